@@ -1,0 +1,158 @@
+//! ba: the sparse Jacobian of bundle adjustment residuals, one `jacobian` per observation.
+
+use benchmarks::Outcome;
+use benchmarks::reference::{self, Case, EXACT};
+use differentiate::prelude::*;
+use std::process::ExitCode;
+
+/// Rotation vector (3), centre (3), focal length, image offset (2), radial distortion (2).
+type Camera = [f64; CAMERA_LEN];
+const CAMERA_LEN: usize = 11;
+
+#[differentiate]
+fn dot(a: [f64; 3], b: [f64; 3]) -> f64 {
+    a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+}
+
+#[differentiate]
+fn cross(a: [f64; 3], b: [f64; 3]) -> [f64; 3] {
+    [
+        a[1] * b[2] - a[2] * b[1],
+        a[2] * b[0] - a[0] * b[2],
+        a[0] * b[1] - a[1] * b[0],
+    ]
+}
+
+/// Rodrigues' formula, or its first-order form where the axis is undefined.
+#[differentiate]
+fn rotate(rotation: [f64; 3], v: [f64; 3]) -> [f64; 3] {
+    let squared_angle = dot(rotation, rotation);
+    if squared_angle == 0.0 {
+        let turn = cross(rotation, v);
+        return [v[0] + turn[0], v[1] + turn[1], v[2] + turn[2]];
+    }
+    let angle = squared_angle.sqrt();
+    let (sin, cos) = angle.sin_cos();
+    let axis = rotation.map(|r| r / angle);
+    let turn = cross(axis, v);
+    let along = dot(axis, v) * (1.0 - cos);
+    std::array::from_fn(|i| v[i] * cos + turn[i] * sin + axis[i] * along)
+}
+
+#[differentiate(wrt(camera, point, weight))]
+fn reprojection_error(
+    camera: &Camera,
+    point: &[f64; 3],
+    weight: f64,
+    feature: [f64; 2],
+) -> [f64; 2] {
+    let relative = [
+        point[0] - camera[3],
+        point[1] - camera[4],
+        point[2] - camera[5],
+    ];
+    let [x, y, depth] = rotate([camera[0], camera[1], camera[2]], relative);
+    let (u, v) = (x / depth, y / depth);
+    let squared_radius = u * u + v * v;
+    let scale = camera[6] * (1.0 + squared_radius * (camera[9] + camera[10] * squared_radius));
+    [
+        weight * (u * scale + camera[7] - feature[0]),
+        weight * (v * scale + camera[8] - feature[1]),
+    ]
+}
+
+#[differentiate]
+fn weight_error(weight: f64) -> f64 {
+    1.0 - weight * weight
+}
+
+/// Observation `i` is of point `i mod m` by camera `i mod n`.
+struct Scene {
+    cameras: Vec<Camera>,
+    points: Vec<[f64; 3]>,
+    weights: Vec<f64>,
+    features: Vec<[f64; 2]>,
+}
+
+/// A matrix as compressed sparse rows.
+struct SparseRows {
+    starts: Vec<usize>,
+    columns: Vec<usize>,
+    values: Vec<f64>,
+}
+
+impl SparseRows {
+    fn push_row(&mut self, columns: impl IntoIterator<Item = usize>, values: &[f64]) {
+        self.columns.extend(columns);
+        self.values.extend(values);
+        self.starts.push(self.values.len());
+    }
+}
+
+impl Scene {
+    /// Rows: reprojection errors, then weight errors. Columns: cameras, points, weights.
+    fn jacobian(&self) -> SparseRows {
+        let first_point = CAMERA_LEN * self.cameras.len();
+        let first_weight = first_point + 3 * self.points.len();
+        let mut matrix = SparseRows {
+            starts: vec![0],
+            columns: Vec::new(),
+            values: Vec::new(),
+        };
+        for (i, (&weight, &feature)) in self.weights.iter().zip(&self.features).enumerate() {
+            let (camera, point) = (i % self.cameras.len(), i % self.points.len());
+            let block = reprojection_error::jacobian(
+                &self.cameras[camera],
+                &self.points[point],
+                weight,
+                feature,
+            );
+            for row in block.as_slice().chunks(block.shape().1) {
+                let columns = (CAMERA_LEN * camera..CAMERA_LEN * (camera + 1))
+                    .chain(first_point + 3 * point..first_point + 3 * (point + 1))
+                    .chain([first_weight + i]);
+                matrix.push_row(columns, row);
+            }
+        }
+        for (i, &weight) in self.weights.iter().enumerate() {
+            matrix.push_row([first_weight + i], &[weight_error::grad(weight)]);
+        }
+        matrix
+    }
+}
+
+/// The first 30 entries and the last, which is all that the reference keeps.
+fn abridged<T: Copy>(entries: &[T], to_float: impl Fn(T) -> f64) -> Vec<f64> {
+    let kept = entries.iter().take(30).chain(entries.last());
+    kept.map(|&entry| to_float(entry)).collect()
+}
+
+fn judge(case: &Case) -> Outcome {
+    let (camera, point) = (case.array("input/cam")?, case.array("input/x")?);
+    let (weight, feature) = (case.number("input/w")?, case.array("input/feat")?);
+    match case.function() {
+        "objective" => {
+            let error = reprojection_error(&camera, &point, weight, feature);
+            case.expect("output/reproj_error/elements", &error, EXACT)?;
+            case.expect("output/w_err/element", &[weight_error(weight)], EXACT)
+        }
+        "jacobian" => {
+            let observations = case.count("input/p")?;
+            let scene = Scene {
+                cameras: vec![camera; case.count("input/n")?],
+                points: vec![point; case.count("input/m")?],
+                weights: vec![weight; observations],
+                features: vec![feature; observations],
+            };
+            let matrix = scene.jacobian();
+            case.expect("output/rows", &abridged(&matrix.starts, |i| i as f64), 0.0)?;
+            case.expect("output/cols", &abridged(&matrix.columns, |i| i as f64), 0.0)?;
+            case.expect("output/vals", &abridged(&matrix.values, |v| v), EXACT)
+        }
+        _ => case.unknown_function(),
+    }
+}
+
+fn main() -> ExitCode {
+    benchmarks::run(|folder| reference::check(folder, "ba", judge))
+}

@@ -1,0 +1,118 @@
+//! The list of the programs in `tests/programs/`.
+//!
+//! Each has a function `f` and a point `X`, and is of one of three kinds:
+//! - `smooth`: finite differences give its first and second derivatives;
+//! - `kinked`: they give only the first;
+//! - `stated`: they give neither, and the program states its gradient as `GRAD`.
+//!
+//! The including test defines `judge!(module, kind)`, which makes the tests of one program.
+
+macro_rules! expected_gradient {
+    ($program:ident, stated) => {
+        $program::GRAD.to_vec()
+    };
+    ($program:ident, $kind:ident) => {
+        crate::support::numeric_gradient($program::f, $program::X)
+    };
+}
+
+macro_rules! programs {
+    ($($name:ident: $kind:ident,)*) => {
+        // The programs keep their authors' style: that is what they test.
+        #[allow(dead_code, clippy::all)]
+        #[path = "../programs"]
+        mod sources {
+            $(pub mod $name;)*
+        }
+
+        $(mod $name {
+            use super::sources::$name as program;
+
+            judge!(program, $kind);
+        })*
+
+        #[test]
+        fn every_file_is_listed() {
+            let listed = [$(concat!(stringify!($name), ".rs")),*];
+            let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/programs");
+            for entry in std::fs::read_dir(folder).unwrap() {
+                let file = entry.unwrap().file_name();
+                assert!(listed.iter().any(|name| file == *name), "{file:?} is not listed");
+            }
+        }
+    };
+}
+
+programs! {
+    adaptive_quadrature: smooth,
+    argmax_margin: smooth,
+    black_scholes_straddle: smooth,
+    camera_reprojection: smooth,
+    causal_attention: smooth,
+    cholesky_log_det: smooth,
+    closure_arguments: smooth,
+    closures_with_captures: smooth,
+    compound_assignment: smooth,
+    conjugate_gradient: smooth,
+    const_generic_matrices: smooth,
+    destructuring_assignment: smooth,
+    discarded_nan: smooth,
+    dynamic_time_warping: smooth,
+    early_return_in_loop: smooth,
+    enum_payloads: smooth,
+    float_loop_counter: smooth,
+    garch_likelihood: smooth,
+    gaussian_elimination_pivoting: smooth,
+    gaussian_mixture_likelihood: smooth,
+    generic_float: smooth,
+    grid_with_index_impl: smooth,
+    heat_stencil: smooth,
+    hermite_spline_lookup: smooth,
+    hmm_forward: smooth,
+    integer_casts: smooth,
+    iterator_selection: smooth,
+    kalman_filter_likelihood: smooth,
+    kepler_newton: smooth,
+    kinks_at_zero: stated,
+    labelled_loops: smooth,
+    lennard_jones_periodic: smooth,
+    match_with_guards: smooth,
+    mixed_precision_casts: stated,
+    module_paths: smooth,
+    monte_carlo_asian_option: smooth,
+    multilayer_perceptron: smooth,
+    mutual_recursion: smooth,
+    n_body_leapfrog: smooth,
+    names_like_generated_code: smooth,
+    out_parameters: smooth,
+    overlapping_views: smooth,
+    perfect_fit: smooth,
+    pid_tuning: smooth,
+    polynomial_at_zero: smooth,
+    power_with_zero_base: stated,
+    product_with_zero: smooth,
+    quaternion_arm: smooth,
+    ray_sphere_shading: smooth,
+    reference_chosen_by_branch: smooth,
+    repeated_indices: smooth,
+    result_question_mark: smooth,
+    shadowing_and_scopes: smooth,
+    side_effects_run_once: smooth,
+    sinkhorn_distance: smooth,
+    sir_epidemic_rk4: smooth,
+    slice_copy_and_fill: smooth,
+    softmax_regression: smooth,
+    sorted_quantiles: smooth,
+    split_at_mut_butterfly: smooth,
+    spring_mesh_energy: smooth,
+    squared_norm_at_origin: kinked,
+    std_macros: smooth,
+    stop_gradient: stated,
+    thomas_algorithm: smooth,
+    tied_maximum: stated,
+    trait_dispatch: smooth,
+    vec3_operators: smooth,
+    vec_as_stack: smooth,
+    windows_and_scan: smooth,
+    yield_curve_bootstrap: smooth,
+}
