@@ -1,0 +1,39 @@
+//! Checks the derivatives of random programs against hyper-dual numbers. See `README.md`.
+
+mod campaign;
+mod options;
+mod program;
+mod project;
+mod random;
+
+use options::{Options, USAGE};
+use program::Program;
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    let options = match Options::parse(std::env::args().skip(1)) {
+        Ok(options) => options,
+        Err(problem) => {
+            eprintln!("{problem}\n{USAGE}");
+            return ExitCode::from(2);
+        }
+    };
+    let seeds: Vec<u64> = (options.seed..options.seed.saturating_add(options.count)).collect();
+    if options.print {
+        for seed in seeds {
+            println!(
+                "{}",
+                Program::generate(seed, options.long).annotated(options.second)
+            );
+        }
+        return ExitCode::SUCCESS;
+    }
+    match campaign::run(&options, &seeds) {
+        Ok(true) => ExitCode::SUCCESS,
+        Ok(false) => ExitCode::FAILURE,
+        Err(problem) => {
+            eprintln!("{problem}");
+            ExitCode::from(2)
+        }
+    }
+}

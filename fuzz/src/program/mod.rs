@@ -1,0 +1,129 @@
+//! Random programs that are valid by construction: they borrow-check, stay in bounds and end.
+
+/// Appends a formatted line. Unlike a method, it lets the arguments use the generator too.
+macro_rules! emit {
+    ($generator:expr, $($format:tt)*) => {{
+        let line = format!($($format)*);
+        $generator.function.lines.push(line);
+    }};
+}
+
+mod borrow;
+mod control;
+mod expression;
+mod helper;
+mod iterator;
+mod scope;
+mod statement;
+mod text;
+
+use crate::random::Random;
+use helper::Helper;
+use scope::{Function, Kind, Variable};
+
+const INPUTS: usize = 4;
+const POINTS: usize = 4;
+const LINES: std::ops::RangeInclusive<usize> = 10..=25;
+
+pub struct Program {
+    origin: String,
+    points: Vec<[f64; INPUTS]>,
+    /// Both versions of the items, in the notation of [`text`].
+    template: String,
+}
+
+impl Program {
+    pub fn generate(seed: u64, long: bool) -> Self {
+        let mut random = Random::new(seed);
+        let mut coordinate = |_| (random.below(3000) as f64 - 1499.5) / 1000.0;
+        let points = (0..POINTS)
+            .map(|_| std::array::from_fn(&mut coordinate))
+            .collect();
+        let origin = format!("seed {seed}{}", if long { ", with long loops" } else { "" });
+        loop {
+            let items = Generator::new(&mut random, long).program();
+            if LINES.contains(&items.iter().map(Vec::len).sum()) {
+                return Self {
+                    origin,
+                    points,
+                    template: text::lay_out(&items),
+                };
+            }
+        }
+    }
+
+    pub fn annotated(&self, second_order: bool) -> String {
+        let Self {
+            origin,
+            points,
+            template,
+        } = self;
+        let others: String = points[1..].iter().map(|x| format!(", &{x:?}")).collect();
+        format!(
+            "//! The random program of {origin}.\nuse differentiate::prelude::*;\n\n\
+             pub const X: &[f64] = &{:?};\npub const POINTS: &[&[f64]] = &[X{others}];\n{}",
+            points[0],
+            text::annotated(template, second_order),
+        )
+    }
+
+    pub fn oracle(&self) -> String {
+        format!(
+            "use oracle::{{Dual, update}};\n{}",
+            text::oracle(&self.template)
+        )
+    }
+}
+
+struct Generator<'a> {
+    random: &'a mut Random,
+    long: bool,
+    /// The function being written.
+    function: Function,
+    /// The lines of each finished item.
+    items: Vec<Vec<String>>,
+    helpers: Vec<(Helper, String)>,
+    names: usize,
+}
+
+impl<'a> Generator<'a> {
+    fn new(random: &'a mut Random, long: bool) -> Self {
+        let function = Function {
+            returns_value: true,
+            ..Function::default()
+        };
+        Self {
+            random,
+            long,
+            function,
+            items: Vec::new(),
+            helpers: Vec::new(),
+            names: 0,
+        }
+    }
+
+    fn program(mut self) -> Vec<Vec<String>> {
+        emit!(self, "{}pub fn f(x: &[f64]) -> f64 {{", text::ATTRIBUTE);
+        self.declare(Variable::shared("x", Kind::Slice(INPUTS)).behind_reference());
+        self.declare_scalar();
+        self.declare_sequence();
+        for _ in 0..self.random.below(3) {
+            self.declaration();
+        }
+        if self.long {
+            self.repetition();
+        }
+        for _ in 0..self.random.between(2, 4) {
+            self.statement();
+        }
+        emit!(self, "{}", self.summary());
+        emit!(self, "}}");
+        self.items.push(self.function.lines);
+        self.items
+    }
+
+    fn fresh(&mut self, stem: &str) -> String {
+        self.names += 1;
+        format!("{stem}{}", self.names)
+    }
+}
