@@ -1,0 +1,128 @@
+//! What a caller tells a sibling or a pullback besides the arguments.
+
+use crate::{Kept, NoGradient, Single};
+use core::marker::PhantomData;
+use core::panic::Location;
+
+/// How far a call lies below the entry point.
+#[derive(Clone, Copy, Debug)]
+pub struct Depth {
+    level: u8,
+    repeated: bool,
+}
+
+impl Depth {
+    /// Whether this is the entry point's function or one that it calls directly, outside any loop.
+    #[inline]
+    pub fn is_outermost(self) -> bool {
+        self.level <= 2 && !self.repeated
+    }
+}
+
+/// The context of one call, in either direction. `Env` is the shadow of what a closure captures.
+pub struct Call<'a, K = Single, Env = NoGradient> {
+    env: &'a mut Env,
+    kept: &'a [Kept<'a>],
+    location: &'static Location<'static>,
+    callee: Option<&'static str>,
+    depth: Depth,
+    discarding: u32,
+    kind: PhantomData<fn() -> K>,
+}
+
+impl<'a, K, Env> Call<'a, K, Env> {
+    #[inline]
+    #[track_caller]
+    pub fn new(env: &'a mut Env, kept: &'a [Kept<'a>]) -> Self {
+        let depth = Depth {
+            level: 1,
+            repeated: false,
+        };
+        Self {
+            env,
+            kept,
+            location: Location::caller(),
+            callee: None,
+            depth,
+            discarding: 0,
+            kind: PhantomData,
+        }
+    }
+
+    /// Marks the call as made by a function at the depth `outer`.
+    #[inline]
+    pub fn within(mut self, outer: Depth) -> Self {
+        self.depth.level = outer.level.saturating_add(1);
+        self.depth.repeated |= outer.repeated;
+        self
+    }
+
+    /// Marks the call as made in a loop.
+    #[inline]
+    pub fn repeated(mut self) -> Self {
+        self.depth.repeated = true;
+        self
+    }
+
+    /// Records the type name of the function that the plain call would run.
+    #[inline]
+    pub fn callee(mut self, name: &'static str) -> Self {
+        self.callee = Some(name);
+        self
+    }
+
+    #[inline]
+    pub(crate) fn discarding(mut self, parameters: u32) -> Self {
+        self.discarding = parameters;
+        self
+    }
+
+    #[inline]
+    pub fn depth(&self) -> Depth {
+        self.depth
+    }
+
+    #[inline]
+    pub fn env(&mut self) -> &mut Env {
+        self.env
+    }
+
+    #[inline]
+    pub fn location(&self) -> &'static Location<'static> {
+        self.location
+    }
+
+    /// The argument at `index`, if the caller keeps it unchanged for the pullback.
+    #[inline]
+    pub fn kept<T: ?Sized + 'static>(&self, index: usize) -> Option<&'a T> {
+        self.kept.get(index)?.get()
+    }
+
+    /// In a pullback, whether anyone receives the adjoint of the parameter at `index`.
+    #[inline]
+    pub fn wants(&self, index: usize) -> bool {
+        self.discarding >> index & 1 == 0
+    }
+
+    /// Panics if the plain call would run another function than `own`, the type name of a twin or its function.
+    #[inline]
+    #[track_caller]
+    pub fn check_callee(&self, own: &'static str) {
+        if let Some(callee) = self.callee
+            && !matches!(
+                callee.as_bytes().strip_prefix(own.as_bytes()),
+                Some([] | [b'<', ..])
+            )
+        {
+            wrong_callee(self.location, callee, own);
+        }
+    }
+}
+
+#[cold]
+#[track_caller]
+fn wrong_callee(location: &Location<'_>, callee: &str, own: &str) -> ! {
+    panic!(
+        "the call at {location} runs `{callee}`, which has no derivative and hides `{own}`: add #[differentiate] to it, or rename it"
+    )
+}

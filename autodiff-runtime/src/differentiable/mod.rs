@@ -1,0 +1,66 @@
+//! The types that have gradients.
+
+mod compound;
+mod pointers;
+mod scalars;
+mod sequences;
+
+pub use sequences::{read_lanes, write_lanes};
+
+use crate::{Kind, Leaves, Real, Shadow};
+
+/// A type that has a gradient. Derive it for your own structs and enums.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not `Differentiable`",
+    note = "add `#[derive(Differentiable)]` to the type, or leave the value out: a parameter with `wrt(..)`, a field with `#[differentiable(skip)]`"
+)]
+pub trait Differentiable: Leaves {
+    /// One derivative for each float in `Self`, in the same arrangement.
+    type Gradient: Clone + Leaves;
+
+    #[doc(hidden)]
+    type Shadow<K: Kind>: Shadow;
+
+    /// A gradient of zeros in the shape of `self`.
+    fn zero_gradient(&self) -> Self::Gradient;
+
+    /// Adds `scale * gradient` to `self`: a descent step when `scale` is negative.
+    ///
+    /// # Panics
+    /// If the shapes differ, or a float lies behind a shared reference.
+    fn add_scaled(&mut self, gradient: &Self::Gradient, scale: impl Real);
+
+    /// Overwrites one lane of the shadow with the gradient.
+    #[doc(hidden)]
+    fn write_lane<K: Kind>(gradient: &Self::Gradient, shadow: &mut Self::Shadow<K>, lane: usize);
+
+    /// Adds one lane of the shadow to the gradient, which already has the value's shape.
+    #[doc(hidden)]
+    fn read_lane<K: Kind>(gradient: &mut Self::Gradient, shadow: &mut Self::Shadow<K>, lane: usize);
+}
+
+/// The gradient of a `T`.
+pub type Gradient<T> = <T as Differentiable>::Gradient;
+
+pub type ShadowOf<T, K> = <T as Differentiable>::Shadow<K>;
+
+/// A gradient of zeros in the shape of `value`: a buffer for `grad_into`.
+#[inline]
+pub fn zero_gradient<T: Differentiable + ?Sized>(value: &T) -> Gradient<T> {
+    value.zero_gradient()
+}
+
+/// Returns `value`; in a `#[differentiate]` function, no gradient flows through it.
+#[inline]
+pub fn detach<T>(value: T) -> T {
+    value
+}
+
+/// `add_scaled` on what cannot be changed, which is fine only if it holds no floats.
+#[track_caller]
+fn refuse_shared_floats(value: &(impl Leaves + ?Sized)) {
+    assert!(
+        crate::leaf_count(value) == 0,
+        "`add_scaled` cannot change floats that are shared or borrowed"
+    );
+}

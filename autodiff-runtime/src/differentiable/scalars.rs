@@ -1,0 +1,79 @@
+//! Floats, and the types that hold none.
+
+use crate::{Differentiable, Kind, Leaves, NoGradient, Number, Real, Visitor};
+use alloc::string::String;
+use core::ops::{Range, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive};
+use core::{cmp::Ordering, marker::PhantomData};
+
+macro_rules! floats {
+    ($($float:ty),*) => {$(
+        impl Differentiable for $float {
+            type Gradient = Self;
+            type Shadow<K: Kind> = K::Of<Self>;
+
+            #[inline]
+            fn zero_gradient(&self) -> Self { 0.0 }
+            #[inline]
+            fn add_scaled(&mut self, gradient: &Self, scale: impl Real) {
+                *self += gradient * Self::real_from_f64(scale.real_to_f64());
+            }
+            #[inline]
+            fn write_lane<K: Kind>(gradient: &Self, shadow: &mut K::Of<Self>, lane: usize) {
+                *shadow.lane_mut(lane) = *gradient;
+            }
+            #[inline]
+            fn read_lane<K: Kind>(gradient: &mut Self, shadow: &mut K::Of<Self>, lane: usize) {
+                *gradient += shadow.lane(lane);
+            }
+        }
+
+        impl Leaves for $float {
+            #[inline]
+            fn visit_leaves(&self, visitor: &mut impl Visitor) { visitor.scalar(self); }
+            #[inline]
+            fn visit_leaves_mut(&mut self, visitor: &mut impl Visitor) { visitor.scalar_mut(self); }
+            #[inline]
+            fn visit_slice_leaves(items: &[Self], visitor: &mut impl Visitor) { visitor.slice(items); }
+            #[inline]
+            fn visit_slice_leaves_mut(items: &mut [Self], visitor: &mut impl Visitor) { visitor.slice_mut(items); }
+        }
+    )*};
+}
+floats!(f32, f64);
+
+macro_rules! without_gradient {
+    (@with [$($generics:tt)*] $type:ty) => {
+        impl<$($generics)*> Differentiable for $type {
+            type Gradient = NoGradient;
+            type Shadow<K: Kind> = NoGradient;
+
+            #[inline]
+            fn zero_gradient(&self) -> NoGradient { NoGradient }
+            #[inline]
+            fn add_scaled(&mut self, _: &NoGradient, _: impl Real) {}
+            #[inline]
+            fn write_lane<K: Kind>(_: &NoGradient, _: &mut NoGradient, _: usize) {}
+            #[inline]
+            fn read_lane<K: Kind>(_: &mut NoGradient, _: &mut NoGradient, _: usize) {}
+        }
+
+        impl<$($generics)*> Leaves for $type {
+            #[inline]
+            fn visit_leaves(&self, _: &mut impl Visitor) {}
+            #[inline]
+            fn visit_leaves_mut(&mut self, _: &mut impl Visitor) {}
+        }
+    };
+    ($($type:ty),*) => { $(without_gradient!(@with [] $type);)* };
+}
+without_gradient!(
+    i8, i16, i32, i64, i128, isize, u8, u16, u32, u64, u128, usize
+);
+without_gradient!(bool, char, str, String, (), Ordering, RangeFull, NoGradient);
+without_gradient!(@with [T: ?Sized] PhantomData<T>);
+// A range keeps no derivative, so a differentiated bound is refused where the range is built.
+without_gradient!(@with [T] Range<T>);
+without_gradient!(@with [T] RangeFrom<T>);
+without_gradient!(@with [T] RangeInclusive<T>);
+without_gradient!(@with [T] RangeTo<T>);
+without_gradient!(@with [T] RangeToInclusive<T>);

@@ -1,0 +1,62 @@
+//! The traits and local derivatives behind the `differentiate` crate, which is the one to depend on.
+//!
+//! Generated code keeps derivatives in *shadows*, storage that mirrors a value. Each differentiated
+//! function has a *sibling* per mode, whose parameters receive their callers' shadows through *ports*;
+//! a reverse sibling returns a *pullback*. All of that is hidden, and outside the compatibility promise.
+#![no_std]
+#![deny(unsafe_code)]
+
+#[doc(hidden)]
+pub extern crate alloc;
+#[cfg(feature = "std")]
+extern crate std;
+
+#[macro_use]
+mod arity;
+
+mod activations;
+mod call;
+mod differentiable;
+mod leaves;
+mod lend;
+mod matrix;
+mod memory;
+#[doc(hidden)]
+pub mod methods;
+mod number;
+#[doc(hidden)]
+pub mod op;
+mod plain;
+mod port;
+mod probe;
+mod pullback;
+mod real;
+#[doc(hidden)]
+pub mod rules;
+mod shadow;
+mod shape;
+
+pub use activations::{Activations, relu, sigmoid, softplus};
+pub use differentiable::{Differentiable, Gradient, detach, zero_gradient};
+pub use matrix::Matrix;
+pub use real::Real;
+pub use shadow::NoGradient;
+
+#[doc(hidden)]
+pub use {
+    crate::op::{ForwardOp, ReverseOp, SecondOp},
+    call::*,
+    differentiable::*,
+    leaves::*,
+    lend::*,
+    memory::{Buffer, Kept},
+    num_traits,
+    number::*,
+    plain::*,
+    port::*,
+    probe::Probe,
+    pullback::*,
+    real::*,
+    shadow::*,
+    shape::*,
+};

@@ -1,0 +1,196 @@
+//! The growable array behind tapes and sequence shadows.
+
+use super::pool;
+use core::alloc::Layout;
+use core::ops::{Deref, DerefMut};
+use core::ptr::{self, NonNull};
+use core::{fmt, marker::PhantomData, slice};
+
+/// Like `Vec`, with memory that is recycled between calls.
+pub struct Buffer<T> {
+    /// Has room for `capacity` items, of which the first `len` are initialised.
+    start: NonNull<T>,
+    len: usize,
+    capacity: usize,
+    owns: PhantomData<T>,
+}
+
+// SAFETY: a buffer owns its items, and any thread may release its block.
+unsafe impl<T: Send> Send for Buffer<T> {}
+// SAFETY: a shared buffer gives only shared access to its items.
+unsafe impl<T: Sync> Sync for Buffer<T> {}
+
+impl<T> Buffer<T> {
+    /// Allocates nothing.
+    #[inline]
+    pub const fn new() -> Self {
+        let capacity = if size_of::<T>() == 0 { usize::MAX } else { 0 };
+        Self {
+            start: NonNull::dangling(),
+            len: 0,
+            capacity,
+            owns: PhantomData,
+        }
+    }
+
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    #[inline]
+    pub fn reserve(&mut self, additional: usize) {
+        if additional > self.capacity - self.len {
+            // SAFETY: these are the buffer's own parts, and are replaced at once.
+            (self.start, self.capacity) =
+                unsafe { Self::grow(self.start, self.len, self.capacity, additional) };
+        }
+    }
+
+    /// Takes the parts by value, so that the buffer's address does not escape and its fields can stay in registers.
+    ///
+    /// # Safety
+    /// The parts are those of a buffer that lacks room for `additional` items. Its old block is released.
+    #[cold]
+    #[inline(never)]
+    unsafe fn grow(
+        start: NonNull<T>,
+        len: usize,
+        capacity: usize,
+        additional: usize,
+    ) -> (NonNull<T>, usize) {
+        let request = Self::layout(len.checked_add(additional).expect("capacity overflow"));
+        let grown = pool::allocate(request).cast::<T>();
+        // SAFETY: the new block is distinct and has room for `len` items, which move there.
+        unsafe {
+            grown.copy_from_nonoverlapping(start, len);
+            Self::release(start, capacity);
+        }
+        (grown, pool::block_for(request).size() / size_of::<T>())
+    }
+
+    #[inline]
+    fn layout(capacity: usize) -> Layout {
+        Layout::array::<T>(capacity).expect("capacity overflow")
+    }
+
+    /// # Safety
+    /// The parts are those of a buffer that does not use them again.
+    #[inline]
+    unsafe fn release(start: NonNull<T>, capacity: usize) {
+        if size_of::<T>() != 0 && capacity != 0 {
+            // SAFETY: the capacity lies between the request and the block's size, so it rounds to the same block.
+            unsafe { pool::release(start.cast(), Self::layout(capacity)) }
+        }
+    }
+
+    #[inline]
+    pub fn push(&mut self, item: T) -> &mut T {
+        if self.len == self.capacity {
+            self.reserve(1);
+        }
+        // SAFETY: there is room at `len`, and the slot is initialised before it is borrowed.
+        unsafe {
+            let mut slot = self.start.add(self.len);
+            slot.write(item);
+            self.len += 1;
+            slot.as_mut()
+        }
+    }
+
+    #[inline]
+    pub fn pop(&mut self) -> Option<T> {
+        self.len = self.len.checked_sub(1)?;
+        // SAFETY: the item was initialised, and no longer counts as such.
+        Some(unsafe { self.start.add(self.len).read() })
+    }
+
+    /// Appends `item(0)` to `item(count - 1)`. If `item` panics, the new items are leaked.
+    #[inline]
+    pub fn extend_with(&mut self, count: usize, mut item: impl FnMut(usize) -> T) {
+        self.reserve(count);
+        let (start, len) = (self.start, self.len);
+        for index in 0..count {
+            // SAFETY: room for `count` more items was reserved.
+            unsafe { start.add(len + index).write(item(index)) }
+        }
+        self.len += count;
+    }
+
+    #[inline]
+    pub fn extend_from_slice(&mut self, items: &[T])
+    where
+        T: Clone,
+    {
+        self.extend_with(items.len(), |index| items[index].clone());
+    }
+
+    #[inline]
+    pub fn truncate(&mut self, len: usize) {
+        if let Some(excess) = self.len.checked_sub(len) {
+            self.len = len;
+            // SAFETY: these items were initialised, and no longer count as such even if a drop panics.
+            unsafe {
+                ptr::slice_from_raw_parts_mut(self.start.add(len).as_ptr(), excess).drop_in_place()
+            }
+        }
+    }
+
+    #[inline]
+    pub fn clear(&mut self) {
+        self.truncate(0);
+    }
+}
+
+impl<T> Drop for Buffer<T> {
+    #[inline]
+    fn drop(&mut self) {
+        self.clear();
+        // SAFETY: the buffer ends here.
+        unsafe { Self::release(self.start, self.capacity) }
+    }
+}
+
+impl<T> Deref for Buffer<T> {
+    type Target = [T];
+    #[inline]
+    fn deref(&self) -> &[T] {
+        // SAFETY: the first `len` items are initialised.
+        unsafe { slice::from_raw_parts(self.start.as_ptr(), self.len) }
+    }
+}
+
+impl<T> DerefMut for Buffer<T> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut [T] {
+        // SAFETY: the first `len` items are initialised, and the buffer is borrowed exclusively.
+        unsafe { slice::from_raw_parts_mut(self.start.as_ptr(), self.len) }
+    }
+}
+
+impl<T> Default for Buffer<T> {
+    #[inline]
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<T: Clone> Clone for Buffer<T> {
+    #[inline]
+    fn clone(&self) -> Self {
+        let mut copy = Self::new();
+        copy.extend_from_slice(self);
+        copy
+    }
+}
+
+impl<T: fmt::Debug> fmt::Debug for Buffer<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (**self).fmt(f)
+    }
+}

@@ -1,0 +1,56 @@
+//! The siblings of the methods of slices, `Vec`, `VecDeque` and `Option`.
+
+use super::linear::{
+    PortsOf, PullbackOf, Rearrangement, ResultOf, Transposed, rearranging_siblings,
+};
+use super::rearrangements::{
+    Clear, Count, End, Fill, Get, Insert, Peek, Pop, Push, Remove, Replace, Reverse, Swap, Take,
+    Truncate,
+};
+use crate::{Call, Differentiable, Dual, Kind, Lenders, Pullback, Single, port};
+use alloc::{collections::VecDeque, vec::Vec};
+use core::marker::PhantomData;
+
+rearranging_siblings! {
+    trait SliceSiblings<T> for [T];
+    fn len(&items) -> usize = Count;
+    fn is_empty(&items) -> bool = Count;
+    fn get(&items, index: usize) -> Option<&T> = Get(index);
+    fn first(&items) -> Option<&T> = End(0);
+    fn last(&items) -> Option<&T> = End(items.len().saturating_sub(1));
+    fn swap(&[mut] items, a: usize, b: usize) -> () = Swap(a, b);
+    fn reverse(&[mut] items) -> () = Reverse;
+}
+
+rearranging_siblings! {
+    trait FillSiblings<T: Clone> for [T];
+    fn fill(&[mut] items, value: T) -> () = Fill;
+}
+
+rearranging_siblings! {
+    trait VecSiblings<T> for Vec<T>;
+    fn push(&[mut] items, value: T) -> () = Push(items.len());
+    fn pop(&[mut] items) -> Option<T> = Pop(items.len().checked_sub(1));
+    fn insert(&[mut] items, index: usize, value: T) -> () = Insert(index);
+    fn remove(&[mut] items, index: usize) -> T = Remove(index);
+    fn clear(&[mut] items) -> () = Clear;
+    fn truncate(&[mut] items, len: usize) -> () = Truncate(len);
+}
+
+rearranging_siblings! {
+    trait DequeSiblings<T> for VecDeque<T>;
+    fn len(&items) -> usize = Count;
+    fn is_empty(&items) -> bool = Count;
+    fn front(&items) -> Option<&T> = Peek(items.front().map(|_| 0));
+    fn back(&items) -> Option<&T> = Peek(items.len().checked_sub(1));
+    fn push_front(&[mut] items, value: T) -> () = Push(0);
+    fn push_back(&[mut] items, value: T) -> () = Push(items.len());
+    fn pop_front(&[mut] items) -> Option<T> = Pop(items.front().map(|_| 0));
+    fn pop_back(&[mut] items) -> Option<T> = Pop(items.len().checked_sub(1));
+}
+
+rearranging_siblings! {
+    trait OptionSiblings<T> for Option<T>;
+    fn take(&[mut] slot) -> Option<T> = Take;
+    fn replace(&[mut] slot, value: T) -> Option<T> = Replace;
+}

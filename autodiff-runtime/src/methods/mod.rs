@@ -1,0 +1,20 @@
+//! The traits whose methods generated code calls; it imports them all.
+
+mod collections;
+mod fields;
+mod floats;
+mod linear;
+mod rearrangements;
+
+pub use crate::probe::{
+    ProbeNoShadow as _, ProbeShadow as _, RouteBorrowed as _, RouteOpaque as _,
+    RouteReborrowed as _, RouteValue as _,
+};
+pub use crate::rules::siblings::FloatSiblings;
+pub use collections::{
+    DequeSiblings as _, FillSiblings as _, OptionSiblings as _, SliceSiblings as _,
+    VecSiblings as _,
+};
+pub use fields::*;
+pub use floats::SinCosSiblings as _;
+pub(crate) use floats::{Partials, float_ports, float_pullback, float_siblings, no_tangent};

@@ -1,0 +1,84 @@
+//! What generated code falls back on when a callee has no derivative.
+
+use crate::{Call, Kind, Lend, NoSweep, Plain, Pullback, never};
+use alloc::collections::{BTreeMap, BTreeSet, VecDeque};
+use alloc::{boxed::Box, rc::Rc, string::String, sync::Arc, vec::Vec};
+use core::ops::{Range, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive};
+use core::{cmp::Ordering, marker::PhantomData};
+
+macro_rules! plain_port {
+    ($_argument:ident) => {
+        Plain
+    };
+}
+
+macro_rules! plain_twins {
+    ([$($_done:tt)*]) => {};
+    ([$($A:ident $L:ident)*] $arity:literal $($rest:literal)*) => { pastey::paste! {
+        /// The twin of a function without `#[differentiate]`: accepts only arguments that carry no derivative.
+        pub enum [<Plain $arity>] {}
+
+        #[allow(clippy::too_many_arguments, clippy::type_complexity)]
+        impl [<Plain $arity>] {
+            #[track_caller]
+            pub fn __reverse<$($A,)* R, Seed>($(_: $A,)* _: Call<'_>) -> (R, Pullback<($(plain_port!($A),)*), Seed, NoSweep>) {
+                never()
+            }
+
+            #[track_caller]
+            pub fn __forward<$($A, $L: Lend<Plain> + ?Sized,)* R, Tangent, K: Kind>(
+                $(_: $A,)* _: Call<'_, K>, _: ($(&mut $L,)*),
+            ) -> (R, Tangent) {
+                never()
+            }
+
+            #[track_caller]
+            pub fn __second<$($A, $L: Lend<Plain> + ?Sized,)* R, Tangent, Seed>(
+                $(_: $A,)* _: Call<'_>, _: ($(&mut $L,)*),
+            ) -> (R, Tangent, Pullback<($(plain_port!($A),)*), Seed, NoSweep>) {
+                never()
+            }
+        }
+
+        plain_twins!([$($A $L)* [<A $arity>] [<L $arity>]] $($rest)*);
+    }};
+}
+plain_twins!([] 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24);
+
+/// Stands in for a receiver that is not `Differentiable`.
+#[derive(Clone, Copy, Debug)]
+pub struct Opaque;
+
+/// A type of std that is known to hold no floats.
+#[diagnostic::on_unimplemented(
+    message = "a differentiated value is passed to a function that has no derivative",
+    note = "add `#[differentiate]` to the callee, give it a `#[derivative]` rule, or `detach` the value"
+)]
+pub trait Inert {}
+
+macro_rules! inert {
+    (@one [$($generics:tt)*] $type:ty) => {
+        #[diagnostic::do_not_recommend]
+        impl<$($generics)*> Inert for $type {}
+    };
+    ($generics:tt $($type:ty),*) => { $(inert!(@one $generics $type);)* };
+}
+inert!([] i8, i16, i32, i64, i128, isize, u8, u16, u32, u64, u128, usize);
+inert!([] bool, char, str, String, (), Ordering, RangeFull, Opaque);
+inert!([T: ?Sized] PhantomData<T>);
+inert!([T: Inert + ?Sized] &T, &mut T, Box<T>, Rc<T>, Arc<T>);
+inert!([T: Inert] [T], Vec<T>, VecDeque<T>, BTreeSet<T>, Option<T>, alloc::vec::IntoIter<T>, core::slice::Iter<'_, T>);
+inert!([T: Inert] Range<T>, RangeFrom<T>, RangeInclusive<T>, RangeTo<T>, RangeToInclusive<T>);
+inert!([I: Inert] core::iter::Copied<I>, core::iter::Cloned<I>);
+inert!([T: Inert, const N: usize] [T; N]);
+inert!([T: Inert, E] Result<T, E>);
+inert!([Key: Inert, T: Inert] BTreeMap<Key, T>);
+#[cfg(feature = "std")]
+inert!([Key: Inert, T: Inert, Hasher] std::collections::HashMap<Key, T, Hasher>);
+#[cfg(feature = "std")]
+inert!([T: Inert, Hasher] std::collections::HashSet<T, Hasher>);
+
+macro_rules! inert_tuple {
+    ($($_index:tt $T:ident $_other:ident)*) => { inert!([$($T: Inert),*] ($($T,)*)); };
+}
+for_each_tuple!(inert_tuple);

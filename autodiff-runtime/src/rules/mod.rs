@@ -1,0 +1,174 @@
+//! The derivative of every scalar operation, written once for all modes.
+//!
+//! `rules::NAME(arguments.., y)`, where `y` is the operation's result, gives one partial derivative per
+//! float argument. On [`Pair`](crate::Pair)s the same line gives their tangents too: the second derivatives.
+
+mod smooth;
+mod values;
+
+pub(crate) use smooth::Smooth;
+
+use core::f64::consts::{LN_2, LN_10, PI};
+use smooth::{constant, one, zero};
+
+macro_rules! same_type {
+    ($_argument:ident, $type:ty) => {
+        $type
+    };
+}
+pub(crate) use same_type;
+
+macro_rules! rules {
+    ($($name:ident($($x:ident),+ $(; $n:ident: $N:ty)?) -> $y:tt => $($partial:expr),+;)*) => {$(
+        #[inline]
+        #[allow(unused_variables, reason = "every rule is given every argument")]
+        pub fn $name<X: Smooth>($($x: X,)+ $($n: $N,)? $y: X) -> ($(same_type!($x, X),)+) {
+            ($($partial,)+)
+        }
+    )*};
+}
+
+/// Rules that are also methods of floats, and so have siblings.
+macro_rules! method_rules {
+    ($($name:ident($($x:ident),+ $(; $n:ident: $N:ty)?) -> $y:tt => $($partial:expr),+;)*) => {
+        rules! { $($name($($x),+ $(; $n: $N)?) -> $y => $($partial),+;)* }
+
+        // In a module of their own, where the methods of `Smooth` do not compete with those of `Float`.
+        pub(crate) mod siblings {
+            use super::values::MoreMethods;
+            use crate::{Activations, Real};
+
+            pub trait FloatSiblings: Real {
+                $(crate::methods::float_siblings!($name($($x),+ $(; $n: $N)?));)*
+            }
+
+            impl<F: Real> FloatSiblings for F {}
+        }
+    };
+}
+
+rules! {
+    add(a, b) -> _ => one(), one();
+    sub(a, b) -> _ => one(), -one::<X>();
+    mul(a, b) -> _ => b, a;
+    div(a, b) -> y => b.recip(), -y / b;
+    rem(a, b) -> y => one(), -whole_quotient(a, b, y);
+    neg(x) -> _ => -one::<X>();
+}
+
+// `a.times(b)` is `a * b` with the zero rule.
+method_rules! {
+    recip(x) -> y => -y.times(y);
+    mul_add(x, a, b) -> _ => a, x, one();
+    midpoint(a, b) -> _ => constant(0.5), constant(0.5);
+    rem_euclid(a, b) -> y => one(), -whole_quotient(a, b, y);
+    div_euclid(a, b) -> _ => zero(), zero();
+
+    sqrt(x) -> y => constant::<X>(0.5) / (y + zero()); // Adding zero turns `sqrt(-0.0)` positive.
+    cbrt(x) -> y => constant::<X>(1.0 / 3.0) / y.times(y);
+    hypot(a, b) -> y => cosine(a, y), cosine(b, y);
+    powi(x; n: i32) -> y => constant::<X>(n.into()).times(n.checked_sub(1).map_or_else(|| y / x, |n| x.powi(n)));
+    powf(x, p) -> y => p.times(x.powf(p - one())), y.times(x.ln());
+
+    exp(x) -> y => y;
+    exp2(x) -> y => y.times(constant(LN_2));
+    exp_m1(x) -> _ => x.exp();
+    ln(x) -> _ => x.recip();
+    ln_1p(x) -> _ => (x + one()).recip();
+    log2(x) -> _ => constant::<X>(1.0 / LN_2) / x;
+    log10(x) -> _ => constant::<X>(1.0 / LN_10) / x;
+    log(x, base) -> y => x.times(base.ln()).recip(), -y / base.times(base.ln());
+
+    sin(x) -> _ => x.cos();
+    cos(x) -> _ => -x.sin();
+    tan(x) -> y => y * y + one();
+    asin(x) -> _ => one_minus_square(x).sqrt().recip();
+    acos(x) -> _ => -one_minus_square(x).sqrt().recip();
+    atan(x) -> _ => (x.times(x) + one()).recip();
+    atan2(a, b) -> _ => over_squared_norm(b, a), -over_squared_norm(a, b);
+    to_degrees(x) -> _ => constant(180.0 / PI);
+    to_radians(x) -> _ => constant(PI / 180.0);
+
+    sinh(x) -> _ => x.cosh();
+    cosh(x) -> _ => x.sinh();
+    tanh(x) -> y => one_minus_square(y);
+    asinh(x) -> _ => x.hypot(one()).recip();
+    acosh(x) -> _ => (x - one()).sqrt().times((x + one()).sqrt()).recip();
+    atanh(x) -> _ => one_minus_square(x).recip();
+
+    abs(x) -> _ => sign(x);
+    abs_sub(a, b) -> _ => step(a.value() > b.value()), -step::<X>(a.value() > b.value());
+    copysign(x, sign_of) -> y => sign(x) * sign(y), zero();
+    max(a, b) -> y => share(a, b, y), share(b, a, y);
+    min(a, b) -> y => share(a, b, y), share(b, a, y);
+    clamp(x, low, high) -> _ => step(below(low, x) & below(x, high)), step(!below(low, x)), step(below(low, x) & !below(x, high));
+
+    floor(x) -> _ => zero();
+    ceil(x) -> _ => zero();
+    round(x) -> _ => zero();
+    round_ties_even(x) -> _ => zero();
+    trunc(x) -> _ => zero();
+    signum(x) -> _ => zero();
+    fract(x) -> _ => one();
+    next_up(x) -> _ => one();
+    next_down(x) -> _ => one();
+
+    relu(x) -> _ => step(below(zero(), x));
+    sigmoid(x) -> y => y * (one::<X>() - y);
+    softplus(x) -> _ => x.sigmoid();
+}
+
+#[inline]
+fn below<X: Smooth>(a: X, b: X) -> bool {
+    a.value() < b.value()
+}
+
+#[inline]
+fn step<X: Smooth>(on: bool) -> X {
+    if on { one() } else { zero() }
+}
+
+/// Like `signum`, but 0 at 0.
+#[inline]
+fn sign<X: Smooth>(x: X) -> X {
+    step::<X>(below(zero(), x)) - step(below(x, zero()))
+}
+
+/// How much of the maximum or minimum `y` is owed to `own`: half at a tie.
+#[inline]
+fn share<X: Smooth>(own: X, other: X, y: X) -> X {
+    if own.value() == other.value() {
+        constant(0.5)
+    } else {
+        step(own.value() == y.value())
+    }
+}
+
+/// The integer `q` in `a = q * b + remainder`.
+#[inline]
+fn whole_quotient<X: Smooth>(a: X, b: X, remainder: X) -> X {
+    X::from_value(num_traits::Float::round(((a - remainder) / b).value()))
+}
+
+/// `side / hypotenuse`, and 0 at the origin.
+#[inline]
+fn cosine<X: Smooth>(side: X, hypotenuse: X) -> X {
+    if hypotenuse.value() == X::Float::default() {
+        zero()
+    } else {
+        side / hypotenuse
+    }
+}
+
+/// `a / (a² + b²)` without overflow in the squares, and 0 at the origin.
+#[inline]
+fn over_squared_norm<X: Smooth>(a: X, b: X) -> X {
+    let norm = a.hypot(b);
+    cosine(cosine(a, norm), norm)
+}
+
+/// Factored, to stay accurate near 1.
+#[inline]
+fn one_minus_square<X: Smooth>(x: X) -> X {
+    (one::<X>() - x) * (one::<X>() + x)
+}

@@ -1,0 +1,49 @@
+//! The shadow's side of a function that returns `&mut`.
+
+use super::{Seq, Shadow};
+use crate::memory::Accessor;
+
+/// Leads from the shadow `A` of a value to the shadow `B` of one part of it.
+pub struct Lens<A: ?Sized, B: ?Sized> {
+    accessor: Accessor<A, B>,
+    len: usize,
+}
+
+impl<A: ?Sized, B: ?Sized> Lens<A, B> {
+    #[inline]
+    pub fn new(focus: impl Fn(&mut A) -> &mut B + Clone + 'static) -> Self {
+        Self {
+            accessor: Accessor::new(focus),
+            len: 0,
+        }
+    }
+
+    #[inline]
+    pub(super) fn focus<'a>(&self, whole: &'a mut A) -> &'a mut B {
+        self.accessor.call(whole)
+    }
+}
+
+impl<S: Shadow, B: ?Sized> Lens<[S], B> {
+    /// Records the length of the slice, so that a lazy `Seq` can be grown to stand for it.
+    #[inline]
+    pub fn spanning(self, len: usize) -> Self {
+        Self { len, ..self }
+    }
+
+    #[inline]
+    pub(super) fn focus_in_seq<'a>(&self, whole: &'a mut Seq<S>) -> &'a mut B {
+        whole.grown(self.len);
+        self.focus(whole.stored())
+    }
+}
+
+impl<A: ?Sized, B: ?Sized> Clone for Lens<A, B> {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self {
+            accessor: self.accessor.clone(),
+            len: self.len,
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! Shadows: derivative storage that mirrors a value.
+
+mod compound;
+mod flow;
+mod lens;
+mod locate;
+mod project;
+mod seq;
+mod storage;
+mod witness;
+
+pub use compound::Maybe;
+pub use flow::{Flow, convert};
+pub use lens::Lens;
+pub use locate::{Locate, Span, Unlocated, locate};
+pub use project::{Project, at};
+pub use seq::Seq;
+pub use storage::{Storage, add, add_scaled, clear, inert, read, set, take};
+pub use witness::{Witness, pair, pin, pin_lenders, same};
+
+use crate::Pair;
+use alloc::boxed::Box;
+use core::ops::Neg;
+
+/// The tangent or adjoint of some value. Shadows are lazy: zero has no shape.
+///
+/// A new shadow implements this and [`Tracked`] (a struct's also [`Record`]); `Flow`, `Storage` and `Lend` follow.
+pub trait Shadow: Clone + Flow<Self> + 'static {
+    /// Whether it can hold no numbers. `false` is always safe, and breaks the cycle in a recursive type.
+    const INERT: bool;
+    /// How many lanes a number has; 0 for everything else.
+    const LANES: usize = 0;
+
+    fn zero() -> Self;
+    fn accumulate(&mut self, other: Self);
+    /// Multiplies every number by `by`, with the zero rule. Only `Dual` numbers use its tangent.
+    fn scale(&mut self, by: Pair<f64>);
+
+    /// For numbers only, with `lane < LANES`.
+    #[inline]
+    fn lane_as_f64(&self, _lane: usize) -> f64 {
+        0.0
+    }
+    /// For numbers only, with `lane < LANES`.
+    #[inline]
+    fn set_lane_from_f64(&mut self, _lane: usize, _value: f64) {}
+}
+
+/// Every shadow but [`NoGradient`], which needs impls of its own that must not overlap with theirs.
+pub trait Tracked {}
+
+/// A shadow whose type proves that it holds no numbers.
+pub trait InertShadow {}
+
+/// The shadow of a struct, which stands for its own only variant.
+pub trait Record {}
+
+/// The gradient of something that has none, such as an integer.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct NoGradient;
+
+impl InertShadow for NoGradient {}
+impl Record for NoGradient {}
+
+impl Shadow for NoGradient {
+    const INERT: bool = true;
+
+    #[inline]
+    fn zero() -> Self {
+        Self
+    }
+    #[inline]
+    fn accumulate(&mut self, _: Self) {}
+    #[inline]
+    fn scale(&mut self, _: Pair<f64>) {}
+}
+
+impl Neg for NoGradient {
+    type Output = Self;
+    #[inline]
+    fn neg(self) -> Self {
+        self
+    }
+}
+
+/// The shadow of a constant, to lend.
+#[inline]
+pub fn nothing() -> &'static mut NoGradient {
+    // Boxing a zero-sized value allocates nothing.
+    Box::leak(Box::new(NoGradient))
+}
