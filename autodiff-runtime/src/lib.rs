@@ -17,6 +17,8 @@ mod arity;
 mod activations;
 mod call;
 mod differentiable;
+#[doc(hidden)]
+pub mod entry;
 mod leaves;
 mod lend;
 mod matrix;

@@ -54,6 +54,11 @@ impl<Ports: PortList, Seed, S> Pullback<Ports, Seed, S> {
         lenders.lend_all(&self.ports, |targets| self.sweep.sweep(seed, targets, call));
     }
 
+    #[inline]
+    pub(crate) fn into_parts(self) -> (Ports, S) {
+        (self.ports, self.sweep)
+    }
+
     /// Hides the type of the sweep, as recursion and trait methods need.
     #[inline]
     pub fn erased<Env>(self) -> Pullback<Ports, Seed, Erased<Seed, Ports, Env>>

@@ -1,0 +1,150 @@
+//! Expands `#[derivative(of = ..)]`: gives a plain function the siblings that `#[differentiate]`
+//! would, around a hand-written rule instead of a compiled body.
+
+mod options;
+mod products;
+mod scalar;
+mod target;
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use syn::{Error, Ident, ItemFn};
+
+use crate::expand::entry::Entry;
+use crate::expand::sibling::{MODES, Siblings};
+use crate::expand::{Errors, runtime};
+use crate::mode::Mode;
+use crate::signature::{Signature, types};
+use options::{Form, RuleOptions};
+use target::Target;
+
+pub fn expand(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    let expanded = syn::parse2(item.clone())
+        .map_err(|error| Error::new(error.span(), "#[derivative] goes on a free function"))
+        .and_then(|function| expand_rule(&RuleOptions::parse(arguments)?, function));
+    expanded.unwrap_or_else(|error| {
+        let error = error.into_compile_error();
+        quote!(#item #error)
+    })
+}
+
+fn expand_rule(options: &RuleOptions, mut function: ItemFn) -> syn::Result<TokenStream> {
+    if let Some(receiver) = function.sig.receiver() {
+        let message = "a rule is a free function: take the receiver as an ordinary first parameter";
+        return Err(Error::new_spanned(receiver, message));
+    }
+    let written = match &options.form {
+        Form::Partials { result } => scalar::target_signature(&function.sig, result.as_ref())?,
+        Form::Vjp { .. } => products::vjp_target_signature(&mut function.sig)?,
+        Form::Jvp => products::jvp_target_signature(&function.sig, &options.common)?,
+    };
+    let target = Target::new(&options.of, written, &options.common)?;
+    refuse_unsupported(&target.signature)?;
+
+    let mut errors = Errors::default();
+    let mut siblings = target.siblings(&function);
+    let rule = Rule {
+        entry: Entry::new(&target.signature),
+        options,
+        name: &function.sig.ident,
+    };
+    let mut private = TokenStream::new();
+    let members = match &options.form {
+        Form::Partials { result } => {
+            private =
+                scalar::differentiate_partials(&function, &rule, result.as_ref(), &mut errors);
+            members(&siblings, |mode| {
+                scalar::body(&rule, mode, result.is_some())
+            })
+        }
+        Form::Vjp { .. } | Form::Jvp => {
+            siblings.signature.erase = true;
+            members(&siblings, |mode| products::body(&rule, mode))
+        }
+    };
+    let holder = target.holder(&function, &siblings, &members, &private);
+    let errors = errors.into_tokens();
+    Ok(quote!(#function #holder #errors))
+}
+
+fn members(siblings: &Siblings, body: impl Fn(Mode) -> TokenStream) -> TokenStream {
+    let member = |mode| match siblings.supports(mode) {
+        true if siblings.signature.erase && mode.has_pullback() => {
+            let (body, tangent) = (body(mode), mode.has_tangents().then(|| quote!(__pushed,)));
+            siblings.with_body(mode, &quote!(#body (__value, #tangent __pullback.erased())))
+        }
+        true => {
+            let tangent = mode.has_tangents().then(|| quote!(__pushed,));
+            let (body, pullback) = (body(mode), mode.has_pullback().then(|| quote!(__pullback)));
+            siblings.with_body(mode, &quote!(#body (__value, #tangent #pullback)))
+        }
+        false => siblings.stand_in(mode),
+    };
+    MODES.into_iter().map(member).collect()
+}
+
+fn refuse_unsupported(signature: &Signature) -> syn::Result<()> {
+    let mut written = signature
+        .params
+        .iter()
+        .map(|param| &param.ty)
+        .chain([&signature.output]);
+    if let Some(exclusive) = written.find(|ty| types::exclusive_referent(ty).is_some()) {
+        let message = "a rule cannot follow writes through `&mut`; write it for a function that \
+                       returns the new value";
+        return Err(Error::new_spanned(exclusive, message));
+    }
+    match signature.closures().first() {
+        Some(closure) => Err(Error::new_spanned(
+            &closure.bound,
+            "a rule cannot take a closure",
+        )),
+        None => Ok(()),
+    }
+}
+
+/// What the bodies of a rule's siblings are made from. Each binds `__value` and, as its mode asks,
+/// `__pushed` and `__pullback`.
+struct Rule<'a> {
+    /// The signature of the function that the rule is for.
+    entry: Entry<'a>,
+    options: &'a RuleOptions,
+    name: &'a Ident,
+}
+
+impl Rule<'_> {
+    /// The arguments, for one of several calls.
+    fn arguments(&self) -> TokenStream {
+        let names = self.entry.signature.params.iter().map(|param| &param.name);
+        quote!(#(::core::clone::Clone::clone(&#names),)*)
+    }
+
+    /// Binds `__plain` to the function that the rule is for, having checked that the signatures agree.
+    fn plain_function(&self) -> TokenStream {
+        let (of, output) = (&self.options.of, &self.entry.signature.output);
+        let names = self.entry.signature.params.iter().map(|param| &param.name);
+        let rt = runtime();
+        quote! {
+            let __plain = #of;
+            if false {
+                let _: #output = __plain(#(#names),*);
+                loop {}
+            }
+            #rt::entry::check_rule_callee(&__plain, &__call);
+        }
+    }
+
+    /// A pullback that runs `statements` with `__seed`, and each slot's `target`.
+    fn pullback(&self, statements: &TokenStream) -> TokenStream {
+        let (rt, targets) = (runtime(), self.entry.targets());
+        quote!(let __pullback = #rt::Pullback::new(__ports, move |mut __seed, #targets, _: #rt::Call<'_>| { #statements });)
+    }
+
+    fn target_name(&self) -> String {
+        self.options
+            .of
+            .to_token_stream()
+            .to_string()
+            .replace(" :: ", "::")
+    }
+}

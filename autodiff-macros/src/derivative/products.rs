@@ -1,0 +1,211 @@
+//! Rules in the shape of the entry points `vjp` and `jvp`, written in terms of gradient types.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::{Error, FnArg, ReturnType, Type, parse_quote};
+
+use super::Rule;
+use super::options::Form;
+use crate::expand::entry::bare_or_tuple;
+use crate::expand::entry::slot::Slot;
+use crate::expand::ports::{any_kind, dual, single};
+use crate::expand::runtime;
+use crate::mode::Mode;
+use crate::signature::{Options, types};
+
+/// Also makes the pullback `'static`, so that a borrow in it is reported in the rule itself.
+pub fn vjp_target_signature(rule: &mut syn::Signature) -> syn::Result<syn::Signature> {
+    let target = returning_first(
+        rule,
+        "a `vjp` rule returns `(result, impl Fn(cotangent) -> gradient)`",
+    )?;
+    if let ReturnType::Type(_, output) = &mut rule.output {
+        types::rewrite(output, &mut |ty| {
+            if let Type::ImplTrait(pullback) = ty
+                && !pullback
+                    .bounds
+                    .iter()
+                    .any(|bound| matches!(bound, syn::TypeParamBound::Lifetime(_)))
+            {
+                pullback.bounds.push(parse_quote!('static));
+            }
+        });
+    }
+    Ok(target)
+}
+
+pub fn jvp_target_signature(
+    rule: &syn::Signature,
+    options: &Options,
+) -> syn::Result<syn::Signature> {
+    let mut target = returning_first(
+        rule,
+        "a `jvp` rule returns `(result, tangent of the result)`",
+    )?;
+    let carries_floats =
+        |input: &&FnArg| matches!(input, FnArg::Typed(typed) if !types::is_discrete(&typed.ty));
+    let with_floats = rule.inputs.iter().filter(carries_floats).count();
+    let tangents = options.wrt.as_ref().map_or(with_floats / 2, Vec::len);
+    if with_floats < 2 * tangents || options.wrt.is_none() && with_floats % 2 == 1 {
+        let message =
+            "a `jvp` rule takes the arguments, then one tangent for each differentiated one";
+        return Err(Error::new_spanned(&rule.inputs, message));
+    }
+    target.inputs = rule
+        .inputs
+        .iter()
+        .take(rule.inputs.len() - tangents)
+        .cloned()
+        .collect();
+    Ok(target)
+}
+
+/// The signature of `rule`, returning only the first of its pair of results.
+fn returning_first(rule: &syn::Signature, expected: &str) -> syn::Result<syn::Signature> {
+    if let ReturnType::Type(_, output) = &rule.output
+        && let Type::Tuple(pair) = types::bare(output)
+        && pair.elems.len() == 2
+    {
+        let result = &pair.elems[0];
+        return Ok(syn::Signature {
+            output: parse_quote!(-> #result),
+            ..rule.clone()
+        });
+    }
+    Err(Error::new_spanned(rule, expected))
+}
+
+pub fn body(rule: &Rule, mode: Mode) -> TokenStream {
+    let (rt, plain, name, function) = (
+        runtime(),
+        rule.plain_function(),
+        rule.name,
+        rule.target_name(),
+    );
+    let missing = |mode: &str, option: &str| quote!(#rt::entry::missing_mode(__call.location(), #function, #mode, #option));
+    let derivative = match (mode, &rule.options.form) {
+        (Mode::Reverse, Form::Vjp { .. }) => reverse(rule),
+        (Mode::Forward, Form::Jvp) => forward(rule, &quote!(#name)),
+        (Mode::Forward, Form::Vjp { jvp: Some(jvp) }) => forward(rule, &quote!(#jvp)),
+        (Mode::Second, Form::Vjp { jvp: Some(jvp) }) => second(rule, jvp),
+        (Mode::Forward, _) => {
+            let missing = missing("forward", "jvp = ..");
+            quote!(let (__value, __pushed) = #missing;)
+        }
+        _ => {
+            let missing = missing("reverse", "vjp");
+            quote!(let (__value, __pullback): (_, #rt::Pullback<_, _, #rt::NoSweep>) = #missing;)
+        }
+    };
+    quote!(#plain #derivative)
+}
+
+fn reverse(rule: &Rule) -> TokenStream {
+    let (rt, entry, name, single) = (runtime(), &rule.entry, rule.name, single());
+    let (zeros, result_zero) = (
+        entry.each(Slot::declare_gradient),
+        entry.result.zero_gradient(),
+    );
+    let arguments = entry.signature.params.iter().map(|param| &param.name);
+    let cotangent = seed_lane(rule, &single, 0);
+    let pulled = bare_or_tuple(entry.slots.iter().map(|slot| slot.local("pulled")));
+    let additions = entry.each(|slot| {
+        let (target, zero, pulled) = (
+            slot.local("target"),
+            slot.local("gradient"),
+            slot.local("pulled"),
+        );
+        let (label, shadow) = (&slot.label, slot.shadow_of(&quote!(&#pulled), &single));
+        quote! {
+            #rt::check_shape("rule's gradient", #label, &#zero, &#pulled);
+            #rt::add(#target, #shadow);
+        }
+    });
+    let pullback = rule.pullback(&quote!(let #pulled = __rule(#cotangent); #additions));
+    quote! {
+        #zeros
+        let (__value, __rule) = #name(#(#arguments),*);
+        let __shape = #result_zero;
+        #pullback
+    }
+}
+
+fn seed_lane(rule: &Rule, kind: &TokenStream, lane: usize) -> TokenStream {
+    rule.entry.result.gradient_in(
+        &quote!(::core::clone::Clone::clone(&__shape)),
+        &quote!(__seed),
+        kind,
+        lane,
+    )
+}
+
+/// One lane of the tangents, as the arguments of a `jvp` rule.
+fn directions(rule: &Rule, kind: &TokenStream, lane: &TokenStream) -> TokenStream {
+    rule.entry.each(|slot| {
+        let direction = slot.gradient_in(&slot.zero_gradient(), &slot.local("tangent"), kind, lane);
+        let borrow = types::shared_referent(slot.ty).map(|_| quote!(&));
+        quote!(#borrow #direction,)
+    })
+}
+
+fn forward(rule: &Rule, jvp: &TokenStream) -> TokenStream {
+    let (rt, kind, result) = (runtime(), any_kind(), &rule.entry.result);
+    let (tangents, arguments) = (rule.entry.each(Slot::read_tangent), rule.arguments());
+    let directions = directions(rule, &kind, &quote!(__lane));
+    let (check, result_type) = (
+        result.check_shape("rule's tangent", &quote!(__direction)),
+        result.owned_type(),
+    );
+    quote! {
+        #tangents
+        let mut __pushed = #rt::Shadow::zero();
+        let mut __push = |__lane: usize| {
+            let (__value, __direction) = #jvp(#arguments #directions);
+            #check
+            <#result_type as #rt::Differentiable>::write_lane::<#kind>(&__direction, &mut __pushed, __lane);
+            __value
+        };
+        let __value = (1..<#kind as #rt::Kind>::LANES).fold(__push(0), |_, __lane| __push(__lane));
+    }
+}
+
+/// Reverse over the rule's forward mode. With the adjoint on the result's tangent and the adjoint's
+/// tangent on the result, the directions receive the adjoints and the arguments their tangents.
+fn second(rule: &Rule, jvp: &syn::Path) -> TokenStream {
+    let (rt, entry, single, dual) = (runtime(), &rule.entry, single(), dual());
+    let (tangents, arguments) = (rule.entry.each(Slot::read_tangent), rule.arguments());
+    let directions = directions(rule, &single, &quote!(0));
+    let (shape, pushed) = (
+        entry.result.zero_gradient(),
+        entry.result.shadow_of(&quote!(&__direction), &single),
+    );
+    let (adjoint, adjoint_tangent) = (seed_lane(rule, &dual, 0), seed_lane(rule, &dual, 1));
+    let locals = |purpose| entry.slots.iter().map(move |slot| slot.local(purpose));
+    let (of_arguments, of_directions) = (locals("of_argument"), locals("of_direction"));
+    let additions = entry.each(|slot| {
+        let (target, of_argument, of_direction) = (
+            slot.local("target"),
+            slot.local("of_argument"),
+            slot.local("of_direction"),
+        );
+        let (ty, shadow) = (
+            slot.owned_type(),
+            slot.shadow_of(&quote!(&#of_direction), &dual),
+        );
+        quote! {
+            let mut __adjoint = #shadow;
+            <#ty as #rt::Differentiable>::write_lane::<#dual>(&#of_argument, &mut __adjoint, 1);
+            #rt::add(#target, __adjoint);
+        }
+    });
+    let pullback = rule.pullback(&quote! {
+        let (#(#of_arguments,)* #(#of_directions,)*) = __rule((#adjoint_tangent, #adjoint));
+        #additions
+    });
+    quote! {
+        #tangents
+        let ((__value, __direction), __rule) = #jvp::vjp(#arguments #directions);
+        let (__shape, __pushed) = (#shape, #pushed);
+        #pullback
+    }
+}

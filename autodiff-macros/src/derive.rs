@@ -1,0 +1,159 @@
+//! `#[derive(Differentiable)]`: a gradient type for users, a shadow type for generated code, and
+//! the conversions between them.
+
+mod gradient;
+mod model;
+mod shadow;
+
+use proc_macro2::TokenStream;
+use quote::quote;
+
+use crate::expand::{Errors, allow_lints, runtime};
+use model::{Field, Model, Variant};
+
+pub fn differentiable(item: TokenStream) -> TokenStream {
+    let mut errors = Errors::default();
+    let input = errors.check(syn::parse2(item));
+    let model = input.and_then(|input| Model::new(input, &mut errors));
+    let generated = model.map(|model| {
+        if model.fields().all(|field| field.is_skipped) {
+            return without_gradient(&model);
+        }
+        [
+            shadow::define(&model),
+            gradient::define(&model),
+            implement(&model),
+        ]
+        .into_iter()
+        .collect()
+    });
+    let (allow_lints, errors) = (allow_lints(), errors.into_tokens());
+    quote!(#allow_lints const _: () = { #generated }; #errors)
+}
+
+fn implement(model: &Model) -> TokenStream {
+    let rt = runtime();
+    let (name, gradient_name) = (&model.name, &model.gradient_name);
+    let (gradient, shadow) = (model.gradient_type(), model.shadow_type());
+    let (generics, arguments, where_clause) = model.generics.split_for_impl();
+
+    let zero = model.arms(|variant| {
+        let pattern = variant.pattern(name, "value");
+        let zero = variant.construct(gradient_name, |field| {
+            let (ty, value) = (&field.ty, field.binding("value"));
+            match field.is_skipped {
+                true => quote!(#rt::NoGradient),
+                false => quote!(<#ty as #rt::Differentiable>::zero_gradient(#value)),
+            }
+        });
+        quote!(#pattern => #zero,)
+    });
+    let step = model.arms(|variant| {
+        let (values, gradients) = (
+            variant.pattern(name, "value"),
+            variant.pattern(gradient_name, "gradient"),
+        );
+        let steps = variant.for_tracked(|field| {
+            let (ty, value, gradient) =
+                (&field.ty, field.binding("value"), field.binding("gradient"));
+            quote!(<#ty as #rt::Differentiable>::add_scaled(#value, #gradient, __scale);)
+        });
+        quote!((#values, #gradients) => { #steps })
+    });
+    let leaves = leaves(model, name);
+    quote! {
+        #[automatically_derived]
+        impl #generics #rt::Differentiable for #name #arguments #where_clause {
+            type Gradient = #gradient;
+            type Shadow<__K: #rt::Kind> = #shadow;
+
+            #[inline]
+            fn zero_gradient(&self) -> #gradient {
+                match self { #zero }
+            }
+
+            #[inline]
+            fn add_scaled(&mut self, __gradient: &#gradient, __scale: impl #rt::Real) {
+                match (self, __gradient) {
+                    #step
+                    _ => ::core::panic!("`add_scaled` got the gradient of another variant"),
+                }
+            }
+
+            #[inline]
+            fn write_lane<__K: #rt::Kind>(__gradient: &#gradient, __shadow: &mut #shadow, __lane: usize) {
+                <#gradient as #rt::Differentiable>::write_lane::<__K>(__gradient, __shadow, __lane);
+            }
+
+            #[inline]
+            fn read_lane<__K: #rt::Kind>(__gradient: &mut #gradient, __shadow: &mut #shadow, __lane: usize) {
+                <#gradient as #rt::Differentiable>::read_lane::<__K>(__gradient, __shadow, __lane);
+            }
+        }
+
+        #[automatically_derived]
+        impl #generics #rt::Leaves for #name #arguments #where_clause { #leaves }
+    }
+}
+
+/// The members of `Leaves`, for the type or for its gradient.
+fn leaves(model: &Model, name: &syn::Ident) -> TokenStream {
+    let rt = runtime();
+    let visit = |part: TokenStream| {
+        model.arms(|variant: &Variant| {
+            let pattern = variant.pattern(name, "value");
+            let fields = variant.for_tracked(|field: &Field| {
+                let (label, value) = (field.label(), field.binding("value"));
+                quote!(#rt::Visitor::#part(__visitor, #rt::Segment::Field(#label), #value);)
+            });
+            let Some(label) = variant.name.as_ref().map(ToString::to_string) else {
+                return quote!(#pattern => { #fields });
+            };
+            quote!(#pattern => {
+                #rt::Visitor::enter(__visitor, #rt::Segment::Variant(#label));
+                #fields
+                #rt::Visitor::leave(__visitor);
+            })
+        })
+    };
+    let (shared, exclusive) = (visit(quote!(part)), visit(quote!(part_mut)));
+    quote! {
+        #[inline]
+        fn visit_leaves(&self, __visitor: &mut impl #rt::Visitor) {
+            match self { #shared }
+        }
+
+        #[inline]
+        fn visit_leaves_mut(&mut self, __visitor: &mut impl #rt::Visitor) {
+            match self { #exclusive }
+        }
+    }
+}
+
+/// A type without floats is like an integer: it may go anywhere.
+fn without_gradient(model: &Model) -> TokenStream {
+    let (rt, name) = (runtime(), &model.name);
+    let (generics, arguments, where_clause) = model.generics.split_for_impl();
+    let none = quote!(#rt::NoGradient);
+    quote! {
+        #[automatically_derived]
+        impl #generics #rt::Differentiable for #name #arguments #where_clause {
+            type Gradient = #none;
+            type Shadow<__K: #rt::Kind> = #none;
+
+            fn zero_gradient(&self) -> #none { #none }
+            fn add_scaled(&mut self, _: &#none, _: impl #rt::Real) {}
+            fn write_lane<__K: #rt::Kind>(_: &#none, _: &mut #none, _: usize) {}
+            fn read_lane<__K: #rt::Kind>(_: &mut #none, _: &mut #none, _: usize) {}
+        }
+
+        #[automatically_derived]
+        impl #generics #rt::Leaves for #name #arguments #where_clause {
+            fn visit_leaves(&self, _: &mut impl #rt::Visitor) {}
+            fn visit_leaves_mut(&mut self, _: &mut impl #rt::Visitor) {}
+        }
+
+        #[automatically_derived]
+        impl #generics #rt::Inert for #name #arguments #where_clause {}
+    }
+}

@@ -1,0 +1,290 @@
+//! A struct or an enum, as a list of variants.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, format_ident, quote};
+use syn::ext::IdentExt;
+use syn::visit_mut::VisitMut;
+use syn::{
+    Data, DeriveInput, Error, Fields, GenericParam, Generics, Ident, Lifetime, Member, Type,
+    Visibility, WherePredicate, parse_quote,
+};
+
+use crate::expand::{Errors, runtime};
+use crate::signature::types::{self, mentions};
+
+pub struct Model {
+    pub name: Ident,
+    pub gradient_name: Ident,
+    /// A struct is a single variant without a name.
+    pub variants: Vec<Variant>,
+    /// The type's generics, with the bounds that make its fields differentiable.
+    pub generics: Generics,
+    /// Those of its gradient and shadow: no lifetimes, and only the parameters that they use.
+    pub mirror_generics: Generics,
+    /// The type parameters, or associated types of them, that hold derivatives.
+    pub generic_parts: Vec<Type>,
+}
+
+pub struct Variant {
+    pub name: Option<Ident>,
+    pub fields: Vec<Field>,
+    pub style: Style,
+}
+
+#[derive(Clone, Copy)]
+pub enum Style {
+    Named,
+    Tuple,
+    Unit,
+}
+
+pub struct Field {
+    pub member: Member,
+    pub visibility: Visibility,
+    pub ty: Type,
+    pub is_skipped: bool,
+}
+
+impl Model {
+    pub fn new(input: DeriveInput, errors: &mut Errors) -> Option<Self> {
+        let DeriveInput {
+            ident: name,
+            mut generics,
+            data,
+            ..
+        } = input;
+        let arguments = generics.split_for_impl().1;
+        let self_ty: Type = parse_quote!(#name #arguments);
+        let variants = match data {
+            Data::Struct(data) => vec![Variant::new(None, data.fields, &self_ty, errors)],
+            Data::Enum(data) => (data.variants.into_iter())
+                .map(|variant| Variant::new(Some(variant.ident), variant.fields, &self_ty, errors))
+                .collect(),
+            Data::Union(data) => {
+                let message = "a union cannot be `Differentiable`; use an enum";
+                errors.push(Error::new(data.union_token.span, message));
+                return None;
+            }
+        };
+
+        let params: Vec<Ident> = generics
+            .type_params()
+            .map(|param| param.ident.clone())
+            .collect();
+        let tracked = variants.iter().flat_map(Variant::tracked);
+        let tracked: Vec<&Type> = tracked.map(|field| &field.ty).collect();
+        let parts = tracked
+            .iter()
+            .flat_map(|ty| types::generic_parts(ty, &params));
+        let generic_parts: Vec<Type> = parts.cloned().collect();
+        let (used, unused): (Vec<Ident>, Vec<Ident>) =
+            (params.into_iter()).partition(|param| tracked.iter().any(|ty| mentions(ty, param)));
+
+        let rt = runtime();
+        let predicates = &mut generics.make_where_clause().predicates;
+        predicates.extend(
+            generic_parts
+                .iter()
+                .map(|part| -> WherePredicate { parse_quote!(#part: #rt::Differentiable) }),
+        );
+        // A shadow is `'static`, and has these as its own parameters.
+        predicates.extend(
+            used.iter()
+                .map(|param| -> WherePredicate { parse_quote!(#param: 'static) }),
+        );
+        Some(Self {
+            gradient_name: format_ident!("{}Gradient", name),
+            name,
+            variants,
+            mirror_generics: mirror(&generics, &unused),
+            generics,
+            generic_parts,
+        })
+    }
+
+    pub fn fields(&self) -> impl Iterator<Item = &Field> {
+        self.variants.iter().flat_map(|variant| &variant.fields)
+    }
+
+    /// The struct's only variant.
+    pub fn as_struct(&self) -> Option<&Variant> {
+        self.variants
+            .first()
+            .filter(|variant| variant.name.is_none())
+    }
+
+    pub fn arms(&self, arm: impl Fn(&Variant) -> TokenStream) -> TokenStream {
+        self.variants.iter().map(arm).collect()
+    }
+
+    pub fn gradient_type(&self) -> TokenStream {
+        let (name, arguments) = (&self.gradient_name, self.mirror_generics.split_for_impl().1);
+        quote!(#name #arguments)
+    }
+
+    /// The generics of the shadow, which end in its kind `__K`.
+    pub fn shadow_generics(&self) -> Generics {
+        let (rt, mut generics) = (runtime(), self.mirror_generics.clone());
+        generics.params.push(parse_quote!(__K: #rt::Kind));
+        generics
+    }
+
+    pub fn shadow_name(&self) -> Ident {
+        format_ident!("{}Shadow", self.name)
+    }
+
+    pub fn shadow_type(&self) -> TokenStream {
+        let (name, generics) = (self.shadow_name(), self.shadow_generics());
+        let arguments = generics.split_for_impl().1;
+        quote!(#name #arguments)
+    }
+}
+
+impl Variant {
+    fn new(name: Option<Ident>, fields: Fields, self_ty: &Type, errors: &mut Errors) -> Self {
+        let style = match fields {
+            Fields::Named(_) => Style::Named,
+            Fields::Unnamed(_) => Style::Tuple,
+            Fields::Unit => Style::Unit,
+        };
+        let field = |(member, field): (Member, &syn::Field)| {
+            let mut ty = field.ty.clone();
+            types::replace_self(&mut ty, self_ty);
+            let is_marked = errors.check(is_marked_skip(field)).unwrap_or(true);
+            Field {
+                member,
+                visibility: if name.is_some() {
+                    parse_quote!(pub)
+                } else {
+                    field.vis.clone()
+                },
+                is_skipped: is_marked
+                    || types::is_discrete(&ty)
+                    || types::is_named(&ty, &["PhantomData"]),
+                ty,
+            }
+        };
+        let fields = fields.members().zip(&fields).map(field).collect();
+        Self {
+            name,
+            fields,
+            style,
+        }
+    }
+
+    pub fn tracked(&self) -> impl Iterator<Item = &Field> {
+        self.fields.iter().filter(|field| !field.is_skipped)
+    }
+
+    pub fn for_tracked(&self, code: impl Fn(&Field) -> TokenStream) -> TokenStream {
+        self.tracked().map(code).collect()
+    }
+
+    /// This variant of the type `owner`, with `value` for each field.
+    pub fn construct(&self, owner: &Ident, value: impl Fn(&Field) -> TokenStream) -> TokenStream {
+        let name = self.name.iter();
+        let members = self.fields.iter().map(|field| &field.member);
+        let values = self.fields.iter().map(value);
+        quote!(#owner #(::#name)* { #(#members: #values),* })
+    }
+
+    /// Binds each field to its [`Field::binding`].
+    pub fn pattern(&self, owner: &Ident, purpose: &str) -> TokenStream {
+        self.construct(owner, |field| field.binding(purpose).into_token_stream())
+    }
+}
+
+impl Field {
+    pub fn label(&self) -> String {
+        match &self.member {
+            Member::Named(name) => name.unraw().to_string(),
+            Member::Unnamed(index) => index.index.to_string(),
+        }
+    }
+
+    pub fn binding(&self, purpose: &str) -> Ident {
+        format_ident!("__{purpose}_{}", self.label())
+    }
+
+    /// The method of the shadow that leads to this field's.
+    pub fn accessor(&self) -> Ident {
+        format_ident!("field_{}", self.label())
+    }
+
+    /// The type, as the gradient and the shadow name it.
+    pub fn static_type(&self) -> Type {
+        let mut ty = self.ty.clone();
+        types::edit_lifetimes(&mut ty, &mut make_static);
+        ty
+    }
+}
+
+fn is_marked_skip(field: &syn::Field) -> syn::Result<bool> {
+    let mut is_marked = false;
+    for attr in field
+        .attrs
+        .iter()
+        .filter(|attr| attr.path().is_ident("differentiable"))
+    {
+        attr.parse_nested_meta(|meta| {
+            is_marked = meta.path.is_ident("skip");
+            if is_marked {
+                Ok(())
+            } else {
+                Err(meta.error("expected `skip`"))
+            }
+        })?;
+    }
+    Ok(is_marked)
+}
+
+/// `generics` without lifetimes, defaults, or anything that mentions the `unused` parameters.
+fn mirror(generics: &Generics, unused: &[Ident]) -> Generics {
+    struct MakeStatic<'a>(&'a [Lifetime]);
+    impl VisitMut for MakeStatic<'_> {
+        fn visit_lifetime_mut(&mut self, lifetime: &mut Lifetime) {
+            if self.0.contains(lifetime) {
+                make_static(lifetime);
+            }
+        }
+    }
+
+    let mut mirror = Generics::default();
+    let mut predicates: Vec<WherePredicate> = Vec::new();
+    for param in &generics.params {
+        match param {
+            GenericParam::Type(syn::TypeParam { ident, bounds, .. }) if !unused.contains(ident) => {
+                let (relaxed, strict): (Vec<_>, Vec<_>) = bounds.iter().partition(
+                    |bound| matches!(bound, syn::TypeParamBound::Trait(bound) if bound.maybe.is_some()),
+                );
+                mirror.params.push(parse_quote!(#ident: #(#relaxed)+*));
+                predicates.extend(strict.iter().map(|bound| parse_quote!(#ident: #bound)));
+            }
+            GenericParam::Const(syn::ConstParam { ident, ty, .. }) => {
+                mirror.params.push(parse_quote!(const #ident: #ty));
+            }
+            _ => {}
+        }
+    }
+    predicates.extend(
+        generics
+            .where_clause
+            .iter()
+            .flat_map(|clause| clause.predicates.clone()),
+    );
+    predicates.retain(|predicate| {
+        matches!(predicate, WherePredicate::Type(_))
+            && !unused.iter().any(|param| mentions(predicate, param))
+    });
+    mirror.make_where_clause().predicates.extend(predicates);
+    let lifetimes: Vec<Lifetime> = generics
+        .lifetimes()
+        .map(|param| param.lifetime.clone())
+        .collect();
+    MakeStatic(&lifetimes).visit_generics_mut(&mut mirror);
+    mirror
+}
+
+fn make_static(lifetime: &mut Lifetime) {
+    *lifetime = Lifetime::new("'static", lifetime.span());
+}

@@ -1,0 +1,73 @@
+//! Expands `#[differentiate]`: the item stays as written, and gains hidden *siblings*, one per
+//! mode, around the bodies that the compiler produces.
+
+pub mod attributes;
+mod bounds;
+pub mod entry;
+pub mod function;
+mod guards;
+mod impls;
+pub mod names;
+pub mod nested;
+mod operators;
+pub mod ports;
+pub mod sibling;
+mod traits;
+
+use proc_macro2::{Span, TokenStream};
+use quote::quote;
+use syn::{Error, Item};
+
+use crate::signature::Options;
+
+pub fn differentiate(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    let mut errors = Errors::default();
+    let options = errors.check(Options::parse(arguments)).unwrap_or_default();
+    let expanded = match syn::parse2(item.clone()) {
+        Ok(_) if options.skip => item,
+        Ok(Item::Fn(function)) => function::expand(&function, &options, &mut errors),
+        Ok(Item::Impl(block)) => impls::expand(block, &options, &mut errors),
+        Ok(Item::Trait(declaration)) => traits::expand(declaration, &options, &mut errors),
+        Ok(other) => {
+            errors.push(Error::new(Span::call_site(), misplaced(&other)));
+            item
+        }
+        // rustc has a better message for a syntax error.
+        Err(_) => item,
+    };
+    let errors = errors.into_tokens();
+    quote!(#expanded #errors)
+}
+
+fn misplaced(item: &Item) -> &'static str {
+    match item {
+        Item::Struct(_) | Item::Enum(_) => "a type takes #[derive(Differentiable)] instead",
+        Item::Verbatim(_) => "put #[differentiate] on the whole trait, not on one of its methods",
+        _ => "#[differentiate] goes on a function, a method, an `impl` block or a trait",
+    }
+}
+
+/// The runtime, as generated code names it.
+pub fn runtime() -> TokenStream {
+    quote!(::differentiate::__private)
+}
+
+/// Collects errors, so that expansion goes on and all of them are reported together.
+#[derive(Default)]
+pub struct Errors(Vec<Error>);
+
+impl Errors {
+    pub fn push(&mut self, error: Error) {
+        self.0.push(error);
+    }
+
+    pub fn check<T>(&mut self, result: syn::Result<T>) -> Option<T> {
+        result.map_err(|error| self.push(error)).ok()
+    }
+
+    pub fn into_tokens(self) -> TokenStream {
+        self.0.into_iter().map(Error::into_compile_error).collect()
+    }
+}
+
+pub use attributes::allow_lints;

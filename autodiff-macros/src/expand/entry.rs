@@ -1,0 +1,329 @@
+//! The entry points on a twin: `grad`, `vjp`, `jvp` and the rest. Each converts between gradients
+//! and shadows around one call of a sibling.
+
+mod arguments;
+mod matrices;
+pub mod slot;
+
+use proc_macro2::{Span, TokenStream};
+use quote::quote;
+use syn::{Generics, Ident, WherePredicate, parse_quote};
+
+use super::ports::{dual, single};
+use super::sibling::value_params;
+use super::{bounds, names, runtime};
+use crate::mode::Mode;
+use crate::signature::Signature;
+use slot::Slot;
+
+pub fn points(signature: &Signature) -> TokenStream {
+    if !arguments::can_adapt_closures(signature) {
+        return TokenStream::new();
+    }
+    let entry = Entry::new(signature);
+    [
+        entry.grad(),
+        entry.vjp(),
+        entry.jvp(),
+        entry.hvp(),
+        entry.jacobian(),
+        entry.hessian(),
+    ]
+    .into_iter()
+    .collect()
+}
+
+pub struct Entry<'a> {
+    pub signature: &'a Signature,
+    /// The differentiated parameters.
+    pub slots: Vec<Slot<'a>>,
+    pub result: Slot<'a>,
+    rt: TokenStream,
+}
+
+/// One item alone, several as a tuple.
+pub fn bare_or_tuple(items: impl IntoIterator<Item = TokenStream>) -> TokenStream {
+    match &items.into_iter().collect::<Vec<_>>()[..] {
+        [only] => only.clone(),
+        items => quote!((#(#items),*)),
+    }
+}
+
+impl<'a> Entry<'a> {
+    pub fn new(signature: &'a Signature) -> Self {
+        Self {
+            signature,
+            slots: Slot::of_params(signature),
+            result: Slot::of_result(signature),
+            rt: runtime(),
+        }
+    }
+
+    /// The concatenation of `code` for every differentiated parameter.
+    pub fn each(&self, code: impl Fn(&Slot<'a>) -> TokenStream) -> TokenStream {
+        self.slots.iter().map(code).collect()
+    }
+
+    pub fn gradient_type(&self) -> TokenStream {
+        bare_or_tuple(self.slots.iter().map(Slot::gradient_type))
+    }
+
+    pub fn gradients(&self) -> TokenStream {
+        bare_or_tuple(self.slots.iter().map(|slot| slot.local("gradient")))
+    }
+
+    /// A bound that is checked where the entry point is called, not where it is declared.
+    pub fn needs_scalar(&self) -> WherePredicate {
+        let (rt, output) = (&self.rt, self.signature.owned(&self.signature.output));
+        parse_quote!(for<'__deferred> #output: #rt::entry::Scalar)
+    }
+
+    fn needs_second_order(&self) -> Option<WherePredicate> {
+        let (rt, function) = (&self.rt, names::function(self.signature));
+        let missing = parse_quote!(for<'__deferred> #function: #rt::entry::SecondOrder);
+        (!self.signature.second_order).then_some(missing)
+    }
+
+    pub fn generics(&self, kinds: &[TokenStream], needs: Vec<WherePredicate>) -> Generics {
+        let mut generics = bounds::differentiable(self.signature, kinds);
+        let predicates = &mut generics.make_where_clause().predicates;
+        predicates.extend(needs);
+        for closure in self.signature.closures() {
+            let (generic, bound) = (&closure.generic, &closure.bound);
+            predicates.push(parse_quote!(#generic: #bound));
+        }
+        generics
+    }
+
+    /// An entry point that takes the function's arguments and then `extra`.
+    fn function(
+        &self,
+        name: &str,
+        generics: &Generics,
+        extra: TokenStream,
+        output: TokenStream,
+        body: TokenStream,
+    ) -> TokenStream {
+        let name = Ident::new(name, Span::call_site());
+        let inputs = self.signature.params.iter().map(|param| {
+            let (name, ty) = (&param.name, &param.ty);
+            quote!(mut #name: #ty)
+        });
+        let where_clause = &generics.where_clause;
+        quote! {
+            #[inline]
+            #[track_caller]
+            pub fn #name #generics(#(#inputs,)* #extra) -> #output #where_clause { #body }
+        }
+    }
+
+    /// Calls another entry point with the same arguments, and then `extra`.
+    fn delegate(&self, name: &str, extra: TokenStream) -> TokenStream {
+        let name = Ident::new(name, Span::call_site());
+        let explicit = value_params(&self.signature.generics);
+        let arguments = self.signature.params.iter().map(|param| &param.name);
+        quote!(Self::#name::<#(#explicit),*>(#(#arguments,)* #extra))
+    }
+
+    fn grad(&self) -> TokenStream {
+        let (rt, single, output) = (&self.rt, single(), &self.signature.output);
+        let generics = self.generics(&[single.clone()], vec![self.needs_scalar()]);
+        let (gradient_type, gradients) = (self.gradient_type(), self.gradients());
+        let buffer_params = self.each(|slot| {
+            let (buffer, ty) = (slot.local("buffer"), slot.buffer_type());
+            quote!(#buffer: &mut #ty,)
+        });
+
+        let keep = self.keep();
+        let call = self.call(Mode::Reverse, &single, None);
+        let shadows = self.each(|slot| slot.declare_shadow("adjoint", &single));
+        let lenders = self.lenders(|slot| {
+            let place = slot.local(if slot.lends_its_buffer() {
+                "buffer"
+            } else {
+                "adjoint"
+            });
+            if slot.lends_its_buffer() {
+                place
+            } else {
+                quote!(&mut #place)
+            }
+        });
+        let collect = self.each(|slot| {
+            let read = slot.add_to_buffer(&slot.local("buffer"), &slot.local("adjoint"));
+            if slot.lends_its_buffer() {
+                quote!()
+            } else {
+                read
+            }
+        });
+        let context = self.context();
+        let accumulate = quote! {
+            #keep
+            let (__value, __pullback) = #call;
+            #shadows
+            __pullback.pull(#rt::entry::unit(), #lenders, #context);
+            #collect
+            __value
+        };
+
+        let checks = self.each(|slot| slot.check_shape("buffer", &slot.local("buffer")));
+        let pass_on = self.delegate(
+            "__accumulate",
+            self.each(|slot| {
+                let buffer = slot.local("buffer");
+                quote!(#buffer,)
+            }),
+        );
+        let zeros = self.each(Slot::declare_gradient);
+        let fill = self.delegate(
+            "__accumulate",
+            self.each(|slot| {
+                let gradient = slot.local("gradient");
+                quote!(&mut #gradient,)
+            }),
+        );
+        let both = self.delegate("value_and_grad", quote!());
+        [
+            self.function(
+                "__accumulate",
+                &generics,
+                buffer_params.clone(),
+                quote!(#output),
+                accumulate,
+            ),
+            self.function(
+                "grad_into",
+                &generics,
+                buffer_params,
+                quote!(#output),
+                quote!(#checks #pass_on),
+            ),
+            self.function(
+                "value_and_grad",
+                &generics,
+                quote!(),
+                quote!((#output, #gradient_type)),
+                quote!(#zeros (#fill, #gradients)),
+            ),
+            self.function(
+                "grad",
+                &generics,
+                quote!(),
+                gradient_type.clone(),
+                quote!(#both.1),
+            ),
+        ]
+        .into_iter()
+        .collect()
+    }
+
+    /// Keeps no argument, so that the pullback borrows nothing.
+    fn vjp(&self) -> TokenStream {
+        let (rt, single, output) = (&self.rt, single(), &self.signature.output);
+        let generics = self.generics(&[single.clone()], Vec::new());
+        let (cotangent_type, gradient_type) = (self.result.gradient_type(), self.gradient_type());
+        let captured = value_params(&generics);
+        let returned = quote! {
+            (#output, impl ::core::ops::Fn(#cotangent_type) -> #gradient_type + use<#(#captured),*>)
+        };
+
+        let zeros = self.each(Slot::declare_gradient);
+        let (call, context) = (self.call(Mode::Reverse, &single, None), self.context());
+        let result_zero = self.result.zero_gradient();
+        let name = self.signature.name.to_string();
+        let seed = self.result.shadow_of(&quote!(&__cotangent), &single);
+        let shadows = self.each(|slot| slot.declare_shadow("adjoint", &single));
+        let lenders = self.lend("adjoint");
+        let gradients = bare_or_tuple(self.slots.iter().map(|slot| {
+            let zero = slot.local("gradient");
+            slot.gradient_in(
+                &quote!(::core::clone::Clone::clone(&#zero)),
+                &slot.local("adjoint"),
+                &single,
+                0,
+            )
+        }));
+        let body = quote! {
+            #zeros
+            let __kept: [#rt::Kept<'_>; 0] = [];
+            let (__value, __pullback) = #call;
+            let (__shape, __pullback) = (#result_zero, __pullback.erased());
+            (__value, move |__cotangent: #cotangent_type| {
+                #rt::check_shape("cotangent", #name, &__shape, &__cotangent);
+                let __kept: [#rt::Kept<'_>; 0] = [];
+                #shadows
+                __pullback.pull(#seed, #lenders, #context);
+                #gradients
+            })
+        };
+        self.function("vjp", &generics, quote!(), returned, body)
+    }
+
+    pub fn tangent_params(&self) -> TokenStream {
+        self.each(|slot| {
+            let (direction, ty) = (slot.local("direction"), slot.tangent_type());
+            quote!(#direction: #ty,)
+        })
+    }
+
+    fn jvp(&self) -> TokenStream {
+        let (single, output) = (single(), &self.signature.output);
+        let generics = self.generics(&[single.clone()], Vec::new());
+        let (tangents, keep) = (self.each(Slot::declare_tangent), self.keep());
+        let call = self.call(Mode::Forward, &single, Some(self.lend("tangent")));
+        let pushed =
+            self.result
+                .gradient_in(&self.result.zero_gradient(), &quote!(__pushed), &single, 0);
+        let body = quote! {
+            #tangents #keep
+            let (__value, mut __pushed) = #call;
+            let __pushed = #pushed;
+            (__value, __pushed)
+        };
+        let tangent_type = self.result.gradient_type();
+        self.function(
+            "jvp",
+            &generics,
+            self.tangent_params(),
+            quote!((#output, #tangent_type)),
+            body,
+        )
+    }
+
+    fn hvp(&self) -> TokenStream {
+        let (rt, single, dual) = (&self.rt, single(), dual());
+        let needs = self
+            .needs_second_order()
+            .unwrap_or_else(|| self.needs_scalar());
+        let generics = self.generics(&[single.clone(), dual.clone()], vec![needs]);
+        let body = if self.signature.second_order {
+            let (zeros, tangents) = (
+                self.each(Slot::declare_gradient),
+                self.each(Slot::declare_tangent),
+            );
+            let (keep, context) = (self.keep(), self.context());
+            let call = self.call(Mode::Second, &single, Some(self.lend("tangent")));
+            let shadows = self.each(|slot| slot.declare_shadow("adjoint", &dual));
+            let lenders = self.lend("adjoint");
+            let products = bare_or_tuple(self.slots.iter().map(|slot| {
+                slot.gradient_in(&slot.local("gradient"), &slot.local("adjoint"), &dual, 1)
+            }));
+            quote! {
+                #zeros #tangents #keep #shadows
+                let (_, _, __pullback) = #call;
+                __pullback.pull(#rt::entry::unit(), #lenders, #context);
+                #products
+            }
+        } else {
+            quote!(#rt::never())
+        };
+        self.function(
+            "hvp",
+            &generics,
+            self.tangent_params(),
+            self.gradient_type(),
+            body,
+        )
+    }
+}

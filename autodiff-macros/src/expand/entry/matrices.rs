@@ -1,0 +1,192 @@
+//! `jacobian` and `hessian`, which may run the function several times.
+
+use proc_macro2::{Span, TokenStream};
+use quote::quote;
+use syn::{Lifetime, Type, WherePredicate, parse_quote};
+
+use super::Entry;
+use super::slot::{Slot, inputs_type, nested_pairs};
+use crate::expand::ports::{dual, single};
+use crate::expand::sibling::value_params;
+use crate::mode::Mode;
+use crate::signature::{Param, types};
+
+impl Entry<'_> {
+    pub(super) fn jacobian(&self) -> TokenStream {
+        let (rt, signature, single) = (&self.rt, self.signature, single());
+        let lanes = quote!(#rt::Lanes);
+        let (inputs, result, float) = (
+            inputs_type(&self.slots),
+            self.result.owned_type(),
+            self.float(),
+        );
+        let zeros = nested_pairs(&self.slots, Slot::zero_gradient);
+        let result_zero = self.result.zero_gradient();
+        let (keep, context) = (self.keep(), self.context());
+        let (shadows, lenders) = self.borrowed_shadows("shadow");
+
+        let reverse = self.call(Mode::Reverse, &single, None);
+        let by_rows = quote! {
+            let (__value, __pullback) = #reverse;
+            #rt::entry::jacobian_by_rows::<#inputs, #result, #float>(&__inputs, &#result_zero, |__seed, #shadows| {
+                __pullback.pull(__seed, #lenders, #context)
+            })
+        };
+        let has_one_way = signature.is_float(&signature.output) || !signature.closures().is_empty();
+        let (needs, body) = match self.needs_clones() {
+            Some(needs) if !has_one_way => {
+                let (name, explicit) = (&signature.name, self.written_generics());
+                let arguments = signature.params.iter().map(|param| &param.name);
+                let (save, restore) = (self.save_arguments(), self.restore_arguments());
+                let forward = self.call(Mode::Forward, &lanes, Some(lenders.clone()));
+                let body = quote! {
+                    #save
+                    let __output = { let __value = #name::<#(#explicit),*>(#(#arguments),*); #result_zero };
+                    if #rt::leaf_count(&__output) <= #rt::leaf_count(&__inputs) {
+                        #restore
+                        #by_rows
+                    } else {
+                        #rt::entry::jacobian_by_columns::<#inputs, #result, #float>(&__inputs, &__output, |#shadows| {
+                            #restore
+                            #forward.1
+                        })
+                    }
+                };
+                (needs, body)
+            }
+            _ => (Vec::new(), by_rows),
+        };
+        let generics = self.generics(&[single, lanes], needs);
+        let body = quote!(let __inputs = #zeros; #keep #body);
+        self.function(
+            "jacobian",
+            &generics,
+            quote!(),
+            quote!(#rt::Matrix<#float>),
+            body,
+        )
+    }
+
+    pub(super) fn hessian(&self) -> TokenStream {
+        let (rt, single, float) = (&self.rt, single(), self.float());
+        let (kinds, matrix) = ([single.clone(), dual()], quote!(#rt::Matrix<#float>));
+        if let Some(missing) = self.needs_second_order() {
+            let generics = self.generics(&kinds, vec![missing]);
+            return self.function("hessian", &generics, quote!(), matrix, quote!(#rt::never()));
+        }
+        let Some(mut needs) = self.needs_clones() else {
+            return TokenStream::new();
+        };
+        needs.push(self.needs_scalar());
+
+        let (inputs, zeros) = (
+            inputs_type(&self.slots),
+            nested_pairs(&self.slots, Slot::zero_gradient),
+        );
+        let (keep, context) = (self.keep(), self.context());
+        let (save, restore) = (self.save_arguments(), self.restore_arguments());
+        let (tangents, tangent_lenders) = self.borrowed_shadows("tangent");
+        let (adjoints, adjoint_lenders) = self.borrowed_shadows("adjoint");
+        let second = self.call(Mode::Second, &single, Some(tangent_lenders));
+        // The products run on clones, so one more call leaves `&mut` arguments as the plain call does.
+        let mutates = |param: &Param| types::exclusive_referent(&param.ty).is_some();
+        let advance = self
+            .signature
+            .params
+            .iter()
+            .any(mutates)
+            .then(|| self.call(Mode::Reverse, &single, None));
+        let body = quote! {
+            let __inputs = #zeros;
+            #keep #save
+            #advance;
+            #rt::entry::hessian::<#inputs, #float>(&__inputs, |#tangents, #adjoints| {
+                #restore
+                #second.2.pull(#rt::entry::unit(), #adjoint_lenders, #context);
+            })
+        };
+        self.function(
+            "hessian",
+            &self.generics(&kinds, needs),
+            quote!(),
+            matrix,
+            body,
+        )
+    }
+
+    /// A pattern for borrowed `Inputs::Shadows`, and the lenders that it binds.
+    pub fn borrowed_shadows(&self, purpose: &str) -> (TokenStream, TokenStream) {
+        let pattern = nested_pairs(&self.slots, |slot| slot.local(purpose));
+        (pattern, self.lenders(|slot| slot.local(purpose)))
+    }
+
+    /// The entries' type: the first float that the result, or else a parameter, is written with.
+    fn float(&self) -> Type {
+        let mut written = [&self.result].into_iter().chain(&self.slots);
+        let found = written.find_map(|slot| types::find(slot.ty, |ty| self.signature.is_float(ty)));
+        found.cloned().unwrap_or_else(|| parse_quote!(f64))
+    }
+
+    /// The generic parameters that the plain function can be given by name.
+    fn written_generics(&self) -> Vec<syn::Ident> {
+        let mut params = value_params(&self.signature.generics);
+        params.retain(|name| !name.to_string().starts_with("__"));
+        params
+    }
+
+    /// The parameters that a run uses up or changes, with the type of what has to be cloned.
+    fn consumed(&self) -> impl Iterator<Item = (usize, &Param, &Type)> {
+        let params = self.signature.params.iter().enumerate();
+        params
+            .filter(|(_, param)| types::shared_referent(&param.ty).is_none())
+            .map(|(position, param)| {
+                (
+                    position,
+                    param,
+                    types::exclusive_referent(&param.ty).unwrap_or(&param.ty),
+                )
+            })
+    }
+
+    /// The bounds for running the function again, unless one of them cannot even be written.
+    pub fn needs_clones(&self) -> Option<Vec<WherePredicate>> {
+        let need = |(_, _, ty): (usize, &Param, &Type)| {
+            let mut ty = match ty {
+                Type::TraitObject(_) => return None,
+                Type::Slice(slice) => (*slice.elem).clone(),
+                other => other.clone(),
+            };
+            types::edit_lifetimes(&mut ty, &mut |lifetime| {
+                if lifetime.ident == "_" {
+                    *lifetime = Lifetime::new("'__deferred", Span::call_site());
+                }
+            });
+            Some(parse_quote!(for<'__deferred> #ty: ::core::clone::Clone))
+        };
+        self.consumed().map(need).collect()
+    }
+
+    pub fn save_arguments(&self) -> TokenStream {
+        let save = |(position, param, ty): (usize, &Param, &Type)| {
+            let (name, saved) = (&param.name, quote::format_ident!("__saved{position}"));
+            match ty {
+                Type::Slice(_) => quote!(let #saved = #name.to_vec();),
+                _ => quote!(let #saved = <#ty as ::core::clone::Clone>::clone(&#name);),
+            }
+        };
+        self.consumed().map(save).collect()
+    }
+
+    /// Shadows the consumed arguments by clones of what they were on entry.
+    pub fn restore_arguments(&self) -> TokenStream {
+        let restore = |(position, param, ty): (usize, &Param, &Type)| {
+            let (name, saved) = (&param.name, quote::format_ident!("__saved{position}"));
+            let clone = quote!(::core::clone::Clone::clone(&#saved));
+            match types::exclusive_referent(&param.ty) {
+                Some(_) => quote!(let mut #name = #clone; let #name: &mut #ty = &mut #name;),
+                None => quote!(let mut #name = #clone;),
+            }
+        };
+        self.consumed().map(restore).collect()
+    }
+}

@@ -1,0 +1,205 @@
+//! A value that carries a derivative across the boundary between gradients and shadows.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, format_ident, quote};
+use syn::{Ident, Type};
+
+use crate::expand::ports::single;
+use crate::expand::runtime;
+use crate::signature::{Signature, types};
+
+/// A differentiated parameter, or the result.
+#[derive(Clone)]
+pub struct Slot<'a> {
+    signature: &'a Signature,
+    pub position: usize,
+    /// The variable that holds the value.
+    pub name: Ident,
+    pub label: String,
+    pub ty: &'a Type,
+}
+
+impl<'a> Slot<'a> {
+    pub fn of_params(signature: &'a Signature) -> Vec<Self> {
+        let params = signature.params.iter().enumerate();
+        let slot = |(position, param): (usize, &'a crate::signature::Param)| Self {
+            signature,
+            position,
+            name: param.name.clone(),
+            label: param.label(),
+            ty: &param.ty,
+        };
+        params
+            .filter(|(_, param)| param.is_differentiated())
+            .map(slot)
+            .collect()
+    }
+
+    pub fn of_result(signature: &'a Signature) -> Self {
+        Self {
+            signature,
+            position: signature.params.len(),
+            name: Ident::new("__value", Span::call_site()),
+            label: signature.name.to_string(),
+            ty: &signature.output,
+        }
+    }
+
+    /// The variable that holds this slot's `purpose`.
+    pub fn local(&self, purpose: &str) -> TokenStream {
+        format_ident!("__{purpose}{}", self.position).into_token_stream()
+    }
+
+    pub fn owned_type(&self) -> Type {
+        self.signature.owned(self.ty)
+    }
+
+    pub fn gradient_type(&self) -> TokenStream {
+        self.signature.gradient(self.ty)
+    }
+
+    pub fn shadow_type(&self, kind: &TokenStream) -> TokenStream {
+        self.signature.shadow(self.ty, kind)
+    }
+
+    /// The element type, if buffers and tangents come as slices.
+    pub fn element(&self) -> Option<Type> {
+        let is_borrowed = matches!(types::bare(self.ty), Type::Reference(_));
+        types::element(&self.owned_type())
+            .filter(|_| is_borrowed)
+            .cloned()
+    }
+
+    pub fn buffer_type(&self) -> TokenStream {
+        let rt = runtime();
+        match self.element() {
+            Some(element) => quote!([<#element as #rt::Differentiable>::Gradient]),
+            None => self.gradient_type(),
+        }
+    }
+
+    /// A tangent is passed the way its parameter is.
+    pub fn tangent_type(&self) -> TokenStream {
+        let buffer = self.buffer_type();
+        match types::bare(self.ty) {
+            Type::Reference(_) => quote!(&#buffer),
+            _ => buffer,
+        }
+    }
+
+    /// A slice of floats is its own shadow, so a pullback can add straight into the buffer.
+    pub fn lends_its_buffer(&self) -> bool {
+        let element = types::shared_referent(self.ty).and_then(types::element);
+        element.is_some_and(|element| self.signature.is_float(element))
+    }
+
+    pub fn zero_gradient(&self) -> TokenStream {
+        let (rt, name, ty) = (runtime(), &self.name, types::referent(self.ty));
+        if let Some(choice) = self.signature.carrier_choice(ty) {
+            return quote!(#choice::zero_gradient(&#name));
+        }
+        if let Type::Slice(slice) = ty
+            && let Some(choice) = self.signature.carrier_choice(types::bare(&slice.elem))
+        {
+            return quote!(#name.iter().map(#choice::zero_gradient).collect::<#rt::alloc::vec::Vec<_>>());
+        }
+        quote!(<#ty as #rt::Differentiable>::zero_gradient(&#name))
+    }
+
+    pub fn declare_gradient(&self) -> TokenStream {
+        let (gradient, zero) = (self.local("gradient"), self.zero_gradient());
+        quote!(let mut #gradient = #zero;)
+    }
+
+    pub fn declare_shadow(&self, purpose: &str, kind: &TokenStream) -> TokenStream {
+        let (rt, name, ty) = (runtime(), self.local(purpose), self.shadow_type(kind));
+        quote!(let mut #name = <#ty as #rt::Shadow>::zero();)
+    }
+
+    /// Checks the `direction` that the user gave, and turns it into the shadow `tangent`.
+    pub fn declare_tangent(&self) -> TokenStream {
+        let (rt, single) = (runtime(), single());
+        let (direction, tangent) = (self.local("direction"), self.local("tangent"));
+        let check = self.check_shape("tangent", &direction);
+        let Some(element) = self.element() else {
+            let shadow = self.shadow_of(&quote!(&#direction), &single);
+            return quote!(#check let mut #tangent = #shadow;);
+        };
+        let declaration = self.declare_shadow("tangent", &single);
+        quote! {
+            #check #declaration
+            #rt::write_lanes::<#element, #single>(#direction, #tangent.grown(#direction.len()), 0);
+        }
+    }
+
+    /// In a sibling, copies what the caller lent into the variable `tangent`.
+    pub fn read_tangent(&self) -> TokenStream {
+        let (rt, tangent, position) = (
+            runtime(),
+            self.local("tangent"),
+            syn::Index::from(self.position),
+        );
+        quote! {
+            let mut #tangent = #rt::read(#rt::Loan::new(__tangents.#position, &__tangent_ports.#position).get());
+        }
+    }
+
+    pub fn check_shape(&self, role: &str, given: &TokenStream) -> TokenStream {
+        let Self { name, label, .. } = self;
+        let (rt, ty) = (runtime(), types::referent(self.ty));
+        let given = if role == "buffer" {
+            quote!(&*#given)
+        } else {
+            quote!(&#given)
+        };
+        quote!(#rt::check_shape(#role, #label, { let __value: &#ty = &#name; __value }, #given);)
+    }
+
+    pub fn shadow_of(&self, gradient: &TokenStream, kind: &TokenStream) -> TokenStream {
+        let (rt, ty) = (runtime(), self.owned_type());
+        quote!(#rt::entry::shadow_of::<#ty, #kind>(#gradient))
+    }
+
+    pub fn gradient_in(
+        &self,
+        zero: &TokenStream,
+        shadow: &TokenStream,
+        kind: &TokenStream,
+        lane: impl ToTokens,
+    ) -> TokenStream {
+        let (rt, ty) = (runtime(), self.owned_type());
+        quote!(#rt::entry::gradient_in::<#ty, #kind>(#zero, &mut #shadow, #lane as usize))
+    }
+
+    pub fn add_to_buffer(&self, buffer: &TokenStream, shadow: &TokenStream) -> TokenStream {
+        let (rt, single, ty) = (runtime(), single(), self.owned_type());
+        match self.element() {
+            Some(element) => {
+                quote!(#rt::read_lanes::<#element, #single>(#buffer, #shadow.stored(), 0);)
+            }
+            None => {
+                quote!(<#ty as #rt::Differentiable>::read_lane::<#single>(#buffer, &mut #shadow, 0);)
+            }
+        }
+    }
+}
+
+/// `slots` as the runtime's `Inputs`.
+pub fn inputs_type(slots: &[Slot]) -> TokenStream {
+    let rt = runtime();
+    slots.iter().rev().fold(quote!(()), |rest, slot| {
+        let ty = slot.owned_type();
+        quote!(#rt::entry::Input<#ty, #rest>)
+    })
+}
+
+/// One expression or pattern for each of `slots`, nested as `Inputs` nests them.
+pub fn nested_pairs<'a>(
+    slots: &[Slot<'a>],
+    item: impl Fn(&Slot<'a>) -> TokenStream,
+) -> TokenStream {
+    slots.iter().rev().fold(quote!(()), |rest, slot| {
+        let item = item(slot);
+        quote!((#item, #rest))
+    })
+}

@@ -1,0 +1,114 @@
+//! A free function and its twin, or a method that carries the attribute itself.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, format_ident, quote};
+use syn::{FnArg, ItemFn, parse_quote};
+
+use super::sibling::{Siblings, value_params};
+use super::{Errors, allow_lints, attributes, entry, guards, names, nested};
+use crate::signature::{Options, Owner, OwnerKind, Signature, types};
+
+pub fn expand(function: &ItemFn, options: &Options, errors: &mut Errors) -> TokenStream {
+    let is_method =
+        function.sig.receiver().is_some() || types::mentions(&function.sig, &format_ident!("Self"));
+    let kind = if is_method {
+        OwnerKind::Unseen
+    } else {
+        OwnerKind::Module
+    };
+    let owner = Owner {
+        kind,
+        ..Owner::default()
+    };
+    let Some(signature) = signature(&function.sig, options, &owner, errors) else {
+        return function.to_token_stream();
+    };
+    if is_method {
+        let marker = guards::mark_annotated(&signature, &function.attrs, &function.vis);
+        let mut siblings = Siblings::new(signature, &function.attrs, function.vis.clone());
+        let siblings = siblings.define(&function.block, errors);
+        return quote!(#function #marker #siblings);
+    }
+
+    let mut siblings = Siblings::new(signature, &function.attrs, parse_quote!(pub));
+    siblings.guard = guards::against_shadowed_function();
+    let mut members = siblings.define(&function.block, errors);
+    let signature = &siblings.signature;
+    if !signature.returns_place() {
+        members.extend(entry::points(signature));
+        members.extend(nested::siblings(signature, Some(&function.block)));
+    }
+    members.extend(mention(&function.sig));
+    let twin = twin(function, signature, &members, &quote!());
+    quote!(#function #twin)
+}
+
+/// Reads a signature. If only the options are at fault, goes on without them, so that callers
+/// still find the siblings.
+pub fn signature(
+    written: &syn::Signature,
+    options: &Options,
+    owner: &Owner,
+    errors: &mut Errors,
+) -> Option<Signature> {
+    errors
+        .check(Signature::new(written, options, owner))
+        .or_else(|| {
+            let mut wrt = options.wrt.clone()?;
+            let everything = Signature::new(written, &Options::default(), owner).ok()?;
+            wrt.retain(|name| everything.differentiated().any(|param| param.name == *name));
+            wrt.sort();
+            wrt.dedup();
+            let wrt = (!wrt.is_empty()).then_some(wrt);
+            Signature::new(
+                written,
+                &Options {
+                    wrt,
+                    ..options.clone()
+                },
+                owner,
+            )
+            .ok()
+        })
+}
+
+/// The type that shares the function's name and holds `members`, which may use `private` items.
+pub fn twin(
+    function: &ItemFn,
+    signature: &Signature,
+    members: &TokenStream,
+    private: &TokenStream,
+) -> TokenStream {
+    let (name, visibility) = (&signature.name, &function.vis);
+    let (conditions, allow_lints) = (attributes::conditions(&function.attrs), allow_lints());
+    let markers = names::declare([signature]);
+    quote! {
+        #conditions #[doc(hidden)] #allow_lints
+        #visibility enum #name {}
+
+        #conditions #allow_lints
+        const _: () = {
+            #markers #private
+            impl #name { #members }
+        };
+    }
+}
+
+/// Keeps a function that is only used through its twin from being reported as dead code.
+fn mention(written: &syn::Signature) -> TokenStream {
+    let (name, generics) = (&written.ident, &written.generics);
+    let (where_clause, explicit) = (&generics.where_clause, value_params(generics));
+    let types = written.inputs.iter().filter_map(|input| match input {
+        FnArg::Typed(typed) => Some(&typed.ty),
+        FnArg::Receiver(_) => None,
+    });
+    let arguments: Vec<_> = (0..written.inputs.len())
+        .map(|i| format_ident!("__{i}"))
+        .collect();
+    quote! {
+        #[allow(dead_code)]
+        fn __plain #generics(#(#arguments: #types),*) #where_clause {
+            let _ = #name::<#(#explicit),*>(#(#arguments),*);
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! Siblings are found by name, so a call could reach the sibling of another function than the
+//! plain call runs. These guards turn each such case into an error.
+
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+use syn::{Attribute, Ident, Path, Visibility};
+
+use super::sibling::value_params;
+use super::{attributes, runtime};
+use crate::signature::Signature;
+
+/// A plain function can shadow an imported one and leave its twin visible. The twin's path is
+/// that of its own function.
+pub fn against_shadowed_function() -> TokenStream {
+    quote!(__call.check_callee(::core::any::type_name::<Self>());)
+}
+
+/// Tells [`against_hiding_method`] that an inherent method has siblings of its own.
+pub fn mark_annotated(
+    signature: &Signature,
+    attrs: &[Attribute],
+    visibility: &Visibility,
+) -> TokenStream {
+    let (attributes, marker) = (attributes::for_sibling(attrs), annotated_marker(signature));
+    quote!(#attributes #visibility const #marker: bool = true;)
+}
+
+fn annotated_marker(signature: &Signature) -> Ident {
+    format_ident!("__annotated_{}", signature.name)
+}
+
+/// A plain inherent method hides a trait's method, but not the siblings of that method.
+pub fn against_hiding_method(signature: &Signature, trait_path: &Path) -> TokenStream {
+    // The plain method cannot be named without closures of the plain shape to infer it from.
+    if !signature.closures().is_empty() {
+        return TokenStream::new();
+    }
+    let (rt, name, marker) = (runtime(), &signature.name, annotated_marker(signature));
+    let is_generic = !value_params(&signature.generics).is_empty()
+        || trait_path
+            .segments
+            .iter()
+            .any(|segment| !segment.arguments.is_none());
+    let infer_generics = is_generic.then(|| {
+        let arguments: Vec<_> = signature.params.iter().map(|param| &param.name).collect();
+        let mut explicit = value_params(&signature.generics);
+        explicit.retain(|param| !param.to_string().starts_with("__"));
+        let output = &signature.output;
+        let infer = [quote!(__found), quote!(__declared)]
+            .map(|method| quote!(if false { let _: #output = #method(#(#arguments),*); loop {} }));
+        let infer = quote!(#(#infer)*);
+        (explicit, infer)
+    });
+    let (explicit, infer) = infer_generics.unwrap_or_default();
+    quote! {{
+        trait __Unmarked {
+            const #marker: bool = false;
+        }
+        impl<__T: ?::core::marker::Sized> __Unmarked for __T {}
+        let __found = <Self>::#name::<#(#explicit),*>;
+        let __declared = <Self as #trait_path>::#name::<#(#explicit),*>;
+        #infer
+        if !<Self>::#marker {
+            #rt::entry::confirm_method(&__found, &__declared, &__call);
+        }
+    }}
+}
+
+/// A required member that only `#[differentiate]` writes: without it, a plain impl could override
+/// a provided method and inherit the derivative of the default.
+pub fn annotated_impl_member() -> TokenStream {
+    quote! {
+        #[doc(hidden)]
+        fn put_the_differentiate_attribute_on_this_impl() where Self: ::core::marker::Sized
+    }
+}
+
+/// For the same reason an impl may only skip a method that its trait skips: both get this member.
+pub fn skipped_member(name: &Ident, attrs: &[Attribute]) -> TokenStream {
+    let attributes = attributes::for_sibling(attrs);
+    let member = format_ident!("skipping_{}_as_the_trait_does", name, span = name.span());
+    quote!(#attributes fn #member() where Self: ::core::marker::Sized {})
+}

@@ -1,0 +1,154 @@
+//! `#[differentiate]` on an `impl` block, inherent or of a trait.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use syn::{Error, Generics, Ident, ImplItem, ImplItemFn, ItemImpl, Path, Visibility, parse_quote};
+
+use super::sibling::Siblings;
+use super::{Errors, allow_lints, attributes, function, guards, names, operators, runtime};
+use crate::signature::{Options, Owner, OwnerKind, Signature, types};
+
+/// std's traits cannot hold siblings. For these, the type holds them.
+const CONSTRUCTOR_TRAITS: &[&str] = &["Default", "From"];
+/// These are called by std's own code, which has no derivative.
+const UNSUPPORTED_TRAITS: &[&str] = &[
+    "AsMut",
+    "AsRef",
+    "Clone",
+    "Debug",
+    "Deref",
+    "DerefMut",
+    "Display",
+    "Drop",
+    "Extend",
+    "FromIterator",
+    "Into",
+    "IntoIterator",
+    "Iterator",
+    "PartialEq",
+    "PartialOrd",
+    "Product",
+    "Sum",
+];
+
+/// A method of the block, with its own attribute taken off and read.
+pub struct Method {
+    pub item: ImplItemFn,
+    pub options: Options,
+}
+
+pub fn expand(mut block: ItemImpl, options: &Options, errors: &mut Errors) -> TokenStream {
+    let mut methods = Vec::new();
+    for item in &mut block.items {
+        if let ImplItem::Fn(method) = item
+            && let Some(options) = errors.check(options.for_method(&mut method.attrs))
+        {
+            methods.push(Method {
+                item: method.clone(),
+                options,
+            });
+        }
+    }
+    let Some((path, _)) = block.trait_.clone() else {
+        return beside(&block, &inherent(&block, &methods, errors));
+    };
+    let name = &path.segments.last().expect("a path has a segment").ident;
+    let is_among = |names: &[&str]| names.iter().any(|known| name == known);
+    if let Some(generated) = operators::expand(&block, name, &methods, errors) {
+        beside(&block, &generated)
+    } else if is_among(CONSTRUCTOR_TRAITS) {
+        methods
+            .iter_mut()
+            .for_each(|method| method.item.vis = parse_quote!(pub));
+        beside(&block, &inherent(&block, &methods, errors))
+    } else if is_among(UNSUPPORTED_TRAITS) {
+        let message = format!(
+            "an impl of `{name}` cannot be differentiated; remove #[differentiate] here, and in \
+             differentiated code use the fields, or an annotated method of the type"
+        );
+        errors.push(Error::new(name.span(), message));
+        block.into_token_stream()
+    } else {
+        of_annotated_trait(block, &path, &methods, errors)
+    }
+}
+
+pub fn owner(block: &ItemImpl, kind: OwnerKind) -> Owner {
+    Owner {
+        kind,
+        generics: block.generics.clone(),
+        self_ty: Some((*block.self_ty).clone()),
+    }
+}
+
+/// The block as written, and `generated` in a scope of its own.
+fn beside(block: &ItemImpl, generated: &TokenStream) -> TokenStream {
+    let (conditions, allow_lints) = (attributes::conditions(&block.attrs), allow_lints());
+    quote! {
+        #block
+        #conditions #allow_lints
+        const _: () = { #generated };
+    }
+}
+
+fn inherent(block: &ItemImpl, methods: &[Method], errors: &mut Errors) -> TokenStream {
+    let owner = owner(block, OwnerKind::Impl);
+    let mut members = TokenStream::new();
+    let mut signatures = Vec::new();
+    for Method { item, options } in methods.iter().filter(|method| !method.options.skip) {
+        let Some(signature) = function::signature(&item.sig, options, &owner, errors) else {
+            continue;
+        };
+        members.extend(guards::mark_annotated(&signature, &item.attrs, &item.vis));
+        let mut siblings = Siblings::new(signature, &item.attrs, item.vis.clone());
+        members.extend(siblings.define(&item.block, errors));
+        signatures.push(siblings.signature);
+    }
+    let markers = names::declare(&signatures);
+    let (generics, _, where_clause) = block.generics.split_for_impl();
+    let self_ty = &block.self_ty;
+    quote!(#markers impl #generics #self_ty #where_clause { #members })
+}
+
+fn of_annotated_trait(
+    mut block: ItemImpl,
+    path: &Path,
+    methods: &[Method],
+    errors: &mut Errors,
+) -> TokenStream {
+    let owner = owner(&block, OwnerKind::TraitImpl);
+    let required = guards::annotated_impl_member();
+    let mut members = quote!(#required {});
+    for Method { item, options } in methods {
+        if options.skip {
+            members.extend(guards::skipped_member(&item.sig.ident, &item.attrs));
+        } else if let Some(signature) = function::signature(&item.sig, options, &owner, errors) {
+            bound_outer_params(&signature, &mut block.generics);
+            let guard = guards::against_hiding_method(&signature, path);
+            let mut siblings = Siblings::new(signature, &item.attrs, Visibility::Inherited);
+            siblings.guard = guard;
+            members.extend(siblings.define(&item.block, errors));
+        }
+    }
+    block.items.push(ImplItem::Verbatim(members));
+    block.into_token_stream()
+}
+
+/// A sibling may not ask for more than the trait's declaration of it does, so what it needs of
+/// the block's type parameters goes on the block.
+fn bound_outer_params(signature: &Signature, generics: &mut Generics) {
+    let rt = runtime();
+    let params: Vec<Ident> = generics
+        .type_params()
+        .map(|param| param.ident.clone())
+        .collect();
+    let predicates = &mut generics.make_where_clause().predicates;
+    for ty in super::bounds::carriers(signature) {
+        for part in types::generic_parts(&ty, &params) {
+            let is_float = types::ident(part).is_some_and(|name| signature.floats.contains(name));
+            if !is_float {
+                predicates.push(parse_quote!(#part: #rt::Differentiable + 'static));
+            }
+        }
+    }
+}

@@ -1,0 +1,358 @@
+//! Siblings for the entry points `grad`, `value_and_grad` and `jvp`, so that differentiated code
+//! can call them. All are built on one private function, `__run`, which runs the second-order
+//! sibling along a direction; the runtime does the linear algebra.
+
+mod refusals;
+mod widen;
+
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+use syn::{Block, Type, WherePredicate, parse_quote};
+
+use super::entry::slot::{Slot, inputs_type, nested_pairs};
+use super::entry::{Entry, bare_or_tuple};
+use super::ports::{any_kind, dual, single};
+use super::runtime;
+use super::sibling::{Siblings, value_params};
+use crate::mode::Mode;
+use crate::signature::{Param, Role, Signature, types};
+
+/// `body` is the function's, unless its derivatives come from a rule.
+pub fn siblings(signature: &Signature, body: Option<&Block>) -> TokenStream {
+    let refuse = |modes: &[Mode], reason: &str| refusals::stand_ins(signature, modes, reason);
+    let is_repeatable = |param: &Param| {
+        !matches!(param.role, Role::Closure(_)) && types::exclusive_referent(&param.ty).is_none()
+    };
+    if !signature.second_order {
+        return refuse(&super::sibling::MODES, "SecondOrder");
+    }
+    if !signature.params.iter().all(is_repeatable) {
+        return refuse(&super::sibling::MODES, "Repeatable");
+    }
+
+    let widened = body.and_then(|body| widen::widen(signature, body));
+    let (wide, wide_sibling) = widened.map_or((signature.clone(), None), |(wide, sibling)| {
+        (wide, Some(sibling))
+    });
+    let nested = Nested {
+        inner: Entry::new(signature),
+        outer: Entry::new(&wide),
+        rt: runtime(),
+    };
+    let mut members = nested.run(if wide_sibling.is_some() {
+        widen::SIBLING
+    } else {
+        "__second"
+    });
+    members.extend(wide_sibling);
+    members.extend([nested.gradient(true), nested.gradient(false), nested.jvp()]);
+    members.extend(refuse(&[Mode::Second], "ThirdOrder"));
+    members
+}
+
+struct Nested<'a> {
+    /// The parameters that the entry point differentiates.
+    inner: Entry<'a>,
+    /// The parameters that its caller's derivative flows through, which include the former.
+    outer: Entry<'a>,
+    rt: TokenStream,
+}
+
+impl<'a> Nested<'a> {
+    /// The runtime's `A, R`.
+    fn types(&self) -> TokenStream {
+        let (inputs, result) = (
+            inputs_type(&self.outer.slots),
+            self.outer.result.owned_type(),
+        );
+        quote!(#inputs, #result)
+    }
+
+    fn needs(&self) -> Vec<WherePredicate> {
+        let signature = self.outer.signature;
+        let mut needs = super::bounds::predicates(signature, &[single(), dual()]);
+        needs.extend(
+            signature
+                .type_params()
+                .map(|name| -> WherePredicate { parse_quote!(#name: 'static) }),
+        );
+        needs
+    }
+
+    fn run(&self, sibling: &str) -> TokenStream {
+        let Self { outer, rt, .. } = self;
+        let (signature, single, types) = (outer.signature, single(), self.types());
+        let generics = outer.generics(&[], self.needs());
+        let (where_clause, explicit) = (&generics.where_clause, value_params(&generics));
+        let inputs = inputs_type(&outer.slots);
+        let (names, written): (Vec<_>, Vec<_>) =
+            signature.params.iter().map(|p| (&p.name, &p.ty)).unzip();
+        let (output, zeros) = (
+            &signature.output,
+            nested_pairs(&outer.slots, Slot::zero_gradient),
+        );
+        let (shadows, lenders) = outer.borrowed_shadows("shadow");
+        let (sibling, result_zero) = (format_ident!("{sibling}"), outer.result.zero_gradient());
+        let inferred = names.iter().map(|_| quote!(_));
+        let context = quote!(#rt::Call::new(#rt::nothing(), &[]).repeated());
+        quote! {
+            fn __run #generics(
+                #(#names: #written,)*
+                #shadows: &mut <#inputs as #rt::entry::Inputs>::Shadows<#single>,
+            ) -> (#output, #rt::entry::Run<#types>) #where_clause {
+                let __inputs = #zeros;
+                let (__value, __pushed, __pullback) = Self::#sibling::<#(#explicit,)* #(#inferred,)*>(#(#names,)* #context, #lenders);
+                let __pullback = __pullback.erased();
+                let __run = #rt::entry::Run::<#types> {
+                    inputs: __inputs,
+                    output: #result_zero,
+                    floats: #rt::entry::flatten(&__value),
+                    pushed: __pushed,
+                    pull: #rt::alloc::boxed::Box::new(move |__seed, #shadows| __pullback.pull(__seed, #lenders, #context)),
+                };
+                (__value, __run)
+            }
+        }
+    }
+
+    /// Calls `__run` along `direction`, on clones of the arguments unless this is the only run.
+    fn call_run(&self, direction: &TokenStream, is_repeated: bool) -> TokenStream {
+        let signature = self.outer.signature;
+        let explicit = value_params(&signature.generics);
+        let arguments = signature
+            .params
+            .iter()
+            .map(|Param { name, .. }| match is_repeated {
+                true => quote!(::core::clone::Clone::clone(&#name)),
+                false => quote!(#name),
+            });
+        quote!(Self::__run::<#(#explicit),*>(#(#arguments,)* #direction))
+    }
+
+    /// The shell of the siblings of the entry point `name`, which takes the arguments and `extra`.
+    fn shell(
+        &self,
+        name: &str,
+        extra: Vec<Param>,
+        output: Type,
+        needs: Vec<WherePredicate>,
+    ) -> Siblings {
+        let mut signature = self.outer.signature.clone();
+        signature.params.extend(extra);
+        signature.output = output;
+        signature.erase = true;
+        signature
+            .generics
+            .make_where_clause()
+            .predicates
+            .extend(self.needs().into_iter().chain(needs));
+        signature.name = format_ident!("{name}");
+        let mut siblings = Siblings::new(signature, &[], parse_quote!(pub));
+        siblings.is_suffixed = true;
+        siblings
+    }
+
+    /// Nested pairs over the outer slots: `item` for the inner ones, and `other` for the rest.
+    fn spread(
+        &self,
+        item: impl Fn(&Slot<'a>) -> TokenStream,
+        other: impl Fn(&Slot<'a>) -> TokenStream,
+    ) -> TokenStream {
+        nested_pairs(&self.outer.slots, |slot| {
+            let is_inner = self
+                .inner
+                .slots
+                .iter()
+                .any(|inner| inner.position == slot.position);
+            if is_inner { item(slot) } else { other(slot) }
+        })
+    }
+
+    /// The inner slots' `purpose` as outer shadows.
+    fn spread_shadows(&self, item: impl Fn(&Slot<'a>) -> TokenStream) -> TokenStream {
+        let rt = &self.rt;
+        self.spread(item, |_| quote!(#rt::Shadow::zero()))
+    }
+
+    fn outer_locals(&self, purpose: &str) -> TokenStream {
+        nested_pairs(&self.outer.slots, |slot| slot.local(purpose))
+    }
+
+    fn inner_locals(&self, purpose: &str) -> TokenStream {
+        bare_or_tuple(self.inner.slots.iter().map(|slot| slot.local(purpose)))
+    }
+
+    /// Adds each outer slot's `adjoint` to its `target`.
+    fn add_adjoints(&self) -> TokenStream {
+        let rt = &self.rt;
+        self.outer.each(|slot| {
+            let (target, adjoint) = (slot.local("target"), slot.local("adjoint"));
+            quote!(#rt::add(#target, #adjoint);)
+        })
+    }
+
+    fn gradient(&self, with_value: bool) -> TokenStream {
+        let Self { inner, outer, rt } = self;
+        let (types, kind) = (self.types(), any_kind());
+        let pair = |value: TokenStream, gradient: TokenStream| {
+            if with_value {
+                quote!((#value, #gradient))
+            } else {
+                gradient
+            }
+        };
+        let output = &inner.signature.output;
+        let returned = pair(quote!(#output), inner.gradient_type());
+        let mut needs = outer.needs_clones().unwrap_or_default();
+        needs.push(inner.needs_scalar());
+        let name = if with_value { "value_and_grad" } else { "grad" };
+        let shell = self.shell(name, Vec::new(), parse_quote!(#returned), needs);
+
+        let run = self.call_run(&quote!(__direction), true);
+        let (gradients, result) = (
+            self.outer_locals("gradient"),
+            pair(quote!(__value), inner.gradients()),
+        );
+        let selected = self.spread(
+            |slot| {
+                let zero = slot.zero_gradient();
+                quote!(#rt::entry::ones(#zero))
+            },
+            Slot::zero_gradient,
+        );
+        let (rerun, targets) = (self.rerun(), outer.targets());
+        let seed = pair(quote!(__of_value), self.inner_locals("seed"));
+        let (seeds, adjoints) = (
+            self.spread_shadows(|slot| slot.local("seed")),
+            self.outer_locals("adjoint"),
+        );
+        let additions = self.add_adjoints();
+        let reverse = quote! {
+            let (__value, __curvature) = #rt::entry::Curvature::<#types>::new(&#selected, |__direction| #run, || { #rerun }, &__call);
+            let #gradients = ::core::clone::Clone::clone(&__curvature.gradient);
+            let __of_value = #rt::NoGradient;
+            let __pullback = #rt::Pullback::new(__ports, move |#seed, #targets, _: #rt::Call<'_>| {
+                let #adjoints = __curvature.pull(&__of_value, #seeds);
+                #additions
+            });
+            (#result, __pullback.erased())
+        };
+
+        let (read, tangents) = (outer.each(Slot::read_tangent), self.outer_locals("tangent"));
+        let zeros = nested_pairs(&outer.slots, Slot::zero_gradient);
+        let (products, pushed) = (
+            self.outer_locals("product"),
+            pair(quote!(__pushed), self.inner_locals("product")),
+        );
+        let forward = quote! {
+            #read
+            let ((__value, #gradients), (__pushed, #products)) =
+                #rt::entry::push_gradient::<#types, #kind, _>(&#zeros, #tangents, |__direction| #run, &__call);
+            (#result, #pushed)
+        };
+        [
+            shell.with_body(Mode::Reverse, &reverse),
+            shell.with_body(Mode::Forward, &forward),
+        ]
+        .into_iter()
+        .collect()
+    }
+
+    /// An `Option<Rerun>`, which owns copies of the arguments.
+    fn rerun(&self) -> TokenStream {
+        let (rt, types, params) = (&self.rt, self.types(), &self.outer.signature.params);
+        let borrows = |param: &Param| {
+            let owned = types::shared_referent(&param.ty).unwrap_or(&param.ty);
+            !types::lifetimes(owned).is_empty() || matches!(owned, Type::TraitObject(_))
+        };
+        if params.iter().any(borrows) {
+            return quote!(::core::option::Option::None);
+        }
+        let (mut copies, mut loans) = (TokenStream::new(), TokenStream::new());
+        for Param { name, ty, .. } in params {
+            if let Some(referent) = types::shared_referent(ty) {
+                copies.extend(quote!(let #name = (&#rt::entry::Original(#name)).__copy()?;));
+                loans.extend(
+                    quote!(let #name: &#referent = ::core::borrow::Borrow::borrow(&*#name);),
+                );
+            } else {
+                copies.extend(quote!(let #name = ::core::clone::Clone::clone(&#name);));
+            }
+        }
+        let run = self.call_run(&quote!(__direction), true);
+        quote! {
+            use #rt::entry::{NoCopy as _, OwnedCopy as _};
+            #copies
+            let __rerun: #rt::entry::Rerun<#types> = #rt::alloc::boxed::Box::new(move |__direction| { #loans #run.1 });
+            ::core::option::Option::Some(__rerun)
+        }
+    }
+
+    fn jvp(&self) -> TokenStream {
+        let Self { inner, outer, rt } = self;
+        let directions = inner.slots.iter().map(|slot| {
+            let (name, ty) = (slot.local("direction"), slot.tangent_type());
+            Param {
+                pat: parse_quote!(#name),
+                name: parse_quote!(#name),
+                ty: parse_quote!(#ty),
+                role: Role::Differentiated,
+            }
+        });
+        let (output, tangent_type) = (&inner.signature.output, inner.result.gradient_type());
+        let shell = self.shell(
+            "jvp",
+            directions.collect(),
+            parse_quote!((#output, #tangent_type)),
+            Vec::new(),
+        );
+        let whole = Entry::new(&shell.signature);
+        let of_direction = |slot: &Slot, purpose: &str| {
+            let index = inner
+                .slots
+                .iter()
+                .take_while(|other| other.position < slot.position)
+                .count();
+            whole.slots[outer.slots.len() + index].local(purpose)
+        };
+
+        let (declare, direction) = (
+            inner.each(Slot::declare_tangent),
+            self.spread_shadows(|slot| slot.local("tangent")),
+        );
+        let run = self.call_run(&quote!(&mut #direction), false);
+        let start = quote! {
+            let (__value, mut __run) = { #declare #run };
+            let __result = (__value, __run.tangent());
+        };
+
+        let (targets, additions) = (whole.targets(), self.add_adjoints());
+        let (adjoints, turned) = (self.outer_locals("adjoint"), self.outer_locals("turned"));
+        let direction_additions = inner.each(|slot| {
+            let (target, adjoint) = (of_direction(slot, "target"), slot.local("turned"));
+            quote!(#rt::add(#target, #adjoint);)
+        });
+        let reverse = quote! {
+            #start
+            let __pullback = #rt::Pullback::new(__ports, move |__seed, #targets, _: #rt::Call<'_>| {
+                let [#adjoints, #turned] = __run.pull_jvp(__seed);
+                #additions #direction_additions
+            });
+            (__result, __pullback.erased())
+        };
+
+        let (kind, read, moved) = (
+            any_kind(),
+            whole.each(Slot::read_tangent),
+            self.outer_locals("tangent"),
+        );
+        let turned = self.spread_shadows(|slot| of_direction(slot, "tangent"));
+        let forward = quote!(#read #start (__result, __run.push_jvp::<#kind>(#moved, #turned)));
+        [
+            shell.with_body(Mode::Reverse, &reverse),
+            shell.with_body(Mode::Forward, &forward),
+        ]
+        .into_iter()
+        .collect()
+    }
+}

@@ -1,0 +1,293 @@
+//! Impls of std's operator traits. Those cannot hold siblings, so a private trait does, and the
+//! runtime's operator traits lead to it.
+
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+use syn::{FnArg, Generics, Ident, ImplItem, ItemImpl, ReturnType, Type, Visibility, parse_quote};
+
+use super::impls::{self, Method};
+use super::ports::{Channel, any_kind};
+use super::sibling::{MODES, Siblings, kinds_of};
+use super::{Errors, bounds, function, names, runtime};
+use crate::mode::Mode;
+use crate::signature::{Options, OwnerKind, Signature, types};
+
+const ARITHMETIC: &[&str] = &[
+    "Add",
+    "Sub",
+    "Mul",
+    "Div",
+    "Rem",
+    "Neg",
+    "AddAssign",
+    "SubAssign",
+    "MulAssign",
+    "DivAssign",
+    "RemAssign",
+];
+
+/// What goes beside `block`, if the trait `name` is an operator.
+pub fn expand(
+    block: &ItemImpl,
+    name: &Ident,
+    methods: &[Method],
+    errors: &mut Errors,
+) -> Option<TokenStream> {
+    let is_arithmetic = ARITHMETIC.iter().any(|operator| name == operator);
+    if !is_arithmetic && name != "Index" {
+        // Writes go through the place that `Index` selects.
+        return (name == "IndexMut").then(TokenStream::new);
+    }
+    let method = methods.first().filter(|method| !method.options.skip);
+    let operator = method.and_then(|method| Operator::new(block, method, is_arithmetic, errors));
+    Some(match operator {
+        Some(operator) if is_arithmetic => operator.arithmetic(name, errors),
+        Some(operator) => operator.index(errors),
+        None => TokenStream::new(),
+    })
+}
+
+struct Operator<'a> {
+    block: &'a ItemImpl,
+    body: &'a syn::Block,
+    siblings: Siblings,
+}
+
+impl<'a> Operator<'a> {
+    fn new(
+        block: &'a ItemImpl,
+        method: &'a Method,
+        is_arithmetic: bool,
+        errors: &mut Errors,
+    ) -> Option<Self> {
+        let mut written = method.item.sig.clone();
+        if let Some(output) = associated_output(block) {
+            spell_out_output(&mut written, output);
+        }
+        let wrt = if is_arithmetic {
+            method.options.wrt.clone()
+        } else {
+            Some(vec![format_ident!("self")])
+        };
+        let options = Options {
+            wrt,
+            ..method.options.clone()
+        };
+        let owner = impls::owner(block, OwnerKind::Impl);
+        let mut signature = function::signature(&written, &options, &owner, errors)?;
+        signature.erase = true;
+        let mut siblings = Siblings::new(signature, &method.item.attrs, Visibility::Inherited);
+        // A body may call a method of the operator's name, which must not find these.
+        siblings.is_suffixed = false;
+        Some(Self {
+            block,
+            body: &method.item.block,
+            siblings,
+        })
+    }
+
+    fn arithmetic(mut self, marker: &Ident, errors: &mut Errors) -> TokenStream {
+        let definitions = self.siblings.define(self.body, errors);
+        let mut generated = self.private_trait(&self.siblings.declare_all(), &definitions);
+        let modes = MODES
+            .into_iter()
+            .filter(|mode| self.siblings.supports(*mode));
+        generated.extend(modes.map(|mode| self.implement(marker, mode)));
+        generated
+    }
+
+    fn private_trait(&self, declarations: &TokenStream, definitions: &TokenStream) -> TokenStream {
+        let (generics, arguments, where_clause) = self.block.generics.split_for_impl();
+        let self_ty = &self.block.self_ty;
+        let output = associated_output(self.block).map(|output| quote!(type Output = #output;));
+        let declared_output = output.as_ref().map(|_| {
+            quote!(
+                type Output: ?::core::marker::Sized;
+            )
+        });
+        let markers = names::declare([&self.siblings.signature]);
+        quote! {
+            #markers
+            trait __Siblings #generics: ::core::marker::Sized #where_clause { #declared_output #declarations }
+            impl #generics __Siblings #arguments for #self_ty #where_clause { #output #definitions }
+        }
+    }
+
+    /// A member of the private trait.
+    fn sibling(&self, name: &Ident) -> TokenStream {
+        let (self_ty, arguments) = (&self.block.self_ty, self.block.generics.split_for_impl().1);
+        quote!(<#self_ty as __Siblings #arguments>::#name)
+    }
+
+    fn outside(&self, ty: &Type) -> Type {
+        let mut ty = ty.clone();
+        types::replace_self(&mut ty, &self.block.self_ty);
+        ty
+    }
+
+    fn generics(&self, mode: Mode) -> Generics {
+        let (rt, mut generics) = (runtime(), self.block.generics.clone());
+        let predicates = bounds::predicates(&self.siblings.signature, &bounds::kinds(mode));
+        generics.make_where_clause().predicates.extend(predicates);
+        if mode == Mode::Forward {
+            let kind = any_kind();
+            generics.params.push(parse_quote!(#kind: #rt::Kind));
+        }
+        generics
+    }
+
+    fn implement(&self, marker: &Ident, mode: Mode) -> TokenStream {
+        let (rt, signature) = (runtime(), &self.siblings.signature);
+        let is_binary = signature.params.len() == 2;
+        let left = self.outside(&signature.params[0].ty);
+        let right = signature
+            .params
+            .get(1)
+            .map_or(parse_quote!(()), |param| self.outside(&param.ty));
+        let output = self.outside(&signature.output);
+
+        let mut types = quote!(type Output = #output;);
+        let mut inputs = quote!(__left: #left, __right: #right,);
+        let mut arguments = if is_binary {
+            quote!(__left, __right, __call,)
+        } else {
+            quote!(__left, __call,)
+        };
+        let (mut results, mut bindings) = (quote!(#output,), quote!(__value,));
+        let mut adapt = TokenStream::new();
+        let (tangent_kind, adjoint_kind) = kinds_of(mode);
+        if let Some(kind) = &tangent_kind {
+            let [first, second] = two_ports(signature, &Channel::tangents(kind.clone()));
+            let tangent = signature.shadow(&signature.output, kind);
+            types.extend(match mode {
+                Mode::Second => quote!(type TangentLeft = #first; type TangentRight = #second;),
+                _ => quote!(type Left = #first; type Right = #second;),
+            });
+            types.extend(quote!(type Tangent = #tangent;));
+            inputs.extend(quote! {
+                __call: #rt::Call<'_, #kind>,
+                __tangents: (&mut (impl #rt::Lend<#first> + ?Sized), &mut (impl #rt::Lend<#second> + ?Sized)),
+            });
+            arguments.extend(if is_binary {
+                quote!(__tangents)
+            } else {
+                quote!((__tangents.0,))
+            });
+            results.extend(quote!(#tangent,));
+            bindings.extend(quote!(__tangent,));
+        } else {
+            inputs.extend(quote!(__call: #rt::Call<'_>));
+        }
+        if let Some(kind) = &adjoint_kind {
+            let [first, second] = two_ports(signature, &Channel::adjoints(kind.clone()));
+            let seed = signature.shadow(&signature.output, kind);
+            let sweep = quote!(#rt::Erased<#seed, (#first, #second)>);
+            types.extend(quote! {
+                type Left = #first; type Right = #second; type Seed = #seed; type Sweep = #sweep;
+            });
+            results.extend(quote!(#rt::Pullback<(#first, #second), #seed, #sweep>));
+            bindings.extend(quote!(__pullback));
+            if !is_binary {
+                adapt = quote!(let __pullback = #rt::entry::with_unit_operand(__pullback););
+            }
+        }
+
+        let operator_trait = match mode {
+            Mode::Reverse => quote!(ReverseOp<#left, #right>),
+            Mode::Forward => quote!(ForwardOp<#left, #right, #tangent_kind>),
+            Mode::Second => quote!(SecondOp<#left, #right>),
+        };
+        let (method, sibling) = (
+            format_ident!("{}", mode.word()),
+            self.sibling(&self.siblings.name(mode)),
+        );
+        let generics = self.generics(mode);
+        let (generics, _, where_clause) = generics.split_for_impl();
+        quote! {
+            impl #generics #rt::#operator_trait for #rt::op::#marker #where_clause {
+                #types
+
+                #[inline]
+                fn #method(#inputs) -> (#results) {
+                    let (#bindings) = #sibling(#arguments);
+                    #adapt
+                    (#bindings)
+                }
+            }
+        }
+    }
+
+    fn index(self, errors: &mut Errors) -> TokenStream {
+        let (rt, signature, kind) = (runtime(), &self.siblings.signature, any_kind());
+        let [whole, index] = &signature.params[..] else {
+            return TokenStream::new();
+        };
+        let header = self.siblings.lens_header(false);
+        let private = self.private_trait(
+            &quote!(#header;),
+            &self.siblings.define_lens(self.body, errors),
+        );
+        let (whole, part) = (
+            signature.target(&whole.ty, &kind),
+            signature.target(&signature.output, &kind),
+        );
+        let (self_ty, index) = (&self.block.self_ty, self.outside(&index.ty));
+        let lens = self.sibling(&format_ident!("__lens"));
+        let generics = self.generics(Mode::Forward);
+        let (generics, _, where_clause) = generics.split_for_impl();
+        quote! {
+            #private
+            impl #generics #rt::Locate<#index, #kind> for #self_ty #where_clause {
+                type Locator = #rt::Lens<#whole, #part>;
+
+                #[inline]
+                fn locate(&self, __index: &#index) -> Self::Locator {
+                    #lens::<#kind>(self, ::core::clone::Clone::clone(__index)).1
+                }
+            }
+        }
+    }
+}
+
+/// Negation has `()` as its right operand.
+fn two_ports(signature: &Signature, channel: &Channel) -> [TokenStream; 2] {
+    let (rt, mut ports) = (runtime(), signature.ports(channel).into_iter());
+    [(); 2].map(|()| {
+        ports
+            .next()
+            .unwrap_or_else(|| quote!(#rt::Value<#rt::NoGradient>))
+    })
+}
+
+fn associated_output(block: &ItemImpl) -> Option<&Type> {
+    block.items.iter().find_map(|item| match item {
+        ImplItem::Type(associated) if associated.ident == "Output" => Some(&associated.ty),
+        _ => None,
+    })
+}
+
+/// Replaces `Self::Output`, which means nothing outside the block.
+fn spell_out_output(written: &mut syn::Signature, output: &Type) {
+    let inputs = written.inputs.iter_mut().filter_map(|input| match input {
+        FnArg::Typed(typed) => Some(&mut typed.ty),
+        FnArg::Receiver(_) => None,
+    });
+    let returned = match &mut written.output {
+        ReturnType::Type(_, ty) => Some(ty),
+        ReturnType::Default => None,
+    };
+    for ty in inputs.chain(returned) {
+        types::rewrite(ty, &mut |inner| {
+            if let Type::Path(path) = inner
+                && path
+                    .path
+                    .segments
+                    .iter()
+                    .map(|segment| segment.ident.to_string())
+                    .eq(["Self", "Output"])
+            {
+                *inner = output.clone();
+            }
+        });
+    }
+}

@@ -1,0 +1,167 @@
+//! The types through which derivatives enter and leave a sibling.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, quote};
+use syn::{Ident, Lifetime, Type, parse_quote};
+
+use super::{names, runtime};
+use crate::signature::{OwnerKind, Role, Signature, types};
+
+/// What travels through a port.
+#[derive(Clone)]
+pub struct Channel {
+    /// The runtime's `Kind`.
+    pub kind: TokenStream,
+    pub is_tangent: bool,
+}
+
+impl Channel {
+    pub fn tangents(kind: TokenStream) -> Self {
+        Self {
+            kind,
+            is_tangent: true,
+        }
+    }
+
+    pub fn adjoints(kind: TokenStream) -> Self {
+        Self {
+            kind,
+            is_tangent: false,
+        }
+    }
+}
+
+pub fn single() -> TokenStream {
+    let rt = runtime();
+    quote!(#rt::Single)
+}
+
+pub fn dual() -> TokenStream {
+    let rt = runtime();
+    quote!(#rt::Dual)
+}
+
+/// The type parameter of a forward sibling.
+pub fn any_kind() -> TokenStream {
+    Ident::new("__K", Span::call_site()).into_token_stream()
+}
+
+/// The `X` of a generated `<X as Differentiable>::Gradient`, which has the same shadow.
+fn primal_of_gradient(ty: &Type) -> Option<Type> {
+    let Type::Path(syn::TypePath {
+        qself: Some(qself), ..
+    }) = ty
+    else {
+        return None;
+    };
+    let rt = runtime();
+    types::is_named(ty, &["Gradient"]).then(|| match &*qself.ty {
+        Type::Slice(syn::TypeSlice { elem, .. }) => parse_quote!(#rt::alloc::vec::Vec<#elem>),
+        primal => primal.clone(),
+    })
+}
+
+impl Signature {
+    /// A type with the shadow and gradient of `ty`, but no lifetimes for a pullback to capture.
+    pub fn owned(&self, ty: &Type) -> Type {
+        let mut ty = types::referent(ty).clone();
+        if let Some(self_ty) = &self.self_ty
+            && self.owner.kind != OwnerKind::TraitImpl
+        {
+            types::replace_self(&mut ty, self_ty);
+        }
+        types::rewrite(&mut ty, &mut |inner| {
+            if let Some(primal) = primal_of_gradient(inner) {
+                *inner = primal;
+            }
+        });
+        let mut ty = match (self.carrier_choice(&ty), &ty) {
+            (Some(choice), _) => parse_quote!(#choice::Type),
+            (None, Type::Slice(slice)) => {
+                let choice = self.carrier_choice(types::bare(&slice.elem));
+                choice.map_or_else(|| ty.clone(), |choice| parse_quote!([#choice::Type]))
+            }
+            (None, _) => ty,
+        };
+        types::edit_lifetimes(&mut ty, &mut |lifetime| {
+            *lifetime = Lifetime::new("'static", lifetime.span());
+        });
+        ty
+    }
+
+    /// The runtime's `Carrier` for `ty`, if only rustc can tell whether it is differentiable.
+    pub fn carrier_choice(&self, ty: &Type) -> Option<TokenStream> {
+        let spelling = ty.to_token_stream().to_string();
+        let (_, probe) = self
+            .uncertain
+            .iter()
+            .find(|(known, _)| *known == spelling)?;
+        let rt = runtime();
+        Some(quote! {
+            <#rt::entry::If<{ use #rt::entry::IsNot; <#rt::entry::Is<#probe>>::DIFFERENTIABLE }> as #rt::entry::Carrier<#ty>>
+        })
+    }
+
+    pub fn shadow(&self, ty: &Type, kind: &TokenStream) -> TokenStream {
+        let (rt, ty) = (runtime(), self.owned(ty));
+        quote!(<#ty as #rt::Differentiable>::Shadow<#kind>)
+    }
+
+    pub fn gradient(&self, ty: &Type) -> TokenStream {
+        let (rt, ty) = (runtime(), self.owned(ty));
+        quote!(<#ty as #rt::Differentiable>::Gradient)
+    }
+
+    /// What the port of a differentiated `ty` lends.
+    pub fn target(&self, ty: &Type, kind: &TokenStream) -> TokenStream {
+        match types::referent(ty) {
+            Type::Slice(slice) => {
+                let element = self.shadow(&slice.elem, kind);
+                quote!([#element])
+            }
+            _ => self.shadow(ty, kind),
+        }
+    }
+
+    /// The port of a differentiated `ty`.
+    pub fn port(&self, ty: &Type, kind: &TokenStream) -> TokenStream {
+        let rt = runtime();
+        let port = match types::referent(ty) {
+            Type::Slice(slice) => {
+                let element = self.shadow(&slice.elem, kind);
+                quote!(#rt::Slice<#element>)
+            }
+            _ => {
+                let shadow = self.shadow(ty, kind);
+                quote!(#rt::Value<#shadow>)
+            }
+        };
+        match types::exclusive_referent(ty) {
+            Some(_) => quote!(#rt::Mutable<#port>),
+            None => port,
+        }
+    }
+
+    /// One port for each parameter.
+    pub fn ports(&self, channel: &Channel) -> Vec<TokenStream> {
+        let rt = runtime();
+        let port = |(position, param): (usize, &crate::signature::Param)| match &param.role {
+            Role::Closure(closure) => {
+                let env = if channel.is_tangent {
+                    &closure.tangent_env
+                } else {
+                    &closure.env
+                };
+                quote!(#rt::Value<#env>)
+            }
+            // An integer gets the port that a closure's signature would give it, so that a
+            // function can be passed as a closure.
+            Role::Constant if !types::is_discrete_and_differentiable(&param.ty) => {
+                let name = names::parameter(self, position);
+                quote!(#rt::Constant<#name>)
+            }
+            _ => self.port(&param.ty, &channel.kind),
+        };
+        self.params.iter().enumerate().map(port).collect()
+    }
+}

@@ -1,0 +1,260 @@
+//! The shell of a sibling: its signature, and the bindings that the compiled body starts from.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, format_ident, quote};
+use syn::{Attribute, Block, Generics, Ident, Pat, Visibility, parse_quote};
+
+use super::ports::{Channel, any_kind, dual, single};
+use super::{Errors, attributes, bounds, names, runtime};
+use crate::compile;
+use crate::mode::Mode;
+use crate::signature::{OwnerKind, Signature, types};
+
+pub const MODES: [Mode; 3] = [Mode::Reverse, Mode::Forward, Mode::Second];
+
+/// The kinds of the tangents and of the adjoints that a mode carries.
+pub fn kinds_of(mode: Mode) -> (Option<TokenStream>, Option<TokenStream>) {
+    match mode {
+        Mode::Reverse => (None, Some(single())),
+        Mode::Forward => (Some(any_kind()), None),
+        Mode::Second => (Some(single()), Some(dual())),
+    }
+}
+
+pub struct Siblings {
+    pub signature: Signature,
+    attributes: TokenStream,
+    inlining: TokenStream,
+    visibility: Visibility,
+    /// Whether the names end in the function's, as they must unless they sit alone on a twin.
+    pub is_suffixed: bool,
+    /// Statements that every body starts with.
+    pub guard: TokenStream,
+}
+
+impl Siblings {
+    pub fn new(signature: Signature, attrs: &[Attribute], visibility: Visibility) -> Self {
+        Self {
+            is_suffixed: signature.owner.kind != OwnerKind::Module,
+            signature,
+            attributes: attributes::for_sibling(attrs),
+            inlining: attributes::inlining(attrs),
+            visibility,
+            guard: TokenStream::new(),
+        }
+    }
+
+    pub fn name(&self, mode: Mode) -> Ident {
+        if self.is_suffixed {
+            mode.sibling(&self.signature.name)
+        } else {
+            format_ident!("__{}", mode.word())
+        }
+    }
+
+    /// Compiles `block` into all siblings. After an error they are stand-ins, so that callers
+    /// still compile and the mistake is reported once.
+    pub fn define(&mut self, block: &Block, errors: &mut Errors) -> TokenStream {
+        if self.signature.returns_place() {
+            return self.define_lens(block, errors);
+        }
+        // The pullback of a recursive function would contain itself.
+        self.signature.erase |= types::mentions(block, &self.signature.name);
+        let compiled = errors.check(compile::compile(&self.signature, block));
+        self.signature.erase |= compiled.is_none();
+        let sibling = |mode| match &compiled {
+            Some(compiled) if self.supports(mode) => self.with_body(mode, &compiled.body(mode)),
+            _ => self.stand_in(mode),
+        };
+        MODES.into_iter().map(sibling).collect()
+    }
+
+    /// The siblings of a trait's required method.
+    pub fn declare(&self) -> TokenStream {
+        let attributes = &self.attributes;
+        if self.signature.returns_place() {
+            let header = self.lens_header(false);
+            return quote!(#attributes #header;);
+        }
+        let declaration = |mode| {
+            if !self.supports(mode) {
+                return self.stand_in(mode);
+            }
+            let header = self.header(mode, false);
+            quote!(#attributes #header;)
+        };
+        MODES.into_iter().map(declaration).collect()
+    }
+
+    /// The same siblings, as members of a private trait that is implemented once.
+    pub fn declare_all(&self) -> TokenStream {
+        let headers = MODES.map(|mode| self.header(mode, false));
+        quote!(#(#headers;)*)
+    }
+
+    pub fn supports(&self, mode: Mode) -> bool {
+        self.signature.second_order || !matches!(mode, Mode::Second)
+    }
+
+    pub fn with_body(&self, mode: Mode, body: &TokenStream) -> TokenStream {
+        let Self {
+            attributes,
+            inlining,
+            guard,
+            ..
+        } = self;
+        let rt = runtime();
+        let header = self.header(mode, true);
+        let (tangent_kind, adjoint_kind) = kinds_of(mode);
+        let tangent_ports =
+            tangent_kind.map(|kind| self.bind_ports("__tangent_ports", &Channel::tangents(kind)));
+        let ports = adjoint_kind.map(|kind| self.bind_ports("__ports", &Channel::adjoints(kind)));
+        quote! {
+            #attributes #inlining #header {
+                use #rt as __rt;
+                use #rt::methods::*;
+                #guard
+                #tangent_ports
+                #ports
+                #body
+            }
+        }
+    }
+
+    /// A sibling that never runs, because every use of it fails to compile.
+    pub fn stand_in(&self, mode: Mode) -> TokenStream {
+        let (rt, attributes, header) = (runtime(), &self.attributes, self.header(mode, true));
+        quote!(#attributes #header { #rt::never() })
+    }
+
+    fn bind_ports(&self, name: &str, channel: &Channel) -> TokenStream {
+        let (rt, name) = (runtime(), Ident::new(name, Span::call_site()));
+        let ports = self.signature.ports(channel);
+        let arguments = self.signature.params.iter().map(|param| &param.name);
+        quote!(let #name: (#(#ports,)*) = (#(#rt::port(&#arguments),)*);)
+    }
+
+    fn header(&self, mode: Mode, has_body: bool) -> TokenStream {
+        let Self {
+            signature,
+            visibility,
+            ..
+        } = self;
+        let rt = runtime();
+        let mut generics = bounds::for_sibling(signature, mode);
+        if !self.supports(mode) {
+            let function = names::function(signature);
+            let missing = parse_quote!(for<'__deferred> #function: #rt::entry::SecondOrder);
+            generics.make_where_clause().predicates.push(missing);
+        }
+
+        let mutable = has_body.then(|| quote!(mut));
+        let mut inputs = self.inputs(has_body);
+        let mut results = vec![signature.output.to_token_stream()];
+        let (tangent_kind, adjoint_kind) = kinds_of(mode);
+        if let Some(kind) = tangent_kind {
+            let ports = signature.ports(&Channel::tangents(kind.clone()));
+            inputs.push(quote!(#mutable __call: #rt::Call<'_, #kind>));
+            let lenders = ports.iter().enumerate().map(|(position, port)| {
+                let bounds = quote!(#rt::Lend<#port> + ?::core::marker::Sized);
+                if mode == Mode::Forward {
+                    return quote!((impl #bounds));
+                }
+                // `use<..>` has to name every type parameter.
+                let lender = format_ident!("__Lender{position}");
+                generics.params.push(parse_quote!(#lender: #bounds));
+                quote!(#lender)
+            });
+            inputs.push(quote!(__tangents: (#(&mut #lenders,)*)));
+            results.push(signature.shadow(&signature.output, &kind));
+        } else {
+            inputs.push(quote!(#mutable __call: #rt::Call<'_>));
+        }
+        if let Some(kind) = adjoint_kind {
+            let is_erased = signature.erase || !self.supports(mode);
+            results.push(self.pullback(&kind, &generics, is_erased));
+        }
+
+        let (name, where_clause) = (self.name(mode), &generics.where_clause);
+        quote!(#visibility fn #name #generics(#(#inputs),*) -> (#(#results),*) #where_clause)
+    }
+
+    fn pullback(&self, kind: &TokenStream, generics: &Generics, is_erased: bool) -> TokenStream {
+        let (rt, signature) = (runtime(), &self.signature);
+        let ports = signature.ports(&Channel::adjoints(kind.clone()));
+        let ports = quote!((#(#ports,)*));
+        let seed = signature.shadow(&signature.output, kind);
+        let sweep = if is_erased {
+            quote!(#rt::Erased<#seed, #ports>)
+        } else {
+            let captured = [&signature.owner.generics, generics]
+                .map(value_params)
+                .concat();
+            quote!(impl #rt::Sweep<#seed, #ports> + 'static + use<#(#captured),*>)
+        };
+        quote!(#rt::Pullback<#ports, #seed, #sweep>)
+    }
+
+    fn inputs(&self, has_body: bool) -> Vec<TokenStream> {
+        let input = |param: &crate::signature::Param| {
+            let (name, ty) = (&param.name, &param.ty);
+            let mutability = match &param.pat {
+                Pat::Ident(plain) if has_body && plain.ident == *name => plain.mutability,
+                _ => None,
+            };
+            quote!(#mutability #name: #ty)
+        };
+        self.signature.params.iter().map(input).collect()
+    }
+
+    /// The one sibling of a function that selects a place.
+    pub fn define_lens(&self, block: &Block, errors: &mut Errors) -> TokenStream {
+        let (rt, attributes, inlining) = (runtime(), &self.attributes, &self.inlining);
+        let body = errors.check(compile::lens(&self.signature, block));
+        let body = body.unwrap_or_else(|| quote!(#rt::never()));
+        let header = self.lens_header(true);
+        quote! {
+            #attributes #inlining #header {
+                use #rt as __rt;
+                use #rt::methods::*;
+                #body
+            }
+        }
+    }
+
+    pub fn lens_header(&self, has_body: bool) -> TokenStream {
+        let Self {
+            signature,
+            visibility,
+            ..
+        } = self;
+        let (rt, kind) = (runtime(), any_kind());
+        let name = if self.is_suffixed {
+            format_ident!("__lens_{}", signature.name)
+        } else {
+            format_ident!("__lens")
+        };
+        let generics = bounds::for_sibling(signature, Mode::Forward);
+        let (inputs, output) = (self.inputs(has_body), &signature.output);
+        let whole = match signature.params.first() {
+            Some(first) if first.is_differentiated() => signature.target(&first.ty, &kind),
+            _ => quote!(#rt::NoGradient),
+        };
+        let part = signature.target(output, &kind);
+        let where_clause = &generics.where_clause;
+        quote! {
+            #visibility fn #name #generics(#(#inputs),*) -> (#output, #rt::Lens<#whole, #part>)
+            #where_clause
+        }
+    }
+}
+
+/// The type and const parameters, in order.
+pub fn value_params(generics: &Generics) -> Vec<Ident> {
+    let name = |param: &syn::GenericParam| match param {
+        syn::GenericParam::Type(param) => Some(param.ident.clone()),
+        syn::GenericParam::Const(param) => Some(param.ident.clone()),
+        syn::GenericParam::Lifetime(_) => None,
+    };
+    generics.params.iter().filter_map(name).collect()
+}

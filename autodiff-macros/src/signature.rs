@@ -1,0 +1,255 @@
+//! What a function's signature means for differentiation: which parameters carry a derivative,
+//! which are closures, and which type parameters are floats.
+
+mod generics;
+mod options;
+pub mod types;
+
+use proc_macro2::Span;
+use quote::format_ident;
+use syn::spanned::Spanned;
+use syn::{
+    Error, FnArg, Generics, Ident, Pat, Receiver, ReceiverKind, ReturnType, Safety, TraitBound,
+    Type, parse_quote, parse_quote_spanned,
+};
+
+pub use options::Options;
+
+/// The runtime has tuples of ports up to this length.
+const MAX_PARAMS: usize = 24;
+
+#[derive(Clone)]
+pub struct Signature {
+    pub name: Ident,
+    pub params: Vec<Param>,
+    pub output: Type,
+    /// The type parameters that are floats, those of the enclosing block included.
+    pub floats: Vec<Ident>,
+    pub self_ty: Option<Type>,
+    pub second_order: bool,
+    /// The pullback is boxed, because its type has to be nameable or would contain itself.
+    pub erase: bool,
+    /// The function's own generics. `impl Trait` has become a named parameter, and closure
+    /// parameters have lost their `Fn` bound, which each sibling restates in its own shape.
+    pub generics: Generics,
+    pub owner: Owner,
+    /// Parameter types that are differentiated only if they turn out to be `Differentiable`: their
+    /// spelling, and a type without generics that gives the same answer.
+    pub uncertain: Vec<(String, Type)>,
+}
+
+#[derive(Clone)]
+pub struct Param {
+    /// As written. `self` is an identifier pattern.
+    pub pat: Pat,
+    /// What the siblings bind the argument to: the pattern's name, or a fresh one.
+    pub name: Ident,
+    pub ty: Type,
+    pub role: Role,
+}
+
+#[derive(Clone)]
+pub enum Role {
+    Differentiated,
+    Constant,
+    Closure(Box<ClosureType>),
+}
+
+#[derive(Clone)]
+pub struct ClosureType {
+    pub inputs: Vec<Type>,
+    pub output: Type,
+    /// The type parameter for the adjoints of what the closure captures.
+    pub env: Ident,
+    /// The type parameter for their tangents.
+    pub tangent_env: Ident,
+    /// The type parameter for the closure's pullback.
+    pub sweep: Ident,
+    /// The type parameter of the closure itself.
+    pub generic: Ident,
+    /// Its `Fn`, `FnMut` or `FnOnce` bound, as written.
+    pub bound: TraitBound,
+}
+
+/// The item that a function belongs to.
+#[derive(Clone, Default)]
+pub struct Owner {
+    pub kind: OwnerKind,
+    pub generics: Generics,
+    pub self_ty: Option<Type>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum OwnerKind {
+    /// A free function.
+    #[default]
+    Module,
+    /// A method that carries the attribute itself, so that its block cannot be seen.
+    Unseen,
+    Impl,
+    Trait,
+    TraitImpl,
+}
+
+impl Signature {
+    pub fn new(written: &syn::Signature, options: &Options, owner: &Owner) -> syn::Result<Self> {
+        validate(written)?;
+        let mut generics = written.generics.clone();
+        let mut params: Vec<Param> = written.inputs.iter().enumerate().map(Param::new).collect();
+        let mut output = match &written.output {
+            ReturnType::Default => parse_quote!(()),
+            ReturnType::Type(_, ty) => (**ty).clone(),
+        };
+
+        generics::name_anonymous_types(&mut params, &mut generics);
+        generics::name_returned_lifetime(&mut params, &mut output, &mut generics);
+        options.check_names(&params)?;
+        for param in &mut params {
+            if !options.differentiates(param) {
+                param.role = Role::Constant;
+            }
+        }
+        generics::extract_closures(&mut params, &mut generics);
+
+        Ok(Self {
+            name: written.ident.clone(),
+            params,
+            output,
+            floats: generics::floats([&owner.generics, &generics]),
+            self_ty: owner.self_ty.clone(),
+            second_order: options.second_order,
+            erase: !matches!(owner.kind, OwnerKind::Module | OwnerKind::Impl),
+            generics,
+            owner: owner.clone(),
+            uncertain: Vec::new(),
+        })
+    }
+
+    pub fn differentiated(&self) -> impl Iterator<Item = &Param> {
+        self.params.iter().filter(|param| param.is_differentiated())
+    }
+
+    /// The closure parameters' types, each once even if several parameters share it.
+    pub fn closures(&self) -> Vec<&ClosureType> {
+        let mut closures: Vec<&ClosureType> = Vec::new();
+        for param in &self.params {
+            if let Role::Closure(closure) = &param.role
+                && closures.iter().all(|seen| seen.generic != closure.generic)
+            {
+                closures.push(closure);
+            }
+        }
+        closures
+    }
+
+    /// The type parameters in scope, those of the enclosing block first.
+    pub fn type_params(&self) -> impl Iterator<Item = &Ident> {
+        let outer = self.owner.generics.type_params();
+        outer.chain(self.generics.type_params()).map(|p| &p.ident)
+    }
+
+    /// What the type parameter `name` yields, if it is bounded as an iterator.
+    pub fn item_of(&self, name: &Ident) -> Option<&Type> {
+        generics::iterator_item([&self.owner.generics, &self.generics], name)
+    }
+
+    /// Whether `ty` is written as `f32`, `f64` or a float type parameter.
+    pub fn is_float(&self, ty: &Type) -> bool {
+        types::ident(ty)
+            .is_some_and(|name| name == "f32" || name == "f64" || self.floats.contains(name))
+    }
+
+    /// A function that returns `&mut T` selects a place instead of computing a value.
+    pub fn returns_place(&self) -> bool {
+        types::exclusive_referent(&self.output).is_some()
+    }
+}
+
+impl Param {
+    fn new((position, input): (usize, &FnArg)) -> Self {
+        let (pat, ty) = match input {
+            FnArg::Typed(typed) => ((*typed.pat).clone(), (*typed.ty).clone()),
+            FnArg::Receiver(receiver) => (receiver_pattern(receiver), receiver_type(receiver)),
+        };
+        let name = match &pat {
+            Pat::Ident(plain) if plain.by_ref.is_none() && plain.subpat.is_none() => {
+                plain.ident.clone()
+            }
+            _ => format_ident!("__argument{position}"),
+        };
+        let role = Role::Differentiated;
+        Self {
+            pat,
+            name,
+            ty,
+            role,
+        }
+    }
+
+    pub fn is_differentiated(&self) -> bool {
+        matches!(self.role, Role::Differentiated)
+    }
+
+    /// The name to show in a message.
+    pub fn label(&self) -> String {
+        let name = self.name.to_string();
+        name.trim_start_matches("r#")
+            .trim_start_matches("__")
+            .to_owned()
+    }
+}
+
+fn receiver_pattern(receiver: &Receiver) -> Pat {
+    Pat::Ident(syn::PatIdent {
+        attrs: Vec::new(),
+        by_ref: None,
+        mutability: receiver.mutability,
+        ident: Ident::new("self", receiver.self_token.span),
+        subpat: None,
+    })
+}
+
+fn receiver_type(receiver: &Receiver) -> Type {
+    let span = receiver.self_token.span;
+    match &receiver.kind {
+        ReceiverKind::Reference(_, lifetime, mutability) => {
+            parse_quote_spanned!(span=> &#lifetime #mutability Self)
+        }
+        ReceiverKind::Typed(_, ty) => (**ty).clone(),
+        _ => parse_quote_spanned!(span=> Self),
+    }
+}
+
+fn validate(written: &syn::Signature) -> syn::Result<()> {
+    let refuse = |span: Span, message: &str| Err(Error::new(span, message));
+    if let Some(token) = &written.asyncness {
+        return refuse(
+            token.span,
+            "an `async` function cannot be differentiated; move the arithmetic into a plain \
+             function and put #[differentiate] on that",
+        );
+    }
+    if let Safety::Unsafe(token) = &written.safety {
+        return refuse(
+            token.span,
+            "an `unsafe` function cannot be differentiated; wrap it in a safe function and give \
+             that a #[derivative] rule",
+        );
+    }
+    if let Some(extra) = written.inputs.iter().nth(MAX_PARAMS) {
+        let message = format!(
+            "a differentiated function takes at most {MAX_PARAMS} parameters; group some in a struct"
+        );
+        return refuse(extra.span(), &message);
+    }
+    if let ReturnType::Type(_, output) = &written.output
+        && let Some(opaque) = types::find(output, |ty| matches!(ty, Type::ImplTrait(_)))
+    {
+        return Err(Error::new_spanned(
+            opaque,
+            "a differentiated function cannot return `impl Trait`, which hides where the \
+             derivative goes; return a concrete type, such as a `Vec` of the items",
+        ));
+    }
+    Ok(())
+}

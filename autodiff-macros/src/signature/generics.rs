@@ -1,0 +1,221 @@
+//! Brings a function's generics into a form that its siblings can extend.
+
+use std::mem;
+
+use proc_macro2::Span;
+use quote::format_ident;
+use syn::punctuated::Punctuated;
+use syn::{
+    GenericArgument, Generics, Ident, Lifetime, PathArguments, ReturnType, Token, TraitBound, Type,
+    TypeParamBound, WherePredicate, parse_quote,
+};
+
+use super::{ClosureType, Param, Role, types};
+
+type Bounds = Punctuated<TypeParamBound, Token![+]>;
+
+/// Traits that only `f32` and `f64` implement in practice.
+const FLOAT_TRAITS: &[&str] = &["Float", "FloatCore", "Real", "RealField", "NdFloat"];
+const CLOSURE_TRAITS: &[&str] = &["Fn", "FnMut", "FnOnce"];
+
+/// Turns `impl Trait`, `&dyn Fn(..)` and `fn(..)` parameters into named type parameters.
+pub fn name_anonymous_types(params: &mut [Param], generics: &mut Generics) {
+    let mut declare = |bounds: Bounds| -> Type {
+        let name = format_ident!("__Type{}", generics.params.len());
+        generics.params.push(parse_quote!(#name: #bounds));
+        parse_quote!(#name)
+    };
+    for param in params {
+        if let Some(bounds) = erased_closure_bounds(&param.ty) {
+            let named = declare(bounds);
+            param.ty = match types::bare(&param.ty) {
+                Type::Reference(syn::TypeReference {
+                    lifetime,
+                    mutability,
+                    ..
+                }) => {
+                    parse_quote!(&#lifetime #mutability #named)
+                }
+                _ => named,
+            };
+        }
+        types::rewrite(&mut param.ty, &mut |ty| match ty {
+            Type::ImplTrait(anonymous) => *ty = declare(mem::take(&mut anonymous.bounds)),
+            Type::Paren(paren) if types::ident(&paren.elem).is_some() => {
+                *ty = (*paren.elem).clone()
+            }
+            _ => {}
+        });
+    }
+}
+
+fn erased_closure_bounds(ty: &Type) -> Option<Bounds> {
+    match types::referent(ty) {
+        Type::TraitObject(object) if object.bounds.iter().any(|b| closure_bound(b).is_some()) => {
+            let bounds = &object.bounds;
+            Some(parse_quote!(?Sized + #bounds))
+        }
+        Type::FnPtr(syn::TypeFnPtr {
+            lifetimes,
+            inputs,
+            output,
+            ..
+        }) => {
+            let inputs = inputs.iter().map(|input| &input.ty);
+            Some(
+                parse_quote!(#lifetimes ::core::ops::Fn(#(#inputs),*) #output + ::core::marker::Copy),
+            )
+        }
+        _ => None,
+    }
+}
+
+/// Spells out the lifetime that the result borrows, because the extra parameters of a sibling
+/// would make elision ambiguous.
+pub fn name_returned_lifetime(params: &mut [Param], output: &mut Type, generics: &mut Generics) {
+    let is_elided = |lifetime: &Lifetime| lifetime.ident == "_";
+    let borrows_self =
+        |param: &Param| param.name == "self" && matches!(param.ty, Type::Reference(_));
+    if !types::lifetimes(output).iter().any(is_elided) || params.iter().any(borrows_self) {
+        return;
+    }
+    let written = params
+        .iter()
+        .flat_map(|param| types::lifetimes(&param.ty))
+        .next();
+    let name = written
+        .filter(|written| !is_elided(written))
+        .unwrap_or_else(|| {
+            let fresh = Lifetime::new("'__returned", Span::call_site());
+            generics.params.insert(0, parse_quote!(#fresh));
+            fresh
+        });
+    for ty in params.iter_mut().map(|param| &mut param.ty).chain([output]) {
+        types::edit_lifetimes(ty, &mut |lifetime| {
+            if is_elided(lifetime) {
+                *lifetime = name.clone();
+            }
+        });
+    }
+}
+
+/// Gives closure parameters their role, and takes their `Fn` bounds out of `generics`.
+pub fn extract_closures(params: &mut [Param], generics: &mut Generics) {
+    let written = generics.clone();
+    for param in params {
+        let Some(name) = types::ident(types::referent(&param.ty)).cloned() else {
+            continue;
+        };
+        let closure = bounds_of(&written, &name).find_map(|bound| closure_type(&name, bound));
+        if let Some(closure) = closure {
+            param.role = Role::Closure(Box::new(closure));
+            remove_closure_bounds(generics, &name);
+        }
+    }
+}
+
+fn closure_type(name: &Ident, bound: &TypeParamBound) -> Option<ClosureType> {
+    let bound = closure_bound(bound)?;
+    let PathArguments::Parenthesized(arguments) = &bound.path.segments.last()?.arguments else {
+        return None;
+    };
+    let stem = name.to_string();
+    let stem = stem.trim_start_matches('_');
+    Some(ClosureType {
+        inputs: arguments
+            .inputs
+            .iter()
+            .map(|input| input.ty.clone())
+            .collect(),
+        output: match &arguments.output {
+            ReturnType::Default => parse_quote!(()),
+            ReturnType::Type(_, ty) => (**ty).clone(),
+        },
+        env: format_ident!("__{stem}Env"),
+        tangent_env: format_ident!("__{stem}TangentEnv"),
+        sweep: format_ident!("__{stem}Sweep"),
+        generic: name.clone(),
+        bound: bound.clone(),
+    })
+}
+
+fn remove_closure_bounds(generics: &mut Generics, name: &Ident) {
+    let remove = |bounds: &mut Bounds| {
+        let all = mem::take(bounds).into_iter();
+        *bounds = all.filter(|bound| closure_bound(bound).is_none()).collect();
+    };
+    for param in generics
+        .type_params_mut()
+        .filter(|param| param.ident == *name)
+    {
+        remove(&mut param.bounds);
+    }
+    for predicate in &mut generics.make_where_clause().predicates {
+        if let WherePredicate::Type(predicate) = predicate
+            && types::ident(&predicate.bounded_ty) == Some(name)
+        {
+            remove(&mut predicate.bounds);
+        }
+    }
+}
+
+pub fn floats(scopes: [&Generics; 2]) -> Vec<Ident> {
+    let is_float = |name: &&Ident| {
+        let mut bounds = scopes.iter().flat_map(|scope| bounds_of(scope, name));
+        bounds.any(|bound| trait_named(bound, FLOAT_TRAITS).is_some())
+    };
+    let declared = scopes.iter().flat_map(|scope| scope.type_params());
+    declared
+        .map(|param| &param.ident)
+        .filter(is_float)
+        .cloned()
+        .collect()
+}
+
+pub fn iterator_item<'a>(scopes: [&'a Generics; 2], name: &Ident) -> Option<&'a Type> {
+    let iterators = [
+        "Iterator",
+        "IntoIterator",
+        "ExactSizeIterator",
+        "DoubleEndedIterator",
+    ];
+    let mut bounds = scopes.iter().flat_map(|scope| bounds_of(scope, name));
+    bounds.find_map(|bound| {
+        let last = trait_named(bound, &iterators)?.path.segments.last()?;
+        let PathArguments::AngleBracketed(angled) = &last.arguments else {
+            return None;
+        };
+        match angled.args.first()? {
+            GenericArgument::AssocType(item) => Some(&item.ty),
+            _ => None,
+        }
+    })
+}
+
+/// The bounds on the type parameter `name`, inline or in the `where` clause.
+fn bounds_of<'a>(generics: &'a Generics, name: &Ident) -> impl Iterator<Item = &'a TypeParamBound> {
+    let inline = generics
+        .type_params()
+        .filter(move |param| param.ident == *name);
+    let predicates = generics
+        .where_clause
+        .iter()
+        .flat_map(|clause| &clause.predicates);
+    let in_clause = predicates.filter_map(move |predicate| match predicate {
+        WherePredicate::Type(on) if types::ident(&on.bounded_ty) == Some(name) => Some(&on.bounds),
+        _ => None,
+    });
+    inline.map(|param| &param.bounds).chain(in_clause).flatten()
+}
+
+fn closure_bound(bound: &TypeParamBound) -> Option<&TraitBound> {
+    trait_named(bound, CLOSURE_TRAITS)
+}
+
+fn trait_named<'a>(bound: &'a TypeParamBound, names: &[&str]) -> Option<&'a TraitBound> {
+    let TypeParamBound::Trait(bound) = bound else {
+        return None;
+    };
+    let last = &bound.path.segments.last()?.ident;
+    names.iter().any(|name| last == name).then_some(bound)
+}

@@ -1,0 +1,56 @@
+//! The generic halves of entry points, rules and derives, which keep the generated halves small.
+
+mod closures;
+mod derived;
+mod flat;
+mod guards;
+mod inputs;
+mod matrices;
+mod names;
+mod nested;
+mod optional;
+
+pub use closures::{PlainClosure, refuse_tangent};
+pub use derived::{Lazy, add_to_gradient, zeroed};
+pub use flat::flatten;
+pub use guards::{check_rule_callee, confirm_method, missing_mode};
+pub use inputs::{Input, Inputs, gradient_in, shadow_of};
+pub use matrices::{hessian, jacobian_by_columns, jacobian_by_rows};
+pub use names::{Named, Parameter, Repeatable, SecondOrder, ThirdOrder};
+pub use nested::{Curvature, Rerun, Run, ones, push_gradient};
+pub use optional::{Carrier, If, Is, IsNot, NoCopy, Original, OwnedCopy};
+
+use crate::{Erased, NoGradient, Port, Pullback, Real, Shadow, Sweep, Value, port};
+
+/// A result that has a gradient, rather than a Jacobian.
+#[diagnostic::on_unimplemented(
+    message = "this needs a function with a scalar result, but it returns `{Self}`",
+    label = "the result is not a scalar",
+    note = "use `vjp` to pull back a cotangent of the result, or `jacobian` for all derivatives"
+)]
+pub trait Scalar {}
+
+#[diagnostic::do_not_recommend]
+impl<F: Real> Scalar for F {}
+
+/// The adjoint that a scalar result starts from.
+#[inline]
+pub fn unit<S: Shadow>() -> S {
+    let mut seed = S::zero();
+    seed.set_lane_from_f64(0, 1.0);
+    seed
+}
+
+type Unary<P> = (P, Value<NoGradient>);
+
+/// Gives the pullback of a negation the second port that every operator has.
+#[inline]
+pub fn with_unit_operand<P: Port, Seed: 'static>(
+    pullback: Pullback<(P,), Seed, Erased<Seed, (P,)>>,
+) -> Pullback<Unary<P>, Seed, Erased<Seed, Unary<P>>> {
+    let ((operand,), sweep) = pullback.into_parts();
+    Pullback::new((operand, port(&())), move |seed, (target, _), call| {
+        sweep.sweep(seed, (target,), call)
+    })
+    .erased()
+}

@@ -1,0 +1,35 @@
+//! Failures that only show at run time.
+
+use crate::Call;
+use core::any::type_name_of_val;
+use core::panic::Location;
+
+/// Panics unless `found`, which the plain call runs, is the trait's method `declared`.
+#[inline]
+pub fn confirm_method<A, B, K, Env>(found: &A, declared: &B, call: &Call<'_, K, Env>) {
+    let (found, declared) = (type_name_of_val(found), type_name_of_val(declared));
+    if found != declared {
+        hidden_method(call.location(), found, declared);
+    }
+}
+
+#[cold]
+fn hidden_method(location: &Location<'_>, found: &str, declared: &str) -> ! {
+    panic!(
+        "at {location}: `{found}` has no derivative and hides `{declared}`; add #[differentiate] to it, or rename it"
+    )
+}
+
+/// Panics if the plain call would run another function than `plain`, which a rule was written for.
+#[inline]
+pub fn check_rule_callee<F, K, Env>(plain: &F, call: &Call<'_, K, Env>) {
+    call.check_callee(type_name_of_val(plain));
+}
+
+/// A hand-written rule was asked for a mode that it does not give.
+#[cold]
+pub fn missing_mode(location: &Location<'_>, function: &str, mode: &str, option: &str) -> ! {
+    panic!(
+        "at {location}: the rule for `{function}` gives no {mode} mode; add `{option}` to its #[derivative], or replace the rule by #[differentiate]"
+    )
+}

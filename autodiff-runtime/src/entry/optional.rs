@@ -1,0 +1,63 @@
+//! What a constant parameter may or may not be able to do, which must not stop its function from compiling.
+
+use crate::{Differentiable, NoGradient};
+use alloc::borrow::ToOwned;
+use alloc::boxed::Box;
+use core::borrow::Borrow;
+use core::marker::PhantomData;
+
+/// `<Is<X>>::DIFFERENTIABLE` finds the inherent constant if it applies, and that of [`IsNot`] otherwise.
+pub struct Is<X: ?Sized>(PhantomData<X>);
+
+impl<X: Differentiable + ?Sized> Is<X> {
+    pub const DIFFERENTIABLE: bool = true;
+}
+
+pub trait IsNot {
+    const DIFFERENTIABLE: bool = false;
+}
+
+impl<X: ?Sized> IsNot for Is<X> {}
+
+pub enum If<const DIFFERENTIABLE: bool> {}
+
+/// `X` itself if it is differentiable, and otherwise a type without a gradient.
+pub trait Carrier<X: ?Sized> {
+    type Type: Differentiable + ?Sized;
+    fn zero_gradient(value: &X) -> <Self::Type as Differentiable>::Gradient;
+}
+
+impl<X: Differentiable + ?Sized> Carrier<X> for If<true> {
+    type Type = X;
+    fn zero_gradient(value: &X) -> X::Gradient {
+        value.zero_gradient()
+    }
+}
+
+impl<X: ?Sized> Carrier<X> for If<false> {
+    type Type = NoGradient;
+    fn zero_gradient(_: &X) -> NoGradient {
+        NoGradient
+    }
+}
+
+/// `(&Original(x)).__copy()` borrows once more, to reach [`NoCopy`], only if `x` cannot be copied.
+pub struct Original<'a, X: ?Sized>(pub &'a X);
+
+pub trait OwnedCopy<X: ?Sized> {
+    fn __copy(&self) -> Option<Box<dyn Borrow<X>>>;
+}
+
+impl<X: ToOwned + ?Sized + 'static> OwnedCopy<X> for Original<'_, X> {
+    fn __copy(&self) -> Option<Box<dyn Borrow<X>>> {
+        Some(Box::new(self.0.to_owned()))
+    }
+}
+
+pub trait NoCopy<X: ?Sized> {
+    fn __copy(&self) -> Option<Box<dyn Borrow<X>>> {
+        None
+    }
+}
+
+impl<X: ?Sized> NoCopy<X> for &Original<'_, X> {}

@@ -1,0 +1,50 @@
+//! Automatic differentiation of ordinary Rust functions, at compile time.
+//!
+//! ```
+//! use differentiate::prelude::*;
+//!
+//! #[differentiate(wrt(w, b))]
+//! fn squared_error(w: f64, b: f64, x: f64, target: f64) -> f64 {
+//!     (w * x + b - target).powi(2)
+//! }
+//!
+//! let (value, (dw, db)) = squared_error::value_and_grad(2.0, 1.0, 3.0, 5.0);
+//! assert_eq!((value, dw, db), (4.0, 12.0, 4.0));
+//! ```
+//!
+//! The function itself is untouched. Beside it stands a type of the same name, with these entry
+//! points. `G` is the gradient: bare for one differentiated parameter, a tuple for several.
+//!
+//! | Call | Returns |
+//! |---|---|
+//! | `f::grad(args)` | `G`, for a scalar result |
+//! | `f::value_and_grad(args)` | `(value, G)` |
+//! | `f::grad_into(args, &mut buffer, ..)` | The value; adds into one buffer per differentiated parameter |
+//! | `f::vjp(args)` | `(value, pullback)`, where `pullback(cotangent)` gives `G` |
+//! | `f::jvp(args, tangent, ..)` | `(value, tangent of the value)` |
+//! | `f::jacobian(args)` | A [`Matrix`] of shape `(outputs, inputs)` |
+//! | `f::hvp(args, tangent, ..)` | `G`: the Hessian times the tangents; needs `second_order` |
+//! | `f::hessian(args)` | A [`Matrix`] of shape `(inputs, inputs)`; needs `second_order` |
+#![no_std]
+
+pub use autodiff_macros::{Differentiable, derivative, differentiate};
+pub use autodiff_runtime::{
+    Activations, Differentiable, Gradient, Matrix, NoGradient, Real, detach, relu, sigmoid,
+    softplus, zero_gradient,
+};
+
+/// What generated code calls. Outside the compatibility promise.
+#[doc(hidden)]
+pub use autodiff_runtime as __private;
+
+/// Everything that a differentiated program needs: `use differentiate::prelude::*;`.
+pub mod prelude {
+    pub use crate::{
+        Activations, Differentiable, Gradient, Matrix, derivative, detach, differentiate, relu,
+        sigmoid, softplus, zero_gradient,
+    };
+}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/rules.md")]
+struct RulesManual;
