@@ -24,12 +24,11 @@ fn solve(matrix: &Chain, right: &[f64]) -> Vec<f64> {
     x
 }
 
+type SolveGradient = (Gradient<Chain>, Vec<f64>);
+
 /// From `A x = b`: the gradient by `b` is `A⁻ᵀ dx`, and by `A` it is minus that times `xᵀ`.
 #[derivative(of = solve, vjp, jvp = solve_jvp)]
-fn solve_vjp(
-    matrix: &Chain,
-    right: &[f64],
-) -> (Vec<f64>, impl Fn(Vec<f64>) -> (Gradient<Chain>, Vec<f64>)) {
+fn solve_vjp(matrix: &Chain, right: &[f64]) -> (Vec<f64>, impl Fn(Vec<f64>) -> SolveGradient) {
     let (matrix, x) = (matrix.clone(), solve(matrix, right));
     (x.clone(), move |dx| {
         let d_right = solve(&matrix, &dx);

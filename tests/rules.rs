@@ -205,14 +205,10 @@ fn solve(matrix: &Diagonal, right: &[f64]) -> Vec<f64> {
         .collect()
 }
 
+type SolveGradient = (Gradient<Diagonal>, Vec<f64>);
+
 #[derivative(of = solve, vjp, jvp = solve_jvp, second_order)]
-fn solve_vjp(
-    matrix: &Diagonal,
-    right: &[f64],
-) -> (
-    Vec<f64>,
-    impl Fn(Vec<f64>) -> (Gradient<Diagonal>, Vec<f64>),
-) {
+fn solve_vjp(matrix: &Diagonal, right: &[f64]) -> (Vec<f64>, impl Fn(Vec<f64>) -> SolveGradient) {
     let (matrix, solution) = (matrix.clone(), solve(matrix, right));
     (solution.clone(), move |cotangent| {
         let d_right = solve(&matrix, &cotangent);

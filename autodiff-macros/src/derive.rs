@@ -9,6 +9,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 use crate::expand::{Errors, allow_lints, runtime};
+use crate::signature::uncertain::Uncertain;
 use model::{Field, Model, Variant};
 
 pub fn differentiable(item: TokenStream) -> TokenStream {
@@ -20,6 +21,11 @@ pub fn differentiable(item: TokenStream) -> TokenStream {
             return without_gradient(&model);
         }
         [
+            model
+                .fields()
+                .flat_map(|field| &field.uncertain)
+                .map(Uncertain::declare)
+                .collect(),
             shadow::define(&model),
             gradient::define(&model),
             implement(&model),
@@ -40,10 +46,10 @@ fn implement(model: &Model) -> TokenStream {
     let zero = model.arms(|variant| {
         let pattern = variant.pattern(name, "value");
         let zero = variant.construct(gradient_name, |field| {
-            let (ty, value) = (&field.ty, field.binding("value"));
+            let value = field.view(&quote!(view));
             match field.is_skipped {
                 true => quote!(#rt::NoGradient),
-                false => quote!(<#ty as #rt::Differentiable>::zero_gradient(#value)),
+                false => quote!(#rt::zero_gradient(#value)),
             }
         });
         quote!(#pattern => #zero,)
@@ -54,13 +60,12 @@ fn implement(model: &Model) -> TokenStream {
             variant.pattern(gradient_name, "gradient"),
         );
         let steps = variant.for_tracked(|field| {
-            let (ty, value, gradient) =
-                (&field.ty, field.binding("value"), field.binding("gradient"));
-            quote!(<#ty as #rt::Differentiable>::add_scaled(#value, #gradient, __scale);)
+            let (value, gradient) = (field.view(&quote!(view_mut)), field.binding("gradient"));
+            quote!(#rt::Differentiable::add_scaled(#value, #gradient, __scale);)
         });
         quote!((#values, #gradients) => { #steps })
     });
-    let leaves = leaves(model, name);
+    let leaves = leaves(model, name, Field::view);
     quote! {
         #[automatically_derived]
         impl #generics #rt::Differentiable for #name #arguments #where_clause {
@@ -97,13 +102,17 @@ fn implement(model: &Model) -> TokenStream {
 }
 
 /// The members of `Leaves`, for the type or for its gradient.
-fn leaves(model: &Model, name: &syn::Ident) -> TokenStream {
+fn leaves(
+    model: &Model,
+    name: &syn::Ident,
+    value: impl Fn(&Field, &TokenStream) -> TokenStream,
+) -> TokenStream {
     let rt = runtime();
-    let visit = |part: TokenStream| {
+    let visit = |part: TokenStream, view: TokenStream| {
         model.arms(|variant: &Variant| {
             let pattern = variant.pattern(name, "value");
             let fields = variant.for_tracked(|field: &Field| {
-                let (label, value) = (field.label(), field.binding("value"));
+                let (label, value) = (field.label(), value(field, &view));
                 quote!(#rt::Visitor::#part(__visitor, #rt::Segment::Field(#label), #value);)
             });
             let Some(label) = variant.name.as_ref().map(ToString::to_string) else {
@@ -116,7 +125,10 @@ fn leaves(model: &Model, name: &syn::Ident) -> TokenStream {
             })
         })
     };
-    let (shared, exclusive) = (visit(quote!(part)), visit(quote!(part_mut)));
+    let (shared, exclusive) = (
+        visit(quote!(part), quote!(view)),
+        visit(quote!(part_mut), quote!(view_mut)),
+    );
     quote! {
         #[inline]
         fn visit_leaves(&self, __visitor: &mut impl #rt::Visitor) {

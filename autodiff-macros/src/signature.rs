@@ -4,6 +4,7 @@
 mod generics;
 mod options;
 pub mod types;
+pub mod uncertain;
 
 use proc_macro2::Span;
 use quote::format_ident;
@@ -13,7 +14,9 @@ use syn::{
     Type, parse_quote, parse_quote_spanned,
 };
 
+pub use generics::value_params;
 pub use options::Options;
+use uncertain::Uncertain;
 
 /// The runtime has tuples of ports up to this length.
 const MAX_PARAMS: usize = 24;
@@ -33,9 +36,7 @@ pub struct Signature {
     /// parameters have lost their `Fn` bound, which each sibling restates in its own shape.
     pub generics: Generics,
     pub owner: Owner,
-    /// Parameter types that are differentiated only if they turn out to be `Differentiable`: their
-    /// spelling, and a type without generics that gives the same answer.
-    pub uncertain: Vec<(String, Type)>,
+    pub uncertain: Vec<Uncertain>,
 }
 
 #[derive(Clone)]
@@ -111,7 +112,7 @@ impl Signature {
         }
         generics::extract_closures(&mut params, &mut generics);
 
-        Ok(Self {
+        let mut signature = Self {
             name: written.ident.clone(),
             params,
             output,
@@ -122,7 +123,58 @@ impl Signature {
             generics,
             owner: owner.clone(),
             uncertain: Vec::new(),
-        })
+        };
+        // Elsewhere there is no room to declare the answers.
+        if matches!(owner.kind, OwnerKind::Module | OwnerKind::Impl) {
+            signature.note_uncertain_types();
+        }
+        Ok(signature)
+    }
+
+    fn note_uncertain_types(&mut self) {
+        let written = self
+            .differentiated()
+            .map(|param| &param.ty)
+            .chain([&self.output]);
+        let written: Vec<Type> = written.map(|ty| self.without_self(ty)).collect();
+        for ty in written.iter().map(uncertain::core_of) {
+            if self.uncertainty(ty).is_none() {
+                let required = Uncertain::required(ty, &self.generic_names(), self.next_answer());
+                self.uncertain.extend(required);
+            }
+        }
+    }
+
+    pub fn uncertainty(&self, ty: &Type) -> Option<&Uncertain> {
+        self.uncertain.iter().find(|known| known.is_about(ty))
+    }
+
+    /// A fresh name for the answer about an uncertain type.
+    pub fn next_answer(&self) -> Ident {
+        format_ident!(
+            "__Is_{}_{}",
+            self.name,
+            self.uncertain.len(),
+            span = Span::call_site()
+        )
+    }
+
+    /// `ty` with `Self` spelled out, where the block says what it is.
+    pub fn without_self(&self, ty: &Type) -> Type {
+        let mut ty = ty.clone();
+        if let Some(self_ty) = &self.self_ty {
+            types::replace_self(&mut ty, self_ty);
+        }
+        ty
+    }
+
+    /// `Self`, and the type and const parameters in scope.
+    pub fn generic_names(&self) -> Vec<Ident> {
+        let mut names = [&self.owner.generics, &self.generics]
+            .map(value_params)
+            .concat();
+        names.push(Ident::new("Self", Span::call_site()));
+        names
     }
 
     pub fn differentiated(&self) -> impl Iterator<Item = &Param> {

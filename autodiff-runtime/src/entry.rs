@@ -18,7 +18,7 @@ pub use inputs::{Input, Inputs, gradient_in, shadow_of};
 pub use matrices::{hessian, jacobian_by_columns, jacobian_by_rows};
 pub use names::{Named, Parameter, Repeatable, SecondOrder, ThirdOrder};
 pub use nested::{Curvature, Rerun, Run, ones, push_gradient};
-pub use optional::{Carrier, If, Is, IsNot, NoCopy, Original, OwnedCopy};
+pub use optional::{Carrier, If, Is, IsNot, NoCopy, Original, OwnedCopy, require_differentiable};
 
 use crate::{Erased, NoGradient, Port, Pullback, Real, Shadow, Sweep, Value, port};
 

@@ -4,7 +4,7 @@
 use std::mem;
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, format_ident, quote};
+use quote::{format_ident, quote};
 use syn::{ExprPath, ItemFn, Type, Visibility, parse_quote};
 
 use crate::expand::sibling::Siblings;
@@ -50,9 +50,8 @@ impl<'a> Target<'a> {
             generics.params.push(param);
         }
         let mut signature = Signature::new(&written, options, &owner)?;
-        let spelling = |ty: &Type| types::bare(ty).to_token_stream().to_string();
         if let Some(first) = signature.params.first_mut()
-            && spelling(types::referent(&first.ty)) == spelling(&self_ty)
+            && types::spelling(types::referent(&first.ty)) == types::spelling(&self_ty)
         {
             first.name = format_ident!("self");
             first.ty = match types::bare(&first.ty) {
@@ -84,7 +83,10 @@ impl<'a> Target<'a> {
         let (conditions, allow_lints) = (attributes::conditions(&rule.attrs), allow_lints());
         let (visibility, signature) = (&rule.vis, &siblings.signature);
         let Some(self_ty) = &signature.self_ty else {
-            let entry_points = [entry::points(signature), nested::siblings(signature, None)];
+            let entry_points = [
+                entry::points(signature),
+                nested::siblings(&mut signature.clone(), None),
+            ];
             let twin = function::twin(
                 rule,
                 signature,

@@ -11,6 +11,8 @@ use syn::{
 
 use crate::expand::{Errors, runtime};
 use crate::signature::types::{self, mentions};
+use crate::signature::uncertain::Uncertain;
+use crate::signature::value_params;
 
 pub struct Model {
     pub name: Ident,
@@ -43,6 +45,7 @@ pub struct Field {
     pub visibility: Visibility,
     pub ty: Type,
     pub is_skipped: bool,
+    pub uncertain: Option<Uncertain>,
 }
 
 impl Model {
@@ -55,7 +58,7 @@ impl Model {
         } = input;
         let arguments = generics.split_for_impl().1;
         let self_ty: Type = parse_quote!(#name #arguments);
-        let variants = match data {
+        let mut variants: Vec<Variant> = match data {
             Data::Struct(data) => vec![Variant::new(None, data.fields, &self_ty, errors)],
             Data::Enum(data) => (data.variants.into_iter())
                 .map(|variant| Variant::new(Some(variant.ident), variant.fields, &self_ty, errors))
@@ -66,6 +69,14 @@ impl Model {
                 return None;
             }
         };
+
+        let mut generic_names = value_params(&generics);
+        generic_names.push(format_ident!("Self"));
+        let fields = variants.iter_mut().flat_map(|variant| &mut variant.fields);
+        for (position, field) in fields.filter(|field| !field.is_skipped).enumerate() {
+            field.uncertain =
+                Uncertain::required(&field.ty, &generic_names, format_ident!("__Is_{position}"));
+        }
 
         let params: Vec<Ident> = generics
             .type_params()
@@ -162,6 +173,7 @@ impl Variant {
                     || types::is_discrete(&ty)
                     || types::is_named(&ty, &["PhantomData"]),
                 ty,
+                uncertain: None,
             }
         };
         let fields = fields.members().zip(&fields).map(field).collect();
@@ -211,9 +223,22 @@ impl Field {
         format_ident!("field_{}", self.label())
     }
 
+    /// A reference to the field, from its binding, as a type that is sure to be `Differentiable`.
+    /// `view` is the `Carrier`'s method for that kind of reference.
+    pub fn view(&self, view: &TokenStream) -> TokenStream {
+        let value = self.binding("value");
+        match self.uncertain.as_ref().map(Uncertain::carrier) {
+            Some(carrier) => quote!(#carrier::#view(#value)),
+            None => quote!(#value),
+        }
+    }
+
     /// The type, as the gradient and the shadow name it.
     pub fn static_type(&self) -> Type {
-        let mut ty = self.ty.clone();
+        let mut ty = self
+            .uncertain
+            .as_ref()
+            .map_or_else(|| self.ty.clone(), Uncertain::carried_type);
         types::edit_lifetimes(&mut ty, &mut make_static);
         ty
     }

@@ -62,7 +62,7 @@ fn field_parts(variant: &Variant) -> Vec<Part> {
                 true => quote!(#rt::NoGradient),
                 false => quote!(<#ty as #rt::Differentiable>::Shadow<__K>),
             },
-            is_lazy: !field.is_skipped && types::find(&ty, may_close_a_cycle).is_some(),
+            is_lazy: !field.is_skipped && types::find(&field.ty, may_close_a_cycle).is_some(),
         }
     };
     variant.fields.iter().map(part).collect()

@@ -10,10 +10,10 @@ use quote::quote;
 use syn::{Generics, Ident, WherePredicate, parse_quote};
 
 use super::ports::{dual, single};
-use super::sibling::value_params;
 use super::{bounds, names, runtime};
 use crate::mode::Mode;
 use crate::signature::Signature;
+use crate::signature::value_params;
 use slot::Slot;
 
 pub fn points(signature: &Signature) -> TokenStream {
@@ -127,7 +127,7 @@ impl<'a> Entry<'a> {
 
     fn grad(&self) -> TokenStream {
         let (rt, single, output) = (&self.rt, single(), &self.signature.output);
-        let generics = self.generics(&[single.clone()], vec![self.needs_scalar()]);
+        let generics = self.generics(std::slice::from_ref(&single), vec![self.needs_scalar()]);
         let (gradient_type, gradients) = (self.gradient_type(), self.gradients());
         let buffer_params = self.each(|slot| {
             let (buffer, ty) = (slot.local("buffer"), slot.buffer_type());
@@ -167,7 +167,10 @@ impl<'a> Entry<'a> {
             __value
         };
 
-        let checks = self.each(|slot| slot.check_shape("buffer", &slot.local("buffer")));
+        let checks = self.each(|slot| {
+            let buffer = slot.local("buffer");
+            slot.check_shape("buffer", &quote!(*#buffer))
+        });
         let pass_on = self.delegate(
             "__accumulate",
             self.each(|slot| {
@@ -221,7 +224,7 @@ impl<'a> Entry<'a> {
     /// Keeps no argument, so that the pullback borrows nothing.
     fn vjp(&self) -> TokenStream {
         let (rt, single, output) = (&self.rt, single(), &self.signature.output);
-        let generics = self.generics(&[single.clone()], Vec::new());
+        let generics = self.generics(std::slice::from_ref(&single), Vec::new());
         let (cotangent_type, gradient_type) = (self.result.gradient_type(), self.gradient_type());
         let captured = value_params(&generics);
         let returned = quote! {
@@ -269,7 +272,7 @@ impl<'a> Entry<'a> {
 
     fn jvp(&self) -> TokenStream {
         let (single, output) = (single(), &self.signature.output);
-        let generics = self.generics(&[single.clone()], Vec::new());
+        let generics = self.generics(std::slice::from_ref(&single), Vec::new());
         let (tangents, keep) = (self.each(Slot::declare_tangent), self.keep());
         let call = self.call(Mode::Forward, &single, Some(self.lend("tangent")));
         let pushed =

@@ -2,15 +2,16 @@
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
-use syn::{FnArg, ItemFn, parse_quote};
+use syn::visit::Visit;
+use syn::{FnArg, Ident, Item, ItemFn, parse_quote};
 
-use super::sibling::{Siblings, value_params};
+use super::sibling::Siblings;
 use super::{Errors, allow_lints, attributes, entry, guards, names, nested};
-use crate::signature::{Options, Owner, OwnerKind, Signature, types};
+use crate::signature::value_params;
+use crate::signature::{Options, Owner, OwnerKind, Signature};
 
 pub fn expand(function: &ItemFn, options: &Options, errors: &mut Errors) -> TokenStream {
-    let is_method =
-        function.sig.receiver().is_some() || types::mentions(&function.sig, &format_ident!("Self"));
+    let is_method = is_method(function);
     let kind = if is_method {
         OwnerKind::Unseen
     } else {
@@ -33,7 +34,7 @@ pub fn expand(function: &ItemFn, options: &Options, errors: &mut Errors) -> Toke
     let mut siblings = Siblings::new(signature, &function.attrs, parse_quote!(pub));
     siblings.guard = guards::against_shadowed_function();
     let mut members = siblings.define(&function.block, errors);
-    let signature = &siblings.signature;
+    let signature = &mut siblings.signature;
     if !signature.returns_place() {
         members.extend(entry::points(signature));
         members.extend(nested::siblings(signature, Some(&function.block)));
@@ -41,6 +42,21 @@ pub fn expand(function: &ItemFn, options: &Options, errors: &mut Errors) -> Toke
     members.extend(mention(&function.sig));
     let twin = twin(function, signature, &members, &quote!());
     quote!(#function #twin)
+}
+
+/// An attribute cannot see what surrounds its item, so only `self` and `Self` give a method away.
+fn is_method(function: &ItemFn) -> bool {
+    struct FindSelf(bool);
+    impl Visit<'_> for FindSelf {
+        fn visit_ident(&mut self, ident: &Ident) {
+            self.0 |= ident == "Self";
+        }
+
+        fn visit_item(&mut self, _: &Item) {}
+    }
+    let mut finder = FindSelf(function.sig.receiver().is_some());
+    finder.visit_item_fn(function);
+    finder.0
 }
 
 /// Reads a signature. If only the options are at fault, goes on without them, so that callers

@@ -5,9 +5,9 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::{Attribute, Ident, Path, Visibility};
 
-use super::sibling::value_params;
 use super::{attributes, runtime};
 use crate::signature::Signature;
+use crate::signature::value_params;
 
 /// A plain function can shadow an imported one and leave its twin visible. The twin's path is
 /// that of its own function.

@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::{Error, Generics, Ident, ImplItem, ImplItemFn, ItemImpl, Path, Visibility, parse_quote};
 
-use super::sibling::Siblings;
+use super::sibling::{MODES, Siblings};
 use super::{Errors, allow_lints, attributes, function, guards, names, operators, runtime};
 use crate::signature::{Options, Owner, OwnerKind, Signature, types};
 
@@ -122,16 +122,51 @@ fn of_annotated_trait(
     for Method { item, options } in methods {
         if options.skip {
             members.extend(guards::skipped_member(&item.sig.ident, &item.attrs));
-        } else if let Some(signature) = function::signature(&item.sig, options, &owner, errors) {
+        } else if let Some(mut signature) = function::signature(&item.sig, options, &owner, errors)
+        {
+            let is_supported = errors
+                .check(settle_outer_floats(&mut signature, path))
+                .is_some();
             bound_outer_params(&signature, &mut block.generics);
             let guard = guards::against_hiding_method(&signature, path);
             let mut siblings = Siblings::new(signature, &item.attrs, Visibility::Inherited);
             siblings.guard = guard;
-            members.extend(siblings.define(&item.block, errors));
+            members.extend(match is_supported {
+                true => siblings.define(&item.block, errors),
+                false => MODES
+                    .into_iter()
+                    .map(|mode| siblings.stand_in(mode))
+                    .collect(),
+            });
         }
     }
     block.items.push(ImplItem::Verbatim(members));
     block.into_token_stream()
+}
+
+/// The siblings can only treat the block's type parameter as a float if the trait's declarations
+/// of them do, so it has to be one of the trait's arguments.
+fn settle_outer_floats(signature: &mut Signature, trait_path: &Path) -> syn::Result<()> {
+    let outer = &signature.owner.generics;
+    let is_foreign = |float: &mut Ident| {
+        outer.type_params().any(|param| param.ident == *float)
+            && !types::mentions(trait_path, float)
+    };
+    let foreign: Vec<Ident> = signature.floats.extract_if(.., is_foreign).collect();
+    let carriers = super::bounds::carriers(signature);
+    match foreign
+        .iter()
+        .find(|float| carriers.iter().any(|ty| types::mentions(ty, float)))
+    {
+        None => Ok(()),
+        Some(float) => Err(Error::new(
+            float.span(),
+            format!(
+                "to differentiate by `{float}`, the trait has to know that it is a float: give the \
+                 trait a parameter `{float}: Float`, or implement it for `f32` or `f64`"
+            ),
+        )),
+    }
 }
 
 /// A sibling may not ask for more than the trait's declaration of it does, so what it needs of

@@ -7,15 +7,19 @@ use quote::quote;
 use syn::Ident;
 
 use super::{allow_lints, runtime};
+use crate::signature::uncertain::Uncertain;
 use crate::signature::{OwnerKind, Signature};
 
 /// How many letters `Named` has room for.
 const MAX_LETTERS: usize = 12;
 
-/// Declares the markers that [`parameter`] and [`function`] refer to.
+/// Declares the markers that [`parameter`] and [`function`] refer to, and the answers about
+/// uncertain types.
 pub fn declare<'a>(signatures: impl IntoIterator<Item = &'a Signature>) -> TokenStream {
     let mut markers = BTreeMap::new();
+    let mut answers = TokenStream::new();
     for signature in signatures {
+        answers.extend(signature.uncertain.iter().map(Uncertain::declare));
         let constants = signature
             .params
             .iter()
@@ -27,6 +31,7 @@ pub fn declare<'a>(signatures: impl IntoIterator<Item = &'a Signature>) -> Token
     let markers = markers.values();
     let allow_lints = allow_lints();
     quote! {
+        #answers
         #allow_lints
         mod __names {
             #(pub enum #markers {})*
@@ -43,6 +48,9 @@ pub fn parameter(signature: &Signature, position: usize) -> TokenStream {
 }
 
 pub fn function(signature: &Signature) -> TokenStream {
+    if signature.owner.kind == OwnerKind::Module {
+        return quote!(Self);
+    }
     name_type(signature, &signature.name).unwrap_or_else(|| spelled(&signature.name))
 }
 

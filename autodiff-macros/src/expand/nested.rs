@@ -13,27 +13,32 @@ use super::entry::slot::{Slot, inputs_type, nested_pairs};
 use super::entry::{Entry, bare_or_tuple};
 use super::ports::{any_kind, dual, single};
 use super::runtime;
-use super::sibling::{Siblings, value_params};
+use super::sibling::Siblings;
 use crate::mode::Mode;
+use crate::signature::value_params;
 use crate::signature::{Param, Role, Signature, types};
 
-/// `body` is the function's, unless its derivatives come from a rule.
-pub fn siblings(signature: &Signature, body: Option<&Block>) -> TokenStream {
-    let refuse = |modes: &[Mode], reason: &str| refusals::stand_ins(signature, modes, reason);
+/// `body` is the function's, unless its derivatives come from a rule. The types that the
+/// siblings leave uncertain are noted in `signature`.
+pub fn siblings(signature: &mut Signature, body: Option<&Block>) -> TokenStream {
     let is_repeatable = |param: &Param| {
         !matches!(param.role, Role::Closure(_)) && types::exclusive_referent(&param.ty).is_none()
     };
     if !signature.second_order {
-        return refuse(&super::sibling::MODES, "SecondOrder");
+        return refusals::stand_ins(signature, &super::sibling::MODES, "SecondOrder");
+    }
+    if signature.differentiated().next().is_none() {
+        return TokenStream::new();
     }
     if !signature.params.iter().all(is_repeatable) {
-        return refuse(&super::sibling::MODES, "Repeatable");
+        return refusals::stand_ins(signature, &super::sibling::MODES, "Repeatable");
     }
 
     let widened = body.and_then(|body| widen::widen(signature, body));
     let (wide, wide_sibling) = widened.map_or((signature.clone(), None), |(wide, sibling)| {
         (wide, Some(sibling))
     });
+    signature.uncertain.clone_from(&wide.uncertain);
     let nested = Nested {
         inner: Entry::new(signature),
         outer: Entry::new(&wide),
@@ -46,7 +51,11 @@ pub fn siblings(signature: &Signature, body: Option<&Block>) -> TokenStream {
     });
     members.extend(wide_sibling);
     members.extend([nested.gradient(true), nested.gradient(false), nested.jvp()]);
-    members.extend(refuse(&[Mode::Second], "ThirdOrder"));
+    members.extend(refusals::stand_ins(
+        signature,
+        &[Mode::Second],
+        "ThirdOrder",
+    ));
     members
 }
 

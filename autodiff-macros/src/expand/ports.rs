@@ -5,7 +5,7 @@ use quote::{ToTokens, quote};
 use syn::{Ident, Lifetime, Type, parse_quote};
 
 use super::{names, runtime};
-use crate::signature::{OwnerKind, Role, Signature, types};
+use crate::signature::{OwnerKind, Role, Signature, types, uncertain};
 
 /// What travels through a port.
 #[derive(Clone)]
@@ -75,31 +75,11 @@ impl Signature {
                 *inner = primal;
             }
         });
-        let mut ty = match (self.carrier_choice(&ty), &ty) {
-            (Some(choice), _) => parse_quote!(#choice::Type),
-            (None, Type::Slice(slice)) => {
-                let choice = self.carrier_choice(types::bare(&slice.elem));
-                choice.map_or_else(|| ty.clone(), |choice| parse_quote!([#choice::Type]))
-            }
-            (None, _) => ty,
-        };
+        uncertain::substitute(&mut ty, &self.uncertain);
         types::edit_lifetimes(&mut ty, &mut |lifetime| {
             *lifetime = Lifetime::new("'static", lifetime.span());
         });
         ty
-    }
-
-    /// The runtime's `Carrier` for `ty`, if only rustc can tell whether it is differentiable.
-    pub fn carrier_choice(&self, ty: &Type) -> Option<TokenStream> {
-        let spelling = ty.to_token_stream().to_string();
-        let (_, probe) = self
-            .uncertain
-            .iter()
-            .find(|(known, _)| *known == spelling)?;
-        let rt = runtime();
-        Some(quote! {
-            <#rt::entry::If<{ use #rt::entry::IsNot; <#rt::entry::Is<#probe>>::DIFFERENTIABLE }> as #rt::entry::Carrier<#ty>>
-        })
     }
 
     pub fn shadow(&self, ty: &Type, kind: &TokenStream) -> TokenStream {

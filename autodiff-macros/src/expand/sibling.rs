@@ -8,7 +8,7 @@ use super::ports::{Channel, any_kind, dual, single};
 use super::{Errors, attributes, bounds, names, runtime};
 use crate::compile;
 use crate::mode::Mode;
-use crate::signature::{OwnerKind, Signature, types};
+use crate::signature::{OwnerKind, Signature, types, value_params};
 
 pub const MODES: [Mode; 3] = [Mode::Reverse, Mode::Forward, Mode::Second];
 
@@ -247,14 +247,4 @@ impl Siblings {
             #where_clause
         }
     }
-}
-
-/// The type and const parameters, in order.
-pub fn value_params(generics: &Generics) -> Vec<Ident> {
-    let name = |param: &syn::GenericParam| match param {
-        syn::GenericParam::Type(param) => Some(param.ident.clone()),
-        syn::GenericParam::Const(param) => Some(param.ident.clone()),
-        syn::GenericParam::Lifetime(_) => None,
-    };
-    generics.params.iter().filter_map(name).collect()
 }

@@ -219,3 +219,13 @@ fn trait_named<'a>(bound: &'a TypeParamBound, names: &[&str]) -> Option<&'a Trai
     let last = &bound.path.segments.last()?.ident;
     names.iter().any(|name| last == name).then_some(bound)
 }
+
+/// The type and const parameters, in order.
+pub fn value_params(generics: &Generics) -> Vec<Ident> {
+    let name = |param: &syn::GenericParam| match param {
+        syn::GenericParam::Type(param) => Some(param.ident.clone()),
+        syn::GenericParam::Const(param) => Some(param.ident.clone()),
+        syn::GenericParam::Lifetime(_) => None,
+    };
+    generics.params.iter().filter_map(name).collect()
+}

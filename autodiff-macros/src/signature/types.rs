@@ -244,6 +244,11 @@ pub fn generic_parts<'a>(ty: &'a Type, params: &[Ident]) -> Vec<&'a Type> {
     parts
 }
 
+/// The type as text, for comparing two that are written alike.
+pub fn spelling(ty: &Type) -> String {
+    bare(ty).to_token_stream().to_string()
+}
+
 /// Whether the identifier `name` occurs anywhere in `syntax`.
 pub fn mentions(syntax: &impl ToTokens, name: &Ident) -> bool {
     syntax

@@ -1,6 +1,6 @@
-//! What a constant parameter may or may not be able to do, which must not stop its function from compiling.
+//! Asking what a type can do, in ways that compile whatever the answer is.
 
-use crate::{Differentiable, NoGradient};
+use crate::{Differentiable, NoGradient, nothing};
 use alloc::borrow::ToOwned;
 use alloc::boxed::Box;
 use core::borrow::Borrow;
@@ -24,22 +24,53 @@ pub enum If<const DIFFERENTIABLE: bool> {}
 /// `X` itself if it is differentiable, and otherwise a type without a gradient.
 pub trait Carrier<X: ?Sized> {
     type Type: Differentiable + ?Sized;
-    fn zero_gradient(value: &X) -> <Self::Type as Differentiable>::Gradient;
+
+    fn view(value: &X) -> &Self::Type;
+    fn view_mut(value: &mut X) -> &mut Self::Type;
+    fn view_slice(values: &[X]) -> &[Self::Type]
+    where
+        X: Sized,
+        Self::Type: Sized;
 }
 
 impl<X: Differentiable + ?Sized> Carrier<X> for If<true> {
     type Type = X;
-    fn zero_gradient(value: &X) -> X::Gradient {
-        value.zero_gradient()
+
+    #[inline]
+    fn view(value: &X) -> &X {
+        value
+    }
+    #[inline]
+    fn view_mut(value: &mut X) -> &mut X {
+        value
+    }
+    #[inline]
+    fn view_slice(values: &[X]) -> &[X]
+    where
+        X: Sized,
+    {
+        values
     }
 }
 
 impl<X: ?Sized> Carrier<X> for If<false> {
     type Type = NoGradient;
-    fn zero_gradient(_: &X) -> NoGradient {
-        NoGradient
+
+    fn view(_: &X) -> &NoGradient {
+        &NoGradient
+    }
+    fn view_mut(_: &mut X) -> &mut NoGradient {
+        nothing()
+    }
+    fn view_slice(_: &[X]) -> &[NoGradient]
+    where
+        X: Sized,
+    {
+        &[]
     }
 }
+
+pub const fn require_differentiable<X: Differentiable + ?Sized>() {}
 
 /// `(&Original(x)).__copy()` borrows once more, to reach [`NoCopy`], only if `x` cannot be copied.
 pub struct Original<'a, X: ?Sized>(pub &'a X);

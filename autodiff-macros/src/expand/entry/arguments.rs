@@ -7,8 +7,9 @@ use syn::{Type, TypeParamBound, WherePredicate};
 use super::Entry;
 use super::slot::Slot;
 use crate::expand::runtime;
-use crate::expand::sibling::{kinds_of, value_params};
+use crate::expand::sibling::kinds_of;
 use crate::mode::Mode;
+use crate::signature::value_params;
 use crate::signature::{ClosureType, Param, Role, Signature, types};
 
 impl Entry<'_> {

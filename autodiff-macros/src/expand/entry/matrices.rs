@@ -7,8 +7,8 @@ use syn::{Lifetime, Type, WherePredicate, parse_quote};
 use super::Entry;
 use super::slot::{Slot, inputs_type, nested_pairs};
 use crate::expand::ports::{dual, single};
-use crate::expand::sibling::value_params;
 use crate::mode::Mode;
+use crate::signature::value_params;
 use crate::signature::{Param, types};
 
 impl Entry<'_> {

@@ -6,7 +6,7 @@ use syn::{Ident, Type};
 
 use crate::expand::ports::single;
 use crate::expand::runtime;
-use crate::signature::{Signature, types};
+use crate::signature::{Signature, types, uncertain};
 
 /// A differentiated parameter, or the result.
 #[derive(Clone)]
@@ -93,17 +93,22 @@ impl<'a> Slot<'a> {
         element.is_some_and(|element| self.signature.is_float(element))
     }
 
+    /// A reference to the value, as a type that is sure to be `Differentiable`.
+    fn view(&self) -> TokenStream {
+        let (name, ty) = (&self.name, types::referent(self.ty));
+        let Some(uncertain) = self.signature.uncertainty(uncertain::core_of(ty)) else {
+            return quote!(::core::convert::identity::<&#ty>(&#name));
+        };
+        let carrier = uncertain.carrier();
+        match types::element(ty) {
+            Some(_) => quote!(#carrier::view_slice(&#name)),
+            None => quote!(#carrier::view(&#name)),
+        }
+    }
+
     pub fn zero_gradient(&self) -> TokenStream {
-        let (rt, name, ty) = (runtime(), &self.name, types::referent(self.ty));
-        if let Some(choice) = self.signature.carrier_choice(ty) {
-            return quote!(#choice::zero_gradient(&#name));
-        }
-        if let Type::Slice(slice) = ty
-            && let Some(choice) = self.signature.carrier_choice(types::bare(&slice.elem))
-        {
-            return quote!(#name.iter().map(#choice::zero_gradient).collect::<#rt::alloc::vec::Vec<_>>());
-        }
-        quote!(<#ty as #rt::Differentiable>::zero_gradient(&#name))
+        let (rt, view) = (runtime(), self.view());
+        quote!(#rt::zero_gradient(#view))
     }
 
     pub fn declare_gradient(&self) -> TokenStream {
@@ -144,15 +149,10 @@ impl<'a> Slot<'a> {
         }
     }
 
+    /// Panics unless `given`, a gradient or a reference to one, has the shape of the value.
     pub fn check_shape(&self, role: &str, given: &TokenStream) -> TokenStream {
-        let Self { name, label, .. } = self;
-        let (rt, ty) = (runtime(), types::referent(self.ty));
-        let given = if role == "buffer" {
-            quote!(&*#given)
-        } else {
-            quote!(&#given)
-        };
-        quote!(#rt::check_shape(#role, #label, { let __value: &#ty = &#name; __value }, #given);)
+        let (rt, label, view) = (runtime(), &self.label, self.view());
+        quote!(#rt::check_shape(#role, #label, #view, &#given);)
     }
 
     pub fn shadow_of(&self, gradient: &TokenStream, kind: &TokenStream) -> TokenStream {

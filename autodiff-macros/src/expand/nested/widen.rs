@@ -2,12 +2,13 @@
 //! the other parameters. For that the body is compiled once more, with those differentiated too.
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, format_ident};
-use syn::{Block, Type, Visibility, parse_quote};
+use quote::format_ident;
+use syn::{Block, Ident, Type, Visibility, parse_quote};
 
 use crate::compile::compile;
 use crate::expand::sibling::Siblings;
 use crate::mode::Mode;
+use crate::signature::uncertain::{self, Uncertain};
 use crate::signature::{Role, Signature, types};
 
 pub const SIBLING: &str = "__second_widened";
@@ -36,56 +37,43 @@ fn with_differentiated(signature: &Signature, position: usize) -> Option<Signatu
     if param.is_differentiated() || types::is_discrete(&param.ty) {
         return None;
     }
-    let ty = match types::referent(&param.ty) {
-        Type::Slice(slice) => types::bare(&slice.elem),
-        other => other,
-    };
     let mut wide = signature.clone();
     wide.params[position].role = Role::Differentiated;
-    if !signature.is_float(ty) && !is_differentiated_already(signature, ty) {
-        wide.uncertain
-            .push((ty.to_token_stream().to_string(), probe(signature, ty)?));
+    let ty = uncertain::core_of(&param.ty);
+    let is_known = |other: &Type| types::spelling(uncertain::core_of(other)) == types::spelling(ty);
+    // The nested siblings alone ask that a type parameter be `Differentiable`.
+    let is_parameter =
+        types::ident(ty).is_some_and(|name| signature.type_params().any(|param| param == name));
+    if !signature.is_float(ty)
+        && !is_parameter
+        && !signature.differentiated().any(|other| is_known(&other.ty))
+    {
+        let (generics, answer) = (signature.generic_names(), signature.next_answer());
+        wide.uncertain.push(Uncertain::optional(
+            ty,
+            probe(signature, ty),
+            &generics,
+            answer,
+        )?);
     }
     Some(wide)
 }
 
-fn is_differentiated_already(signature: &Signature, ty: &Type) -> bool {
-    let spelling = ty.to_token_stream().to_string();
-    let mut carriers = signature
-        .differentiated()
-        .map(|param| &param.ty)
-        .chain([&signature.output]);
-    carriers.any(|carrier| {
-        types::find(carrier, |part| {
-            part.to_token_stream().to_string() == spelling
-        })
-        .is_some()
-    })
-}
-
-/// A type that is `Differentiable` exactly if `ty` is, and that a constant expression may mention.
-fn probe(signature: &Signature, ty: &Type) -> Option<Type> {
-    let is_opaque = |part: &Type| matches!(part, Type::TraitObject(_) | Type::Reference(_));
-    if !types::lifetimes(ty).is_empty() || types::find(ty, is_opaque).is_some() {
-        return None;
-    }
+/// `ty` with its float and const parameters filled in, which cannot change whether it is `Differentiable`.
+fn probe(signature: &Signature, ty: &Type) -> Type {
+    let is_length = |name: &Ident| {
+        let mut params = signature.generics.const_params();
+        params.any(|param| param.ident == *name && types::is_named(&param.ty, &["usize"]))
+    };
     let mut probe = ty.clone();
-    types::rewrite(&mut probe, &mut |part| match part {
-        Type::Array(array) => array.len = parse_quote!(1),
-        _ if signature.is_float(part) => {
-            *part = types::ident(part)
-                .filter(|name| *name == "f32")
-                .map_or(parse_quote!(f64), |_| parse_quote!(f32))
+    types::rewrite(&mut probe, &mut |part| {
+        if let Type::Array(array) = part {
+            array.len = parse_quote!(1);
+        } else if types::ident(part).is_some_and(|name| signature.floats.contains(name)) {
+            *part = parse_quote!(f64);
+        } else if types::ident(part).is_some_and(is_length) {
+            *part = Type::Verbatim(parse_quote!(1));
         }
-        _ if signature
-            .generics
-            .const_params()
-            .any(|param| types::ident(part) == Some(&param.ident)) =>
-        {
-            *part = Type::Verbatim(parse_quote!(1))
-        }
-        _ => {}
     });
-    let mut generics = crate::expand::sibling::value_params(&signature.generics).into_iter();
-    (!generics.any(|name| types::mentions(&probe, &name))).then_some(probe)
+    probe
 }

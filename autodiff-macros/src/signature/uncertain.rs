@@ -1,0 +1,102 @@
+//! Types that only rustc can tell to be `Differentiable`.
+//!
+//! Generated code names such a type through the runtime's `Carrier`, which has no gradient in place
+//! of an error. So a missing derive is reported once, by one assertion, and not at every mention.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::visit_mut::{self, VisitMut};
+use syn::{Ident, Type, parse_quote};
+
+use super::types;
+
+#[derive(Clone)]
+pub struct Uncertain {
+    ty: Type,
+    /// A type without generics, which is `Differentiable` exactly if `ty` is.
+    probe: Type,
+    /// The alias that holds the answer.
+    answer: Ident,
+    is_required: bool,
+}
+
+impl Uncertain {
+    /// For a type that has to be `Differentiable`. `None` if that is evident, or depends on `generics`.
+    pub fn required(ty: &Type, generics: &[Ident], answer: Ident) -> Option<Self> {
+        let is_foreign = |part: &Type| match part {
+            Type::Path(_) => {
+                !types::is_discrete(part)
+                    && !types::is_named(part, &["f32", "f64", "Vec", "Option"])
+            }
+            Type::TraitObject(_) | Type::Ptr(_) => true,
+            _ => false,
+        };
+        types::find(ty, is_foreign)?;
+        let optional = Self::optional(ty, ty.clone(), generics, answer)?;
+        Some(Self {
+            is_required: true,
+            ..optional
+        })
+    }
+
+    /// For a type that is differentiated if it can be. `None` if `probe` depends on `generics`.
+    pub fn optional(ty: &Type, probe: Type, generics: &[Ident], answer: Ident) -> Option<Self> {
+        let is_closed = types::lifetimes(ty).is_empty()
+            && types::find(ty, |part| matches!(part, Type::TraitObject(_))).is_none()
+            && !generics.iter().any(|name| types::mentions(&probe, name));
+        is_closed.then(|| Self {
+            ty: ty.clone(),
+            probe,
+            answer,
+            is_required: false,
+        })
+    }
+
+    pub fn is_about(&self, ty: &Type) -> bool {
+        types::spelling(&self.ty) == types::spelling(ty)
+    }
+
+    pub fn declare(&self) -> TokenStream {
+        let Self { probe, answer, .. } = self;
+        let entry = quote!(::differentiate::__private::entry);
+        let assertion = self
+            .is_required
+            .then(|| quote!(const _: () = #entry::require_differentiable::<#probe>();));
+        quote! {
+            type #answer = #entry::If<{ use #entry::IsNot; <#entry::Is<#probe>>::DIFFERENTIABLE }>;
+            #assertion
+        }
+    }
+
+    /// The qualified path of the `Carrier`.
+    pub fn carrier(&self) -> TokenStream {
+        let Self { ty, answer, .. } = self;
+        quote!(<#answer as ::differentiate::__private::entry::Carrier<#ty>>)
+    }
+
+    pub fn carried_type(&self) -> Type {
+        let carrier = self.carrier();
+        parse_quote!(#carrier::Type)
+    }
+}
+
+/// Replaces the `known` types within `ty` by their carried types.
+pub fn substitute(ty: &mut Type, known: &[Uncertain]) {
+    struct Substitute<'a>(&'a [Uncertain]);
+    impl VisitMut for Substitute<'_> {
+        fn visit_type_mut(&mut self, ty: &mut Type) {
+            if let Some(uncertain) = self.0.iter().find(|uncertain| uncertain.is_about(ty)) {
+                *ty = uncertain.carried_type();
+            } else if !matches!(ty, Type::Path(_)) || types::element(ty).is_some() {
+                visit_mut::visit_type_mut(self, ty);
+            }
+        }
+    }
+    Substitute(known).visit_type_mut(ty);
+}
+
+/// The part of a parameter's type that stands in question: a slice stays a slice either way.
+pub fn core_of(ty: &Type) -> &Type {
+    let referent = types::referent(ty);
+    types::element(referent).map_or(referent, types::bare)
+}
