@@ -37,6 +37,7 @@ mod real;
 pub mod rules;
 mod shadow;
 mod shape;
+mod support;
 
 pub use activations::{Activations, relu, sigmoid, softplus};
 pub use differentiable::{Differentiable, Gradient, detach, zero_gradient};
@@ -61,4 +62,5 @@ pub use {
     real::*,
     shadow::*,
     shape::*,
+    support::*,
 };

@@ -16,7 +16,7 @@ pub use locate::{Locate, Span, Unlocated, locate};
 pub use project::{Project, at};
 pub use seq::Seq;
 pub use storage::{Storage, add, add_scaled, clear, inert, read, set, take};
-pub use witness::{Witness, pair, pin, pin_lenders, same};
+pub use witness::{Places, Witness, pair, pin, same};
 
 use crate::Pair;
 use alloc::boxed::Box;

@@ -53,9 +53,6 @@ pub fn pair<A, B>(_: Witness<A>, _: Witness<B>) -> Witness<(A, B)> {
     Witness::new()
 }
 
-/// Makes the witness stand for the tuple of what these lenders hold.
-#[inline]
-pub fn pin_lenders<L: Places>(_: Witness<L::Owned>, _: &L) {}
 
 /// A tuple of borrowed shadow places.
 pub trait Places {

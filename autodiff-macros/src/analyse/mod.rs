@@ -1,0 +1,13 @@
+//! What the emitter needs to know about a program, and the clean-ups that come first.
+
+mod fusion;
+mod jumps;
+mod kernel;
+mod saves;
+mod useful;
+
+pub use fusion::{Condition, Fusion};
+pub use jumps::nest_after_jumps;
+pub use kernel::{Kernel, Role};
+pub use saves::{Factor, Saves, Slot, factor};
+pub use useful::{prune, prune_accessor};

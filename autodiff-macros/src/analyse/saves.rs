@@ -1,0 +1,175 @@
+//! What the forward sweep must save for the backward one.
+//!
+//! Indices are computed again from their formulas, and the floats of a parameter are read again
+//! where a [`Kernel`] allows. The rest is saved where it is defined: in the record of the innermost
+//! loop around it, or else in the pullback itself.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::Kernel;
+use crate::ir::{Atom, Block, Form, Function, Loop, Place, Rule, Scalar, Step, Stmt, VarId, Vars};
+use crate::mode::Mode;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Slot {
+    Index(VarId),
+    /// A factor of a product.
+    Number(VarId),
+    /// Of the scalar step with this result, by the operand at this position.
+    Partial(VarId, usize),
+    /// Whether an arm ran.
+    Flag(VarId),
+    /// Where the records of the loop with this counter begin.
+    Start(VarId),
+    Locator(VarId),
+    /// Of the call with this result.
+    Pullback(VarId),
+}
+
+/// What an operand's adjoint is, as a multiple of the result's.
+pub enum Factor<'a> {
+    One,
+    MinusOne,
+    Times(&'a Atom),
+    /// A saved partial derivative. The zero rule applies unless it is a plain product's.
+    Partial { slot: Slot, is_product: bool },
+}
+
+pub fn factor(scalar: &Scalar, position: usize, mode: Mode) -> Factor<'_> {
+    let partial = |is_product| Factor::Partial { slot: Slot::Partial(scalar.result, position), is_product };
+    match (&scalar.rule, position) {
+        (Rule::Add, _) | (Rule::Subtract, 0) => Factor::One,
+        (Rule::Subtract | Rule::Negate, _) => Factor::MinusOne,
+        (Rule::Multiply, _) => match &scalar.operands[1 - position] {
+            other if mode == Mode::Second && other.shadow.is_some() => partial(true),
+            other => other.value.as_ref().map_or(Factor::One, Factor::Times),
+        },
+        (Rule::Table(_), _) => partial(false),
+    }
+}
+
+#[derive(Default)]
+pub struct Saves {
+    needed: BTreeSet<Slot>,
+    /// By counter, the slots of a loop's record.
+    records: BTreeMap<VarId, Vec<Slot>>,
+    kernels: BTreeMap<VarId, Kernel>,
+    /// Defined by a statement outside every loop.
+    pub outside_loops: Vec<Slot>,
+    /// Defined before the body begins.
+    pub on_entry: Vec<Slot>,
+    /// The parameters that the backward sweep reads again, if the caller keeps them.
+    pub kept: BTreeSet<VarId>,
+}
+
+impl Saves {
+    pub fn of(function: &Function, vars: &Vars, mode: Mode) -> Saves {
+        let mut saves = Saves::default();
+        function.body.walk(&mut |stmt| saves.note_kept(stmt));
+        if mode.has_pullback() {
+            saves.note_needs(&function.body, vars, mode, None);
+            let mut homeless = saves.needed.clone();
+            saves.outside_loops = saves.house(&function.body, &mut homeless);
+            saves.on_entry = homeless.into_iter().collect();
+        }
+        saves
+    }
+
+    pub fn needs(&self, slot: Slot) -> bool {
+        self.needed.contains(&slot)
+    }
+
+    pub fn record(&self, repeat: &Loop) -> &[Slot] {
+        self.records.get(&repeat.counter).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn kernel(&self, repeat: &Loop) -> Option<&Kernel> {
+        self.kernels.get(&repeat.counter)
+    }
+
+    fn note_kept(&mut self, stmt: &Stmt) {
+        if let Stmt::Call(call) = stmt {
+            self.kept.extend(call.args.iter().filter_map(|arg| Some(arg.origin.as_ref()?.root)));
+        }
+    }
+
+    fn note_needs(&mut self, block: &Block, vars: &Vars, mode: Mode, kernel: Option<&Kernel>) {
+        for stmt in block.stmts.iter().filter(|stmt| stmt.is_linear()) {
+            if kernel.is_none() {
+                stmt.places().into_iter().for_each(|place| self.note_place(place, vars));
+            }
+            match stmt {
+                Stmt::Scalar(scalar) => self.note_factors(scalar, mode, kernel),
+                Stmt::Call(call) => {
+                    self.needed.insert(Slot::Pullback(call.result));
+                    call.args.iter().flat_map(|arg| &arg.origin).for_each(|origin| self.note_place(origin, vars));
+                }
+                Stmt::Branch(branch) => {
+                    for arm in branch.arms.iter().filter(|arm| arm.block.stmts.iter().any(Stmt::is_linear)) {
+                        self.needed.extend((!matches!(branch.form, Form::Block(_))).then_some(Slot::Flag(arm.flag)));
+                        self.note_needs(&arm.block, vars, mode, None);
+                    }
+                }
+                Stmt::Loop(repeat) => self.note_loop(repeat, vars, mode),
+                _ => {}
+            }
+        }
+    }
+
+    fn note_loop(&mut self, repeat: &Loop, vars: &Vars, mode: Mode) {
+        self.needed.insert(Slot::Start(repeat.counter));
+        let kernel = Kernel::of(repeat, vars, mode);
+        self.note_needs(&repeat.body, vars, mode, kernel.as_ref());
+        if let Some(kernel) = kernel {
+            let columns = kernel.columns.iter().map(|(_, origin)| origin);
+            self.kept.extend(columns.clone().map(|origin| origin.root));
+            kernel.accesses.iter().map(|access| &access.first).chain(columns).for_each(|place| self.note_place(place, vars));
+            self.kernels.insert(repeat.counter, kernel);
+        }
+    }
+
+    fn note_factors(&mut self, scalar: &Scalar, mode: Mode, kernel: Option<&Kernel>) {
+        for position in (0..scalar.operands.len()).filter(|&position| scalar.operands[position].shadow.is_some()) {
+            self.needed.extend(match factor(scalar, position, mode) {
+                Factor::Times(Atom::Var(var)) if kernel.is_none_or(|kernel| kernel.column(*var).is_none()) => Some(Slot::Number(*var)),
+                Factor::Partial { slot, .. } => Some(slot),
+                _ => None,
+            });
+        }
+    }
+
+    fn note_place(&mut self, place: &Place, vars: &Vars) {
+        let place = place.expanded(vars);
+        let slot = |var| if place.path.contains(&Step::Located(var)) { Slot::Locator(var) } else { Slot::Index(var) };
+        self.needed.extend(place.reads().into_iter().map(slot));
+    }
+
+    /// Takes from `homeless` the slots that `block` defines, and returns those outside its loops.
+    fn house(&mut self, block: &Block, homeless: &mut BTreeSet<Slot>) -> Vec<Slot> {
+        let mut slots = Vec::new();
+        for stmt in &block.stmts {
+            match stmt {
+                Stmt::Loop(repeat) => {
+                    homeless.remove(&Slot::Index(repeat.counter));
+                    let record = self.house(&repeat.body, homeless);
+                    self.records.insert(repeat.counter, record);
+                }
+                _ => stmt.blocks().into_iter().for_each(|inner| slots.extend(self.house(inner, homeless))),
+            }
+            slots.extend(defined_by(stmt).into_iter().filter(|slot| homeless.remove(slot)));
+        }
+        slots
+    }
+}
+
+fn defined_by(stmt: &Stmt) -> Vec<Slot> {
+    let own = match stmt {
+        Stmt::Scalar(scalar) => (0..scalar.operands.len()).map(|position| Slot::Partial(scalar.result, position)).collect(),
+        Stmt::Call(call) => vec![Slot::Pullback(call.result)],
+        Stmt::Locate(locate) => vec![Slot::Locator(locate.locator)],
+        Stmt::Branch(branch) => branch.arms.iter().map(|arm| Slot::Flag(arm.flag)).collect(),
+        Stmt::Loop(repeat) => vec![Slot::Start(repeat.counter)],
+        _ => Vec::new(),
+    };
+    stmt.defines().into_iter().flat_map(|var| [Slot::Index(var), Slot::Number(var)]).chain(own).collect()
+}

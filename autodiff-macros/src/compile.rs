@@ -1,0 +1,29 @@
+//! The pipeline for one function body: lower, analyse, emit.
+
+use proc_macro2::TokenStream;
+
+use crate::{analyse, emit, ir::Program, lower, mode::Mode, signature::Signature};
+
+/// A body that can be emitted in any mode.
+pub struct Compiled(Program);
+
+pub fn compile(signature: &Signature, body: &syn::Block) -> syn::Result<Compiled> {
+    let mut program = lower::function(signature, body)?;
+    analyse::prune(&mut program);
+    analyse::nest_after_jumps(&mut program);
+    Ok(Compiled(program))
+}
+
+impl Compiled {
+    /// The statements of the sibling for `mode`.
+    pub fn body(&self, mode: Mode) -> TokenStream {
+        emit::sibling(&self.0, mode)
+    }
+}
+
+/// The body of an accessor that returns a reference into its first parameter.
+pub fn lens(signature: &Signature, body: &syn::Block) -> syn::Result<TokenStream> {
+    let mut accessor = lower::accessor(signature, body)?;
+    analyse::prune_accessor(&mut accessor);
+    Ok(emit::lens(&accessor))
+}

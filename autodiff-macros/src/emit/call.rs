@@ -1,0 +1,251 @@
+//! Calls to siblings, and to the pullbacks that they return.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{format_ident, quote, quote_spanned};
+use syn::{Ident, PathArguments, spanned::Spanned};
+
+use super::{Emitter, Side};
+use crate::analyse::Slot;
+use crate::ir::{Arg, ArgValue, Call, Callable, Callee, Place, Route};
+use crate::mode::Mode;
+
+/// The shadows that a call is lent. Those that share a variable with an earlier one go by copy.
+struct Loans {
+    before: TokenStream,
+    lenders: TokenStream,
+    after: TokenStream,
+}
+
+fn plain_arguments(call: &Call) -> Option<Vec<&TokenStream>> {
+    call.args.iter().map(|arg| if let ArgValue::Plain(code) = &arg.value { Some(code) } else { None }).collect()
+}
+
+/// Whether the plain function runs if no argument turns out to hold a float.
+fn may_be_inert(call: &Call) -> bool {
+    !call.certain && !matches!(call.callee, Callee::Operator(_) | Callee::Closure(..)) && plain_arguments(call).is_some()
+}
+
+/// A path without the generic arguments of its last segment, and those arguments.
+fn split_turbofish(path: &syn::Path) -> (syn::Path, Option<syn::AngleBracketedGenericArguments>) {
+    let mut path = path.clone();
+    match path.segments.last_mut().map(|last| std::mem::take(&mut last.arguments)) {
+        Some(PathArguments::AngleBracketed(given)) => (path, Some(given)),
+        _ => (path, None),
+    }
+}
+
+impl Emitter<'_> {
+    fn inertness(&self, call: &Call) -> Ident {
+        self.derived_name("arguments", call.result)
+    }
+
+    pub(super) fn declare_inertness(&self, call: &Call) -> Option<TokenStream> {
+        let witness = self.inertness(call);
+        (may_be_inert(call) && self.mode == Mode::Reverse).then(|| quote!(let #witness = __rt::Witness::new();))
+    }
+
+    pub(super) fn call(&self, call: &Call, in_loop: bool) -> TokenStream {
+        let (span, result, binding) = (call.span, call.result, self.binding(call.result));
+        let (value, tangent, pullback) = ["value", "tangent", "pullback"].map(|name| format_ident!("{name}", span = Span::mixed_site())).into();
+        let loans = self.mode.has_tangents().then(|| self.loans(Side::Tangent, call));
+        let (own_tangent, keep_tangent) = self.mode.has_tangents().then(|| {
+            let name = self.shadow_name(Side::Tangent, result);
+            (quote!(let mut #name = __rt::Shadow::zero();), quote!(#name = #tangent;))
+        }).unzip();
+        let results = [Some(&value), self.mode.has_tangents().then_some(&tangent), self.mode.has_pullback().then_some(&pullback)];
+        let (results, keep_pullback) = (results.iter().flatten(), self.save(Slot::Pullback(result), || quote!(#pullback)));
+        let (before, after) = loans.as_ref().map(|loans| (&loans.before, &loans.after)).unzip();
+        let invocation = self.invocation(call, in_loop, loans.as_ref().map(|loans| &loans.lenders));
+        let ruled = quote_spanned!(span=> { #before let (#(#results),*) = #invocation; #after #keep_tangent #keep_pullback #value });
+        let link = self.link(result, &self.own_type(result));
+        let Some((preamble, plain)) = self.plain_call(call) else { return quote!(#own_tangent #binding = #ruled; #link) };
+        let is_inert = if !may_be_inert(call) {
+            quote!(false)
+        } else if self.mode == Mode::Reverse {
+            let witness = self.inertness(call);
+            quote!(#witness.is_inert())
+        } else {
+            let shadows = call.args.iter().flat_map(|arg| &arg.shadow).map(|place| self.borrow(Side::Tangent, place, span));
+            quote!(true #(&& __rt::inert(#shadows))*)
+        };
+        quote!(#own_tangent #preamble #binding = if #is_inert { #plain } else #ruled; #link)
+    }
+
+    /// The call as the user wrote it. Even where it never runs, it tells rustc the types, and a
+    /// free function's sibling checks that it is this one's.
+    fn plain_call(&self, call: &Call) -> Option<(TokenStream, TokenStream)> {
+        let (span, args) = (call.span, plain_arguments(call)?);
+        Some(match &call.callee {
+            Callee::Function(path) => (quote!(let __callee = #path;), quote_spanned!(span=> __callee(#(#args),*))),
+            Callee::Associated(path) => (quote!(), quote_spanned!(span=> #path(#(#args),*))),
+            Callee::Method { name, turbofish, .. } if may_be_inert(call) => {
+                let (receiver, args) = (args[0], &args[1..]);
+                (quote!(), quote_spanned!(span=> #receiver.#name #turbofish(#(#args),*)))
+            }
+            _ => return None,
+        })
+    }
+
+    fn invocation(&self, call: &Call, in_loop: bool, tangents: Option<&TokenStream>) -> TokenStream {
+        let span = call.span;
+        let mut args: Vec<_> = call.args.iter().map(|arg| self.argument(arg)).collect();
+        let captures = match &call.callee {
+            Callee::Closure(_, place) if self.mode.has_tangents() => self.borrow(Side::Tangent, place, span),
+            _ => quote!(__rt::nothing()),
+        };
+        let kind = if self.mode == Mode::Forward { quote!(__K) } else { quote!(__rt::Single) };
+        let kept = if self.mode.has_pullback() { self.kept(Side::Tangent, call) } else { quote!(&[]) };
+        let repeated = in_loop.then(|| quote!(.repeated()));
+        let identity = (matches!(call.callee, Callee::Function(_)) && plain_arguments(call).is_some())
+            .then(|| quote!(.callee(::core::any::type_name_of_val(&__callee))));
+        args.push(quote_spanned!(span=> __rt::Call::<#kind, _>::new(#captures, #kept).within(__depth) #repeated #identity));
+        args.extend(tangents.cloned());
+        let closures = call.args.iter().filter(|arg| matches!(arg.value, ArgValue::Callable { .. })).count();
+        let extras = match self.mode {
+            Mode::Reverse => 2 * closures,
+            Mode::Forward => closures + 1,
+            Mode::Second => 3 * closures,
+        };
+        self.invoke(&call.callee, self.mode.word(), &vec![quote!(_); extras], &args, call.args.len(), span)
+    }
+
+    pub(super) fn accessor_call(&self, callee: &Callee, args: &[TokenStream], kind: &TokenStream) -> TokenStream {
+        let span = args.first().map_or(Span::call_site(), Spanned::span);
+        let call = self.invoke(callee, "lens", std::slice::from_ref(kind), args, args.len(), span);
+        quote!(#call)
+    }
+
+    /// Calls the sibling with this prefix. `extras` are its generic arguments after the user's.
+    fn invoke(&self, callee: &Callee, prefix: &str, extras: &[TokenStream], args: &[TokenStream], arity: usize, span: Span) -> TokenStream {
+        let turbofish = |given: Option<&syn::AngleBracketedGenericArguments>| {
+            let given: Vec<_> = given.iter().flat_map(|given| &given.args).collect();
+            (!given.is_empty() || prefix == "lens").then(|| quote!(::<#(#given,)* #(#extras),*>))
+        };
+        match callee {
+            Callee::Function(_) | Callee::Associated(_) => {
+                let (imports, path, given) = sibling_path(callee, prefix, arity);
+                let turbofish = turbofish(given.as_ref());
+                imports.into_iter().rev().fold(quote_spanned!(span=> #path #turbofish(#(#args),*)), |inner, import| quote!({ #import #inner }))
+            }
+            Callee::Method { name, turbofish: given, route } => {
+                let (sibling, turbofish) = (sibling_name(prefix, name), turbofish(given.as_ref()));
+                let (receiver, args) = (&args[0], &args[1..]);
+                let receiver = match route {
+                    Route::Direct => receiver.clone(),
+                    Route::Shared => quote_spanned!(span=> (&__rt::Probe::of(&#receiver)).route().shared(&#receiver)),
+                    Route::Exclusive => quote_spanned!(span=> (&__rt::Probe::of(&#receiver)).route().exclusive(&mut #receiver)),
+                };
+                quote_spanned!(span=> #receiver.#sibling #turbofish(#(#args),*))
+            }
+            Callee::Operator(marker) => {
+                let method = format_ident!("{prefix}", span = span);
+                let rule = match self.mode {
+                    Mode::Reverse => quote_spanned!(span=> ReverseOp<_, _>),
+                    Mode::Forward => quote_spanned!(span=> ForwardOp<_, _, __K>),
+                    Mode::Second => quote_spanned!(span=> SecondOp<_, _>),
+                };
+                quote_spanned!(span=> <__rt::op::#marker as __rt::#rule>::#method(#(#args),*))
+            }
+            Callee::Closure(closure, _) => quote_spanned!(span=> #closure(#(#args),*)),
+        }
+    }
+
+    fn argument(&self, arg: &Arg) -> TokenStream {
+        let (borrow, callable) = match &arg.value {
+            ArgValue::Plain(code) => return code.clone(),
+            ArgValue::Callable { borrow, callable } => (borrow, callable),
+        };
+        let callable = match callable {
+            Callable::Parameter(name) => name.clone(),
+            Callable::Closure(function) => Emitter::new(self.vars, function, self.mode).closure(),
+            Callable::Named(callee) => {
+                let (imports, path, given) = sibling_path(callee, self.mode.word(), 1);
+                imports.into_iter().rev().fold(quote!(#path #given), |inner, import| quote!({ #import #inner }))
+            }
+        };
+        quote!(#borrow #callable)
+    }
+
+    /// The arguments that the pullback will be handed again.
+    fn kept(&self, side: Side, call: &Call) -> TokenStream {
+        let count = call.args.iter().rposition(|arg| arg.origin.is_some()).map_or(0, |last| last + 1);
+        let kept = call.args[..count].iter().map(|arg| {
+            let Some(origin) = &arg.origin else { return quote!(__rt::Kept::NONE) };
+            let (keeper, elements) = (self.keeper(origin.root), self.elements(side, quote!(__kept), origin));
+            quote!(__rt::Kept::slice(#keeper.recall(&__call).map(|__kept| &#elements[..])))
+        });
+        quote!(&[#(#kept),*])
+    }
+
+    fn loans(&self, side: Side, call: &Call) -> Loans {
+        let (span, mut loans) = (call.span, Loans { before: quote!(), lenders: quote!(), after: quote!() });
+        let mut lent: Vec<&Place> = if let Callee::Closure(_, captures) = &call.callee { vec![captures] } else { Vec::new() };
+        let mut lenders = Vec::new();
+        for (position, arg) in call.args.iter().enumerate() {
+            let Some(place) = &arg.shadow else {
+                lenders.push(quote_spanned!(span=> __rt::nothing()));
+                continue;
+            };
+            let borrow = self.borrow(side, place, span);
+            if !lent.iter().any(|earlier| earlier.shares_root(place)) {
+                lent.push(place);
+                lenders.push(borrow);
+                continue;
+            }
+            let copy = format_ident!("copy{position}", span = Span::mixed_site());
+            let (fetch, restore) = match (side, arg.written) {
+                (Side::Adjoint, _) => (quote!(take), Some(quote!(__rt::add(#borrow, #copy);))),
+                (Side::Tangent, true) => (quote!(read), Some(quote!(__rt::set(#borrow, #copy);))),
+                (Side::Tangent, false) => (quote!(read), None),
+            };
+            loans.before.extend(quote!(let mut #copy = __rt::#fetch(#borrow);));
+            loans.after.extend(restore);
+            lenders.push(quote_spanned!(span=> &mut #copy));
+        }
+        Loans { lenders: quote_spanned!(span=> (#(#lenders,)*)), ..loans }
+    }
+
+    /// The transpose of a call.
+    pub(super) fn pull(&self, call: &Call) -> TokenStream {
+        let (span, Loans { before, lenders, after }) = (call.span, self.loans(Side::Adjoint, call));
+        let (slot, seed) = (self.slot_name(Slot::Pullback(call.result)), self.shadow_name(Side::Adjoint, call.result));
+        let captures = match &call.callee {
+            Callee::Closure(_, place) => self.borrow(Side::Adjoint, place, span),
+            _ => quote!(__rt::nothing()),
+        };
+        let (kept, witness) = (self.kept(Side::Adjoint, call), self.inertness(call));
+        let lenders = if self.declare_inertness(call).is_some() { quote_spanned!(span=> __rt::witnessed(#witness, #lenders)) } else { lenders };
+        quote_spanned! {span=>
+            if let __rt::Some(__pullback) = &#slot {
+                #before
+                __rt::Pullback::pull(__pullback, #seed, #lenders, __rt::Call::new(#captures, #kept));
+                #after
+            }
+        }
+    }
+}
+
+pub fn sibling_name(prefix: &str, name: &Ident) -> Ident {
+    format_ident!("__{prefix}_{}", syn::ext::IdentExt::unraw(name), span = name.span())
+}
+
+/// The path of a function's sibling, the imports that it needs, and the user's generic arguments.
+fn sibling_path(callee: &Callee, prefix: &str, arity: usize) -> (Vec<TokenStream>, TokenStream, Option<syn::AngleBracketedGenericArguments>) {
+    match callee {
+        Callee::Function(path) => {
+            // The inner import brings the function's twin if there is one, and so hides the fallback.
+            let (path, given) = split_turbofish(path);
+            let span = path.span();
+            let (fallback, sibling) = (format_ident!("Plain{arity}", span = span), format_ident!("__{prefix}", span = span));
+            let imports = vec![quote_spanned!(span=> use __rt::#fallback as __twin;), quote_spanned!(span=> use #path as __twin;)];
+            (imports, quote_spanned!(span=> __twin::#sibling), given)
+        }
+        Callee::Associated(written) => {
+            let (mut path, given) = split_turbofish(&written.path);
+            path.segments.last_mut().into_iter().for_each(|last| last.ident = sibling_name(prefix, &last.ident));
+            let path = syn::ExprPath { path, ..written.clone() };
+            (Vec::new(), quote!(#path), given)
+        }
+        _ => (Vec::new(), quote!(), None),
+    }
+}

@@ -1,0 +1,56 @@
+//! An accessor: it returns its reference, and a lens that finds the same place in a shadow.
+
+use proc_macro2::{Literal, Span, TokenStream};
+use quote::quote;
+
+use super::{Emitter, Side, fallback};
+use crate::ir::{Accessor, Int, Step};
+use crate::mode::Mode;
+
+pub fn lens(accessor: &Accessor) -> TokenStream {
+    let (program, span) = (&accessor.program, Span::call_site());
+    let (function, emitter) = (&program.function, Emitter::new(&program.vars, &program.function, Mode::Forward));
+    let (items, accessors) = (&program.items, fallback::accessors(&accessor.places.iter().collect::<Vec<_>>()));
+    let Some(whole) = function.params.first().map(|first| first.var) else { return quote!(__rt::never()) };
+
+    // The lens outlives the arguments, so it takes its indices by value, before the borrow begins.
+    let (mut indices, mut arms) = (Vec::new(), Vec::new());
+    for place in &accessor.places {
+        let mut borrow = quote!(__whole);
+        for step in &place.path {
+            let mut index = |int: &Int| {
+                let name = quote::format_ident!("__index{}", indices.len());
+                let code = emitter.index(Side::Tangent, int, span);
+                indices.push(quote!(let #name = #code;));
+                name
+            };
+            borrow = match step {
+                Step::Index(int) => {
+                    let int = index(int);
+                    quote!(__rt::at(#borrow, #int))
+                }
+                Step::Range(start, len) => {
+                    let (start, len) = (index(start), index(len));
+                    quote!(__rt::at(#borrow, __rt::run(#start, #len)))
+                }
+                other => emitter.step(Side::Tangent, other, &borrow, &borrow, span),
+            };
+        }
+        arms.push(borrow);
+    }
+    let focus = match accessor.selector.map(|selector| emitter.plain_name(selector)) {
+        Some(selector) => {
+            let numbers = (1..=arms.len()).map(Literal::usize_unsuffixed);
+            quote!(match #selector { #(#numbers => #arms,)* _ => __rt::never() })
+        }
+        None => quote!(#(#arms)*),
+    };
+    let name = emitter.plain_name(whole);
+    let is_slice = accessor.is_on_slice;
+    let (length, spanning) = is_slice.then(|| (quote!(let __len = #name.len();), quote!(.spanning(__len)))).unzip();
+    let (body, result) = (emitter.forward(&function.body, false), emitter.plain_name(function.result));
+    quote! {
+        #items #accessors #length #body #(#indices)*
+        (#result, __rt::Lens::new(move |__whole| #focus) #spanning)
+    }
+}

@@ -1,0 +1,173 @@
+//! From the IR to Rust. `forward` writes the sweep that runs the user's code, with tangents or saves
+//! as the mode asks; `backward` writes its transpose, which becomes the pullback.
+
+mod backward;
+mod call;
+mod fallback;
+mod forward;
+mod fusion;
+mod kernel;
+mod lens;
+mod shadow;
+mod slots;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use proc_macro2::{Literal, TokenStream};
+use quote::quote;
+
+use crate::analyse::{Fusion, Saves};
+use crate::ir::{Block, Callee, Function, Program, ShadowType, Stmt, VarId, Vars};
+use crate::mode::Mode;
+use shadow::Side;
+
+pub use lens::lens;
+
+pub fn sibling(program: &Program, mode: Mode) -> TokenStream {
+    let (items, fallbacks) = (&program.items, fallback::declare(&program.function, mode));
+    let erase = program.erase || may_recurse(&program.function);
+    let body = Emitter::new(&program.vars, &program.function, mode).function(erase);
+    quote!(#items #fallbacks #body)
+}
+
+/// Whether the pullback might contain itself, through any number of other functions.
+fn may_recurse(function: &Function) -> bool {
+    let mut calls_out = false;
+    function.body.walk_with_closures(&mut |stmt| {
+        calls_out |= matches!(stmt, Stmt::Call(call) if match &call.callee {
+            Callee::Operator(_) => false,
+            Callee::Method { name, .. } => !crate::ir::is_float_method(name) && name != "len",
+            _ => true,
+        });
+    });
+    calls_out
+}
+
+struct Emitter<'a> {
+    vars: &'a Vars,
+    function: &'a Function,
+    mode: Mode,
+    saves: Saves,
+    /// By the counter of their loop.
+    fusions: BTreeMap<VarId, Fusion>,
+    /// The variables that are defined on every path and outside every loop.
+    unconditional: BTreeSet<VarId>,
+}
+
+impl<'a> Emitter<'a> {
+    fn new(vars: &'a Vars, function: &'a Function, mode: Mode) -> Self {
+        let params = function.params.iter().map(|param| param.var);
+        let unconditional = function.body.stmts.iter().flat_map(Stmt::defines).chain(params).collect();
+        let mut emitter = Emitter { vars, function, mode, saves: Saves::of(function, vars, mode), fusions: BTreeMap::new(), unconditional };
+        if mode.has_pullback() {
+            emitter.find_fusions(&function.body);
+        }
+        emitter
+    }
+
+    fn find_fusions(&mut self, block: &Block) {
+        for stmt in &block.stmts {
+            match stmt {
+                Stmt::Loop(repeat) => self.fusions.extend(Fusion::of(repeat, self.function, self.vars).map(|fusion| (repeat.counter, fusion))),
+                _ => stmt.blocks().into_iter().for_each(|inner| self.find_fusions(inner)),
+            }
+        }
+    }
+
+    fn function(&self, erase: bool) -> TokenStream {
+        let (tangents, storage) = (self.receive_tangents(), self.mode.has_pullback().then(|| self.storage()));
+        let sweep = self.forward(&self.function.body, false);
+        let mut results = vec![self.plain_name(self.function.result)];
+        if self.mode.has_tangents() {
+            results.push(self.shadow_name(Side::Tangent, self.function.result));
+        }
+        let pullback = self.mode.has_pullback().then(|| self.pullback(erase));
+        quote!(#tangents let __depth = __call.depth(); #storage #sweep (#(#results,)* #pullback))
+    }
+
+    /// Binds the tangent of each parameter, and of a closure's captures.
+    fn receive_tangents(&self) -> Option<TokenStream> {
+        if !self.mode.has_tangents() {
+            return None;
+        }
+        let names = self.function.params.iter().map(|param| self.shadow_name(Side::Tangent, param.var));
+        let Some(environment) = self.function.environment else {
+            let positions = (0..).map(Literal::usize_unsuffixed);
+            let loans = names.zip(positions).map(|(name, position)| {
+                quote!(let mut #name = __rt::Loan::new(__tangents.#position, &__tangent_ports.#position); let #name = #name.get();)
+            });
+            return Some(loans.collect());
+        };
+        let (captures, witness) = (self.shadow_name(Side::Tangent, environment), self.witness(Side::Tangent, environment));
+        Some(quote!(let (#(#names,)*) = __tangents; let #captures = __rt::captures(#witness, &mut __call);))
+    }
+
+    /// Declares what the forward sweep leaves for the backward one.
+    fn storage(&self) -> TokenStream {
+        let mut storage = TokenStream::new();
+        self.function.body.walk(&mut |stmt| {
+            if let Some(var) = stmt.declares().filter(|&var| self.number_type(Side::Adjoint, var).is_none()) {
+                let witness = self.witness(Side::Adjoint, var);
+                storage.extend(quote!(let #witness = __rt::Witness::new();));
+            }
+            match stmt {
+                Stmt::Call(call) => storage.extend(self.declare_inertness(call)),
+                Stmt::Loop(repeat) if stmt.is_linear() => {
+                    let tapes = self.tapes(repeat);
+                    storage.extend(quote!(#(let mut #tapes = __rt::Buffer::new();)*));
+                }
+                _ => {}
+            }
+        });
+        storage.extend(self.keepers());
+        storage.extend(self.outer_slots());
+        storage.extend(self.fusions.iter().map(|(&counter, fusion)| self.declare_fusion(counter, fusion)));
+        storage
+    }
+
+    fn pullback(&self, erase: bool) -> TokenStream {
+        let function = self.function;
+        let seed = self.shadow_name(Side::Adjoint, function.result);
+        let targets = function.params.iter().map(|param| self.shadow_name(Side::Adjoint, param.var));
+        let (cursors, sweep) = (self.cursors(&function.body), self.backward(&function.body));
+        let erase = erase.then(|| quote!(.erased()));
+        let (call, captures) = match function.environment {
+            None => (quote!(__call: __rt::Call<'_>), None),
+            Some(environment) => {
+                let (name, witness) = (self.shadow_name(Side::Adjoint, environment), self.witness(Side::Adjoint, environment));
+                (quote!(mut __call), Some(quote!(let #name = __rt::captures(#witness, &mut __call);)))
+            }
+        };
+        quote!(__rt::Pullback::new(__ports, move |mut #seed, (#(#targets,)*), #call| { #captures #cursors #sweep }) #erase)
+    }
+
+    /// A closure of the same shape as a sibling.
+    fn closure(&self) -> TokenStream {
+        let params = self.function.params.iter().map(|param| {
+            let (name, annotation) = (self.plain_name(param.var), self.vars[param.var].annotation.iter());
+            quote!(#name #(: #annotation)*)
+        });
+        let tangents = self.mode.has_tangents().then(|| quote!(__tangents));
+        let names = self.function.params.iter().map(|param| self.plain_name(param.var));
+        let ports = self.mode.has_pullback().then(|| quote!(let __ports = __rt::ports_for((#(&#names,)*));));
+        let body = self.function(false);
+        quote!(|#(#params,)* mut __call, #tangents| { #ports #body })
+    }
+
+    fn plain_name(&self, var: VarId) -> TokenStream {
+        let name = &self.vars[var].name;
+        quote!(#name)
+    }
+
+    /// `let name: type`
+    fn binding(&self, var: VarId) -> TokenStream {
+        let info = &self.vars[var];
+        let (name, mutability, annotation) = (&info.name, info.mutable.then(|| quote!(mut)), info.annotation.iter());
+        quote!(let #mutability #name #(: #annotation)*)
+    }
+
+    fn own_type(&self, var: VarId) -> ShadowType {
+        let name = &self.vars[var].name;
+        ShadowType::OfValue(if self.vars[var].ty.has_exclusive() { quote!(*#name) } else { quote!(#name) })
+    }
+}

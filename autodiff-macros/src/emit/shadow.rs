@@ -1,0 +1,158 @@
+//! Names, types and paths of shadows.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{format_ident, quote, quote_spanned};
+use syn::{Ident, ext::IdentExt};
+
+use super::Emitter;
+use crate::analyse::Slot;
+use crate::ir::{Int, Place, ShadowType, Step, Ty, VarId};
+use crate::mode::Mode;
+
+/// The two shadows that a value can have.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Side {
+    Tangent,
+    Adjoint,
+}
+
+impl Emitter<'_> {
+    /// A name made from a variable's. Its hygiene keeps it apart from all of the user's.
+    pub(super) fn derived_name(&self, prefix: &str, var: VarId) -> Ident {
+        let name = &self.vars[var].name;
+        format_ident!("{prefix}_{}", name.unraw().to_string().trim_start_matches("__"), span = Span::mixed_site().located_at(name.span()))
+    }
+
+    pub(super) fn shadow_name(&self, side: Side, var: VarId) -> TokenStream {
+        let name = self.derived_name(if side == Side::Tangent { "t" } else { "d" }, var);
+        quote!(#name)
+    }
+
+    pub(super) fn witness(&self, side: Side, var: VarId) -> Ident {
+        self.derived_name(if side == Side::Tangent { "tangent_type" } else { "type" }, var)
+    }
+
+    pub(super) fn kind(&self, side: Side) -> TokenStream {
+        match (self.mode, side) {
+            (Mode::Forward, _) => quote!(__K),
+            (Mode::Second, Side::Adjoint) => quote!(__rt::Dual),
+            _ => quote!(__rt::Single),
+        }
+    }
+
+    /// The type of a float's shadow, if the float's own type has a name.
+    pub(super) fn number_type(&self, side: Side, var: VarId) -> Option<TokenStream> {
+        let Ty::Float(Some(float)) = self.vars[var].ty.peeled() else { return None };
+        let kind = self.kind(side);
+        let is_single = self.mode == Mode::Reverse || self.mode == Mode::Second && side == Side::Tangent;
+        Some(if is_single { quote!(#float) } else { quote!(<#kind as __rt::Kind>::Of<#float>) })
+    }
+
+    /// An expression for a witness of the type.
+    pub(super) fn shadow_type(&self, side: Side, ty: &ShadowType) -> TokenStream {
+        let kind = self.kind(side);
+        match ty {
+            ShadowType::OfValue(value) => quote!((&__rt::Probe::of(&#value)).shadow::<#kind>()),
+            ShadowType::OfShadow(place) => self.closure_shadow_type(side, place),
+            ShadowType::List(types) => types.iter().rev().fold(quote!(__rt::Witness::<__rt::NoGradient>::new()), |rest, first| {
+                let first = self.shadow_type(side, first);
+                quote!(__rt::pair(#first, #rest))
+            }),
+        }
+    }
+
+    /// The captures of a closure parameter are a parameter's shadow, or a slot among other captures.
+    fn closure_shadow_type(&self, side: Side, place: &Place) -> TokenStream {
+        if let Some(position) = self.function.params.iter().position(|param| param.var == place.root) {
+            let (ports, position) = (if side == Side::Tangent { quote!(__tangent_ports) } else { quote!(__ports) }, syn::Index::from(position));
+            return quote!(__rt::port_type(&#ports.#position));
+        }
+        let whole = self.witness(side, place.root);
+        let half = |pair, step: &Step| if *step == Step::position(0) { quote!(__rt::first(#pair)) } else { quote!(__rt::second(#pair)) };
+        place.path.iter().fold(quote!(#whole), half)
+    }
+
+    /// The declaration of an adjoint, as zero.
+    pub(super) fn declare_adjoint(&self, var: VarId) -> TokenStream {
+        let (name, witness) = (self.shadow_name(Side::Adjoint, var), self.witness(Side::Adjoint, var));
+        match self.number_type(Side::Adjoint, var) {
+            Some(ty) if ["f32", "f64"].contains(&ty.to_string().as_str()) => quote!(let mut #name: #ty = 0.0;),
+            Some(ty) => quote!(let mut #name: #ty = __rt::Shadow::zero();),
+            None => quote!(let mut #name = #witness.zero();),
+        }
+    }
+
+    /// Whether the shadow's name is bound to a `&mut` rather than to the shadow.
+    fn is_lent(&self, var: VarId) -> bool {
+        self.function.params.iter().any(|param| param.var == var) || self.function.environment == Some(var)
+    }
+
+    /// A `&mut` to the shadow at `place`.
+    pub(super) fn borrow(&self, side: Side, place: &Place, span: Span) -> TokenStream {
+        let name = self.shadow_name(side, place.root);
+        let whole = if self.is_lent(place.root) { quote_spanned!(span=> &mut *#name) } else { quote_spanned!(span=> &mut #name) };
+        let mut receiver = name;
+        place.path.iter().fold(whole, |borrow, step| {
+            receiver = self.step(side, step, &borrow, &receiver, span);
+            receiver.clone()
+        })
+    }
+
+    pub(super) fn step(&self, side: Side, step: &Step, borrow: &TokenStream, receiver: &TokenStream, span: Span) -> TokenStream {
+        let at = |index: TokenStream| quote_spanned!(span=> __rt::at(#borrow, #index));
+        let method = |name: Ident| quote_spanned!(span=> #receiver.#name());
+        match step {
+            Step::Field(name) => method(format_ident!("field_{name}", span = span)),
+            Step::Variant(name) => method(format_ident!("as_{name}", span = span)),
+            Step::Index(index) => at(self.index(side, index, span)),
+            Step::Range(start, len) => {
+                let (start, len) = (self.index(side, start, span), self.index(side, len, span));
+                at(quote_spanned!(span=> __rt::run(#start, #len)))
+            }
+            Step::Located(locator) if side == Side::Adjoint => {
+                let slot = self.slot_name(Slot::Locator(*locator));
+                at(quote_spanned!(span=> __rt::saved(&#slot)))
+            }
+            Step::Located(locator) => {
+                let name = self.plain_name(*locator);
+                at(if self.vars[*locator].mutable { quote_spanned!(span=> __rt::saved(&#name)) } else { quote_spanned!(span=> &#name) })
+            }
+        }
+    }
+
+    /// The shadow at `place`, as an operand or the target of an assignment.
+    pub(super) fn number(&self, side: Side, place: &Place, span: Span) -> TokenStream {
+        if place.path.is_empty() {
+            let name = self.shadow_name(side, place.root);
+            return if self.is_lent(place.root) { quote!(*#name) } else { name };
+        }
+        let borrow = self.borrow(side, place, span);
+        quote!(*#borrow)
+    }
+
+    /// An index as the sweep that uses `side` sees it.
+    pub(super) fn index(&self, side: Side, index: &Int, span: Span) -> TokenStream {
+        let code = match side {
+            Side::Tangent => index.code(self.vars, span),
+            Side::Adjoint => index.expanded(self.vars).code_with(span, &|var| self.slot_name(Slot::Index(var))),
+        };
+        // Left alone, a literal could be any integer.
+        if index.reads().is_empty() || index.expanded(self.vars).reads().is_empty() { quote!((#code) as usize) } else { code }
+    }
+
+    /// The elements of `root`, a parameter's floats, that `origin` names.
+    pub(super) fn elements(&self, side: Side, root: TokenStream, origin: &Place) -> TokenStream {
+        let span = Span::call_site();
+        origin.path.iter().fold(root, |base, step| match step {
+            Step::Index(index) => {
+                let index = self.index(side, index, span);
+                quote!(#base[#index])
+            }
+            Step::Range(start, len) => {
+                let (start, len) = (self.index(side, start, span), self.index(side, len, span));
+                quote!(#base[__rt::run(#start, #len)])
+            }
+            _ => base,
+        })
+    }
+}

@@ -1,0 +1,299 @@
+//! The intermediate representation: the user's function as plain Rust, in small steps, interleaved
+//! with *linear* statements on shadows.
+//!
+//! A shadow mirrors a value and holds its derivative. Running the linear statements as they stand
+//! is forward mode; running their transposes in the opposite order is reverse mode.
+
+mod floats;
+mod place;
+mod ty;
+mod walk;
+
+use std::ops::{Index, IndexMut};
+
+use proc_macro2::{Span, TokenStream};
+use syn::{Ident, Lifetime};
+
+pub use floats::{among, float_method_arity, is_float_method};
+pub use place::{Int, IntOp, Place, Step};
+pub use ty::Ty;
+
+pub struct Program {
+    pub vars: Vars,
+    pub function: Function,
+    /// Items and settings that both sweeps must see.
+    pub items: TokenStream,
+    /// Whether the pullback's type must be erased, whatever the body calls.
+    pub erase: bool,
+}
+
+/// A function that returns a reference into its first parameter.
+pub struct Accessor {
+    pub program: Program,
+    /// One more than the index of the place that was returned, if there are several.
+    pub selector: Option<VarId>,
+    pub places: Vec<Place>,
+    /// Whether the first parameter is a slice, whose lens must know its length.
+    pub is_on_slice: bool,
+}
+
+/// A function or a closure that is handed to one.
+pub struct Function {
+    pub params: Vec<Param>,
+    /// The shadows of a closure's captures.
+    pub environment: Option<VarId>,
+    pub body: Block,
+    pub result: VarId,
+}
+
+pub struct Param {
+    pub var: VarId,
+    /// Whether the caller sees what the body does to it.
+    pub written: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct VarId(usize);
+
+pub struct Var {
+    /// Unique in the program.
+    pub name: Ident,
+    pub ty: Ty,
+    pub mutable: bool,
+    pub annotation: Option<syn::Type>,
+    /// How to compute this index again.
+    pub formula: Option<Int>,
+    /// For an index that is read from a parameter and never stored: the code that reads it.
+    pub source: Option<TokenStream>,
+    /// Whether a `&mut` into it is kept in a variable outside every loop.
+    pub lent: bool,
+    /// Where this float was read.
+    pub origin: Option<Place>,
+}
+
+#[derive(Default)]
+pub struct Vars(Vec<Var>);
+
+impl Vars {
+    pub fn add(&mut self, name: Ident, ty: Ty) -> VarId {
+        self.0.push(Var { name, ty, mutable: false, annotation: None, formula: None, source: None, lent: false, origin: None });
+        self.newest()
+    }
+
+    pub fn newest(&self) -> VarId {
+        VarId(self.0.len() - 1)
+    }
+}
+
+impl Index<VarId> for Vars {
+    type Output = Var;
+
+    fn index(&self, id: VarId) -> &Var {
+        &self.0[id.0]
+    }
+}
+
+impl IndexMut<VarId> for Vars {
+    fn index_mut(&mut self, id: VarId) -> &mut Var {
+        &mut self.0[id.0]
+    }
+}
+
+#[derive(Default)]
+pub struct Block {
+    pub stmts: Vec<Stmt>,
+    /// The plain value of the block.
+    pub tail: TokenStream,
+}
+
+pub enum Stmt {
+    Plain(Plain),
+    /// Gives a variable a zero shadow.
+    Declare(VarId, Option<ShadowType>),
+    /// Settles the type of a shadow that was declared before its value existed.
+    Link(VarId, ShadowType),
+    Flow(Flow),
+    Scalar(Scalar),
+    /// Finds an element of a container whose type only rustc knows.
+    Locate(Locate),
+    Call(Call),
+    Branch(Branch),
+    Loop(Loop),
+}
+
+/// Rust that touches no shadow.
+#[derive(Default)]
+pub struct Plain {
+    /// When set, `code` is an expression that initialises this variable.
+    pub result: Option<VarId>,
+    pub code: TokenStream,
+    /// The variables that a pattern in or around `code` binds.
+    pub binds: Vec<VarId>,
+    /// The labels that `code` may jump to.
+    pub exits: Vec<Lifetime>,
+}
+
+#[derive(Clone)]
+pub enum ShadowType {
+    /// That of this plain place expression.
+    OfValue(TokenStream),
+    /// That of another shadow.
+    OfShadow(Place),
+    /// Nested pairs, for a closure's captures.
+    List(Vec<ShadowType>),
+}
+
+/// `to = from` or `to += from`, on shadows of any shape.
+pub struct Flow {
+    pub to: Place,
+    /// `None` is zero.
+    pub from: Option<Place>,
+    pub kind: FlowKind,
+    /// Kept even when nothing reads `to`, because rustc must check it.
+    pub checked: bool,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum FlowKind {
+    Copy,
+    /// A copy that leaves zero behind.
+    Move,
+    /// Between numeric types.
+    Convert,
+    Add,
+    Subtract,
+}
+
+/// One operation on floats, which declares the shadow of its result.
+pub struct Scalar {
+    pub result: VarId,
+    pub code: TokenStream,
+    pub rule: Rule,
+    pub operands: Vec<Operand>,
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Rule {
+    Add,
+    Subtract,
+    Negate,
+    Multiply,
+    /// A row of the runtime's table.
+    Table(Ident),
+}
+
+pub struct Operand {
+    /// Absent where the rule is linear and never looks at it.
+    pub value: Option<Atom>,
+    pub shadow: Option<Place>,
+    /// False for the exponent of `powi`.
+    pub is_float: bool,
+}
+
+#[derive(Clone)]
+pub enum Atom {
+    Var(VarId),
+    Literal(TokenStream),
+}
+
+pub struct Locate {
+    pub locator: VarId,
+    pub by: Locator,
+}
+
+pub enum Locator {
+    Index { base: TokenStream, index: TokenStream, span: Span },
+    /// A call that returns `&mut` into its first argument.
+    Accessor { result: VarId, callee: Callee, args: Vec<TokenStream> },
+}
+
+/// A call that rustc resolves to a sibling. It declares the shadow of its result.
+pub struct Call {
+    pub result: VarId,
+    pub callee: Callee,
+    pub args: Vec<Arg>,
+    /// Whether a float surely goes in. If not, the arguments may all turn out to be integers.
+    pub certain: bool,
+    /// What may run in its place if no derivative of the result is needed.
+    pub as_plain: Option<TokenStream>,
+    pub span: Span,
+}
+
+pub enum Callee {
+    Function(syn::Path),
+    /// `Type::name`
+    Associated(syn::ExprPath),
+    Method { name: Ident, turbofish: Option<syn::AngleBracketedGenericArguments>, route: Route },
+    /// A marker of the runtime's `op` module.
+    Operator(Ident),
+    /// A closure parameter, with the place of its captures' shadows.
+    Closure(TokenStream, Place),
+}
+
+/// How a receiver that may not be `Differentiable` is borrowed to find out.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Route {
+    Direct,
+    Shared,
+    Exclusive,
+}
+
+pub struct Arg {
+    pub value: ArgValue,
+    pub shadow: Option<Place>,
+    /// Whether the callee may change it.
+    pub written: bool,
+    /// The slice of a parameter that this argument is.
+    pub origin: Option<Place>,
+}
+
+pub enum ArgValue {
+    Plain(TokenStream),
+    /// `borrow` is the `&` or `&mut` written before the callable, if any.
+    Callable { borrow: TokenStream, callable: Callable },
+}
+
+pub enum Callable {
+    Closure(Box<Function>),
+    Named(Box<Callee>),
+    /// A closure parameter that is passed on.
+    Parameter(TokenStream),
+}
+
+pub struct Branch {
+    pub result: VarId,
+    pub form: Form,
+    pub arms: Vec<Arm>,
+}
+
+pub enum Form {
+    /// One arm that always runs.
+    Block(Option<Lifetime>),
+    If(TokenStream),
+    Match(TokenStream),
+    /// What follows a possible jump in the same block.
+    Rest,
+    /// `let pattern = value`, with one arm for its `else`.
+    LetElse(TokenStream),
+}
+
+pub struct Arm {
+    /// Names the flag that records whether the arm ran.
+    pub flag: VarId,
+    /// With its guard. Empty outside a `match`.
+    pub pattern: TokenStream,
+    pub block: Block,
+}
+
+pub struct Loop {
+    pub result: VarId,
+    pub label: Lifetime,
+    /// Counts iterations from zero, and names the loop.
+    pub counter: VarId,
+    /// `pattern in iterator`; absent for `loop`.
+    pub items: Option<(TokenStream, TokenStream)>,
+    /// The end of the range, for a loop over `0..end`.
+    pub end: Option<Int>,
+    pub body: Block,
+}

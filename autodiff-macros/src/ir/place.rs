@@ -1,0 +1,222 @@
+//! Paths into shadows, and the index arithmetic on them.
+
+use proc_macro2::{Literal, Span, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::{Ident, Member};
+
+use super::{Ty, VarId, Vars};
+
+#[derive(Clone, PartialEq)]
+pub struct Place {
+    pub root: VarId,
+    pub path: Vec<Step>,
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Step {
+    Field(String),
+    /// Nothing at all, if the name turns out to be a struct's.
+    Variant(String),
+    Index(Int),
+    /// A start and a length.
+    Range(Int, Int),
+    Located(VarId),
+}
+
+impl Step {
+    /// What an `Option` or a `Result` holds: their shadows are sequences of one.
+    pub const PAYLOAD: Step = Step::Index(Int::ZERO);
+
+    pub fn field(member: &Member) -> Step {
+        match member {
+            Member::Named(name) => Step::Field(syn::ext::IdentExt::unraw(name).to_string()),
+            Member::Unnamed(index) => Step::position(index.index as usize),
+        }
+    }
+
+    pub fn position(index: usize) -> Step {
+        Step::Field(index.to_string())
+    }
+
+    pub fn variant(name: &Ident) -> Step {
+        Step::Variant(name.to_string())
+    }
+}
+
+impl From<VarId> for Place {
+    fn from(root: VarId) -> Place {
+        Place { root, path: Vec::new() }
+    }
+}
+
+impl Place {
+    /// One step further. A step into a range becomes an offset into what the range was cut from.
+    pub fn then(mut self, step: Step) -> Place {
+        let step = match (self.path.last(), step) {
+            (Some(Step::Range(start, _)), Step::Index(index)) => Step::Index(start.clone() + index),
+            (Some(Step::Range(start, _)), Step::Range(from, len)) => Step::Range(start.clone() + from, len),
+            (_, step) => {
+                self.path.push(step);
+                return self;
+            }
+        };
+        self.path.pop();
+        self.path.push(step);
+        self
+    }
+
+    /// The type of what is there, if the root's own type tells it.
+    pub fn ty(&self, vars: &Vars) -> Ty {
+        self.path.iter().fold(vars[self.root].ty.clone(), |ty, step| match step {
+            Step::Index(_) => ty.element(),
+            Step::Range(..) => ty.element().sequence(),
+            Step::Field(name) => name.parse().map_or(Ty::Unknown, |position| ty.field(position)),
+            Step::Variant(_) | Step::Located(_) => Ty::Unknown,
+        })
+    }
+
+    /// With formulas in place of the indices that have them.
+    pub fn expanded(&self, vars: &Vars) -> Place {
+        let expand = |step: &Step| match step {
+            Step::Index(index) => Step::Index(index.expanded(vars)),
+            Step::Range(start, len) => Step::Range(start.expanded(vars), len.expanded(vars)),
+            other => other.clone(),
+        };
+        Place { root: self.root, path: self.path.iter().map(expand).collect() }
+    }
+
+    /// The indices and locators that the path reads.
+    pub fn reads(&self) -> Vec<VarId> {
+        let reads = |step: &Step| match step {
+            Step::Index(index) => index.reads(),
+            Step::Range(start, len) => [start.reads(), len.reads()].concat(),
+            Step::Located(locator) => vec![*locator],
+            Step::Field(_) | Step::Variant(_) => Vec::new(),
+        };
+        self.path.iter().flat_map(reads).collect()
+    }
+
+    /// Whether the two can be borrowed together only through copies.
+    pub fn shares_root(&self, other: &Place) -> bool {
+        self.root == other.root
+    }
+}
+
+/// Arithmetic on `usize` variables that never change.
+#[derive(Clone, PartialEq)]
+pub enum Int {
+    Literal(usize),
+    Var(VarId),
+    Binary(IntOp, Box<Int>, Box<Int>),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum IntOp {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Remainder,
+    /// Subtraction that stops at zero.
+    Excess,
+}
+
+impl Int {
+    pub const ZERO: Int = Int::Literal(0);
+    pub const ONE: Int = Int::Literal(1);
+
+    pub fn apply(self, op: IntOp, other: Int) -> Int {
+        match (op, self, other) {
+            (IntOp::Add, Int::Literal(0), kept)
+            | (IntOp::Multiply, Int::Literal(1), kept)
+            | (IntOp::Add | IntOp::Subtract | IntOp::Excess, kept, Int::Literal(0))
+            | (IntOp::Multiply | IntOp::Divide, kept, Int::Literal(1)) => kept,
+            (op, left, right) => Int::Binary(op, Box::new(left), Box::new(right)),
+        }
+    }
+
+    pub fn reads(&self) -> Vec<VarId> {
+        match self {
+            Int::Literal(_) => Vec::new(),
+            Int::Var(var) => vec![*var],
+            Int::Binary(_, left, right) => [left.reads(), right.reads()].concat(),
+        }
+    }
+
+    /// As code beside the user's own variables.
+    pub fn code(&self, vars: &Vars, span: Span) -> TokenStream {
+        self.code_with(span, &|var| match &vars[var] {
+            super::Var { source: Some(source), .. } => source.clone(),
+            super::Var { name, ty: Ty::Int, .. } => quote!(#name),
+            super::Var { name, .. } => quote_spanned!(span=> __rt::index(&#name)),
+        })
+    }
+
+    pub fn code_with(&self, span: Span, var: &impl Fn(VarId) -> TokenStream) -> TokenStream {
+        let (op, left, right) = match self {
+            Int::Literal(number) => return quote::ToTokens::into_token_stream(Literal::usize_unsuffixed(*number)),
+            Int::Var(id) => return var(*id),
+            Int::Binary(op, left, right) => (*op, left, right),
+        };
+        let operand = |int: &Int, binds_tighter: bool| match (int, int.code_with(span, var)) {
+            (Int::Binary(..), code) if !binds_tighter => quote_spanned!(span=> (#code)),
+            (_, code) => code,
+        };
+        let is_sum = matches!(op, IntOp::Add | IntOp::Subtract);
+        let right_is_product = matches!(**right, Int::Binary(IntOp::Multiply, ..));
+        let (left, right) = (operand(left, is_sum), operand(right, is_sum && right_is_product));
+        match op {
+            IntOp::Add => quote_spanned!(span=> #left + #right),
+            IntOp::Subtract => quote_spanned!(span=> #left - #right),
+            IntOp::Multiply => quote_spanned!(span=> #left * #right),
+            IntOp::Divide => quote_spanned!(span=> #left / #right),
+            IntOp::Remainder => quote_spanned!(span=> #left % #right),
+            IntOp::Excess => quote_spanned!(span=> usize::saturating_sub(#left, #right)),
+        }
+    }
+
+    pub fn replace(&self, with: &mut impl FnMut(VarId) -> Int) -> Int {
+        match self {
+            Int::Literal(_) => self.clone(),
+            Int::Var(var) => with(*var),
+            Int::Binary(op, left, right) => left.replace(with).apply(*op, right.replace(with)),
+        }
+    }
+
+    /// With formulas in place of the variables that have them.
+    pub fn expanded(&self, vars: &Vars) -> Int {
+        self.expanded_within(vars, 8)
+    }
+
+    // The depth is bounded because each level may double the size.
+    fn expanded_within(&self, vars: &Vars, depth: usize) -> Int {
+        self.replace(&mut |var| match &vars[var].formula {
+            Some(formula) if depth > 0 => formula.expanded_within(vars, depth - 1),
+            _ => Int::Var(var),
+        })
+    }
+}
+
+impl std::ops::Add for Int {
+    type Output = Int;
+
+    fn add(self, other: Int) -> Int {
+        self.apply(IntOp::Add, other)
+    }
+}
+
+impl std::ops::Sub for Int {
+    type Output = Int;
+
+    fn sub(self, other: Int) -> Int {
+        self.apply(IntOp::Subtract, other)
+    }
+}
+
+impl std::ops::Mul for Int {
+    type Output = Int;
+
+    fn mul(self, other: Int) -> Int {
+        self.apply(IntOp::Multiply, other)
+    }
+}

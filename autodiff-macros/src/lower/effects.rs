@@ -1,0 +1,302 @@
+//! What a piece of syntax mentions and may do, found without lowering it.
+
+use std::rc::Rc;
+
+use proc_macro2::{TokenStream, TokenTree};
+use syn::visit::{self, Visit};
+use syn::{BinOp, Expr, Ident, Pat};
+
+use super::scope::{Binding, Scope, Variable};
+use super::{Lower, infer, macros, pattern};
+use crate::ir::Ty;
+
+/// The free names of an expression, with how it uses them.
+#[derive(Default)]
+pub struct Uses {
+    pub names: Vec<Ident>,
+    /// Roots of the places that it assigns to or borrows mutably.
+    pub written: Vec<Ident>,
+    /// Roots of the places that it holds a `&mut` into.
+    pub lent: Vec<Ident>,
+    /// What it hands whole to a function, or to a method that is not known to only read.
+    pub handed: Vec<Expr>,
+    pub has_macro: bool,
+    has_intrinsic: bool,
+    /// Whether it calls something that could carry a float off unseen.
+    pub smuggles: bool,
+    /// Whether it has a `break`, a `continue` or a `return`, and whether one carries a value.
+    pub jumps: bool,
+    pub jumps_with_value: bool,
+    bound: Vec<Ident>,
+}
+
+impl Uses {
+    pub fn of(expr: &Expr) -> Uses {
+        let mut uses = Uses::default();
+        uses.visit_expr(expr);
+        uses
+    }
+
+    fn note(&mut self, name: &Ident) {
+        if !self.bound.contains(name) {
+            self.names.push(name.clone());
+        }
+    }
+
+    fn note_write(&mut self, place: &Expr, lends: bool) {
+        if let Expr::Tuple(syn::ExprTuple { elems, .. }) | Expr::Array(syn::ExprArray { elems, .. }) = place {
+            return elems.iter().for_each(|place| self.note_write(place, lends));
+        }
+        if let Some(root) = root(place).filter(|root| !self.bound.contains(root)) {
+            self.written.push(root.clone());
+            self.lent.extend(lends.then(|| root.clone()));
+        }
+    }
+
+    fn note_handed(&mut self, place: &Expr) {
+        if root(place).is_some_and(|root| !self.bound.contains(root)) {
+            self.handed.push(place.clone());
+        }
+    }
+
+    fn note_tokens(&mut self, tokens: TokenStream) {
+        for token in tokens {
+            match token {
+                TokenTree::Ident(name) => self.note(&name),
+                TokenTree::Group(group) => self.note_tokens(group.stream()),
+                TokenTree::Literal(text) => macros::captured_names(&text).iter().for_each(|name| self.note(name)),
+                TokenTree::Punct(_) => {}
+            }
+        }
+    }
+
+    fn bind(&mut self, pat: &Pat) {
+        self.bound.extend(pattern::binders(pat).into_iter().map(|binder| binder.ident.clone()));
+    }
+
+    fn scoped(&mut self, visit: impl FnOnce(&mut Self)) {
+        let outer = self.bound.len();
+        visit(self);
+        self.bound.truncate(outer);
+    }
+
+    fn visit_scrutinee(&mut self, pat: &Pat, scrutinee: &Expr) {
+        if pattern::borrows_mutably(pat) {
+            self.note_write(scrutinee, true);
+        }
+    }
+}
+
+impl<'a> Visit<'a> for Uses {
+    fn visit_expr(&mut self, expr: &'a Expr) {
+        match expr {
+            Expr::Path(_) => variable_name(expr).into_iter().for_each(|name| self.note(name)),
+            Expr::Assign(assign) => self.note_write(&assign.left, false),
+            Expr::Binary(binary) if is_compound(&binary.op) => self.note_write(&binary.left, false),
+            Expr::Reference(borrow) if borrow.mutability.is_some() => self.note_write(&borrow.expr, true),
+            Expr::Continue(_) | Expr::Try(_) => self.jumps = true,
+            Expr::Break(syn::ExprBreak { expr: value, .. }) | Expr::Return(syn::ExprReturn { expr: value, .. }) => {
+                self.jumps = true;
+                self.jumps_with_value |= value.is_some();
+            }
+            Expr::RawAddr(_) | Expr::Unsafe(_) => self.smuggles = true,
+            Expr::Call(call) => call.args.iter().for_each(|arg| self.note_handed(arg)),
+            Expr::MethodCall(call) => {
+                let name = call.method.to_string();
+                self.smuggles |= infer::can_smuggle(&name);
+                if name.ends_with("_mut") {
+                    self.note_write(&call.receiver, true);
+                } else if !infer::only_reads(&name) {
+                    self.note_handed(&call.receiver);
+                    call.args.iter().for_each(|arg| self.note_handed(arg));
+                }
+            }
+            Expr::Let(test) => {
+                self.visit_scrutinee(&test.pat, &test.expr);
+                self.visit_expr(&test.expr);
+                return self.bind(&test.pat);
+            }
+            Expr::Match(choice) => choice.arms.iter().for_each(|arm| self.visit_scrutinee(&arm.pat, &choice.expr)),
+            Expr::ForLoop(repeat) => {
+                self.note_handed(&repeat.expr);
+                self.visit_expr(&repeat.expr);
+                return self.scoped(|this| {
+                    this.bind(&repeat.pat);
+                    this.visit_block(&repeat.body);
+                });
+            }
+            Expr::If(choice) => {
+                self.scoped(|this| {
+                    this.visit_expr(&choice.cond);
+                    this.visit_block(&choice.then_branch);
+                });
+                return choice.else_branch.iter().for_each(|(_, other)| self.visit_expr(other));
+            }
+            Expr::While(repeat) => return self.scoped(|this| visit::visit_expr_while(this, repeat)),
+            Expr::Closure(closure) => {
+                return self.scoped(|this| {
+                    closure.inputs.iter().for_each(|input| this.bind(input));
+                    this.visit_expr(&closure.body);
+                });
+            }
+            _ => {}
+        }
+        visit::visit_expr(self, expr);
+    }
+
+    fn visit_arm(&mut self, arm: &'a syn::Arm) {
+        self.scoped(|this| {
+            this.bind(&arm.pat);
+            visit::visit_arm(this, arm);
+        });
+    }
+
+    fn visit_block(&mut self, block: &'a syn::Block) {
+        self.scoped(|this| visit::visit_block(this, block));
+    }
+
+    fn visit_local(&mut self, local: &'a syn::Local) {
+        if let Some(init) = &local.init {
+            self.visit_scrutinee(&local.pat, &init.expr);
+            self.visit_local_init(init);
+        }
+        self.bind(&local.pat);
+    }
+
+    fn visit_item(&mut self, item: &'a syn::Item) {
+        if let syn::Item::Macro(definition) = item {
+            self.note_tokens(definition.mac.tokens.clone());
+        }
+    }
+
+    fn visit_macro(&mut self, call: &'a syn::Macro) {
+        self.has_macro = true;
+        self.has_intrinsic |= super::template::is_intrinsic(call);
+        call.path.get_ident().into_iter().for_each(|name| self.note(&macros::binding_name(name)));
+        match macros::arguments(call) {
+            Some(arguments) => {
+                arguments.iter().for_each(|argument| Visit::visit_expr(self, argument));
+                call.tokens.clone().into_iter().filter(|token| matches!(token, TokenTree::Literal(_))).for_each(|text| {
+                    self.note_tokens(text.into());
+                });
+            }
+            None => self.note_tokens(call.tokens.clone()),
+        }
+        self.smuggles |= !macros::is_standard(call);
+    }
+}
+
+pub fn is_compound(op: &BinOp) -> bool {
+    use BinOp::*;
+    matches!(op, AddAssign(_) | SubAssign(_) | MulAssign(_) | DivAssign(_) | RemAssign(_))
+        || matches!(op, BitXorAssign(_) | BitAndAssign(_) | BitOrAssign(_) | ShlAssign(_) | ShrAssign(_))
+}
+
+/// Without parentheses, or the invisible ones that `macro_rules!` adds.
+pub fn bare(expr: &Expr) -> &Expr {
+    match expr {
+        Expr::Paren(inner) => bare(&inner.expr),
+        Expr::Group(inner) => bare(&inner.expr),
+        other => other,
+    }
+}
+
+pub fn variable_name(expr: &Expr) -> Option<&Ident> {
+    match bare(expr) {
+        Expr::Path(path) if path.qself.is_none() => path.path.get_ident(),
+        _ => None,
+    }
+}
+
+/// The variable that a place, or a `&mut` into one, starts from.
+pub fn root(place: &Expr) -> Option<&Ident> {
+    match bare(place) {
+        Expr::Field(field) => root(&field.base),
+        Expr::Index(index) => root(&index.expr),
+        Expr::Unary(unary) if matches!(unary.op, syn::UnOp::Deref(_)) => root(&unary.expr),
+        Expr::Reference(borrow) if borrow.mutability.is_some() => root(&borrow.expr),
+        Expr::MethodCall(call) if infer::passes_mutable_borrow(&call.method.to_string()) => root(&call.receiver),
+        other => variable_name(other),
+    }
+}
+
+impl Binding {
+    /// Whether code that mentions it must be taken apart.
+    pub fn is_active(&self) -> bool {
+        match self {
+            Binding::Variable(variable) => variable.value.is_active(),
+            Binding::Operand(value) => value.is_active(),
+            Binding::Closure(closure) => closure.captures().iter().any(Binding::is_active),
+            Binding::ClosureParameter(..) | Binding::Stream(_) => true,
+            Binding::Macro(mentions) => mentions.iter().any(Binding::is_active),
+            Binding::Constant(_) => false,
+        }
+    }
+
+    pub fn value(&self) -> Option<&super::Value> {
+        match self {
+            Binding::Variable(variable) => Some(&variable.value),
+            Binding::Operand(value) | Binding::ClosureParameter(value, _) => Some(value),
+            _ => None,
+        }
+    }
+}
+
+impl Lower<'_> {
+    pub(super) fn resolve(&self, names: &[Ident]) -> Vec<Binding> {
+        names.iter().filter_map(|name| self.scope.get(name)).cloned().collect()
+    }
+
+    /// Whether a differentiated value can reach `expr`.
+    pub(super) fn is_active(&self, expr: &Expr) -> bool {
+        let uses = Uses::of(expr);
+        uses.has_intrinsic || uses.names.iter().filter_map(|name| self.scope.get(name)).any(Binding::is_active)
+    }
+
+    /// Whether `expr` may change a variable.
+    pub(super) fn may_write(&self, expr: &Expr) -> bool {
+        self.may_write_in(&self.scope, expr)
+    }
+
+    fn may_write_in(&self, scope: &Scope, expr: &Expr) -> bool {
+        let uses = Uses::of(expr);
+        let value = |name: &Ident| scope.get(name).and_then(Binding::value);
+        let is_handed_mutably = |place: &Expr| {
+            let ty = variable_name(place).and_then(value).map_or(Ty::Unknown, |value| value.ty.clone());
+            let is_copied = matches!(ty, Ty::Float(_) | Ty::Int | Ty::Discrete | Ty::Shared(_));
+            !is_copied && root(place).and_then(value).is_some_and(|value| value.writable)
+        };
+        let acts = |binding: &Binding| match binding {
+            Binding::Closure(closure) => self.may_write_in(&closure.scope, &closure.expr),
+            other => matches!(other, Binding::ClosureParameter(..) | Binding::Stream(_) | Binding::Macro(_)),
+        };
+        !uses.written.is_empty()
+            || uses.handed.iter().any(is_handed_mutably)
+            || uses.names.iter().filter_map(|name| scope.get(name)).any(acts)
+    }
+
+    /// Whether `expr` only looks at differentiated values, so that it can run as it stands.
+    pub(super) fn only_observes(&self, expr: &Expr) -> bool {
+        let uses = Uses::of(expr);
+ !uses.smuggles && !uses.jumps_with_value && !self.may_write(expr)
+    }
+
+    /// The variables that the names of `pattern` may hold a `&mut` into.
+    pub(super) fn lenders_of(&self, pattern: &Pat, matched: &Expr) -> Vec<Rc<Variable>> {
+        let borrowed = root(matched).filter(|_| pattern::borrows_mutably(pattern)).and_then(|name| self.scope.variable(name));
+        self.lenders(matched).into_iter().chain(borrowed.cloned()).collect()
+    }
+
+    /// The variables that the value of `expr` may hold a `&mut` into.
+    pub(super) fn lenders(&self, expr: &Expr) -> Vec<Rc<Variable>> {
+        let uses = Uses::of(expr);
+        let variable = |name| self.scope.variable(name).cloned();
+        let is_borrow = |variable: &Rc<Variable>| variable.value.ty.has_exclusive() || !variable.lenders.is_empty();
+        let ty = self.infer(expr);
+        if !ty.has_unknown() && !ty.has_exclusive() {
+            return Vec::new();
+        }
+        let reborrowed = uses.handed.iter().chain([expr]).filter_map(variable_name).filter_map(variable).filter(is_borrow);
+        uses.lent.iter().filter_map(variable).chain(reborrowed).collect()
+    }
+}

@@ -1,0 +1,171 @@
+//! The types of expressions, as far as their text tells, and the signatures of std's methods.
+
+use syn::{BinOp, Expr, Ident, Lit, UnOp};
+
+use super::effects::{bare, is_compound, variable_name};
+use super::scope::Binding;
+use super::{Lower, macros};
+use crate::ir::Ty;
+pub use crate::ir::{among, float_method_arity};
+
+fn is_predicate(name: &str) -> bool {
+    name.starts_with("is_") || name.starts_with("has_") || among(name, "any all contains starts_with ends_with eq ne lt le gt ge")
+}
+
+/// Whether a method of this name is taken to leave its receiver as it was. The borrow checker
+/// confirms it wherever that matters.
+pub fn only_reads(name: &str) -> bool {
+    const READERS: &str = "len iter get first last windows chunks chunks_exact split_at to_vec clone cloned copied \
+        as_ref as_slice unwrap expect unwrap_or partial_cmp total_cmp cmp partition_point binary_search_by sin_cos";
+    float_method_arity(name).is_some() || is_predicate(name) || among(name, READERS)
+}
+
+pub fn passes_mutable_borrow(name: &str) -> bool {
+    name.ends_with("_mut") || among(name, "unwrap expect as_mut_slice")
+}
+
+/// Whether a method of this name can take a float somewhere that no type shows.
+pub fn can_smuggle(name: &str) -> bool {
+    exposes_bits(name) || among(name, "set replace with with_borrow_mut borrow_mut lock write send store get_or_init")
+}
+
+pub fn exposes_bits(name: &str) -> bool {
+    among(name, "to_bits to_le_bytes to_be_bytes to_ne_bytes integer_decode")
+}
+
+impl Lower<'_> {
+    pub(super) fn infer(&self, expr: &Expr) -> Ty {
+        match bare(expr) {
+            Expr::Macro(call) if call.mac.path.is_ident("matches") => Ty::Discrete,
+            Expr::Lit(literal) => self.literal_type(&literal.lit),
+            Expr::Path(path) => self.path_type(expr, &path.path),
+            Expr::Cast(cast) => self.ty(&cast.ty),
+            Expr::Reference(borrow) => self.infer(&borrow.expr).borrowed(borrow.mutability.is_some()),
+            Expr::Unary(unary) => match (unary.op, self.infer(&unary.expr)) {
+                (UnOp::Deref(_), ty) => ty.target(),
+                (_, ty) => ty.peeled().clone(),
+            },
+            Expr::Binary(binary) => match binary.op {
+                BinOp::Eq(_) | BinOp::Ne(_) | BinOp::Lt(_) | BinOp::Le(_) | BinOp::Gt(_) | BinOp::Ge(_) => Ty::Discrete,
+                BinOp::And(_) | BinOp::Or(_) => Ty::Discrete,
+                op if is_compound(&op) => Ty::UNIT,
+                _ => self.infer(&binary.left).arithmetic(&self.infer(&binary.right)),
+            },
+            Expr::Field(field) => match &field.member {
+                syn::Member::Unnamed(position) => self.infer(&field.base).field(position.index as usize),
+                syn::Member::Named(_) => Ty::Unknown,
+            },
+            Expr::Index(index) => match self.infer(&index.expr) {
+                base if !base.is_sequence() => Ty::Unknown,
+                base if matches!(bare(&index.index), Expr::Range(_)) => base.peeled().clone(),
+                base if self.is_position(&index.index) => base.element(),
+                _ => Ty::Unknown,
+            },
+            Expr::Range(range) if range.start.iter().chain(&range.end).any(|end| self.infer(end).is_int()) => {
+                Ty::Iterator(Box::new(Ty::Int))
+            }
+            Expr::Tuple(tuple) => Ty::Tuple(tuple.elems.iter().map(|field| self.infer(field)).collect()),
+            Expr::Array(array) => self.common_type(array.elems.iter()).sequence(),
+            Expr::Repeat(repeat) => self.infer(&repeat.expr).sequence(),
+            Expr::Macro(call) => macros::vec_contents(&call.mac).map_or(Ty::Unknown, |contents| self.infer(&contents)),
+            Expr::If(choice) => {
+                let other = choice.else_branch.as_ref().map_or(Ty::UNIT, |(_, other)| self.infer(other));
+                self.block_type(&choice.then_branch).refined(&other)
+            }
+            Expr::Block(block) => self.block_type(&block.block),
+            Expr::Call(call) => self.call_type(call),
+            Expr::MethodCall(call) => self.method_type(call),
+            _ => Ty::Unknown,
+        }
+    }
+
+    /// Whether an index is surely a number and not a range.
+    pub(super) fn is_position(&self, index: &Expr) -> bool {
+        matches!(bare(index), Expr::Binary(_) | Expr::Unary(_)) || self.infer(index).is_int()
+    }
+
+    pub(super) fn common_type<'e>(&self, exprs: impl Iterator<Item = &'e Expr>) -> Ty {
+        exprs.fold(Ty::Unknown, |ty, expr| ty.refined(&self.infer(expr)))
+    }
+
+    fn block_type(&self, block: &syn::Block) -> Ty {
+        match &block.stmts[..] {
+            [syn::Stmt::Expr(tail, None)] => self.infer(tail),
+            _ => Ty::Unknown,
+        }
+    }
+
+    fn literal_type(&self, literal: &Lit) -> Ty {
+        let suffix = (!literal.suffix().is_empty()).then(|| Ident::new(literal.suffix(), literal.span()));
+        match (literal, suffix) {
+            (_, Some(suffix)) => Ty::named(&suffix, &[]),
+            (Lit::Float(_), None) => Ty::Float(None),
+            (Lit::Int(_) | Lit::Byte(_), None) => Ty::Int,
+            _ => Ty::Discrete,
+        }
+    }
+
+    fn path_type(&self, expr: &Expr, path: &syn::Path) -> Ty {
+        match variable_name(expr).and_then(|name| self.scope.get(name)) {
+            Some(Binding::Variable(variable)) => self.vars[variable.var].ty.clone(),
+            Some(Binding::Operand(value)) => value.ty.clone(),
+            Some(Binding::Constant(ty)) => ty.clone(),
+            Some(_) => Ty::Unknown,
+            None => {
+                let names: Vec<_> = path.segments.iter().map(|segment| &segment.ident).collect();
+                match names[..] {
+                    [.., float, consts, _] if consts == "consts" => Ty::named(float, &[]),
+                    [number, limit] if among(&limit.to_string(), "MIN MAX INFINITY NEG_INFINITY EPSILON NAN MIN_POSITIVE") => {
+                        Ty::named(number, &[])
+                    }
+                    [name] if among(&name.to_string(), "PI TAU SQRT_2 LN_2 FRAC_PI_2") => Ty::Float(None),
+                    _ => Ty::Unknown,
+                }
+            }
+        }
+    }
+
+    fn call_type(&self, call: &syn::ExprCall) -> Ty {
+        let Expr::Path(path) = bare(&call.func) else { return Ty::Unknown };
+        let names: Vec<_> = path.path.segments.iter().map(|segment| &segment.ident).collect();
+        let argument = || call.args.first().map_or(Ty::Unknown, |arg| self.infer(arg));
+        let (owner, name) = match names[..] {
+            [name] if name == "detach" => return argument(),
+            [name] if name == "Some" => return argument().optional(),
+            [.., owner, name] if owner == "Vec" && (name == "new" || name == "with_capacity") => return Ty::Unknown.sequence(),
+            [owner, name] => (owner, name.to_string()),
+            _ => return Ty::Unknown,
+        };
+        let is_generic = self.signature.floats.contains(owner);
+        match Ty::named(owner, &self.signature.floats) {
+            float @ Ty::Float(_) if is_generic && among(&name, "from from_f64 from_f32 from_usize from_i32") => float.optional(),
+            float @ Ty::Float(_) if among(&name, "from zero one epsilon infinity neg_infinity") => float,
+            float @ Ty::Float(_) if float_method_arity(&name).is_some() => float,
+            _ => Ty::Unknown,
+        }
+    }
+
+    fn method_type(&self, call: &syn::ExprMethodCall) -> Ty {
+        let receiver = self.infer(&call.receiver);
+        let name = call.method.to_string();
+        let given = call.turbofish.iter().flat_map(|types| &types.args).find_map(|argument| match argument {
+            syn::GenericArgument::Type(ty) => Some(self.ty(ty)),
+            _ => None,
+        });
+        match (receiver.peeled(), name.as_str()) {
+            (_, "sum" | "product" | "collect") if let Some(given) = given => given,
+            (Ty::Float(_), _) if float_method_arity(&name) == Some(call.args.len()) => receiver.peeled().clone(),
+            (Ty::Int, "min" | "max" | "pow" | "abs" | "clamp" | "abs_diff" | "div_ceil" | "rem_euclid") => Ty::Int,
+            (Ty::Int, _) if name.starts_with("saturating_") || name.starts_with("wrapping_") => Ty::Int,
+            (Ty::Sequence(_), "len" | "capacity" | "partition_point") => Ty::Int,
+            (Ty::Sequence(_), "to_vec" | "to_owned" | "clone") if receiver.references() <= 1 && name != "clone" => {
+                receiver.peeled().clone()
+            }
+            (Ty::Sequence(_), "clone") if receiver.references() == 0 => receiver,
+            (Ty::Sequence(_), "iter") => Ty::Iterator(Box::new(receiver.element().borrowed(false))),
+            (Ty::Optional(_), "unwrap" | "expect" | "unwrap_or") => receiver.element(),
+            (Ty::Float(_) | Ty::Sequence(_) | Ty::Optional(_) | Ty::Iterator(_), _) if is_predicate(&name) => Ty::Discrete,
+            _ => Ty::Unknown,
+        }
+    }
+}

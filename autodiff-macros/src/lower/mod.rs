@@ -1,0 +1,263 @@
+//! From Rust syntax to the IR.
+//!
+//! An expression that mentions no differentiated variable is copied as it stands. Any other is
+//! taken apart, and yields a [`Value`]: plain code, and where that code's derivative is kept.
+
+mod assign;
+mod call;
+mod closure;
+mod consumer;
+mod control;
+mod drive;
+mod effects;
+mod expr;
+mod infer;
+mod join;
+mod library;
+mod macros;
+mod names;
+mod operator;
+mod pattern;
+mod place;
+mod scope;
+mod stream;
+mod template;
+mod value;
+mod verbatim;
+
+use std::collections::HashSet;
+
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, quote};
+use syn::{Error, Ident, Lifetime, Pat, Result, spanned::Spanned};
+
+use crate::ir::{Accessor, Block, Function, Param, Place, Plain, Program, Stmt, Ty, VarId, Vars};
+use crate::signature::{Role, Signature};
+use join::Join;
+use names::Names;
+use scope::{Binding, Scope, Site, Variable};
+use value::{Hold, Shadow, Value};
+
+/// Past this depth of expressions the compiler's own stack is at risk.
+const MAX_NESTING: usize = 400;
+
+pub fn function(signature: &Signature, body: &syn::Block) -> Result<Program> {
+    let (lower, function) = settle(signature, body, |lower| lower.function(body))?;
+    Ok(lower.into_program(function))
+}
+
+pub fn accessor(signature: &Signature, body: &syn::Block) -> Result<Accessor> {
+    let (lower, (function, selector, places)) = settle(signature, body, |lower| lower.accessor(body))?;
+    let is_slice = |ty: &syn::Type| matches!(ty, syn::Type::Reference(to) if matches!(*to.elem, syn::Type::Slice(_)));
+    let is_on_slice = signature.params.first().is_some_and(|first| is_slice(&first.ty));
+    Ok(Accessor { program: lower.into_program(function), selector, places, is_on_slice })
+}
+
+/// A variable that starts constant may be given a differentiated value later, perhaps by the
+/// previous turn of a loop. So lowering repeats until it discovers no more of those.
+fn settle<'a, T>(
+    signature: &'a Signature,
+    body: &syn::Block,
+    pass: impl Fn(&mut Lower) -> Result<T>,
+) -> Result<(Lower<'a>, T)> {
+    let mut known = HashSet::new();
+    loop {
+        let mut lower = Lower::new(signature, body, known.clone());
+        let lowered = pass(&mut lower);
+        if lower.varied.len() == known.len() {
+            return lower.lost_write.take().map_or(lowered, Err).map(|lowered| (lower, lowered));
+        }
+        known = lower.varied;
+    }
+}
+
+struct Lower<'a> {
+    signature: &'a Signature,
+    vars: Vars,
+    names: Names,
+    scope: Scope,
+    /// The statements of the block being built.
+    stmts: Vec<Stmt>,
+    /// Indices read from parameters, which are the same throughout, by their text.
+    fixed_indices: Vec<(String, VarId)>,
+    parameters: Vec<VarId>,
+    items: TokenStream,
+    /// The loops, blocks and functions that a jump can leave, outermost first.
+    targets: Vec<Target>,
+    joins: Vec<Join>,
+    /// The variables that are assigned a differentiated value after their declaration.
+    varied: HashSet<Site>,
+    /// A differentiated value that was written where no shadow is. The next pass may have one.
+    lost_write: Option<Error>,
+    /// Whether the current expression initialises a variable, rather than running for its effects.
+    is_named: bool,
+    /// Whether shared references are followed through branches, as exclusive ones always are.
+    is_accessor: bool,
+    /// The latest variable that holds a constant of unknown type.
+    may_be_guard: Option<VarId>,
+    /// The variables that hold a closure which is copied as it stands.
+    plain_closures: Vec<VarId>,
+    /// Whether places are only being described, so that every container counts as one of std.
+    is_shape: bool,
+    depth: usize,
+}
+
+struct Target {
+    kind: TargetKind,
+    written_label: Option<Lifetime>,
+    label: Lifetime,
+    /// Where `continue` goes: an iterator chain can be several loops.
+    next: Lifetime,
+    join: usize,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum TargetKind {
+    Function,
+    Loop,
+    Block,
+}
+
+impl<'a> Lower<'a> {
+    fn new(signature: &'a Signature, body: &syn::Block, varied: HashSet<Site>) -> Self {
+        let mut text = body.to_token_stream();
+        signature.params.iter().for_each(|param| text.extend([param.pat.to_token_stream()]));
+        Lower {
+            signature,
+            vars: Vars::default(),
+            names: Names::avoiding(text),
+            scope: Scope::default(),
+            stmts: Vec::new(),
+            fixed_indices: Vec::new(),
+ parameters: Vec::new(),
+            items: TokenStream::new(),
+            targets: Vec::new(),
+            joins: Vec::new(),
+            varied,
+lost_write: None, is_named: false, is_accessor: false, may_be_guard: None, plain_closures: Vec::new(), is_shape: false, depth: 0,
+        }
+    }
+
+    fn function(&mut self, body: &syn::Block) -> Result<Function> {
+        let params = self.parameters()?;
+        let stmts = self.hoist_items(body);
+        let output = &self.signature.output;
+        let value = self.returning(self.ty(output), body.span(), |this| this.statements(&stmts, &this.ty(output)))?;
+        let result = self.own_result(value, Some(output));
+        Ok(Function { params, environment: None, body: self.finish_body(), result })
+    }
+
+    fn finish_body(&mut self) -> Block {
+        Block { stmts: std::mem::take(&mut self.stmts), tail: quote!() }
+    }
+
+    fn into_program(self, function: Function) -> Program {
+        Program { function, vars: self.vars, items: self.items, erase: self.signature.erase }
+    }
+
+    /// Items go where the backward sweep sees them too. A macro stays: it can name variables.
+    fn hoist_items(&mut self, body: &syn::Block) -> Vec<syn::Stmt> {
+        let is_item = |stmt: &syn::Stmt| matches!(stmt, syn::Stmt::Item(item) if !matches!(item, syn::Item::Macro(_)));
+        let (items, stmts): (Vec<_>, Vec<_>) = body.stmts.iter().cloned().partition(is_item);
+        for item in &items {
+            if let syn::Stmt::Item(syn::Item::Const(constant)) = item {
+                self.scope.bind(&constant.ident, Binding::Constant(self.ty(&constant.ty)));
+            }
+        }
+        self.items.extend(quote!(#(#items)*));
+        stmts
+    }
+
+    fn parameters(&mut self) -> Result<Vec<Param>> {
+        let mut params = Vec::new();
+        for param in &self.signature.params {
+            let ty = self.ty(&param.ty);
+            self.names.reserve(&param.name);
+            let var = self.vars.add(param.name.clone(), ty.clone());
+            let written = matches!(ty, Ty::Exclusive(_));
+            params.push(Param { var, written });
+            self.parameters.push(var);
+            if let Role::Closure(closure) = &param.role {
+                self.scope.bind(&param.name, Binding::ClosureParameter(self.variable_value(var, true).into(), self.ty(&closure.output)));
+                continue;
+            }
+            let mut value = self.variable_value(var, matches!(param.role, Role::Differentiated));
+            if matches!(&ty, Ty::Shared(floats) if floats.is_floats()) {
+                value.origin = Some(var.into());
+            }
+            match &param.pat {
+                Pat::Ident(plain) if plain.mutability.is_none() || plain.ident == "self" && written => {
+                    let constant_parameter = written && !value.is_active();
+                    let variable = Variable { constant_parameter, ..Variable::new(var, value, &plain.ident) };
+                    self.scope.bind(&plain.ident, Binding::Variable(variable.into()));
+                }
+                pattern => self.bind_let(pattern, value, Vec::new())?,
+            }
+        }
+        Ok(params)
+    }
+
+    fn ty(&self, ty: &syn::Type) -> Ty {
+        Ty::of(ty, &self.signature.floats)
+    }
+
+    fn temporary(&mut self, stem: &str, ty: Ty, span: Span) -> VarId {
+        let name = self.names.temporary(stem, span);
+        self.vars.add(name, ty)
+    }
+
+    fn name(&self, var: VarId) -> Ident {
+        self.vars[var].name.clone()
+    }
+
+    /// A variable as an operand, with its own shadow or with none.
+    fn variable_value(&self, var: VarId, tracked: bool) -> Value {
+        let info = &self.vars[var];
+        let hold = if !info.mutable && !info.ty.has_exclusive() {
+            Hold::Frozen
+        } else if info.ty.any(&|ty| matches!(ty, Ty::Unknown | Ty::Shared(_))) {
+            Hold::Volatile
+        } else {
+            Hold::Owned
+        };
+        let shadow = if tracked && !info.ty.is_inert() { Shadow::At(Place::from(var)) } else { Shadow::None };
+        let writable = info.mutable || info.ty.has_exclusive();
+        Value { shadow, hold, writable, var: Some(var), ..Value::plain(&info.name, info.ty.clone()) }
+    }
+
+    fn emit_plain(&mut self, code: TokenStream) {
+        self.stmts.push(Stmt::Plain(Plain { code, ..Plain::default() }));
+    }
+
+    /// Builds a block in a scope of its own. `build` returns the block's plain value.
+    fn nested(&mut self, build: impl FnOnce(&mut Self) -> Result<TokenStream>) -> Result<Block> {
+        let (outer, scope) = (std::mem::take(&mut self.stmts), self.scope.clone());
+        let tail = build(self);
+        let stmts = std::mem::replace(&mut self.stmts, outer);
+        self.scope = scope;
+        Ok(Block { stmts, tail: tail? })
+    }
+
+    fn in_scope<T>(&mut self, scope: Scope, lower: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.scope, scope);
+        let lowered = lower(self);
+        self.scope = outer;
+        lowered
+    }
+
+    fn deeper<T>(&mut self, span: Span, lower: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        if self.depth == MAX_NESTING {
+            let advice = "move part of it into a `let` or another #[differentiate] function";
+            return Err(Error::new(span, format!("this is nested more than {MAX_NESTING} levels deep: {advice}")));
+        }
+        self.depth += 1;
+        let lowered = lower(self);
+        self.depth -= 1;
+        lowered
+    }
+}
+
+/// The error for a construct that a differentiated value cannot pass through.
+fn refuse(at: impl ToTokens, what: &str, way_out: &str) -> Error {
+    Error::new_spanned(at, format!("#[differentiate] cannot follow a differentiated value {what}: {way_out}"))
+}

@@ -1,0 +1,221 @@
+//! Places: variables, fields, elements, dereferences and borrows, and the indices in them.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::{BinOp, Expr, Lit, RangeLimits, Result, UnOp, spanned::Spanned};
+
+use super::effects::{bare, variable_name};
+use super::scope::Binding;
+use super::value::Hold;
+use super::{Lower, Value, refuse};
+use crate::ir::{Int, IntOp, Locate, Locator, Step, Stmt, Ty};
+
+pub fn is_place(expr: &Expr) -> bool {
+    match bare(expr) {
+        Expr::Path(_) | Expr::Field(_) | Expr::Index(_) | Expr::Reference(_) => true,
+        Expr::Unary(unary) => matches!(unary.op, UnOp::Deref(_)),
+        _ => false,
+    }
+}
+
+fn int_op(op: &BinOp) -> Option<IntOp> {
+    Some(match op {
+        BinOp::Add(_) => IntOp::Add,
+        BinOp::Sub(_) => IntOp::Subtract,
+        BinOp::Mul(_) => IntOp::Multiply,
+        BinOp::Div(_) => IntOp::Divide,
+        BinOp::Rem(_) => IntOp::Remainder,
+        _ => return None,
+    })
+}
+
+impl Lower<'_> {
+    /// Names a place without reading it. One that `is_sized` is not a slice, so an index of
+    /// unknown type in it is a number.
+    pub(super) fn place(&mut self, expr: &Expr, is_sized: bool) -> Result<Value> {
+        match bare(expr) {
+            Expr::Path(_) => self.path(expr),
+            Expr::Field(field) => {
+                let (base, member) = (self.place(&field.base, false)?, &field.member);
+                let ty = match member {
+                    syn::Member::Unnamed(position) => base.ty.field(position.index as usize),
+                    syn::Member::Named(_) => Ty::Unknown,
+                };
+                let (code, dot) = (base.code.clone(), field.dot_token);
+                Ok(base.part(Step::field(member), quote!(#code #dot #member), ty))
+            }
+            Expr::Index(index) => {
+                let base = self.place(&index.expr, false)?;
+                let is_payload = self.is_shape && matches!(base.ty.peeled(), Ty::Optional(_));
+                let base = if is_payload { base } else { self.whole(base) };
+                self.element(base, index, is_sized)
+            }
+            Expr::Unary(syn::ExprUnary { op: op @ UnOp::Deref(_), expr: pointer, .. }) => {
+                let pointer = self.place(pointer, true)?;
+                let (code, ty) = (pointer.code.clone(), pointer.ty.target());
+                if pointer.is_active() && pointer.ty == Ty::Unknown && !self.is_shape {
+                    self.emit_plain(quote_spanned!(op.span()=> __rt::is_pointer(&#code);));
+                }
+                Ok(pointer.seen_as(quote_spanned!(op.span()=> (#op #code)), ty))
+            }
+            Expr::Reference(borrow) => {
+                let (mut target, exclusive) = (self.place(&borrow.expr, false)?, borrow.mutability.is_some());
+                if exclusive && !is_place(&borrow.expr) {
+                    let evaluated = if target.fresh { target } else { self.copy(target) };
+                    target = self.scratch(evaluated);
+                }
+                let (and, mutability, code) = (borrow.and_token, borrow.mutability, target.code.clone());
+                let (ty, writable) = (target.ty.clone().borrowed(exclusive), exclusive);
+                Ok(Value { writable, ..target }.seen_as(quote_spanned!(borrow.span()=> (#and #mutability #code)), ty))
+            }
+            other => self.expr(other),
+        }
+    }
+
+    /// Makes a temporary writable, as Rust's own are.
+    pub(super) fn scratch(&mut self, temporary: Value) -> Value {
+        let Some(var) = temporary.var else { return temporary };
+        self.vars[var].mutable = true;
+        if !temporary.is_active() && !temporary.ty.is_inert() && !temporary.ty.has_exclusive() {
+            self.give_shadow(var, &temporary);
+        }
+        self.variable_value(var, !temporary.ty.has_exclusive() || temporary.is_active())
+    }
+
+    fn path(&mut self, expr: &Expr) -> Result<Value> {
+        let Some(binding) = variable_name(expr).and_then(|name| self.scope.get(name)).cloned() else {
+            return Ok(Value::plain(expr, self.infer(expr)));
+        };
+        match binding {
+            Binding::Variable(variable) => {
+                let code = self.verbatim(expr).code;
+                Ok(Value { code, ty: self.vars[variable.var].ty.clone(), ..variable.value.clone() })
+            }
+            Binding::Operand(value) => Ok(Value { fresh: false, ..(*value).clone() }),
+            Binding::Stream(_) => self.iterator_value(expr),
+            binding if !binding.is_active() => Ok(Value::plain(self.verbatim(expr).code, self.infer(expr))),
+            _ => Err(refuse(expr, "into a closure that is stored or returned", "call it, or pass it to a #[differentiate] function")),
+        }
+    }
+
+    fn element(&mut self, base: Value, expr: &syn::ExprIndex, is_sized: bool) -> Result<Value> {
+        let (span, container) = (expr.bracket_token.span.join(), base.code.clone());
+        let indexed = |index: TokenStream| quote_spanned!(span=> #container[#index]);
+        let is_std = base.ty.is_sequence() || self.is_shape;
+        if let (Expr::Range(range), true) = (bare(&expr.index), is_std) {
+            let start = range.start.as_ref().map_or(Ok(Int::ZERO), |start| self.index(start))?;
+            let end = range.end.as_ref().map(|end| self.index(end)).transpose()?;
+            let (from, limits) = (start.code(&self.vars, span), range.limits);
+            let to = end.as_ref().map(|end| end.code(&self.vars, span));
+            let end = match (end, limits) {
+                (Some(last), RangeLimits::Closed(_)) => last + Int::ONE,
+                (Some(end), RangeLimits::HalfOpen(_)) => end,
+                (None, _) => self.length(&base),
+            };
+            let ty = base.ty.element().sequence();
+            return Ok(base.part(Step::Range(start.clone(), end - start), indexed(quote!(#from #limits #to)), ty));
+        }
+        if is_std && (is_sized || self.is_position(&expr.index)) {
+            let index = self.index(&expr.index)?;
+            let (code, ty) = (indexed(index.code(&self.vars, span)), base.ty.element());
+            return Ok(base.part(Step::Index(index), code, ty));
+        }
+        let index = self.discard_derivative(&expr.index)?;
+        let index = if super::verbatim::is_literal(&expr.index) { index } else { self.keep(index) }.code;
+        if !base.is_active() {
+            return Ok(Value { origin: None, ..base }.seen_as(indexed(index), Ty::Unknown));
+        }
+        let locator = self.temporary("at", Ty::Unknown, span);
+        let by = Locator::Index { base: container.clone(), index: index.clone(), span };
+        self.stmts.push(Stmt::Locate(Locate { locator, by }));
+        Ok(base.part(Step::Located(locator), indexed(index), Ty::Unknown))
+    }
+
+    pub(super) fn length(&mut self, sequence: &Value) -> Int {
+        if let Some(Step::Range(_, len)) = sequence.origin.as_ref().and_then(|origin| origin.path.last()) {
+            return len.clone();
+        }
+        let code = &sequence.code;
+        let len = quote_spanned!(code.span()=> #code.len());
+        if sequence.var.is_some_and(|var| self.parameters.contains(&var)) && matches!(sequence.ty, Ty::Shared(_)) {
+            return self.read_once(len);
+        }
+        let len = self.evaluate(len, Ty::Int);
+        self.as_index(len)
+    }
+
+    /// Evaluates a `usize`, keeping the arithmetic so that the backward sweep can redo it.
+    pub(super) fn index(&mut self, expr: &Expr) -> Result<Int> {
+        if let Some(index) = self.fixed_index(expr) {
+            return Ok(index);
+        }
+        if let Expr::Binary(binary) = bare(expr)
+            && let Some(op) = int_op(&binary.op)
+        {
+            return Ok(self.index(&binary.left)?.apply(op, self.index(&binary.right)?));
+        }
+        let value = self.discard_derivative(expr)?;
+        Ok(self.as_index(value))
+    }
+
+    pub(super) fn as_index(&mut self, value: Value) -> Int {
+        if let Ok(literal) = syn::parse2::<syn::LitInt>(value.code.clone())
+            && let Ok(number) = literal.base10_parse()
+        {
+            return Int::Literal(number);
+        }
+        match value.var {
+            Some(var) if !self.vars[var].mutable && !value.ty.has_exclusive() => Int::Var(var),
+            _ => {
+                let code = &value.code;
+                self.evaluate(quote_spanned!(code.span()=> __rt::index(&#code)), Ty::Int);
+                Int::Var(self.vars.newest())
+            }
+        }
+    }
+
+    /// What `expr` comes to if it is an index made only of things that never change.
+    pub(super) fn fixed_index(&mut self, expr: &Expr) -> Option<Int> {
+        match bare(expr) {
+            Expr::Lit(syn::ExprLit { lit: Lit::Int(number), .. }) => number.base10_parse().ok().map(Int::Literal),
+            Expr::Binary(binary) => {
+                let op = int_op(&binary.op)?;
+                Some(self.fixed_index(&binary.left)?.apply(op, self.fixed_index(&binary.right)?))
+            }
+            Expr::Path(_) if let Some(binding) = self.scope.get(variable_name(expr)?) => {
+                let value = binding.value()?;
+                let var = value.var.filter(|&var| !self.vars[var].mutable && !value.writable)?;
+                (value.ty.is_int() || value.ty.is_unknown()).then_some(Int::Var(var))
+            }
+            Expr::Field(_) if self.is_fixed_parameter(expr) => {
+                let code = self.verbatim(expr).code;
+                Some(self.read_once(quote_spanned!(expr.span()=> __rt::index(&#code))))
+            }
+            Expr::MethodCall(call) if call.method == "len" && self.infer(expr) == Ty::Int && self.is_fixed_parameter(&call.receiver) => {
+                let code = self.verbatim(expr).code;
+                Some(self.read_once(code))
+            }
+            _ => None,
+        }
+    }
+
+    fn is_fixed_parameter(&self, expr: &Expr) -> bool {
+        if let Expr::Field(field) = bare(expr) {
+            return self.is_fixed_parameter(&field.base);
+        }
+        let variable = variable_name(expr).and_then(|name| self.scope.variable(name));
+        variable.is_some_and(|variable| self.parameters.contains(&variable.var) && variable.value.hold == Hold::Frozen)
+    }
+
+    /// An index that is the same throughout the call, and so is saved once.
+    fn read_once(&mut self, code: TokenStream) -> Int {
+        let text = code.to_token_stream().to_string();
+        if let Some((_, var)) = self.fixed_indices.iter().find(|(known, _)| *known == text) {
+            return Int::Var(*var);
+        }
+        let var = self.temporary("n", Ty::Int, Span::call_site());
+        self.vars[var].source = Some(code);
+        self.fixed_indices.push((text, var));
+        Int::Var(var)
+    }
+}

@@ -1,0 +1,114 @@
+//! What each name stands for.
+
+use std::rc::Rc;
+
+use proc_macro2::LineColumn;
+use syn::Ident;
+
+use super::{closure::Closure, stream::Stream, value::Value};
+use crate::ir::{Ty, VarId};
+
+/// A persistent list, so that a closure can keep the scope that it was written in.
+#[derive(Clone, Default)]
+pub struct Scope(Option<Rc<Entry>>);
+
+struct Entry {
+    name: Ident,
+    binding: Binding,
+    outer: Scope,
+}
+
+#[derive(Clone)]
+pub enum Binding {
+    Variable(Rc<Variable>),
+    /// An operand of a template.
+    Operand(Rc<Value>),
+    /// Inlined wherever it is called.
+    Closure(Rc<Closure>),
+    /// With the type of its result.
+    ClosureParameter(Rc<Value>, Ty),
+    Stream(Rc<Stream>),
+    Constant(Ty),
+    /// A local `macro_rules!`, with what its body mentions.
+    Macro(Vec<Binding>),
+}
+
+#[derive(Clone)]
+pub struct Variable {
+    pub var: VarId,
+    pub value: Value,
+    pub site: Site,
+    /// The variables that it may hold a `&mut` into.
+    pub lenders: Vec<Rc<Variable>>,
+    /// A `&mut` parameter outside `wrt`.
+    pub constant_parameter: bool,
+    /// Has a shadow only because a later statement may write a differentiated value into it.
+    pub starts_constant: bool,
+}
+
+impl Variable {
+    pub fn new(var: VarId, value: Value, name: &Ident) -> Variable {
+        let site = Site::of(name);
+        Variable { var, value, site, lenders: Vec::new(), constant_parameter: false, starts_constant: false }
+    }
+}
+
+/// Identifies a declaration from one pass of lowering to the next.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Site(String, LineColumn);
+
+impl Site {
+    pub fn of(name: &Ident) -> Site {
+        Site(name.to_string(), name.span().start())
+    }
+
+    /// The same declaration, as one of a closure that is called with differentiated values.
+    pub fn as_called(&self) -> Site {
+        Site(format!("{}()", self.0), self.1)
+    }
+}
+
+impl Scope {
+    pub fn bind(&mut self, name: &Ident, binding: Binding) {
+        let outer = std::mem::take(self);
+        *self = Scope(Some(Rc::new(Entry { name: name.clone(), binding, outer })));
+    }
+
+    pub fn get(&self, name: &Ident) -> Option<&Binding> {
+        let mut namesakes = self.entries().filter(|entry| entry.name == *name).peekable();
+        let innermost = *namesakes.peek()?;
+        let wanted = hygiene(name);
+        Some(&namesakes.find(|entry| hygiene(&entry.name) == wanted).unwrap_or(innermost).binding)
+    }
+
+    pub fn variable(&self, name: &Ident) -> Option<&Rc<Variable>> {
+        match self.get(name)? {
+            Binding::Variable(variable) => Some(variable),
+            _ => None,
+        }
+    }
+
+    pub fn bindings(&self) -> impl Iterator<Item = &Binding> {
+        self.entries().map(|entry| &entry.binding)
+    }
+
+    fn entries(&self) -> impl Iterator<Item = &Entry> {
+        std::iter::successors(self.0.as_deref(), |entry| entry.outer.0.as_deref())
+    }
+
+    /// The same names, with some of them standing for something else.
+    pub fn mapped(&self, replace: &impl Fn(&Binding) -> Binding) -> Scope {
+        let mut mapped = Scope::default();
+        for entry in self.entries().collect::<Vec<_>>().into_iter().rev() {
+            mapped.bind(&entry.name, replace(&entry.binding));
+        }
+        mapped
+    }
+}
+
+/// The macro expansion that wrote a name. `macro_rules!` keeps its own variables apart from its
+/// caller's, and a span's debug text (`#4 bytes(..)`) is the one place where stable Rust shows that.
+fn hygiene(name: &Ident) -> Option<String> {
+    let text = format!("{:?}", name.span());
+    Some(text.strip_prefix('#')?.split(' ').next()?.to_owned())
+}

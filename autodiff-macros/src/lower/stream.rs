@@ -1,0 +1,432 @@
+//! Iterator chains, as loops.
+//!
+//! std's own iterator yields the plain items, each tagged with its position in the sequence that it
+//! came from, and an [`Item`] says how to rebuild the user's item and find its shadow. Adapters
+//! whose closures decide what is yielded become [`Stage`]s of the loop's body.
+
+use std::rc::Rc;
+
+use proc_macro2::{Span, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::{Expr, ExprMethodCall, PatIdent, Result, spanned::Spanned};
+
+use super::effects::{bare, variable_name};
+use super::infer::among;
+use super::scope::Binding;
+use super::{Lower, Value, closure::Closure};
+use crate::ir::{Int, IntOp, Ty};
+
+#[derive(Clone)]
+pub struct Stream {
+    /// An expression for the iterator of tagged items.
+    pub source: TokenStream,
+    pub item: Item,
+    pub stages: Vec<Stage>,
+    /// The end of the range, if it is `0..end` in full.
+    pub end: Option<Int>,
+    pub span: Span,
+}
+
+#[derive(Clone)]
+pub enum Item {
+    Constant(Ty),
+    Integer(Option<Run>),
+    /// Comes as `(position, item)`.
+    Element { of: Value, view: View, run: Option<Run> },
+    Pair(Box<Item>, Box<Item>),
+    /// Comes as `Ok` from the first of two chained iterators and `Err` from the second.
+    Either(Box<Item>, Box<Item>),
+    Mapped(Box<Item>, Rc<Closure>),
+    Copied(Box<Item>, syn::Ident),
+}
+
+/// Evenly spaced positions, which the backward sweep computes instead of saving.
+#[derive(Clone)]
+pub struct Run {
+    start: Int,
+    step: Int,
+    descends: bool,
+}
+
+#[derive(Clone)]
+pub enum View {
+    One(Ty),
+    /// A slice that starts at the position times `stride`.
+    Slice { ty: Ty, stride: Int, len: Option<Int> },
+}
+
+#[derive(Clone)]
+pub enum Stage {
+    /// An adapter that takes a closure, by name.
+    Adapter(syn::Ident, Rc<Closure>),
+    Scan(Value, Rc<Closure>),
+    Flatten,
+    Copied(syn::Ident),
+    Enumerate,
+    Skip(Value),
+    Take(Value),
+    StepBy(Value),
+    Zip(Box<Stream>),
+}
+
+const SOURCES: &str = "iter iter_mut into_iter windows chunks chunks_exact chunks_mut chunks_exact_mut drain";
+/// No other type of std has these.
+const ITERATOR_ADAPTERS: &str = "enumerate rev skip step_by chain cycle filter_map flat_map scan take_while skip_while map_while";
+const SHARED_ADAPTERS: &str = "map zip filter take copied cloned flatten inspect by_ref fuse";
+
+impl Run {
+    const FROM_ZERO: Run = Run { start: Int::ZERO, step: Int::ONE, descends: false };
+
+    pub fn at(&self, count: Int) -> Int {
+        let op = if self.descends { IntOp::Subtract } else { IntOp::Add };
+        self.start.clone().apply(op, count * self.step.clone())
+    }
+}
+
+impl Item {
+    fn change_runs(&mut self, change: &impl Fn(Run) -> Option<Run>) {
+        match self {
+            Item::Constant(_) => {}
+            Item::Integer(run) | Item::Element { run, .. } => *run = run.take().and_then(change),
+            Item::Mapped(inner, _) | Item::Copied(inner, _) => inner.change_runs(change),
+            Item::Pair(first, second) | Item::Either(first, second) => {
+                first.change_runs(change);
+                second.change_runs(change);
+            }
+        }
+    }
+
+    fn without_runs(mut self) -> Item {
+        self.change_runs(&|_| None);
+        self
+    }
+
+    /// Whether rebuilding it runs the user's code, which skipping it would leave out.
+    fn calls_closure(&self) -> bool {
+        match self {
+            Item::Mapped(..) => true,
+            Item::Copied(inner, _) => inner.calls_closure(),
+            Item::Pair(first, second) | Item::Either(first, second) => first.calls_closure() || second.calls_closure(),
+            _ => false,
+        }
+    }
+}
+
+impl Stream {
+    fn new(source: TokenStream, item: Item, span: Span) -> Stream {
+        Stream { source, item, stages: Vec::new(), end: None, span }
+    }
+
+    fn staged(mut self, stage: Stage) -> Stream {
+        self.stages.push(stage);
+        Stream { end: None, ..self }
+    }
+
+    /// With one of std's adapters applied to the source.
+    fn adapted(self, name: &syn::Ident, argument: TokenStream, item: impl FnOnce(Item) -> Item) -> Stream {
+        let source = self.source;
+        Stream::new(quote_spanned!(name.span()=> ::core::iter::Iterator::#name(#source, #argument)), item(self.item), self.span)
+    }
+
+    /// For an iterator that is advanced from several places.
+    pub fn shared(self) -> Stream {
+        let source = self.source;
+        Stream { source: quote!(&mut #source), item: self.item.without_runs(), end: None, ..self }
+    }
+}
+
+impl Lower<'_> {
+    /// Whether `expr` is surely an iterator.
+    pub(super) fn is_stream(&self, expr: &Expr) -> bool {
+        match bare(expr) {
+            Expr::Range(_) => true,
+            Expr::MethodCall(call) => {
+                let name = call.method.to_string();
+                among(&name, SOURCES)
+                    || among(&name, ITERATOR_ADAPTERS) && (self.may_be_stream(&call.receiver) || name != "scan" && name != "chain")
+                    || among(&name, SHARED_ADAPTERS) && self.is_stream(&call.receiver)
+            }
+            Expr::Call(call) => super::library::iterator_function(call).is_some(),
+            Expr::Reference(borrow) => borrow.mutability.is_some() && self.is_stream(&borrow.expr),
+            other => {
+                matches!(variable_name(other).and_then(|name| self.scope.get(name)), Some(Binding::Stream(_)))
+                    || matches!(self.infer(other).peeled(), Ty::Iterator(_))
+            }
+        }
+    }
+
+    /// Whether `expr` is an iterator, given that it is used as one.
+    pub(super) fn may_be_stream(&self, expr: &Expr) -> bool {
+        self.is_stream(expr)
+            || matches!(bare(expr), Expr::MethodCall(call) if among(&call.method.to_string(), SHARED_ADAPTERS))
+    }
+
+    /// Lowers anything that a `for` loop can run over.
+    pub(super) fn stream(&mut self, expr: &Expr) -> Result<Stream> {
+        let span = expr.span();
+        self.deeper(span, |this| match bare(expr) {
+            Expr::Range(range) => this.range_stream(range),
+            Expr::MethodCall(call) if this.takes_apart(call) => this.method_stream(call),
+            Expr::Call(call) if this.is_active(expr) && let Some(name) = super::library::iterator_function(call) => {
+                this.function_stream(name, call)
+            }
+            Expr::Reference(borrow) if this.is_stream(expr) && this.is_active(expr) => this.held_stream(&borrow.expr),
+            other if let Some(Binding::Stream(stream)) = variable_name(other).and_then(|name| this.scope.get(name)) => {
+                Ok((**stream).clone())
+            }
+            other => {
+                let value = this.expr(other)?;
+                Ok(this.stream_over(value))
+            }
+        })
+    }
+
+    /// Whether a link of a chain is lowered. A constant one is too where it is simple, so that its
+    /// floats can be read again instead of saved.
+    fn takes_apart(&self, call: &ExprMethodCall) -> bool {
+        let (name, whole) = (call.method.to_string(), Expr::MethodCall(call.clone()));
+        if self.is_active(&whole) {
+            return self.may_be_stream(&whole);
+        }
+        let follows_known = match bare(&call.receiver) {
+            Expr::MethodCall(inner) if !among(&name, SOURCES) => self.takes_apart(inner),
+            Expr::Range(_) => true,
+            other => among(&name, SOURCES) && self.infer(other).is_sequence(),
+        };
+        follows_known && among(&name, "iter windows chunks chunks_exact enumerate zip rev skip take step_by copied")
+    }
+
+    pub(super) fn stream_over(&mut self, value: Value) -> Stream {
+        let span = value.span();
+        let is_borrowed_iterator = matches!(&value.ty, Ty::Exclusive(inner) if matches!(**inner, Ty::Iterator(_)));
+        let value = if value.is_active() && !is_borrowed_iterator { self.keep_for_loop(value) } else { value };
+        let code = &value.code;
+        self.elements(quote_spanned!(span=> ::core::iter::IntoIterator::into_iter(#code)), View::One(value.ty.item()), value)
+    }
+
+    /// A shadow that stays right while a loop runs over the value.
+    fn keep_for_loop(&mut self, value: Value) -> Value {
+        if super::value::can_alias(&value) && !matches!(value.shadow, super::Shadow::Parts(_)) { value } else { self.copy(value) }
+    }
+
+    fn elements(&mut self, source: TokenStream, view: View, of: Value) -> Stream {
+        let span = of.span();
+        match view {
+            View::One(ty) if !of.is_active() && of.origin.is_none() => Stream::new(source, Item::Constant(ty), span),
+            view => {
+                let item = Item::Element { of, view, run: Some(Run::FROM_ZERO) };
+                Stream::new(quote!(::core::iter::Iterator::enumerate(#source)), item, span)
+            }
+        }
+    }
+
+    fn range_stream(&mut self, range: &syn::ExprRange) -> Result<Stream> {
+        let mut bound = |bound: &Option<Box<Expr>>| -> Result<Option<(TokenStream, Int)>> {
+            let Some(bound) = bound else { return Ok(None) };
+            let (formula, value) = (self.fixed_index(bound), self.discard_derivative(bound)?);
+            if let Some(literal @ Int::Literal(_)) = formula {
+                return Ok(Some((value.code, literal)));
+            }
+            let value = Value { ty: Ty::Int, ..value };
+            let code = if value.var.is_some_and(|var| !self.vars[var].mutable) { value } else { self.evaluate(value.code, Ty::Int) };
+            Ok(Some((code.code, formula.or(code.var.map(Int::Var)).unwrap_or(Int::ZERO))))
+        };
+        let ((start, first), (end, last)) = (bound(&range.start)?.unzip(), bound(&range.end)?.unzip());
+        let (limits, is_whole) = (range.limits, first == Some(Int::ZERO) && matches!(range.limits, syn::RangeLimits::HalfOpen(_)));
+        let item = Item::Integer(first.map(|start| Run { start, ..Run::FROM_ZERO }));
+        Ok(Stream { end: last.filter(|_| is_whole), ..Stream::new(quote!(#start #limits #end), item, range.span()) })
+    }
+
+    fn function_stream(&mut self, name: &str, call: &syn::ExprCall) -> Result<Stream> {
+        let (span, args): (_, Vec<_>) = (call.span(), call.args.iter().collect());
+        self.check_is_std(&call.func, name);
+        let chain = match (name, &args[..]) {
+            ("zip", [first, second]) => {
+                let (first, second) = (self.stream(first)?, self.stream(second)?);
+                return self.zip(first, second, span);
+            }
+            ("once", [item]) => quote_spanned!(span=> [#item].into_iter()),
+            ("repeat", [item]) => quote_spanned!(span=> [#item].into_iter().cycle()),
+            ("repeat_n", [item, count]) => quote_spanned!(span=> [#item].into_iter().cycle().take(#count)),
+            ("repeat_with", [make]) => quote_spanned!(span=> (0usize..).map(|_| (#make)())),
+            ("successors", [first, next]) => quote_spanned!(span=> (0usize..).scan(#first, |__state, _| {
+                let __current = ::core::mem::replace(__state, None)?;
+                *__state = (#next)(&__current);
+                Some(__current)
+            })),
+            _ => return Err(super::refuse(call, "into this iterator", "use a `for` loop")),
+        };
+        self.stream(&syn::parse2(chain)?)
+    }
+
+    fn source_stream(&mut self, call: &ExprMethodCall) -> Result<Stream> {
+        let (name, text, span) = (&call.method, call.method.to_string(), call.method.span());
+        let receiver = &call.receiver;
+        if text == "drain" {
+            let range = &call.args;
+            return self.stream(&syn::parse_quote_spanned!(span=> #receiver.__drained(#range)));
+        }
+        if text == "into_iter" {
+            if self.is_stream(receiver) {
+                return self.stream(receiver);
+            }
+            let value = self.expr(receiver)?;
+            let value = self.keep_for_loop(value);
+            self.check_no_namesake(&value, name);
+            let code = &value.code;
+            return Ok(self.elements(quote_spanned!(span=> #code.#name()), View::One(value.ty.item()), value));
+        }
+        let (place, exclusive) = (self.place(receiver, false)?, text.ends_with("_mut"));
+        let place = if exclusive && place.fresh { self.scratch(place) } else { self.whole(place) };
+        self.check_no_namesake(&place, name);
+        let (code, element) = (place.code.clone(), place.ty.element());
+        let borrowed = place.clone().seen_as(quote!(&#code), place.ty.peeled().clone().borrowed(exclusive));
+        let of = if exclusive || super::value::can_alias(&borrowed) { borrowed } else { self.copy(borrowed) };
+        let Some(size) = call.args.first() else {
+            let item = if place.ty.is_sequence() || exclusive { element.borrowed(exclusive) } else { Ty::Unknown };
+            return Ok(self.elements(quote_spanned!(span=> #code.#name()), View::One(item), of));
+        };
+        let size = self.index(size)?;
+        let view = View::Slice {
+            ty: element.sequence().borrowed(exclusive),
+            stride: if text == "windows" { Int::ONE } else { size.clone() },
+            len: (text == "windows" || text.contains("exact")).then(|| size.clone()),
+        };
+        let size = size.code(&self.vars, span);
+        Ok(self.elements(quote_spanned!(span=> #code.#name(#size)), view, of))
+    }
+
+    fn method_stream(&mut self, call: &ExprMethodCall) -> Result<Stream> {
+        let (name, text) = (&call.method, call.method.to_string());
+        if among(&text, SOURCES) {
+            return self.source_stream(call);
+        }
+        if text == "by_ref" {
+            return self.held_stream(&call.receiver);
+        }
+        let stream = self.stream(&call.receiver)?;
+        let is_direct = stream.stages.is_empty();
+        Ok(match (text.as_str(), &call.args.iter().collect::<Vec<_>>()[..]) {
+            ("fuse", []) => stream,
+            ("map", [closure]) if is_direct => {
+                Stream { item: Item::Mapped(Box::new(stream.item), self.callable(closure)?), ..stream }
+            }
+            ("copied" | "cloned", []) if is_direct => Stream { item: Item::Copied(Box::new(stream.item), name.clone()), ..stream },
+            ("copied" | "cloned", []) => stream.staged(Stage::Copied(name.clone())),
+            ("enumerate", []) if is_direct => {
+                stream.adapted(name, quote!(), |item| Item::Pair(Box::new(Item::Integer(Some(Run::FROM_ZERO))), Box::new(item)))
+            }
+            ("enumerate", []) => stream.staged(Stage::Enumerate),
+            ("flatten", []) => stream.staged(Stage::Flatten),
+            ("zip", [other]) => {
+                let other = self.stream(other)?;
+                self.zip(stream, other, name.span())?
+            }
+            ("chain", [other]) => {
+                let (first, second) = (self.direct(stream)?, self.stream(other)?);
+                let second = self.direct(second)?;
+                let (a, b) = (first.source, second.source);
+                let item = Item::Either(Box::new(first.item), Box::new(second.item)).without_runs();
+                Stream::new(quote!(__rt::either(#a, #b)), item, first.span)
+            }
+            ("cycle", []) => self.direct(stream)?.adapted(name, quote!(), Item::without_runs),
+            ("rev", []) => self.reversed(stream, name)?,
+            ("skip" | "take" | "step_by", [count]) => self.thinned(stream, name, count)?,
+            ("scan", [start, closure]) => {
+                let start = self.expr(start)?;
+                stream.staged(Stage::Scan(self.keep(start), self.callable(closure)?))
+            }
+            (_, [closure]) => stream.staged(Stage::Adapter(name.clone(), self.callable(closure)?)),
+            _ => return Err(super::refuse(name, "through this adapter", "use a `for` loop")),
+        })
+    }
+
+    fn zip(&mut self, first: Stream, second: Stream, span: Span) -> Result<Stream> {
+        let second = self.direct(second)?;
+        if !first.stages.is_empty() {
+            return Ok(first.staged(Stage::Zip(Box::new(second))));
+        }
+        let name = syn::Ident::new("zip", span);
+        Ok(first.adapted(&name, second.source, |item| Item::Pair(Box::new(item), Box::new(second.item))))
+    }
+
+    fn reversed(&mut self, stream: Stream, name: &syn::Ident) -> Result<Stream> {
+        let stream = self.direct(stream)?;
+        let source = self.evaluate(stream.source, Ty::Unknown).code;
+        let count = self.evaluate(quote!(::core::iter::Iterator::size_hint(&#source).0), Ty::Int);
+        let last = self.as_index(count).apply(IntOp::Excess, Int::ONE);
+        Ok(Stream { source, ..stream }.adapted(name, quote!(), |mut item| {
+            item.change_runs(&|run| Some(Run { start: run.at(last.clone()), descends: !run.descends, ..run }));
+            item
+        }))
+    }
+
+    /// `skip`, `take` or `step_by`
+    fn thinned(&mut self, stream: Stream, name: &syn::Ident, count: &Expr) -> Result<Stream> {
+        let count = self.index(count)?;
+        let code = count.code(&self.vars, name.span());
+        if !stream.stages.is_empty() || name != "take" && stream.item.calls_closure() {
+            let count = Value::plain(quote!((#code)), Ty::Int);
+            let stage = if name == "skip" { Stage::Skip } else if name == "take" { Stage::Take } else { Stage::StepBy };
+            return Ok(stream.staged(stage(count)));
+        }
+        Ok(stream.adapted(name, code, |mut item| {
+            item.change_runs(&|run| match name.to_string().as_str() {
+                "skip" => Some(Run { start: run.at(count.clone()), ..run }),
+                "step_by" => Some(Run { step: run.step * count.clone(), ..run }),
+                _ => Some(run),
+            });
+            item
+        }))
+    }
+
+    /// The same items from a stream without stages: they are collected first if need be.
+    pub(super) fn direct(&mut self, stream: Stream) -> Result<Stream> {
+        if stream.stages.is_empty() {
+            return Ok(stream);
+        }
+        let collected = self.collect(&stream)?;
+        Ok(self.stream_over(collected))
+    }
+
+    /// An iterator in a variable, which this use advances and a later one may too.
+    pub(super) fn held_stream(&mut self, expr: &Expr) -> Result<Stream> {
+        match variable_name(expr).and_then(|name| self.scope.get(name)) {
+            Some(Binding::Stream(stream)) => Ok((**stream).clone().shared()),
+            Some(_) if self.is_active(expr) => Err(super::refuse(expr, "through this iterator", "bind it with `let mut` first")),
+            _ => {
+                let stream = self.stream(expr)?;
+                let stream = self.direct(stream)?;
+                let is_place = super::place::is_place(expr);
+                Ok(if is_place { Stream { source: self.verbatim(expr).code, ..stream } } else { self.stored(stream) }.shared())
+            }
+        }
+    }
+
+    pub(super) fn stored(&mut self, stream: Stream) -> Stream {
+        let source = self.evaluate(stream.source, Ty::Unknown).code;
+        let var = self.vars.newest();
+        self.vars[var].mutable = true;
+        Stream { source, ..stream }
+    }
+
+    /// `let name = an.iterator().chain();`
+    pub(super) fn bind_stream(&mut self, binder: &PatIdent, init: &Expr) -> Result<bool> {
+        if !self.is_active(init) || !self.is_stream(init) || matches!(bare(init), Expr::Range(_)) {
+            return Ok(false);
+        }
+        let stream = self.stream(init)?;
+        self.bind_stream_value(binder, stream)?;
+        Ok(true)
+    }
+
+    pub(super) fn bind_stream_value(&mut self, binder: &PatIdent, mut stream: Stream) -> Result<()> {
+        if binder.mutability.is_some() {
+            stream = self.direct(stream)?;
+            stream = Stream { item: stream.item.without_runs(), end: None, ..stream };
+        }
+        let stream = self.stored(stream);
+        self.scope.bind(&binder.ident, stream.into());
+        Ok(())
+    }
+}

@@ -1,0 +1,287 @@
+//! Copying syntax that no derivative passes through. Only names and jumps change.
+
+use proc_macro2::{Group, TokenStream, TokenTree};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::visit_mut::{self, VisitMut};
+use syn::{Expr, Ident, Lifetime, parse_quote_spanned, spanned::Spanned};
+
+use super::effects::{Uses, bare, variable_name};
+use super::scope::{Binding, Scope};
+use super::{Lower, Target, TargetKind, Value, macros};
+use crate::ir::{Plain, Stmt, Ty};
+
+pub struct Copied {
+    pub code: TokenStream,
+    pub exits: Vec<Lifetime>,
+}
+
+impl Lower<'_> {
+    pub(super) fn verbatim(&self, expr: &Expr) -> Copied {
+        let mut copier = Copier::new(&self.scope, &self.targets, expr);
+        let mut expr = expr.clone();
+        copier.visit_expr_mut(&mut expr);
+        Copied { code: expr.into_token_stream(), exits: copier.exits }
+    }
+
+    pub(super) fn verbatim_tokens(&self, tokens: TokenStream) -> TokenStream {
+        let free = Uses::of(&parse_quote_spanned!(tokens.span()=> any!(; #tokens))).names;
+        Copier { free, ..Copier::new(&self.scope, &[], &Expr::Verbatim(quote!())) }.rename_tokens(tokens)
+    }
+
+    /// Runs `expr` as it stands, for a value without a derivative.
+    pub(super) fn plain(&mut self, expr: &Expr) -> Value {
+        let copied = self.verbatim(expr);
+        self.run_copied(expr, copied)
+    }
+
+    /// Like `plain`, for an expression that looks at differentiated values.
+    pub(super) fn observed(&mut self, expr: &Expr) -> Value {
+        let copied = self.verbatim(expr);
+        let code = self.guard_against_writes(expr, copied.code);
+        self.run_copied(expr, Copied { code, ..copied })
+    }
+
+    fn run_copied(&mut self, expr: &Expr, Copied { code, exits }: Copied) -> Value {
+        let ty = self.infer(expr);
+        if is_literal(expr) || variable_name(expr).is_some() {
+            return Value::plain(code, ty);
+        }
+        let var = self.temporary("v", ty, expr.span());
+        self.stmts.push(Stmt::Plain(Plain { result: Some(var), code, exits, binds: Vec::new() }));
+        self.fresh_value(var, false)
+    }
+
+    /// Makes it a compile error for `code` to change a differentiated variable, which a macro or a
+    /// method of unknown type could do without showing it.
+    pub(super) fn guard_against_writes(&self, expr: &Expr, code: TokenStream) -> TokenStream {
+        let uses = Uses::of(expr);
+        let mut watched = Watched { lower: self, places: Vec::new(), free: &uses.names, inside_macro: false };
+        syn::visit::Visit::visit_expr(&mut watched, expr);
+        let places = watched.places;
+        if places.is_empty() {
+            return code;
+        }
+        quote_spanned!(expr.span()=> __rt::unchanged((#(&#places,)*), #code))
+    }
+}
+
+pub fn is_literal(expr: &Expr) -> bool {
+    match bare(expr) {
+        Expr::Lit(_) => true,
+        Expr::Unary(unary) => matches!(unary.op, syn::UnOp::Neg(_)) && is_literal(&unary.expr),
+        _ => false,
+    }
+}
+
+/// Collects the writable, differentiated places that macros and methods of unknown types are given.
+struct Watched<'a> {
+    lower: &'a Lower<'a>,
+    free: &'a [Ident],
+    places: Vec<TokenStream>,
+    inside_macro: bool,
+}
+
+impl Watched<'_> {
+    /// Returns whether `place` was a variable or a field of one.
+    fn watch(&mut self, place: &Expr) -> bool {
+        let mut start = bare(place);
+        while let Expr::Field(field) = start {
+            start = bare(&field.base);
+        }
+        let Some(name) = variable_name(start) else { return false };
+        let value = self.lower.scope.get(name).and_then(Binding::value);
+        if self.free.contains(name) && value.is_some_and(|value| value.writable && value.is_active()) {
+            self.places.push(self.lower.verbatim(place).code);
+        }
+        true
+    }
+}
+
+impl<'a> syn::visit::Visit<'a> for Watched<'_> {
+    fn visit_expr(&mut self, expr: &'a Expr) {
+        if self.inside_macro && self.watch(expr) {
+            return;
+        }
+        if let Expr::MethodCall(call) = expr
+            && matches!(self.lower.infer(&call.receiver).peeled(), Ty::Unknown)
+        {
+            let mut receiver = bare(&call.receiver);
+            while let Expr::Index(index) = receiver {
+                receiver = bare(&index.expr);
+            }
+            self.watch(receiver);
+        }
+        syn::visit::visit_expr(self, expr);
+    }
+
+    fn visit_macro(&mut self, call: &'a syn::Macro) {
+        let outer = std::mem::replace(&mut self.inside_macro, true);
+        for argument in macros::arguments(call).unwrap_or_default() {
+            syn::visit::Visit::visit_expr(self, &argument);
+        }
+        self.inside_macro = outer;
+    }
+}
+
+/// Renames every occurrence of a free name, inner declarations of it too, which keeps the meaning
+/// without tracking scopes.
+struct Copier<'a> {
+    scope: &'a Scope,
+    free: Vec<Ident>,
+    targets: &'a [Target],
+    exits: Vec<Lifetime>,
+    /// The loops and labelled blocks inside the copy that enclose the current expression.
+    inner: Vec<(Option<Lifetime>, TargetKind)>,
+}
+
+impl<'a> Copier<'a> {
+    fn new(scope: &'a Scope, targets: &'a [Target], expr: &Expr) -> Self {
+        Copier { scope, free: Uses::of(expr).names, targets, exits: Vec::new(), inner: Vec::new() }
+    }
+
+    fn replacement(&self, name: &Ident) -> Option<TokenStream> {
+        match self.scope.get(name).filter(|_| self.free.contains(name))? {
+            Binding::Closure(closure) => {
+                let mut code = closure.expr.clone();
+                Copier::new(&closure.scope, &[], &closure.expr).visit_expr_mut(&mut code);
+                Some(quote!((#code)))
+            }
+            binding => Some(respan(binding.value()?.code.clone(), name)),
+        }
+    }
+
+    fn rename_tokens(&self, tokens: TokenStream) -> TokenStream {
+        let mut renamed = TokenStream::new();
+        let (mut dots, mut in_path) = (0, false);
+        for token in tokens {
+            let is_member = dots == 1 || in_path;
+            dots = if matches!(&token, TokenTree::Punct(mark) if mark.as_char() == '.') { dots + 1 } else { 0 };
+            in_path = matches!(&token, TokenTree::Punct(mark) if matches!(mark.as_char(), '$' | '\''));
+            match token {
+                TokenTree::Ident(name) if !is_member && let Some(code) = self.replacement(&name) => renamed.extend(code),
+                TokenTree::Group(group) => {
+                    let mut copy = Group::new(group.delimiter(), self.rename_tokens(group.stream()));
+                    copy.set_span(group.span());
+                    renamed.extend([TokenTree::Group(copy)]);
+                }
+                other => renamed.extend([other]),
+            }
+        }
+        renamed
+    }
+
+    /// The label outside the copy that a jump goes to, if it leaves the copy.
+    fn leave(&mut self, label: Option<&Lifetime>, kind: TargetKind) -> Option<&'a Target> {
+        let matches = |written: Option<&Lifetime>, of: TargetKind| match label {
+            Some(_) => written == label,
+            None => of == kind,
+        };
+        if self.inner.iter().any(|(written, of)| matches(written.as_ref(), *of) || *of == TargetKind::Function) {
+            return None;
+        }
+        let target = self.targets.iter().rev().find(|target| matches(target.written_label.as_ref(), target.kind))?;
+        Some(target)
+    }
+
+    fn redirect(&mut self, expr: &mut Expr) {
+        let span = expr.span();
+        match expr {
+            Expr::Break(jump) if let Some(target) = self.leave(jump.label.as_ref(), TargetKind::Loop) => {
+                jump.label = Some(target.label.clone());
+                self.exits.push(target.label.clone());
+            }
+            Expr::Continue(jump) if let Some(target) = self.leave(jump.label.as_ref(), TargetKind::Loop) => {
+                jump.label = Some(target.next.clone());
+                self.exits.push(target.next.clone());
+            }
+            Expr::Return(jump) if let Some(Target { label, .. }) = self.leave(None, TargetKind::Function) => {
+                let value = jump.expr.iter();
+                *expr = parse_quote_spanned!(span=> break #label #((#value))*);
+                self.exits.push(label.clone());
+            }
+            Expr::Try(attempt) if let Some(Target { label, .. }) = self.leave(None, TargetKind::Function) => {
+                let attempt = &attempt.expr;
+                *expr = parse_quote_spanned!(span=> (match __rt::Fallible::split(#attempt) {
+                    ::core::result::Result::Ok(value) => value,
+                    ::core::result::Result::Err(failure) => break #label __rt::FromFailure::from_failure(failure),
+                }));
+                self.exits.push(label.clone());
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Points a lone name at its use, so that errors about it do.
+fn respan(code: TokenStream, at: &Ident) -> TokenStream {
+    match syn::parse2::<Ident>(code.clone()) {
+        Ok(mut name) => {
+            name.set_span(name.span().located_at(at.span()));
+            name.into_token_stream()
+        }
+        Err(_) => code,
+    }
+}
+
+impl VisitMut for Copier<'_> {
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        if let Expr::Path(_) = expr
+            && let Some(code) = variable_name(expr).and_then(|name| self.replacement(name))
+        {
+            *expr = Expr::Verbatim(code);
+            return;
+        }
+        let name = |label: &Option<syn::Label>| label.as_ref().map(|label| label.name.clone());
+        let entered = match expr {
+            Expr::Loop(syn::ExprLoop { label, .. })
+            | Expr::While(syn::ExprWhile { label, .. })
+            | Expr::ForLoop(syn::ExprForLoop { label, .. }) => Some((name(label), TargetKind::Loop)),
+            Expr::Block(block) => Some((name(&block.label), TargetKind::Block)),
+            Expr::Closure(_) | Expr::Async(_) => Some((None, TargetKind::Function)),
+            _ => None,
+        };
+        let outer = self.inner.len();
+        self.inner.extend(entered);
+        visit_mut::visit_expr_mut(self, expr);
+        self.inner.truncate(outer);
+        self.redirect(expr);
+    }
+
+    fn visit_pat_ident_mut(&mut self, binder: &mut syn::PatIdent) {
+        if let Some(Ok(name)) = self.replacement(&binder.ident).map(syn::parse2) {
+            binder.ident = name;
+        }
+        visit_mut::visit_pat_ident_mut(self, binder);
+    }
+
+    fn visit_field_value_mut(&mut self, field: &mut syn::FieldValue) {
+        field.colon_token.get_or_insert_default();
+        visit_mut::visit_field_value_mut(self, field);
+    }
+
+    fn visit_field_pat_mut(&mut self, field: &mut syn::FieldPat) {
+        field.colon_token.get_or_insert_default();
+        visit_mut::visit_field_pat_mut(self, field);
+    }
+
+    fn visit_item_mut(&mut self, item: &mut syn::Item) {
+        if let syn::Item::Macro(definition) = item {
+            definition.mac.tokens = self.rename_tokens(definition.mac.tokens.clone());
+        }
+    }
+
+    fn visit_macro_mut(&mut self, call: &mut syn::Macro) {
+        let captured = macros::captured_arguments(call, |name| self.replacement(name));
+        call.tokens = match macros::arguments(call) {
+            Some(mut arguments) => {
+                arguments.iter_mut().for_each(|argument| match argument {
+                    Expr::Assign(named) => self.visit_expr_mut(&mut named.right),
+                    other => self.visit_expr_mut(other),
+                });
+                macros::with_arguments(call, arguments)
+            }
+            None => self.rename_tokens(call.tokens.clone()),
+        };
+        call.tokens.extend(captured);
+    }
+}

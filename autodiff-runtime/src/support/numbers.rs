@@ -1,0 +1,98 @@
+//! Numbers whose type the macro does not know.
+
+use core::ops::{Bound, Range, RangeBounds};
+
+use num_traits::{One, Zero};
+
+#[diagnostic::on_unimplemented(
+    message = "#[differentiate] expected a `usize` index here, and found `{Self}`",
+    note = "write a range in place, as in `&x[a..b]`"
+)]
+pub trait IndexValue {
+    fn get(&self) -> usize;
+}
+
+impl IndexValue for usize {
+    #[inline(always)]
+    fn get(&self) -> usize {
+        *self
+    }
+}
+
+macro_rules! through_references {
+    ($($reference:ty),*) => {$(
+        impl<I: IndexValue> IndexValue for $reference {
+            #[inline(always)]
+            fn get(&self) -> usize {
+                I::get(self)
+            }
+        }
+    )*};
+}
+through_references!(&I, &mut I);
+
+#[inline(always)]
+pub fn index(value: &impl IndexValue) -> usize {
+    value.get()
+}
+
+/// A range with its open ends filled in.
+pub fn span_of(range: &impl RangeBounds<usize>, len: usize) -> Range<usize> {
+    let start = match range.start_bound() {
+        Bound::Included(&start) => start,
+        Bound::Excluded(&start) => start + 1,
+        Bound::Unbounded => 0,
+    };
+    let end = match range.end_bound() {
+        Bound::Included(&last) => last + 1,
+        Bound::Excluded(&end) => end,
+        Bound::Unbounded => len,
+    };
+    start..end
+}
+
+/// An item that `sum` or `product` can take: a primitive number, or a reference to one.
+#[diagnostic::on_unimplemented(
+    message = "#[differentiate] can follow `sum` and `product` of numbers only, not of `{Self}`",
+    note = "use `fold` with the operator"
+)]
+pub trait Term<N> {
+    fn number(self) -> N;
+}
+
+impl<N: num_traits::NumCast + Copy> Term<N> for N {
+    #[inline(always)]
+    fn number(self) -> N {
+        self
+    }
+}
+
+impl<N: num_traits::NumCast + Copy> Term<N> for &N {
+    #[inline(always)]
+    fn number(self) -> N {
+        *self
+    }
+}
+
+/// `term` as a number of the type of `total`.
+#[inline(always)]
+pub fn number<N>(_total: &N, term: impl Term<N>) -> N {
+    term.number()
+}
+
+#[inline(always)]
+pub fn empty_sum<N: Zero>() -> N {
+    N::zero()
+}
+
+#[inline(always)]
+pub fn empty_product<N: One>() -> N {
+    N::one()
+}
+
+/// The result of a conversion to a float, which cannot fail for a primitive number.
+#[inline(always)]
+#[track_caller]
+pub fn converted<F>(result: Option<F>) -> F {
+    result.expect("#[differentiate] follows conversions of primitive numbers only")
+}
