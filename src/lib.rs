@@ -40,7 +40,7 @@ pub use autodiff_runtime as __private;
 /// Everything that a differentiated program needs: `use differentiate::prelude::*;`.
 pub mod prelude {
     pub use crate::{
-        Activations, Differentiable, Gradient, Matrix, derivative, detach, differentiate, relu,
+        Differentiable, Gradient, Matrix, derivative, detach, differentiate, relu,
         sigmoid, softplus, zero_gradient,
     };
 }

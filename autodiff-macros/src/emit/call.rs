@@ -237,6 +237,10 @@ fn sibling_path(callee: &Callee, prefix: &str, arity: usize) -> (Vec<TokenStream
             let (path, given) = split_turbofish(path);
             let span = path.span();
             let (fallback, sibling) = (format_ident!("Plain{arity}", span = span), format_ident!("__{prefix}", span = span));
+            // An import cannot choose between a glob's name and a macro's, and the prelude has these.
+            if path.get_ident().is_some_and(|name| crate::ir::among(&name.to_string(), "relu sigmoid softplus")) {
+                return (Vec::new(), quote_spanned!(span=> #path::#sibling), given);
+            }
             let imports = vec![quote_spanned!(span=> use __rt::#fallback as __twin;), quote_spanned!(span=> use #path as __twin;)];
             (imports, quote_spanned!(span=> __twin::#sibling), given)
         }

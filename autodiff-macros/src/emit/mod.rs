@@ -82,7 +82,7 @@ impl<'a> Emitter<'a> {
             results.push(self.shadow_name(Side::Tangent, self.function.result));
         }
         let pullback = self.mode.has_pullback().then(|| self.pullback(erase));
-        quote!(#tangents let __depth = __call.depth(); #storage #sweep (#(#results,)* #pullback))
+        quote!(let __depth = __rt::Call::depth(&__call); #tangents #storage #sweep (#(#results,)* #pullback))
     }
 
     /// Binds the tangent of each parameter, and of a closure's captures.
@@ -130,6 +130,11 @@ impl<'a> Emitter<'a> {
         let seed = self.shadow_name(Side::Adjoint, function.result);
         let targets = function.params.iter().map(|param| self.shadow_name(Side::Adjoint, param.var));
         let (cursors, sweep) = (self.cursors(&function.body), self.backward(&function.body));
+        let witness = self.witness(Side::Adjoint, function.result);
+        let seed_type = match self.number_type(Side::Adjoint, function.result) {
+            Some(ty) => quote!(let mut #seed: #ty = #seed;),
+            None => quote!(__rt::pin(#witness, &#seed);),
+        };
         let erase = erase.then(|| quote!(.erased()));
         let (call, captures) = match function.environment {
             None => (quote!(__call: __rt::Call<'_>), None),
@@ -138,7 +143,7 @@ impl<'a> Emitter<'a> {
                 (quote!(mut __call), Some(quote!(let #name = __rt::captures(#witness, &mut __call);)))
             }
         };
-        quote!(__rt::Pullback::new(__ports, move |mut #seed, (#(#targets,)*), #call| { #captures #cursors #sweep }) #erase)
+        quote!(__rt::Pullback::new(__ports, move |mut #seed, (#(#targets,)*), #call| { #seed_type #captures #cursors #sweep }) #erase)
     }
 
     /// A closure of the same shape as a sibling.

@@ -170,7 +170,9 @@ impl Lower<'_> {
         }
         let result = self.temporary("result", ty.map_or(Ty::Unknown, |ty| self.ty(ty)).refined(&value.ty), value.span());
         self.vars[result].annotation = ty.cloned();
-        let code = if value.code.is_empty() { quote!(__rt::never()) } else { value.code.clone() };
+        // A body that ends in a statement gives `()`, or else does not end.
+        let is_unit = ty.is_none_or(|ty| self.ty(ty) == Ty::UNIT);
+        let code = if !value.code.is_empty() { value.code.clone() } else if is_unit { quote!(()) } else { quote!(__rt::never()) };
         self.stmts.push(Stmt::Plain(Plain { result: Some(result), code, ..Plain::default() }));
         self.give_shadow(result, &value);
         result

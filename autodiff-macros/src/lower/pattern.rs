@@ -82,7 +82,8 @@ pub struct Matched {
 impl Lower<'_> {
     /// `let pattern = value;`
     pub(super) fn bind_let(&mut self, pattern: &Pat, value: Value, lenders: Vec<Rc<Variable>>) -> Result<()> {
-        let (pattern, annotation) = match pattern {
+        let value = if value.code.is_empty() { Value::unit() } else { value };
+ let (pattern, annotation) = match pattern {
             Pat::Type(typed) => (&*typed.pat, Some(&*typed.ty)),
             other => (other, None),
         };

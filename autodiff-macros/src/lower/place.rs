@@ -102,7 +102,7 @@ impl Lower<'_> {
         let (span, container) = (expr.bracket_token.span.join(), base.code.clone());
         let indexed = |index: TokenStream| quote_spanned!(span=> #container[#index]);
         let is_std = base.ty.is_sequence() || self.is_shape;
-        if let (Expr::Range(range), true) = (bare(&expr.index), is_std) {
+        if let Expr::Range(range) = bare(&expr.index) && (is_std || base.is_active()) {
             let start = range.start.as_ref().map_or(Ok(Int::ZERO), |start| self.index(start))?;
             let end = range.end.as_ref().map(|end| self.index(end)).transpose()?;
             let (from, limits) = (start.code(&self.vars, span), range.limits);

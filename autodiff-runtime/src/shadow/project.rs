@@ -70,3 +70,13 @@ impl<A: Tracked + ?Sized, B: ?Sized> Project<&Lens<A, B>> for A {
         lens.focus(self)
     }
 }
+
+/// An option's shadow is a sequence of one.
+impl<S: Shadow> Project<usize> for super::Maybe<S> {
+    type Out = S;
+
+    #[inline]
+    fn project(&mut self, _: usize) -> &mut S {
+        self.payload()
+    }
+}
