@@ -40,8 +40,8 @@ pub use autodiff_runtime as __private;
 /// Everything that a differentiated program needs: `use differentiate::prelude::*;`.
 pub mod prelude {
     pub use crate::{
-        Differentiable, Gradient, Matrix, derivative, detach, differentiate, relu,
-        sigmoid, softplus, zero_gradient,
+        Differentiable, Gradient, Matrix, derivative, detach, differentiate, relu, sigmoid,
+        softplus, zero_gradient,
     };
 }
 

@@ -5,6 +5,7 @@ mod support;
 use differentiate::prelude::*;
 use num_traits::Float;
 use std::cell::Cell;
+use std::collections::HashMap;
 use std::rc::Rc;
 use support::panics::panic_of;
 use support::{assert_close, numeric_gradient, numeric_jvp, uneven};
@@ -219,4 +220,62 @@ fn a_function_that_does_not_repeat_itself_is_caught() {
             .message
             .contains("the result changed")
     );
+}
+
+#[test]
+fn a_constant_of_the_inner_function_flows_through_its_callees() {
+    #[derive(Differentiable)]
+    struct Network {
+        gains: Vec<f64>,
+    }
+
+    #[differentiate(second_order)]
+    impl Network {
+        fn forward(&self, t: f64) -> f64 {
+            self.gains.iter().fold(t, |h, gain| (gain * h).sin())
+        }
+    }
+
+    #[differentiate(second_order)]
+    fn envelope(decay: f64) -> f64 {
+        (-decay).exp()
+    }
+
+    #[differentiate(second_order, wrt(t))]
+    fn solution(network: &Network, decay: f64, t: f64) -> f64 {
+        envelope(decay) * network.forward(t)
+    }
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let network = Network {
+            gains: x[..2].to_vec(),
+        };
+        solution::grad(&network, x[2], x[3]).powi(2)
+    }
+
+    assert_derivatives!(f, X);
+}
+
+#[test]
+fn constants_of_types_without_derivatives_keep_their_methods() {
+    struct Table(Vec<f64>);
+
+    impl Table {
+        fn largest(&self) -> f64 {
+            self.0.iter().copied().fold(0.0, f64::max)
+        }
+    }
+
+    #[differentiate(second_order, wrt(x))]
+    fn g(x: f64, k: f64, table: &Table, scales: &HashMap<char, f64>) -> f64 {
+        k * x.powi(3) * table.largest() * scales[&'a']
+    }
+
+    #[differentiate]
+    fn f(k: f64) -> f64 {
+        g::grad(1.0, k, &Table(vec![2.0, 5.0]), &HashMap::from([('a', 2.0)]))
+    }
+
+    assert_eq!(f::grad(7.0), 30.0);
 }

@@ -9,6 +9,7 @@ mod derivative;
 mod derive;
 mod emit;
 mod expand;
+mod grouping;
 mod ir;
 mod lower;
 mod mode;

@@ -32,6 +32,8 @@ pub struct Signature {
     pub second_order: bool,
     /// The pullback is boxed, because its type has to be nameable or would contain itself.
     pub erase: bool,
+    /// Some differentiated parameters are constants to the user, so calls must accept them anywhere.
+    pub tolerant: bool,
     /// The function's own generics. `impl Trait` has become a named parameter, and closure
     /// parameters have lost their `Fn` bound, which each sibling restates in its own shape.
     pub generics: Generics,
@@ -120,6 +122,7 @@ impl Signature {
             self_ty: owner.self_ty.clone(),
             second_order: options.second_order,
             erase: !matches!(owner.kind, OwnerKind::Module | OwnerKind::Impl),
+            tolerant: false,
             generics,
             owner: owner.clone(),
             uncertain: Vec::new(),

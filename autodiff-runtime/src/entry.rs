@@ -9,18 +9,20 @@ mod matrices;
 mod names;
 mod nested;
 mod optional;
+mod tolerant;
 
 pub use closures::{PlainClosure, refuse_tangent};
 pub use derived::{Lazy, add_to_gradient, zeroed};
 pub use flat::flatten;
 pub use guards::{check_rule_callee, confirm_method, missing_mode};
-pub use inputs::{Input, Inputs, gradient_in, shadow_of};
+pub use inputs::{Input, Inputs, gradient_in, is_nonzero, shadow_of};
 pub use matrices::{hessian, jacobian_by_columns, jacobian_by_rows};
 pub use names::{Named, Parameter, Repeatable, SecondOrder, ThirdOrder};
 pub use nested::{Curvature, Rerun, Run, ones, push_gradient};
 pub use optional::{Carrier, If, Is, IsNot, NoCopy, Original, OwnedCopy, require_differentiable};
+pub use tolerant::{NotPlain, Tolerant, lost_derivative, note_loss};
 
-use crate::{Erased, NoGradient, Port, Pullback, Real, Shadow, Sweep, Value, port};
+use crate::{Erased, Lens, NoGradient, Port, Pullback, Real, Shadow, Sweep, Value, Witness, port};
 
 /// A result that has a gradient, rather than a Jacobian.
 #[diagnostic::on_unimplemented(
@@ -39,6 +41,15 @@ pub fn unit<S: Shadow>() -> S {
     let mut seed = S::zero();
     seed.set_lane_from_f64(0, 1.0);
     seed
+}
+
+/// [`Lens::new`], for a closure that needs to be told the type of its parameter.
+#[inline]
+pub fn lens_of<A: ?Sized, B: ?Sized>(
+    _: Witness<Lens<A, B>>,
+    focus: impl Fn(&mut A) -> &mut B + Clone + 'static,
+) -> Lens<A, B> {
+    Lens::new(focus)
 }
 
 type Unary<P> = (P, Value<NoGradient>);

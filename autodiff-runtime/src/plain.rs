@@ -20,6 +20,8 @@ macro_rules! plain_twins {
 
         #[allow(clippy::too_many_arguments, clippy::type_complexity)]
         impl [<Plain $arity>] {
+            pub const IS_PLAIN: bool = true;
+
             #[track_caller]
             pub fn __reverse<$($A,)* R, Seed>($(_: $A,)* _: Call<'_>) -> (R, Pullback<($(plain_port!($A),)*), Seed, NoSweep>) {
                 never()

@@ -2,6 +2,7 @@
 //! can call them. All are built on one private function, `__run`, which runs the second-order
 //! sibling along a direction; the runtime does the linear algebra.
 
+mod reach;
 mod refusals;
 mod widen;
 
@@ -34,22 +35,16 @@ pub fn siblings(signature: &mut Signature, body: Option<&Block>) -> TokenStream 
         return refusals::stand_ins(signature, &super::sibling::MODES, "Repeatable");
     }
 
-    let widened = body.and_then(|body| widen::widen(signature, body));
-    let (wide, wide_sibling) = widened.map_or((signature.clone(), None), |(wide, sibling)| {
-        (wide, Some(sibling))
-    });
-    signature.uncertain.clone_from(&wide.uncertain);
+    let wide = widen::widen(signature, body);
+    signature.uncertain.clone_from(&wide.signature.uncertain);
     let nested = Nested {
         inner: Entry::new(signature),
-        outer: Entry::new(&wide),
+        outer: Entry::new(&wide.signature),
+        at_risk: &wide.at_risk,
         rt: runtime(),
     };
-    let mut members = nested.run(if wide_sibling.is_some() {
-        widen::SIBLING
-    } else {
-        "__second"
-    });
-    members.extend(wide_sibling);
+    let mut members = nested.run(wide.sibling.as_ref().map_or("__second", |_| widen::SIBLING));
+    members.extend(wide.sibling.clone());
     members.extend([nested.gradient(true), nested.gradient(false), nested.jvp()]);
     members.extend(refusals::stand_ins(
         signature,
@@ -64,6 +59,8 @@ struct Nested<'a> {
     inner: Entry<'a>,
     /// The parameters that its caller's derivative flows through, which include the former.
     outer: Entry<'a>,
+    /// Those of the latter whose derivative a run may lose, and then says so in `__lost`.
+    at_risk: &'a [usize],
     rt: TokenStream,
 }
 
@@ -102,15 +99,20 @@ impl<'a> Nested<'a> {
         );
         let (shadows, lenders) = outer.borrowed_shadows("shadow");
         let (sibling, result_zero) = (format_ident!("{sibling}"), outer.result.zero_gradient());
-        let inferred = names.iter().map(|_| quote!(_));
-        let context = quote!(#rt::Call::new(#rt::nothing(), &[]).repeated());
+        let context = quote!(#rt::Call::new(#rt::nothing(), &[]));
+        let unkept = names.iter().map(|_| quote!(#rt::Kept::NONE));
         quote! {
             fn __run #generics(
                 #(#names: #written,)*
                 #shadows: &mut <#inputs as #rt::entry::Inputs>::Shadows<#single>,
+                __lost: &::core::cell::Cell<bool>,
             ) -> (#output, #rt::entry::Run<#types>) #where_clause {
                 let __inputs = #zeros;
-                let (__value, __pushed, __pullback) = Self::#sibling::<#(#explicit,)* #(#inferred,)*>(#(#names,)* #context, #lenders);
+                let (__value, __pushed, __pullback) = Self::#sibling::<#(#explicit),*>(
+                    #(#names,)*
+                    #rt::Call::new(#rt::nothing(), &[#(#unkept,)* #rt::Kept::of(__lost)]).repeated(),
+                    #lenders,
+                );
                 let __pullback = __pullback.erased();
                 let __run = #rt::entry::Run::<#types> {
                     inputs: __inputs,
@@ -135,7 +137,7 @@ impl<'a> Nested<'a> {
                 true => quote!(::core::clone::Clone::clone(&#name)),
                 false => quote!(#name),
             });
-        quote!(Self::__run::<#(#explicit),*>(#(#arguments,)* #direction))
+        quote!(Self::__run::<#(#explicit),*>(#(#arguments,)* #direction, &__lost))
     }
 
     /// The shell of the siblings of the entry point `name`, which takes the arguments and `extra`.
@@ -158,6 +160,7 @@ impl<'a> Nested<'a> {
         signature.name = format_ident!("{name}");
         let mut siblings = Siblings::new(signature, &[], parse_quote!(pub));
         siblings.is_suffixed = true;
+        siblings.guard = quote!(let __lost = ::core::cell::Cell::new(false); let __location = __call.location(););
         siblings
     }
 
@@ -200,8 +203,52 @@ impl<'a> Nested<'a> {
         })
     }
 
+    /// `check` for each parameter at risk, given the panic that says that its derivative was lost.
+    fn for_each_at_risk(
+        &self,
+        check: impl Fn(&Slot<'a>, TokenStream) -> TokenStream,
+    ) -> TokenStream {
+        let (rt, function) = (&self.rt, self.inner.signature.name.to_string());
+        let at_risk = self
+            .outer
+            .slots
+            .iter()
+            .filter(|slot| self.at_risk.contains(&slot.position));
+        let check = |slot: &Slot<'a>| {
+            let label = &slot.label;
+            check(
+                slot,
+                quote!(#rt::entry::lost_derivative(__location, #function, #label)),
+            )
+        };
+        at_risk.map(check).collect()
+    }
+
+    fn check_adjoints(&self) -> TokenStream {
+        self.for_each_at_risk(
+            |Slot { position, .. }, fail| quote!(if __lost && __call.wants(#position) { #fail }),
+        )
+    }
+
+    /// What goes before the run, which uses up the tangents, and what goes after it.
+    fn check_tangents(&self) -> (TokenStream, TokenStream) {
+        let (rt, kind) = (&self.rt, any_kind());
+        let before = self.for_each_at_risk(|slot, _| {
+            let (moves, tangent) = (slot.local("moves"), slot.local("tangent"));
+            let (ty, zero) = (slot.owned_type(), slot.zero_gradient());
+            quote!(let #moves = #rt::entry::is_nonzero::<#ty, #kind>(&#zero, &mut #tangent);)
+        });
+        let after = self.for_each_at_risk(|slot, fail| {
+            let moves = slot.local("moves");
+            quote!(if __lost.get() && #moves { #fail })
+        });
+        (before, after)
+    }
+
     fn gradient(&self, with_value: bool) -> TokenStream {
-        let Self { inner, outer, rt } = self;
+        let Self {
+            inner, outer, rt, ..
+        } = self;
         let (types, kind) = (self.types(), any_kind());
         let pair = |value: TokenStream, gradient: TokenStream| {
             if with_value {
@@ -236,11 +283,14 @@ impl<'a> Nested<'a> {
             self.outer_locals("adjoint"),
         );
         let additions = self.add_adjoints();
+        let check_adjoints = self.check_adjoints();
         let reverse = quote! {
             let (__value, __curvature) = #rt::entry::Curvature::<#types>::new(&#selected, |__direction| #run, || { #rerun }, &__call);
             let #gradients = ::core::clone::Clone::clone(&__curvature.gradient);
             let __of_value = #rt::NoGradient;
-            let __pullback = #rt::Pullback::new(__ports, move |#seed, #targets, _: #rt::Call<'_>| {
+            let __lost = __lost.get();
+            let __pullback = #rt::Pullback::new(__ports, move |#seed, #targets, __call: #rt::Call<'_>| {
+                #check_adjoints
                 let #adjoints = __curvature.pull(&__of_value, #seeds);
                 #additions
             });
@@ -253,10 +303,12 @@ impl<'a> Nested<'a> {
             self.outer_locals("product"),
             pair(quote!(__pushed), self.inner_locals("product")),
         );
+        let (moved, check_tangents) = self.check_tangents();
         let forward = quote! {
-            #read
+            #read #moved
             let ((__value, #gradients), (__pushed, #products)) =
                 #rt::entry::push_gradient::<#types, #kind, _>(&#zeros, #tangents, |__direction| #run, &__call);
+            #check_tangents
             (#result, #pushed)
         };
         [
@@ -292,13 +344,19 @@ impl<'a> Nested<'a> {
         quote! {
             use #rt::entry::{NoCopy as _, OwnedCopy as _};
             #copies
-            let __rerun: #rt::entry::Rerun<#types> = #rt::alloc::boxed::Box::new(move |__direction| { #loans #run.1 });
+            let __rerun: #rt::entry::Rerun<#types> = #rt::alloc::boxed::Box::new(move |__direction| {
+                let __lost = ::core::cell::Cell::new(false);
+                #loans
+                #run.1
+            });
             ::core::option::Option::Some(__rerun)
         }
     }
 
     fn jvp(&self) -> TokenStream {
-        let Self { inner, outer, rt } = self;
+        let Self {
+            inner, outer, rt, ..
+        } = self;
         let directions = inner.slots.iter().map(|slot| {
             let (name, ty) = (slot.local("direction"), slot.tangent_type());
             Param {
@@ -341,9 +399,12 @@ impl<'a> Nested<'a> {
             let (target, adjoint) = (of_direction(slot, "target"), slot.local("turned"));
             quote!(#rt::add(#target, #adjoint);)
         });
+        let check_adjoints = self.check_adjoints();
         let reverse = quote! {
             #start
-            let __pullback = #rt::Pullback::new(__ports, move |__seed, #targets, _: #rt::Call<'_>| {
+            let __lost = __lost.get();
+            let __pullback = #rt::Pullback::new(__ports, move |__seed, #targets, __call: #rt::Call<'_>| {
+                #check_adjoints
                 let [#adjoints, #turned] = __run.pull_jvp(__seed);
                 #additions #direction_additions
             });
@@ -356,7 +417,8 @@ impl<'a> Nested<'a> {
             self.outer_locals("tangent"),
         );
         let turned = self.spread_shadows(|slot| of_direction(slot, "tangent"));
-        let forward = quote!(#read #start (__result, __run.push_jvp::<#kind>(#moved, #turned)));
+        let (note_moved, check_tangents) = self.check_tangents();
+        let forward = quote!(#read #note_moved #start #check_tangents (__result, __run.push_jvp::<#kind>(#moved, #turned)));
         [
             shell.with_body(Mode::Reverse, &reverse),
             shell.with_body(Mode::Forward, &forward),

@@ -219,7 +219,7 @@ impl<'a> Operator<'a> {
 
     fn index(self, errors: &mut Errors) -> TokenStream {
         let (rt, signature, kind) = (runtime(), &self.siblings.signature, any_kind());
-        let [whole, index] = &signature.params[..] else {
+        let [_, index] = &signature.params[..] else {
             return TokenStream::new();
         };
         let header = self.siblings.lens_header(false);
@@ -227,10 +227,7 @@ impl<'a> Operator<'a> {
             &quote!(#header;),
             &self.siblings.define_lens(self.body, errors),
         );
-        let (whole, part) = (
-            signature.target(&whole.ty, &kind),
-            signature.target(&signature.output, &kind),
-        );
+        let (whole, part) = self.siblings.lens_ends();
         let (self_ty, index) = (&self.block.self_ty, self.outside(&index.ty));
         let lens = self.sibling(&format_ident!("__lens"));
         let generics = self.generics(Mode::Forward);

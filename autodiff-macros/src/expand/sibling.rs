@@ -92,6 +92,12 @@ impl Siblings {
         quote!(#(#headers;)*)
     }
 
+    fn is_erased(&self, mode: Mode) -> bool {
+        // An opaque pullback needs named lenders, which callers' turbofishes would have to list.
+        let is_generic = !value_params(&self.signature.generics).is_empty();
+        self.signature.erase || !self.supports(mode) || mode == Mode::Second && is_generic
+    }
+
     pub fn supports(&self, mode: Mode) -> bool {
         self.signature.second_order || !matches!(mode, Mode::Second)
     }
@@ -105,6 +111,12 @@ impl Siblings {
         } = self;
         let rt = runtime();
         let header = self.header(mode, true);
+        let body = match self.is_erased(mode) && !self.signature.erase {
+            true => {
+                &quote!(let (__value, __tangent, __pullback) = { #body }; (__value, __tangent, __pullback.erased()))
+            }
+            false => body,
+        };
         let (tangent_kind, adjoint_kind) = kinds_of(mode);
         let tangent_ports =
             tangent_kind.map(|kind| self.bind_ports("__tangent_ports", &Channel::tangents(kind)));
@@ -157,7 +169,7 @@ impl Siblings {
             inputs.push(quote!(#mutable __call: #rt::Call<'_, #kind>));
             let lenders = ports.iter().enumerate().map(|(position, port)| {
                 let bounds = quote!(#rt::Lend<#port> + ?::core::marker::Sized);
-                if mode == Mode::Forward {
+                if mode == Mode::Forward || self.is_erased(mode) {
                     return quote!((impl #bounds));
                 }
                 // `use<..>` has to name every type parameter.
@@ -171,8 +183,7 @@ impl Siblings {
             inputs.push(quote!(#mutable __call: #rt::Call<'_>));
         }
         if let Some(kind) = adjoint_kind {
-            let is_erased = signature.erase || !self.supports(mode);
-            results.push(self.pullback(&kind, &generics, is_erased));
+            results.push(self.pullback(&kind, &generics, self.is_erased(mode)));
         }
 
         let (name, where_clause) = (self.name(mode), &generics.where_clause);
@@ -212,14 +223,25 @@ impl Siblings {
         let (rt, attributes, inlining) = (runtime(), &self.attributes, &self.inlining);
         let body = errors.check(compile::lens(&self.signature, block));
         let body = body.unwrap_or_else(|| quote!(#rt::never()));
-        let header = self.lens_header(true);
+        let (header, (whole, part)) = (self.lens_header(true), self.lens_ends());
         quote! {
             #attributes #inlining #header {
                 use #rt as __rt;
                 use #rt::methods::*;
+                let __lens_type = #rt::Witness::<#rt::Lens<#whole, #part>>::new();
                 #body
             }
         }
+    }
+
+    /// The shadows that the lens leads from and to.
+    pub fn lens_ends(&self) -> (TokenStream, TokenStream) {
+        let (rt, signature, kind) = (runtime(), &self.signature, any_kind());
+        let whole = match signature.params.first() {
+            Some(first) if first.is_differentiated() => signature.target(&first.ty, &kind),
+            _ => quote!(#rt::NoGradient),
+        };
+        (whole, signature.target(&signature.output, &kind))
     }
 
     pub fn lens_header(&self, has_body: bool) -> TokenStream {
@@ -228,7 +250,7 @@ impl Siblings {
             visibility,
             ..
         } = self;
-        let (rt, kind) = (runtime(), any_kind());
+        let rt = runtime();
         let name = if self.is_suffixed {
             format_ident!("__lens_{}", signature.name)
         } else {
@@ -236,11 +258,7 @@ impl Siblings {
         };
         let generics = bounds::for_sibling(signature, Mode::Forward);
         let (inputs, output) = (self.inputs(has_body), &signature.output);
-        let whole = match signature.params.first() {
-            Some(first) if first.is_differentiated() => signature.target(&first.ty, &kind),
-            _ => quote!(#rt::NoGradient),
-        };
-        let part = signature.target(output, &kind);
+        let (whole, part) = self.lens_ends();
         let where_clause = &generics.where_clause;
         quote! {
             #visibility fn #name #generics(#(#inputs),*) -> (#output, #rt::Lens<#whole, #part>)

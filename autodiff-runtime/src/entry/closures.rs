@@ -1,8 +1,8 @@
 //! A closure that plain code passes to an entry point has no derivative. That is fine for as long
 //! as it is only called with constants.
 
-use super::gradient_in;
-use crate::{Call, Differentiable, Kind, PortList, Sweep, for_each_leaf};
+use super::is_nonzero;
+use crate::{Call, Differentiable, Kind, PortList, Sweep};
 use core::panic::Location;
 
 /// The sweep of such a closure.
@@ -26,13 +26,8 @@ pub fn refuse_tangent<X: Differentiable + ?Sized, K: Kind>(
     mut tangent: X::Shadow<K>,
     location: &Location<'_>,
 ) {
-    for lane in 0..K::LANES {
-        let gradient = gradient_in::<X, K>(argument.zero_gradient(), &mut tangent, lane);
-        for_each_leaf(&gradient, |leaf| {
-            if leaf != 0.0 {
-                refuse(location);
-            }
-        });
+    if is_nonzero::<X, K>(&argument.zero_gradient(), &mut tangent) {
+        refuse(location);
     }
 }
 

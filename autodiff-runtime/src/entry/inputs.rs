@@ -1,6 +1,6 @@
 //! Between gradients, which users see, and shadows, which siblings work on.
 
-use crate::{Differentiable, Kind, Leaves, Shadow};
+use crate::{Differentiable, Kind, Leaves, Shadow, for_each_leaf};
 use core::marker::PhantomData;
 
 /// A shadow that holds `gradient` in its first lane.
@@ -20,6 +20,20 @@ pub fn gradient_in<X: Differentiable + ?Sized, K: Kind>(
 ) -> X::Gradient {
     X::read_lane::<K>(&mut zero, shadow, lane);
     zero
+}
+
+/// Whether any lane of `shadow` holds something, where `zero` gives the shape.
+pub fn is_nonzero<X: Differentiable + ?Sized, K: Kind>(
+    zero: &X::Gradient,
+    shadow: &mut X::Shadow<K>,
+) -> bool {
+    let mut found = false;
+    for lane in 0..K::LANES {
+        for_each_leaf(&gradient_in::<X, K>(zero.clone(), shadow, lane), |leaf| {
+            found |= leaf != 0.0
+        });
+    }
+    found
 }
 
 /// A list of parameter types, whose gradients and shadows are nested pairs: `(a, (b, ()))`.

@@ -101,10 +101,8 @@ impl Entry<'_> {
                 Mode::Second => vec![quote!(#rt::NoGradient), quote!(#rt::NoGradient), quote!(_)],
             });
         }
-        match mode {
-            Mode::Reverse => {}
-            Mode::Forward => explicit.push(kind.clone()),
-            Mode::Second => explicit.extend(signature.params.iter().map(|_| quote!(_))),
+        if mode == Mode::Forward {
+            explicit.push(kind.clone());
         }
 
         let arguments = signature.params.iter().map(|param| match &param.role {

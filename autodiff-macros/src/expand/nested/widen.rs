@@ -2,9 +2,10 @@
 //! the other parameters. For that the body is compiled once more, with those differentiated too.
 
 use proc_macro2::TokenStream;
-use quote::format_ident;
+use quote::{format_ident, quote};
 use syn::{Block, Ident, Type, Visibility, parse_quote};
 
+use super::reach::Reach;
 use crate::compile::compile;
 use crate::expand::sibling::Siblings;
 use crate::mode::Mode;
@@ -13,23 +14,64 @@ use crate::signature::{Role, Signature, types};
 
 pub const SIBLING: &str = "__second_widened";
 
-/// The signature with every parameter differentiated that can be, and its second-order sibling.
-/// The others stay constant, so that passing them a differentiated value is a compile error.
-pub fn widen(signature: &Signature, body: &Block) -> Option<(Signature, TokenStream)> {
-    let mut wide = signature.clone();
-    let mut compiled = None;
-    for position in 0..signature.params.len() {
-        if let Some(wider) = with_differentiated(&wide, position)
-            && let Ok(program) = compile(&wider, body)
+pub struct Widened {
+    /// With every parameter differentiated that safely can be. The others stay constant, so that
+    /// passing them a differentiated value is a compile error.
+    pub signature: Signature,
+    /// Its second-order sibling, unless it is the function's own.
+    pub sibling: Option<TokenStream>,
+    /// The positions of the added parameters whose derivative a callee may lose.
+    pub at_risk: Vec<usize>,
+}
+
+/// `body` is the function's, unless its derivatives come from a rule.
+pub fn widen(signature: &Signature, body: Option<&Block>) -> Widened {
+    let mut widened = Widened {
+        signature: signature.clone(),
+        sibling: None,
+        at_risk: Vec::new(),
+    };
+    let has_constants = (0..signature.params.len())
+        .any(|position| with_differentiated(signature, position).is_some());
+    let Some(body) = body.filter(|_| has_constants) else {
+        return widened;
+    };
+    let Ok(narrow) = compile(signature, body).map(|compiled| Reach::of(compiled.program())) else {
+        return widened;
+    };
+    let mut is_wider = false;
+    for (position, param) in signature.params.iter().enumerate() {
+        let alone =
+            with_differentiated(signature, position).and_then(|alone| compile(&alone, body).ok());
+        let reach = alone.map(|compiled| Reach::of(compiled.program()));
+        if let Some(reach) = reach.filter(|reach| reach.is_safe_after(&narrow, param, body))
+            && let Some(wider) = with_differentiated(&widened.signature, position)
         {
-            (wide, compiled) = (wider, Some(program));
+            (widened.signature, is_wider) = (wider, true);
+            widened
+                .at_risk
+                .extend(reach.passes_more_than(&narrow).then_some(position));
         }
     }
-    let body = compiled?.body(Mode::Second);
-    let mut siblings = Siblings::new(wide.clone(), &[], Visibility::Inherited);
-    siblings.signature.name = format_ident!("widened");
+    widened.sibling = is_wider.then(|| sibling(&widened, body)).flatten();
+    match widened.sibling {
+        Some(_) => widened,
+        None => widen(signature, None),
+    }
+}
+
+/// It is handed the flag `__lost` as one more kept argument.
+fn sibling(widened: &Widened, body: &Block) -> Option<TokenStream> {
+    let mut signature = widened.signature.clone();
+    signature.tolerant = !widened.at_risk.is_empty();
+    signature.erase = true;
+    let body = compile(&signature, body).ok()?.body(Mode::Second);
+    let flag = signature.params.len();
+    signature.name = format_ident!("widened");
+    let mut siblings = Siblings::new(signature, &[], Visibility::Inherited);
     siblings.is_suffixed = true;
-    Some((wide, siblings.with_body(Mode::Second, &body)))
+    siblings.guard = quote!(let __lost = __call.kept::<::core::cell::Cell<bool>>(#flag););
+    Some(siblings.with_body(Mode::Second, &body))
 }
 
 fn with_differentiated(signature: &Signature, position: usize) -> Option<Signature> {

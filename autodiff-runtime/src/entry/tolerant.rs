@@ -1,0 +1,78 @@
+//! For nested derivatives, a body is also compiled with its constants differentiated. That must not
+//! turn into an error what is fine for a constant: passing it to a function without a derivative, or
+//! to a constant parameter. So there the loss is noted, and reported if the derivative is ever wanted.
+
+use crate::{ConstantArgument, Lend, Mutable, PlainArgument, Port, Shadow, Slice, Storage, Value};
+use core::cell::Cell;
+use core::panic::Location;
+
+/// A lender that every port accepts.
+pub struct Tolerant<'a, L: Storage + ?Sized> {
+    lender: &'a mut L,
+    /// Set on drop, unless a port has taken the shadow by then.
+    lost: Option<&'a Cell<bool>>,
+}
+
+impl<'a, L: Storage + ?Sized> Tolerant<'a, L> {
+    #[inline]
+    pub fn new(lender: &'a mut L, lost: Option<&'a Cell<bool>>) -> Self {
+        Self { lender, lost }
+    }
+}
+
+impl<L: Storage + ?Sized> Drop for Tolerant<'_, L> {
+    #[inline]
+    fn drop(&mut self) {
+        if !L::Owned::INERT {
+            note_loss(self.lost);
+        }
+    }
+}
+
+#[inline]
+pub fn note_loss(lost: Option<&Cell<bool>>) {
+    if let Some(lost) = lost {
+        lost.set(true);
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<L: Storage + ?Sized, Name> ConstantArgument<Name> for Tolerant<'_, L> {}
+#[diagnostic::do_not_recommend]
+impl<L: Storage + ?Sized> PlainArgument for Tolerant<'_, L> {}
+
+macro_rules! pass_on {
+    ($([$($generics:tt)*] $port:ty),*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<L: Storage + Lend<$port> + ?Sized, $($generics)*> Lend<$port> for Tolerant<'_, L> {
+            const DISCARDS: bool = L::DISCARDS;
+
+            #[inline]
+            fn lend<'a>(&'a mut self, port: &$port, spare: &'a mut Option<Owned<$port>>) -> &'a mut <$port as Port>::Target {
+                self.lost = None;
+                self.lender.lend(port, spare)
+            }
+
+            #[inline]
+            fn give_back(&mut self, spare: Owned<$port>) {
+                self.lender.give_back(spare);
+            }
+        }
+    )*};
+}
+type Owned<P> = <<P as Port>::Target as Storage>::Owned;
+pass_on!([S: Shadow] Value<S>, [S: Shadow] Slice<S>, [P: Port] Mutable<P>);
+
+/// Gives `IS_PLAIN` to every twin but the fallback for a plain function, which has its own.
+pub trait NotPlain {
+    const IS_PLAIN: bool = false;
+}
+
+impl<T> NotPlain for T {}
+
+#[cold]
+pub fn lost_derivative(location: &Location<'_>, function: &str, parameter: &str) -> ! {
+    panic!(
+        "at {location}: this derivative of `{function}` is differentiated by `{parameter}`, but `{function}` passes constants to code without a derivative; add #[differentiate] to that code, or `detach` them"
+    )
+}
