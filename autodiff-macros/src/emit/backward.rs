@@ -47,7 +47,7 @@ impl Emitter<'_> {
         let Some(from) = &flow.from else { return quote_spanned!(span=> __rt::clear(#to);) };
         let adjoint = match flow.kind {
             FlowKind::Add => quote_spanned!(span=> __rt::read(#to)),
-            FlowKind::Subtract => quote_spanned!(span=> -__rt::read(#to)),
+            FlowKind::Subtract => quote_spanned!(span=> ::core::ops::Neg::neg(__rt::read(#to))),
             _ => quote_spanned!(span=> __rt::take(#to)),
         };
         let add = if flow.kind == FlowKind::Convert { quote_spanned!(span=> add_converted) } else { quote_spanned!(span=> add) };

@@ -4,7 +4,7 @@ use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::{Ident, PathArguments, spanned::Spanned};
 
-use super::{Emitter, Side};
+use super::{Emitter, Side, tolerance};
 use crate::analyse::Slot;
 use crate::ir::{Arg, ArgValue, Call, Callable, Callee, Place, Route};
 use crate::mode::Mode;
@@ -26,7 +26,7 @@ fn may_be_inert(call: &Call) -> bool {
 }
 
 /// A path without the generic arguments of its last segment, and those arguments.
-fn split_turbofish(path: &syn::Path) -> (syn::Path, Option<syn::AngleBracketedGenericArguments>) {
+pub fn split_turbofish(path: &syn::Path) -> (syn::Path, Option<syn::AngleBracketedGenericArguments>) {
     let mut path = path.clone();
     match path.segments.last_mut().map(|last| std::mem::take(&mut last.arguments)) {
         Some(PathArguments::AngleBracketed(given)) => (path, Some(given)),
@@ -68,6 +68,7 @@ impl Emitter<'_> {
             let shadows = call.args.iter().flat_map(|arg| &arg.shadow).map(|place| self.borrow(Side::Tangent, place, span));
             quote!(true #(&& __rt::inert(#shadows))*)
         };
+        let is_inert = tolerance::or_has_no_twin(call, is_inert);
         quote!(#own_tangent #preamble #binding = if #is_inert { #plain } else #ruled; #link)
     }
 
@@ -189,7 +190,7 @@ impl Emitter<'_> {
             let borrow = self.borrow(side, place, span);
             if !lent.iter().any(|earlier| earlier.shares_root(place)) {
                 lent.push(place);
-                lenders.push(borrow);
+                lenders.push(tolerance::lender(call, side, borrow));
                 continue;
             }
             let copy = format_ident!("copy{position}", span = Span::mixed_site());
@@ -200,7 +201,7 @@ impl Emitter<'_> {
             };
             loans.before.extend(quote!(let mut #copy = __rt::#fetch(#borrow);));
             loans.after.extend(restore);
-            lenders.push(quote_spanned!(span=> &mut #copy));
+            lenders.push(tolerance::lender(call, side, quote_spanned!(span=> &mut #copy)));
         }
         Loans { lenders: quote_spanned!(span=> (#(#lenders,)*)), ..loans }
     }

@@ -82,7 +82,7 @@ impl Emitter<'_> {
             FlowKind::Move => (quote_spanned!(span=> __rt::take(#from)), quote_spanned!(span=> set)),
             FlowKind::Convert => (quote_spanned!(span=> __rt::read(#from)), quote_spanned!(span=> set_converted)),
             FlowKind::Add => (quote_spanned!(span=> __rt::read(#from)), quote_spanned!(span=> add_tangent)),
-            FlowKind::Subtract => (quote_spanned!(span=> -__rt::read(#from)), quote_spanned!(span=> add_tangent)),
+            FlowKind::Subtract => (quote_spanned!(span=> ::core::ops::Neg::neg(__rt::read(#from))), quote_spanned!(span=> add_tangent)),
         };
         quote_spanned!(span=> { let __tangent = #fetch; __rt::#store(#to, __tangent); })
     }
@@ -110,7 +110,7 @@ impl Emitter<'_> {
                 let tangent = self.number(Side::Tangent, place, Span::call_site());
                 match factor(scalar, position, Mode::Forward) {
                     Factor::One => tangent,
-                    Factor::MinusOne => quote!(-#tangent),
+                    Factor::MinusOne => quote!(::core::ops::Neg::neg(#tangent)),
                     Factor::Times(atom) => {
                         let atom = self.atom(atom);
                         quote!(#tangent * #atom)

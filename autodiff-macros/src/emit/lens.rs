@@ -51,6 +51,6 @@ pub fn lens(accessor: &Accessor) -> TokenStream {
     let (body, result) = (emitter.forward(&function.body, false), emitter.plain_name(function.result));
     quote! {
         #items #accessors #length #body #(#indices)*
-        (#result, __rt::Lens::new(move |__whole| #focus) #spanning)
+        (#result, __rt::entry::lens_of(__lens_type, move |__whole| #focus) #spanning)
     }
 }

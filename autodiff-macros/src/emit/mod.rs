@@ -10,6 +10,7 @@ mod kernel;
 mod lens;
 mod shadow;
 mod slots;
+mod tolerance;
 
 use std::collections::{BTreeMap, BTreeSet};
 

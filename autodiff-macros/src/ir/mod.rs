@@ -215,6 +215,8 @@ pub struct Call {
     pub args: Vec<Arg>,
     /// Whether a float surely goes in. If not, the arguments may all turn out to be integers.
     pub certain: bool,
+    /// Whether an argument's derivative may be lost here, to be reported at run time if it is needed.
+    pub tolerant: bool,
     /// What may run in its place if no derivative of the result is needed.
     pub as_plain: Option<TokenStream>,
     pub span: Span,

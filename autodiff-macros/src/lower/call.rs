@@ -78,7 +78,7 @@ impl Lower<'_> {
         let args: Vec<&Expr> = call.args.iter().collect();
         let receiver = self.place(&call.receiver, float_method_arity(&text).is_some())?;
         if receiver.ty.is_float() && float_method_arity(&text) == Some(args.len()) {
-            return self.float_method(name, receiver, &args);
+            return self.float_method(None, name, receiver, &args);
         }
         if let Some(value) = self.library_method(call, &receiver)? {
             return Ok(value);
@@ -247,7 +247,7 @@ impl Lower<'_> {
         let certain = arguments.iter().any(|argument| argument.is_certain);
         let (args, write_backs): (Vec<_>, Vec<_>) = arguments.into_iter().map(|argument| (argument.arg, argument.write_back)).unzip();
         let result = self.temporary("v", ty, span);
-        self.stmts.push(Stmt::Call(Call { result, callee, args, certain, as_plain, span }));
+        self.stmts.push(Stmt::Call(Call { result, callee, args, certain, tolerant: self.signature.tolerant, as_plain, span }));
         for (shadow, from) in write_backs.into_iter().flatten() {
             self.flow_over(&shadow, Some(from), FlowKind::Copy, false, span);
         }

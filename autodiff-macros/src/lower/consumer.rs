@@ -93,12 +93,20 @@ impl Lower<'_> {
         if among(&name, "count position rposition any all len size_hint contains is_sorted") && self.only_observes(&whole) {
             return Ok(Some(self.observed(&whole)));
         }
-        let resumes = among(&name, "next next_back nth find find_map position any all try_fold len") && super::place::is_place(&call.receiver);
+        let resumes = among(&name, "next next_back peek nth find find_map position any all try_fold len") && super::place::is_place(&call.receiver);
         let stream = if resumes || name.starts_with("next") { self.held_stream(&call.receiver)? } else { self.stream(&call.receiver)? };
         let value = match name.as_str() {
             "sum" | "product" => self.total(&stream, call, expected)?,
             "collect" => self.collect_as(stream, call, expected)?,
-            "next" | "next_back" => self.next(&stream, &call.method)?,
+            "next" | "next_back" => {
+                let (source, name) = (&stream.source, &call.method);
+                self.next(&stream, quote_spanned!(span=> (#source).#name()))?
+            }
+            "peek" => {
+                let source = &stream.source;
+                let peeked = self.next(&stream, quote_spanned!(span=> (#source).peek().cloned()))?;
+                self.template(quote_spanned!(span=> __view!(peeked.as_ref(), Some(&peeked[0]))), [("peeked", peeked.into())])?
+            }
             "len" => {
                 let source = &stream.source;
                 self.evaluate(quote!(::core::iter::ExactSizeIterator::len(#source)), Ty::Int)
@@ -215,8 +223,9 @@ impl Lower<'_> {
         Ok(self.derived(code, ty, items, FlowKind::Move))
     }
 
-    fn next(&mut self, stream: &Stream, name: &syn::Ident) -> Result<Value> {
-        let (source, span) = (&stream.source, name.span());
+    /// The user's item, if `tagged` gives one of the stream's.
+    fn next(&mut self, stream: &Stream, tagged: TokenStream) -> Result<Value> {
+        let span = stream.span;
         let join = self.open_join(Ty::Unknown, span);
         let some = |item: Value| {
             let code = &item.code;
@@ -225,7 +234,7 @@ impl Lower<'_> {
         let found = self.item_arm(join, quote!(Some), &stream.item, some)?;
         let block = Block { stmts: Vec::new(), tail: quote!(__rt::None) };
         let ended = Arm { flag: self.temporary("took", Ty::Discrete, span), pattern: quote!(_), block };
-        let form = Form::Match(quote_spanned!(span=> (#source).#name()));
+        let form = Form::Match(tagged);
         Ok(self.close_join(join, Stmt::Branch(Branch { result: self.joins[join].var, form, arms: vec![found, ended] })))
     }
 

@@ -129,10 +129,11 @@ fn optional_method(name: &Ident, call: &ExprMethodCall, is_known: bool) -> Optio
         ("map_or", 2) => quote_spanned!(span=> let other = a; #split { Ok(held) => f(held), Err(_) => other }),
         ("map_or_else", 2) => quote_spanned!(span=> #split { Ok(held) => f(held), Err(failure) => g(#error) }),
         ("and_then", 1) => quote_spanned!(span=> #split { Ok(held) => f(held), Err(failure) => __rt::Retry::again(failure) }),
-        ("or", 1) => quote_spanned!(span=> let other = a; match v { Some(held) => Some(held), None => other }),
-        ("or_else", 1) => quote_spanned!(span=> match v { Some(held) => Some(held), None => f() }),
+        ("or", 1) => quote_spanned!(span=> let other = a; #split { Err(_) => other, Ok(held) => __view!(__rt::FromSuccess::from_success(held), Some(held)) }),
+        ("or_else", 1) => quote_spanned!(span=> #split { Err(failure) => f(#error), Ok(held) => __view!(__rt::FromSuccess::from_success(held), Some(held)) }),
         ("zip", 1) => quote_spanned!(span=> match (v, a) { (Some(first), Some(second)) => Some((first, second)), _ => None }),
         ("get_or_insert", 1) => quote_spanned!(span=> let new = a; if __plain!(v.is_none()) { v = Some(new); } v.as_mut().unwrap()),
+        ("insert", 1) => quote_spanned!(span=> v = Some(a); v.as_mut().unwrap()),
         ("then_some", 1) => quote_spanned!(span=> let held = a; if v { Some(held) } else { None }),
         ("then", 1) => quote_spanned!(span=> if v { Some(f()) } else { None }),
         ("take", 0) if is_known => quote_spanned!(span=> let mut old = __view!(v.take(), Some(v[0])); __flow!(v[0], ()); old),
@@ -148,7 +149,7 @@ const WRITERS: &str = "push insert fill copy_from_slice clone_from_slice swap_wi
 const TAKE_CLOSURE: &str = "sort_by sort_unstable_by sort_by_key sort_unstable_by_key select_nth_unstable_by retain ok_or_else \
     map_err filter unwrap_or_else map_or map_or_else and_then or_else then";
 /// Their result is the receiver again, in another type or another place.
-const COPIES: &str = "clone to_owned to_vec into_vec into_boxed_slice into try_into as_ref as_deref borrow";
+const COPIES: &str = "clone to_owned to_vec into_vec into_boxed_slice into try_into as_ref as_deref borrow each_ref";
 /// Their result is no float.
 const OBSERVERS: &str = "partial_cmp total_cmp partition_point binary_search_by to_string classify to_usize to_i32 to_i64 \
     is_some is_none is_ok is_err is_some_and is_nan is_finite is_infinite is_sign_positive is_sign_negative";
@@ -318,7 +319,8 @@ impl Lower<'_> {
             (_, [receiver, rest @ ..]) if (float.is_float() || owner == "Float") && float_method_arity(&name) == Some(rest.len()) => {
                 let receiver = self.expecting(receiver, &float)?;
                 let receiver = self.as_float(receiver, &float);
-                self.float_method(&method, receiver, rest)?
+                let (named, ty) = (if let Ty::Float(name) = &float { name.as_ref() } else { None }, receiver.ty.clone().refined(&float));
+                self.float_method(named, &method, Value { ty, ..receiver }, rest)?
             }
             (_, [receiver, rest @ ..]) if is_slice || float.is_float() && among(&name, OBSERVERS) || among(&owner, "Vec Option") && super::infer::only_reads(&name) => {
                 self.expr(&parse_quote_spanned!(span=> (#receiver).#method(#(#rest),*)))?

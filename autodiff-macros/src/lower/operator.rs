@@ -79,8 +79,8 @@ impl Lower<'_> {
         })
     }
 
-    /// A method of std from floats to a float.
-    pub(super) fn float_method(&mut self, name: &Ident, receiver: Value, args: &[&Expr]) -> Result<Value> {
+    /// A method of std from floats to a float, called as a method or through the path of `owner`.
+    pub(super) fn float_method(&mut self, owner: Option<&Ident>, name: &Ident, receiver: Value, args: &[&Expr]) -> Result<Value> {
         let expected = if name == "powi" { Ty::Int } else { receiver.ty.peeled().clone() };
         let mut values = vec![self.before(receiver, args)];
         for (position, arg) in args.iter().enumerate() {
@@ -90,7 +90,10 @@ impl Lower<'_> {
         }
         Ok(self.scalar(Rule::Table(name.clone()), values, name.span(), |codes| {
             let (receiver, args) = (&codes[0], &codes[1..]);
-            quote_spanned!(name.span()=> (#receiver).#name(#(#args),*))
+            match owner {
+                Some(owner) => quote_spanned!(name.span()=> #owner::#name(#(#codes),*)),
+                None => quote_spanned!(name.span()=> (#receiver).#name(#(#args),*)),
+            }
         }))
     }
 

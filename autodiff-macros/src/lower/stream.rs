@@ -72,7 +72,7 @@ pub enum Stage {
 const SOURCES: &str = "iter iter_mut into_iter windows chunks chunks_exact chunks_mut chunks_exact_mut drain";
 /// No other type of std has these.
 const ITERATOR_ADAPTERS: &str = "enumerate rev skip step_by chain cycle filter_map flat_map scan take_while skip_while map_while";
-const SHARED_ADAPTERS: &str = "map zip filter take copied cloned flatten inspect by_ref fuse";
+const SHARED_ADAPTERS: &str = "map zip filter take copied cloned flatten inspect by_ref fuse peekable";
 
 impl Run {
     const FROM_ZERO: Run = Run { start: Int::ZERO, step: Int::ONE, descends: false };
@@ -144,7 +144,7 @@ impl Lower<'_> {
                 let name = call.method.to_string();
                 among(&name, SOURCES)
                     || among(&name, ITERATOR_ADAPTERS) && (self.may_be_stream(&call.receiver) || name != "scan" && name != "chain")
-                    || among(&name, SHARED_ADAPTERS) && self.is_stream(&call.receiver)
+                    || (among(&name, SHARED_ADAPTERS) || name == "clone") && self.is_stream(&call.receiver)
             }
             Expr::Call(call) => super::library::iterator_function(call).is_some(),
             Expr::Reference(borrow) => borrow.mutability.is_some() && self.is_stream(&borrow.expr),
@@ -308,6 +308,16 @@ impl Lower<'_> {
         let is_direct = stream.stages.is_empty();
         Ok(match (text.as_str(), &call.args.iter().collect::<Vec<_>>()[..]) {
             ("fuse", []) => stream,
+            ("clone", []) => {
+                let source = &stream.source;
+                Stream { source: quote_spanned!(name.span()=> ::core::clone::Clone::clone(&(#source))), ..stream }
+            }
+            ("peekable", []) => {
+                // Peeking rebuilds an item, which must not run the user's closures a second time.
+                let is_settled = is_direct && !stream.item.calls_closure();
+                let stream = if is_settled { stream } else { self.collect(&stream).map(|items| self.stream_over(items))? };
+                stream.adapted(name, quote!(), |item| item)
+            }
             ("map", [closure]) if is_direct => {
                 Stream { item: Item::Mapped(Box::new(stream.item), self.callable(closure)?), ..stream }
             }

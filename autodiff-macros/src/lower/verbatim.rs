@@ -231,6 +231,7 @@ impl VisitMut for Copier<'_> {
             *expr = Expr::Verbatim(code);
             return;
         }
+        crate::grouping::parenthesise(expr);
         let name = |label: &Option<syn::Label>| label.as_ref().map(|label| label.name.clone());
         let entered = match expr {
             Expr::Loop(syn::ExprLoop { label, .. })

@@ -4,7 +4,7 @@ use core::marker::PhantomData;
 use core::ops::Range;
 
 use crate::shadow::Places;
-use crate::{Call, Flow, Port, PortFor, Shadow, Storage, Witness, convert, port};
+use crate::{Call, Flow, Lens, Port, PortFor, Shadow, Storage, Witness, convert, port};
 
 #[inline(always)]
 pub fn run(start: usize, len: usize) -> Range<usize> {
@@ -131,4 +131,15 @@ impl<T: 'static> Keeper<T> {
     pub fn recall<'a, K, Env>(&self, call: &Call<'a, K, Env>) -> Option<&'a [T]> {
         Some(call.kept(self.position?).expect("the caller hands back what it promised"))
     }
+}
+
+/// Never runs: it gives a witness the type that its context expects.
+pub fn of_type<T>(_: Witness<T>) -> T {
+    crate::never()
+}
+
+/// A lens whose closure knows its parameter's type before its body is checked.
+#[inline(always)]
+pub fn lens_of_type<A: ?Sized, B: ?Sized>(_: Witness<Lens<A, B>>, focus: impl Fn(&mut A) -> &mut B + Clone + 'static) -> Lens<A, B> {
+    Lens::new(focus)
 }
