@@ -43,13 +43,13 @@ pub fn stand_ins(signature: &Signature, modes: &[Mode], reason: &str) -> TokenSt
                     quote!(Tangent, #pullback),
                 ),
             };
+            // A caller of any of them also calls the first, so one bound gives one message.
+            let bound = (*mode == modes[0])
+                .then(|| quote!(where for<'__deferred> #function: #rt::entry::#reason));
             stand_ins.extend(quote! {
                 #[doc(hidden)]
                 #[inline]
-                pub fn #sibling<#(#inputs,)* R, #generics>(#(_: #inputs,)* #context) -> (R, #results)
-                where
-                    for<'__deferred> #function: #rt::entry::#reason,
-                {
+                pub fn #sibling<#(#inputs,)* R, #generics>(#(_: #inputs,)* #context) -> (R, #results) #bound {
                     #rt::never()
                 }
             });
