@@ -15,6 +15,10 @@ pub fn compile(signature: &Signature, body: &syn::Block) -> syn::Result<Compiled
 }
 
 impl Compiled {
+    pub fn program(&self) -> &Program {
+        &self.0
+    }
+
     /// The statements of the sibling for `mode`.
     pub fn body(&self, mode: Mode) -> TokenStream {
         emit::sibling(&self.0, mode)

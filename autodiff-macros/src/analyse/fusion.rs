@@ -41,10 +41,18 @@ impl Fusion {
             _ => false,
         };
         let calls_closure = |stmt: &Stmt| matches!(stmt, Stmt::Call(call) if matches!(call.callee, Callee::Closure(..)));
-        if function.environment.is_some() || !repeat.body.any(does_work) || repeat.body.any(calls_closure) {
+        if function.environment.is_some()
+            || !repeat.body.any(does_work)
+            || repeat.body.any(calls_closure)
+        {
             return None;
         }
-        let (mut locals, mut read, mut summed, mut written) = (BTreeSet::new(), BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
+        let (mut locals, mut read, mut summed, mut written) = (
+            BTreeSet::new(),
+            BTreeSet::new(),
+            BTreeSet::new(),
+            BTreeSet::new(),
+        );
         repeat.body.walk(&mut |stmt| {
             let (reads, writes) = stmt.accesses();
             locals.extend(stmt.declares().into_iter().chain(stmt.defines()));
@@ -53,22 +61,50 @@ impl Fusion {
             if adds { &mut summed } else { &mut written }.extend(writes.iter().map(|place| place.root));
         });
         let is_outer = |var: &VarId| !locals.contains(var);
-        let total = summed.iter().copied().filter(is_outer).find(|var| !read.contains(var) && !written.contains(var))?;
+        let total = summed
+            .iter()
+            .copied()
+            .filter(is_outer)
+            .find(|var| !read.contains(var) && !written.contains(var))?;
         written.extend(summed.into_iter().filter(|&var| var != total));
-        let scratch = written.iter().copied().filter(is_outer).map(|var| Some((var, harmless(var, repeat, function, vars, &locals)?)));
-        let inputs = read.difference(&written).copied().filter(is_outer).collect();
-        vars[total].ty.is_float().then_some(Fusion { total, inputs, scratch: scratch.collect::<Option<_>>()? })
+        let scratch = written
+            .iter()
+            .copied()
+            .filter(is_outer)
+            .map(|var| Some((var, harmless(var, repeat, function, vars, &locals)?)));
+        let inputs = read
+            .difference(&written)
+            .copied()
+            .filter(is_outer)
+            .collect();
+        vars[total].ty.is_float().then_some(Fusion {
+            total,
+            inputs,
+            scratch: scratch.collect::<Option<_>>()?,
+        })
     }
 }
 
 /// Under what condition no derivative passes through `var` from one iteration to later code.
-fn harmless(var: VarId, repeat: &Loop, function: &Function, vars: &Vars, locals: &BTreeSet<VarId>) -> Option<Option<Condition>> {
-    let is_fixed = |end: &Int| end.reads().iter().all(|read| *read != repeat.counter && !locals.contains(read));
+fn harmless(
+    var: VarId,
+    repeat: &Loop,
+    function: &Function,
+    vars: &Vars,
+    locals: &BTreeSet<VarId>,
+) -> Option<Option<Condition>> {
+    let is_fixed = |end: &Int| {
+        end.reads()
+            .iter()
+            .all(|read| *read != repeat.counter && !locals.contains(read))
+    };
     let is_own = function.params.iter().all(|param| param.var != var) && !vars[var].lent;
     let is_dead_after = is_own && !is_used_after(var, repeat, &function.body);
     match first_use(var, &repeat.body, vars) {
         FirstUse::Overwrites(None) | FirstUse::Nothing if is_dead_after => Some(None),
-        FirstUse::Overwrites(Some(end)) if is_dead_after && is_fixed(&end) && vars[var].ty.is_sequence() => {
+        FirstUse::Overwrites(Some(end))
+            if is_dead_after && is_fixed(&end) && vars[var].ty.is_sequence() =>
+        {
             Some(Some(Condition::NoLongerThan(end)))
         }
         _ => (!vars[var].ty.has_floats() && is_own).then_some(Some(Condition::Inert)),
@@ -76,27 +112,44 @@ fn harmless(var: VarId, repeat: &Loop, function: &Function, vars: &Vars, locals:
 }
 
 fn uses(var: VarId, stmt: &Stmt) -> bool {
-    stmt.places().iter().any(|place| place.root == var) || stmt.blocks().iter().any(|block| block.stmts.iter().any(|stmt| uses(var, stmt)))
+    stmt.places().iter().any(|place| place.root == var)
+        || stmt
+            .blocks()
+            .iter()
+            .any(|block| block.stmts.iter().any(|stmt| uses(var, stmt)))
 }
 
 fn is_used_after(var: VarId, repeat: &Loop, body: &Block) -> bool {
     let (mut inside, mut is_past, mut is_used) = (Vec::new(), false, false);
-    repeat.body.walk(&mut |stmt| inside.push(std::ptr::from_ref(stmt)));
+    repeat
+        .body
+        .walk(&mut |stmt| inside.push(std::ptr::from_ref(stmt)));
     body.walk(&mut |stmt| {
         is_past |= matches!(stmt, Stmt::Loop(other) if other.counter == repeat.counter);
-        is_used |= is_past && !inside.contains(&std::ptr::from_ref(stmt)) && stmt.places().iter().any(|place| place.root == var);
+        is_used |= is_past
+            && !inside.contains(&std::ptr::from_ref(stmt))
+            && stmt.places().iter().any(|place| place.root == var);
     });
     is_used
 }
 
 fn first_use(var: VarId, block: &Block, vars: &Vars) -> FirstUse {
     let mut users = block.stmts.iter().filter(|stmt| uses(var, stmt));
-    let Some(first) = users.next() else { return FirstUse::Nothing };
+    let Some(first) = users.next() else {
+        return FirstUse::Nothing;
+    };
     match first {
         _ if overwrites(first, &var.into(), vars) => FirstUse::Overwrites(None),
-        Stmt::Loop(fill) if let Some(end) = fills(var, fill, vars) => FirstUse::Overwrites(Some(end)),
+        Stmt::Loop(fill) if let Some(end) = fills(var, fill, vars) => {
+            FirstUse::Overwrites(Some(end))
+        }
         // It may not run, so nothing after it may use the buffer.
-        nested if users.next().is_none() && let [inner] = nested.blocks()[..] => first_use(var, inner, vars),
+        nested
+            if users.next().is_none()
+                && let [inner] = nested.blocks()[..] =>
+        {
+            first_use(var, inner, vars)
+        }
         _ => FirstUse::Other,
     }
 }
@@ -112,8 +165,14 @@ fn fills(var: VarId, fill: &Loop, vars: &Vars) -> Option<Int> {
     let element = Place::from(var).then(Step::Index(Int::Var(fill.counter)));
     let mut stays_on_element = fill.body.exits().is_empty();
     fill.body.walk(&mut |stmt| {
-        stays_on_element &= stmt.places().iter().all(|place| place.root != var || place.expanded(vars) == element);
+        stays_on_element &= stmt
+            .places()
+            .iter()
+            .all(|place| place.root != var || place.expanded(vars) == element);
     });
     let first = fill.body.stmts.iter().find(|stmt| uses(var, stmt))?;
-    fill.end.as_ref().filter(|_| stays_on_element && overwrites(first, &element, vars)).map(|end| end.expanded(vars))
+    fill.end
+        .as_ref()
+        .filter(|_| stays_on_element && overwrites(first, &element, vars))
+        .map(|end| end.expanded(vars))
 }

@@ -46,19 +46,39 @@ impl Kernel {
             return None;
         }
         let mut locals = BTreeSet::new();
-        repeat.body.walk(&mut |stmt| locals.extend(stmt.defines().into_iter().chain(stmt.declares())));
-        let mut kernel = Kernel { accesses: Vec::new(), columns: Vec::new(), counter: repeat.counter, locals };
+        repeat
+            .body
+            .walk(&mut |stmt| locals.extend(stmt.defines().into_iter().chain(stmt.declares())));
+        let mut kernel = Kernel {
+            accesses: Vec::new(),
+            columns: Vec::new(),
+            counter: repeat.counter,
+            locals,
+        };
         let mut written = BTreeSet::new();
         for stmt in stmts {
             let (reads, writes) = stmt.accesses();
             let adds = matches!(stmt, Stmt::Flow(flow) if matches!(flow.kind, FlowKind::Add | FlowKind::Subtract));
             written.extend(writes.iter().map(|place| place.root));
-            reads.iter().try_for_each(|place| kernel.note(place, Some(Role::Shared), vars))?;
-            writes.iter().try_for_each(|place| kernel.note(place, adds.then_some(Role::Total), vars))?;
+            reads
+                .iter()
+                .try_for_each(|place| kernel.note(place, Some(Role::Shared), vars))?;
+            writes
+                .iter()
+                .try_for_each(|place| kernel.note(place, adds.then_some(Role::Total), vars))?;
             kernel.note_columns(stmt, vars, mode);
         }
-        let uses = |root| kernel.accesses.iter().filter(|access| access.first.root == root).count();
-        written.into_iter().all(|root| uses(root) <= 1).then_some(kernel)
+        let uses = |root| {
+            kernel
+                .accesses
+                .iter()
+                .filter(|access| access.first.root == root)
+                .count()
+        };
+        written
+            .into_iter()
+            .all(|root| uses(root) <= 1)
+            .then_some(kernel)
     }
 
     pub fn column(&self, var: VarId) -> Option<usize> {
@@ -68,7 +88,9 @@ impl Kernel {
     /// The index in `accesses` of a place from outside the loop.
     pub fn access(&self, place: &Place, vars: &Vars) -> Option<usize> {
         let (first, advances) = self.first(place, vars)?;
-        self.accesses.iter().position(|access| access.first == first && access.is_window() == advances)
+        self.accesses
+            .iter()
+            .position(|access| access.first == first && access.is_window() == advances)
     }
 
     /// `fixed` is the role of the place if it does not advance, and if it can have one.
@@ -80,7 +102,10 @@ impl Kernel {
             return place.path.is_empty().then_some(());
         }
         let (first, advances) = self.first(place, vars)?;
-        let overlaps = self.accesses.iter().any(|access| access.first.root == first.root && access.is_window());
+        let overlaps = self
+            .accesses
+            .iter()
+            .any(|access| access.first.root == first.root && access.is_window());
         let role = match (advances, overlaps) {
             (false, _) => fixed?,
             (true, false) => Role::Window,
@@ -97,11 +122,16 @@ impl Kernel {
 
     fn note_columns(&mut self, stmt: &Stmt, vars: &Vars, mode: Mode) {
         let Stmt::Scalar(scalar) = stmt else { return };
-        for position in (0..scalar.operands.len()).filter(|&position| scalar.operands[position].shadow.is_some()) {
+        for position in (0..scalar.operands.len())
+            .filter(|&position| scalar.operands[position].shadow.is_some())
+        {
             if let Factor::Times(&Atom::Var(var)) = factor(scalar, position, mode)
                 && self.locals.contains(&var)
                 && self.column(var).is_none()
-                && let Some((first, true)) = vars[var].origin.as_ref().and_then(|origin| self.first(origin, vars))
+                && let Some((first, true)) = vars[var]
+                    .origin
+                    .as_ref()
+                    .and_then(|origin| self.first(origin, vars))
             {
                 self.columns.push((var, first));
             }
@@ -113,12 +143,19 @@ impl Kernel {
         let mut first = place.expanded(vars);
         let advances = match first.path.last_mut() {
             Some(Step::Index(index)) if self.advances_by_one(index) => {
-                *index = index.replace(&mut |var| if var == self.counter { Int::ZERO } else { Int::Var(var) });
+                *index = index.replace(&mut |var| {
+                    if var == self.counter {
+                        Int::ZERO
+                    } else {
+                        Int::Var(var)
+                    }
+                });
                 true
             }
             _ => false,
         };
-        let is_fixed = !self.locals.contains(&first.root) && first.reads().iter().all(|&var| self.is_fixed(var));
+        let is_fixed = !self.locals.contains(&first.root)
+            && first.reads().iter().all(|&var| self.is_fixed(var));
         is_fixed.then_some((first, advances))
     }
 
@@ -131,7 +168,9 @@ impl Kernel {
         match index {
             Int::Var(var) => *var == self.counter,
             Int::Binary(IntOp::Add, left, right) if stays(left) => self.advances_by_one(right),
-            Int::Binary(IntOp::Add | IntOp::Subtract, left, right) => stays(right) && self.advances_by_one(left),
+            Int::Binary(IntOp::Add | IntOp::Subtract, left, right) => {
+                stays(right) && self.advances_by_one(left)
+            }
             _ => false,
         }
     }

@@ -32,11 +32,17 @@ pub enum Factor<'a> {
     MinusOne,
     Times(&'a Atom),
     /// A saved partial derivative. The zero rule applies unless it is a plain product's.
-    Partial { slot: Slot, is_product: bool },
+    Partial {
+        slot: Slot,
+        is_product: bool,
+    },
 }
 
 pub fn factor(scalar: &Scalar, position: usize, mode: Mode) -> Factor<'_> {
-    let partial = |is_product| Factor::Partial { slot: Slot::Partial(scalar.result, position), is_product };
+    let partial = |is_product| Factor::Partial {
+        slot: Slot::Partial(scalar.result, position),
+        is_product,
+    };
     match (&scalar.rule, position) {
         (Rule::Add, _) | (Rule::Subtract, 0) => Factor::One,
         (Rule::Subtract | Rule::Negate, _) => Factor::MinusOne,
@@ -89,24 +95,40 @@ impl Saves {
 
     fn note_kept(&mut self, stmt: &Stmt) {
         if let Stmt::Call(call) = stmt {
-            self.kept.extend(call.args.iter().filter_map(|arg| Some(arg.origin.as_ref()?.root)));
+            self.kept.extend(
+                call.args
+                    .iter()
+                    .filter_map(|arg| Some(arg.origin.as_ref()?.root)),
+            );
         }
     }
 
     fn note_needs(&mut self, block: &Block, vars: &Vars, mode: Mode, kernel: Option<&Kernel>) {
         for stmt in block.stmts.iter().filter(|stmt| stmt.is_linear()) {
             if kernel.is_none() {
-                stmt.places().into_iter().for_each(|place| self.note_place(place, vars));
+                stmt.places()
+                    .into_iter()
+                    .for_each(|place| self.note_place(place, vars));
             }
             match stmt {
                 Stmt::Scalar(scalar) => self.note_factors(scalar, mode, kernel),
                 Stmt::Call(call) => {
                     self.needed.insert(Slot::Pullback(call.result));
-                    call.args.iter().flat_map(|arg| &arg.origin).for_each(|origin| self.note_place(origin, vars));
+                    call.args
+                        .iter()
+                        .flat_map(|arg| &arg.origin)
+                        .for_each(|origin| self.note_place(origin, vars));
                 }
                 Stmt::Branch(branch) => {
-                    for arm in branch.arms.iter().filter(|arm| arm.block.stmts.iter().any(Stmt::is_linear)) {
-                        self.needed.extend((!matches!(branch.form, Form::Block(_))).then_some(Slot::Flag(arm.flag)));
+                    for arm in branch
+                        .arms
+                        .iter()
+                        .filter(|arm| arm.block.stmts.iter().any(Stmt::is_linear))
+                    {
+                        self.needed.extend(
+                            (!matches!(branch.form, Form::Block(_)))
+                                .then_some(Slot::Flag(arm.flag)),
+                        );
                         self.note_needs(&arm.block, vars, mode, None);
                     }
                 }
@@ -123,15 +145,26 @@ impl Saves {
         if let Some(kernel) = kernel {
             let columns = kernel.columns.iter().map(|(_, origin)| origin);
             self.kept.extend(columns.clone().map(|origin| origin.root));
-            kernel.accesses.iter().map(|access| &access.first).chain(columns).for_each(|place| self.note_place(place, vars));
+            kernel
+                .accesses
+                .iter()
+                .map(|access| &access.first)
+                .chain(columns)
+                .for_each(|place| self.note_place(place, vars));
             self.kernels.insert(repeat.counter, kernel);
         }
     }
 
     fn note_factors(&mut self, scalar: &Scalar, mode: Mode, kernel: Option<&Kernel>) {
-        for position in (0..scalar.operands.len()).filter(|&position| scalar.operands[position].shadow.is_some()) {
+        for position in (0..scalar.operands.len())
+            .filter(|&position| scalar.operands[position].shadow.is_some())
+        {
             self.needed.extend(match factor(scalar, position, mode) {
-                Factor::Times(Atom::Var(var)) if kernel.is_none_or(|kernel| kernel.column(*var).is_none()) => Some(Slot::Number(*var)),
+                Factor::Times(Atom::Var(var))
+                    if kernel.is_none_or(|kernel| kernel.column(*var).is_none()) =>
+                {
+                    Some(Slot::Number(*var))
+                }
                 Factor::Partial { slot, .. } => Some(slot),
                 _ => None,
             });
@@ -140,7 +173,13 @@ impl Saves {
 
     fn note_place(&mut self, place: &Place, vars: &Vars) {
         let place = place.expanded(vars);
-        let slot = |var| if place.path.contains(&Step::Located(var)) { Slot::Locator(var) } else { Slot::Index(var) };
+        let slot = |var| {
+            if place.path.contains(&Step::Located(var)) {
+                Slot::Locator(var)
+            } else {
+                Slot::Index(var)
+            }
+        };
         self.needed.extend(place.reads().into_iter().map(slot));
     }
 
@@ -154,9 +193,16 @@ impl Saves {
                     let record = self.house(&repeat.body, homeless);
                     self.records.insert(repeat.counter, record);
                 }
-                _ => stmt.blocks().into_iter().for_each(|inner| slots.extend(self.house(inner, homeless))),
+                _ => stmt
+                    .blocks()
+                    .into_iter()
+                    .for_each(|inner| slots.extend(self.house(inner, homeless))),
             }
-            slots.extend(defined_by(stmt).into_iter().filter(|slot| homeless.remove(slot)));
+            slots.extend(
+                defined_by(stmt)
+                    .into_iter()
+                    .filter(|slot| homeless.remove(slot)),
+            );
         }
         slots
     }
@@ -164,12 +210,18 @@ impl Saves {
 
 fn defined_by(stmt: &Stmt) -> Vec<Slot> {
     let own = match stmt {
-        Stmt::Scalar(scalar) => (0..scalar.operands.len()).map(|position| Slot::Partial(scalar.result, position)).collect(),
+        Stmt::Scalar(scalar) => (0..scalar.operands.len())
+            .map(|position| Slot::Partial(scalar.result, position))
+            .collect(),
         Stmt::Call(call) => vec![Slot::Pullback(call.result)],
         Stmt::Locate(locate) => vec![Slot::Locator(locate.locator)],
         Stmt::Branch(branch) => branch.arms.iter().map(|arm| Slot::Flag(arm.flag)).collect(),
         Stmt::Loop(repeat) => vec![Slot::Start(repeat.counter)],
         _ => Vec::new(),
     };
-    stmt.defines().into_iter().flat_map(|var| [Slot::Index(var), Slot::Number(var)]).chain(own).collect()
+    stmt.defines()
+        .into_iter()
+        .flat_map(|var| [Slot::Index(var), Slot::Number(var)])
+        .chain(own)
+        .collect()
 }

@@ -2,12 +2,17 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::ir::{Accessor, Block, Function, Locator, Place, Plain, Program, ShadowType, Stmt, VarId};
+use crate::ir::{
+    Accessor, Block, Function, Locator, Place, Plain, Program, ShadowType, Stmt, VarId, Vars,
+};
 
 pub fn prune(program: &mut Program) {
     let mut graph = Graph::default();
     graph.add_function(&program.function);
-    program.function.body.walk_with_closures(&mut |stmt| graph.add(stmt));
+    program
+        .function
+        .body
+        .walk_with_closures(&mut |stmt| graph.add(stmt, &program.vars));
     remove_useless(&mut program.function.body, &graph.reachable());
 }
 
@@ -26,21 +31,35 @@ struct Graph {
 
 impl Graph {
     fn add_function(&mut self, function: &Function) {
-        let written = function.params.iter().filter(|param| param.written).map(|param| param.var);
-        self.outputs.extend(written.chain(function.environment).chain([function.result]));
+        let written = function
+            .params
+            .iter()
+            .filter(|param| param.written)
+            .map(|param| param.var);
+        self.outputs
+            .extend(written.chain(function.environment).chain([function.result]));
     }
 
-    fn add(&mut self, stmt: &Stmt) {
-        stmt.closures().for_each(|closure| self.add_function(closure));
+    fn add(&mut self, stmt: &Stmt, vars: &Vars) {
+        stmt.closures()
+            .for_each(|closure| self.add_function(closure));
         let (result, is_required) = match stmt {
             Stmt::Flow(flow) => (flow.to.root, flow.checked),
             Stmt::Scalar(scalar) => (scalar.result, false),
             Stmt::Call(call) => (call.result, call.as_plain.is_none()),
-            Stmt::Locate(locate) => (locate.locator, matches!(locate.by, Locator::Accessor { .. })),
-            Stmt::Declare(var, Some(ty)) => return self.sources.entry(*var).or_default().extend(shadows_in(ty)),
+            Stmt::Locate(locate) => (
+                locate.locator,
+                vars[locate.locator].mutable || matches!(locate.by, Locator::Accessor { .. }),
+            ),
+            Stmt::Declare(var, Some(ty)) => {
+                return self.sources.entry(*var).or_default().extend(shadows_in(ty));
+            }
             _ => return,
         };
-        let mentioned = stmt.places().into_iter().flat_map(|place| place.reads().into_iter().chain([place.root]));
+        let mentioned = stmt
+            .places()
+            .into_iter()
+            .flat_map(|place| place.reads().into_iter().chain([place.root]));
         self.sources.entry(result).or_default().extend(mentioned);
         self.outputs.extend(is_required.then_some(result));
     }
@@ -49,7 +68,8 @@ impl Graph {
         let mut useful = BTreeSet::new();
         while let Some(var) = self.outputs.pop() {
             if useful.insert(var) {
-                self.outputs.extend(self.sources.remove(&var).unwrap_or_default());
+                self.outputs
+                    .extend(self.sources.remove(&var).unwrap_or_default());
             }
         }
         useful
@@ -65,17 +85,36 @@ fn shadows_in(ty: &ShadowType) -> Vec<VarId> {
 }
 
 fn remove_useless(block: &mut Block, useful: &BTreeSet<VarId>) {
-    let plain = |result, code| Some(Stmt::Plain(Plain { result: Some(result), code, ..Plain::default() }));
+    let plain = |result, code| {
+        Some(Stmt::Plain(Plain {
+            result: Some(result),
+            code,
+            ..Plain::default()
+        }))
+    };
     let keep = |mut stmt: Stmt| match stmt {
         Stmt::Declare(var, _) | Stmt::Link(var, _) if !useful.contains(&var) => None,
         Stmt::Flow(flow) if !useful.contains(&flow.to.root) => None,
-        Stmt::Locate(locate) if !useful.contains(&locate.locator) && matches!(locate.by, Locator::Index { .. }) => None,
-        Stmt::Scalar(scalar) if !useful.contains(&scalar.result) => plain(scalar.result, scalar.code),
-        Stmt::Call(call) if !useful.contains(&call.result) && call.as_plain.is_some() => plain(call.result, call.as_plain?),
+        Stmt::Locate(locate)
+            if !useful.contains(&locate.locator) && matches!(locate.by, Locator::Index { .. }) =>
+        {
+            None
+        }
+        Stmt::Scalar(scalar) if !useful.contains(&scalar.result) => {
+            plain(scalar.result, scalar.code)
+        }
+        Stmt::Call(call) if !useful.contains(&call.result) && call.as_plain.is_some() => {
+            plain(call.result, call.as_plain?)
+        }
         _ => {
-            stmt.blocks_mut().into_iter().for_each(|inner| remove_useless(inner, useful));
+            stmt.blocks_mut()
+                .into_iter()
+                .for_each(|inner| remove_useless(inner, useful));
             Some(stmt)
         }
     };
-    block.stmts = std::mem::take(&mut block.stmts).into_iter().filter_map(keep).collect();
+    block.stmts = std::mem::take(&mut block.stmts)
+        .into_iter()
+        .filter_map(keep)
+        .collect();
 }

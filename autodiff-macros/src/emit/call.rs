@@ -17,18 +17,35 @@ struct Loans {
 }
 
 fn plain_arguments(call: &Call) -> Option<Vec<&TokenStream>> {
-    call.args.iter().map(|arg| if let ArgValue::Plain(code) = &arg.value { Some(code) } else { None }).collect()
+    call.args
+        .iter()
+        .map(|arg| {
+            if let ArgValue::Plain(code) = &arg.value {
+                Some(code)
+            } else {
+                None
+            }
+        })
+        .collect()
 }
 
 /// Whether the plain function runs if no argument turns out to hold a float.
 fn may_be_inert(call: &Call) -> bool {
-    !call.certain && !matches!(call.callee, Callee::Operator(_) | Callee::Closure(..)) && plain_arguments(call).is_some()
+    !call.certain
+        && !matches!(call.callee, Callee::Operator(_) | Callee::Closure(..))
+        && plain_arguments(call).is_some()
 }
 
 /// A path without the generic arguments of its last segment, and those arguments.
-pub fn split_turbofish(path: &syn::Path) -> (syn::Path, Option<syn::AngleBracketedGenericArguments>) {
+pub fn split_turbofish(
+    path: &syn::Path,
+) -> (syn::Path, Option<syn::AngleBracketedGenericArguments>) {
     let mut path = path.clone();
-    match path.segments.last_mut().map(|last| std::mem::take(&mut last.arguments)) {
+    match path
+        .segments
+        .last_mut()
+        .map(|last| std::mem::take(&mut last.arguments))
+    {
         Some(PathArguments::AngleBracketed(given)) => (path, Some(given)),
         _ => (path, None),
     }
@@ -41,31 +58,60 @@ impl Emitter<'_> {
 
     pub(super) fn declare_inertness(&self, call: &Call) -> Option<TokenStream> {
         let witness = self.inertness(call);
-        (may_be_inert(call) && self.mode == Mode::Reverse).then(|| quote!(let #witness = __rt::Witness::new();))
+        (may_be_inert(call) && self.mode == Mode::Reverse)
+            .then(|| quote!(let #witness = __rt::Witness::new();))
     }
 
     pub(super) fn call(&self, call: &Call, in_loop: bool) -> TokenStream {
         let (span, result, binding) = (call.span, call.result, self.binding(call.result));
-        let (value, tangent, pullback) = ["value", "tangent", "pullback"].map(|name| format_ident!("{name}", span = Span::mixed_site())).into();
-        let loans = self.mode.has_tangents().then(|| self.loans(Side::Tangent, call));
-        let (own_tangent, keep_tangent) = self.mode.has_tangents().then(|| {
-            let name = self.shadow_name(Side::Tangent, result);
-            (quote!(let mut #name = __rt::Shadow::zero();), quote!(#name = #tangent;))
-        }).unzip();
-        let results = [Some(&value), self.mode.has_tangents().then_some(&tangent), self.mode.has_pullback().then_some(&pullback)];
-        let (results, keep_pullback) = (results.iter().flatten(), self.save(Slot::Pullback(result), || quote!(#pullback)));
-        let (before, after) = loans.as_ref().map(|loans| (&loans.before, &loans.after)).unzip();
+        let (value, tangent, pullback) = ["value", "tangent", "pullback"]
+            .map(|name| format_ident!("{name}", span = Span::mixed_site()))
+            .into();
+        let loans = self
+            .mode
+            .has_tangents()
+            .then(|| self.loans(Side::Tangent, call));
+        let (own_tangent, keep_tangent) = self
+            .mode
+            .has_tangents()
+            .then(|| {
+                let name = self.shadow_name(Side::Tangent, result);
+                (
+                    quote!(let mut #name = __rt::Shadow::zero();),
+                    quote!(#name = #tangent;),
+                )
+            })
+            .unzip();
+        let results = [
+            Some(&value),
+            self.mode.has_tangents().then_some(&tangent),
+            self.mode.has_pullback().then_some(&pullback),
+        ];
+        let (results, keep_pullback) = (
+            results.iter().flatten(),
+            self.save(Slot::Pullback(result), || quote!(#pullback)),
+        );
+        let (before, after) = loans
+            .as_ref()
+            .map(|loans| (&loans.before, &loans.after))
+            .unzip();
         let invocation = self.invocation(call, in_loop, loans.as_ref().map(|loans| &loans.lenders));
         let ruled = quote_spanned!(span=> { #before let (#(#results),*) = #invocation; #after #keep_tangent #keep_pullback #value });
         let link = self.link(result, &self.own_type(result));
-        let Some((preamble, plain)) = self.plain_call(call) else { return quote!(#own_tangent #binding = #ruled; #link) };
+        let Some((preamble, plain)) = self.plain_call(call) else {
+            return quote!(#own_tangent #binding = #ruled; #link);
+        };
         let is_inert = if !may_be_inert(call) {
             quote!(false)
         } else if self.mode == Mode::Reverse {
             let witness = self.inertness(call);
             quote!(#witness.is_inert())
         } else {
-            let shadows = call.args.iter().flat_map(|arg| &arg.shadow).map(|place| self.borrow(Side::Tangent, place, span));
+            let shadows = call
+                .args
+                .iter()
+                .flat_map(|arg| &arg.shadow)
+                .map(|place| self.borrow(Side::Tangent, place, span));
             quote!(true #(&& __rt::inert(#shadows))*)
         };
         let is_inert = tolerance::or_has_no_twin(call, is_inert);
@@ -77,47 +123,102 @@ impl Emitter<'_> {
     fn plain_call(&self, call: &Call) -> Option<(TokenStream, TokenStream)> {
         let (span, args) = (call.span, plain_arguments(call)?);
         Some(match &call.callee {
-            Callee::Function(path) => (quote!(let __callee = #path;), quote_spanned!(span=> __callee(#(#args),*))),
+            Callee::Function(path) => (
+                quote!(let __callee = #path;),
+                quote_spanned!(span=> __callee(#(#args),*)),
+            ),
             Callee::Associated(path) => (quote!(), quote_spanned!(span=> #path(#(#args),*))),
-            Callee::Method { name, turbofish, .. } if may_be_inert(call) => {
+            Callee::Method {
+                name, turbofish, ..
+            } if may_be_inert(call) => {
                 let (receiver, args) = (args[0], &args[1..]);
-                (quote!(), quote_spanned!(span=> #receiver.#name #turbofish(#(#args),*)))
+                (
+                    quote!(),
+                    quote_spanned!(span=> #receiver.#name #turbofish(#(#args),*)),
+                )
             }
             _ => return None,
         })
     }
 
-    fn invocation(&self, call: &Call, in_loop: bool, tangents: Option<&TokenStream>) -> TokenStream {
+    fn invocation(
+        &self,
+        call: &Call,
+        in_loop: bool,
+        tangents: Option<&TokenStream>,
+    ) -> TokenStream {
         let span = call.span;
         let mut args: Vec<_> = call.args.iter().map(|arg| self.argument(arg)).collect();
         let captures = match &call.callee {
-            Callee::Closure(_, place) if self.mode.has_tangents() => self.borrow(Side::Tangent, place, span),
+            Callee::Closure(_, place) if self.mode.has_tangents() => {
+                self.borrow(Side::Tangent, place, span)
+            }
             _ => quote!(__rt::nothing()),
         };
-        let kind = if self.mode == Mode::Forward { quote!(__K) } else { quote!(__rt::Single) };
-        let kept = if self.mode.has_pullback() { self.kept(Side::Tangent, call) } else { quote!(&[]) };
+        let kind = if self.mode == Mode::Forward {
+            quote!(__K)
+        } else {
+            quote!(__rt::Single)
+        };
+        let kept = if self.mode.has_pullback() {
+            self.kept(Side::Tangent, call)
+        } else {
+            quote!(&[])
+        };
         let repeated = in_loop.then(|| quote!(.repeated()));
-        let identity = (matches!(call.callee, Callee::Function(_)) && plain_arguments(call).is_some())
-            .then(|| quote!(.callee(::core::any::type_name_of_val(&__callee))));
+        let identity = (matches!(call.callee, Callee::Function(_))
+            && plain_arguments(call).is_some())
+        .then(|| quote!(.callee(::core::any::type_name_of_val(&__callee))));
         args.push(quote_spanned!(span=> __rt::Call::<#kind, _>::new(#captures, #kept).within(__depth) #repeated #identity));
         args.extend(tangents.cloned());
-        let closures = call.args.iter().filter(|arg| matches!(arg.value, ArgValue::Callable { .. })).count();
+        let closures = call
+            .args
+            .iter()
+            .filter(|arg| matches!(arg.value, ArgValue::Callable { .. }))
+            .count();
         let extras = match self.mode {
             Mode::Reverse => 2 * closures,
             Mode::Forward => closures + 1,
             Mode::Second => 3 * closures,
         };
-        self.invoke(&call.callee, self.mode.word(), &vec![quote!(_); extras], &args, call.args.len(), span)
+        self.invoke(
+            &call.callee,
+            self.mode.word(),
+            &vec![quote!(_); extras],
+            &args,
+            call.args.len(),
+            span,
+        )
     }
 
-    pub(super) fn accessor_call(&self, callee: &Callee, args: &[TokenStream], kind: &TokenStream) -> TokenStream {
+    pub(super) fn accessor_call(
+        &self,
+        callee: &Callee,
+        args: &[TokenStream],
+        kind: &TokenStream,
+    ) -> TokenStream {
         let span = args.first().map_or(Span::call_site(), Spanned::span);
-        let call = self.invoke(callee, "lens", std::slice::from_ref(kind), args, args.len(), span);
+        let call = self.invoke(
+            callee,
+            "lens",
+            std::slice::from_ref(kind),
+            args,
+            args.len(),
+            span,
+        );
         quote!(#call)
     }
 
     /// Calls the sibling with this prefix. `extras` are its generic arguments after the user's.
-    fn invoke(&self, callee: &Callee, prefix: &str, extras: &[TokenStream], args: &[TokenStream], arity: usize, span: Span) -> TokenStream {
+    fn invoke(
+        &self,
+        callee: &Callee,
+        prefix: &str,
+        extras: &[TokenStream],
+        args: &[TokenStream],
+        arity: usize,
+        span: Span,
+    ) -> TokenStream {
         let turbofish = |given: Option<&syn::AngleBracketedGenericArguments>| {
             let given: Vec<_> = given.iter().flat_map(|given| &given.args).collect();
             (!given.is_empty() || prefix == "lens").then(|| quote!(::<#(#given,)* #(#extras),*>))
@@ -126,15 +227,26 @@ impl Emitter<'_> {
             Callee::Function(_) | Callee::Associated(_) => {
                 let (imports, path, given) = sibling_path(callee, prefix, arity);
                 let turbofish = turbofish(given.as_ref());
-                imports.into_iter().rev().fold(quote_spanned!(span=> #path #turbofish(#(#args),*)), |inner, import| quote!({ #import #inner }))
+                imports.into_iter().rev().fold(
+                    quote_spanned!(span=> #path #turbofish(#(#args),*)),
+                    |inner, import| quote!({ #import #inner }),
+                )
             }
-            Callee::Method { name, turbofish: given, route } => {
+            Callee::Method {
+                name,
+                turbofish: given,
+                route,
+            } => {
                 let (sibling, turbofish) = (sibling_name(prefix, name), turbofish(given.as_ref()));
                 let (receiver, args) = (&args[0], &args[1..]);
                 let receiver = match route {
                     Route::Direct => receiver.clone(),
-                    Route::Shared => quote_spanned!(span=> (&__rt::Probe::of(&#receiver)).route().shared(&#receiver)),
-                    Route::Exclusive => quote_spanned!(span=> (&__rt::Probe::of(&#receiver)).route().exclusive(&mut #receiver)),
+                    Route::Shared => {
+                        quote_spanned!(span=> (&__rt::Probe::of(&#receiver)).route().shared(&#receiver))
+                    }
+                    Route::Exclusive => {
+                        quote_spanned!(span=> (&__rt::Probe::of(&#receiver)).route().exclusive(&mut #receiver))
+                    }
                 };
                 quote_spanned!(span=> #receiver.#sibling #turbofish(#(#args),*))
             }
@@ -161,7 +273,10 @@ impl Emitter<'_> {
             Callable::Closure(function) => Emitter::new(self.vars, function, self.mode).closure(),
             Callable::Named(callee) => {
                 let (imports, path, given) = sibling_path(callee, self.mode.word(), 1);
-                imports.into_iter().rev().fold(quote!(#path #given), |inner, import| quote!({ #import #inner }))
+                imports.into_iter().rev().fold(
+                    quote!(#path #given),
+                    |inner, import| quote!({ #import #inner }),
+                )
             }
         };
         quote!(#borrow #callable)
@@ -169,18 +284,38 @@ impl Emitter<'_> {
 
     /// The arguments that the pullback will be handed again.
     fn kept(&self, side: Side, call: &Call) -> TokenStream {
-        let count = call.args.iter().rposition(|arg| arg.origin.is_some()).map_or(0, |last| last + 1);
+        let count = call
+            .args
+            .iter()
+            .rposition(|arg| arg.origin.is_some())
+            .map_or(0, |last| last + 1);
         let kept = call.args[..count].iter().map(|arg| {
-            let Some(origin) = &arg.origin else { return quote!(__rt::Kept::NONE) };
-            let (keeper, elements) = (self.keeper(origin.root), self.elements(side, quote!(__kept), origin));
+            let Some(origin) = &arg.origin else {
+                return quote!(__rt::Kept::NONE);
+            };
+            let (keeper, elements) = (
+                self.keeper(origin.root),
+                self.elements(side, quote!(__kept), origin),
+            );
             quote!(__rt::Kept::slice(#keeper.recall(&__call).map(|__kept| &#elements[..])))
         });
         quote!(&[#(#kept),*])
     }
 
     fn loans(&self, side: Side, call: &Call) -> Loans {
-        let (span, mut loans) = (call.span, Loans { before: quote!(), lenders: quote!(), after: quote!() });
-        let mut lent: Vec<&Place> = if let Callee::Closure(_, captures) = &call.callee { vec![captures] } else { Vec::new() };
+        let (span, mut loans) = (
+            call.span,
+            Loans {
+                before: quote!(),
+                lenders: quote!(),
+                after: quote!(),
+            },
+        );
+        let mut lent: Vec<&Place> = if let Callee::Closure(_, captures) = &call.callee {
+            vec![captures]
+        } else {
+            Vec::new()
+        };
         let mut lenders = Vec::new();
         for (position, arg) in call.args.iter().enumerate() {
             let Some(place) = &arg.shadow else {
@@ -199,23 +334,46 @@ impl Emitter<'_> {
                 (Side::Tangent, true) => (quote!(read), Some(quote!(__rt::set(#borrow, #copy);))),
                 (Side::Tangent, false) => (quote!(read), None),
             };
-            loans.before.extend(quote!(let mut #copy = __rt::#fetch(#borrow);));
+            loans
+                .before
+                .extend(quote!(let mut #copy = __rt::#fetch(#borrow);));
             loans.after.extend(restore);
-            lenders.push(tolerance::lender(call, side, quote_spanned!(span=> &mut #copy)));
+            lenders.push(tolerance::lender(
+                call,
+                side,
+                quote_spanned!(span=> &mut #copy),
+            ));
         }
-        Loans { lenders: quote_spanned!(span=> (#(#lenders,)*)), ..loans }
+        Loans {
+            lenders: quote_spanned!(span=> (#(#lenders,)*)),
+            ..loans
+        }
     }
 
     /// The transpose of a call.
     pub(super) fn pull(&self, call: &Call) -> TokenStream {
-        let (span, Loans { before, lenders, after }) = (call.span, self.loans(Side::Adjoint, call));
-        let (slot, seed) = (self.slot_name(Slot::Pullback(call.result)), self.shadow_name(Side::Adjoint, call.result));
+        let (
+            span,
+            Loans {
+                before,
+                lenders,
+                after,
+            },
+        ) = (call.span, self.loans(Side::Adjoint, call));
+        let (slot, seed) = (
+            self.slot_name(Slot::Pullback(call.result)),
+            self.shadow_name(Side::Adjoint, call.result),
+        );
         let captures = match &call.callee {
             Callee::Closure(_, place) => self.borrow(Side::Adjoint, place, span),
             _ => quote!(__rt::nothing()),
         };
         let (kept, witness) = (self.kept(Side::Adjoint, call), self.inertness(call));
-        let lenders = if self.declare_inertness(call).is_some() { quote_spanned!(span=> __rt::witnessed(#witness, #lenders)) } else { lenders };
+        let lenders = if self.declare_inertness(call).is_some() {
+            quote_spanned!(span=> __rt::witnessed(#witness, #lenders))
+        } else {
+            lenders
+        };
         quote_spanned! {span=>
             if let __rt::Some(__pullback) = &#slot {
                 #before
@@ -227,28 +385,55 @@ impl Emitter<'_> {
 }
 
 pub fn sibling_name(prefix: &str, name: &Ident) -> Ident {
-    format_ident!("__{prefix}_{}", syn::ext::IdentExt::unraw(name), span = name.span())
+    format_ident!(
+        "__{prefix}_{}",
+        syn::ext::IdentExt::unraw(name),
+        span = name.span()
+    )
 }
 
 /// The path of a function's sibling, the imports that it needs, and the user's generic arguments.
-fn sibling_path(callee: &Callee, prefix: &str, arity: usize) -> (Vec<TokenStream>, TokenStream, Option<syn::AngleBracketedGenericArguments>) {
+fn sibling_path(
+    callee: &Callee,
+    prefix: &str,
+    arity: usize,
+) -> (
+    Vec<TokenStream>,
+    TokenStream,
+    Option<syn::AngleBracketedGenericArguments>,
+) {
     match callee {
         Callee::Function(path) => {
             // The inner import brings the function's twin if there is one, and so hides the fallback.
             let (path, given) = split_turbofish(path);
             let span = path.span();
-            let (fallback, sibling) = (format_ident!("Plain{arity}", span = span), format_ident!("__{prefix}", span = span));
+            let (fallback, sibling) = (
+                format_ident!("Plain{arity}", span = span),
+                format_ident!("__{prefix}", span = span),
+            );
             // An import cannot choose between a glob's name and a macro's, and the prelude has these.
-            if path.get_ident().is_some_and(|name| crate::ir::among(&name.to_string(), "relu sigmoid softplus")) {
+            if path
+                .get_ident()
+                .is_some_and(|name| crate::ir::among(&name.to_string(), "relu sigmoid softplus"))
+            {
                 return (Vec::new(), quote_spanned!(span=> #path::#sibling), given);
             }
-            let imports = vec![quote_spanned!(span=> use __rt::#fallback as __twin;), quote_spanned!(span=> use #path as __twin;)];
+            let imports = vec![
+                quote_spanned!(span=> use __rt::#fallback as __twin;),
+                quote_spanned!(span=> use #path as __twin;),
+            ];
             (imports, quote_spanned!(span=> __twin::#sibling), given)
         }
         Callee::Associated(written) => {
             let (mut path, given) = split_turbofish(&written.path);
-            path.segments.last_mut().into_iter().for_each(|last| last.ident = sibling_name(prefix, &last.ident));
-            let path = syn::ExprPath { path, ..written.clone() };
+            path.segments
+                .last_mut()
+                .into_iter()
+                .for_each(|last| last.ident = sibling_name(prefix, &last.ident));
+            let path = syn::ExprPath {
+                path,
+                ..written.clone()
+            };
             (Vec::new(), quote!(#path), given)
         }
         _ => (Vec::new(), quote!(), None),

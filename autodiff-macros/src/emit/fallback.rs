@@ -14,16 +14,35 @@ pub fn declare(function: &Function, mode: Mode) -> TokenStream {
     function.body.walk_with_closures(&mut |stmt| {
         places.extend(stmt.places());
         match stmt {
-            Stmt::Call(call) => callees.extend(Missing::of(call).map(|missing| (missing.key(), missing))),
-            Stmt::Locate(locate) if let Locator::Accessor { callee: Callee::Method { name, .. }, args, .. } = &locate.by => {
-                let missing = Missing { name: name.clone(), form: Form::Accessor, arity: args.len(), generics: 0 };
+            Stmt::Call(call) => {
+                callees.extend(Missing::of(call).map(|missing| (missing.key(), missing)))
+            }
+            Stmt::Locate(locate)
+                if let Locator::Accessor {
+                    callee: Callee::Method { name, .. },
+                    args,
+                    ..
+                } = &locate.by =>
+            {
+                let missing = Missing {
+                    name: name.clone(),
+                    form: Form::Accessor,
+                    arity: args.len(),
+                    generics: 0,
+                };
                 callees.insert(missing.key(), missing);
             }
             _ => {}
         }
     });
-    let callees = callees.into_values().enumerate().map(|(number, missing)| missing.declare(number, mode));
-    accessors(&places).into_iter().chain(callees.flatten()).collect()
+    let callees = callees
+        .into_values()
+        .enumerate()
+        .map(|(number, missing)| missing.declare(number, mode));
+    accessors(&places)
+        .into_iter()
+        .chain(callees.flatten())
+        .collect()
 }
 
 /// `field_x` for what has no derivative, and `as_X` for a struct, whose pattern looks like a variant's.
@@ -31,20 +50,33 @@ pub fn accessors(places: &[&Place]) -> TokenStream {
     let (mut fields, mut variants) = (BTreeSet::new(), BTreeSet::new());
     for step in places.iter().flat_map(|place| &place.path) {
         match step {
-            Step::Field(name) if name.parse::<usize>().is_err() => fields.insert(format_ident!("field_{name}")),
+            Step::Field(name) if name.parse::<usize>().is_err() => {
+                fields.insert(format_ident!("field_{name}"))
+            }
             Step::Variant(name) => variants.insert(format_ident!("as_{name}")),
             _ => false,
         };
     }
-    let declare = |name: TokenStream, methods: &BTreeSet<_>, implementation: TokenStream| {
-        let methods = methods.iter();
-        (methods.len() > 0).then(|| quote! {
+    let declare =
+        |name: TokenStream, methods: &BTreeSet<_>, implementation: TokenStream| {
+            let methods = methods.iter();
+            (methods.len() > 0).then(|| quote! {
             trait #name { #(#[inline(always)] fn #methods(&mut self) -> &mut Self { self })* }
             #implementation
         })
-    };
-    let fields = declare(quote!(__AnyField), &fields, quote!(impl __AnyField for __rt::NoGradient {}));
-    let variants = declare(quote!(__AnyVariant), &variants, quote!(impl<__T: __rt::Record> __AnyVariant for __T {}));
+        };
+    let fields = declare(
+        quote!(__AnyField),
+        &fields,
+        quote!(impl __AnyField for __rt::NoGradient {}),
+    );
+    let variants = declare(
+        quote!(__AnyVariant),
+        &variants,
+        quote!(
+            impl<__T: __rt::Record> __AnyVariant for __T {}
+        ),
+    );
     quote!(#fields #variants)
 }
 
@@ -70,15 +102,38 @@ enum Form {
 impl Missing {
     fn of(call: &Call) -> Option<Missing> {
         let (name, form, generics) = match &call.callee {
-            Callee::Method { name, turbofish, .. } => (name, Form::Method, turbofish.as_ref().map_or(0, |given| given.args.len())),
+            Callee::Method {
+                name, turbofish, ..
+            } => (
+                name,
+                Form::Method,
+                turbofish.as_ref().map_or(0, |given| given.args.len()),
+            ),
             Callee::Associated(path) => {
                 let last = path.path.segments.last()?;
-                let generics = if let syn::PathArguments::AngleBracketed(given) = &last.arguments { given.args.len() } else { 0 };
-                (&last.ident, if call.certain { Form::Associated } else { Form::AssociatedOnAnyType }, generics)
+                let generics = if let syn::PathArguments::AngleBracketed(given) = &last.arguments {
+                    given.args.len()
+                } else {
+                    0
+                };
+                (
+                    &last.ident,
+                    if call.certain {
+                        Form::Associated
+                    } else {
+                        Form::AssociatedOnAnyType
+                    },
+                    generics,
+                )
             }
             _ => return None,
         };
-        Some(Missing { name: name.clone(), form, arity: call.args.len(), generics })
+        Some(Missing {
+            name: name.clone(),
+            form,
+            arity: call.args.len(),
+            generics,
+        })
     }
 
     fn key(&self) -> (String, bool) {
@@ -89,17 +144,47 @@ impl Missing {
         let fallback = format_ident!("__NoSibling{number}");
         let receiver = (self.form < Form::Associated).then(|| quote!(&self,));
         let arguments = vec![quote!(_: impl Sized); self.arity - usize::from(receiver.is_some())];
-        let bound = (self.form != Form::AssociatedOnAnyType).then(|| quote!(__rt::Inert +));
+        let bound = (self.form != Form::AssociatedOnAnyType).then(|| quote!(__rt::Inert+));
         let generics = (0..self.generics).map(|position| format_ident!("__G{position}"));
-        let (ports, lenders) = (vec![quote!(__rt::Plain); self.arity], vec![quote!(&mut (impl __rt::Lend<__rt::Plain> + ?Sized)); self.arity]);
+        let (ports, lenders) = (
+            vec![quote!(__rt::Plain); self.arity],
+            vec![quote!(&mut (impl __rt::Lend<__rt::Plain> + ?Sized)); self.arity],
+        );
         let pullback = quote!(__rt::Pullback<(#(#ports,)*), __Seed, __rt::NoSweep>);
         let (kind, context, parameters, results) = match (self.form, mode) {
-            (Form::Accessor, _) => (quote!(__Kind), quote!(), quote!(__R), quote!(__rt::NoGradient)),
-            (_, Mode::Reverse) => (quote!(), quote!(_: __rt::Call<'_>), quote!(__R, __Seed), pullback),
-            (_, Mode::Forward) => (quote!(__Kind), quote!(_: __rt::Call<'_, __Kind>, _: (#(#lenders,)*)), quote!(__R, __Tangent), quote!(__Tangent)),
-            (_, Mode::Second) => (quote!(), quote!(_: __rt::Call<'_>, _: (#(#lenders,)*)), quote!(__R, __Tangent, __Seed), quote!(__Tangent, #pullback)),
+            (Form::Accessor, _) => (
+                quote!(__Kind),
+                quote!(),
+                quote!(__R),
+                quote!(__rt::NoGradient),
+            ),
+            (_, Mode::Reverse) => (
+                quote!(),
+                quote!(_: __rt::Call<'_>),
+                quote!(__R, __Seed),
+                pullback,
+            ),
+            (_, Mode::Forward) => (
+                quote!(__Kind),
+                quote!(_: __rt::Call<'_, __Kind>, _: (#(#lenders,)*)),
+                quote!(__R, __Tangent),
+                quote!(__Tangent),
+            ),
+            (_, Mode::Second) => (
+                quote!(),
+                quote!(_: __rt::Call<'_>, _: (#(#lenders,)*)),
+                quote!(__R, __Tangent, __Seed),
+                quote!(__Tangent, #pullback),
+            ),
         };
-        let sibling = super::call::sibling_name(if self.form == Form::Accessor { "lens" } else { mode.word() }, &self.name);
+        let sibling = super::call::sibling_name(
+            if self.form == Form::Accessor {
+                "lens"
+            } else {
+                mode.word()
+            },
+            &self.name,
+        );
         quote! {
             trait #fallback<#parameters> {
                 fn #sibling<#(#generics,)* #kind>(#receiver #(#arguments,)* #context) -> (__R, #results) { __rt::never() }

@@ -5,7 +5,10 @@ use quote::{format_ident, quote, quote_spanned};
 
 use super::{Emitter, Side};
 use crate::analyse::{Factor, Slot, factor};
-use crate::ir::{Arm, Atom, Block, Branch, Flow, FlowKind, Form, Locate, Locator, Loop, Operand, Rule, Scalar, ShadowType, Stmt, VarId};
+use crate::ir::{
+    Arm, Atom, Block, Branch, Flow, FlowKind, Form, Locate, Locator, Loop, Operand, Rule, Scalar,
+    ShadowType, Stmt, VarId,
+};
 use crate::mode::Mode;
 
 impl Emitter<'_> {
@@ -13,7 +16,11 @@ impl Emitter<'_> {
         let mut code = TokenStream::new();
         for stmt in &block.stmts {
             code.extend(self.forward_statement(stmt, in_loop));
-            code.extend(stmt.defines().into_iter().map(|var| self.save_variable(var)));
+            code.extend(
+                stmt.defines()
+                    .into_iter()
+                    .map(|var| self.save_variable(var)),
+            );
         }
         code.extend(block.tail.clone());
         code
@@ -23,7 +30,10 @@ impl Emitter<'_> {
         match stmt {
             Stmt::Plain(plain) => {
                 let code = &plain.code;
-                plain.result.map(|var| self.binding(var)).map_or(quote!(#code), |binding| quote!(#binding = #code;))
+                plain
+                    .result
+                    .map(|var| self.binding(var))
+                    .map_or(quote!(#code), |binding| quote!(#binding = #code;))
             }
             Stmt::Declare(var, ty) => self.declare(*var, ty.as_ref()),
             Stmt::Link(var, ty) => self.link(*var, ty),
@@ -38,37 +48,61 @@ impl Emitter<'_> {
     }
 
     fn declare(&self, var: VarId, ty: Option<&ShadowType>) -> TokenStream {
-        let (name, witness) = (self.shadow_name(Side::Tangent, var), self.witness(Side::Tangent, var));
-        let tangent = self.mode.has_tangents().then(|| match (self.number_type(Side::Tangent, var), ty) {
-            (Some(ty), _) => quote!(let mut #name: #ty = __rt::Shadow::zero();),
-            (None, ty) => {
-                let ty = ty.map_or(quote!(__rt::Witness::new()), |ty| self.shadow_type(Side::Tangent, ty));
-                quote!(let #witness = #ty; let mut #name = #witness.zero();)
-            }
-        });
+        let (name, witness) = (
+            self.shadow_name(Side::Tangent, var),
+            self.witness(Side::Tangent, var),
+        );
+        let tangent =
+            self.mode
+                .has_tangents()
+                .then(|| match (self.number_type(Side::Tangent, var), ty) {
+                    (Some(ty), _) => quote!(let mut #name: #ty = __rt::Shadow::zero();),
+                    (None, ty) => {
+                        let ty = ty.map_or(quote!(__rt::Witness::new()), |ty| {
+                            self.shadow_type(Side::Tangent, ty)
+                        });
+                        quote!(let #witness = #ty; let mut #name = #witness.zero();)
+                    }
+                });
         let adjoint = ty.and_then(|ty| self.link_adjoint(var, ty));
         quote!(#tangent #adjoint)
     }
 
     pub(super) fn link(&self, var: VarId, ty: &ShadowType) -> TokenStream {
-        let tangent = (self.mode.has_tangents() && self.number_type(Side::Tangent, var).is_none()).then(|| {
-            let (ty, borrow) = (self.shadow_type(Side::Tangent, ty), self.borrow(Side::Tangent, &var.into(), Span::call_site()));
-            quote!(__rt::pin(#ty, #borrow);)
-        });
+        let tangent = (self.mode.has_tangents() && self.number_type(Side::Tangent, var).is_none())
+            .then(|| {
+                let (ty, borrow) = (
+                    self.shadow_type(Side::Tangent, ty),
+                    self.borrow(Side::Tangent, &var.into(), Span::call_site()),
+                );
+                quote!(__rt::pin(#ty, #borrow);)
+            });
         let adjoint = self.link_adjoint(var, ty);
         quote!(#tangent #adjoint)
     }
 
     fn link_adjoint(&self, var: VarId, ty: &ShadowType) -> Option<TokenStream> {
-        let (witness, ty) = (self.witness(Side::Adjoint, var), self.shadow_type(Side::Adjoint, ty));
-        (self.mode.has_pullback() && self.number_type(Side::Adjoint, var).is_none()).then(|| quote!(__rt::same(#witness, #ty);))
+        let (witness, ty) = (
+            self.witness(Side::Adjoint, var),
+            self.shadow_type(Side::Adjoint, ty),
+        );
+        (self.mode.has_pullback() && self.number_type(Side::Adjoint, var).is_none())
+            .then(|| quote!(__rt::same(#witness, #ty);))
     }
 
     fn flow_tangent(&self, flow: &Flow) -> TokenStream {
         let (span, to) = (flow.span, self.borrow(Side::Tangent, &flow.to, flow.span));
-        let Some(from) = &flow.from else { return quote_spanned!(span=> __rt::clear(#to);) };
-        if flow.kind != FlowKind::Convert && from.ty(self.vars).is_float() && flow.to.ty(self.vars).is_float() {
-            let (to, from) = (self.number(Side::Tangent, &flow.to, span), self.number(Side::Tangent, from, span));
+        let Some(from) = &flow.from else {
+            return quote_spanned!(span=> __rt::clear(#to););
+        };
+        if flow.kind != FlowKind::Convert
+            && from.ty(self.vars).is_float()
+            && flow.to.ty(self.vars).is_float()
+        {
+            let (to, from) = (
+                self.number(Side::Tangent, &flow.to, span),
+                self.number(Side::Tangent, from, span),
+            );
             return match flow.kind {
                 FlowKind::Add => quote!({ let __tangent = #from; #to += __tangent; }),
                 FlowKind::Subtract => quote!({ let __tangent = #from; #to -= __tangent; }),
@@ -78,18 +112,39 @@ impl Emitter<'_> {
         }
         let from = self.borrow(Side::Tangent, from, span);
         let (fetch, store) = match flow.kind {
-            FlowKind::Copy => (quote_spanned!(span=> __rt::read(#from)), quote_spanned!(span=> set)),
-            FlowKind::Move => (quote_spanned!(span=> __rt::take(#from)), quote_spanned!(span=> set)),
-            FlowKind::Convert => (quote_spanned!(span=> __rt::read(#from)), quote_spanned!(span=> set_converted)),
-            FlowKind::Add => (quote_spanned!(span=> __rt::read(#from)), quote_spanned!(span=> add_tangent)),
-            FlowKind::Subtract => (quote_spanned!(span=> ::core::ops::Neg::neg(__rt::read(#from))), quote_spanned!(span=> add_tangent)),
+            FlowKind::Copy => (
+                quote_spanned!(span=> __rt::read(#from)),
+                quote_spanned!(span=> set),
+            ),
+            FlowKind::Move => (
+                quote_spanned!(span=> __rt::take(#from)),
+                quote_spanned!(span=> set),
+            ),
+            FlowKind::Convert => (
+                quote_spanned!(span=> __rt::read(#from)),
+                quote_spanned!(span=> set_converted),
+            ),
+            FlowKind::Add => (
+                quote_spanned!(span=> __rt::read(#from)),
+                quote_spanned!(span=> add_tangent),
+            ),
+            FlowKind::Subtract => (
+                quote_spanned!(span=> ::core::ops::Neg::neg(__rt::read(#from))),
+                quote_spanned!(span=> add_tangent),
+            ),
         };
         quote_spanned!(span=> { let __tangent = #fetch; __rt::#store(#to, __tangent); })
     }
 
     fn scalar(&self, scalar: &Scalar) -> TokenStream {
         let (result, code, binding) = (scalar.result, &scalar.code, self.binding(scalar.result));
-        let active = || scalar.operands.iter().enumerate().filter_map(|(position, operand)| Some((position, operand.shadow.as_ref()?)));
+        let active = || {
+            scalar
+                .operands
+                .iter()
+                .enumerate()
+                .filter_map(|(position, operand)| Some((position, operand.shadow.as_ref()?)))
+        };
         let slopes = self.derived_name("slopes", result);
         let partials = |lift: &dyn Fn(&Operand) -> TokenStream, y: TokenStream| match &scalar.rule {
             Rule::Table(rule) => {
@@ -102,7 +157,10 @@ impl Emitter<'_> {
             let position = syn::Index::from(position);
             quote!(#slopes.#position)
         };
-        let (y, t_y) = (self.plain_name(result), self.shadow_name(Side::Tangent, result));
+        let (y, t_y) = (
+            self.plain_name(result),
+            self.shadow_name(Side::Tangent, result),
+        );
         let mut code = quote!(#binding = #code;);
         code.extend(partials(&|operand| self.operand(operand), y.clone()));
         if self.mode.has_tangents() {
@@ -124,10 +182,19 @@ impl Emitter<'_> {
             code.extend(quote!(let mut #t_y = #(#terms)+*;));
         }
         if self.mode == Mode::Second {
-            code.extend(partials(&|operand| self.with_tangent(operand), quote!(__rt::Pair::new(#y, #t_y))));
+            code.extend(partials(
+                &|operand| self.with_tangent(operand),
+                quote!(__rt::Pair::new(#y, #t_y)),
+            ));
         }
         for (position, _) in active() {
-            let partial = || if scalar.rule == Rule::Multiply { self.with_tangent(&scalar.operands[1 - position]) } else { slope(position) };
+            let partial = || {
+                if scalar.rule == Rule::Multiply {
+                    self.with_tangent(&scalar.operands[1 - position])
+                } else {
+                    slope(position)
+                }
+            };
             code.extend(self.save(Slot::Partial(result, position), partial));
         }
         code.extend(self.link_adjoint(result, &self.own_type(result)));
@@ -142,7 +209,10 @@ impl Emitter<'_> {
     }
 
     fn operand(&self, operand: &Operand) -> TokenStream {
-        operand.value.as_ref().map_or(quote!(), |atom| self.atom(atom))
+        operand
+            .value
+            .as_ref()
+            .map_or(quote!(), |atom| self.atom(atom))
     }
 
     fn with_tangent(&self, operand: &Operand) -> TokenStream {
@@ -164,35 +234,64 @@ impl Emitter<'_> {
                 let kind = self.kind(side);
                 quote_spanned!(*span=> __rt::locate::<#kind, _, _>(&#base, &#index))
             }
-            Locator::Accessor { callee, args, .. } => self.accessor_call(callee, args, &self.kind(side)),
+            Locator::Accessor { callee, args, .. } => {
+                self.accessor_call(callee, args, &self.kind(side))
+            }
         };
         let hold = |locator: TokenStream| {
-            if self.vars[locate.locator].mutable { quote!(#name = __rt::Some(#locator);) } else { quote!(let #name = #locator;) }
+            if self.vars[locate.locator].mutable {
+                quote!(#name = __rt::Some(#locator);)
+            } else {
+                quote!(let #name = #locator;)
+            }
         };
-        let Locator::Accessor { result, .. } = locate.by else {
-            let saved = self.save(Slot::Locator(locator), || find(Side::Adjoint));
-            let held = self.mode.has_tangents().then(|| hold(find(Side::Tangent)));
-            return quote!(#saved #held);
+        let side = if self.mode.has_tangents() {
+            Side::Tangent
+        } else {
+            Side::Adjoint
         };
-        let (result, lens) = (self.plain_name(result), format_ident!("lens", span = Span::mixed_site()));
-        let last_side = if self.mode.has_tangents() { Side::Tangent } else { Side::Adjoint };
-        let found = find(last_side);
-        if !self.mode.has_tangents() {
-            let saved = self.save(Slot::Locator(locator), || quote!(#lens));
-            return quote!(let (#result, #lens) = #found; #saved);
+        let (found, lens) = (find(side), format_ident!("lens", span = Span::mixed_site()));
+        let pattern = |result: TokenStream| {
+            if let Locator::Accessor { .. } = locate.by {
+                quote!((#result, #lens))
+            } else {
+                quote!(#lens)
+            }
+        };
+        let result = if let Locator::Accessor { result, .. } = locate.by {
+            self.plain_name(result)
+        } else {
+            quote!(_)
+        };
+        let (own, held) = (pattern(result), hold(quote!(#lens)));
+        if self.mode != Mode::Second {
+            let saved = self.save(
+                Slot::Locator(locator),
+                || quote!(::core::clone::Clone::clone(&#lens)),
+            );
+            return quote!(let #own = #found; #saved #held);
         }
-        // An accessor changes nothing, so second order can run it once for each kind of shadow.
-        let for_adjoints = find(Side::Adjoint);
-        let (saved, held) = (self.save(Slot::Locator(locator), || quote!(#for_adjoints.1)), hold(quote!(#lens)));
-        quote!(#saved let (#result, #lens) = #found; #held)
+        // Finding a place changes nothing, so second order can do it once for each kind of shadow.
+        let (other, for_adjoints) = (pattern(quote!(_)), find(Side::Adjoint));
+        let saved = self.save(
+            Slot::Locator(locator),
+            || quote!({ let #other = #for_adjoints; #lens }),
+        );
+        quote!(#saved let #own = #found; #held)
     }
 
     fn branch(&self, branch: &Branch, in_loop: bool) -> TokenStream {
         let body = |arm: &Arm| {
-            let (flag, body) = (self.save(Slot::Flag(arm.flag), || quote!(true)), self.forward(&arm.block, in_loop));
+            let (flag, body) = (
+                self.save(Slot::Flag(arm.flag), || quote!(true)),
+                self.forward(&arm.block, in_loop),
+            );
             quote!(#flag #body)
         };
-        let (bodies, binding): (Vec<_>, _) = (branch.arms.iter().map(body).collect(), self.binding(branch.result));
+        let (bodies, binding): (Vec<_>, _) = (
+            branch.arms.iter().map(body).collect(),
+            self.binding(branch.result),
+        );
         match &branch.form {
             Form::Rest => quote!(#(#bodies)*),
             Form::Block(label) => {
@@ -209,15 +308,28 @@ impl Emitter<'_> {
     }
 
     fn repeat(&self, repeat: &Loop, is_recorded: bool) -> TokenStream {
-        let (label, counter, tape) = (&repeat.label, self.plain_name(repeat.counter), &self.tapes(repeat)[0]);
+        let (label, counter, tape) = (
+            &repeat.label,
+            self.plain_name(repeat.counter),
+            &self.tapes(repeat)[0],
+        );
         let start = self.save(Slot::Start(repeat.counter), || quote!(#tape.len()));
-        let (record, body) = (is_recorded.then(|| self.begin_record(repeat)), self.forward(&repeat.body, true));
-        let flush = self.fusions.get(&repeat.counter).map(|fusion| self.flush(repeat, fusion));
+        let (record, body) = (
+            is_recorded.then(|| self.begin_record(repeat)),
+            self.forward(&repeat.body, true),
+        );
+        let flush = self
+            .fusions
+            .get(&repeat.counter)
+            .map(|fusion| self.flush(repeat, fusion));
         let Some((pattern, items)) = &repeat.items else {
             let binding = self.binding(repeat.result);
             return quote!(#start #binding = #label: loop { #record #body #flush };);
         };
-        let copies = self.saves.kernel(repeat).map(|kernel| self.copy_columns(repeat, kernel));
+        let copies = self
+            .saves
+            .kernel(repeat)
+            .map(|kernel| self.copy_columns(repeat, kernel));
         quote! {
             #start
             #label: for (#counter, #pattern) in ::core::iter::Iterator::enumerate(#items) { #record #body #flush }

@@ -21,7 +21,13 @@ impl Emitter<'_> {
     /// A zero of the type of the adjoint of `var`.
     fn zero_adjoint(&self, var: VarId) -> TokenStream {
         let witness = self.witness(Side::Adjoint, var);
-        match (self.function.params.iter().position(|param| param.var == var), self.number_type(Side::Adjoint, var)) {
+        match (
+            self.function
+                .params
+                .iter()
+                .position(|param| param.var == var),
+            self.number_type(Side::Adjoint, var),
+        ) {
             (Some(position), _) => {
                 let position = syn::Index::from(position);
                 quote!(__rt::port_type(&__ports.#position).zero())
@@ -33,7 +39,10 @@ impl Emitter<'_> {
 
     pub(super) fn declare_fusion(&self, counter: VarId, fusion: &Fusion) -> TokenStream {
         let finished = self.finished_count(counter);
-        let sums = fusion.inputs.iter().map(|&input| self.partial_sum(counter, input));
+        let sums = fusion
+            .inputs
+            .iter()
+            .map(|&input| self.partial_sum(counter, input));
         let zeros = fusion.inputs.iter().map(|&input| self.zero_adjoint(input));
         quote!(let mut #finished = 0usize; #(let mut #sums = #zeros;)*)
     }
@@ -41,7 +50,11 @@ impl Emitter<'_> {
     /// Binds the adjoint of `var` to `storage`, in the way that the backward sweep expects.
     fn rebind(&self, var: VarId, storage: TokenStream) -> TokenStream {
         let name = self.shadow_name(Side::Adjoint, var);
-        if self.function.params.iter().any(|param| param.var == var) { quote!(let #name = &mut #storage;) } else { quote!(let mut #name = #storage;) }
+        if self.function.params.iter().any(|param| param.var == var) {
+            quote!(let #name = &mut #storage;)
+        } else {
+            quote!(let mut #name = #storage;)
+        }
     }
 
     /// At the end of an iteration: finishes those on the tape. A gradient as large as the inputs
@@ -64,11 +77,23 @@ impl Emitter<'_> {
             let adjoint = self.borrow(Side::Adjoint, &input.into(), Span::call_site());
             finish.extend(quote!(#sum = __rt::take(#adjoint);));
         }
-        setup.extend(fusion.scratch.iter().map(|(var, _)| self.rebind(*var, self.zero_adjoint(*var))));
+        setup.extend(
+            fusion
+                .scratch
+                .iter()
+                .map(|(var, _)| self.rebind(*var, self.zero_adjoint(*var))),
+        );
         let zero = self.zero_adjoint(fusion.total);
         setup.extend(self.rebind(fusion.total, quote!(__rt::unit_seed(#zero))));
-        let (tape, inner, finished) = (&self.tapes(repeat)[0], self.tapes_within(&repeat.body), self.finished_count(repeat.counter));
-        let (cursors, iterations) = (self.cursors(&repeat.body), self.iterations_adjoint(repeat, quote!(&#tape[..])));
+        let (tape, inner, finished) = (
+            &self.tapes(repeat)[0],
+            self.tapes_within(&repeat.body),
+            self.finished_count(repeat.counter),
+        );
+        let (cursors, iterations) = (
+            self.cursors(&repeat.body),
+            self.iterations_adjoint(repeat, quote!(&#tape[..])),
+        );
         quote! {
             if __depth.is_outermost() #(&& #conditions)* {
                 { #setup #cursors #iterations #finish }
@@ -82,9 +107,18 @@ impl Emitter<'_> {
     /// In the backward sweep: adds what the finished iterations contribute.
     pub(super) fn add_finished(&self, repeat: &Loop, fusion: &Fusion) -> TokenStream {
         let span = Span::call_site();
-        let (seed, finished) = (self.number(Side::Adjoint, &fusion.total.into(), span), self.finished_count(repeat.counter));
-        let sums = fusion.inputs.iter().map(|&input| self.partial_sum(repeat.counter, input));
-        let targets = fusion.inputs.iter().map(|&input| self.borrow(Side::Adjoint, &input.into(), span));
+        let (seed, finished) = (
+            self.number(Side::Adjoint, &fusion.total.into(), span),
+            self.finished_count(repeat.counter),
+        );
+        let sums = fusion
+            .inputs
+            .iter()
+            .map(|&input| self.partial_sum(repeat.counter, input));
+        let targets = fusion
+            .inputs
+            .iter()
+            .map(|&input| self.borrow(Side::Adjoint, &input.into(), span));
         quote!(if #finished > 0 { #(__rt::add_scaled(#targets, &#sums, #seed);)* })
     }
 }

@@ -19,16 +19,36 @@ fn split(first: &Place) -> (Place, crate::ir::Int) {
 
 /// `(a, (b, ()))`
 fn list(items: &[TokenStream]) -> TokenStream {
-    items.iter().rev().fold(quote!(()), |rest, first| quote!((#first, #rest)))
+    items
+        .iter()
+        .rev()
+        .fold(quote!(()), |rest, first| quote!((#first, #rest)))
 }
 
 impl Emitter<'_> {
     /// After the forward loop: copies the floats that it read from parameters which may change.
     pub(super) fn copy_columns(&self, repeat: &Loop, kernel: &Kernel) -> TokenStream {
-        let (tapes, start) = (self.tapes(repeat), self.slot_name(Slot::Start(repeat.counter)));
-        let (records, start) = (&tapes[0], if self.saves.outside_loops.contains(&Slot::Start(repeat.counter)) { start } else { quote!(*#start) });
+        let (tapes, start) = (
+            self.tapes(repeat),
+            self.slot_name(Slot::Start(repeat.counter)),
+        );
+        let (records, start) = (
+            &tapes[0],
+            if self
+                .saves
+                .outside_loops
+                .contains(&Slot::Start(repeat.counter))
+            {
+                start
+            } else {
+                quote!(*#start)
+            },
+        );
         let copy = |((_, first), copies): (&(_, Place), &syn::Ident)| {
-            let (keeper, column) = (self.keeper(first.root), self.column(Side::Tangent, self.plain_name(first.root), first));
+            let (keeper, column) = (
+                self.keeper(first.root),
+                self.column(Side::Tangent, self.plain_name(first.root), first),
+            );
             quote! {
                 let __count = #records.len() - #start;
                 if !#keeper.is_kept() && __count > 0 { #copies.extend_from_slice(#column); }
@@ -39,22 +59,37 @@ impl Emitter<'_> {
 
     fn column(&self, side: Side, root: TokenStream, first: &Place) -> TokenStream {
         let (sequence, start) = split(first);
-        let (sequence, start) = (self.elements(side, root, &sequence), self.index(side, &start, Span::call_site()));
+        let (sequence, start) = (
+            self.elements(side, root, &sequence),
+            self.index(side, &start, Span::call_site()),
+        );
         quote!(&#sequence[__rt::run(#start, __count)])
     }
 
     fn window(&self, first: &Place) -> TokenStream {
         let ((sequence, start), span) = (split(first), Span::call_site());
-        let (sequence, start) = (self.borrow(Side::Adjoint, &sequence, span), self.index(Side::Adjoint, &start, span));
+        let (sequence, start) = (
+            self.borrow(Side::Adjoint, &sequence, span),
+            self.index(Side::Adjoint, &start, span),
+        );
         quote!(__rt::at(#sequence, __rt::run(#start, __count)))
     }
 
-    pub(super) fn kernel_adjoint(&self, repeat: &Loop, kernel: &Kernel, records: TokenStream) -> TokenStream {
+    pub(super) fn kernel_adjoint(
+        &self,
+        repeat: &Loop,
+        kernel: &Kernel,
+        records: TokenStream,
+    ) -> TokenStream {
         let name = |position: usize| format_ident!("d{position}", span = Span::mixed_site());
         let (mut before, mut after) = (TokenStream::new(), TokenStream::new());
-        let (mut lanes, mut patterns) = (vec![quote!(__records)], vec![self.record_pattern(repeat)]);
+        let (mut lanes, mut patterns) =
+            (vec![quote!(__records)], vec![self.record_pattern(repeat)]);
         for ((var, first), copies) in kernel.columns.iter().zip(&self.tapes(repeat)[1..]) {
-            let (keeper, column) = (self.keeper(first.root), self.column(Side::Adjoint, quote!(__kept), first));
+            let (keeper, column) = (
+                self.keeper(first.root),
+                self.column(Side::Adjoint, quote!(__kept), first),
+            );
             let slot = self.slot_name(Slot::Number(*var));
             before.extend(quote! {
                 let #slot = match #keeper.recall(&__call) {
@@ -72,11 +107,19 @@ impl Emitter<'_> {
                 Role::Window => (quote!(), Some(self.window(first)), quote!()),
                 Role::OverlappingWindow => {
                     let window = self.window(first);
-                    (quote!(let mut #name = __rt::zeros_like(#window);), Some(quote!(&mut #name[..])), quote!(__rt::add_each(#window, &#name);))
+                    (
+                        quote!(let mut #name = __rt::zeros_like(#window);),
+                        Some(quote!(&mut #name[..])),
+                        quote!(__rt::add_each(#window, &#name);),
+                    )
                 }
                 Role::Shared => {
                     let number = number();
-                    (quote!(let mut #name = __rt::Sum::like(#number);), Some(quote!(&mut #name)), quote!(#number += #name.total();))
+                    (
+                        quote!(let mut #name = __rt::Sum::like(#number);),
+                        Some(quote!(&mut #name)),
+                        quote!(#number += #name.total();),
+                    )
                 }
                 Role::Total => {
                     let number = number();
@@ -88,7 +131,10 @@ impl Emitter<'_> {
             patterns.extend(lane.is_some().then(|| quote!(#name)));
             lanes.extend(lane);
         }
-        let body = self.backward_with(&repeat.body, &|place| match kernel.access(place, self.vars).map(name) {
+        let body = self.backward_with(&repeat.body, &|place| match kernel
+            .access(place, self.vars)
+            .map(name)
+        {
             Some(name) => quote!(*#name),
             None => self.number(Side::Adjoint, place, Span::call_site()),
         });

@@ -9,9 +9,17 @@ use crate::mode::Mode;
 
 pub fn lens(accessor: &Accessor) -> TokenStream {
     let (program, span) = (&accessor.program, Span::call_site());
-    let (function, emitter) = (&program.function, Emitter::new(&program.vars, &program.function, Mode::Forward));
-    let (items, accessors) = (&program.items, fallback::accessors(&accessor.places.iter().collect::<Vec<_>>()));
-    let Some(whole) = function.params.first().map(|first| first.var) else { return quote!(__rt::never()) };
+    let (function, emitter) = (
+        &program.function,
+        Emitter::new(&program.vars, &program.function, Mode::Forward),
+    );
+    let (items, accessors) = (
+        &program.items,
+        fallback::accessors(&accessor.places.iter().collect::<Vec<_>>()),
+    );
+    let Some(whole) = function.params.first().map(|first| first.var) else {
+        return quote!(__rt::never());
+    };
 
     // The lens outlives the arguments, so it takes its indices by value, before the borrow begins.
     let (mut indices, mut arms) = (Vec::new(), Vec::new());
@@ -38,7 +46,10 @@ pub fn lens(accessor: &Accessor) -> TokenStream {
         }
         arms.push(borrow);
     }
-    let focus = match accessor.selector.map(|selector| emitter.plain_name(selector)) {
+    let focus = match accessor
+        .selector
+        .map(|selector| emitter.plain_name(selector))
+    {
         Some(selector) => {
             let numbers = (1..=arms.len()).map(Literal::usize_unsuffixed);
             quote!(match #selector { #(#numbers => #arms,)* _ => __rt::never() })
@@ -47,8 +58,13 @@ pub fn lens(accessor: &Accessor) -> TokenStream {
     };
     let name = emitter.plain_name(whole);
     let is_slice = accessor.is_on_slice;
-    let (length, spanning) = is_slice.then(|| (quote!(let __len = #name.len();), quote!(.spanning(__len)))).unzip();
-    let (body, result) = (emitter.forward(&function.body, false), emitter.plain_name(function.result));
+    let (length, spanning) = is_slice
+        .then(|| (quote!(let __len = #name.len();), quote!(.spanning(__len))))
+        .unzip();
+    let (body, result) = (
+        emitter.forward(&function.body, false),
+        emitter.plain_name(function.result),
+    );
     quote! {
         #items #accessors #length #body #(#indices)*
         (#result, __rt::entry::lens_of(__lens_type, move |__whole| #focus) #spanning)

@@ -58,8 +58,21 @@ struct Emitter<'a> {
 impl<'a> Emitter<'a> {
     fn new(vars: &'a Vars, function: &'a Function, mode: Mode) -> Self {
         let params = function.params.iter().map(|param| param.var);
-        let unconditional = function.body.stmts.iter().flat_map(Stmt::defines).chain(params).collect();
-        let mut emitter = Emitter { vars, function, mode, saves: Saves::of(function, vars, mode), fusions: BTreeMap::new(), unconditional };
+        let unconditional = function
+            .body
+            .stmts
+            .iter()
+            .flat_map(Stmt::defines)
+            .chain(params)
+            .collect();
+        let mut emitter = Emitter {
+            vars,
+            function,
+            mode,
+            saves: Saves::of(function, vars, mode),
+            fusions: BTreeMap::new(),
+            unconditional,
+        };
         if mode.has_pullback() {
             emitter.find_fusions(&function.body);
         }
@@ -69,14 +82,23 @@ impl<'a> Emitter<'a> {
     fn find_fusions(&mut self, block: &Block) {
         for stmt in &block.stmts {
             match stmt {
-                Stmt::Loop(repeat) => self.fusions.extend(Fusion::of(repeat, self.function, self.vars).map(|fusion| (repeat.counter, fusion))),
-                _ => stmt.blocks().into_iter().for_each(|inner| self.find_fusions(inner)),
+                Stmt::Loop(repeat) => self.fusions.extend(
+                    Fusion::of(repeat, self.function, self.vars)
+                        .map(|fusion| (repeat.counter, fusion)),
+                ),
+                _ => stmt
+                    .blocks()
+                    .into_iter()
+                    .for_each(|inner| self.find_fusions(inner)),
             }
         }
     }
 
     fn function(&self, erase: bool) -> TokenStream {
-        let (tangents, storage) = (self.receive_tangents(), self.mode.has_pullback().then(|| self.storage()));
+        let (tangents, storage) = (
+            self.receive_tangents(),
+            self.mode.has_pullback().then(|| self.storage()),
+        );
         let sweep = self.forward(&self.function.body, false);
         let mut results = vec![self.plain_name(self.function.result)];
         if self.mode.has_tangents() {
@@ -91,7 +113,11 @@ impl<'a> Emitter<'a> {
         if !self.mode.has_tangents() {
             return None;
         }
-        let names = self.function.params.iter().map(|param| self.shadow_name(Side::Tangent, param.var));
+        let names = self
+            .function
+            .params
+            .iter()
+            .map(|param| self.shadow_name(Side::Tangent, param.var));
         let Some(environment) = self.function.environment else {
             let positions = (0..).map(Literal::usize_unsuffixed);
             let loans = names.zip(positions).map(|(name, position)| {
@@ -99,15 +125,23 @@ impl<'a> Emitter<'a> {
             });
             return Some(loans.collect());
         };
-        let (captures, witness) = (self.shadow_name(Side::Tangent, environment), self.witness(Side::Tangent, environment));
-        Some(quote!(let (#(#names,)*) = __tangents; let #captures = __rt::captures(#witness, &mut __call);))
+        let (captures, witness) = (
+            self.shadow_name(Side::Tangent, environment),
+            self.witness(Side::Tangent, environment),
+        );
+        Some(
+            quote!(let (#(#names,)*) = __tangents; let #captures = __rt::captures(#witness, &mut __call);),
+        )
     }
 
     /// Declares what the forward sweep leaves for the backward one.
     fn storage(&self) -> TokenStream {
         let mut storage = TokenStream::new();
         self.function.body.walk(&mut |stmt| {
-            if let Some(var) = stmt.declares().filter(|&var| self.number_type(Side::Adjoint, var).is_none()) {
+            if let Some(var) = stmt
+                .declares()
+                .filter(|&var| self.number_type(Side::Adjoint, var).is_none())
+            {
                 let witness = self.witness(Side::Adjoint, var);
                 storage.extend(quote!(let #witness = __rt::Witness::new();));
             }
@@ -122,14 +156,21 @@ impl<'a> Emitter<'a> {
         });
         storage.extend(self.keepers());
         storage.extend(self.outer_slots());
-        storage.extend(self.fusions.iter().map(|(&counter, fusion)| self.declare_fusion(counter, fusion)));
+        storage.extend(
+            self.fusions
+                .iter()
+                .map(|(&counter, fusion)| self.declare_fusion(counter, fusion)),
+        );
         storage
     }
 
     fn pullback(&self, erase: bool) -> TokenStream {
         let function = self.function;
         let seed = self.shadow_name(Side::Adjoint, function.result);
-        let targets = function.params.iter().map(|param| self.shadow_name(Side::Adjoint, param.var));
+        let targets = function
+            .params
+            .iter()
+            .map(|param| self.shadow_name(Side::Adjoint, param.var));
         let (cursors, sweep) = (self.cursors(&function.body), self.backward(&function.body));
         let witness = self.witness(Side::Adjoint, function.result);
         let seed_type = match self.number_type(Side::Adjoint, function.result) {
@@ -140,8 +181,14 @@ impl<'a> Emitter<'a> {
         let (call, captures) = match function.environment {
             None => (quote!(__call: __rt::Call<'_>), None),
             Some(environment) => {
-                let (name, witness) = (self.shadow_name(Side::Adjoint, environment), self.witness(Side::Adjoint, environment));
-                (quote!(mut __call), Some(quote!(let #name = __rt::captures(#witness, &mut __call);)))
+                let (name, witness) = (
+                    self.shadow_name(Side::Adjoint, environment),
+                    self.witness(Side::Adjoint, environment),
+                );
+                (
+                    quote!(mut __call),
+                    Some(quote!(let #name = __rt::captures(#witness, &mut __call);)),
+                )
             }
         };
         quote!(__rt::Pullback::new(__ports, move |mut #seed, (#(#targets,)*), #call| { #seed_type #captures #cursors #sweep }) #erase)
@@ -150,12 +197,22 @@ impl<'a> Emitter<'a> {
     /// A closure of the same shape as a sibling.
     fn closure(&self) -> TokenStream {
         let params = self.function.params.iter().map(|param| {
-            let (name, annotation) = (self.plain_name(param.var), self.vars[param.var].annotation.iter());
+            let (name, annotation) = (
+                self.plain_name(param.var),
+                self.vars[param.var].annotation.iter(),
+            );
             quote!(#name #(: #annotation)*)
         });
         let tangents = self.mode.has_tangents().then(|| quote!(__tangents));
-        let names = self.function.params.iter().map(|param| self.plain_name(param.var));
-        let ports = self.mode.has_pullback().then(|| quote!(let __ports = __rt::ports_for((#(&#names,)*));));
+        let names = self
+            .function
+            .params
+            .iter()
+            .map(|param| self.plain_name(param.var));
+        let ports = self
+            .mode
+            .has_pullback()
+            .then(|| quote!(let __ports = __rt::ports_for((#(&#names,)*));));
         let body = self.function(false);
         quote!(|#(#params,)* mut __call, #tangents| { #ports #body })
     }
@@ -168,12 +225,20 @@ impl<'a> Emitter<'a> {
     /// `let name: type`
     fn binding(&self, var: VarId) -> TokenStream {
         let info = &self.vars[var];
-        let (name, mutability, annotation) = (&info.name, info.mutable.then(|| quote!(mut)), info.annotation.iter());
+        let (name, mutability, annotation) = (
+            &info.name,
+            info.mutable.then(|| quote!(mut)),
+            info.annotation.iter(),
+        );
         quote!(let #mutability #name #(: #annotation)*)
     }
 
     fn own_type(&self, var: VarId) -> ShadowType {
         let name = &self.vars[var].name;
-        ShadowType::OfValue(if self.vars[var].ty.has_exclusive() { quote!(*#name) } else { quote!(#name) })
+        ShadowType::OfValue(if self.vars[var].ty.has_exclusive() {
+            quote!(*#name)
+        } else {
+            quote!(#name)
+        })
     }
 }

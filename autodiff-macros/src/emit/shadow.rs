@@ -20,7 +20,11 @@ impl Emitter<'_> {
     /// A name made from a variable's. Its hygiene keeps it apart from all of the user's.
     pub(super) fn derived_name(&self, prefix: &str, var: VarId) -> Ident {
         let name = &self.vars[var].name;
-        format_ident!("{prefix}_{}", name.unraw().to_string().trim_start_matches("__"), span = Span::mixed_site().located_at(name.span()))
+        format_ident!(
+            "{prefix}_{}",
+            name.unraw().to_string().trim_start_matches("__"),
+            span = Span::mixed_site().located_at(name.span())
+        )
     }
 
     pub(super) fn shadow_name(&self, side: Side, var: VarId) -> TokenStream {
@@ -29,7 +33,14 @@ impl Emitter<'_> {
     }
 
     pub(super) fn witness(&self, side: Side, var: VarId) -> Ident {
-        self.derived_name(if side == Side::Tangent { "tangent_type" } else { "type" }, var)
+        self.derived_name(
+            if side == Side::Tangent {
+                "tangent_type"
+            } else {
+                "type"
+            },
+            var,
+        )
     }
 
     pub(super) fn kind(&self, side: Side) -> TokenStream {
@@ -42,10 +53,17 @@ impl Emitter<'_> {
 
     /// The type of a float's shadow, if the float's own type has a name.
     pub(super) fn number_type(&self, side: Side, var: VarId) -> Option<TokenStream> {
-        let Ty::Float(Some(float)) = self.vars[var].ty.peeled() else { return None };
+        let Ty::Float(Some(float)) = self.vars[var].ty.peeled() else {
+            return None;
+        };
         let kind = self.kind(side);
-        let is_single = self.mode == Mode::Reverse || self.mode == Mode::Second && side == Side::Tangent;
-        Some(if is_single { quote!(#float) } else { quote!(<#kind as __rt::Kind>::Of<#float>) })
+        let is_single =
+            self.mode == Mode::Reverse || self.mode == Mode::Second && side == Side::Tangent;
+        Some(if is_single {
+            quote!(#float)
+        } else {
+            quote!(<#kind as __rt::Kind>::Of<#float>)
+        })
     }
 
     /// An expression for a witness of the type.
@@ -54,29 +72,55 @@ impl Emitter<'_> {
         match ty {
             ShadowType::OfValue(value) => quote!((&__rt::Probe::of(&#value)).shadow::<#kind>()),
             ShadowType::OfShadow(place) => self.closure_shadow_type(side, place),
-            ShadowType::List(types) => types.iter().rev().fold(quote!(__rt::Witness::<__rt::NoGradient>::new()), |rest, first| {
-                let first = self.shadow_type(side, first);
-                quote!(__rt::pair(#first, #rest))
-            }),
+            ShadowType::List(types) => types.iter().rev().fold(
+                quote!(__rt::Witness::<__rt::NoGradient>::new()),
+                |rest, first| {
+                    let first = self.shadow_type(side, first);
+                    quote!(__rt::pair(#first, #rest))
+                },
+            ),
         }
     }
 
     /// The captures of a closure parameter are a parameter's shadow, or a slot among other captures.
     fn closure_shadow_type(&self, side: Side, place: &Place) -> TokenStream {
-        if let Some(position) = self.function.params.iter().position(|param| param.var == place.root) {
-            let (ports, position) = (if side == Side::Tangent { quote!(__tangent_ports) } else { quote!(__ports) }, syn::Index::from(position));
+        if let Some(position) = self
+            .function
+            .params
+            .iter()
+            .position(|param| param.var == place.root)
+        {
+            let (ports, position) = (
+                if side == Side::Tangent {
+                    quote!(__tangent_ports)
+                } else {
+                    quote!(__ports)
+                },
+                syn::Index::from(position),
+            );
             return quote!(__rt::port_type(&#ports.#position));
         }
         let whole = self.witness(side, place.root);
-        let half = |pair, step: &Step| if *step == Step::position(0) { quote!(__rt::first(#pair)) } else { quote!(__rt::second(#pair)) };
+        let half = |pair, step: &Step| {
+            if *step == Step::position(0) {
+                quote!(__rt::first(#pair))
+            } else {
+                quote!(__rt::second(#pair))
+            }
+        };
         place.path.iter().fold(quote!(#whole), half)
     }
 
     /// The declaration of an adjoint, as zero.
     pub(super) fn declare_adjoint(&self, var: VarId) -> TokenStream {
-        let (name, witness) = (self.shadow_name(Side::Adjoint, var), self.witness(Side::Adjoint, var));
+        let (name, witness) = (
+            self.shadow_name(Side::Adjoint, var),
+            self.witness(Side::Adjoint, var),
+        );
         match self.number_type(Side::Adjoint, var) {
-            Some(ty) if ["f32", "f64"].contains(&ty.to_string().as_str()) => quote!(let mut #name: #ty = 0.0;),
+            Some(ty) if ["f32", "f64"].contains(&ty.to_string().as_str()) => {
+                quote!(let mut #name: #ty = 0.0;)
+            }
             Some(ty) => quote!(let mut #name: #ty = __rt::Shadow::zero();),
             None => quote!(let mut #name = #witness.zero();),
         }
@@ -84,13 +128,18 @@ impl Emitter<'_> {
 
     /// Whether the shadow's name is bound to a `&mut` rather than to the shadow.
     fn is_lent(&self, var: VarId) -> bool {
-        self.function.params.iter().any(|param| param.var == var) || self.function.environment == Some(var)
+        self.function.params.iter().any(|param| param.var == var)
+            || self.function.environment == Some(var)
     }
 
     /// A `&mut` to the shadow at `place`.
     pub(super) fn borrow(&self, side: Side, place: &Place, span: Span) -> TokenStream {
         let name = self.shadow_name(side, place.root);
-        let whole = if self.is_lent(place.root) { quote_spanned!(span=> &mut *#name) } else { quote_spanned!(span=> &mut #name) };
+        let whole = if self.is_lent(place.root) {
+            quote_spanned!(span=> &mut *#name)
+        } else {
+            quote_spanned!(span=> &mut #name)
+        };
         let mut receiver = name;
         place.path.iter().fold(whole, |borrow, step| {
             receiver = self.step(side, step, &borrow, &receiver, span);
@@ -98,7 +147,14 @@ impl Emitter<'_> {
         })
     }
 
-    pub(super) fn step(&self, side: Side, step: &Step, borrow: &TokenStream, receiver: &TokenStream, span: Span) -> TokenStream {
+    pub(super) fn step(
+        &self,
+        side: Side,
+        step: &Step,
+        borrow: &TokenStream,
+        receiver: &TokenStream,
+        span: Span,
+    ) -> TokenStream {
         let at = |index: TokenStream| quote_spanned!(span=> __rt::at(#borrow, #index));
         let method = |name: Ident| quote_spanned!(span=> #receiver.#name());
         match step {
@@ -115,7 +171,11 @@ impl Emitter<'_> {
             }
             Step::Located(locator) => {
                 let name = self.plain_name(*locator);
-                at(if self.vars[*locator].mutable { quote_spanned!(span=> __rt::saved(&#name)) } else { quote_spanned!(span=> &#name) })
+                at(if self.vars[*locator].mutable {
+                    quote_spanned!(span=> __rt::saved(&#name))
+                } else {
+                    quote_spanned!(span=> &#name)
+                })
             }
         }
     }
@@ -124,7 +184,11 @@ impl Emitter<'_> {
     pub(super) fn number(&self, side: Side, place: &Place, span: Span) -> TokenStream {
         if place.path.is_empty() {
             let name = self.shadow_name(side, place.root);
-            return if self.is_lent(place.root) { quote!(*#name) } else { name };
+            return if self.is_lent(place.root) {
+                quote!(*#name)
+            } else {
+                name
+            };
         }
         let borrow = self.borrow(side, place, span);
         quote!(*#borrow)
@@ -134,10 +198,16 @@ impl Emitter<'_> {
     pub(super) fn index(&self, side: Side, index: &Int, span: Span) -> TokenStream {
         let code = match side {
             Side::Tangent => index.code(self.vars, span),
-            Side::Adjoint => index.expanded(self.vars).code_with(span, &|var| self.slot_name(Slot::Index(var))),
+            Side::Adjoint => index
+                .expanded(self.vars)
+                .code_with(span, &|var| self.slot_name(Slot::Index(var))),
         };
         // Left alone, a literal could be any integer.
-        if index.reads().is_empty() || index.expanded(self.vars).reads().is_empty() { quote!((#code) as usize) } else { code }
+        if index.reads().is_empty() || index.expanded(self.vars).reads().is_empty() {
+            quote!((#code) as usize)
+        } else {
+            code
+        }
     }
 
     /// The elements of `root`, a parameter's floats, that `origin` names.

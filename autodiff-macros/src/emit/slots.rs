@@ -26,15 +26,24 @@ impl Slot {
 impl Emitter<'_> {
     /// Whether the pullback can capture the user's own variable.
     fn is_captured_directly(&self, slot: Slot) -> bool {
-        let (Slot::Index(var) | Slot::Number(var)) = slot else { return false };
+        let (Slot::Index(var) | Slot::Number(var)) = slot else {
+            return false;
+        };
         let info = &self.vars[var];
-        self.unconditional.contains(&var) && !info.mutable && matches!(info.ty, Ty::Int | Ty::Float(_)) && info.name != "self"
+        self.unconditional.contains(&var)
+            && !info.mutable
+            && matches!(info.ty, Ty::Int | Ty::Float(_))
+            && info.name != "self"
     }
 
     pub(super) fn slot_name(&self, slot: Slot) -> TokenStream {
         match slot {
-            Slot::Index(var) | Slot::Number(var) if self.is_captured_directly(slot) => return self.plain_name(var),
-            Slot::Index(var) | Slot::Number(var) | Slot::Locator(var) | Slot::Flag(var) => self.derived_name("saved", var),
+            Slot::Index(var) | Slot::Number(var) if self.is_captured_directly(slot) => {
+                return self.plain_name(var);
+            }
+            Slot::Index(var) | Slot::Number(var) | Slot::Locator(var) | Slot::Flag(var) => {
+                self.derived_name("saved", var)
+            }
             Slot::Partial(var, position) => self.derived_name(&format!("slope{position}"), var),
             Slot::Start(counter) => self.derived_name("start", counter),
             Slot::Pullback(var) => self.derived_name("pullback", var),
@@ -43,12 +52,20 @@ impl Emitter<'_> {
     }
 
     /// Stores `value` if the backward sweep needs it.
-    pub(super) fn save(&self, slot: Slot, value: impl FnOnce() -> TokenStream) -> Option<TokenStream> {
+    pub(super) fn save(
+        &self,
+        slot: Slot,
+        value: impl FnOnce() -> TokenStream,
+    ) -> Option<TokenStream> {
         if !self.saves.needs(slot) || self.is_captured_directly(slot) {
             return None;
         }
         let (name, value) = (self.slot_name(slot), value());
-        let value = if slot.is_optional() { quote!(__rt::Some(#value)) } else { value };
+        let value = if slot.is_optional() {
+            quote!(__rt::Some(#value))
+        } else {
+            value
+        };
         Some(if self.saves.outside_loops.contains(&slot) {
             quote!(#name = #value;)
         } else if self.saves.on_entry.contains(&slot) {
@@ -60,14 +77,21 @@ impl Emitter<'_> {
 
     /// Stores a variable that has just been defined, as an index or as a factor.
     pub(super) fn save_variable(&self, var: VarId) -> TokenStream {
-        let index = self.save(Slot::Index(var), || Int::Var(var).code(self.vars, Span::call_site()));
+        let index = self.save(Slot::Index(var), || {
+            Int::Var(var).code(self.vars, Span::call_site())
+        });
         let number = self.save(Slot::Number(var), || self.plain_name(var));
         quote!(#index #number)
     }
 
     pub(super) fn outer_slots(&self) -> TokenStream {
         let mut code = TokenStream::new();
-        for &slot in self.saves.outside_loops.iter().filter(|&&slot| !self.is_captured_directly(slot)) {
+        for &slot in self
+            .saves
+            .outside_loops
+            .iter()
+            .filter(|&&slot| !self.is_captured_directly(slot))
+        {
             let (name, initial) = (self.slot_name(slot), slot.initial());
             code.extend(quote!(let mut #name = #initial;));
         }
@@ -81,7 +105,12 @@ impl Emitter<'_> {
 
     /// Notes, for each parameter that may be read again, whether the caller keeps it.
     pub(super) fn keepers(&self) -> TokenStream {
-        let kept = self.function.params.iter().enumerate().filter(|(_, param)| self.saves.kept.contains(&param.var));
+        let kept = self
+            .function
+            .params
+            .iter()
+            .enumerate()
+            .filter(|(_, param)| self.saves.kept.contains(&param.var));
         let declare = |(position, param): (usize, &crate::ir::Param)| {
             let (keeper, name) = (self.keeper(param.var), self.plain_name(param.var));
             quote!(let #keeper = __rt::Keeper::new(&#name[..], #position, &__call);)
@@ -95,9 +124,16 @@ impl Emitter<'_> {
 
     /// The buffers of a loop: its records, then a copy of each column that may not be kept.
     pub(super) fn tapes(&self, repeat: &Loop) -> Vec<Ident> {
-        let columns = self.saves.kernel(repeat).into_iter().flat_map(|kernel| &kernel.columns);
+        let columns = self
+            .saves
+            .kernel(repeat)
+            .into_iter()
+            .flat_map(|kernel| &kernel.columns);
         let copies = columns.map(|(column, _)| self.derived_name("copies", *column));
-        [self.derived_name("tape", repeat.counter)].into_iter().chain(copies).collect()
+        [self.derived_name("tape", repeat.counter)]
+            .into_iter()
+            .chain(copies)
+            .collect()
     }
 
     /// Every buffer of the loops in `block`.
@@ -120,14 +156,20 @@ impl Emitter<'_> {
     /// Begins an iteration's record, whose fields are filled in as they become known.
     pub(super) fn begin_record(&self, repeat: &Loop) -> TokenStream {
         let (slots, tape) = (self.saves.record(repeat), &self.tapes(repeat)[0]);
-        let (names, initial) = (slots.iter().map(|&slot| self.slot_name(slot)), slots.iter().map(|slot| slot.initial()));
+        let (names, initial) = (
+            slots.iter().map(|&slot| self.slot_name(slot)),
+            slots.iter().map(|slot| slot.initial()),
+        );
         quote!(let (#(#names,)*) = #tape.push((#(#initial,)*));)
     }
 
     /// The pattern for a record, behind a reference.
     pub(super) fn record_pattern(&self, repeat: &Loop) -> TokenStream {
         let field = |&slot: &Slot| {
-            let (by_ref, name) = (slot.is_optional().then(|| quote!(ref)), self.slot_name(slot));
+            let (by_ref, name) = (
+                slot.is_optional().then(|| quote!(ref)),
+                self.slot_name(slot),
+            );
             quote!(#by_ref #name)
         };
         let fields = self.saves.record(repeat).iter().map(field);

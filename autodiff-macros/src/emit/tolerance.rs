@@ -11,7 +11,11 @@ pub fn lender(call: &Call, side: Side, lender: TokenStream) -> TokenStream {
     if !call.tolerant || matches!(call.callee, Callee::Operator(_) | Callee::Closure(..)) {
         return lender;
     }
-    let lost = if side == Side::Tangent { quote!(__lost) } else { quote!(::core::option::Option::None) };
+    let lost = if side == Side::Tangent {
+        quote!(__lost)
+    } else {
+        quote!(::core::option::Option::None)
+    };
     quote!(&mut __rt::entry::Tolerant::new(#lender, #lost))
 }
 

@@ -9,8 +9,11 @@ pub fn among(name: &str, words: &str) -> bool {
 pub fn float_method_arity(name: &str) -> Option<usize> {
     const UNARY: &str = "abs acos acosh asin asinh atan atanh cbrt ceil cos cosh exp exp2 exp_m1 floor fract ln ln_1p \
         log10 log2 recip round round_ties_even signum sin sinh sqrt tan tanh to_degrees to_radians trunc";
-    const BINARY: &str = "atan2 copysign div_euclid hypot log max midpoint min powf powi rem_euclid";
-    [UNARY, BINARY, "clamp mul_add"].iter().position(|names| among(name, names))
+    const BINARY: &str =
+        "atan2 copysign div_euclid hypot log max midpoint min powf powi rem_euclid";
+    [UNARY, BINARY, "clamp mul_add"]
+        .iter()
+        .position(|names| among(name, names))
 }
 
 pub fn is_float_method(name: &syn::Ident) -> bool {

@@ -76,7 +76,16 @@ pub struct Vars(Vec<Var>);
 
 impl Vars {
     pub fn add(&mut self, name: Ident, ty: Ty) -> VarId {
-        self.0.push(Var { name, ty, mutable: false, annotation: None, formula: None, source: None, lent: false, origin: None });
+        self.0.push(Var {
+            name,
+            ty,
+            mutable: false,
+            annotation: None,
+            formula: None,
+            source: None,
+            lent: false,
+            origin: None,
+        });
         self.newest()
     }
 
@@ -203,9 +212,17 @@ pub struct Locate {
 }
 
 pub enum Locator {
-    Index { base: TokenStream, index: TokenStream, span: Span },
+    Index {
+        base: TokenStream,
+        index: TokenStream,
+        span: Span,
+    },
     /// A call that returns `&mut` into its first argument.
-    Accessor { result: VarId, callee: Callee, args: Vec<TokenStream> },
+    Accessor {
+        result: VarId,
+        callee: Callee,
+        args: Vec<TokenStream>,
+    },
 }
 
 /// A call that rustc resolves to a sibling. It declares the shadow of its result.
@@ -226,7 +243,11 @@ pub enum Callee {
     Function(syn::Path),
     /// `Type::name`
     Associated(syn::ExprPath),
-    Method { name: Ident, turbofish: Option<syn::AngleBracketedGenericArguments>, route: Route },
+    Method {
+        name: Ident,
+        turbofish: Option<syn::AngleBracketedGenericArguments>,
+        route: Route,
+    },
     /// A marker of the runtime's `op` module.
     Operator(Ident),
     /// A closure parameter, with the place of its captures' shadows.
@@ -253,7 +274,10 @@ pub struct Arg {
 pub enum ArgValue {
     Plain(TokenStream),
     /// `borrow` is the `&` or `&mut` written before the callable, if any.
-    Callable { borrow: TokenStream, callable: Callable },
+    Callable {
+        borrow: TokenStream,
+        callable: Callable,
+    },
 }
 
 pub enum Callable {

@@ -45,7 +45,10 @@ impl Step {
 
 impl From<VarId> for Place {
     fn from(root: VarId) -> Place {
-        Place { root, path: Vec::new() }
+        Place {
+            root,
+            path: Vec::new(),
+        }
     }
 }
 
@@ -54,7 +57,9 @@ impl Place {
     pub fn then(mut self, step: Step) -> Place {
         let step = match (self.path.last(), step) {
             (Some(Step::Range(start, _)), Step::Index(index)) => Step::Index(start.clone() + index),
-            (Some(Step::Range(start, _)), Step::Range(from, len)) => Step::Range(start.clone() + from, len),
+            (Some(Step::Range(start, _)), Step::Range(from, len)) => {
+                Step::Range(start.clone() + from, len)
+            }
             (_, step) => {
                 self.path.push(step);
                 return self;
@@ -67,12 +72,16 @@ impl Place {
 
     /// The type of what is there, if the root's own type tells it.
     pub fn ty(&self, vars: &Vars) -> Ty {
-        self.path.iter().fold(vars[self.root].ty.clone(), |ty, step| match step {
-            Step::Index(_) => ty.element(),
-            Step::Range(..) => ty.element().sequence(),
-            Step::Field(name) => name.parse().map_or(Ty::Unknown, |position| ty.field(position)),
-            Step::Variant(_) | Step::Located(_) => Ty::Unknown,
-        })
+        self.path
+            .iter()
+            .fold(vars[self.root].ty.clone(), |ty, step| match step {
+                Step::Index(_) => ty.element(),
+                Step::Range(..) => ty.element().sequence(),
+                Step::Field(name) => name
+                    .parse()
+                    .map_or(Ty::Unknown, |position| ty.field(position)),
+                Step::Variant(_) | Step::Located(_) => Ty::Unknown,
+            })
     }
 
     /// With formulas in place of the indices that have them.
@@ -82,7 +91,10 @@ impl Place {
             Step::Range(start, len) => Step::Range(start.expanded(vars), len.expanded(vars)),
             other => other.clone(),
         };
-        Place { root: self.root, path: self.path.iter().map(expand).collect() }
+        Place {
+            root: self.root,
+            path: self.path.iter().map(expand).collect(),
+        }
     }
 
     /// The indices and locators that the path reads.
@@ -146,15 +158,22 @@ impl Int {
     /// As code beside the user's own variables.
     pub fn code(&self, vars: &Vars, span: Span) -> TokenStream {
         self.code_with(span, &|var| match &vars[var] {
-            super::Var { source: Some(source), .. } => source.clone(),
-            super::Var { name, ty: Ty::Int, .. } => quote!(#name),
+            super::Var {
+                source: Some(source),
+                ..
+            } => source.clone(),
+            super::Var {
+                name, ty: Ty::Int, ..
+            } => quote!(#name),
             super::Var { name, .. } => quote_spanned!(span=> __rt::index(&#name)),
         })
     }
 
     pub fn code_with(&self, span: Span, var: &impl Fn(VarId) -> TokenStream) -> TokenStream {
         let (op, left, right) = match self {
-            Int::Literal(number) => return quote::ToTokens::into_token_stream(Literal::usize_unsuffixed(*number)),
+            Int::Literal(number) => {
+                return quote::ToTokens::into_token_stream(Literal::usize_unsuffixed(*number));
+            }
             Int::Var(id) => return var(*id),
             Int::Binary(op, left, right) => (*op, left, right),
         };
@@ -164,7 +183,10 @@ impl Int {
         };
         let is_sum = matches!(op, IntOp::Add | IntOp::Subtract);
         let right_is_product = matches!(**right, Int::Binary(IntOp::Multiply, ..));
-        let (left, right) = (operand(left, is_sum), operand(right, is_sum && right_is_product));
+        let (left, right) = (
+            operand(left, is_sum),
+            operand(right, is_sum && right_is_product),
+        );
         match op {
             IntOp::Add => quote_spanned!(span=> #left + #right),
             IntOp::Subtract => quote_spanned!(span=> #left - #right),

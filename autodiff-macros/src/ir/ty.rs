@@ -22,8 +22,9 @@ pub enum Ty {
     Exclusive(Box<Ty>),
 }
 
-const INTEGERS: [&str; 12] =
-    ["usize", "u8", "u16", "u32", "u64", "u128", "isize", "i8", "i16", "i32", "i64", "i128"];
+const INTEGERS: [&str; 12] = [
+    "usize", "u8", "u16", "u32", "u64", "u128", "isize", "i8", "i16", "i32", "i64", "i128",
+];
 
 impl Ty {
     pub const UNIT: Ty = Ty::Tuple(Vec::new());
@@ -45,8 +46,11 @@ impl Ty {
     }
 
     pub fn of_path(path: &syn::Path, floats: &[Ident]) -> Ty {
-        let (Some(last), 1) = (path.segments.last(), path.segments.len()) else { return Ty::Unknown };
-        let argument = || first_argument(&last.arguments).map_or(Ty::Unknown, |ty| Ty::of(ty, floats));
+        let (Some(last), 1) = (path.segments.last(), path.segments.len()) else {
+            return Ty::Unknown;
+        };
+        let argument =
+            || first_argument(&last.arguments).map_or(Ty::Unknown, |ty| Ty::of(ty, floats));
         match last.ident.to_string().as_str() {
             "Vec" => argument().sequence(),
             "Option" | "Result" => argument().optional(),
@@ -66,10 +70,15 @@ impl Ty {
 
     fn of_bounds<'a>(mut bounds: impl Iterator<Item = &'a TypeParamBound>, floats: &[Ident]) -> Ty {
         let iterator = |bound: &TypeParamBound| {
-            let TypeParamBound::Trait(bound) = bound else { return None };
+            let TypeParamBound::Trait(bound) = bound else {
+                return None;
+            };
             let last = bound.path.segments.last()?;
             let item = first_argument(&last.arguments).map_or(Ty::Unknown, |ty| Ty::of(ty, floats));
-            last.ident.to_string().ends_with("Iterator").then(|| Ty::Iterator(Box::new(item)))
+            last.ident
+                .to_string()
+                .ends_with("Iterator")
+                .then(|| Ty::Iterator(Box::new(item)))
         };
         bounds.find_map(iterator).unwrap_or_default()
     }
@@ -83,7 +92,11 @@ impl Ty {
     }
 
     pub fn borrowed(self, exclusive: bool) -> Ty {
-        if exclusive { Ty::Exclusive(Box::new(self)) } else { Ty::Shared(Box::new(self)) }
+        if exclusive {
+            Ty::Exclusive(Box::new(self))
+        } else {
+            Ty::Shared(Box::new(self))
+        }
     }
 
     /// Behind one `*`.
@@ -194,12 +207,18 @@ impl Ty {
             (Ty::Unknown, _) | (Ty::Float(None), Ty::Float(_)) => other.clone(),
             (Ty::Sequence(ty), Ty::Sequence(other)) => Ty::Sequence(inner(ty, other)),
             (Ty::Optional(ty), Ty::Optional(other)) => Ty::Optional(inner(ty, other)),
-            (Ty::Shared(ty), Ty::Shared(other)) if !other.is_unknown() && other.references() == 0 => {
+            (Ty::Shared(ty), Ty::Shared(other))
+                if !other.is_unknown() && other.references() == 0 =>
+            {
                 Ty::Shared(inner(ty, other))
             }
-            (Ty::Tuple(fields), Ty::Tuple(others)) if fields.len() == others.len() => {
-                Ty::Tuple(fields.into_iter().zip(others).map(|(ty, other)| ty.refined(other)).collect())
-            }
+            (Ty::Tuple(fields), Ty::Tuple(others)) if fields.len() == others.len() => Ty::Tuple(
+                fields
+                    .into_iter()
+                    .zip(others)
+                    .map(|(ty, other)| ty.refined(other))
+                    .collect(),
+            ),
             (ty, _) => ty,
         }
     }
@@ -215,7 +234,9 @@ impl Ty {
 }
 
 fn first_argument(arguments: &PathArguments) -> Option<&Type> {
-    let PathArguments::AngleBracketed(arguments) = arguments else { return None };
+    let PathArguments::AngleBracketed(arguments) = arguments else {
+        return None;
+    };
     arguments.args.iter().find_map(|argument| match argument {
         GenericArgument::Type(ty) => Some(ty),
         GenericArgument::AssocType(item) => Some(&item.ty),

@@ -9,7 +9,9 @@ impl Block {
     pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Stmt)) {
         for stmt in &self.stmts {
             visit(stmt);
-            stmt.blocks().into_iter().for_each(|block| block.walk(visit));
+            stmt.blocks()
+                .into_iter()
+                .for_each(|block| block.walk(visit));
         }
     }
 
@@ -49,18 +51,32 @@ impl Stmt {
         match self {
             Stmt::Branch(branch) => branch.arms.iter_mut().map(|arm| &mut arm.block).collect(),
             Stmt::Loop(repeat) => vec![&mut repeat.body],
-            Stmt::Call(call) => call.args.iter_mut().filter_map(|arg| match &mut arg.value {
-                ArgValue::Callable { callable: Callable::Closure(function), .. } => Some(&mut function.body),
-                _ => None,
-            }).collect(),
+            Stmt::Call(call) => call
+                .args
+                .iter_mut()
+                .filter_map(|arg| match &mut arg.value {
+                    ArgValue::Callable {
+                        callable: Callable::Closure(function),
+                        ..
+                    } => Some(&mut function.body),
+                    _ => None,
+                })
+                .collect(),
             _ => Vec::new(),
         }
     }
 
     pub fn closures(&self) -> impl Iterator<Item = &Function> {
-        let args = if let Stmt::Call(call) = self { &call.args[..] } else { &[] };
+        let args = if let Stmt::Call(call) = self {
+            &call.args[..]
+        } else {
+            &[]
+        };
         args.iter().filter_map(|arg| match &arg.value {
-            ArgValue::Callable { callable: Callable::Closure(function), .. } => Some(&**function),
+            ArgValue::Callable {
+                callable: Callable::Closure(function),
+                ..
+            } => Some(&**function),
             _ => None,
         })
     }
@@ -72,7 +88,11 @@ impl Stmt {
             Stmt::Branch(branch) if let Form::Block(label) = &branch.form => label.as_ref(),
             _ => None,
         };
-        self.blocks().into_iter().flat_map(Block::exits).filter(|label| Some(*label) != own).collect()
+        self.blocks()
+            .into_iter()
+            .flat_map(Block::exits)
+            .filter(|label| Some(*label) != own)
+            .collect()
     }
 
     /// The plain variables that exist once this statement has run.
@@ -105,14 +125,42 @@ impl Stmt {
     pub fn accesses(&self) -> (Vec<&Place>, Vec<&Place>) {
         match self {
             Stmt::Flow(flow) => {
-                let emptied = flow.from.iter().filter(|_| flow.kind == super::FlowKind::Move);
-                (flow.from.iter().collect(), emptied.chain([&flow.to]).collect())
+                let emptied = flow
+                    .from
+                    .iter()
+                    .filter(|_| flow.kind == super::FlowKind::Move);
+                (
+                    flow.from.iter().collect(),
+                    emptied.chain([&flow.to]).collect(),
+                )
             }
-            Stmt::Scalar(scalar) => (scalar.operands.iter().flat_map(|operand| &operand.shadow).collect(), Vec::new()),
+            Stmt::Scalar(scalar) => (
+                scalar
+                    .operands
+                    .iter()
+                    .flat_map(|operand| &operand.shadow)
+                    .collect(),
+                Vec::new(),
+            ),
             Stmt::Call(call) => {
-                let captures = if let Callee::Closure(_, place) = &call.callee { Some(place) } else { None };
-                let written = call.args.iter().filter(|arg| arg.written).flat_map(|arg| &arg.shadow);
-                (call.args.iter().flat_map(|arg| &arg.shadow).chain(captures).collect(), written.chain(captures).collect())
+                let captures = if let Callee::Closure(_, place) = &call.callee {
+                    Some(place)
+                } else {
+                    None
+                };
+                let written = call
+                    .args
+                    .iter()
+                    .filter(|arg| arg.written)
+                    .flat_map(|arg| &arg.shadow);
+                (
+                    call.args
+                        .iter()
+                        .flat_map(|arg| &arg.shadow)
+                        .chain(captures)
+                        .collect(),
+                    written.chain(captures).collect(),
+                )
             }
             _ => (Vec::new(), Vec::new()),
         }
@@ -126,6 +174,9 @@ impl Stmt {
     /// Whether the backward sweep has anything to do here.
     pub fn is_linear(&self) -> bool {
         matches!(self, Stmt::Flow(_) | Stmt::Scalar(_) | Stmt::Call(_))
-            || self.blocks().iter().any(|block| block.stmts.iter().any(Stmt::is_linear))
+            || self
+                .blocks()
+                .iter()
+                .any(|block| block.stmts.iter().any(Stmt::is_linear))
     }
 }

@@ -31,9 +31,18 @@ impl Lower<'_> {
     }
 
     fn store(&mut self, target: &Expr, place: Value, mut value: Value) -> Result<()> {
-        let variable = variable_name(target).and_then(|name| self.scope.variable(name)).cloned();
-        if variable.is_some() && place.ty.has_exclusive() && (place.is_active() || value.is_active()) {
-            return Err(refuse(target, "through a `&mut` that is pointed elsewhere", "keep an index, or bind a new reference with `let`"));
+        let variable = variable_name(target)
+            .and_then(|name| self.scope.variable(name))
+            .cloned();
+        if variable.is_some()
+            && place.ty.has_exclusive()
+            && (place.is_active() || value.is_active())
+        {
+            return Err(refuse(
+                target,
+                "through a `&mut` that is pointed elsewhere",
+                "keep an index, or bind a new reference with `let`",
+            ));
         }
         if value.is_active() && !place.ty.is_inert() {
             self.vary(target, &place, true);
@@ -44,10 +53,15 @@ impl Lower<'_> {
         if let Some(variable) = &variable {
             self.vars[variable.var].ty = place.ty.clone().refined(&value.ty);
             if place.is_active() && !variable.starts_constant {
-                self.stmts.push(Stmt::Link(variable.var, ShadowType::OfValue(left.clone())));
+                self.stmts
+                    .push(Stmt::Link(variable.var, ShadowType::OfValue(left.clone())));
             }
         }
-        let kind = if value.fresh { FlowKind::Move } else { FlowKind::Copy };
+        let kind = if value.fresh {
+            FlowKind::Move
+        } else {
+            FlowKind::Copy
+        };
         let checked = variable.is_none() && place.ty.has_unknown() || value.ty.has_exclusive();
         self.flow_over(&place.shadow, from, kind, checked, target.span());
         Ok(())
@@ -61,12 +75,19 @@ impl Lower<'_> {
         let value = self.expr(source)?;
         self.in_scope(self.scope.clone(), |this| {
             this.bind_let(&pattern, value, Vec::new())?;
-            targets.iter().zip(names).try_for_each(|(target, name)| this.assign(target, &parse_quote_spanned!(name.span()=> #name)))
+            targets.iter().zip(names).try_for_each(|(target, name)| {
+                this.assign(target, &parse_quote_spanned!(name.span()=> #name))
+            })
         })
     }
 
     fn as_pattern(&mut self, target: &Expr, assignments: &mut Vec<(Expr, Ident)>) -> Pat {
-        let mut all = |targets: Vec<&Expr>| -> Vec<Pat> { targets.into_iter().map(|target| self.as_pattern(target, assignments)).collect() };
+        let mut all = |targets: Vec<&Expr>| -> Vec<Pat> {
+            targets
+                .into_iter()
+                .map(|target| self.as_pattern(target, assignments))
+                .collect()
+        };
         let span = target.span();
         match bare(target) {
             Expr::Infer(_) | Expr::Range(_) => parse_quote_spanned!(span=> #target),
@@ -84,7 +105,11 @@ impl Lower<'_> {
             }
             Expr::Struct(literal) => {
                 let parts = all(literal.fields.iter().map(|field| &field.expr).collect());
-                let (path, members, rest) = (&literal.path, literal.fields.iter().map(|field| &field.member), literal.dot2_token);
+                let (path, members, rest) = (
+                    &literal.path,
+                    literal.fields.iter().map(|field| &field.member),
+                    literal.dot2_token,
+                );
                 parse_quote_spanned!(span=> #path { #(#members: #parts,)* #rest })
             }
             place => {
@@ -98,12 +123,19 @@ impl Lower<'_> {
     pub(super) fn compound(&mut self, binary: &syn::ExprBinary) -> Result<()> {
         let (target, op, span) = (&*binary.left, binary.op, binary.op.span());
         let (ty, name) = (self.infer(target), operator::trait_name(&op));
-        let value = self.expecting(&binary.right, if name.is_some() { &ty } else { &Ty::Discrete })?;
+        let value = self.expecting(
+            &binary.right,
+            if name.is_some() { &ty } else { &Ty::Discrete },
+        )?;
         let value = self.before(value, &[target]);
         let place = self.place(target, true)?;
         let (left, right) = (&place.code, &value.code);
-        let Some(name) = name.filter(|_| !place.ty.is_inert() && (place.is_active() || value.is_active())) else {
-            let check = place.is_active().then(|| quote_spanned!(span=> __rt::discrete(&#left);));
+        let Some(name) =
+            name.filter(|_| !place.ty.is_inert() && (place.is_active() || value.is_active()))
+        else {
+            let check = place
+                .is_active()
+                .then(|| quote_spanned!(span=> __rt::discrete(&#left);));
             self.emit_plain(quote!(#left #op #right; #check));
             return Ok(());
         };
@@ -112,10 +144,27 @@ impl Lower<'_> {
         }
         if !matches!(place.ty, Ty::Float(_)) {
             // The rule is lent the target, so it must not be lent part of it again as the operand.
-            let value = if value.hold == super::Hold::Frozen || value.ty.references() > 0 { value } else { self.copy(value) };
-            let borrow = place.clone().seen_as(quote!(&mut #left), place.ty.clone().borrowed(true));
+            let value = if value.hold == super::Hold::Frozen || value.ty.references() > 0 {
+                value
+            } else {
+                self.copy(value)
+            };
+            let borrow = place
+                .clone()
+                .seen_as(quote!(&mut #left), place.ty.clone().borrowed(true));
             let marker = Callee::Operator(Ident::new(&format!("{name}Assign"), span));
-            self.call_sibling(marker, vec![Value { writable: true, ..borrow }, value], None, span);
+            self.call_sibling(
+                marker,
+                vec![
+                    Value {
+                        writable: true,
+                        ..borrow
+                    },
+                    value,
+                ],
+                None,
+                span,
+            );
             return Ok(());
         }
         if !matches!(name, "Add" | "Sub") {
@@ -125,7 +174,16 @@ impl Lower<'_> {
         if let Some(var) = place.var {
             self.vars[var].ty = place.ty.clone().refined(value.ty.peeled());
         }
-        self.accumulate(&place, op, value, if name == "Add" { FlowKind::Add } else { FlowKind::Subtract });
+        self.accumulate(
+            &place,
+            op,
+            value,
+            if name == "Add" {
+                FlowKind::Add
+            } else {
+                FlowKind::Subtract
+            },
+        );
         Ok(())
     }
 
@@ -140,7 +198,11 @@ impl Lower<'_> {
 
     /// Records that `target` is given a differentiated value: `surely`, or if a callee so chooses.
     pub(super) fn vary(&mut self, target: &Expr, place: &Value, surely: bool) {
-        let mut pending: Vec<Rc<Variable>> = root(target).and_then(|name| self.scope.variable(name)).cloned().into_iter().collect();
+        let mut pending: Vec<Rc<Variable>> = root(target)
+            .and_then(|name| self.scope.variable(name))
+            .cloned()
+            .into_iter()
+            .collect();
         if pending.is_empty() {
             pending = self.lenders(target);
         }
@@ -148,7 +210,10 @@ impl Lower<'_> {
         let mut is_lost = !place.is_active();
         while let Some(variable) = pending.pop() {
             if variable.constant_parameter {
-                advice = format!("add `{}` to `wrt(..)`, or write `detach(..)` of the value", self.name(variable.var));
+                advice = format!(
+                    "add `{}` to `wrt(..)`, or write `detach(..)` of the value",
+                    self.name(variable.var)
+                );
                 is_lost = true;
             } else if !variable.value.is_active() || variable.starts_constant {
                 self.varied.insert(variable.site.clone());
@@ -156,8 +221,11 @@ impl Lower<'_> {
             pending.extend(variable.lenders.iter().cloned());
         }
         if surely && is_lost {
-            let message = format!("#[differentiate] would lose the derivative of what is written here: {advice}");
-            self.lost_write.get_or_insert(Error::new_spanned(target.to_token_stream(), message));
+            let message = format!(
+                "#[differentiate] would lose the derivative of what is written here: {advice}"
+            );
+            self.lost_write
+                .get_or_insert(Error::new_spanned(target.to_token_stream(), message));
         }
     }
 }

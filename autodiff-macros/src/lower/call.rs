@@ -2,7 +2,9 @@
 
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
-use syn::{Expr, ExprCall, ExprMethodCall, ExprPath, Result, parse_quote_spanned, spanned::Spanned};
+use syn::{
+    Expr, ExprCall, ExprMethodCall, ExprPath, Result, parse_quote_spanned, spanned::Spanned,
+};
 
 use super::closure::Capture;
 use super::effects::{bare, root, variable_name};
@@ -10,7 +12,9 @@ use super::infer::{can_smuggle, exposes_bits, float_method_arity, only_reads};
 use super::names::is_capitalised;
 use super::scope::Binding;
 use super::{Hold, Lower, Shadow, Value, refuse};
-use crate::ir::{Arg, ArgValue, Call, Callable, Callee, FlowKind, Locate, Locator, Place, Route, Step, Stmt, Ty};
+use crate::ir::{
+    Arg, ArgValue, Call, Callable, Callee, FlowKind, Locate, Locator, Place, Route, Step, Stmt, Ty,
+};
 
 /// A lowered argument, with the shadows to update from it once the call has run.
 struct Argument {
@@ -21,31 +25,63 @@ struct Argument {
 
 /// Whether the path is `Type::name` rather than that of a free function.
 pub fn is_associated(path: &ExprPath) -> bool {
-    let owner = path.path.segments.iter().rev().nth(1).map(|segment| &segment.ident);
-    path.qself.is_some() || owner.is_some_and(|owner| is_capitalised(owner) || Ty::named(owner, &[]) != Ty::Unknown)
+    let owner = path
+        .path
+        .segments
+        .iter()
+        .rev()
+        .nth(1)
+        .map(|segment| &segment.ident);
+    path.qself.is_some()
+        || owner.is_some_and(|owner| is_capitalised(owner) || Ty::named(owner, &[]) != Ty::Unknown)
 }
 
 /// Whether the path is an entry point, as in `energy::grad`.
 fn is_entry_point(path: &ExprPath) -> bool {
-    let name = path.path.segments.last().map(|last| last.ident.to_string()).unwrap_or_default();
-    path.path.segments.len() > 1 && super::infer::among(&name, "grad value_and_grad grad_into vjp jvp jacobian hvp hessian")
+    let name = path
+        .path
+        .segments
+        .last()
+        .map(|last| last.ident.to_string())
+        .unwrap_or_default();
+    path.path.segments.len() > 1
+        && super::infer::among(
+            &name,
+            "grad value_and_grad grad_into vjp jvp jacobian hvp hessian",
+        )
 }
 
 fn callee_at(path: &ExprPath) -> Callee {
-    if is_associated(path) || is_entry_point(path) { Callee::Associated(path.clone()) } else { Callee::Function(path.path.clone()) }
+    if is_associated(path) || is_entry_point(path) {
+        Callee::Associated(path.clone())
+    } else {
+        Callee::Function(path.path.clone())
+    }
 }
 
 impl Lower<'_> {
     pub(super) fn call(&mut self, call: &ExprCall) -> Result<Value> {
         let args: Vec<&Expr> = call.args.iter().collect();
-        let binding = variable_name(&call.func).and_then(|name| self.scope.get(name)).cloned();
+        let binding = variable_name(&call.func)
+            .and_then(|name| self.scope.get(name))
+            .cloned();
         let path = match (bare(&call.func), binding) {
             (_, Some(Binding::ClosureParameter(closure, output))) => {
-                let Shadow::At(captures) = closure.shadow.clone() else { return Ok(self.plain(&Expr::Call(call.clone()))) };
+                let Shadow::At(captures) = closure.shadow.clone() else {
+                    return Ok(self.plain(&Expr::Call(call.clone())));
+                };
                 let arguments = self.arguments(None, &args)?;
-                return Ok(self.emit_call(Callee::Closure(closure.code.clone(), captures), arguments, None, output, call.span()));
+                return Ok(self.emit_call(
+                    Callee::Closure(closure.code.clone(), captures),
+                    arguments,
+                    None,
+                    output,
+                    call.span(),
+                ));
             }
-            (_, Some(Binding::Variable(variable))) => return Err(self.inline_next_time(&variable, &call.func)),
+            (_, Some(Binding::Variable(variable))) => {
+                return Err(self.inline_next_time(&variable, &call.func));
+            }
             (Expr::Path(path), None) => path,
             _ => {
                 let (closure, values) = (self.callable(&call.func)?, self.operands(args)?);
@@ -55,7 +91,9 @@ impl Lower<'_> {
         if let Some(value) = self.library_function(path, call)? {
             return Ok(value);
         }
-        let Some(name) = path.path.segments.last().map(|last| &last.ident) else { return Ok(Value::unit()) };
+        let Some(name) = path.path.segments.last().map(|last| &last.ident) else {
+            return Ok(Value::unit());
+        };
         if is_capitalised(name) {
             return self.construct(&path.path, call);
         }
@@ -63,14 +101,19 @@ impl Lower<'_> {
         if name.to_string().ends_with("_mut") {
             return self.accessor_call(callee_at(path), arguments, call.span());
         }
-        let plain = plain_arguments(&arguments).map(|args| quote_spanned!(call.span()=> #path(#(#args),*)));
+        let plain =
+            plain_arguments(&arguments).map(|args| quote_spanned!(call.span()=> #path(#(#args),*)));
         Ok(self.emit_call(callee_at(path), arguments, plain, Ty::Unknown, call.span()))
     }
 
     pub(super) fn method_call(&mut self, call: &ExprMethodCall, expected: &Ty) -> Result<Value> {
         let (name, text, turbofish) = (&call.method, call.method.to_string(), &call.turbofish);
         if exposes_bits(&text) {
-            return Err(refuse(call, "into its bits", "use float arithmetic, or call this on `detach(..)` of the value"));
+            return Err(refuse(
+                call,
+                "into its bits",
+                "use float arithmetic, or call this on `detach(..)` of the value",
+            ));
         }
         if let Some(value) = self.iterator_method(call, expected)? {
             return Ok(value);
@@ -84,11 +127,23 @@ impl Lower<'_> {
             return Ok(value);
         }
         let route = self.route(&call.receiver, &receiver, call);
-        let may_change = !only_reads(&text) && (receiver.writable || receiver.fresh && receiver.ty.references() == 0);
-        let receiver = if may_change && receiver.fresh { self.scratch(receiver) } else { receiver };
-        let receiver = Value { writable: may_change, ..receiver };
+        let may_change = !only_reads(&text)
+            && (receiver.writable || receiver.fresh && receiver.ty.references() == 0);
+        let receiver = if may_change && receiver.fresh {
+            self.scratch(receiver)
+        } else {
+            receiver
+        };
+        let receiver = Value {
+            writable: may_change,
+            ..receiver
+        };
         let arguments = self.arguments(Some((&call.receiver, receiver)), &args)?;
-        let callee = Callee::Method { name: name.clone(), turbofish: turbofish.clone(), route };
+        let callee = Callee::Method {
+            name: name.clone(),
+            turbofish: turbofish.clone(),
+            route,
+        };
         if text.ends_with("_mut") {
             return self.accessor_call(callee, arguments, name.span());
         }
@@ -105,25 +160,36 @@ impl Lower<'_> {
 
     /// How to borrow a receiver that may have no derivative at all: a skipped field, a generator.
     fn route(&self, expr: &Expr, receiver: &Value, call: &ExprMethodCall) -> Route {
-        let Some(variable) = root(expr).and_then(|name| self.scope.variable(name)) else { return Route::Direct };
-        if !receiver.is_active() || !receiver.ty.is_unknown() || call.args.iter().any(|arg| self.is_active(arg)) {
+        let Some(variable) = root(expr).and_then(|name| self.scope.variable(name)) else {
+            return Route::Direct;
+        };
+        if !receiver.is_active()
+            || !receiver.ty.is_unknown()
+            || call.args.iter().any(|arg| self.is_active(arg))
+        {
             return Route::Direct;
         }
         let is_field = matches!(bare(expr), Expr::Field(_));
-        let borrows_it = |binding: &Binding| {
-            matches!(binding, Binding::Variable(other) if other.var != variable.var && self.vars[other.var].ty.references() > 0 && other.var > variable.var)
-        };
+        let borrows_it = |binding: &Binding| matches!(binding, Binding::Variable(other) if other.var != variable.var && self.vars[other.var].ty.references() > 0 && other.var > variable.var);
         let consumes = call.method.to_string().starts_with("into");
         match variable.value.ty {
             Ty::Shared(_) => Route::Shared,
-            _ if self.scope.bindings().any(borrows_it) || only_reads(&call.method.to_string()) => Route::Direct,
+            _ if self.scope.bindings().any(borrows_it) || only_reads(&call.method.to_string()) => {
+                Route::Direct
+            }
             Ty::Exclusive(_) if is_field => Route::Exclusive,
-            _ if variable.starts_constant && self.vars[variable.var].mutable && !consumes => Route::Exclusive,
+            _ if variable.starts_constant && self.vars[variable.var].mutable && !consumes => {
+                Route::Exclusive
+            }
             _ => Route::Direct,
         }
     }
 
-    fn arguments(&mut self, receiver: Option<(&Expr, Value)>, exprs: &[&Expr]) -> Result<Vec<Argument>> {
+    fn arguments(
+        &mut self,
+        receiver: Option<(&Expr, Value)>,
+        exprs: &[&Expr],
+    ) -> Result<Vec<Argument>> {
         let (mut values, mut callables) = (Vec::new(), Vec::new());
         let offset = usize::from(receiver.is_some());
         let is_named = std::mem::replace(&mut self.is_named, true);
@@ -136,21 +202,35 @@ impl Lower<'_> {
             let value = self.expr(expr)?;
             let value = self.before(value, &exprs[position + 1..]);
             // By value, only a `&mut` lets the callee write.
-            let writable = value.ty.has_exclusive() || value.writable && value.ty == Ty::Unknown && self.may_be_borrow(expr, &value);
+            let writable = value.ty.has_exclusive()
+                || value.writable && value.ty == Ty::Unknown && self.may_be_borrow(expr, &value);
             values.push((expr, Value { writable, ..value }));
         }
         self.is_named = is_named;
         let is_active = !callables.is_empty() || values.iter().any(|(_, value)| value.is_active());
-        let written: Vec<Place> = values.iter().filter(|(_, value)| value.writable).flat_map(|(_, value)| value.shadow.places()).cloned().collect();
+        let written: Vec<Place> = values
+            .iter()
+            .filter(|(_, value)| value.writable)
+            .flat_map(|(_, value)| value.shadow.places())
+            .cloned()
+            .collect();
         let mut arguments = Vec::new();
         for (position, (expr, value)) in values.into_iter().enumerate() {
             if value.writable && is_active {
                 self.vary(expr, &value, false);
             }
             // A copy that is passed beside a `&mut` to its source must not share the source's shadow.
-            let overlaps = value.shadow.places().iter().any(|place| written.iter().any(|other| other.shares_root(place)));
+            let overlaps = value
+                .shadow
+                .places()
+                .iter()
+                .any(|place| written.iter().any(|other| other.shares_root(place)));
             let is_copy = !value.writable && value.ty.references() == 0 && position >= offset;
-            let value = if overlaps && is_copy { self.copy(value) } else { value };
+            let value = if overlaps && is_copy {
+                self.copy(value)
+            } else {
+                value
+            };
             arguments.push(self.argument(value));
         }
         for (position, expr) in callables {
@@ -161,17 +241,35 @@ impl Lower<'_> {
 
     fn may_be_borrow(&self, expr: &Expr, value: &Value) -> bool {
         let variable = variable_name(expr).and_then(|name| self.scope.variable(name));
-        variable.is_some_and(|variable| !variable.lenders.is_empty() || value.hold == Hold::Volatile && !self.vars[variable.var].mutable)
+        variable.is_some_and(|variable| {
+            !variable.lenders.is_empty()
+                || value.hold == Hold::Volatile && !self.vars[variable.var].mutable
+        })
     }
 
     fn argument(&mut self, mut value: Value) -> Argument {
         let (chosen, written) = (value.shadow.clone(), value.writable);
         let is_certain = value.is_active() && value.ty.has_floats();
-        let origin = value.origin.clone().filter(|_| matches!(&value.ty, Ty::Shared(floats) if floats.is_floats()));
+        let origin = value
+            .origin
+            .clone()
+            .filter(|_| matches!(&value.ty, Ty::Shared(floats) if floats.is_floats()));
         let shadow = self.place_of(&mut value);
-        let write_back = shadow.clone().filter(|_| written && matches!(chosen, Shadow::Choice(..))).map(|gathered| (chosen, gathered));
-        let arg = Arg { value: ArgValue::Plain(value.code), shadow, written, origin };
-        Argument { arg, is_certain, write_back: write_back.into_iter().collect() }
+        let write_back = shadow
+            .clone()
+            .filter(|_| written && matches!(chosen, Shadow::Choice(..)))
+            .map(|gathered| (chosen, gathered));
+        let arg = Arg {
+            value: ArgValue::Plain(value.code),
+            shadow,
+            written,
+            origin,
+        };
+        Argument {
+            arg,
+            is_certain,
+            write_back: write_back.into_iter().collect(),
+        }
     }
 
     /// Whether an argument is a closure or the name of a function.
@@ -181,8 +279,14 @@ impl Lower<'_> {
             Expr::Reference(borrow) => self.is_callable(&borrow.expr),
             Expr::Path(path) => match variable_name(expr).and_then(|name| self.scope.get(name)) {
                 Some(Binding::Variable(variable)) => self.plain_closures.contains(&variable.var),
-                Some(binding) => matches!(binding, Binding::Closure(_) | Binding::ClosureParameter(..)),
-                None => path.path.segments.last().is_some_and(|last| !is_capitalised(&last.ident)),
+                Some(binding) => {
+                    matches!(binding, Binding::Closure(_) | Binding::ClosureParameter(..))
+                }
+                None => path
+                    .path
+                    .segments
+                    .last()
+                    .is_some_and(|last| !is_capitalised(&last.ident)),
             },
             _ => false,
         }
@@ -190,12 +294,26 @@ impl Lower<'_> {
 
     fn callable_argument(&mut self, expr: &Expr) -> Result<Argument> {
         let (borrow, target) = match bare(expr) {
-            Expr::Reference(syn::ExprReference { and_token, mutability, expr, .. }) => (quote!(#and_token #mutability), bare(expr)),
+            Expr::Reference(syn::ExprReference {
+                and_token,
+                mutability,
+                expr,
+                ..
+            }) => (quote!(#and_token #mutability), bare(expr)),
             other => (quote!(), other),
         };
-        let (callable, shadow, captures) = match variable_name(target).and_then(|name| self.scope.get(name)).cloned() {
-            Some(Binding::ClosureParameter(value, _)) => (Callable::Parameter(value.code.clone()), value.shadow.places().pop().cloned(), Vec::new()),
-            Some(Binding::Variable(variable)) => return Err(self.inline_next_time(&variable, target)),
+        let (callable, shadow, captures) = match variable_name(target)
+            .and_then(|name| self.scope.get(name))
+            .cloned()
+        {
+            Some(Binding::ClosureParameter(value, _)) => (
+                Callable::Parameter(value.code.clone()),
+                value.shadow.places().pop().cloned(),
+                Vec::new(),
+            ),
+            Some(Binding::Variable(variable)) => {
+                return Err(self.inline_next_time(&variable, target));
+            }
             _ => {
                 let closure = self.callable(target)?;
                 match (&closure.expr, self.as_literal(&closure.expr)) {
@@ -204,15 +322,35 @@ impl Lower<'_> {
                         let environment = function.environment.map(Place::from);
                         (Callable::Closure(Box::new(function)), environment, captures)
                     }
-                    (Expr::Path(path), None) => (Callable::Named(Box::new(callee_at(path))), None, Vec::new()),
-                    _ => return Err(refuse(expr, "into this", "pass a closure or the name of a function")),
+                    (Expr::Path(path), None) => {
+                        (Callable::Named(Box::new(callee_at(path))), None, Vec::new())
+                    }
+                    _ => {
+                        return Err(refuse(
+                            expr,
+                            "into this",
+                            "pass a closure or the name of a function",
+                        ));
+                    }
                 }
             }
         };
         let written = matches!(callable, Callable::Parameter(_)) || !captures.is_empty();
-        let arg = Arg { value: ArgValue::Callable { borrow, callable }, shadow, written, origin: None };
-        let write_back = captures.into_iter().map(|Capture { value, slot }| (value.shadow, slot)).collect();
-        Ok(Argument { arg, is_certain: true, write_back })
+        let arg = Arg {
+            value: ArgValue::Callable { borrow, callable },
+            shadow,
+            written,
+            origin: None,
+        };
+        let write_back = captures
+            .into_iter()
+            .map(|Capture { value, slot }| (value.shadow, slot))
+            .collect();
+        Ok(Argument {
+            arg,
+            is_certain: true,
+            write_back,
+        })
     }
 
     /// A closure literal, or one that stands for a float method such as `f64::tanh`.
@@ -223,31 +361,68 @@ impl Lower<'_> {
             _ => return None,
         };
         let (float, method) = (&path.segments.first()?.ident, &path.segments.last()?.ident);
-        let arity = float_method_arity(&method.to_string()).filter(|_| Ty::named(float, &self.signature.floats).is_float())?;
-        let names: Vec<_> = (0..=arity).map(|position| quote::format_ident!("x{position}", span = method.span())).collect();
+        let arity = float_method_arity(&method.to_string())
+            .filter(|_| Ty::named(float, &self.signature.floats).is_float())?;
+        let names: Vec<_> = (0..=arity)
+            .map(|position| quote::format_ident!("x{position}", span = method.span()))
+            .collect();
         Some(parse_quote_spanned!(method.span()=> |#(#names: #float),*| #path(#(#names),*)))
     }
 
     /// Calls an operator's rule. `plain` is the operator itself.
-    pub(super) fn call_sibling(&mut self, callee: Callee, values: Vec<Value>, plain: Option<TokenStream>, span: Span) -> Value {
-        let arguments = values.into_iter().map(|value| self.argument(Value { writable: value.ty.has_exclusive(), ..value })).collect();
+    pub(super) fn call_sibling(
+        &mut self,
+        callee: Callee,
+        values: Vec<Value>,
+        plain: Option<TokenStream>,
+        span: Span,
+    ) -> Value {
+        let arguments = values
+            .into_iter()
+            .map(|value| {
+                self.argument(Value {
+                    writable: value.ty.has_exclusive(),
+                    ..value
+                })
+            })
+            .collect();
         let is_named = std::mem::replace(&mut self.is_named, true);
         let value = self.emit_call(callee, arguments, plain, Ty::Unknown, span);
         self.is_named = is_named;
         value
     }
 
-    fn emit_call(&mut self, callee: Callee, arguments: Vec<Argument>, plain: Option<TokenStream>, ty: Ty, span: Span) -> Value {
-        let has_shadows = arguments.iter().any(|argument| argument.arg.shadow.is_some());
+    fn emit_call(
+        &mut self,
+        callee: Callee,
+        arguments: Vec<Argument>,
+        plain: Option<TokenStream>,
+        ty: Ty,
+        span: Span,
+    ) -> Value {
+        let has_shadows = arguments
+            .iter()
+            .any(|argument| argument.arg.shadow.is_some());
         if let Some(plain) = plain.clone().filter(|_| !has_shadows) {
             return self.evaluate(plain, ty);
         }
         let writes = arguments.iter().any(|argument| argument.arg.written);
         let as_plain = plain.filter(|_| self.is_accessor || self.is_named && !writes);
         let certain = arguments.iter().any(|argument| argument.is_certain);
-        let (args, write_backs): (Vec<_>, Vec<_>) = arguments.into_iter().map(|argument| (argument.arg, argument.write_back)).unzip();
+        let (args, write_backs): (Vec<_>, Vec<_>) = arguments
+            .into_iter()
+            .map(|argument| (argument.arg, argument.write_back))
+            .unzip();
         let result = self.temporary("v", ty, span);
-        self.stmts.push(Stmt::Call(Call { result, callee, args, certain, tolerant: self.signature.tolerant, as_plain, span }));
+        self.stmts.push(Stmt::Call(Call {
+            result,
+            callee,
+            args,
+            certain,
+            tolerant: self.signature.tolerant,
+            as_plain,
+            span,
+        }));
         for (shadow, from) in write_backs.into_iter().flatten() {
             self.flow_over(&shadow, Some(from), FlowKind::Copy, false, span);
         }
@@ -255,24 +430,54 @@ impl Lower<'_> {
     }
 
     /// A call that returns a `&mut` into its first argument.
-    fn accessor_call(&mut self, callee: Callee, arguments: Vec<Argument>, span: Span) -> Result<Value> {
+    fn accessor_call(
+        &mut self,
+        callee: Callee,
+        arguments: Vec<Argument>,
+        span: Span,
+    ) -> Result<Value> {
         let (Some(args), Some(first)) = (plain_arguments(&arguments), arguments.first()) else {
-            return Err(syn::Error::new(span, "#[differentiate] cannot follow this `&mut`: return an index instead"));
+            return Err(syn::Error::new(
+                span,
+                "#[differentiate] cannot follow this `&mut`: return an index instead",
+            ));
         };
         let whole = match (first.write_back.first(), &first.arg.shadow) {
             (Some((chosen, _)), _) => chosen.clone(),
             (None, Some(place)) => Shadow::At(place.clone()),
-            (None, None) => return Err(syn::Error::new(span, "#[differentiate] can follow a returned `&mut` only into the first argument")),
+            (None, None) => {
+                return Err(syn::Error::new(
+                    span,
+                    "#[differentiate] can follow a returned `&mut` only into the first argument",
+                ));
+            }
         };
-        let (locator, result) = (self.temporary("at", Ty::Unknown, span), self.temporary("v", Ty::Unknown.borrowed(true), span));
-        self.stmts.push(Stmt::Locate(Locate { locator, by: Locator::Accessor { result, callee, args } }));
-        Ok(Value { shadow: whole.then(&Step::Located(locator)), ..self.variable_value(result, false) })
+        let (locator, result) = (
+            self.temporary("at", Ty::Unknown, span),
+            self.temporary("v", Ty::Unknown.borrowed(true), span),
+        );
+        self.stmts.push(Stmt::Locate(Locate {
+            locator,
+            by: Locator::Accessor {
+                result,
+                callee,
+                args,
+            },
+        }));
+        Ok(Value {
+            shadow: whole.then(&Step::Located(locator)),
+            ..self.variable_value(result, false)
+        })
     }
 
     /// Notes a constant closure in a variable, in case it is later handed to a differentiated call.
     pub(super) fn note_plain_closure(&mut self, pattern: &syn::Pat, init: &Expr) {
         if let (syn::Pat::Ident(binder), Expr::Closure(_)) = (pattern, bare(init)) {
-            self.plain_closures.extend(self.scope.variable(&binder.ident).map(|variable| variable.var));
+            self.plain_closures.extend(
+                self.scope
+                    .variable(&binder.ident)
+                    .map(|variable| variable.var),
+            );
         }
     }
 }

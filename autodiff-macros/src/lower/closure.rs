@@ -4,7 +4,9 @@
 use std::rc::Rc;
 
 use quote::{format_ident, quote};
-use syn::{Error, Expr, ExprClosure, PatIdent, Result, ReturnType, parse_quote_spanned, spanned::Spanned};
+use syn::{
+    Error, Expr, ExprClosure, PatIdent, Result, ReturnType, parse_quote_spanned, spanned::Spanned,
+};
 
 use super::effects::{Uses, bare, variable_name};
 use super::scope::{Binding, Scope, Site, Variable};
@@ -25,7 +27,11 @@ pub struct Capture {
 
 impl Closure {
     pub fn literal(&self) -> Option<&ExprClosure> {
-        if let Expr::Closure(literal) = &self.expr { Some(literal) } else { None }
+        if let Expr::Closure(literal) = &self.expr {
+            Some(literal)
+        } else {
+            None
+        }
     }
 
     /// What it mentions, with inlined closures replaced by what they mention.
@@ -35,7 +41,11 @@ impl Closure {
             Binding::Closure(inner) => inner.captures(),
             other => vec![other.clone()],
         };
-        names.iter().filter_map(|name| self.scope.get(name)).flat_map(expand).collect()
+        names
+            .iter()
+            .filter_map(|name| self.scope.get(name))
+            .flat_map(expand)
+            .collect()
     }
 }
 
@@ -46,14 +56,28 @@ impl Lower<'_> {
             Expr::Reference(borrow) => bare(&borrow.expr),
             other => other,
         };
-        if let Some(Binding::Closure(closure)) = variable_name(expr).and_then(|name| self.scope.get(name)) {
+        if let Some(Binding::Closure(closure)) =
+            variable_name(expr).and_then(|name| self.scope.get(name))
+        {
             return Ok(closure.clone());
         }
-        let mut closure = Closure { expr: expr.clone(), scope: self.scope.clone() };
+        let mut closure = Closure {
+            expr: expr.clone(),
+            scope: self.scope.clone(),
+        };
         match &mut closure.expr {
-            Expr::Closure(literal) if literal.capture.is_some() => { literal.capture = None; closure.scope = self.move_captures(expr)?; }
+            Expr::Closure(literal) if literal.capture.is_some() => {
+                literal.capture = None;
+                closure.scope = self.move_captures(expr)?;
+            }
             Expr::Closure(_) | Expr::Path(_) => {}
-            _ => return Err(refuse(expr, "into a closure that is computed", "write the closure in place, or name it with `let`")),
+            _ => {
+                return Err(refuse(
+                    expr,
+                    "into a closure that is computed",
+                    "write the closure in place, or name it with `let`",
+                ));
+            }
         }
         Ok(Rc::new(closure))
     }
@@ -65,9 +89,19 @@ impl Lower<'_> {
         names.dedup();
         self.in_scope(self.scope.clone(), |this| {
             for name in names {
-                if this.scope.variable(&name).is_some_and(|variable| this.vars[variable.var].mutable) {
+                if this
+                    .scope
+                    .variable(&name)
+                    .is_some_and(|variable| this.vars[variable.var].mutable)
+                {
                     let value = this.expr(&parse_quote_spanned!(name.span()=> #name))?;
-                    let binder = PatIdent { attrs: Vec::new(), by_ref: None, mutability: Some(Default::default()), ident: name, subpat: None };
+                    let binder = PatIdent {
+                        attrs: Vec::new(),
+                        by_ref: None,
+                        mutability: Some(Default::default()),
+                        ident: name,
+                        subpat: None,
+                    };
                     this.bind_let(&syn::Pat::Ident(binder), value, Vec::new())?;
                 }
             }
@@ -77,14 +111,23 @@ impl Lower<'_> {
 
     /// `let name = |..| ..;`, if the closure ever meets a differentiated value.
     pub(super) fn bind_closure(&mut self, binder: &PatIdent, init: &Expr) -> bool {
-        let names_function = matches!(bare(init), Expr::Path(_)) && variable_name(init).is_none_or(|name| self.scope.get(name).is_none());
-        let is_alias = matches!(variable_name(init).and_then(|name| self.scope.get(name)), Some(Binding::Closure(_)));
+        let names_function = matches!(bare(init), Expr::Path(_))
+            && variable_name(init).is_none_or(|name| self.scope.get(name).is_none());
+        let is_alias = matches!(
+            variable_name(init).and_then(|name| self.scope.get(name)),
+            Some(Binding::Closure(_))
+        );
         let is_called = self.varied.contains(&Site::of(&binder.ident).as_called());
         let is_literal = matches!(bare(init), Expr::Closure(_));
-        if !(is_alias || is_literal && self.is_active(init) || is_called && (is_literal || names_function)) {
+        if !(is_alias
+            || is_literal && self.is_active(init)
+            || is_called && (is_literal || names_function))
+        {
             return false;
         }
-        self.callable(init).map(|closure| self.scope.bind(&binder.ident, Binding::Closure(closure))).is_ok()
+        self.callable(init)
+            .map(|closure| self.scope.bind(&binder.ident, Binding::Closure(closure)))
+            .is_ok()
     }
 
     /// Notes that a variable is called with differentiated values, so that the next pass inlines it.
@@ -95,67 +138,128 @@ impl Lower<'_> {
     }
 
     /// Inlines a call.
-    pub(super) fn apply(&mut self, closure: &Closure, args: Vec<Value>, expected: &Ty) -> Result<Value> {
+    pub(super) fn apply(
+        &mut self,
+        closure: &Closure,
+        args: Vec<Value>,
+        expected: &Ty,
+    ) -> Result<Value> {
         let span = closure.expr.span();
         self.in_scope(closure.scope.clone(), |this| {
             let Some(literal) = closure.literal() else {
-                let names: Vec<_> = (0..args.len()).map(|position| format_ident!("__argument{position}", span = span)).collect();
-                names.iter().zip(args).for_each(|(name, arg)| this.scope.bind(name, Binding::Operand(arg.into())));
+                let names: Vec<_> = (0..args.len())
+                    .map(|position| format_ident!("__argument{position}", span = span))
+                    .collect();
+                names
+                    .iter()
+                    .zip(args)
+                    .for_each(|(name, arg)| this.scope.bind(name, Binding::Operand(arg.into())));
                 let path = &closure.expr;
                 return this.expecting(&parse_quote_spanned!(span=> #path(#(#names),*)), expected);
             };
             if literal.inputs.len() != args.len() {
-                return Err(Error::new_spanned(literal, format!("this closure is called with {} arguments", args.len())));
+                return Err(Error::new_spanned(
+                    literal,
+                    format!("this closure is called with {} arguments", args.len()),
+                ));
             }
             let expected = match &literal.output {
                 ReturnType::Type(_, ty) => this.ty(ty),
                 ReturnType::Default => expected.clone(),
             };
             let value = this.returning(expected.clone(), span, |this| {
-                literal.inputs.iter().zip(args).try_for_each(|(input, arg)| this.bind_let(input, arg, Vec::new()))?;
+                literal
+                    .inputs
+                    .iter()
+                    .zip(args)
+                    .try_for_each(|(input, arg)| this.bind_let(input, arg, Vec::new()))?;
                 this.expecting(&literal.body, &expected)
             })?;
-            let ReturnType::Type(_, ty) = &literal.output else { return Ok(value) };
+            let ReturnType::Type(_, ty) = &literal.output else {
+                return Ok(value);
+            };
             let code = value.code.clone();
             Ok(this.copy(value.seen_as(quote!(::core::convert::identity::<#ty>(#code)), expected)))
         })
     }
 
     /// Compiles a closure for another function to call. Returns it with the captures that it may write.
-    pub(super) fn convert(&mut self, closure: &Closure, literal: &ExprClosure) -> Result<(Function, Vec<Capture>)> {
+    pub(super) fn convert(
+        &mut self,
+        closure: &Closure,
+        literal: &ExprClosure,
+    ) -> Result<(Function, Vec<Capture>)> {
         let environment = self.temporary("captured", Ty::Unknown, literal.span());
         let captures = self.gather_captures(closure, environment)?;
         let scope = relocate(&closure.scope, &captures);
-        let outer = (std::mem::take(&mut self.stmts), std::mem::take(&mut self.targets));
+        let outer = (
+            std::mem::take(&mut self.stmts),
+            std::mem::take(&mut self.targets),
+        );
         let function = self.in_scope(scope, |this| this.closure_function(literal, environment));
         (self.stmts, self.targets) = outer;
         let function = function?;
         let mut written = Vec::new();
-        function.body.walk(&mut |stmt| written.extend(stmt.accesses().1.into_iter().filter(|place| place.root == environment).cloned()));
-        let is_written = |capture: &Capture| written.iter().any(|place| place.path.starts_with(&capture.slot.path));
+        function.body.walk(&mut |stmt| {
+            written.extend(
+                stmt.accesses()
+                    .1
+                    .into_iter()
+                    .filter(|place| place.root == environment)
+                    .cloned(),
+            )
+        });
+        let is_written = |capture: &Capture| {
+            written
+                .iter()
+                .any(|place| place.path.starts_with(&capture.slot.path))
+        };
         Ok((function, captures.into_iter().filter(is_written).collect()))
     }
 
     fn gather_captures(&mut self, closure: &Closure, environment: VarId) -> Result<Vec<Capture>> {
         let (mut captures, mut types): (Vec<Capture>, _) = (Vec::new(), Vec::new());
         let mut rest = Place::from(environment);
-        for binding in closure.captures().iter().filter(|binding| binding.is_active()) {
+        for binding in closure
+            .captures()
+            .iter()
+            .filter(|binding| binding.is_active())
+        {
             let Some(value) = binding.value() else {
-                return Err(refuse(&closure.expr, "from an iterator into this closure", "collect the iterator first"));
+                return Err(refuse(
+                    &closure.expr,
+                    "from an iterator into this closure",
+                    "collect the iterator first",
+                ));
             };
-            if captures.iter().any(|capture| capture.value.code.to_string() == value.code.to_string()) {
+            if captures
+                .iter()
+                .any(|capture| capture.value.code.to_string() == value.code.to_string())
+            {
                 continue;
             }
             types.push(match (binding, &value.shadow) {
-                (Binding::ClosureParameter(..), Shadow::At(place)) => ShadowType::OfShadow(place.clone()),
+                (Binding::ClosureParameter(..), Shadow::At(place)) => {
+                    ShadowType::OfShadow(place.clone())
+                }
                 _ => super::value::value_type(value),
             });
-            captures.push(Capture { value: value.clone(), slot: rest.clone().then(Step::position(0)) });
+            captures.push(Capture {
+                value: value.clone(),
+                slot: rest.clone().then(Step::position(0)),
+            });
             rest = rest.then(Step::position(1));
         }
-        self.stmts.push(Stmt::Declare(environment, Some(ShadowType::List(types))));
+        self.stmts
+            .push(Stmt::Declare(environment, Some(ShadowType::List(types))));
         for Capture { value, slot } in &captures {
-            self.flow_into(slot.clone(), &value.shadow, FlowKind::Copy, false, closure.expr.span());
+            self.flow_into(
+                slot.clone(),
+                &value.shadow,
+                FlowKind::Copy,
+                false,
+                closure.expr.span(),
+            );
         }
         Ok(captures)
     }
@@ -163,41 +267,91 @@ impl Lower<'_> {
     fn closure_function(&mut self, literal: &ExprClosure, environment: VarId) -> Result<Function> {
         let mut params = Vec::new();
         for input in &literal.inputs {
-            let annotation = if let syn::Pat::Type(typed) = input { Some((*typed.ty).clone()) } else { None };
-            let var = self.temporary("argument", annotation.as_ref().map_or(Ty::Unknown, |ty| self.ty(ty)), input.span());
+            let annotation = if let syn::Pat::Type(typed) = input {
+                Some((*typed.ty).clone())
+            } else {
+                None
+            };
+            let var = self.temporary(
+                "argument",
+                annotation.as_ref().map_or(Ty::Unknown, |ty| self.ty(ty)),
+                input.span(),
+            );
             self.vars[var].annotation = annotation;
             // One that is written through is a `&mut`, whatever its annotation leaves unsaid.
             let uses = Uses::of(&literal.body);
             let is_written = matches!(input, syn::Pat::Ident(name) if name.mutability.is_none()
                 && (uses.written.contains(&name.ident) || uses.handed.iter().any(|place| super::effects::root(place) == Some(&name.ident))));
-            let value = Value { hold: if is_written { super::Hold::Volatile } else { self.variable_value(var, true).hold }, ..self.variable_value(var, true) };
+            let value = Value {
+                hold: if is_written {
+                    super::Hold::Volatile
+                } else {
+                    self.variable_value(var, true).hold
+                },
+                ..self.variable_value(var, true)
+            };
             params.push(Param { var, written: true });
             match input {
-                syn::Pat::Ident(name) if is_written => self.declare(&name.ident, var, Value { writable: true, ..value }, Vec::new(), false),
+                syn::Pat::Ident(name) if is_written => self.declare(
+                    &name.ident,
+                    var,
+                    Value {
+                        writable: true,
+                        ..value
+                    },
+                    Vec::new(),
+                    false,
+                ),
                 _ => self.bind_let(input, value, Vec::new())?,
             }
         }
-        let output = if let ReturnType::Type(_, ty) = &literal.output { Some(&**ty) } else { None };
+        let output = if let ReturnType::Type(_, ty) = &literal.output {
+            Some(&**ty)
+        } else {
+            None
+        };
         let expected = output.map_or(Ty::Unknown, |ty| self.ty(ty));
-        let value = self.returning(expected.clone(), literal.span(), |this| this.expecting(&literal.body, &expected))?;
+        let value = self.returning(expected.clone(), literal.span(), |this| {
+            this.expecting(&literal.body, &expected)
+        })?;
         let result = self.own_result(value, output);
-        Ok(Function { params, environment: Some(environment), body: self.finish_body(), result })
+        Ok(Function {
+            params,
+            environment: Some(environment),
+            body: self.finish_body(),
+            result,
+        })
     }
 }
 
 /// `scope`, with the shadows of `captures` moved to their slots.
 fn relocate(scope: &Scope, captures: &[Capture]) -> Scope {
     let moved = |value: &Value| {
-        let capture = captures.iter().find(|capture| capture.value.code.to_string() == value.code.to_string());
+        let capture = captures
+            .iter()
+            .find(|capture| capture.value.code.to_string() == value.code.to_string());
         let shadow = capture.map_or(Shadow::None, |capture| Shadow::At(capture.slot.clone()));
-        Value { shadow, origin: None, fields: None, ..value.clone() }
+        Value {
+            shadow,
+            origin: None,
+            fields: None,
+            ..value.clone()
+        }
     };
     scope.mapped(&|binding| match binding {
-        Binding::Variable(variable) => Binding::Variable(Rc::new(Variable { value: moved(&variable.value), ..(**variable).clone() })),
+        Binding::Variable(variable) => Binding::Variable(Rc::new(Variable {
+            value: moved(&variable.value),
+            ..(**variable).clone()
+        })),
         Binding::Operand(value) => Binding::Operand(Rc::new(moved(value))),
-        Binding::ClosureParameter(value, output) => Binding::ClosureParameter(Rc::new(moved(value)), output.clone()),
+        Binding::ClosureParameter(value, output) => {
+            Binding::ClosureParameter(Rc::new(moved(value)), output.clone())
+        }
         Binding::Closure(inner) if inner.captures().iter().any(Binding::is_active) => {
-            Binding::Closure(Rc::new(Closure { expr: inner.expr.clone(), scope: relocate(&inner.scope, captures) }))
+            Binding::Closure(Rc::new(Closure {
+                expr: inner.expr.clone(),
+                scope: relocate(&inner.scope, captures),
+            }))
         }
         other => other.clone(),
     })

@@ -15,10 +15,13 @@ const CONSUMERS: &str = "sum product fold try_fold collect for_each reduce count
     min_by_key find find_map position any all";
 
 fn given_type(call: &ExprMethodCall) -> Option<&Type> {
-    call.turbofish.iter().flat_map(|types| &types.args).find_map(|argument| match argument {
-        GenericArgument::Type(ty) => Some(ty),
-        _ => None,
-    })
+    call.turbofish
+        .iter()
+        .flat_map(|types| &types.args)
+        .find_map(|argument| match argument {
+            GenericArgument::Type(ty) => Some(ty),
+            _ => None,
+        })
 }
 
 /// A consumer as a loop over `items`. Its closure is `f`, and any argument before that is `a`.
@@ -33,10 +36,16 @@ fn as_loop(name: &str, span: Span) -> Option<TokenStream> {
             best)
     };
     Some(match name {
-        "fold" => quote_spanned!(span=> let mut folded = a; for item in items { folded = f(folded, item); } folded),
+        "fold" => {
+            quote_spanned!(span=> let mut folded = a; for item in items { folded = f(folded, item); } folded)
+        }
         "for_each" => quote_spanned!(span=> for item in items { f(item); }),
-        "count" => quote_spanned!(span=> let mut count = 0usize; for _ in items { count += 1; } count),
-        "last" => quote_spanned!(span=> let mut last = None; for item in items { last = Some(item); } last),
+        "count" => {
+            quote_spanned!(span=> let mut count = 0usize; for _ in items { count += 1; } count)
+        }
+        "last" => {
+            quote_spanned!(span=> let mut last = None; for item in items { last = Some(item); } last)
+        }
         "reduce" => quote_spanned!(span=> let mut folded = None;
             for item in items {
                 __plain!(__rt::holds(&folded, &item));
@@ -60,41 +69,75 @@ fn as_loop(name: &str, span: Span) -> Option<TokenStream> {
         "min_by_key" => keep_best(quote_spanned!(span=> __rt::key(old, f) > __rt::key(&item, f))),
         "max" => keep_best(quote_spanned!(span=> *old <= item)),
         "min" => keep_best(quote_spanned!(span=> *old > item)),
-        "find" => quote_spanned!(span=> 'found: { for item in items { let is_it: bool = f(&item); if is_it { break 'found Some(item); } } None }),
-        "find_map" => quote_spanned!(span=> 'found: { for item in items { if let Some(it) = f(item) { break 'found Some(it); } } None }),
-        "nth" => quote_spanned!(span=> 'found: { for item in items.skip(a) { break 'found Some(item); } None }),
+        "find" => {
+            quote_spanned!(span=> 'found: { for item in items { let is_it: bool = f(&item); if is_it { break 'found Some(item); } } None })
+        }
+        "find_map" => {
+            quote_spanned!(span=> 'found: { for item in items { if let Some(it) = f(item) { break 'found Some(it); } } None })
+        }
+        "nth" => {
+            quote_spanned!(span=> 'found: { for item in items.skip(a) { break 'found Some(item); } None })
+        }
         "position" => quote_spanned!(span=> 'found: {
             for (i, item) in items.enumerate() { let is_it: bool = f(item); if is_it { break 'found Some(i); } }
             None
         }),
-        "any" => quote_spanned!(span=> 'found: { for item in items { let is_it: bool = f(item); if is_it { break 'found true; } } false }),
-        "all" => quote_spanned!(span=> 'found: { for item in items { let is_it: bool = f(item); if !is_it { break 'found false; } } true }),
-        "unzip" => quote_spanned!(span=> let (mut firsts, mut seconds) = (__rt::Vec::new(), __rt::Vec::new());
+        "any" => {
+            quote_spanned!(span=> 'found: { for item in items { let is_it: bool = f(item); if is_it { break 'found true; } } false })
+        }
+        "all" => {
+            quote_spanned!(span=> 'found: { for item in items { let is_it: bool = f(item); if !is_it { break 'found false; } } true })
+        }
+        "unzip" => {
+            quote_spanned!(span=> let (mut firsts, mut seconds) = (__rt::Vec::new(), __rt::Vec::new());
             for (first, second) in items { firsts.push(first); seconds.push(second); }
-            (firsts, seconds)),
-        "partition" => quote_spanned!(span=> let (mut yes, mut no) = (__rt::Vec::new(), __rt::Vec::new());
+            (firsts, seconds))
+        }
+        "partition" => {
+            quote_spanned!(span=> let (mut yes, mut no) = (__rt::Vec::new(), __rt::Vec::new());
             for item in items { let is_it: bool = f(&item); if is_it { yes.push(item); } else { no.push(item); } }
-            (yes, no)),
+            (yes, no))
+        }
         _ => return None,
     })
 }
 
 impl Lower<'_> {
     /// Lowers `call` if it is a method of `Iterator`.
-    pub(super) fn iterator_method(&mut self, call: &ExprMethodCall, expected: &Ty) -> Result<Option<Value>> {
-        let (name, span, whole) = (call.method.to_string(), call.method.span(), Expr::MethodCall(call.clone()));
+    pub(super) fn iterator_method(
+        &mut self,
+        call: &ExprMethodCall,
+        expected: &Ty,
+    ) -> Result<Option<Value>> {
+        let (name, span, whole) = (
+            call.method.to_string(),
+            call.method.span(),
+            Expr::MethodCall(call.clone()),
+        );
         if self.is_stream(&whole) {
             return self.iterator_value(&whole).map(Some);
         }
-        let follows_iterator = self.is_stream(&call.receiver) || among(&name, CONSUMERS) && self.may_be_stream(&call.receiver);
+        let follows_iterator = self.is_stream(&call.receiver)
+            || among(&name, CONSUMERS) && self.may_be_stream(&call.receiver);
         if !follows_iterator && name != "collect" {
             return Ok(None);
         }
-        if among(&name, "count position rposition any all len size_hint contains is_sorted") && self.only_observes(&whole) {
+        if among(
+            &name,
+            "count position rposition any all len size_hint contains is_sorted",
+        ) && self.only_observes(&whole)
+        {
             return Ok(Some(self.observed(&whole)));
         }
-        let resumes = among(&name, "next next_back peek nth find find_map position any all try_fold len") && super::place::is_place(&call.receiver);
-        let stream = if resumes || name.starts_with("next") { self.held_stream(&call.receiver)? } else { self.stream(&call.receiver)? };
+        let resumes = among(
+            &name,
+            "next next_back peek nth find find_map position any all try_fold len",
+        ) && super::place::is_place(&call.receiver);
+        let stream = if resumes || name.starts_with("next") {
+            self.held_stream(&call.receiver)?
+        } else {
+            self.stream(&call.receiver)?
+        };
         let value = match name.as_str() {
             "sum" | "product" => self.total(&stream, call, expected)?,
             "collect" => self.collect_as(stream, call, expected)?,
@@ -104,16 +147,24 @@ impl Lower<'_> {
             }
             "peek" => {
                 let source = &stream.source;
-                let peeked = self.next(&stream, quote_spanned!(span=> (#source).peek().cloned()))?;
-                self.template(quote_spanned!(span=> __view!(peeked.as_ref(), Some(&peeked[0]))), [("peeked", peeked.into())])?
+                let peeked =
+                    self.next(&stream, quote_spanned!(span=> (#source).peek().cloned()))?;
+                self.template(
+                    quote_spanned!(span=> __view!(peeked.as_ref(), Some(&peeked[0]))),
+                    [("peeked", peeked.into())],
+                )?
             }
             "len" => {
                 let source = &stream.source;
-                self.evaluate(quote!(::core::iter::ExactSizeIterator::len(#source)), Ty::Int)
+                self.evaluate(
+                    quote!(::core::iter::ExactSizeIterator::len(#source)),
+                    Ty::Int,
+                )
             }
             _ => {
                 let way_out = "collect the iterator first, or use a `for` loop";
-                let code = as_loop(&name, span).ok_or_else(|| refuse(&call.method, "through this iterator method", way_out))?;
+                let code = as_loop(&name, span)
+                    .ok_or_else(|| refuse(&call.method, "through this iterator method", way_out))?;
                 let mut operands: Vec<(&str, Binding)> = vec![("items", stream.into())];
                 for (position, arg) in call.args.iter().enumerate() {
                     operands.push(if position + 1 == call.args.len() && name != "nth" {
@@ -132,8 +183,16 @@ impl Lower<'_> {
     pub(super) fn iterator_value(&mut self, expr: &Expr) -> Result<Value> {
         let stream = self.stream(expr)?;
         let items = self.collect(&stream)?;
-        let (code, ty) = (items.code.clone(), Ty::Iterator(Box::new(items.ty.element())));
-        Ok(self.derived(quote_spanned!(expr.span()=> ::core::iter::IntoIterator::into_iter(#code)), ty, items, FlowKind::Move))
+        let (code, ty) = (
+            items.code.clone(),
+            Ty::Iterator(Box::new(items.ty.element())),
+        );
+        Ok(self.derived(
+            quote_spanned!(expr.span()=> ::core::iter::IntoIterator::into_iter(#code)),
+            ty,
+            items,
+            FlowKind::Move,
+        ))
     }
 
     /// A variable that a loop builds up. It has a shadow from the start.
@@ -144,8 +203,14 @@ impl Lower<'_> {
 
     /// The accumulator's final value. It is constant unless something flowed into it.
     fn finished(&mut self, accumulator: Value, is_active: bool) -> Value {
-        let ty = accumulator.var.map_or(Ty::Unknown, |var| self.vars[var].ty.clone());
-        let value = Value { ty, fresh: true, ..accumulator };
+        let ty = accumulator
+            .var
+            .map_or(Ty::Unknown, |var| self.vars[var].ty.clone());
+        let value = Value {
+            ty,
+            fresh: true,
+            ..accumulator
+        };
         self.copy(if is_active { value } else { value.constant() })
     }
 
@@ -153,23 +218,46 @@ impl Lower<'_> {
         let (span, given, is_sum) = (call.method.span(), given_type(call), call.method == "sum");
         let written = given.map_or(Ty::Unknown, |ty| self.ty(ty));
         if let Ty::Optional(_) = written {
-            return Err(refuse(call, "through a sum of options or results", "collect them first, then sum"));
+            return Err(refuse(
+                call,
+                "through a sum of options or results",
+                "collect them first, then sum",
+            ));
         }
-        let (start, given) = (if is_sum { quote!(empty_sum) } else { quote!(empty_product) }, given.iter());
-        let ty = if expected.is_float() { written.refined(expected.peeled()) } else { written };
+        let (start, given) = (
+            if is_sum {
+                quote!(empty_sum)
+            } else {
+                quote!(empty_product)
+            },
+            given.iter(),
+        );
+        let ty = if expected.is_float() {
+            written.refined(expected.peeled())
+        } else {
+            written
+        };
         let total = self.accumulator(quote_spanned!(span=> __rt::#start #(::<#given>)* ()), ty);
-        let (Some(var), mut is_active) = (total.var, false) else { return Ok(total) };
+        let (Some(var), mut is_active) = (total.var, false) else {
+            return Ok(total);
+        };
         self.drive(stream, &mut |this, item, _| {
             is_active |= item.is_active();
             this.vars[var].ty = this.vars[var].ty.clone().refined(item.ty.peeled());
-            let total = Value { ty: this.vars[var].ty.clone(), ..total.clone() };
+            let total = Value {
+                ty: this.vars[var].ty.clone(),
+                ..total.clone()
+            };
             let code = match (is_sum, total.ty.is_float()) {
                 (true, true) => quote_spanned!(span=> total = total + item),
                 (true, false) => quote_spanned!(span=> __add!(total, item)),
                 (false, true) => quote_spanned!(span=> total = total * item),
-                (false, false) => quote_spanned!(span=> total = total * __view!(__rt::number(&total, item), item)),
+                (false, false) => {
+                    quote_spanned!(span=> total = total * __view!(__rt::number(&total, item), item))
+                }
             };
-            this.template(code, [("total", total.into()), ("item", item.into())]).map(drop)
+            this.template(code, [("total", total.into()), ("item", item.into())])
+                .map(drop)
         })?;
         Ok(self.finished(total, is_active))
     }
@@ -178,27 +266,57 @@ impl Lower<'_> {
     pub(super) fn collect(&mut self, stream: &Stream) -> Result<Value> {
         let stream = self.stored(stream.clone());
         let (source, span) = (&stream.source, stream.span);
-        let start = if stream.stages.is_empty() { quote!(__rt::room_for(&#source)) } else { quote!(__rt::Vec::new()) };
+        let start = if stream.stages.is_empty() {
+            quote!(__rt::room_for(&#source))
+        } else {
+            quote!(__rt::Vec::new())
+        };
         let items = self.accumulator(start, Ty::Unknown.sequence());
-        let (Some(var), mut is_active) = (items.var, false) else { return Ok(items) };
+        let (Some(var), mut is_active) = (items.var, false) else {
+            return Ok(items);
+        };
         self.drive(&stream, &mut |this, mut item, labels| {
             is_active |= item.is_active();
             this.vars[var].ty = item.ty.clone().sequence();
-            let position = if stream.stages.is_empty() { Int::Var(labels.counter) } else { this.length(&items) };
-            let (from, kind) = (this.place_of(&mut item), if item.fresh { FlowKind::Move } else { FlowKind::Copy });
+            let position = if stream.stages.is_empty() {
+                Int::Var(labels.counter)
+            } else {
+                this.length(&items)
+            };
+            let (from, kind) = (
+                this.place_of(&mut item),
+                if item.fresh {
+                    FlowKind::Move
+                } else {
+                    FlowKind::Copy
+                },
+            );
             let (list, code) = (&items.code, &item.code);
             this.emit_plain(quote_spanned!(span=> #list.push(#code);));
             if let Some(from) = from {
-                this.flow_into(Place::from(var).then(Step::Index(position)), &Shadow::At(from), kind, item.ty.has_exclusive(), span);
+                this.flow_into(
+                    Place::from(var).then(Step::Index(position)),
+                    &Shadow::At(from),
+                    kind,
+                    item.ty.has_exclusive(),
+                    span,
+                );
             }
             Ok(())
         })?;
         Ok(self.finished(items, is_active))
     }
 
-    fn collect_as(&mut self, stream: Stream, call: &ExprMethodCall, expected: &Ty) -> Result<Value> {
+    fn collect_as(
+        &mut self,
+        stream: Stream,
+        call: &ExprMethodCall,
+        expected: &Ty,
+    ) -> Result<Value> {
         let (span, given) = (call.method.span(), given_type(call));
-        let written = given.map_or(Ty::Unknown, |ty| self.ty(ty)).refined(expected);
+        let written = given
+            .map_or(Ty::Unknown, |ty| self.ty(ty))
+            .refined(expected);
         let given = given.map_or(quote!(_), |ty| quote!(#ty));
         if let Ty::Optional(_) = written {
             let code = quote_spanned!(span=> let all: #given = 'tried: {
@@ -206,7 +324,7 @@ impl Lower<'_> {
                 for item in items {
                     match __view!(__rt::Fallible::split(item), Some(item[0])) {
                         Ok(next) => all.push(next),
-                        Err(failure) => break 'tried __rt::FromFailure::from_failure(failure),
+                        Err(failure) => break 'tried __rt::Retry::again(failure),
                     }
                 }
                 __view!(__rt::FromSuccess::from_success(all), Some(all))
@@ -216,10 +334,20 @@ impl Lower<'_> {
         let items = self.collect(&stream)?;
         let code = &items.code;
         if !items.is_active() {
-            let ty = if written.is_sequence() { written.refined(&items.ty) } else { written };
-            return Ok(self.evaluate(quote_spanned!(span=> ::core::iter::Iterator::collect::<#given>(#code.into_iter())), ty));
+            let ty = if written.is_sequence() {
+                written.refined(&items.ty)
+            } else {
+                written
+            };
+            return Ok(self.evaluate(
+                quote_spanned!(span=> ::core::iter::Iterator::collect::<#given>(#code.into_iter())),
+                ty,
+            ));
         }
-        let (code, ty) = (quote_spanned!(span=> __rt::collected::<#given, _>(#code)), items.ty.clone().refined(&written));
+        let (code, ty) = (
+            quote_spanned!(span=> __rt::collected::<#given, _>(#code)),
+            items.ty.clone().refined(&written),
+        );
         Ok(self.derived(code, ty, items, FlowKind::Move))
     }
 
@@ -229,18 +357,42 @@ impl Lower<'_> {
         let join = self.open_join(Ty::Unknown, span);
         let some = |item: Value| {
             let code = &item.code;
-            Value::aggregate(quote!(__rt::Some(#code)), item.ty.clone().optional(), &[(vec![Step::PAYLOAD], item.clone())])
+            Value::aggregate(
+                quote!(__rt::Some(#code)),
+                item.ty.clone().optional(),
+                &[(vec![Step::PAYLOAD], item.clone())],
+            )
         };
         let found = self.item_arm(join, quote!(Some), &stream.item, some)?;
-        let block = Block { stmts: Vec::new(), tail: quote!(__rt::None) };
-        let ended = Arm { flag: self.temporary("took", Ty::Discrete, span), pattern: quote!(_), block };
+        let block = Block {
+            stmts: Vec::new(),
+            tail: quote!(__rt::None),
+        };
+        let ended = Arm {
+            flag: self.temporary("took", Ty::Discrete, span),
+            pattern: quote!(_),
+            block,
+        };
         let form = Form::Match(tagged);
-        Ok(self.close_join(join, Stmt::Branch(Branch { result: self.joins[join].var, form, arms: vec![found, ended] })))
+        Ok(self.close_join(
+            join,
+            Stmt::Branch(Branch {
+                result: self.joins[join].var,
+                form,
+                arms: vec![found, ended],
+            }),
+        ))
     }
 
     /// `array.map(f)`, `option.map(f)` or `array::from_fn(f)`. `opened` is a builder of the result
     /// and the arguments for `f`, whose derivatives are the elements of `source`.
-    pub(super) fn build_each(&mut self, opened: TokenStream, source: Option<&Value>, closure: &Expr, wrap: fn(Ty) -> Ty) -> Result<Value> {
+    pub(super) fn build_each(
+        &mut self,
+        opened: TokenStream,
+        source: Option<&Value>,
+        closure: &Expr,
+        wrap: fn(Ty) -> Ty,
+    ) -> Result<Value> {
         let (span, closure) = (closure.span(), self.callable(closure)?);
         let opened = self.evaluate(opened, Ty::Unknown).code;
         let builder = self.evaluate(quote!(#opened.0), Ty::Unknown).code;
@@ -264,15 +416,30 @@ impl Lower<'_> {
             this.emit_plain(quote_spanned!(span=> __rt::Builder::put(&mut #builder, #code);));
             if let Some(from) = from {
                 is_active = true;
-                let kind = if value.fresh { FlowKind::Move } else { FlowKind::Copy };
-                this.flow_into(Place::from(result).then(Step::Index(position)), &Shadow::At(from), kind, value.ty.has_exclusive(), span);
+                let kind = if value.fresh {
+                    FlowKind::Move
+                } else {
+                    FlowKind::Copy
+                };
+                this.flow_into(
+                    Place::from(result).then(Step::Index(position)),
+                    &Shadow::At(from),
+                    kind,
+                    value.ty.has_exclusive(),
+                    span,
+                );
             }
             Ok(())
         })?;
         let code = quote_spanned!(span=> __rt::Builder::finish(#builder));
-        self.stmts.push(Stmt::Plain(crate::ir::Plain { result: Some(result), code, ..Default::default() }));
+        self.stmts.push(Stmt::Plain(crate::ir::Plain {
+            result: Some(result),
+            code,
+            ..Default::default()
+        }));
         let name = self.name(result);
-        self.stmts.push(Stmt::Link(result, ShadowType::OfValue(quote!(#name))));
+        self.stmts
+            .push(Stmt::Link(result, ShadowType::OfValue(quote!(#name))));
         Ok(self.fresh_value(result, is_active))
     }
 }

@@ -36,19 +36,39 @@ impl<'a> Lower<'a> {
     }
 
     /// `later` are the stages of an outer chain, which a flattened item's own items go on to.
-    fn drive_into(&mut self, stream: &Stream, later: &[&Running], stop: Option<&Lifetime>, consume: Consumer<'_, 'a>) -> Result<()> {
+    fn drive_into(
+        &mut self,
+        stream: &Stream,
+        later: &[&Running],
+        stop: Option<&Lifetime>,
+        consume: Consumer<'_, 'a>,
+    ) -> Result<()> {
         let (span, label) = (stream.span, self.names.label("each"));
         let mut own = Vec::new();
         for stage in &stream.stages {
-            own.push(Running { stage, state: self.start(stage), stop: label.clone() });
+            own.push(Running {
+                stage,
+                state: self.start(stage),
+                stop: label.clone(),
+            });
         }
         let stages: Vec<&Running> = own.iter().chain(later.iter().copied()).collect();
-        let (result, counter) = (self.temporary("v", Ty::UNIT, span), self.temporary("k", Ty::Int, span));
-        let labels = Labels { stop: stop.unwrap_or(&label).clone(), next: label.clone(), counter };
+        let (result, counter) = (
+            self.temporary("v", Ty::UNIT, span),
+            self.temporary("k", Ty::Int, span),
+        );
+        let labels = Labels {
+            stop: stop.unwrap_or(&label).clone(),
+            next: label.clone(),
+            counter,
+        };
         let mut pattern = quote!();
         let body = self.nested(|this| {
             for running in &stages {
-                if let (Stage::Take(_), Some(left)) = (running.stage, running.state.as_ref().and_then(Binding::value)) {
+                if let (Stage::Take(_), Some(left)) = (
+                    running.stage,
+                    running.state.as_ref().and_then(Binding::value),
+                ) {
                     let (left, stop) = (&left.code, &running.stop);
                     this.exit(quote!(if #left == 0 { break #stop; }), stop.clone());
                 }
@@ -59,7 +79,14 @@ impl<'a> Lower<'a> {
             Ok(quote!())
         })?;
         let items = Some((pattern, stream.source.clone()));
-        self.stmts.push(Stmt::Loop(Loop { result, label, counter, items, end: stream.end.clone(), body }));
+        self.stmts.push(Stmt::Loop(Loop {
+            result,
+            label,
+            counter,
+            items,
+            end: stream.end.clone(),
+            body,
+        }));
         Ok(())
     }
 
@@ -67,7 +94,9 @@ impl<'a> Lower<'a> {
         let start = match stage {
             Stage::Scan(start, _) | Stage::Skip(start) | Stage::Take(start) => start.clone(),
             Stage::Enumerate | Stage::StepBy(_) => Value::plain(quote!(0usize), Ty::Int),
-            Stage::Adapter(name, _) if name == "skip_while" => Value::plain(quote!(true), Ty::Discrete),
+            Stage::Adapter(name, _) if name == "skip_while" => {
+                Value::plain(quote!(true), Ty::Discrete)
+            }
             Stage::Zip(other) => return Some(self.stored((**other).clone()).into()),
             _ => return None,
         };
@@ -77,11 +106,25 @@ impl<'a> Lower<'a> {
     }
 
     /// Sends an item through the first of `stages`, and what comes out through the rest.
-    fn pass(&mut self, item: Value, stages: &[&Running], labels: &Labels, consume: Consumer<'_, 'a>) -> Result<()> {
-        let Some((running, rest)) = stages.split_first() else { return consume(self, item, labels) };
+    fn pass(
+        &mut self,
+        item: Value,
+        stages: &[&Running],
+        labels: &Labels,
+        consume: Consumer<'_, 'a>,
+    ) -> Result<()> {
+        let Some((running, rest)) = stages.split_first() else {
+            return consume(self, item, labels);
+        };
         let span = item.span();
-        let mut operands: Vec<(&str, Binding)> = running.state.iter().map(|state| ("state", state.clone())).collect();
-        let mut function = |closure: &std::rc::Rc<_>| operands.push(("f", Binding::Closure(std::rc::Rc::clone(closure))));
+        let mut operands: Vec<(&str, Binding)> = running
+            .state
+            .iter()
+            .map(|state| ("state", state.clone()))
+            .collect();
+        let mut function = |closure: &std::rc::Rc<_>| {
+            operands.push(("f", Binding::Closure(std::rc::Rc::clone(closure))))
+        };
         let (code, flattens) = match running.stage {
             Stage::Adapter(name, closure) => {
                 function(closure);
@@ -89,21 +132,36 @@ impl<'a> Lower<'a> {
             }
             Stage::Scan(_, closure) => {
                 function(closure);
-                (quote_spanned!(span=> let Some(next) = f(&mut state, item) else { break }; next), false)
+                (
+                    quote_spanned!(span=> let Some(next) = f(&mut state, item) else { break }; next),
+                    false,
+                )
             }
             Stage::Flatten => (quote_spanned!(span=> item), true),
             Stage::Copied(name) => {
                 let copied = self.dereferenced(item, name);
                 return self.pass(copied, rest, labels, consume);
             }
-            Stage::Enumerate => (quote_spanned!(span=> let i = state; state += 1; (i, item)), false),
-            Stage::Skip(_) => (quote_spanned!(span=> if state > 0 { state -= 1; continue; } item), false),
+            Stage::Enumerate => (
+                quote_spanned!(span=> let i = state; state += 1; (i, item)),
+                false,
+            ),
+            Stage::Skip(_) => (
+                quote_spanned!(span=> if state > 0 { state -= 1; continue; } item),
+                false,
+            ),
             Stage::Take(_) => (quote_spanned!(span=> state -= 1; item), false),
             Stage::StepBy(step) => {
                 operands.push(("step", step.clone().into()));
-                (quote_spanned!(span=> state += 1; if (state - 1) % step != 0 { continue; } item), false)
+                (
+                    quote_spanned!(span=> state += 1; if (state - 1) % step != 0 { continue; } item),
+                    false,
+                )
             }
-            Stage::Zip(_) => (quote_spanned!(span=> let Some(other) = state.next() else { break }; (item, other)), false),
+            Stage::Zip(_) => (
+                quote_spanned!(span=> let Some(other) = state.next() else { break }; (item, other)),
+                false,
+            ),
         };
         if let (Stage::Adapter(_, closure), true) = (running.stage, flattens) {
             let inner = self.apply_for_stream(closure, item)?;
@@ -113,7 +171,13 @@ impl<'a> Lower<'a> {
         operands.push(("item", item.into()));
         let (label, next) = (running.stop.clone(), labels.next.clone());
         let join = self.open_join(Ty::UNIT, span);
-        self.targets.push(Target { kind: TargetKind::Loop, written_label: None, label, next, join });
+        self.targets.push(Target {
+            kind: TargetKind::Loop,
+            written_label: None,
+            label,
+            next,
+            join,
+        });
         let passed = self.template(code, operands)?;
         self.targets.pop();
         if flattens {
@@ -124,8 +188,14 @@ impl<'a> Lower<'a> {
     }
 
     /// Inlines the closure of a `flat_map`, whose result stays a stream.
-    fn apply_for_stream(&mut self, closure: &super::closure::Closure, item: Value) -> Result<Stream> {
-        let inlinable = closure.literal().filter(|literal| literal.inputs.len() == 1 && !super::effects::Uses::of(&literal.body).jumps);
+    fn apply_for_stream(
+        &mut self,
+        closure: &super::closure::Closure,
+        item: Value,
+    ) -> Result<Stream> {
+        let inlinable = closure.literal().filter(|literal| {
+            literal.inputs.len() == 1 && !super::effects::Uses::of(&literal.body).jumps
+        });
         let Some(literal) = inlinable else {
             let value = self.apply(closure, vec![item], &Ty::Unknown)?;
             return Ok(self.stream_over(value));
@@ -143,7 +213,11 @@ impl<'a> Lower<'a> {
     }
 
     /// The pattern for a tagged item, and the user's item. `count` counts the earlier ones.
-    pub(super) fn unpack(&mut self, item: &Item, count: Option<VarId>) -> Result<(TokenStream, Value)> {
+    pub(super) fn unpack(
+        &mut self,
+        item: &Item,
+        count: Option<VarId>,
+    ) -> Result<(TokenStream, Value)> {
         match item {
             Item::Constant(ty) => {
                 let value = self.received("item", ty.clone(), None);
@@ -155,13 +229,15 @@ impl<'a> Lower<'a> {
             }
             Item::Element { of, view, run } => self.element_item(of, view, position(run, count)),
             Item::Pair(first, second) => {
-                let ((a, first), (b, second)) = (self.unpack(first, count)?, self.unpack(second, count)?);
+                let ((a, first), (b, second)) =
+                    (self.unpack(first, count)?, self.unpack(second, count)?);
                 Ok((quote!((#a, #b)), Value::tuple(vec![first, second])))
             }
             Item::Mapped(inner, closure) => {
                 let (pattern, argument) = self.unpack(inner, count)?;
                 let mapped = self.apply(closure, vec![argument], &Ty::Unknown)?;
-                let is_steady = mapped.hold == super::Hold::Frozen && !mapped.writable || mapped.fields.is_some();
+                let is_steady = mapped.hold == super::Hold::Frozen && !mapped.writable
+                    || mapped.fields.is_some();
                 Ok((pattern, if is_steady { mapped } else { self.keep(mapped) }))
             }
             Item::Copied(inner, name) => {
@@ -171,43 +247,81 @@ impl<'a> Lower<'a> {
             Item::Either(first, second) => {
                 let tagged = self.received("item", Ty::Unknown, None);
                 let join = self.open_join(Ty::Unknown, tagged.span());
-                let arms = vec![self.item_arm(join, quote!(Ok), first, |value| value)?, self.item_arm(join, quote!(Err), second, |value| value)?];
-                let branch = Branch { result: self.joins[join].var, form: Form::Match(tagged.code.clone()), arms };
+                let arms = vec![
+                    self.item_arm(join, quote!(Ok), first, |value| value)?,
+                    self.item_arm(join, quote!(Err), second, |value| value)?,
+                ];
+                let branch = Branch {
+                    result: self.joins[join].var,
+                    form: Form::Match(tagged.code.clone()),
+                    arms,
+                };
                 Ok((tagged.code, self.close_join(join, Stmt::Branch(branch))))
             }
         }
     }
 
     /// An arm that matches `variant(tagged item)` and yields the user's item, wrapped.
-    pub(super) fn item_arm(&mut self, join: usize, variant: TokenStream, item: &Item, wrap: impl FnOnce(Value) -> Value) -> Result<Arm> {
-        let (flag, mut pattern) = (self.temporary("took", Ty::Discrete, proc_macro2::Span::call_site()), quote!());
+    pub(super) fn item_arm(
+        &mut self,
+        join: usize,
+        variant: TokenStream,
+        item: &Item,
+        wrap: impl FnOnce(Value) -> Value,
+    ) -> Result<Arm> {
+        let (flag, mut pattern) = (
+            self.temporary("took", Ty::Discrete, proc_macro2::Span::call_site()),
+            quote!(),
+        );
         let block = self.nested(|this| {
             let value;
             (pattern, value) = this.unpack(item, None)?;
             Ok(this.yield_to(join, wrap(value)))
         })?;
-        Ok(Arm { flag, pattern: quote!(__rt::#variant(#pattern)), block })
+        Ok(Arm {
+            flag,
+            pattern: quote!(__rt::#variant(#pattern)),
+            block,
+        })
     }
 
-    fn element_item(&mut self, of: &Value, view: &View, formula: Option<Int>) -> Result<(TokenStream, Value)> {
+    fn element_item(
+        &mut self,
+        of: &Value,
+        view: &View,
+        formula: Option<Int>,
+    ) -> Result<(TokenStream, Value)> {
         let tag = self.received("i", Ty::Int, formula);
         let index = self.as_index(tag.clone());
         let (View::One(ty) | View::Slice { ty, .. }) = view;
         let raw = self.received("item", ty.clone(), None);
         let step = match view {
             View::One(_) => Step::Index(index),
-            View::Slice { stride, len, .. } => Step::Range(index * stride.clone(), len.clone().unwrap_or_else(|| self.length(&raw))),
+            View::Slice { stride, len, .. } => Step::Range(
+                index * stride.clone(),
+                len.clone().unwrap_or_else(|| self.length(&raw)),
+            ),
         };
         let element = of.clone().part(step, raw.code.clone(), ty.clone());
         let (tag, code) = (tag.code, raw.code);
-        Ok((quote!((#tag, #code)), Value { var: raw.var, writable: raw.writable, ..element }))
+        Ok((
+            quote!((#tag, #code)),
+            Value {
+                var: raw.var,
+                writable: raw.writable,
+                ..element
+            },
+        ))
     }
 
     /// A variable that the loop's pattern binds.
     fn received(&mut self, stem: &str, ty: Ty, formula: Option<Int>) -> Value {
         let var = self.temporary(stem, ty, proc_macro2::Span::call_site());
         self.vars[var].formula = formula;
-        self.stmts.push(Stmt::Plain(Plain { binds: vec![var], ..Plain::default() }));
+        self.stmts.push(Stmt::Plain(Plain {
+            binds: vec![var],
+            ..Plain::default()
+        }));
         self.variable_value(var, false)
     }
 
@@ -215,9 +329,17 @@ impl<'a> Lower<'a> {
     fn dereferenced(&mut self, borrowed: Value, name: &syn::Ident) -> Value {
         let (code, ty) = (borrowed.code.clone(), borrowed.ty.target());
         let is_copy = name == "copied" || matches!(ty, Ty::Float(_) | Ty::Int);
-        let code = if is_copy { quote!((*#code)) } else { quote_spanned!(name.span()=> ::core::clone::Clone::clone(#code)) };
+        let code = if is_copy {
+            quote!((*#code))
+        } else {
+            quote_spanned!(name.span()=> ::core::clone::Clone::clone(#code))
+        };
         let value = borrowed.seen_as(code, ty);
-        if is_copy && value.hold == super::Hold::Frozen { value } else { self.keep(value) }
+        if is_copy && value.hold == super::Hold::Frozen {
+            value
+        } else {
+            self.keep(value)
+        }
     }
 }
 
@@ -229,9 +351,15 @@ fn position(run: &Option<Run>, count: Option<VarId>) -> Option<Int> {
 fn adapter(name: &syn::Ident) -> TokenStream {
     let span = name.span();
     match name.to_string().as_str() {
-        "filter" => quote_spanned!(span=> let wanted: bool = f(&item); if !wanted { continue; } item),
-        "take_while" => quote_spanned!(span=> let wanted: bool = f(&item); if !wanted { break; } item),
-        "skip_while" => quote_spanned!(span=> if state { let skips: bool = f(&item); if skips { continue; } state = false; } item),
+        "filter" => {
+            quote_spanned!(span=> let wanted: bool = f(&item); if !wanted { continue; } item)
+        }
+        "take_while" => {
+            quote_spanned!(span=> let wanted: bool = f(&item); if !wanted { break; } item)
+        }
+        "skip_while" => {
+            quote_spanned!(span=> if state { let skips: bool = f(&item); if skips { continue; } state = false; } item)
+        }
         "filter_map" => quote_spanned!(span=> let Some(next) = f(item) else { continue }; next),
         "map_while" => quote_spanned!(span=> let Some(next) = f(item) else { break }; next),
         "inspect" => quote_spanned!(span=> f(&item); item),

@@ -20,6 +20,8 @@ pub struct Uses {
     pub lent: Vec<Ident>,
     /// What it hands whole to a function, or to a method that is not known to only read.
     pub handed: Vec<Expr>,
+    /// The names that it calls.
+    called: Vec<Ident>,
     pub has_macro: bool,
     has_intrinsic: bool,
     /// Whether it calls something that could carry a float off unseen.
@@ -44,7 +46,9 @@ impl Uses {
     }
 
     fn note_write(&mut self, place: &Expr, lends: bool) {
-        if let Expr::Tuple(syn::ExprTuple { elems, .. }) | Expr::Array(syn::ExprArray { elems, .. }) = place {
+        if let Expr::Tuple(syn::ExprTuple { elems, .. })
+        | Expr::Array(syn::ExprArray { elems, .. }) = place
+        {
             return elems.iter().for_each(|place| self.note_write(place, lends));
         }
         if let Some(root) = root(place).filter(|root| !self.bound.contains(root)) {
@@ -64,14 +68,20 @@ impl Uses {
             match token {
                 TokenTree::Ident(name) => self.note(&name),
                 TokenTree::Group(group) => self.note_tokens(group.stream()),
-                TokenTree::Literal(text) => macros::captured_names(&text).iter().for_each(|name| self.note(name)),
+                TokenTree::Literal(text) => macros::captured_names(&text)
+                    .iter()
+                    .for_each(|name| self.note(name)),
                 TokenTree::Punct(_) => {}
             }
         }
     }
 
     fn bind(&mut self, pat: &Pat) {
-        self.bound.extend(pattern::binders(pat).into_iter().map(|binder| binder.ident.clone()));
+        self.bound.extend(
+            pattern::binders(pat)
+                .into_iter()
+                .map(|binder| binder.ident.clone()),
+        );
     }
 
     fn scoped(&mut self, visit: impl FnOnce(&mut Self)) {
@@ -90,17 +100,29 @@ impl Uses {
 impl<'a> Visit<'a> for Uses {
     fn visit_expr(&mut self, expr: &'a Expr) {
         match expr {
-            Expr::Path(_) => variable_name(expr).into_iter().for_each(|name| self.note(name)),
+            Expr::Path(_) => variable_name(expr)
+                .into_iter()
+                .for_each(|name| self.note(name)),
             Expr::Assign(assign) => self.note_write(&assign.left, false),
             Expr::Binary(binary) if is_compound(&binary.op) => self.note_write(&binary.left, false),
-            Expr::Reference(borrow) if borrow.mutability.is_some() => self.note_write(&borrow.expr, true),
+            Expr::Reference(borrow) if borrow.mutability.is_some() => {
+                self.note_write(&borrow.expr, true)
+            }
             Expr::Continue(_) | Expr::Try(_) => self.jumps = true,
-            Expr::Break(syn::ExprBreak { expr: value, .. }) | Expr::Return(syn::ExprReturn { expr: value, .. }) => {
+            Expr::Break(syn::ExprBreak { expr: value, .. })
+            | Expr::Return(syn::ExprReturn { expr: value, .. }) => {
                 self.jumps = true;
                 self.jumps_with_value |= value.is_some();
             }
             Expr::RawAddr(_) | Expr::Unsafe(_) => self.smuggles = true,
-            Expr::Call(call) => call.args.iter().for_each(|arg| self.note_handed(arg)),
+            Expr::Call(call) => {
+                self.called.extend(
+                    variable_name(&call.func)
+                        .filter(|name| !self.bound.contains(name))
+                        .cloned(),
+                );
+                call.args.iter().for_each(|arg| self.note_handed(arg));
+            }
             Expr::MethodCall(call) => {
                 let name = call.method.to_string();
                 self.smuggles |= infer::can_smuggle(&name);
@@ -116,7 +138,10 @@ impl<'a> Visit<'a> for Uses {
                 self.visit_expr(&test.expr);
                 return self.bind(&test.pat);
             }
-            Expr::Match(choice) => choice.arms.iter().for_each(|arm| self.visit_scrutinee(&arm.pat, &choice.expr)),
+            Expr::Match(choice) => choice
+                .arms
+                .iter()
+                .for_each(|arm| self.visit_scrutinee(&arm.pat, &choice.expr)),
             Expr::ForLoop(repeat) => {
                 self.note_handed(&repeat.expr);
                 self.visit_expr(&repeat.expr);
@@ -130,9 +155,14 @@ impl<'a> Visit<'a> for Uses {
                     this.visit_expr(&choice.cond);
                     this.visit_block(&choice.then_branch);
                 });
-                return choice.else_branch.iter().for_each(|(_, other)| self.visit_expr(other));
+                return choice
+                    .else_branch
+                    .iter()
+                    .for_each(|(_, other)| self.visit_expr(other));
             }
-            Expr::While(repeat) => return self.scoped(|this| visit::visit_expr_while(this, repeat)),
+            Expr::While(repeat) => {
+                return self.scoped(|this| visit::visit_expr_while(this, repeat));
+            }
             Expr::Closure(closure) => {
                 return self.scoped(|this| {
                     closure.inputs.iter().for_each(|input| this.bind(input));
@@ -172,13 +202,22 @@ impl<'a> Visit<'a> for Uses {
     fn visit_macro(&mut self, call: &'a syn::Macro) {
         self.has_macro = true;
         self.has_intrinsic |= super::template::is_intrinsic(call);
-        call.path.get_ident().into_iter().for_each(|name| self.note(&macros::binding_name(name)));
+        call.path
+            .get_ident()
+            .into_iter()
+            .for_each(|name| self.note(&macros::binding_name(name)));
         match macros::arguments(call) {
             Some(arguments) => {
-                arguments.iter().for_each(|argument| Visit::visit_expr(self, argument));
-                call.tokens.clone().into_iter().filter(|token| matches!(token, TokenTree::Literal(_))).for_each(|text| {
-                    self.note_tokens(text.into());
-                });
+                arguments
+                    .iter()
+                    .for_each(|argument| Visit::visit_expr(self, argument));
+                call.tokens
+                    .clone()
+                    .into_iter()
+                    .filter(|token| matches!(token, TokenTree::Literal(_)))
+                    .for_each(|text| {
+                        self.note_tokens(text.into());
+                    });
             }
             None => self.note_tokens(call.tokens.clone()),
         }
@@ -188,8 +227,13 @@ impl<'a> Visit<'a> for Uses {
 
 pub fn is_compound(op: &BinOp) -> bool {
     use BinOp::*;
-    matches!(op, AddAssign(_) | SubAssign(_) | MulAssign(_) | DivAssign(_) | RemAssign(_))
-        || matches!(op, BitXorAssign(_) | BitAndAssign(_) | BitOrAssign(_) | ShlAssign(_) | ShrAssign(_))
+    matches!(
+        op,
+        AddAssign(_) | SubAssign(_) | MulAssign(_) | DivAssign(_) | RemAssign(_)
+    ) || matches!(
+        op,
+        BitXorAssign(_) | BitAndAssign(_) | BitOrAssign(_) | ShlAssign(_) | ShrAssign(_)
+    )
 }
 
 /// Without parentheses, or the invisible ones that `macro_rules!` adds.
@@ -215,7 +259,9 @@ pub fn root(place: &Expr) -> Option<&Ident> {
         Expr::Index(index) => root(&index.expr),
         Expr::Unary(unary) if matches!(unary.op, syn::UnOp::Deref(_)) => root(&unary.expr),
         Expr::Reference(borrow) if borrow.mutability.is_some() => root(&borrow.expr),
-        Expr::MethodCall(call) if infer::passes_mutable_borrow(&call.method.to_string()) => root(&call.receiver),
+        Expr::MethodCall(call) if infer::passes_mutable_borrow(&call.method.to_string()) => {
+            root(&call.receiver)
+        }
         other => variable_name(other),
     }
 }
@@ -244,13 +290,34 @@ impl Binding {
 
 impl Lower<'_> {
     pub(super) fn resolve(&self, names: &[Ident]) -> Vec<Binding> {
-        names.iter().filter_map(|name| self.scope.get(name)).cloned().collect()
+        names
+            .iter()
+            .filter_map(|name| self.scope.get(name))
+            .cloned()
+            .collect()
     }
 
     /// Whether a differentiated value can reach `expr`.
     pub(super) fn is_active(&self, expr: &Expr) -> bool {
         let uses = Uses::of(expr);
-        uses.has_intrinsic || uses.names.iter().filter_map(|name| self.scope.get(name)).any(Binding::is_active)
+        uses.has_intrinsic
+            || self.calls_untyped_closure(&uses)
+            || uses
+                .names
+                .iter()
+                .filter_map(|name| self.scope.get(name))
+                .any(Binding::is_active)
+    }
+
+    /// Such a call must be inlined: rustc cannot infer the parameters of a closure that is called in place.
+    fn calls_untyped_closure(&self, uses: &Uses) -> bool {
+        let is_untyped = |literal: &syn::ExprClosure| {
+            literal
+                .inputs
+                .iter()
+                .any(|input| !matches!(input, Pat::Type(_)))
+        };
+        self.resolve(&uses.called).iter().any(|binding| matches!(binding, Binding::Closure(closure) if closure.literal().is_some_and(is_untyped)))
     }
 
     /// Whether `expr` may change a variable.
@@ -262,41 +329,73 @@ impl Lower<'_> {
         let uses = Uses::of(expr);
         let value = |name: &Ident| scope.get(name).and_then(Binding::value);
         let is_handed_mutably = |place: &Expr| {
-            let ty = variable_name(place).and_then(value).map_or(Ty::Unknown, |value| value.ty.clone());
+            let ty = variable_name(place)
+                .and_then(value)
+                .map_or(Ty::Unknown, |value| value.ty.clone());
             let is_copied = matches!(ty, Ty::Float(_) | Ty::Int | Ty::Discrete | Ty::Shared(_));
-            !is_copied && root(place).and_then(value).is_some_and(|value| value.writable)
+            !is_copied
+                && root(place)
+                    .and_then(value)
+                    .is_some_and(|value| value.writable)
         };
         let acts = |binding: &Binding| match binding {
             Binding::Closure(closure) => self.may_write_in(&closure.scope, &closure.expr),
-            other => matches!(other, Binding::ClosureParameter(..) | Binding::Stream(_) | Binding::Macro(_)),
+            other => matches!(
+                other,
+                Binding::ClosureParameter(..) | Binding::Stream(_) | Binding::Macro(_)
+            ),
         };
         !uses.written.is_empty()
             || uses.handed.iter().any(is_handed_mutably)
-            || uses.names.iter().filter_map(|name| scope.get(name)).any(acts)
+            || uses
+                .names
+                .iter()
+                .filter_map(|name| scope.get(name))
+                .any(acts)
     }
 
     /// Whether `expr` only looks at differentiated values, so that it can run as it stands.
     pub(super) fn only_observes(&self, expr: &Expr) -> bool {
         let uses = Uses::of(expr);
- !uses.smuggles && !uses.jumps_with_value && !self.may_write(expr)
+        !uses.smuggles
+            && !uses.jumps_with_value
+            && !self.calls_untyped_closure(&uses)
+            && !self.may_write(expr)
     }
 
     /// The variables that the names of `pattern` may hold a `&mut` into.
     pub(super) fn lenders_of(&self, pattern: &Pat, matched: &Expr) -> Vec<Rc<Variable>> {
-        let borrowed = root(matched).filter(|_| pattern::borrows_mutably(pattern)).and_then(|name| self.scope.variable(name));
-        self.lenders(matched).into_iter().chain(borrowed.cloned()).collect()
+        let borrowed = root(matched)
+            .filter(|_| pattern::borrows_mutably(pattern))
+            .and_then(|name| self.scope.variable(name));
+        self.lenders(matched)
+            .into_iter()
+            .chain(borrowed.cloned())
+            .collect()
     }
 
     /// The variables that the value of `expr` may hold a `&mut` into.
     pub(super) fn lenders(&self, expr: &Expr) -> Vec<Rc<Variable>> {
         let uses = Uses::of(expr);
         let variable = |name| self.scope.variable(name).cloned();
-        let is_borrow = |variable: &Rc<Variable>| variable.value.ty.has_exclusive() || !variable.lenders.is_empty();
+        let is_borrow = |variable: &Rc<Variable>| {
+            variable.value.ty.has_exclusive() || !variable.lenders.is_empty()
+        };
         let ty = self.infer(expr);
         if !ty.has_unknown() && !ty.has_exclusive() {
             return Vec::new();
         }
-        let reborrowed = uses.handed.iter().chain([expr]).filter_map(variable_name).filter_map(variable).filter(is_borrow);
-        uses.lent.iter().filter_map(variable).chain(reborrowed).collect()
+        let reborrowed = uses
+            .handed
+            .iter()
+            .chain([expr])
+            .filter_map(variable_name)
+            .filter_map(variable)
+            .filter(is_borrow);
+        uses.lent
+            .iter()
+            .filter_map(variable)
+            .chain(reborrowed)
+            .collect()
     }
 }

@@ -39,8 +39,12 @@ impl Lower<'_> {
     fn active(&mut self, expr: &Expr, expected: &Ty) -> Result<Value> {
         match expr {
             Expr::Array(_) | Expr::Repeat(_) => self.sequence_literal(expr, None),
-            Expr::Assign(assign) => self.assign(&assign.left, &assign.right).map(|()| Value::unit()),
-            Expr::Binary(binary) if is_compound(&binary.op) => self.compound(binary).map(|()| Value::unit()),
+            Expr::Assign(assign) => self
+                .assign(&assign.left, &assign.right)
+                .map(|()| Value::unit()),
+            Expr::Binary(binary) if is_compound(&binary.op) => {
+                self.compound(binary).map(|()| Value::unit())
+            }
             Expr::Binary(binary) => self.binary(binary, expected),
             Expr::Block(block) => self.block(&block.block, block.label.as_ref(), expected),
             Expr::Break(_) | Expr::Return(_) => self.jump(expr),
@@ -56,7 +60,10 @@ impl Lower<'_> {
             Expr::Struct(literal) => self.struct_literal(literal),
             Expr::Try(attempt) => {
                 let held = self.expr(&attempt.expr)?;
-                self.template(quote_spanned!(attempt.question_token.span=> __view!(held?, held[0])), [("held", held.into())])
+                self.template(
+                    quote_spanned!(attempt.question_token.span=> __view!(held?, held[0])),
+                    [("held", held.into())],
+                )
             }
             Expr::Tuple(tuple) => Ok(Value::tuple(self.operands(&tuple.elems)?)),
             Expr::Unary(unary) if matches!(unary.op, UnOp::Neg(_)) => self.negate(unary, expected),
@@ -70,13 +77,28 @@ impl Lower<'_> {
                 "into a closure that is stored or returned",
                 "bind the closure with `let` and call it, or pass it straight to a #[differentiate] function",
             )),
-            Expr::Unsafe(_) => Err(refuse(expr, "through `unsafe`", "use safe code, or give the function a #[derivative] rule")),
-            _ => Err(refuse(expr, "through this kind of expression", "wrap the value in `detach(..)` if it is a constant here")),
+            Expr::Unsafe(block) => {
+                let mentions = |stmt: &&syn::Stmt| self.is_active(&syn::parse_quote!({ #stmt }));
+                let culprit = block.block.stmts.iter().find(mentions);
+                Err(refuse(
+                    culprit,
+                    "through `unsafe`",
+                    "use safe code, or give the function a #[derivative] rule",
+                ))
+            }
+            _ => Err(refuse(
+                expr,
+                "through this kind of expression",
+                "wrap the value in `detach(..)` if it is a constant here",
+            )),
         }
     }
 
     /// Lowers expressions from left to right, so that none is changed by a later one.
-    pub(super) fn operands<'e>(&mut self, exprs: impl IntoIterator<Item = &'e Expr>) -> Result<Vec<Value>> {
+    pub(super) fn operands<'e>(
+        &mut self,
+        exprs: impl IntoIterator<Item = &'e Expr>,
+    ) -> Result<Vec<Value>> {
         let exprs: Vec<&Expr> = exprs.into_iter().collect();
         let mut values = Vec::new();
         for (position, expr) in exprs.iter().enumerate() {
@@ -89,40 +111,76 @@ impl Lower<'_> {
     /// Reads `value` now if one of the `later` expressions may change it.
     pub(super) fn before(&mut self, value: Value, later: &[&Expr]) -> Value {
         let is_steady = value.hold == Hold::Frozen && !value.writable || value.ty.has_exclusive();
-        if is_steady || !later.iter().any(|expr| self.may_write(expr)) { value } else { self.keep(value) }
+        if is_steady || !later.iter().any(|expr| self.may_write(expr)) {
+            value
+        } else {
+            self.keep(value)
+        }
     }
 
     fn cast(&mut self, cast: &syn::ExprCast) -> Result<Value> {
         let (target, ty) = (&cast.ty, self.ty(&cast.ty));
         if let Type::Ptr(_) = **target {
-            return Err(refuse(cast, "through a raw pointer", "use references and indices"));
+            return Err(refuse(
+                cast,
+                "through a raw pointer",
+                "use references and indices",
+            ));
         }
-        let value = if ty.is_inert() { self.discard_derivative(&cast.expr)? } else { self.expr(&cast.expr)? };
+        let value = if ty.is_inert() {
+            self.discard_derivative(&cast.expr)?
+        } else {
+            self.expr(&cast.expr)?
+        };
         let code = &value.code;
         let code = quote_spanned!(cast.as_token.span=> #code as #target);
-        let kind = if let Type::Reference(_) = **target { FlowKind::Copy } else { FlowKind::Convert };
+        let kind = if let Type::Reference(_) = **target {
+            FlowKind::Copy
+        } else {
+            FlowKind::Convert
+        };
         Ok(self.derived(code, ty, value, kind))
     }
 
     /// The result of `code`, whose derivative is that of `source`.
-    pub(super) fn derived(&mut self, code: proc_macro2::TokenStream, ty: Ty, source: Value, kind: FlowKind) -> Value {
+    pub(super) fn derived(
+        &mut self,
+        code: proc_macro2::TokenStream,
+        ty: Ty,
+        source: Value,
+        kind: FlowKind,
+    ) -> Value {
         let result = self.evaluate(code, ty);
-        let Some(var) = result.var.filter(|_| source.is_active() && !result.ty.is_inert()) else { return result };
-        self.stmts.push(Stmt::Declare(var, Some(ShadowType::OfValue(result.code.clone()))));
+        let Some(var) = result
+            .var
+            .filter(|_| source.is_active() && !result.ty.is_inert())
+        else {
+            return result;
+        };
+        self.stmts.push(Stmt::Declare(
+            var,
+            Some(ShadowType::OfValue(result.code.clone())),
+        ));
         self.flow_into(var.into(), &source.shadow, kind, false, result.span());
         self.fresh_value(var, true)
     }
 
     pub(super) fn range(&mut self, range: &syn::ExprRange) -> Result<Value> {
         let mut end = |end: &Option<Box<Expr>>| {
-            end.as_deref().map(|end| self.discard_derivative(end).map(|end| end.code)).transpose()
+            end.as_deref()
+                .map(|end| self.discard_derivative(end).map(|end| end.code))
+                .transpose()
         };
         let (start, limits, end) = (end(&range.start)?, range.limits, end(&range.end)?);
         Ok(self.evaluate(quote!(__rt::discrete(#start #limits #end)), Ty::Unknown))
     }
 
     /// `[a, b]` or `[a; n]`, inside `vec!` if its path is given.
-    pub(super) fn sequence_literal(&mut self, contents: &Expr, vec: Option<&syn::Path>) -> Result<Value> {
+    pub(super) fn sequence_literal(
+        &mut self,
+        contents: &Expr,
+        vec: Option<&syn::Path>,
+    ) -> Result<Value> {
         let span = contents.span();
         let vec = vec.map(|path| quote_spanned!(span=> #path!));
         let elements = match contents {
@@ -130,38 +188,73 @@ impl Lower<'_> {
             Expr::Repeat(repeat) => {
                 let element = self.expr(&repeat.expr)?;
                 let element = self.keep(element);
-                let len = if vec.is_some() { self.discard_derivative(&repeat.len)?.code } else { self.verbatim(&repeat.len).code };
+                let len = if vec.is_some() {
+                    self.discard_derivative(&repeat.len)?.code
+                } else {
+                    self.verbatim(&repeat.len).code
+                };
                 let code = &element.code;
-                let filled = self.evaluate(quote_spanned!(span=> #vec [#code; #len]), element.ty.clone().sequence());
+                let filled = self.evaluate(
+                    quote_spanned!(span=> #vec [#code; #len]),
+                    element.ty.clone().sequence(),
+                );
                 return self.repeat_shadow(filled, element);
             }
             other => return self.expr(other),
         };
-        let ty = elements.iter().fold(Ty::Unknown, |ty, element| ty.refined(&element.ty)).sequence();
+        let ty = elements
+            .iter()
+            .fold(Ty::Unknown, |ty, element| ty.refined(&element.ty))
+            .sequence();
         let codes = elements.iter().map(|element| &element.code);
         let code = quote_spanned!(span=> #vec [#(#codes),*]);
-        let at = |(position, element): (usize, &Value)| (vec![Step::Index(Int::Literal(position))], element.clone());
+        let at = |(position, element): (usize, &Value)| {
+            (vec![Step::Index(Int::Literal(position))], element.clone())
+        };
         let parts: Vec<_> = elements.iter().enumerate().map(at).collect();
         Ok(self.copy(Value::aggregate(code, ty, &parts)))
     }
 
     fn repeat_shadow(&mut self, filled: Value, element: Value) -> Result<Value> {
-        let Some(var) = filled.var.filter(|_| element.is_active()) else { return Ok(filled) };
-        self.stmts.push(Stmt::Declare(var, Some(ShadowType::OfValue(filled.code.clone()))));
+        let Some(var) = filled.var.filter(|_| element.is_active()) else {
+            return Ok(filled);
+        };
+        self.stmts.push(Stmt::Declare(
+            var,
+            Some(ShadowType::OfValue(filled.code.clone())),
+        ));
         let filled = self.fresh_value(var, true);
         let fill = quote_spanned!(filled.span()=> for i in 0..filled.len() { __flow!(filled[i], element); });
-        self.template(fill, [("filled", filled.clone().into()), ("element", element.into())])?;
+        self.template(
+            fill,
+            [
+                ("filled", filled.clone().into()),
+                ("element", element.into()),
+            ],
+        )?;
         Ok(filled)
     }
 
     fn struct_literal(&mut self, literal: &syn::ExprStruct) -> Result<Value> {
-        let mut values = self.operands(literal.fields.iter().map(|field| &field.expr).chain(literal.rest.as_deref()))?;
+        let mut values = self.operands(
+            literal
+                .fields
+                .iter()
+                .map(|field| &field.expr)
+                .chain(literal.rest.as_deref()),
+        )?;
         let base = literal.rest.as_ref().and_then(|_| values.pop());
         let (path, variant) = (&literal.path, super::pattern::variant_step(&literal.path));
-        let (members, codes) = (literal.fields.iter().map(|field| &field.member), values.iter().map(|value| &value.code));
+        let (members, codes) = (
+            literal.fields.iter().map(|field| &field.member),
+            values.iter().map(|value| &value.code),
+        );
         let rest = base.iter().map(|base| &base.code);
         let code = quote_spanned!(literal.span()=> #path { #(#members: #codes,)* #(..#rest)* });
-        let paths = literal.fields.iter().map(|field| vec![variant.clone(), Step::field(&field.member)]);
+        let paths = literal
+            .fields
+            .iter()
+            .map(|field| vec![variant.clone(), Step::field(&field.member)]);
         let mut parts: Vec<_> = paths.zip(values.iter().cloned()).collect();
         let Some(base) = base.filter(Value::is_active) else {
             return Ok(self.copy(Value::aggregate(code, Ty::Unknown, &parts)));
@@ -183,10 +276,19 @@ impl Lower<'_> {
         let codes = values.iter().map(|value| &value.code);
         let code = quote_spanned!(call.span()=> #path(#(#codes),*));
         if let ([held], true) = (&values[..], super::pattern::holds_payload(path)) {
-            return Ok(Value::aggregate(code, held.ty.clone().optional(), &[(vec![Step::PAYLOAD], held.clone())]));
+            return Ok(Value::aggregate(
+                code,
+                held.ty.clone().optional(),
+                &[(vec![Step::PAYLOAD], held.clone())],
+            ));
         }
         let variant = super::pattern::variant_step(path);
-        let at = |(position, value): (usize, &Value)| (vec![variant.clone(), Step::position(position)], value.clone());
+        let at = |(position, value): (usize, &Value)| {
+            (
+                vec![variant.clone(), Step::position(position)],
+                value.clone(),
+            )
+        };
         let parts: Vec<_> = values.iter().enumerate().map(at).collect();
         let built = self.copy(Value::aggregate(code, Ty::Unknown, &parts));
         // A function with a capital letter is no pattern, so it cannot pass for a constructor.

@@ -9,7 +9,12 @@ use crate::ir::Ty;
 pub use crate::ir::{among, float_method_arity};
 
 fn is_predicate(name: &str) -> bool {
-    name.starts_with("is_") || name.starts_with("has_") || among(name, "any all contains starts_with ends_with eq ne lt le gt ge")
+    name.starts_with("is_")
+        || name.starts_with("has_")
+        || among(
+            name,
+            "any all contains starts_with ends_with eq ne lt le gt ge",
+        )
 }
 
 /// Whether a method of this name is taken to leave its receiver as it was. The borrow checker
@@ -26,11 +31,18 @@ pub fn passes_mutable_borrow(name: &str) -> bool {
 
 /// Whether a method of this name can take a float somewhere that no type shows.
 pub fn can_smuggle(name: &str) -> bool {
-    exposes_bits(name) || among(name, "set replace with with_borrow_mut borrow_mut lock write send store get_or_init")
+    exposes_bits(name)
+        || among(
+            name,
+            "set replace with with_borrow_mut borrow_mut lock write send store get_or_init",
+        )
 }
 
 pub fn exposes_bits(name: &str) -> bool {
-    among(name, "to_bits to_le_bytes to_be_bytes to_ne_bytes integer_decode")
+    among(
+        name,
+        "to_bits to_le_bytes to_be_bytes to_ne_bytes integer_decode",
+    )
 }
 
 impl Lower<'_> {
@@ -40,19 +52,30 @@ impl Lower<'_> {
             Expr::Lit(literal) => self.literal_type(&literal.lit),
             Expr::Path(path) => self.path_type(expr, &path.path),
             Expr::Cast(cast) => self.ty(&cast.ty),
-            Expr::Reference(borrow) => self.infer(&borrow.expr).borrowed(borrow.mutability.is_some()),
+            Expr::Reference(borrow) => self
+                .infer(&borrow.expr)
+                .borrowed(borrow.mutability.is_some()),
             Expr::Unary(unary) => match (unary.op, self.infer(&unary.expr)) {
                 (UnOp::Deref(_), ty) => ty.target(),
                 (_, ty) => ty.peeled().clone(),
             },
             Expr::Binary(binary) => match binary.op {
-                BinOp::Eq(_) | BinOp::Ne(_) | BinOp::Lt(_) | BinOp::Le(_) | BinOp::Gt(_) | BinOp::Ge(_) => Ty::Discrete,
+                BinOp::Eq(_)
+                | BinOp::Ne(_)
+                | BinOp::Lt(_)
+                | BinOp::Le(_)
+                | BinOp::Gt(_)
+                | BinOp::Ge(_) => Ty::Discrete,
                 BinOp::And(_) | BinOp::Or(_) => Ty::Discrete,
                 op if is_compound(&op) => Ty::UNIT,
-                _ => self.infer(&binary.left).arithmetic(&self.infer(&binary.right)),
+                _ => self
+                    .infer(&binary.left)
+                    .arithmetic(&self.infer(&binary.right)),
             },
             Expr::Field(field) => match &field.member {
-                syn::Member::Unnamed(position) => self.infer(&field.base).field(position.index as usize),
+                syn::Member::Unnamed(position) => {
+                    self.infer(&field.base).field(position.index as usize)
+                }
                 syn::Member::Named(_) => Ty::Unknown,
             },
             Expr::Index(index) => match self.infer(&index.expr) {
@@ -61,15 +84,27 @@ impl Lower<'_> {
                 base if self.is_position(&index.index) => base.element(),
                 _ => Ty::Unknown,
             },
-            Expr::Range(range) if range.start.iter().chain(&range.end).any(|end| self.infer(end).is_int()) => {
+            Expr::Range(range)
+                if range
+                    .start
+                    .iter()
+                    .chain(&range.end)
+                    .any(|end| self.infer(end).is_int()) =>
+            {
                 Ty::Iterator(Box::new(Ty::Int))
             }
-            Expr::Tuple(tuple) => Ty::Tuple(tuple.elems.iter().map(|field| self.infer(field)).collect()),
+            Expr::Tuple(tuple) => {
+                Ty::Tuple(tuple.elems.iter().map(|field| self.infer(field)).collect())
+            }
             Expr::Array(array) => self.common_type(array.elems.iter()).sequence(),
             Expr::Repeat(repeat) => self.infer(&repeat.expr).sequence(),
-            Expr::Macro(call) => macros::vec_contents(&call.mac).map_or(Ty::Unknown, |contents| self.infer(&contents)),
+            Expr::Macro(call) => macros::vec_contents(&call.mac)
+                .map_or(Ty::Unknown, |contents| self.infer(&contents)),
             Expr::If(choice) => {
-                let other = choice.else_branch.as_ref().map_or(Ty::UNIT, |(_, other)| self.infer(other));
+                let other = choice
+                    .else_branch
+                    .as_ref()
+                    .map_or(Ty::UNIT, |(_, other)| self.infer(other));
                 self.block_type(&choice.then_branch).refined(&other)
             }
             Expr::Block(block) => self.block_type(&block.block),
@@ -96,7 +131,8 @@ impl Lower<'_> {
     }
 
     fn literal_type(&self, literal: &Lit) -> Ty {
-        let suffix = (!literal.suffix().is_empty()).then(|| Ident::new(literal.suffix(), literal.span()));
+        let suffix =
+            (!literal.suffix().is_empty()).then(|| Ident::new(literal.suffix(), literal.span()));
         match (literal, suffix) {
             (_, Some(suffix)) => Ty::named(&suffix, &[]),
             (Lit::Float(_), None) => Ty::Float(None),
@@ -115,10 +151,17 @@ impl Lower<'_> {
                 let names: Vec<_> = path.segments.iter().map(|segment| &segment.ident).collect();
                 match names[..] {
                     [.., float, consts, _] if consts == "consts" => Ty::named(float, &[]),
-                    [number, limit] if among(&limit.to_string(), "MIN MAX INFINITY NEG_INFINITY EPSILON NAN MIN_POSITIVE") => {
+                    [number, limit]
+                        if among(
+                            &limit.to_string(),
+                            "MIN MAX INFINITY NEG_INFINITY EPSILON NAN MIN_POSITIVE",
+                        ) =>
+                    {
                         Ty::named(number, &[])
                     }
-                    [name] if among(&name.to_string(), "PI TAU SQRT_2 LN_2 FRAC_PI_2") => Ty::Float(None),
+                    [name] if among(&name.to_string(), "PI TAU SQRT_2 LN_2 FRAC_PI_2") => {
+                        Ty::Float(None)
+                    }
                     _ => Ty::Unknown,
                 }
             }
@@ -126,20 +169,35 @@ impl Lower<'_> {
     }
 
     fn call_type(&self, call: &syn::ExprCall) -> Ty {
-        let Expr::Path(path) = bare(&call.func) else { return Ty::Unknown };
-        let names: Vec<_> = path.path.segments.iter().map(|segment| &segment.ident).collect();
+        let Expr::Path(path) = bare(&call.func) else {
+            return Ty::Unknown;
+        };
+        let names: Vec<_> = path
+            .path
+            .segments
+            .iter()
+            .map(|segment| &segment.ident)
+            .collect();
         let argument = || call.args.first().map_or(Ty::Unknown, |arg| self.infer(arg));
         let (owner, name) = match names[..] {
             [name] if name == "detach" => return argument(),
             [name] if name == "Some" => return argument().optional(),
-            [.., owner, name] if owner == "Vec" && (name == "new" || name == "with_capacity") => return Ty::Unknown.sequence(),
+            [.., owner, name] if owner == "Vec" && (name == "new" || name == "with_capacity") => {
+                return Ty::Unknown.sequence();
+            }
             [owner, name] => (owner, name.to_string()),
             _ => return Ty::Unknown,
         };
         let is_generic = self.signature.floats.contains(owner);
         match Ty::named(owner, &self.signature.floats) {
-            float @ Ty::Float(_) if is_generic && among(&name, "from from_f64 from_f32 from_usize from_i32") => float.optional(),
-            float @ Ty::Float(_) if among(&name, "from zero one epsilon infinity neg_infinity") => float,
+            float @ Ty::Float(_)
+                if is_generic && among(&name, "from from_f64 from_f32 from_usize from_i32") =>
+            {
+                float.optional()
+            }
+            float @ Ty::Float(_) if among(&name, "from zero one epsilon infinity neg_infinity") => {
+                float
+            }
             float @ Ty::Float(_) if float_method_arity(&name).is_some() => float,
             _ => Ty::Unknown,
         }
@@ -148,23 +206,40 @@ impl Lower<'_> {
     fn method_type(&self, call: &syn::ExprMethodCall) -> Ty {
         let receiver = self.infer(&call.receiver);
         let name = call.method.to_string();
-        let given = call.turbofish.iter().flat_map(|types| &types.args).find_map(|argument| match argument {
-            syn::GenericArgument::Type(ty) => Some(self.ty(ty)),
-            _ => None,
-        });
+        let given = call
+            .turbofish
+            .iter()
+            .flat_map(|types| &types.args)
+            .find_map(|argument| match argument {
+                syn::GenericArgument::Type(ty) => Some(self.ty(ty)),
+                _ => None,
+            });
         match (receiver.peeled(), name.as_str()) {
             (_, "sum" | "product" | "collect") if let Some(given) = given => given,
-            (Ty::Float(_), _) if float_method_arity(&name) == Some(call.args.len()) => receiver.peeled().clone(),
-            (Ty::Int, "min" | "max" | "pow" | "abs" | "clamp" | "abs_diff" | "div_ceil" | "rem_euclid") => Ty::Int,
-            (Ty::Int, _) if name.starts_with("saturating_") || name.starts_with("wrapping_") => Ty::Int,
+            (Ty::Float(_), _) if float_method_arity(&name) == Some(call.args.len()) => {
+                receiver.peeled().clone()
+            }
+            (
+                Ty::Int,
+                "min" | "max" | "pow" | "abs" | "clamp" | "abs_diff" | "div_ceil" | "rem_euclid",
+            ) => Ty::Int,
+            (Ty::Int, _) if name.starts_with("saturating_") || name.starts_with("wrapping_") => {
+                Ty::Int
+            }
             (Ty::Sequence(_), "len" | "capacity" | "partition_point") => Ty::Int,
-            (Ty::Sequence(_), "to_vec" | "to_owned" | "clone") if receiver.references() <= 1 && name != "clone" => {
+            (Ty::Sequence(_), "to_vec" | "to_owned" | "clone")
+                if receiver.references() <= 1 && name != "clone" =>
+            {
                 receiver.peeled().clone()
             }
             (Ty::Sequence(_), "clone") if receiver.references() == 0 => receiver,
             (Ty::Sequence(_), "iter") => Ty::Iterator(Box::new(receiver.element().borrowed(false))),
             (Ty::Optional(_), "unwrap" | "expect" | "unwrap_or") => receiver.element(),
-            (Ty::Float(_) | Ty::Sequence(_) | Ty::Optional(_) | Ty::Iterator(_), _) if is_predicate(&name) => Ty::Discrete,
+            (Ty::Float(_) | Ty::Sequence(_) | Ty::Optional(_) | Ty::Iterator(_), _)
+                if is_predicate(&name) =>
+            {
+                Ty::Discrete
+            }
             _ => Ty::Unknown,
         }
     }

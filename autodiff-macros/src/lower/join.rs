@@ -5,7 +5,9 @@ use quote::quote;
 use syn::{Error, Result, spanned::Spanned};
 
 use super::{Hold, Lower, Shadow, Target, TargetKind, Value};
-use crate::ir::{Arm, Branch, FlowKind, Form, Function, Int, Place, Plain, ShadowType, Step, Stmt, Ty, VarId};
+use crate::ir::{
+    Arm, Branch, FlowKind, Form, Function, Int, Place, Plain, ShadowType, Step, Stmt, Ty, VarId,
+};
 
 pub struct Join {
     pub var: VarId,
@@ -23,7 +25,14 @@ impl Lower<'_> {
     pub(super) fn open_join(&mut self, expected: Ty, span: Span) -> usize {
         let selector = self.temporary("which", Ty::Int, span);
         let var = self.temporary("v", expected.clone(), span);
-        self.joins.push(Join { var, expected, is_active: false, choices: Vec::new(), selector, carriers: Vec::new() });
+        self.joins.push(Join {
+            var,
+            expected,
+            is_active: false,
+            choices: Vec::new(),
+            selector,
+            carriers: Vec::new(),
+        });
         self.joins.len() - 1
     }
 
@@ -39,8 +48,18 @@ impl Lower<'_> {
             return value.code;
         }
         value = self.whole(value);
-        let kind = if value.fresh { FlowKind::Move } else { FlowKind::Copy };
-        self.flow_into(var.into(), &value.shadow, kind, value.writable && value.ty.has_unknown(), value.span());
+        let kind = if value.fresh {
+            FlowKind::Move
+        } else {
+            FlowKind::Copy
+        };
+        self.flow_into(
+            var.into(),
+            &value.shadow,
+            kind,
+            value.writable && value.ty.has_unknown(),
+            value.span(),
+        );
         self.joins[join].is_active = true;
         value.code
     }
@@ -48,7 +67,10 @@ impl Lower<'_> {
     fn yield_choice(&mut self, join: usize, shadow: Shadow) {
         let shadow = self.carry_out(join, shadow);
         self.joins[join].choices.push(shadow);
-        let (selector, number) = (self.name(self.joins[join].selector), Literal::usize_unsuffixed(self.joins[join].choices.len()));
+        let (selector, number) = (
+            self.name(self.joins[join].selector),
+            Literal::usize_unsuffixed(self.joins[join].choices.len()),
+        );
         self.emit_plain(quote!(#selector = #number;));
     }
 
@@ -56,26 +78,41 @@ impl Lower<'_> {
     fn carry_out(&mut self, join: usize, shadow: Shadow) -> Shadow {
         match shadow {
             Shadow::None => Shadow::None,
-            Shadow::Parts(parts) => Shadow::Parts(parts.into_iter().map(|(step, part)| (step, self.carry_out(join, part))).collect()),
-            Shadow::Choice(which, choices) => {
-                Shadow::Choice(self.carry(join, which), choices.into_iter().map(|choice| self.carry_out(join, choice)).collect())
-            }
+            Shadow::Parts(parts) => Shadow::Parts(
+                parts
+                    .into_iter()
+                    .map(|(step, part)| (step, self.carry_out(join, part)))
+                    .collect(),
+            ),
+            Shadow::Choice(which, choices) => Shadow::Choice(
+                self.carry(join, which),
+                choices
+                    .into_iter()
+                    .map(|choice| self.carry_out(join, choice))
+                    .collect(),
+            ),
             Shadow::At(Place { root, path }) => {
                 let mut carry_step = |step| {
-                    let mut carried = |int: Int| int.replace(&mut |var| Int::Var(self.carry(join, var)));
+                    let mut carried =
+                        |int: Int| int.replace(&mut |var| Int::Var(self.carry(join, var)));
                     match step {
                         Step::Index(index) => Step::Index(carried(index)),
                         Step::Range(start, len) => Step::Range(carried(start), carried(len)),
                         Step::Located(locator) if locator > self.joins[join].var => {
                             self.vars[locator].mutable = true;
-                            self.joins.iter_mut().for_each(|open| open.carriers.retain(|carrier| *carrier != locator));
+                            self.joins.iter_mut().for_each(|open| {
+                                open.carriers.retain(|carrier| *carrier != locator)
+                            });
                             self.joins[join].carriers.push(locator);
                             Step::Located(locator)
                         }
                         other => other,
                     }
                 };
-                Shadow::At(Place { root, path: path.into_iter().map(&mut carry_step).collect() })
+                Shadow::At(Place {
+                    root,
+                    path: path.into_iter().map(&mut carry_step).collect(),
+                })
             }
         }
     }
@@ -85,7 +122,10 @@ impl Lower<'_> {
             return inner;
         }
         let carrier = self.temporary("i", Ty::Int, Span::call_site());
-        let (name, value) = (self.name(carrier), Int::Var(inner).code(&self.vars, Span::call_site()));
+        let (name, value) = (
+            self.name(carrier),
+            Int::Var(inner).code(&self.vars, Span::call_site()),
+        );
         self.emit_plain(quote!(#name = #value;));
         self.joins[join].carriers.push(carrier);
         carrier
@@ -93,11 +133,23 @@ impl Lower<'_> {
 
     /// Emits the construct that `join` belongs to, and returns its value.
     pub(super) fn close_join(&mut self, join: usize, construct: Stmt) -> Value {
-        let Join { var, is_active, selector, .. } = self.joins[join];
-        let (mut choices, mut carriers) = (self.joins[join].choices.clone(), self.joins[join].carriers.clone());
+        let Join {
+            var,
+            is_active,
+            selector,
+            ..
+        } = self.joins[join];
+        let (mut choices, mut carriers) = (
+            self.joins[join].choices.clone(),
+            self.joins[join].carriers.clone(),
+        );
         carriers.extend((!choices.is_empty()).then_some(selector));
         for &carrier in &carriers {
-            let start = if self.vars[carrier].ty == Ty::Int { quote!(0usize) } else { quote!(::core::option::Option::None) };
+            let start = if self.vars[carrier].ty == Ty::Int {
+                quote!(0usize)
+            } else {
+                quote!(::core::option::Option::None)
+            };
             let name = self.name(carrier);
             self.emit_plain(quote!(let mut #name = #start;));
         }
@@ -107,14 +159,22 @@ impl Lower<'_> {
         self.stmts.push(construct);
         if is_active {
             let name = self.name(var);
-            self.stmts.push(Stmt::Link(var, ShadowType::OfValue(quote!(#name))));
+            self.stmts
+                .push(Stmt::Link(var, ShadowType::OfValue(quote!(#name))));
         }
         if choices.is_empty() {
             return self.fresh_value(var, is_active);
         }
-        self.stmts.push(Stmt::Plain(Plain { binds: carriers, ..Plain::default() }));
+        self.stmts.push(Stmt::Plain(Plain {
+            binds: carriers,
+            ..Plain::default()
+        }));
         choices.extend(is_active.then_some(Shadow::At(var.into())));
-        Value { shadow: Shadow::Choice(selector, choices), hold: Hold::Volatile, ..self.variable_value(var, false) }
+        Value {
+            shadow: Shadow::Choice(selector, choices),
+            hold: Hold::Volatile,
+            ..self.variable_value(var, false)
+        }
     }
 
     /// Runs `body` as a labelled block that jumps of `kind` leave.
@@ -126,7 +186,13 @@ impl Lower<'_> {
         body: impl FnOnce(&mut Self) -> Result<Value>,
     ) -> Result<Value> {
         let (join, label) = (self.open_join(expected, span), self.names.label("done"));
-        self.targets.push(Target { kind, written_label, label: label.clone(), next: label.clone(), join });
+        self.targets.push(Target {
+            kind,
+            written_label,
+            label: label.clone(),
+            next: label.clone(),
+            join,
+        });
         let mut value = None;
         let mut block = self.nested(|this| {
             value = Some(body(this)?);
@@ -144,9 +210,20 @@ impl Lower<'_> {
         let outer = std::mem::replace(&mut self.stmts, block.stmts);
         block.tail = self.yield_to(join, value);
         block.stmts = std::mem::replace(&mut self.stmts, outer);
-        let arm = Arm { flag: self.temporary("took", Ty::Discrete, span), pattern: quote!(), block };
+        let arm = Arm {
+            flag: self.temporary("took", Ty::Discrete, span),
+            pattern: quote!(),
+            block,
+        };
         let form = Form::Block(is_left.then_some(label));
-        Ok(self.close_join(join, Stmt::Branch(Branch { result: self.joins[join].var, form, arms: vec![arm] })))
+        Ok(self.close_join(
+            join,
+            Stmt::Branch(Branch {
+                result: self.joins[join].var,
+                form,
+                arms: vec![arm],
+            }),
+        ))
     }
 
     /// Whether a variable declared after `first` could be a guard or a handle, whose drop matters.
@@ -155,7 +232,12 @@ impl Lower<'_> {
     }
 
     /// Runs `body` as that of a function or closure.
-    pub(super) fn returning(&mut self, expected: Ty, span: Span, body: impl FnOnce(&mut Self) -> Result<Value>) -> Result<Value> {
+    pub(super) fn returning(
+        &mut self,
+        expected: Ty,
+        span: Span,
+        body: impl FnOnce(&mut Self) -> Result<Value>,
+    ) -> Result<Value> {
         self.leavable(TargetKind::Function, None, (expected, span), body)
     }
 
@@ -168,42 +250,91 @@ impl Lower<'_> {
                 return var;
             }
         }
-        let result = self.temporary("result", ty.map_or(Ty::Unknown, |ty| self.ty(ty)).refined(&value.ty), value.span());
+        let result = self.temporary(
+            "result",
+            ty.map_or(Ty::Unknown, |ty| self.ty(ty)).refined(&value.ty),
+            value.span(),
+        );
         self.vars[result].annotation = ty.cloned();
         // A body that ends in a statement gives `()`, or else does not end.
         let is_unit = ty.is_none_or(|ty| self.ty(ty) == Ty::UNIT);
-        let code = if !value.code.is_empty() { value.code.clone() } else if is_unit { quote!(()) } else { quote!(__rt::never()) };
-        self.stmts.push(Stmt::Plain(Plain { result: Some(result), code, ..Plain::default() }));
+        let code = if !value.code.is_empty() {
+            value.code.clone()
+        } else if is_unit {
+            quote!(())
+        } else {
+            quote!(__rt::never())
+        };
+        self.stmts.push(Stmt::Plain(Plain {
+            result: Some(result),
+            code,
+            ..Plain::default()
+        }));
         self.give_shadow(result, &value);
         result
     }
 
     /// Lowers a function that returns a reference, to the places that it may return.
-    pub(super) fn accessor(&mut self, body: &syn::Block) -> Result<(Function, Option<VarId>, Vec<Place>)> {
+    pub(super) fn accessor(
+        &mut self,
+        body: &syn::Block,
+    ) -> Result<(Function, Option<VarId>, Vec<Place>)> {
         self.is_accessor = true;
-        let (params, stmts, output) = (self.parameters()?, self.hoist_items(body), &self.signature.output);
-        let value = self.returning(self.ty(output), body.span(), |this| this.statements(&stmts, &Ty::Unknown))?;
+        let (params, stmts, output) = (
+            self.parameters()?,
+            self.hoist_items(body),
+            &self.signature.output,
+        );
+        let value = self.returning(self.ty(output), body.span(), |this| {
+            this.statements(&stmts, &Ty::Unknown)
+        })?;
         let (selector, choices) = match value.shadow.clone() {
             Shadow::Choice(selector, choices) => (Some(selector), choices),
             single => (None, vec![single]),
         };
         let in_first_parameter = |choice| match choice {
-            Shadow::At(place) if params.first().is_some_and(|first| first.var == place.root) => Some(place),
+            Shadow::At(place) if params.first().is_some_and(|first| first.var == place.root) => {
+                Some(place)
+            }
             _ => None,
         };
-        let writes = |stmt: &Stmt| stmt.accesses().1.iter().any(|place| params.iter().any(|param| param.var == place.root));
-        let places = choices.into_iter().map(in_first_parameter).collect::<Option<Vec<_>>>();
+        let writes = |stmt: &Stmt| {
+            stmt.accesses()
+                .1
+                .iter()
+                .any(|place| params.iter().any(|param| param.var == place.root))
+        };
+        let places = choices
+            .into_iter()
+            .map(in_first_parameter)
+            .collect::<Option<Vec<_>>>();
         let result = self.temporary("result", Ty::Unknown, value.span());
         self.vars[result].annotation = Some(output.clone());
-        self.stmts.push(Stmt::Plain(Plain { result: Some(result), code: value.code, ..Plain::default() }));
+        self.stmts.push(Stmt::Plain(Plain {
+            result: Some(result),
+            code: value.code,
+            ..Plain::default()
+        }));
         let mut changes = false;
-        let lowered = crate::ir::Block { stmts: self.stmts.drain(..).collect(), tail: quote!() };
+        let lowered = crate::ir::Block {
+            stmts: self.stmts.drain(..).collect(),
+            tail: quote!(),
+        };
         lowered.walk(&mut |stmt| changes |= matches!(stmt, Stmt::Flow(_)) && writes(stmt));
         let Some(places) = places.filter(|_| !changes) else {
             let message = "#[differentiate] can follow a returned `&mut` or an `Index` impl only if it picks a field or an \
                 element of the first parameter and changes nothing: return an index or a value instead";
             return Err(Error::new_spanned(output, message));
         };
-        Ok((Function { params, environment: None, body: lowered, result }, selector, places))
+        Ok((
+            Function {
+                params,
+                environment: None,
+                body: lowered,
+                result,
+            },
+            selector,
+            places,
+        ))
     }
 }

@@ -3,7 +3,10 @@
 use proc_macro2::{Literal, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::parse::{ParseStream, Parser};
-use syn::{Expr, Ident, Macro, Pat, Result, Token, parse_quote_spanned, punctuated::Punctuated, spanned::Spanned};
+use syn::{
+    Expr, Ident, Macro, Pat, Result, Token, parse_quote_spanned, punctuated::Punctuated,
+    spanned::Spanned,
+};
 
 use super::infer::among;
 use super::{Lower, Value, refuse};
@@ -13,7 +16,11 @@ const FORMATTING: &str = "assert assert_eq assert_ne debug_assert debug_assert_e
     todo unimplemented print println eprint eprintln format format_args write writeln trace debug info warn error";
 
 fn name(call: &Macro) -> String {
-    call.path.segments.last().map(|segment| segment.ident.to_string()).unwrap_or_default()
+    call.path
+        .segments
+        .last()
+        .map(|segment| segment.ident.to_string())
+        .unwrap_or_default()
 }
 
 pub fn is_standard(call: &Macro) -> bool {
@@ -37,9 +44,12 @@ pub fn arguments(call: &Macro) -> Option<Vec<Expr>> {
         "vec" => Some(vec![vec_contents(call)?]),
         "matches" => Some(vec![as_match.parse2(call.tokens.clone()).ok()?]),
         "cfg" => Some(Vec::new()),
-        _ if is_standard(call) || super::template::is_intrinsic(call) => {
-            Some(call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated).ok()?.into_iter().collect())
-        }
+        _ if is_standard(call) || super::template::is_intrinsic(call) => Some(
+            call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated)
+                .ok()?
+                .into_iter()
+                .collect(),
+        ),
         _ => None,
     }
 }
@@ -47,10 +57,15 @@ pub fn arguments(call: &Macro) -> Option<Vec<Expr>> {
 fn as_match(input: ParseStream) -> Result<Expr> {
     let (value, _): (Expr, Token![,]) = (input.parse()?, input.parse()?);
     let pattern = Pat::parse_multi_with_leading_vert(input)?;
-    let guard: Option<Expr> = input.parse::<Option<Token![if]>>()?.map(|_| input.parse()).transpose()?;
+    let guard: Option<Expr> = input
+        .parse::<Option<Token![if]>>()?
+        .map(|_| input.parse())
+        .transpose()?;
     input.parse::<Option<Token![,]>>()?;
     let guard = guard.iter();
-    Ok(parse_quote_spanned!(value.span()=> match (#value) { #pattern #(if #guard)* => true, _ => false }))
+    Ok(
+        parse_quote_spanned!(value.span()=> match (#value) { #pattern #(if #guard)* => true, _ => false }),
+    )
 }
 
 /// The inverse of [`arguments`].
@@ -69,25 +84,51 @@ pub fn with_arguments(call: &Macro, arguments: Vec<Expr>) -> TokenStream {
 
 /// The variables that a format string names, as in `{x:>width$}`.
 pub fn captured_names(literal: &Literal) -> Vec<Ident> {
-    let Ok(text) = syn::parse2::<syn::LitStr>(literal.to_token_stream()) else { return Vec::new() };
+    let Ok(text) = syn::parse2::<syn::LitStr>(literal.to_token_stream()) else {
+        return Vec::new();
+    };
     let text = text.value().replace("{{", "");
     let mut names = Vec::new();
-    for field in text.split('{').skip(1).filter_map(|rest| Some(rest.split_once('}')?.0)) {
+    for field in text
+        .split('{')
+        .skip(1)
+        .filter_map(|rest| Some(rest.split_once('}')?.0))
+    {
         let (argument, format) = field.split_once(':').unwrap_or((field, ""));
-        let counts = format.rsplit('$').skip(1).filter_map(|before| before.rsplit(|c: char| !c.is_alphanumeric() && c != '_').next());
-        names.extend([argument.trim()].into_iter().chain(counts).filter(|name| syn::parse_str::<Ident>(name).is_ok()));
+        let counts = format.rsplit('$').skip(1).filter_map(|before| {
+            before
+                .rsplit(|c: char| !c.is_alphanumeric() && c != '_')
+                .next()
+        });
+        names.extend(
+            [argument.trim()]
+                .into_iter()
+                .chain(counts)
+                .filter(|name| syn::parse_str::<Ident>(name).is_ok()),
+        );
     }
-    names.into_iter().map(|name| Ident::new(name, literal.span())).collect()
+    names
+        .into_iter()
+        .map(|name| Ident::new(name, literal.span()))
+        .collect()
 }
 
 /// Named arguments that keep a format string's captures right after their variables are renamed.
-pub fn captured_arguments(call: &Macro, renamed: impl Fn(&Ident) -> Option<TokenStream>) -> TokenStream {
+pub fn captured_arguments(
+    call: &Macro,
+    renamed: impl Fn(&Ident) -> Option<TokenStream>,
+) -> TokenStream {
     let is_named = |name: &Ident| {
         let names = |argument: &Expr| matches!(argument, Expr::Assign(named) if super::effects::variable_name(&named.left) == Some(name));
         arguments(call).iter().flatten().any(names)
     };
     let mut names: Vec<Ident> = Vec::new();
-    for token in call.tokens.clone().into_iter().filter(|_| name(call) != "vec") {
+    for token in call
+        .tokens
+        .clone()
+        .into_iter()
+        .filter(|_| name(call) != "vec")
+    {
         if let TokenTree::Literal(text) = token {
             names.extend(captured_names(&text));
         }
@@ -107,7 +148,10 @@ impl Lower<'_> {
         if super::template::is_intrinsic(call) {
             return self.intrinsic(call);
         }
-        let is_local = call.path.get_ident().is_some_and(|name| self.scope.get(&binding_name(name)).is_some());
+        let is_local = call
+            .path
+            .get_ident()
+            .is_some_and(|name| self.scope.get(&binding_name(name)).is_some());
         let Some(mut arguments) = arguments(call).filter(|_| !is_local) else {
             let way_out = "write its code in place, make it a #[differentiate] function, or give it `detach(..)` of the value";
             return Err(refuse(call, "into this macro", way_out));
@@ -123,14 +167,22 @@ impl Lower<'_> {
             }
             _ if self.only_observes(expr) => Ok(self.observed(expr)),
             ("matches", [choice]) => self.expr(choice),
-            (name, _) if name.starts_with("debug_") => {
-                Err(refuse(call, "that changes inside a debug assertion", "make the change in a statement of its own"))
-            }
+            (name, _) if name.starts_with("debug_") => Err(refuse(
+                call,
+                "that changes inside a debug assertion",
+                "make the change in a statement of its own",
+            )),
             _ => {
-                for argument in arguments.iter_mut().filter(|argument| !matches!(argument, Expr::Lit(_))) {
+                for argument in arguments
+                    .iter_mut()
+                    .filter(|argument| !matches!(argument, Expr::Lit(_)))
+                {
                     *argument = Expr::Verbatim(self.discard_derivative(argument)?.code);
                 }
-                let call = Macro { tokens: with_arguments(call, arguments), ..call.clone() };
+                let call = Macro {
+                    tokens: with_arguments(call, arguments),
+                    ..call.clone()
+                };
                 Ok(self.plain(&parse_quote_spanned!(call.span()=> #call)))
             }
         }
@@ -142,7 +194,15 @@ impl Lower<'_> {
         let code = copied.code;
         // Inside a labelled block, a `break` or `continue` hidden in a macro does not compile.
         let hides_jumps = super::effects::Uses::of(expr).has_macro;
-        let code = if hides_jumps { quote!('no_hidden_jump: { #code; }) } else { quote!(#code;) };
-        self.stmts.push(Stmt::Plain(Plain { code, exits: copied.exits, ..Plain::default() }));
+        let code = if hides_jumps {
+            quote!('no_hidden_jump: { #code; })
+        } else {
+            quote!(#code;)
+        };
+        self.stmts.push(Stmt::Plain(Plain {
+            code,
+            exits: copied.exits,
+            ..Plain::default()
+        }));
     }
 }

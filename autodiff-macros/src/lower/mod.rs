@@ -47,10 +47,19 @@ pub fn function(signature: &Signature, body: &syn::Block) -> Result<Program> {
 }
 
 pub fn accessor(signature: &Signature, body: &syn::Block) -> Result<Accessor> {
-    let (lower, (function, selector, places)) = settle(signature, body, |lower| lower.accessor(body))?;
+    let (lower, (function, selector, places)) =
+        settle(signature, body, |lower| lower.accessor(body))?;
     let is_slice = |ty: &syn::Type| matches!(ty, syn::Type::Reference(to) if matches!(*to.elem, syn::Type::Slice(_)));
-    let is_on_slice = signature.params.first().is_some_and(|first| is_slice(&first.ty));
-    Ok(Accessor { program: lower.into_program(function), selector, places, is_on_slice })
+    let is_on_slice = signature
+        .params
+        .first()
+        .is_some_and(|first| is_slice(&first.ty));
+    Ok(Accessor {
+        program: lower.into_program(function),
+        selector,
+        places,
+        is_on_slice,
+    })
 }
 
 /// A variable that starts constant may be given a differentiated value later, perhaps by the
@@ -65,7 +74,11 @@ fn settle<'a, T>(
         let mut lower = Lower::new(signature, body, known.clone());
         let lowered = pass(&mut lower);
         if lower.varied.len() == known.len() {
-            return lower.lost_write.take().map_or(lowered, Err).map(|lowered| (lower, lowered));
+            return lower
+                .lost_write
+                .take()
+                .map_or(lowered, Err)
+                .map(|lowered| (lower, lowered));
         }
         known = lower.varied;
     }
@@ -121,7 +134,10 @@ enum TargetKind {
 impl<'a> Lower<'a> {
     fn new(signature: &'a Signature, body: &syn::Block, varied: HashSet<Site>) -> Self {
         let mut text = body.to_token_stream();
-        signature.params.iter().for_each(|param| text.extend([param.pat.to_token_stream()]));
+        signature
+            .params
+            .iter()
+            .for_each(|param| text.extend([param.pat.to_token_stream()]));
         Lower {
             signature,
             vars: Vars::default(),
@@ -129,12 +145,18 @@ impl<'a> Lower<'a> {
             scope: Scope::default(),
             stmts: Vec::new(),
             fixed_indices: Vec::new(),
- parameters: Vec::new(),
+            parameters: Vec::new(),
             items: TokenStream::new(),
             targets: Vec::new(),
             joins: Vec::new(),
             varied,
-lost_write: None, is_named: false, is_accessor: false, may_be_guard: None, plain_closures: Vec::new(), is_shape: false, depth: 0,
+            lost_write: None,
+            is_named: false,
+            is_accessor: false,
+            may_be_guard: None,
+            plain_closures: Vec::new(),
+            is_shape: false,
+            depth: 0,
         }
     }
 
@@ -142,17 +164,32 @@ lost_write: None, is_named: false, is_accessor: false, may_be_guard: None, plain
         let params = self.parameters()?;
         let stmts = self.hoist_items(body);
         let output = &self.signature.output;
-        let value = self.returning(self.ty(output), body.span(), |this| this.statements(&stmts, &this.ty(output)))?;
+        let value = self.returning(self.ty(output), body.span(), |this| {
+            this.statements(&stmts, &this.ty(output))
+        })?;
         let result = self.own_result(value, Some(output));
-        Ok(Function { params, environment: None, body: self.finish_body(), result })
+        Ok(Function {
+            params,
+            environment: None,
+            body: self.finish_body(),
+            result,
+        })
     }
 
     fn finish_body(&mut self) -> Block {
-        Block { stmts: std::mem::take(&mut self.stmts), tail: quote!() }
+        Block {
+            stmts: std::mem::take(&mut self.stmts),
+            tail: quote!(),
+        }
     }
 
     fn into_program(self, function: Function) -> Program {
-        Program { function, vars: self.vars, items: self.items, erase: self.signature.erase }
+        Program {
+            function,
+            vars: self.vars,
+            items: self.items,
+            erase: self.signature.erase,
+        }
     }
 
     /// Items go where the backward sweep sees them too. A macro stays: it can name variables.
@@ -161,7 +198,8 @@ lost_write: None, is_named: false, is_accessor: false, may_be_guard: None, plain
         let (items, stmts): (Vec<_>, Vec<_>) = body.stmts.iter().cloned().partition(is_item);
         for item in &items {
             if let syn::Stmt::Item(syn::Item::Const(constant)) = item {
-                self.scope.bind(&constant.ident, Binding::Constant(self.ty(&constant.ty)));
+                self.scope
+                    .bind(&constant.ident, Binding::Constant(self.ty(&constant.ty)));
             }
         }
         self.items.extend(quote!(#(#items)*));
@@ -178,7 +216,13 @@ lost_write: None, is_named: false, is_accessor: false, may_be_guard: None, plain
             params.push(Param { var, written });
             self.parameters.push(var);
             if let Role::Closure(closure) = &param.role {
-                self.scope.bind(&param.name, Binding::ClosureParameter(self.variable_value(var, true).into(), self.ty(&closure.output)));
+                self.scope.bind(
+                    &param.name,
+                    Binding::ClosureParameter(
+                        self.variable_value(var, true).into(),
+                        self.ty(&closure.output),
+                    ),
+                );
                 continue;
             }
             let mut value = self.variable_value(var, matches!(param.role, Role::Differentiated));
@@ -186,10 +230,16 @@ lost_write: None, is_named: false, is_accessor: false, may_be_guard: None, plain
                 value.origin = Some(var.into());
             }
             match &param.pat {
-                Pat::Ident(plain) if plain.mutability.is_none() || plain.ident == "self" && written => {
+                Pat::Ident(plain)
+                    if plain.mutability.is_none() || plain.ident == "self" && written =>
+                {
                     let constant_parameter = written && !value.is_active();
-                    let variable = Variable { constant_parameter, ..Variable::new(var, value, &plain.ident) };
-                    self.scope.bind(&plain.ident, Binding::Variable(variable.into()));
+                    let variable = Variable {
+                        constant_parameter,
+                        ..Variable::new(var, value, &plain.ident)
+                    };
+                    self.scope
+                        .bind(&plain.ident, Binding::Variable(variable.into()));
                 }
                 pattern => self.bind_let(pattern, value, Vec::new())?,
             }
@@ -220,13 +270,26 @@ lost_write: None, is_named: false, is_accessor: false, may_be_guard: None, plain
         } else {
             Hold::Owned
         };
-        let shadow = if tracked && !info.ty.is_inert() { Shadow::At(Place::from(var)) } else { Shadow::None };
+        let shadow = if tracked && !info.ty.is_inert() {
+            Shadow::At(Place::from(var))
+        } else {
+            Shadow::None
+        };
         let writable = info.mutable || info.ty.has_exclusive();
-        Value { shadow, hold, writable, var: Some(var), ..Value::plain(&info.name, info.ty.clone()) }
+        Value {
+            shadow,
+            hold,
+            writable,
+            var: Some(var),
+            ..Value::plain(&info.name, info.ty.clone())
+        }
     }
 
     fn emit_plain(&mut self, code: TokenStream) {
-        self.stmts.push(Stmt::Plain(Plain { code, ..Plain::default() }));
+        self.stmts.push(Stmt::Plain(Plain {
+            code,
+            ..Plain::default()
+        }));
     }
 
     /// Builds a block in a scope of its own. `build` returns the block's plain value.
@@ -248,7 +311,10 @@ lost_write: None, is_named: false, is_accessor: false, may_be_guard: None, plain
     fn deeper<T>(&mut self, span: Span, lower: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         if self.depth == MAX_NESTING {
             let advice = "move part of it into a `let` or another #[differentiate] function";
-            return Err(Error::new(span, format!("this is nested more than {MAX_NESTING} levels deep: {advice}")));
+            return Err(Error::new(
+                span,
+                format!("this is nested more than {MAX_NESTING} levels deep: {advice}"),
+            ));
         }
         self.depth += 1;
         let lowered = lower(self);
@@ -259,5 +325,8 @@ lost_write: None, is_named: false, is_accessor: false, may_be_guard: None, plain
 
 /// The error for a construct that a differentiated value cannot pass through.
 fn refuse(at: impl ToTokens, what: &str, way_out: &str) -> Error {
-    Error::new_spanned(at, format!("#[differentiate] cannot follow a differentiated value {what}: {way_out}"))
+    Error::new_spanned(
+        at,
+        format!("#[differentiate] cannot follow a differentiated value {what}: {way_out}"),
+    )
 }

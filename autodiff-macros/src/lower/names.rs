@@ -14,8 +14,15 @@ pub struct Names {
 
 impl Names {
     pub fn avoiding(text: TokenStream) -> Names {
-        let written = words(text).iter().map(|word| word.unraw().to_string()).collect();
-        Names { written, taken: HashSet::new(), next_number: HashMap::new() }
+        let written = words(text)
+            .iter()
+            .map(|word| word.unraw().to_string())
+            .collect();
+        Names {
+            written,
+            taken: HashSet::new(),
+            next_number: HashMap::new(),
+        }
     }
 
     pub fn reserve(&mut self, name: &Ident) {

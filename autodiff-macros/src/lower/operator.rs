@@ -26,24 +26,38 @@ impl Lower<'_> {
         let span = op.span();
         let Some(name) = trait_name(&op) else {
             return match op {
-                BinOp::And(_) => self.expr(&parse_quote_spanned!(span=> if (#left) { #right } else { false })),
-                BinOp::Or(_) => self.expr(&parse_quote_spanned!(span=> if (#left) { true } else { #right })),
+                BinOp::And(_) => {
+                    self.expr(&parse_quote_spanned!(span=> if (#left) { #right } else { false }))
+                }
+                BinOp::Or(_) => {
+                    self.expr(&parse_quote_spanned!(span=> if (#left) { true } else { #right }))
+                }
                 _ => {
                     let first = self.discard_derivative(left)?;
                     let first = self.before(first, &[right]).code;
                     let second = self.discard_derivative(right)?.code;
-                    Ok(self.evaluate(quote_spanned!(span=> __rt::discrete(#first #op #second)), Ty::Unknown))
+                    Ok(self.evaluate(
+                        quote_spanned!(span=> __rt::discrete(#first #op #second)),
+                        Ty::Unknown,
+                    ))
                 }
             };
         };
         // A float that comes of a float and something else is taken to come of two floats.
-        let is_scalar = matches!(expected, Ty::Float(_)) && (self.infer(left).is_float() || self.infer(right).is_float());
-        let operand_type = if is_scalar { expected.clone() } else { Ty::Unknown };
+        let is_scalar = matches!(expected, Ty::Float(_))
+            && (self.infer(left).is_float() || self.infer(right).is_float());
+        let operand_type = if is_scalar {
+            expected.clone()
+        } else {
+            Ty::Unknown
+        };
         let first = self.expecting(left, &operand_type)?;
         let first = self.before(first, &[right]);
         let second = self.expecting(right, &operand_type)?;
         let one_is_float = first.ty.is_float() || second.ty.is_float();
-        if first.ty.is_float() && second.ty.is_float() || matches!(expected, Ty::Float(_)) && one_is_float {
+        if first.ty.is_float() && second.ty.is_float()
+            || matches!(expected, Ty::Float(_)) && one_is_float
+        {
             return Ok(self.float_operator(name, span, first, second));
         }
         let (a, b) = (&first.code, &second.code);
@@ -51,18 +65,38 @@ impl Lower<'_> {
         if !first.is_active() && !second.is_active() {
             return Ok(self.evaluate(plain, first.ty.arithmetic(&second.ty)));
         }
-        Ok(self.call_sibling(Callee::Operator(Ident::new(name, span)), vec![first, second], Some(plain), span))
+        Ok(self.call_sibling(
+            Callee::Operator(Ident::new(name, span)),
+            vec![first, second],
+            Some(plain),
+            span,
+        ))
     }
 
-    pub(super) fn float_operator(&mut self, name: &str, span: Span, first: Value, second: Value) -> Value {
+    pub(super) fn float_operator(
+        &mut self,
+        name: &str,
+        span: Span,
+        first: Value,
+        second: Value,
+    ) -> Value {
         let (rule, op) = match name {
             "Add" => (Rule::Add, quote_spanned!(span=> +)),
             "Sub" => (Rule::Subtract, quote_spanned!(span=> -)),
             "Mul" => (Rule::Multiply, quote_spanned!(span=> *)),
-            "Div" => (Rule::Table(Ident::new("div", span)), quote_spanned!(span=> /)),
-            _ => (Rule::Table(Ident::new("rem", span)), quote_spanned!(span=> %)),
+            "Div" => (
+                Rule::Table(Ident::new("div", span)),
+                quote_spanned!(span=> /),
+            ),
+            _ => (
+                Rule::Table(Ident::new("rem", span)),
+                quote_spanned!(span=> %),
+            ),
         };
-        self.scalar(rule, vec![first, second], span, |codes| { let (left, right) = (&codes[0], &codes[1]); quote!(#left #op #right) })
+        self.scalar(rule, vec![first, second], span, |codes| {
+            let (left, right) = (&codes[0], &codes[1]);
+            quote!(#left #op #right)
+        })
     }
 
     pub(super) fn negate(&mut self, unary: &syn::ExprUnary, expected: &Ty) -> Result<Value> {
@@ -70,7 +104,12 @@ impl Lower<'_> {
         let code = &value.code;
         let plain = quote!(#op #code);
         Ok(if value.ty.is_float() {
-            self.scalar(Rule::Negate, vec![value], op.span(), |codes| quote!(#op #(#codes)*))
+            self.scalar(
+                Rule::Negate,
+                vec![value],
+                op.span(),
+                |codes| quote!(#op #(#codes)*),
+            )
         } else if value.is_active() {
             let marker = Callee::Operator(Ident::new("Neg", op.span()));
             self.call_sibling(marker, vec![value, Value::unit()], Some(plain), op.span())
@@ -80,21 +119,40 @@ impl Lower<'_> {
     }
 
     /// A method of std from floats to a float, called as a method or through the path of `owner`.
-    pub(super) fn float_method(&mut self, owner: Option<&Ident>, name: &Ident, receiver: Value, args: &[&Expr]) -> Result<Value> {
-        let expected = if name == "powi" { Ty::Int } else { receiver.ty.peeled().clone() };
+    pub(super) fn float_method(
+        &mut self,
+        owner: Option<&Ident>,
+        name: &Ident,
+        receiver: Value,
+        args: &[&Expr],
+    ) -> Result<Value> {
+        let expected = if name == "powi" {
+            Ty::Int
+        } else {
+            receiver.ty.peeled().clone()
+        };
         let mut values = vec![self.before(receiver, args)];
         for (position, arg) in args.iter().enumerate() {
             let value = self.expecting(arg, &expected)?;
-            let value = if name == "powi" { Value { ty: Ty::Int, ..value.constant() } } else { value };
+            let value = if name == "powi" {
+                Value {
+                    ty: Ty::Int,
+                    ..value.constant()
+                }
+            } else {
+                value
+            };
             values.push(self.before(value, &args[position + 1..]));
         }
-        Ok(self.scalar(Rule::Table(name.clone()), values, name.span(), |codes| {
-            let (receiver, args) = (&codes[0], &codes[1..]);
-            match owner {
-                Some(owner) => quote_spanned!(name.span()=> #owner::#name(#(#codes),*)),
-                None => quote_spanned!(name.span()=> (#receiver).#name(#(#args),*)),
-            }
-        }))
+        Ok(
+            self.scalar(Rule::Table(name.clone()), values, name.span(), |codes| {
+                let (receiver, args) = (&codes[0], &codes[1..]);
+                match owner {
+                    Some(owner) => quote_spanned!(name.span()=> #owner::#name(#(#codes),*)),
+                    None => quote_spanned!(name.span()=> (#receiver).#name(#(#args),*)),
+                }
+            }),
+        )
     }
 
     /// A float without references around it. One of unknown type is checked to be a float.
@@ -103,36 +161,65 @@ impl Lower<'_> {
         if value.ty.is_float() {
             let stars = vec![quote!(*); value.ty.references()];
             let ty = value.ty.peeled().clone();
-            let value = if stars.is_empty() { value } else { value.seen_as(quote!((#(#stars)* #code)), ty) };
+            let value = if stars.is_empty() {
+                value
+            } else {
+                value.seen_as(quote!((#(#stars)* #code)), ty)
+            };
             // A skipped field is a float too, but its shadow is no number.
-            let has_number = value.shadow.places().iter().all(|place| place.ty(&self.vars).is_float());
+            let has_number = value
+                .shadow
+                .places()
+                .iter()
+                .all(|place| place.ty(&self.vars).is_float());
             return if has_number { value } else { self.copy(value) };
         }
         let ty = Ty::Float(None).refined(like.peeled());
         self.copy(value.seen_as(quote_spanned!(code.span()=> __rt::float(#code)), ty))
     }
 
-    fn scalar(&mut self, rule: Rule, values: Vec<Value>, span: Span, write: impl Fn(&[TokenStream]) -> TokenStream) -> Value {
-        let ty = values.iter().fold(Ty::Float(None), |ty, value| ty.refined(value.ty.peeled()));
+    fn scalar(
+        &mut self,
+        rule: Rule,
+        values: Vec<Value>,
+        span: Span,
+        write: impl Fn(&[TokenStream]) -> TokenStream,
+    ) -> Value {
+        let ty = values
+            .iter()
+            .fold(Ty::Float(None), |ty, value| ty.refined(value.ty.peeled()));
         let active: Vec<bool> = values.iter().map(Value::is_active).collect();
         let (mut codes, mut operands) = (Vec::new(), Vec::new());
         for (position, value) in values.into_iter().enumerate() {
             let is_float = value.ty != Ty::Int;
-            let mut value = if is_float { self.as_float(value, &ty) } else { value };
+            let mut value = if is_float {
+                self.as_float(value, &ty)
+            } else {
+                value
+            };
             let is_read = match rule {
                 Rule::Table(_) => active.contains(&true),
                 Rule::Multiply => active[1 - position],
                 Rule::Add | Rule::Subtract | Rule::Negate => false,
             };
             let atom = is_read.then(|| self.atom(&mut value, &ty));
-            operands.push(Operand { value: atom, shadow: self.place_of(&mut value), is_float });
+            operands.push(Operand {
+                value: atom,
+                shadow: self.place_of(&mut value),
+                is_float,
+            });
             codes.push(value.code);
         }
         if !active.contains(&true) {
             return self.evaluate(write(&codes), ty);
         }
         let result = self.temporary("v", ty, span);
-        self.stmts.push(Stmt::Scalar(Scalar { result, code: write(&codes), rule, operands }));
+        self.stmts.push(Stmt::Scalar(Scalar {
+            result,
+            code: write(&codes),
+            rule,
+            operands,
+        }));
         self.fresh_value(result, true)
     }
 
@@ -141,12 +228,15 @@ impl Lower<'_> {
         if syn::parse2(value.code.clone()).is_ok_and(|expr| super::verbatim::is_literal(&expr)) {
             return Atom::Literal(value.code.clone());
         }
-        let var = value.var.filter(|&var| !self.vars[var].mutable).unwrap_or_else(|| {
-            value.code = self.evaluate(value.code.clone(), value.ty.clone()).code;
-            let var = self.vars.newest();
-            self.vars[var].origin = value.origin.clone();
-            var
-        });
+        let var = value
+            .var
+            .filter(|&var| !self.vars[var].mutable)
+            .unwrap_or_else(|| {
+                value.code = self.evaluate(value.code.clone(), value.ty.clone()).code;
+                let var = self.vars.newest();
+                self.vars[var].origin = value.origin.clone();
+                var
+            });
         self.vars[var].ty = self.vars[var].ty.clone().refined(ty);
         Atom::Var(var)
     }

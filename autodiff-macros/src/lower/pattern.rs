@@ -31,17 +31,28 @@ pub fn binders(pattern: &Pat) -> Vec<&PatIdent> {
 }
 
 pub fn borrows_mutably(pattern: &Pat) -> bool {
-    binders(pattern).iter().any(|binder| binder.by_ref.is_some() && binder.mutability.is_some())
+    binders(pattern)
+        .iter()
+        .any(|binder| binder.by_ref.is_some() && binder.mutability.is_some())
 }
 
 pub fn variant_step(path: &syn::Path) -> Step {
-    path.segments.last().map_or(Step::Variant(String::new()), |last| Step::variant(&last.ident))
+    path.segments
+        .last()
+        .map_or(Step::Variant(String::new()), |last| {
+            Step::variant(&last.ident)
+        })
 }
 
 /// Whether `path` is std's `Some` or `Ok`.
 pub fn holds_payload(path: &syn::Path) -> bool {
-    let mut names = path.segments.iter().rev().map(|segment| segment.ident.to_string());
-    matches!(names.next().as_deref(), Some("Some" | "Ok")) && matches!(names.next().as_deref(), None | Some("Option" | "Result"))
+    let mut names = path
+        .segments
+        .iter()
+        .rev()
+        .map(|segment| segment.ident.to_string());
+    matches!(names.next().as_deref(), Some("Some" | "Ok"))
+        && matches!(names.next().as_deref(), None | Some("Option" | "Result"))
 }
 
 /// The alternatives of a pattern, none of which has an `|` around a name.
@@ -49,7 +60,9 @@ pub fn alternatives(pattern: &Pat) -> Vec<Pat> {
     struct Choose(usize, Option<usize>);
     impl VisitMut for Choose {
         fn visit_pat_mut(&mut self, pattern: &mut Pat) {
-            let binds = binders(pattern).iter().any(|binder| !is_capitalised(&binder.ident));
+            let binds = binders(pattern)
+                .iter()
+                .any(|binder| !is_capitalised(&binder.ident));
             match pattern {
                 _ if self.1.is_some() => {}
                 Pat::Or(or) if binds => {
@@ -66,7 +79,9 @@ pub fn alternatives(pattern: &Pat) -> Vec<Pat> {
         (chosen, chooser.1)
     };
     match choose(0).1 {
-        Some(cases) => (0..cases).flat_map(|case| alternatives(&choose(case).0)).collect(),
+        Some(cases) => (0..cases)
+            .flat_map(|case| alternatives(&choose(case).0))
+            .collect(),
         None => vec![pattern.clone()],
     }
 }
@@ -81,9 +96,18 @@ pub struct Matched {
 
 impl Lower<'_> {
     /// `let pattern = value;`
-    pub(super) fn bind_let(&mut self, pattern: &Pat, value: Value, lenders: Vec<Rc<Variable>>) -> Result<()> {
-        let value = if value.code.is_empty() { Value::unit() } else { value };
- let (pattern, annotation) = match pattern {
+    pub(super) fn bind_let(
+        &mut self,
+        pattern: &Pat,
+        value: Value,
+        lenders: Vec<Rc<Variable>>,
+    ) -> Result<()> {
+        let value = if value.code.is_empty() {
+            Value::unit()
+        } else {
+            value
+        };
+        let (pattern, annotation) = match pattern {
             Pat::Type(typed) => (&*typed.pat, Some(&*typed.ty)),
             other => (other, None),
         };
@@ -91,20 +115,39 @@ impl Lower<'_> {
             && tuple.elems.len() == fields.len()
             && !tuple.elems.iter().any(|part| matches!(part, Pat::Rest(_)))
         {
-            return tuple.elems.iter().zip(fields.clone()).try_for_each(|(part, field)| self.bind_let(part, field, lenders.clone()));
+            return tuple
+                .elems
+                .iter()
+                .zip(fields.clone())
+                .try_for_each(|(part, field)| self.bind_let(part, field, lenders.clone()));
         }
         let written = annotation.map_or(Ty::Unknown, |ty| self.ty(ty));
-        if let Pat::Ident(binder @ PatIdent { by_ref: None, subpat: None, .. }) = pattern
-            && let Some(var) = value.var.filter(|_| value.fresh && (annotation.is_none() || written.references() == 0))
+        if let Pat::Ident(
+            binder @ PatIdent {
+                by_ref: None,
+                subpat: None,
+                ..
+            },
+        ) = pattern
+            && let Some(var) = value
+                .var
+                .filter(|_| value.fresh && (annotation.is_none() || written.references() == 0))
             && self.is_unmentioned_since_defined(var)
         {
             self.adopt(binder, var, value, annotation, lenders);
             return Ok(());
         }
-        let value = Value { ty: written.refined(&value.ty), ..value };
+        let value = Value {
+            ty: written.refined(&value.ty),
+            ..value
+        };
         let matched = self.match_pattern(pattern, &value, false)?;
         let (code, source, annotation) = (&matched.code, &value.code, annotation.iter());
-        let source = if annotation.len() == 0 && value.var.is_some() && matches!(value.ty, Ty::Exclusive(_)) && matches!(pattern, Pat::Ident(_)) {
+        let source = if annotation.len() == 0
+            && value.var.is_some()
+            && matches!(value.ty, Ty::Exclusive(_))
+            && matches!(pattern, Pat::Ident(_))
+        {
             quote!(&mut *#source)
         } else {
             source.clone()
@@ -123,11 +166,19 @@ impl Lower<'_> {
     }
 
     /// Gives a temporary the user's name, which spares a copy.
-    fn adopt(&mut self, binder: &PatIdent, var: VarId, value: Value, annotation: Option<&Type>, lenders: Vec<Rc<Variable>>) {
+    fn adopt(
+        &mut self,
+        binder: &PatIdent,
+        var: VarId,
+        value: Value,
+        annotation: Option<&Type>,
+        lenders: Vec<Rc<Variable>>,
+    ) {
         let written = annotation.map_or(Ty::Unknown, |ty| self.ty(ty));
         let name = self.names.variable(&binder.ident);
         let info = &mut self.vars[var];
-        (info.name, info.mutable, info.annotation) = (name, binder.mutability.is_some(), annotation.cloned());
+        (info.name, info.mutable, info.annotation) =
+            (name, binder.mutability.is_some(), annotation.cloned());
         info.ty = written.refined(&value.ty);
         let starts_constant = !value.is_active() && self.is_varied(binder, var);
         if starts_constant {
@@ -142,30 +193,70 @@ impl Lower<'_> {
         self.varied.contains(&Site::of(&binder.ident)) && !ty.has_exclusive() && !ty.is_inert()
     }
 
-    pub(super) fn declare(&mut self, name: &Ident, var: VarId, value: Value, lenders: Vec<Rc<Variable>>, starts_constant: bool) {
+    pub(super) fn declare(
+        &mut self,
+        name: &Ident,
+        var: VarId,
+        value: Value,
+        lenders: Vec<Rc<Variable>>,
+        starts_constant: bool,
+    ) {
         let ty = &self.vars[var].ty;
         if *ty == Ty::Unknown && !value.is_active() {
             self.may_be_guard = Some(var);
         }
-        let lenders = if ty.has_unknown() || ty.has_exclusive() { lenders } else { Vec::new() };
-        let value = Value { writable: value.writable || !lenders.is_empty(), ..value };
-        let variable = Variable { lenders, starts_constant, ..Variable::new(var, value, name) };
+        let lenders = if ty.has_unknown() || ty.has_exclusive() {
+            lenders
+        } else {
+            Vec::new()
+        };
+        let value = Value {
+            writable: value.writable || !lenders.is_empty(),
+            ..value
+        };
+        let variable = Variable {
+            lenders,
+            starts_constant,
+            ..Variable::new(var, value, name)
+        };
         self.scope.bind(name, Binding::Variable(variable.into()));
     }
 
     /// Renames the names of `pattern` and finds what each binds. Nothing is in scope yet.
-    pub(super) fn match_pattern(&mut self, pattern: &Pat, value: &Value, is_refutable: bool) -> Result<Matched> {
-        let mut matched = Matched { code: quote!(), names: Vec::new(), constants: Vec::new() };
+    pub(super) fn match_pattern(
+        &mut self,
+        pattern: &Pat,
+        value: &Value,
+        is_refutable: bool,
+    ) -> Result<Matched> {
+        let mut matched = Matched {
+            code: quote!(),
+            names: Vec::new(),
+            constants: Vec::new(),
+        };
         let mut pattern = pattern.clone();
-        let mut walk = Walk { lower: self, matched: &mut matched, is_refutable };
+        let mut walk = Walk {
+            lower: self,
+            matched: &mut matched,
+            is_refutable,
+        };
         walk.pattern(&mut pattern, value.clone(), None)?;
-        Ok(Matched { code: pattern.into_token_stream(), ..matched })
+        Ok(Matched {
+            code: pattern.into_token_stream(),
+            ..matched
+        })
     }
 
     /// Brings the names into scope without derivatives, as a guard sees them.
     pub(super) fn bind_for_guard(&mut self, matched: &Matched) {
         for (binder, var, _) in &matched.names {
-            self.declare(&binder.ident, *var, self.variable_value(*var, false), Vec::new(), false);
+            self.declare(
+                &binder.ident,
+                *var,
+                self.variable_value(*var, false),
+                Vec::new(),
+                false,
+            );
         }
     }
 
@@ -174,22 +265,46 @@ impl Lower<'_> {
         // Were one of these a variable, it could not be imported.
         let constants = &matched.constants;
         let binds = matched.names.iter().map(|(_, var, _)| *var).collect();
-        self.stmts.push(Stmt::Plain(Plain { code: quote!(#({ use #constants as _; })*), binds, ..Plain::default() }));
+        self.stmts.push(Stmt::Plain(Plain {
+            code: quote!(#({ use #constants as _; })*),
+            binds,
+            ..Plain::default()
+        }));
         for (binder, var, part) in matched.names {
             let is_mutable = self.vars[var].mutable;
             if !is_mutable {
-                self.vars[var].formula = part.var.filter(|&source| !self.vars[source].mutable && part.ty == Ty::Int).map(Int::Var);
-                self.vars[var].origin = part.origin.clone().filter(|_| matches!(part.ty, Ty::Float(_)));
+                self.vars[var].formula = part
+                    .var
+                    .filter(|&source| !self.vars[source].mutable && part.ty == Ty::Int)
+                    .map(Int::Var);
+                self.vars[var].origin = part
+                    .origin
+                    .clone()
+                    .filter(|_| matches!(part.ty, Ty::Float(_)));
             }
             let starts_constant = !part.is_active() && self.is_varied(&binder, var);
-            let shares = can_alias(&part) && (!is_mutable || part.ty.has_exclusive()) && !starts_constant;
-            if part.ty.has_exclusive() && !self.targets.iter().any(|target| target.kind == super::TargetKind::Loop) {
-                part.shadow.places().iter().for_each(|place| self.vars[place.root].lent = true);
+            let shares =
+                can_alias(&part) && (!is_mutable || part.ty.has_exclusive()) && !starts_constant;
+            if part.ty.has_exclusive()
+                && !self
+                    .targets
+                    .iter()
+                    .any(|target| target.kind == super::TargetKind::Loop)
+            {
+                part.shadow
+                    .places()
+                    .iter()
+                    .for_each(|place| self.vars[place.root].lent = true);
             }
             let own = self.variable_value(var, part.is_active() || starts_constant);
             let origin = part.origin.clone().filter(|_| !is_mutable);
             let value = if shares && part.is_active() {
-                Value { shadow: part.shadow, hold: part.hold, origin, ..own }
+                Value {
+                    shadow: part.shadow,
+                    hold: part.hold,
+                    origin,
+                    ..own
+                }
             } else {
                 if own.is_active() {
                     self.give_shadow(var, &part);
@@ -221,12 +336,28 @@ impl Walk<'_, '_> {
             }
             Pat::Reference(inner) => {
                 let (code, ty) = (value.code.clone(), value.ty.target());
-                self.pattern(&mut inner.pat, Value { writable: false, ..value }.seen_as(code, ty), None)
+                self.pattern(
+                    &mut inner.pat,
+                    Value {
+                        writable: false,
+                        ..value
+                    }
+                    .seen_as(code, ty),
+                    None,
+                )
             }
-            Pat::Or(or) if !binders(&Pat::Or(or.clone())).iter().all(|binder| is_capitalised(&binder.ident)) => {
+            Pat::Or(or)
+                if !binders(&Pat::Or(or.clone()))
+                    .iter()
+                    .all(|binder| is_capitalised(&binder.ident)) =>
+            {
                 Err(refuse(or, "through an `|` pattern here", "use a `match`"))
             }
-            Pat::Macro(_) | Pat::Verbatim(_) if value.is_active() => Err(refuse(pattern, "through this pattern", "write the pattern out")),
+            Pat::Macro(_) | Pat::Verbatim(_) if value.is_active() => Err(refuse(
+                pattern,
+                "through this pattern",
+                "write the pattern out",
+            )),
             Pat::Tuple(_) | Pat::TupleStruct(_) | Pat::Struct(_) | Pat::Slice(_) => {
                 let (value, borrow) = look_through(value, borrow);
                 self.compound(pattern, value, borrow)
@@ -236,33 +367,55 @@ impl Walk<'_, '_> {
     }
 
     fn binder(&mut self, binder: &mut PatIdent, value: Value, borrow: Borrow) -> Result<()> {
-        let is_bare = binder.by_ref.is_none() && binder.mutability.is_none() && binder.subpat.is_none();
+        let is_bare =
+            binder.by_ref.is_none() && binder.mutability.is_none() && binder.subpat.is_none();
         if self.is_refutable && is_bare && is_capitalised(&binder.ident) {
-            self.matched.constants.extend((binder.ident != "None").then(|| binder.ident.clone()));
+            self.matched
+                .constants
+                .extend((binder.ident != "None").then(|| binder.ident.clone()));
             return Ok(());
         }
         let is_mut = binder.mutability.is_some();
-        let taken = if binder.by_ref.is_some() { Some(is_mut) } else { borrow.filter(|_| !is_mut) };
-        let ty = taken.map_or(value.ty.clone(), |exclusive| value.ty.clone().borrowed(exclusive));
+        let taken = if binder.by_ref.is_some() {
+            Some(is_mut)
+        } else {
+            borrow.filter(|_| !is_mut)
+        };
+        let ty = taken.map_or(value.ty.clone(), |exclusive| {
+            value.ty.clone().borrowed(exclusive)
+        });
         let name = self.lower.names.variable(&binder.ident);
         let var = self.lower.vars.add(name.clone(), ty.clone());
         self.lower.vars[var].mutable = is_mut && binder.by_ref.is_none();
-        let part = if taken.is_some() { value.clone().seen_as(value.code.clone(), ty) } else { value.clone() };
+        let part = if taken.is_some() {
+            value.clone().seen_as(value.code.clone(), ty)
+        } else {
+            value.clone()
+        };
         self.matched.names.push((binder.clone(), var, part));
         binder.ident = name;
-        binder.subpat.iter_mut().try_for_each(|(_, inner)| self.pattern(inner, value.clone(), borrow))
+        binder
+            .subpat
+            .iter_mut()
+            .try_for_each(|(_, inner)| self.pattern(inner, value.clone(), borrow))
     }
 
     fn compound(&mut self, pattern: &mut Pat, value: Value, borrow: Borrow) -> Result<()> {
-        let part = |value: &Value, step: Step, ty: Ty| value.clone().part(step, value.code.clone(), ty);
+        let part =
+            |value: &Value, step: Step, ty: Ty| value.clone().part(step, value.code.clone(), ty);
         match pattern {
             Pat::TupleStruct(held) if holds_payload(&held.path) => {
                 let payload = part(&value, Step::PAYLOAD, value.ty.element());
-                held.elems.iter_mut().try_for_each(|inner| self.pattern(inner, payload.clone(), borrow))
+                held.elems
+                    .iter_mut()
+                    .try_for_each(|inner| self.pattern(inner, payload.clone(), borrow))
             }
             Pat::TupleStruct(error) if error.path.is_ident("Err") => {
                 let constant = Value::plain(&value.code, Ty::Unknown);
-                error.elems.iter_mut().try_for_each(|inner| self.pattern(inner, constant.clone(), borrow))
+                error
+                    .elems
+                    .iter_mut()
+                    .try_for_each(|inner| self.pattern(inner, constant.clone(), borrow))
             }
             Pat::TupleStruct(variant) => {
                 let inside = part(&value, variant_step(&variant.path), Ty::Unknown);
@@ -273,7 +426,11 @@ impl Walk<'_, '_> {
                 let inside = part(&value, variant_step(&record.path), Ty::Unknown);
                 record.fields.iter_mut().try_for_each(|field| {
                     field.colon_token.get_or_insert_default();
-                    self.pattern(&mut field.pat, part(&inside, Step::field(&field.member), Ty::Unknown), borrow)
+                    self.pattern(
+                        &mut field.pat,
+                        part(&inside, Step::field(&field.member), Ty::Unknown),
+                        borrow,
+                    )
                 })
             }
             Pat::Slice(slice) => self.elements(&mut slice.elems, value, borrow),
@@ -281,21 +438,45 @@ impl Walk<'_, '_> {
         }
     }
 
-    fn positions<P>(&mut self, parts: &mut Punctuated<Pat, P>, value: &Value, borrow: Borrow) -> Result<()> {
+    fn positions<P>(
+        &mut self,
+        parts: &mut Punctuated<Pat, P>,
+        value: &Value,
+        borrow: Borrow,
+    ) -> Result<()> {
         let (count, mut skipped) = (parts.len(), Some(0));
         for (position, part) in parts.iter_mut().enumerate() {
             if let Pat::Rest(_) = part {
-                skipped = if let Ty::Tuple(fields) = &value.ty { (fields.len() + 1).checked_sub(count) } else { None }.map(|n| n as isize - 1);
+                skipped = if let Ty::Tuple(fields) = &value.ty {
+                    (fields.len() + 1).checked_sub(count)
+                } else {
+                    None
+                }
+                .map(|n| n as isize - 1);
                 continue;
             }
             let field = match skipped {
                 Some(skipped) => {
                     let position = position.wrapping_add_signed(skipped);
-                    let known = value.fields.as_ref().and_then(|fields| fields.get(position)).cloned();
-                    known.unwrap_or_else(|| value.clone().part(Step::position(position), value.code.clone(), value.ty.field(position)))
+                    let known = value
+                        .fields
+                        .as_ref()
+                        .and_then(|fields| fields.get(position))
+                        .cloned();
+                    known.unwrap_or_else(|| {
+                        value.clone().part(
+                            Step::position(position),
+                            value.code.clone(),
+                            value.ty.field(position),
+                        )
+                    })
                 }
                 None if value.is_active() && !binders(part).is_empty() => {
-                    return Err(refuse(part, "to a field after `..`", "write `_` for each field before it"));
+                    return Err(refuse(
+                        part,
+                        "to a field after `..`",
+                        "write `_` for each field before it",
+                    ));
                 }
                 None => Value::plain(&value.code, Ty::Unknown),
             };
@@ -304,28 +485,58 @@ impl Walk<'_, '_> {
         Ok(())
     }
 
-    fn elements<P>(&mut self, parts: &mut Punctuated<Pat, P>, value: Value, borrow: Borrow) -> Result<()> {
+    fn elements<P>(
+        &mut self,
+        parts: &mut Punctuated<Pat, P>,
+        value: Value,
+        borrow: Borrow,
+    ) -> Result<()> {
         let is_rest = |part: &Pat| match part {
-            Pat::Ident(PatIdent { subpat: Some((_, inner)), .. }) => matches!(**inner, Pat::Rest(_)),
+            Pat::Ident(PatIdent {
+                subpat: Some((_, inner)),
+                ..
+            }) => matches!(**inner, Pat::Rest(_)),
             other => matches!(other, Pat::Rest(_)),
         };
         let (count, rest) = (parts.len(), parts.iter().position(is_rest));
-        let counts_from_end = rest.is_some_and(|rest| parts.iter().skip(rest).any(|part| !binders(part).is_empty()));
+        let counts_from_end = rest.is_some_and(|rest| {
+            parts
+                .iter()
+                .skip(rest)
+                .any(|part| !binders(part).is_empty())
+        });
         // The length is read before the match, which only the matched value itself allows.
         let len = match (counts_from_end && value.is_active(), value.var) {
             (false, _) => Int::Literal(count),
-            (true, Some(_)) => self.lower.length(&Value { ty: Ty::Unknown, ..value.clone() }),
-            (true, None) => return Err(refuse(parts.iter().next(), "to the end of this slice pattern", "bind the slice with `let` and match on that")),
+            (true, Some(_)) => self.lower.length(&Value {
+                ty: Ty::Unknown,
+                ..value.clone()
+            }),
+            (true, None) => {
+                return Err(refuse(
+                    parts.iter().next(),
+                    "to the end of this slice pattern",
+                    "bind the slice with `let` and match on that",
+                ));
+            }
         };
         for (position, part) in parts.iter_mut().enumerate() {
             let (step, ty) = match rest {
-                Some(rest) if position == rest => {
-                    (Step::Range(Int::Literal(rest), len.clone() - Int::Literal(count - 1)), value.ty.element().sequence())
-                }
-                Some(rest) if position > rest => (Step::Index(len.clone() - Int::Literal(count - position)), value.ty.element()),
+                Some(rest) if position == rest => (
+                    Step::Range(Int::Literal(rest), len.clone() - Int::Literal(count - 1)),
+                    value.ty.element().sequence(),
+                ),
+                Some(rest) if position > rest => (
+                    Step::Index(len.clone() - Int::Literal(count - position)),
+                    value.ty.element(),
+                ),
                 _ => (Step::Index(Int::Literal(position)), value.ty.element()),
             };
-            self.pattern(part, value.clone().part(step, value.code.clone(), ty), borrow)?;
+            self.pattern(
+                part,
+                value.clone().part(step, value.code.clone(), ty),
+                borrow,
+            )?;
         }
         Ok(())
     }
@@ -335,7 +546,11 @@ impl Walk<'_, '_> {
 fn look_through(mut value: Value, mut borrow: Borrow) -> (Value, Borrow) {
     while let Ty::Shared(inner) | Ty::Exclusive(inner) = value.ty.clone() {
         borrow = Some(matches!(value.ty, Ty::Exclusive(_)) && borrow != Some(false));
-        value = Value { ty: *inner, fields: None, ..value };
+        value = Value {
+            ty: *inner,
+            fields: None,
+            ..value
+        };
     }
     if value.ty == Ty::Unknown && value.hold == Hold::Owned {
         value.hold = Hold::Volatile;
@@ -345,12 +560,16 @@ fn look_through(mut value: Value, mut borrow: Borrow) -> (Value, Borrow) {
 
 /// Whether a name in `pattern` is marked `ref`, so that the matched place is not read.
 pub fn borrows(pattern: &Pat) -> bool {
-    binders(pattern).iter().any(|binder| binder.by_ref.is_some())
+    binders(pattern)
+        .iter()
+        .any(|binder| binder.by_ref.is_some())
 }
 
 pub fn is_slice(pattern: &Pat) -> bool {
     match pattern {
-        Pat::Guard(syn::PatGuard { pat, .. }) | Pat::Reference(syn::PatReference { pat, .. }) => is_slice(pat),
+        Pat::Guard(syn::PatGuard { pat, .. }) | Pat::Reference(syn::PatReference { pat, .. }) => {
+            is_slice(pat)
+        }
         other => matches!(other, Pat::Slice(_)),
     }
 }

@@ -50,7 +50,11 @@ impl Lower<'_> {
                 let base = if is_payload { base } else { self.whole(base) };
                 self.element(base, index, is_sized)
             }
-            Expr::Unary(syn::ExprUnary { op: op @ UnOp::Deref(_), expr: pointer, .. }) => {
+            Expr::Unary(syn::ExprUnary {
+                op: op @ UnOp::Deref(_),
+                expr: pointer,
+                ..
+            }) => {
                 let pointer = self.place(pointer, true)?;
                 let (code, ty) = (pointer.code.clone(), pointer.ty.target());
                 if pointer.is_active() && pointer.ty == Ty::Unknown && !self.is_shape {
@@ -59,14 +63,23 @@ impl Lower<'_> {
                 Ok(pointer.seen_as(quote_spanned!(op.span()=> (#op #code)), ty))
             }
             Expr::Reference(borrow) => {
-                let (mut target, exclusive) = (self.place(&borrow.expr, false)?, borrow.mutability.is_some());
+                let (mut target, exclusive) = (
+                    self.place(&borrow.expr, false)?,
+                    borrow.mutability.is_some(),
+                );
                 if exclusive && !is_place(&borrow.expr) {
-                    let evaluated = if target.fresh { target } else { self.copy(target) };
+                    let evaluated = if target.fresh {
+                        target
+                    } else {
+                        self.copy(target)
+                    };
                     target = self.scratch(evaluated);
                 }
-                let (and, mutability, code) = (borrow.and_token, borrow.mutability, target.code.clone());
+                let (and, mutability, code) =
+                    (borrow.and_token, borrow.mutability, target.code.clone());
                 let (ty, writable) = (target.ty.clone().borrowed(exclusive), exclusive);
-                Ok(Value { writable, ..target }.seen_as(quote_spanned!(borrow.span()=> (#and #mutability #code)), ty))
+                Ok(Value { writable, ..target }
+                    .seen_as(quote_spanned!(borrow.span()=> (#and #mutability #code)), ty))
             }
             other => self.expr(other),
         }
@@ -74,7 +87,9 @@ impl Lower<'_> {
 
     /// Makes a temporary writable, as Rust's own are.
     pub(super) fn scratch(&mut self, temporary: Value) -> Value {
-        let Some(var) = temporary.var else { return temporary };
+        let Some(var) = temporary.var else {
+            return temporary;
+        };
         self.vars[var].mutable = true;
         if !temporary.is_active() && !temporary.ty.is_inert() && !temporary.ty.has_exclusive() {
             self.give_shadow(var, &temporary);
@@ -83,18 +98,34 @@ impl Lower<'_> {
     }
 
     fn path(&mut self, expr: &Expr) -> Result<Value> {
-        let Some(binding) = variable_name(expr).and_then(|name| self.scope.get(name)).cloned() else {
+        let Some(binding) = variable_name(expr)
+            .and_then(|name| self.scope.get(name))
+            .cloned()
+        else {
             return Ok(Value::plain(expr, self.infer(expr)));
         };
         match binding {
             Binding::Variable(variable) => {
                 let code = self.verbatim(expr).code;
-                Ok(Value { code, ty: self.vars[variable.var].ty.clone(), ..variable.value.clone() })
+                Ok(Value {
+                    code,
+                    ty: self.vars[variable.var].ty.clone(),
+                    ..variable.value.clone()
+                })
             }
-            Binding::Operand(value) => Ok(Value { fresh: false, ..(*value).clone() }),
+            Binding::Operand(value) => Ok(Value {
+                fresh: false,
+                ..(*value).clone()
+            }),
             Binding::Stream(_) => self.iterator_value(expr),
-            binding if !binding.is_active() => Ok(Value::plain(self.verbatim(expr).code, self.infer(expr))),
-            _ => Err(refuse(expr, "into a closure that is stored or returned", "call it, or pass it to a #[differentiate] function")),
+            binding if !binding.is_active() => {
+                Ok(Value::plain(self.verbatim(expr).code, self.infer(expr)))
+            }
+            _ => Err(refuse(
+                expr,
+                "into a closure that is stored or returned",
+                "call it, or pass it to a #[differentiate] function",
+            )),
         }
     }
 
@@ -102,8 +133,13 @@ impl Lower<'_> {
         let (span, container) = (expr.bracket_token.span.join(), base.code.clone());
         let indexed = |index: TokenStream| quote_spanned!(span=> #container[#index]);
         let is_std = base.ty.is_sequence() || self.is_shape;
-        if let Expr::Range(range) = bare(&expr.index) && (is_std || base.is_active()) {
-            let start = range.start.as_ref().map_or(Ok(Int::ZERO), |start| self.index(start))?;
+        if let Expr::Range(range) = bare(&expr.index)
+            && (is_std || base.is_active())
+        {
+            let start = range
+                .start
+                .as_ref()
+                .map_or(Ok(Int::ZERO), |start| self.index(start))?;
             let end = range.end.as_ref().map(|end| self.index(end)).transpose()?;
             let (from, limits) = (start.code(&self.vars, span), range.limits);
             let to = end.as_ref().map(|end| end.code(&self.vars, span));
@@ -113,7 +149,11 @@ impl Lower<'_> {
                 (None, _) => self.length(&base),
             };
             let ty = base.ty.element().sequence();
-            return Ok(base.part(Step::Range(start.clone(), end - start), indexed(quote!(#from #limits #to)), ty));
+            return Ok(base.part(
+                Step::Range(start.clone(), end - start),
+                indexed(quote!(#from #limits #to)),
+                ty,
+            ));
         }
         if is_std && (is_sized || self.is_position(&expr.index)) {
             let index = self.index(&expr.index)?;
@@ -121,23 +161,44 @@ impl Lower<'_> {
             return Ok(base.part(Step::Index(index), code, ty));
         }
         let index = self.discard_derivative(&expr.index)?;
-        let index = if super::verbatim::is_literal(&expr.index) { index } else { self.keep(index) }.code;
+        let index = if super::verbatim::is_literal(&expr.index) {
+            index
+        } else {
+            self.keep(index)
+        }
+        .code;
         if !base.is_active() {
-            return Ok(Value { origin: None, ..base }.seen_as(indexed(index), Ty::Unknown));
+            return Ok(Value {
+                origin: None,
+                ..base
+            }
+            .seen_as(indexed(index), Ty::Unknown));
         }
         let locator = self.temporary("at", Ty::Unknown, span);
-        let by = Locator::Index { base: container.clone(), index: index.clone(), span };
+        let by = Locator::Index {
+            base: container.clone(),
+            index: index.clone(),
+            span,
+        };
         self.stmts.push(Stmt::Locate(Locate { locator, by }));
         Ok(base.part(Step::Located(locator), indexed(index), Ty::Unknown))
     }
 
     pub(super) fn length(&mut self, sequence: &Value) -> Int {
-        if let Some(Step::Range(_, len)) = sequence.origin.as_ref().and_then(|origin| origin.path.last()) {
+        if let Some(Step::Range(_, len)) = sequence
+            .origin
+            .as_ref()
+            .and_then(|origin| origin.path.last())
+        {
             return len.clone();
         }
         let code = &sequence.code;
         let len = quote_spanned!(code.span()=> #code.len());
-        if sequence.var.is_some_and(|var| self.parameters.contains(&var)) && matches!(sequence.ty, Ty::Shared(_)) {
+        if sequence
+            .var
+            .is_some_and(|var| self.parameters.contains(&var))
+            && matches!(sequence.ty, Ty::Shared(_))
+        {
             return self.read_once(len);
         }
         let len = self.evaluate(len, Ty::Int);
@@ -152,7 +213,9 @@ impl Lower<'_> {
         if let Expr::Binary(binary) = bare(expr)
             && let Some(op) = int_op(&binary.op)
         {
-            return Ok(self.index(&binary.left)?.apply(op, self.index(&binary.right)?));
+            return Ok(self
+                .index(&binary.left)?
+                .apply(op, self.index(&binary.right)?));
         }
         let value = self.discard_derivative(expr)?;
         Ok(self.as_index(value))
@@ -177,21 +240,33 @@ impl Lower<'_> {
     /// What `expr` comes to if it is an index made only of things that never change.
     pub(super) fn fixed_index(&mut self, expr: &Expr) -> Option<Int> {
         match bare(expr) {
-            Expr::Lit(syn::ExprLit { lit: Lit::Int(number), .. }) => number.base10_parse().ok().map(Int::Literal),
+            Expr::Lit(syn::ExprLit {
+                lit: Lit::Int(number),
+                ..
+            }) => number.base10_parse().ok().map(Int::Literal),
             Expr::Binary(binary) => {
                 let op = int_op(&binary.op)?;
-                Some(self.fixed_index(&binary.left)?.apply(op, self.fixed_index(&binary.right)?))
+                Some(
+                    self.fixed_index(&binary.left)?
+                        .apply(op, self.fixed_index(&binary.right)?),
+                )
             }
             Expr::Path(_) if let Some(binding) = self.scope.get(variable_name(expr)?) => {
                 let value = binding.value()?;
-                let var = value.var.filter(|&var| !self.vars[var].mutable && !value.writable)?;
+                let var = value
+                    .var
+                    .filter(|&var| !self.vars[var].mutable && !value.writable)?;
                 (value.ty.is_int() || value.ty.is_unknown()).then_some(Int::Var(var))
             }
             Expr::Field(_) if self.is_fixed_parameter(expr) => {
                 let code = self.verbatim(expr).code;
                 Some(self.read_once(quote_spanned!(expr.span()=> __rt::index(&#code))))
             }
-            Expr::MethodCall(call) if call.method == "len" && self.infer(expr) == Ty::Int && self.is_fixed_parameter(&call.receiver) => {
+            Expr::MethodCall(call)
+                if call.method == "len"
+                    && self.infer(expr) == Ty::Int
+                    && self.is_fixed_parameter(&call.receiver) =>
+            {
                 let code = self.verbatim(expr).code;
                 Some(self.read_once(code))
             }
@@ -204,7 +279,9 @@ impl Lower<'_> {
             return self.is_fixed_parameter(&field.base);
         }
         let variable = variable_name(expr).and_then(|name| self.scope.variable(name));
-        variable.is_some_and(|variable| self.parameters.contains(&variable.var) && variable.value.hold == Hold::Frozen)
+        variable.is_some_and(|variable| {
+            self.parameters.contains(&variable.var) && variable.value.hold == Hold::Frozen
+        })
     }
 
     /// An index that is the same throughout the call, and so is saved once.

@@ -49,7 +49,14 @@ pub struct Variable {
 impl Variable {
     pub fn new(var: VarId, value: Value, name: &Ident) -> Variable {
         let site = Site::of(name);
-        Variable { var, value, site, lenders: Vec::new(), constant_parameter: false, starts_constant: false }
+        Variable {
+            var,
+            value,
+            site,
+            lenders: Vec::new(),
+            constant_parameter: false,
+            starts_constant: false,
+        }
     }
 }
 
@@ -71,14 +78,26 @@ impl Site {
 impl Scope {
     pub fn bind(&mut self, name: &Ident, binding: Binding) {
         let outer = std::mem::take(self);
-        *self = Scope(Some(Rc::new(Entry { name: name.clone(), binding, outer })));
+        *self = Scope(Some(Rc::new(Entry {
+            name: name.clone(),
+            binding,
+            outer,
+        })));
     }
 
     pub fn get(&self, name: &Ident) -> Option<&Binding> {
-        let mut namesakes = self.entries().filter(|entry| entry.name == *name).peekable();
+        let mut namesakes = self
+            .entries()
+            .filter(|entry| entry.name == *name)
+            .peekable();
         let innermost = *namesakes.peek()?;
         let wanted = hygiene(name);
-        Some(&namesakes.find(|entry| hygiene(&entry.name) == wanted).unwrap_or(innermost).binding)
+        Some(
+            &namesakes
+                .find(|entry| hygiene(&entry.name) == wanted)
+                .unwrap_or(innermost)
+                .binding,
+        )
     }
 
     pub fn variable(&self, name: &Ident) -> Option<&Rc<Variable>> {

@@ -32,7 +32,11 @@ pub enum Item {
     Constant(Ty),
     Integer(Option<Run>),
     /// Comes as `(position, item)`.
-    Element { of: Value, view: View, run: Option<Run> },
+    Element {
+        of: Box<Value>,
+        view: View,
+        run: Option<Run>,
+    },
     Pair(Box<Item>, Box<Item>),
     /// Comes as `Ok` from the first of two chained iterators and `Err` from the second.
     Either(Box<Item>, Box<Item>),
@@ -52,7 +56,11 @@ pub struct Run {
 pub enum View {
     One(Ty),
     /// A slice that starts at the position times `stride`.
-    Slice { ty: Ty, stride: Int, len: Option<Int> },
+    Slice {
+        ty: Ty,
+        stride: Int,
+        len: Option<Int>,
+    },
 }
 
 #[derive(Clone)]
@@ -69,16 +77,26 @@ pub enum Stage {
     Zip(Box<Stream>),
 }
 
-const SOURCES: &str = "iter iter_mut into_iter windows chunks chunks_exact chunks_mut chunks_exact_mut drain";
+const SOURCES: &str =
+    "iter iter_mut into_iter windows chunks chunks_exact chunks_mut chunks_exact_mut drain";
 /// No other type of std has these.
 const ITERATOR_ADAPTERS: &str = "enumerate rev skip step_by chain cycle filter_map flat_map scan take_while skip_while map_while";
-const SHARED_ADAPTERS: &str = "map zip filter take copied cloned flatten inspect by_ref fuse peekable";
+const SHARED_ADAPTERS: &str =
+    "map zip filter take copied cloned flatten inspect by_ref fuse peekable";
 
 impl Run {
-    const FROM_ZERO: Run = Run { start: Int::ZERO, step: Int::ONE, descends: false };
+    const FROM_ZERO: Run = Run {
+        start: Int::ZERO,
+        step: Int::ONE,
+        descends: false,
+    };
 
     pub fn at(&self, count: Int) -> Int {
-        let op = if self.descends { IntOp::Subtract } else { IntOp::Add };
+        let op = if self.descends {
+            IntOp::Subtract
+        } else {
+            IntOp::Add
+        };
         self.start.clone().apply(op, count * self.step.clone())
     }
 }
@@ -106,7 +124,9 @@ impl Item {
         match self {
             Item::Mapped(..) => true,
             Item::Copied(inner, _) => inner.calls_closure(),
-            Item::Pair(first, second) | Item::Either(first, second) => first.calls_closure() || second.calls_closure(),
+            Item::Pair(first, second) | Item::Either(first, second) => {
+                first.calls_closure() || second.calls_closure()
+            }
             _ => false,
         }
     }
@@ -114,7 +134,13 @@ impl Item {
 
 impl Stream {
     fn new(source: TokenStream, item: Item, span: Span) -> Stream {
-        Stream { source, item, stages: Vec::new(), end: None, span }
+        Stream {
+            source,
+            item,
+            stages: Vec::new(),
+            end: None,
+            span,
+        }
     }
 
     fn staged(mut self, stage: Stage) -> Stream {
@@ -123,15 +149,29 @@ impl Stream {
     }
 
     /// With one of std's adapters applied to the source.
-    fn adapted(self, name: &syn::Ident, argument: TokenStream, item: impl FnOnce(Item) -> Item) -> Stream {
+    fn adapted(
+        self,
+        name: &syn::Ident,
+        argument: TokenStream,
+        item: impl FnOnce(Item) -> Item,
+    ) -> Stream {
         let source = self.source;
-        Stream::new(quote_spanned!(name.span()=> ::core::iter::Iterator::#name(#source, #argument)), item(self.item), self.span)
+        Stream::new(
+            quote_spanned!(name.span()=> ::core::iter::Iterator::#name(#source, #argument)),
+            item(self.item),
+            self.span,
+        )
     }
 
     /// For an iterator that is advanced from several places.
     pub fn shared(self) -> Stream {
         let source = self.source;
-        Stream { source: quote!(&mut #source), item: self.item.without_runs(), end: None, ..self }
+        Stream {
+            source: quote!(&mut #source),
+            item: self.item.without_runs(),
+            end: None,
+            ..self
+        }
     }
 }
 
@@ -143,14 +183,18 @@ impl Lower<'_> {
             Expr::MethodCall(call) => {
                 let name = call.method.to_string();
                 among(&name, SOURCES)
-                    || among(&name, ITERATOR_ADAPTERS) && (self.may_be_stream(&call.receiver) || name != "scan" && name != "chain")
-                    || (among(&name, SHARED_ADAPTERS) || name == "clone") && self.is_stream(&call.receiver)
+                    || among(&name, ITERATOR_ADAPTERS)
+                        && (self.may_be_stream(&call.receiver) || name != "scan" && name != "chain")
+                    || (among(&name, SHARED_ADAPTERS) || name == "clone")
+                        && self.is_stream(&call.receiver)
             }
             Expr::Call(call) => super::library::iterator_function(call).is_some(),
             Expr::Reference(borrow) => borrow.mutability.is_some() && self.is_stream(&borrow.expr),
             other => {
-                matches!(variable_name(other).and_then(|name| self.scope.get(name)), Some(Binding::Stream(_)))
-                    || matches!(self.infer(other).peeled(), Ty::Iterator(_))
+                matches!(
+                    variable_name(other).and_then(|name| self.scope.get(name)),
+                    Some(Binding::Stream(_))
+                ) || matches!(self.infer(other).peeled(), Ty::Iterator(_))
             }
         }
     }
@@ -167,11 +211,19 @@ impl Lower<'_> {
         self.deeper(span, |this| match bare(expr) {
             Expr::Range(range) => this.range_stream(range),
             Expr::MethodCall(call) if this.takes_apart(call) => this.method_stream(call),
-            Expr::Call(call) if this.is_active(expr) && let Some(name) = super::library::iterator_function(call) => {
+            Expr::Call(call)
+                if this.is_active(expr)
+                    && let Some(name) = super::library::iterator_function(call) =>
+            {
                 this.function_stream(name, call)
             }
-            Expr::Reference(borrow) if this.is_stream(expr) && this.is_active(expr) => this.held_stream(&borrow.expr),
-            other if let Some(Binding::Stream(stream)) = variable_name(other).and_then(|name| this.scope.get(name)) => {
+            Expr::Reference(borrow) if this.is_stream(expr) && this.is_active(expr) => {
+                this.held_stream(&borrow.expr)
+            }
+            other
+                if let Some(Binding::Stream(stream)) =
+                    variable_name(other).and_then(|name| this.scope.get(name)) =>
+            {
                 Ok((**stream).clone())
             }
             other => {
@@ -193,29 +245,56 @@ impl Lower<'_> {
             Expr::Range(_) => true,
             other => among(&name, SOURCES) && self.infer(other).is_sequence(),
         };
-        follows_known && among(&name, "iter windows chunks chunks_exact enumerate zip rev skip take step_by copied")
+        follows_known
+            && among(
+                &name,
+                "iter windows chunks chunks_exact enumerate zip rev skip take step_by copied",
+            )
     }
 
     pub(super) fn stream_over(&mut self, value: Value) -> Stream {
         let span = value.span();
-        let is_borrowed_iterator = matches!(&value.ty, Ty::Exclusive(inner) if matches!(**inner, Ty::Iterator(_)));
-        let value = if value.is_active() && !is_borrowed_iterator { self.keep_for_loop(value) } else { value };
+        let is_borrowed_iterator =
+            matches!(&value.ty, Ty::Exclusive(inner) if matches!(**inner, Ty::Iterator(_)));
+        let value = if value.is_active() && !is_borrowed_iterator {
+            self.keep_for_loop(value)
+        } else {
+            value
+        };
         let code = &value.code;
-        self.elements(quote_spanned!(span=> ::core::iter::IntoIterator::into_iter(#code)), View::One(value.ty.item()), value)
+        self.elements(
+            quote_spanned!(span=> ::core::iter::IntoIterator::into_iter(#code)),
+            View::One(value.ty.item()),
+            value,
+        )
     }
 
     /// A shadow that stays right while a loop runs over the value.
     fn keep_for_loop(&mut self, value: Value) -> Value {
-        if super::value::can_alias(&value) && !matches!(value.shadow, super::Shadow::Parts(_)) { value } else { self.copy(value) }
+        if super::value::can_alias(&value) && !matches!(value.shadow, super::Shadow::Parts(_)) {
+            value
+        } else {
+            self.copy(value)
+        }
     }
 
     fn elements(&mut self, source: TokenStream, view: View, of: Value) -> Stream {
         let span = of.span();
         match view {
-            View::One(ty) if !of.is_active() && of.origin.is_none() => Stream::new(source, Item::Constant(ty), span),
+            View::One(ty) if !of.is_active() && of.origin.is_none() => {
+                Stream::new(source, Item::Constant(ty), span)
+            }
             view => {
-                let item = Item::Element { of, view, run: Some(Run::FROM_ZERO) };
-                Stream::new(quote!(::core::iter::Iterator::enumerate(#source)), item, span)
+                let item = Item::Element {
+                    of: Box::new(of),
+                    view,
+                    run: Some(Run::FROM_ZERO),
+                };
+                Stream::new(
+                    quote!(::core::iter::Iterator::enumerate(#source)),
+                    item,
+                    span,
+                )
             }
         }
     }
@@ -227,14 +306,34 @@ impl Lower<'_> {
             if let Some(literal @ Int::Literal(_)) = formula {
                 return Ok(Some((value.code, literal)));
             }
-            let value = Value { ty: Ty::Int, ..value };
-            let code = if value.var.is_some_and(|var| !self.vars[var].mutable) { value } else { self.evaluate(value.code, Ty::Int) };
-            Ok(Some((code.code, formula.or(code.var.map(Int::Var)).unwrap_or(Int::ZERO))))
+            let value = Value {
+                ty: Ty::Int,
+                ..value
+            };
+            let code = if value.var.is_some_and(|var| !self.vars[var].mutable) {
+                value
+            } else {
+                self.evaluate(value.code, Ty::Int)
+            };
+            Ok(Some((
+                code.code,
+                formula.or(code.var.map(Int::Var)).unwrap_or(Int::ZERO),
+            )))
         };
-        let ((start, first), (end, last)) = (bound(&range.start)?.unzip(), bound(&range.end)?.unzip());
-        let (limits, is_whole) = (range.limits, first == Some(Int::ZERO) && matches!(range.limits, syn::RangeLimits::HalfOpen(_)));
-        let item = Item::Integer(first.map(|start| Run { start, ..Run::FROM_ZERO }));
-        Ok(Stream { end: last.filter(|_| is_whole), ..Stream::new(quote!(#start #limits #end), item, range.span()) })
+        let ((start, first), (end, last)) =
+            (bound(&range.start)?.unzip(), bound(&range.end)?.unzip());
+        let (limits, is_whole) = (
+            range.limits,
+            first == Some(Int::ZERO) && matches!(range.limits, syn::RangeLimits::HalfOpen(_)),
+        );
+        let item = Item::Integer(first.map(|start| Run {
+            start,
+            ..Run::FROM_ZERO
+        }));
+        Ok(Stream {
+            end: last.filter(|_| is_whole),
+            ..Stream::new(quote!(#start #limits #end), item, range.span())
+        })
     }
 
     fn function_stream(&mut self, name: &str, call: &syn::ExprCall) -> Result<Stream> {
@@ -247,14 +346,24 @@ impl Lower<'_> {
             }
             ("once", [item]) => quote_spanned!(span=> [#item].into_iter()),
             ("repeat", [item]) => quote_spanned!(span=> [#item].into_iter().cycle()),
-            ("repeat_n", [item, count]) => quote_spanned!(span=> [#item].into_iter().cycle().take(#count)),
+            ("repeat_n", [item, count]) => {
+                quote_spanned!(span=> [#item].into_iter().cycle().take(#count))
+            }
             ("repeat_with", [make]) => quote_spanned!(span=> (0usize..).map(|_| (#make)())),
-            ("successors", [first, next]) => quote_spanned!(span=> (0usize..).scan(#first, |__state, _| {
-                let __current = ::core::mem::replace(__state, None)?;
-                *__state = (#next)(&__current);
-                Some(__current)
-            })),
-            _ => return Err(super::refuse(call, "into this iterator", "use a `for` loop")),
+            ("successors", [first, next]) => {
+                quote_spanned!(span=> (0usize..).scan(#first, |__state, _| {
+                    let __current = ::core::mem::replace(__state, None)?;
+                    *__state = (#next)(&__current);
+                    Some(__current)
+                }))
+            }
+            _ => {
+                return Err(super::refuse(
+                    call,
+                    "into this iterator",
+                    "use a `for` loop",
+                ));
+            }
         };
         self.stream(&syn::parse2(chain)?)
     }
@@ -274,22 +383,45 @@ impl Lower<'_> {
             let value = self.keep_for_loop(value);
             self.check_no_namesake(&value, name);
             let code = &value.code;
-            return Ok(self.elements(quote_spanned!(span=> #code.#name()), View::One(value.ty.item()), value));
+            return Ok(self.elements(
+                quote_spanned!(span=> #code.#name()),
+                View::One(value.ty.item()),
+                value,
+            ));
         }
         let (place, exclusive) = (self.place(receiver, false)?, text.ends_with("_mut"));
-        let place = if exclusive && place.fresh { self.scratch(place) } else { self.whole(place) };
+        let place = if exclusive && place.fresh {
+            self.scratch(place)
+        } else {
+            self.whole(place)
+        };
         self.check_no_namesake(&place, name);
         let (code, element) = (place.code.clone(), place.ty.element());
-        let borrowed = place.clone().seen_as(quote!(&#code), place.ty.peeled().clone().borrowed(exclusive));
-        let of = if exclusive || super::value::can_alias(&borrowed) { borrowed } else { self.copy(borrowed) };
+        let borrowed = place.clone().seen_as(
+            quote!(&#code),
+            place.ty.peeled().clone().borrowed(exclusive),
+        );
+        let of = if exclusive || super::value::can_alias(&borrowed) {
+            borrowed
+        } else {
+            self.copy(borrowed)
+        };
         let Some(size) = call.args.first() else {
-            let item = if place.ty.is_sequence() || exclusive { element.borrowed(exclusive) } else { Ty::Unknown };
+            let item = if place.ty.is_sequence() || exclusive {
+                element.borrowed(exclusive)
+            } else {
+                Ty::Unknown
+            };
             return Ok(self.elements(quote_spanned!(span=> #code.#name()), View::One(item), of));
         };
         let size = self.index(size)?;
         let view = View::Slice {
             ty: element.sequence().borrowed(exclusive),
-            stride: if text == "windows" { Int::ONE } else { size.clone() },
+            stride: if text == "windows" {
+                Int::ONE
+            } else {
+                size.clone()
+            },
             len: (text == "windows" || text.contains("exact")).then(|| size.clone()),
         };
         let size = size.code(&self.vars, span);
@@ -306,49 +438,76 @@ impl Lower<'_> {
         }
         let stream = self.stream(&call.receiver)?;
         let is_direct = stream.stages.is_empty();
-        Ok(match (text.as_str(), &call.args.iter().collect::<Vec<_>>()[..]) {
-            ("fuse", []) => stream,
-            ("clone", []) => {
-                let source = &stream.source;
-                Stream { source: quote_spanned!(name.span()=> ::core::clone::Clone::clone(&(#source))), ..stream }
-            }
-            ("peekable", []) => {
-                // Peeking rebuilds an item, which must not run the user's closures a second time.
-                let is_settled = is_direct && !stream.item.calls_closure();
-                let stream = if is_settled { stream } else { self.collect(&stream).map(|items| self.stream_over(items))? };
-                stream.adapted(name, quote!(), |item| item)
-            }
-            ("map", [closure]) if is_direct => {
-                Stream { item: Item::Mapped(Box::new(stream.item), self.callable(closure)?), ..stream }
-            }
-            ("copied" | "cloned", []) if is_direct => Stream { item: Item::Copied(Box::new(stream.item), name.clone()), ..stream },
-            ("copied" | "cloned", []) => stream.staged(Stage::Copied(name.clone())),
-            ("enumerate", []) if is_direct => {
-                stream.adapted(name, quote!(), |item| Item::Pair(Box::new(Item::Integer(Some(Run::FROM_ZERO))), Box::new(item)))
-            }
-            ("enumerate", []) => stream.staged(Stage::Enumerate),
-            ("flatten", []) => stream.staged(Stage::Flatten),
-            ("zip", [other]) => {
-                let other = self.stream(other)?;
-                self.zip(stream, other, name.span())?
-            }
-            ("chain", [other]) => {
-                let (first, second) = (self.direct(stream)?, self.stream(other)?);
-                let second = self.direct(second)?;
-                let (a, b) = (first.source, second.source);
-                let item = Item::Either(Box::new(first.item), Box::new(second.item)).without_runs();
-                Stream::new(quote!(__rt::either(#a, #b)), item, first.span)
-            }
-            ("cycle", []) => self.direct(stream)?.adapted(name, quote!(), Item::without_runs),
-            ("rev", []) => self.reversed(stream, name)?,
-            ("skip" | "take" | "step_by", [count]) => self.thinned(stream, name, count)?,
-            ("scan", [start, closure]) => {
-                let start = self.expr(start)?;
-                stream.staged(Stage::Scan(self.keep(start), self.callable(closure)?))
-            }
-            (_, [closure]) => stream.staged(Stage::Adapter(name.clone(), self.callable(closure)?)),
-            _ => return Err(super::refuse(name, "through this adapter", "use a `for` loop")),
-        })
+        Ok(
+            match (text.as_str(), &call.args.iter().collect::<Vec<_>>()[..]) {
+                ("fuse", []) => stream,
+                ("clone", []) => {
+                    let source = &stream.source;
+                    Stream {
+                        source: quote_spanned!(name.span()=> ::core::clone::Clone::clone(&(#source))),
+                        ..stream
+                    }
+                }
+                ("peekable", []) => {
+                    // Peeking rebuilds an item, which must not run the user's closures a second time.
+                    let is_settled = is_direct && !stream.item.calls_closure();
+                    let stream = if is_settled {
+                        stream
+                    } else {
+                        self.collect(&stream).map(|items| self.stream_over(items))?
+                    };
+                    stream.adapted(name, quote!(), |item| item)
+                }
+                ("map", [closure]) if is_direct => Stream {
+                    item: Item::Mapped(Box::new(stream.item), self.callable(closure)?),
+                    ..stream
+                },
+                ("copied" | "cloned", []) if is_direct => Stream {
+                    item: Item::Copied(Box::new(stream.item), name.clone()),
+                    ..stream
+                },
+                ("copied" | "cloned", []) => stream.staged(Stage::Copied(name.clone())),
+                ("enumerate", []) if is_direct => stream.adapted(name, quote!(), |item| {
+                    Item::Pair(
+                        Box::new(Item::Integer(Some(Run::FROM_ZERO))),
+                        Box::new(item),
+                    )
+                }),
+                ("enumerate", []) => stream.staged(Stage::Enumerate),
+                ("flatten", []) => stream.staged(Stage::Flatten),
+                ("zip", [other]) => {
+                    let other = self.stream(other)?;
+                    self.zip(stream, other, name.span())?
+                }
+                ("chain", [other]) => {
+                    let (first, second) = (self.direct(stream)?, self.stream(other)?);
+                    let second = self.direct(second)?;
+                    let (a, b) = (first.source, second.source);
+                    let item =
+                        Item::Either(Box::new(first.item), Box::new(second.item)).without_runs();
+                    Stream::new(quote!(__rt::either(#a, #b)), item, first.span)
+                }
+                ("cycle", []) => self
+                    .direct(stream)?
+                    .adapted(name, quote!(), Item::without_runs),
+                ("rev", []) => self.reversed(stream, name)?,
+                ("skip" | "take" | "step_by", [count]) => self.thinned(stream, name, count)?,
+                ("scan", [start, closure]) => {
+                    let start = self.expr(start)?;
+                    stream.staged(Stage::Scan(self.keep(start), self.callable(closure)?))
+                }
+                (_, [closure]) => {
+                    stream.staged(Stage::Adapter(name.clone(), self.callable(closure)?))
+                }
+                _ => {
+                    return Err(super::refuse(
+                        name,
+                        "through this adapter",
+                        "use a `for` loop",
+                    ));
+                }
+            },
+        )
     }
 
     fn zip(&mut self, first: Stream, second: Stream, span: Span) -> Result<Stream> {
@@ -357,18 +516,31 @@ impl Lower<'_> {
             return Ok(first.staged(Stage::Zip(Box::new(second))));
         }
         let name = syn::Ident::new("zip", span);
-        Ok(first.adapted(&name, second.source, |item| Item::Pair(Box::new(item), Box::new(second.item))))
+        Ok(first.adapted(&name, second.source, |item| {
+            Item::Pair(Box::new(item), Box::new(second.item))
+        }))
     }
 
     fn reversed(&mut self, stream: Stream, name: &syn::Ident) -> Result<Stream> {
         let stream = self.direct(stream)?;
         let source = self.evaluate(stream.source, Ty::Unknown).code;
-        let count = self.evaluate(quote!(::core::iter::Iterator::size_hint(&#source).0), Ty::Int);
+        let count = self.evaluate(
+            quote!(::core::iter::Iterator::size_hint(&#source).0),
+            Ty::Int,
+        );
         let last = self.as_index(count).apply(IntOp::Excess, Int::ONE);
-        Ok(Stream { source, ..stream }.adapted(name, quote!(), |mut item| {
-            item.change_runs(&|run| Some(Run { start: run.at(last.clone()), descends: !run.descends, ..run }));
-            item
-        }))
+        Ok(
+            Stream { source, ..stream }.adapted(name, quote!(), |mut item| {
+                item.change_runs(&|run| {
+                    Some(Run {
+                        start: run.at(last.clone()),
+                        descends: !run.descends,
+                        ..run
+                    })
+                });
+                item
+            }),
+        )
     }
 
     /// `skip`, `take` or `step_by`
@@ -377,13 +549,25 @@ impl Lower<'_> {
         let code = count.code(&self.vars, name.span());
         if !stream.stages.is_empty() || name != "take" && stream.item.calls_closure() {
             let count = Value::plain(quote!((#code)), Ty::Int);
-            let stage = if name == "skip" { Stage::Skip } else if name == "take" { Stage::Take } else { Stage::StepBy };
+            let stage = if name == "skip" {
+                Stage::Skip
+            } else if name == "take" {
+                Stage::Take
+            } else {
+                Stage::StepBy
+            };
             return Ok(stream.staged(stage(count)));
         }
         Ok(stream.adapted(name, code, |mut item| {
             item.change_runs(&|run| match name.to_string().as_str() {
-                "skip" => Some(Run { start: run.at(count.clone()), ..run }),
-                "step_by" => Some(Run { step: run.step * count.clone(), ..run }),
+                "skip" => Some(Run {
+                    start: run.at(count.clone()),
+                    ..run
+                }),
+                "step_by" => Some(Run {
+                    step: run.step * count.clone(),
+                    ..run
+                }),
                 _ => Some(run),
             });
             item
@@ -403,12 +587,24 @@ impl Lower<'_> {
     pub(super) fn held_stream(&mut self, expr: &Expr) -> Result<Stream> {
         match variable_name(expr).and_then(|name| self.scope.get(name)) {
             Some(Binding::Stream(stream)) => Ok((**stream).clone().shared()),
-            Some(_) if self.is_active(expr) => Err(super::refuse(expr, "through this iterator", "bind it with `let mut` first")),
+            Some(_) if self.is_active(expr) => Err(super::refuse(
+                expr,
+                "through this iterator",
+                "bind it with `let mut` first",
+            )),
             _ => {
                 let stream = self.stream(expr)?;
                 let stream = self.direct(stream)?;
                 let is_place = super::place::is_place(expr);
-                Ok(if is_place { Stream { source: self.verbatim(expr).code, ..stream } } else { self.stored(stream) }.shared())
+                Ok(if is_place {
+                    Stream {
+                        source: self.verbatim(expr).code,
+                        ..stream
+                    }
+                } else {
+                    self.stored(stream)
+                }
+                .shared())
             }
         }
     }
@@ -430,10 +626,18 @@ impl Lower<'_> {
         Ok(true)
     }
 
-    pub(super) fn bind_stream_value(&mut self, binder: &PatIdent, mut stream: Stream) -> Result<()> {
+    pub(super) fn bind_stream_value(
+        &mut self,
+        binder: &PatIdent,
+        mut stream: Stream,
+    ) -> Result<()> {
         if binder.mutability.is_some() {
             stream = self.direct(stream)?;
-            stream = Stream { item: stream.item.without_runs(), end: None, ..stream };
+            stream = Stream {
+                item: stream.item.without_runs(),
+                end: None,
+                ..stream
+            };
         }
         let stream = self.stored(stream);
         self.scope.bind(&binder.ident, stream.into());

@@ -18,7 +18,9 @@ use super::{Lower, Value, closure::Closure, macros, stream::Stream};
 use crate::ir::{FlowKind, Stmt, Ty};
 
 pub fn is_intrinsic(call: &Macro) -> bool {
-    ["__plain", "__view", "__flow", "__shift", "__swap", "__add"].iter().any(|name| call.path.is_ident(name))
+    ["__plain", "__view", "__flow", "__shift", "__swap", "__add"]
+        .iter()
+        .any(|name| call.path.is_ident(name))
 }
 
 impl From<Value> for Binding {
@@ -41,34 +43,70 @@ impl From<Stream> for Binding {
 
 impl Lower<'_> {
     /// Lowers `code`, in which nothing is in scope but `operands`.
-    pub(super) fn template<'n>(&mut self, code: TokenStream, operands: impl IntoIterator<Item = (&'n str, Binding)>) -> Result<Value> {
+    pub(super) fn template<'n>(
+        &mut self,
+        code: TokenStream,
+        operands: impl IntoIterator<Item = (&'n str, Binding)>,
+    ) -> Result<Value> {
         let mut scope = Scope::default();
         for (name, operand) in operands {
             scope.bind(&Ident::new(name, code.span()), operand);
         }
         let stmts = syn::parse::Parser::parse2(syn::Block::parse_within, code)?;
         let value = self.in_scope(scope, |this| this.statements(&stmts, &Ty::Unknown));
-        value.map(|value| if value.code.is_empty() { Value::unit() } else { value })
+        value.map(|value| {
+            if value.code.is_empty() {
+                Value::unit()
+            } else {
+                value
+            }
+        })
     }
 
     pub(super) fn intrinsic(&mut self, call: &Macro) -> Result<Value> {
-        let name = call.path.get_ident().map(Ident::to_string).unwrap_or_default();
-        match (name.as_str(), &macros::arguments(call).unwrap_or_default()[..]) {
+        let name = call
+            .path
+            .get_ident()
+            .map(Ident::to_string)
+            .unwrap_or_default();
+        match (
+            name.as_str(),
+            &macros::arguments(call).unwrap_or_default()[..],
+        ) {
             ("__plain", [code]) => Ok(self.plain(code)),
             ("__view", [code, shape]) => {
                 let (shape, value) = (self.shape(shape)?, self.plain(code));
                 if let Some(var) = value.var {
                     self.vars[var].ty = shape.ty.clone();
                 }
-                let shadow = if shape.ty.is_inert() { super::Shadow::None } else { shape.shadow };
-                Ok(Value { code: value.code, var: value.var, fresh: false, fields: None, shadow, ..shape })
+                let shadow = if shape.ty.is_inert() {
+                    super::Shadow::None
+                } else {
+                    shape.shadow
+                };
+                Ok(Value {
+                    code: value.code,
+                    var: value.var,
+                    fresh: false,
+                    fields: None,
+                    shadow,
+                    ..shape
+                })
             }
             ("__add", [total, term]) => {
                 let (term, place) = (self.expr(term)?, self.place(total, true)?);
                 self.write_shadow(total, &place, &term);
                 let (sum, code) = (&place.code, term.code.clone());
-                let number = Value { code: quote::quote_spanned!(call.span()=> __rt::number(&#sum, #code)), ..term };
-                self.accumulate(&place, syn::BinOp::AddAssign(syn::Token![+=](call.span())), number, FlowKind::Add);
+                let number = Value {
+                    code: quote::quote_spanned!(call.span()=> __rt::number(&#sum, #code)),
+                    ..term
+                };
+                self.accumulate(
+                    &place,
+                    syn::BinOp::AddAssign(syn::Token![+=](call.span())),
+                    number,
+                    FlowKind::Add,
+                );
                 Ok(Value::unit())
             }
             ("__swap", [first, second]) => {
@@ -79,26 +117,56 @@ impl Lower<'_> {
             (_, [target, source]) => {
                 let (mut value, place) = (self.shape(source)?, self.shape(target)?);
                 self.write_shadow(target, &place, &value);
-                let kind = if name == "__shift" { FlowKind::Move } else { FlowKind::Copy };
+                let kind = if name == "__shift" {
+                    FlowKind::Move
+                } else {
+                    FlowKind::Copy
+                };
                 let from = self.place_of(&mut value);
-                self.flow_over(&place.shadow, from, kind, place.ty.has_unknown(), call.span());
+                self.flow_over(
+                    &place.shadow,
+                    from,
+                    kind,
+                    place.ty.has_unknown(),
+                    call.span(),
+                );
                 Ok(Value::unit())
             }
-            _ => Err(Error::new_spanned(call, "this macro is internal to #[differentiate]")),
+            _ => Err(Error::new_spanned(
+                call,
+                "this macro is internal to #[differentiate]",
+            )),
         }
     }
 
     fn swap_shadows(&mut self, first: &mut Value, second: &mut Value, span: proc_macro2::Span) {
-        let (Some(one), Some(other)) = (self.place_of(first), self.place_of(second)) else { return };
+        let (Some(one), Some(other)) = (self.place_of(first), self.place_of(second)) else {
+            return;
+        };
         let spare = self.temporary("swapped", Ty::Unknown, span);
-        self.stmts.push(Stmt::Declare(spare, Some(super::value::value_type(first))));
-        self.flow_into(spare.into(), &super::Shadow::At(one), FlowKind::Move, false, span);
+        self.stmts
+            .push(Stmt::Declare(spare, Some(super::value::value_type(first))));
+        self.flow_into(
+            spare.into(),
+            &super::Shadow::At(one),
+            FlowKind::Move,
+            false,
+            span,
+        );
         self.flow_over(&first.shadow, Some(other), FlowKind::Move, true, span);
-        self.flow_over(&second.shadow, Some(spare.into()), FlowKind::Move, true, span);
+        self.flow_over(
+            &second.shadow,
+            Some(spare.into()),
+            FlowKind::Move,
+            true,
+            span,
+        );
     }
 
     fn write_shadow(&mut self, target: &Expr, place: &Value, value: &Value) {
-        if value.is_active() && super::effects::root(target).is_some_and(|name| self.scope.variable(name).is_some()) {
+        if value.is_active()
+            && super::effects::root(target).is_some_and(|name| self.scope.variable(name).is_some())
+        {
             self.vary(target, place, true);
         }
     }
@@ -107,9 +175,18 @@ impl Lower<'_> {
     fn shape(&mut self, shape: &Expr) -> Result<Value> {
         let outer = std::mem::replace(&mut self.is_shape, true);
         let value = match shape {
-            Expr::Tuple(tuple) => tuple.elems.iter().map(|field| self.shape(field)).collect::<Result<_>>().map(Value::tuple),
+            Expr::Tuple(tuple) => tuple
+                .elems
+                .iter()
+                .map(|field| self.shape(field))
+                .collect::<Result<_>>()
+                .map(Value::tuple),
             Expr::Call(some) => self.shape(&some.args[0]).map(|held| {
-                Value::aggregate(held.code.clone(), held.ty.clone().optional(), &[(vec![crate::ir::Step::PAYLOAD], held)])
+                Value::aggregate(
+                    held.code.clone(),
+                    held.ty.clone().optional(),
+                    &[(vec![crate::ir::Step::PAYLOAD], held)],
+                )
             }),
             other => self.place(other, true),
         };

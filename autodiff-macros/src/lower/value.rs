@@ -5,7 +5,9 @@ use quote::{ToTokens, quote};
 use syn::spanned::Spanned;
 
 use super::Lower;
-use crate::ir::{Arm, Block, Branch, Flow, FlowKind, Form, Place, Plain, ShadowType, Step, Stmt, Ty, VarId};
+use crate::ir::{
+    Arm, Block, Branch, Flow, FlowKind, Form, Place, Plain, ShadowType, Step, Stmt, Ty, VarId,
+};
 
 #[derive(Clone, Default)]
 pub struct Value {
@@ -52,7 +54,11 @@ pub enum Hold {
 
 impl Value {
     pub fn plain(code: impl ToTokens, ty: Ty) -> Value {
-        Value { code: code.into_token_stream(), ty, ..Value::default() }
+        Value {
+            code: code.into_token_stream(),
+            ty,
+            ..Value::default()
+        }
     }
 
     pub fn unit() -> Value {
@@ -66,15 +72,28 @@ impl Value {
             shadow.insert(path, part.shadow.clone());
         }
         let active = parts.iter().filter(|(_, part)| part.is_active());
-        let hold = active.map(|(_, part)| part.hold).fold(Hold::Frozen, |a, b| if a > b { a } else { b });
-        Value { shadow, hold, ..Value::plain(code, ty) }
+        let hold = active
+            .map(|(_, part)| part.hold)
+            .fold(Hold::Frozen, |a, b| if a > b { a } else { b });
+        Value {
+            shadow,
+            hold,
+            ..Value::plain(code, ty)
+        }
     }
 
     pub fn tuple(fields: Vec<Value>) -> Value {
         let codes = fields.iter().map(|field| &field.code);
         let ty = Ty::Tuple(fields.iter().map(|field| field.ty.clone()).collect());
-        let parts: Vec<_> = fields.iter().enumerate().map(|(i, field)| (vec![Step::position(i)], field.clone())).collect();
-        Value { fields: Some(fields.clone()), ..Value::aggregate(quote!((#(#codes,)*)), ty, &parts) }
+        let parts: Vec<_> = fields
+            .iter()
+            .enumerate()
+            .map(|(i, field)| (vec![Step::position(i)], field.clone()))
+            .collect();
+        Value {
+            fields: Some(fields.clone()),
+            ..Value::aggregate(quote!((#(#codes,)*)), ty, &parts)
+        }
     }
 
     pub fn is_active(&self) -> bool {
@@ -83,19 +102,45 @@ impl Value {
 
     /// The same derivative under other code: a borrow, a dereference, a copy.
     pub fn seen_as(self, code: TokenStream, ty: Ty) -> Value {
-        let shadow = if ty.is_inert() { Shadow::None } else { self.shadow };
-        Value { code, ty, shadow, var: None, fresh: false, fields: None, ..self }
+        let shadow = if ty.is_inert() {
+            Shadow::None
+        } else {
+            self.shadow
+        };
+        Value {
+            code,
+            ty,
+            shadow,
+            var: None,
+            fresh: false,
+            fields: None,
+            ..self
+        }
     }
 
     pub fn part(self, step: Step, code: TokenStream, ty: Ty) -> Value {
         let is_positional = matches!(step, Step::Index(_) | Step::Range(..));
-        let origin = self.origin.clone().filter(|_| is_positional).map(|origin| origin.then(step.clone()));
+        let origin = self
+            .origin
+            .clone()
+            .filter(|_| is_positional)
+            .map(|origin| origin.then(step.clone()));
         let shadow = self.shadow.clone().then(&step);
-        Value { shadow, origin, ..self }.seen_as(code, ty)
+        Value {
+            shadow,
+            origin,
+            ..self
+        }
+        .seen_as(code, ty)
     }
 
     pub fn constant(self) -> Value {
-        Value { shadow: Shadow::None, fields: None, fresh: false, ..self }
+        Value {
+            shadow: Shadow::None,
+            fields: None,
+            fresh: false,
+            ..self
+        }
     }
 
     pub fn span(&self) -> Span {
@@ -108,10 +153,18 @@ impl Shadow {
         match self {
             Shadow::None => Shadow::None,
             Shadow::At(place) => Shadow::At(place.then(step.clone())),
-            Shadow::Parts(parts) => parts.into_iter().find(|(at, _)| at == step).map(|(_, part)| part).unwrap_or_default(),
-            Shadow::Choice(which, choices) => {
-                Shadow::Choice(which, choices.into_iter().map(|choice| choice.then(step)).collect())
-            }
+            Shadow::Parts(parts) => parts
+                .into_iter()
+                .find(|(at, _)| at == step)
+                .map(|(_, part)| part)
+                .unwrap_or_default(),
+            Shadow::Choice(which, choices) => Shadow::Choice(
+                which,
+                choices
+                    .into_iter()
+                    .map(|choice| choice.then(step))
+                    .collect(),
+            ),
         }
     }
 
@@ -126,10 +179,13 @@ impl Shadow {
             *self = Shadow::Parts(Vec::new());
         }
         let Shadow::Parts(parts) = self else { return };
-        let position = parts.iter().position(|(at, _)| at == step).unwrap_or_else(|| {
-            parts.push((step.clone(), Shadow::None));
-            parts.len() - 1
-        });
+        let position = parts
+            .iter()
+            .position(|(at, _)| at == step)
+            .unwrap_or_else(|| {
+                parts.push((step.clone(), Shadow::None));
+                parts.len() - 1
+            });
         parts[position].1.insert(rest, part);
     }
 
@@ -147,12 +203,19 @@ impl Lower<'_> {
     /// Evaluates plain code now, into a temporary without a shadow.
     pub(super) fn evaluate(&mut self, code: TokenStream, ty: Ty) -> Value {
         let var = self.temporary("v", ty, code.span());
-        self.stmts.push(Stmt::Plain(Plain { result: Some(var), code, ..Plain::default() }));
+        self.stmts.push(Stmt::Plain(Plain {
+            result: Some(var),
+            code,
+            ..Plain::default()
+        }));
         self.fresh_value(var, false)
     }
 
     pub(super) fn fresh_value(&self, var: VarId, tracked: bool) -> Value {
-        Value { fresh: true, ..self.variable_value(var, tracked) }
+        Value {
+            fresh: true,
+            ..self.variable_value(var, tracked)
+        }
     }
 
     /// Evaluates `value` now, into a temporary with its own copy of the derivative.
@@ -171,8 +234,13 @@ impl Lower<'_> {
     /// Declares the shadow of `var`, which has just been initialised from `value`.
     pub(super) fn give_shadow(&mut self, var: VarId, value: &Value) {
         let name = self.name(var);
-        self.stmts.push(Stmt::Declare(var, Some(ShadowType::OfValue(quote!(#name)))));
-        let kind = if value.fresh { FlowKind::Move } else { FlowKind::Copy };
+        self.stmts
+            .push(Stmt::Declare(var, Some(ShadowType::OfValue(quote!(#name)))));
+        let kind = if value.fresh {
+            FlowKind::Move
+        } else {
+            FlowKind::Copy
+        };
         // A copy of unknown type may be a `&mut`, and writes through it would go unseen.
         let checked = value.writable && value.ty.has_unknown() || value.ty.has_exclusive();
         self.flow_into(var.into(), &value.shadow, kind, checked, name.span());
@@ -187,12 +255,22 @@ impl Lower<'_> {
             return value;
         }
         let kept = self.evaluate(value.code.clone(), value.ty.clone());
-        Value { code: kept.code, var: kept.var, fresh: false, fields: None, ..value }
+        Value {
+            code: kept.code,
+            var: kept.var,
+            fresh: false,
+            fields: None,
+            ..value
+        }
     }
 
     /// `value` with its derivative in one place, which a run-time index can step into.
     pub(super) fn whole(&mut self, value: Value) -> Value {
-        if matches!(value.shadow, Shadow::Parts(_)) { self.copy(value) } else { value }
+        if matches!(value.shadow, Shadow::Parts(_)) {
+            self.copy(value)
+        } else {
+            value
+        }
     }
 
     /// The one place that holds the derivative of `value` right now.
@@ -203,8 +281,15 @@ impl Lower<'_> {
             Shadow::Parts(_) => *value = self.copy(value.clone()),
             Shadow::Choice(..) => {
                 let gathered = self.temporary("chosen", value.ty.peeled().clone(), value.span());
-                self.stmts.push(Stmt::Declare(gathered, Some(value_type(value))));
-                self.flow_into(gathered.into(), &value.shadow, FlowKind::Copy, false, value.span());
+                self.stmts
+                    .push(Stmt::Declare(gathered, Some(value_type(value))));
+                self.flow_into(
+                    gathered.into(),
+                    &value.shadow,
+                    FlowKind::Copy,
+                    false,
+                    value.span(),
+                );
                 return Some(gathered.into());
             }
         }
@@ -212,13 +297,32 @@ impl Lower<'_> {
     }
 
     /// Fills a shadow that is still zero.
-    pub(super) fn flow_into(&mut self, to: Place, from: &Shadow, kind: FlowKind, checked: bool, span: Span) {
+    pub(super) fn flow_into(
+        &mut self,
+        to: Place,
+        from: &Shadow,
+        kind: FlowKind,
+        checked: bool,
+        span: Span,
+    ) {
         match from {
             Shadow::None => {}
-            Shadow::At(from) => self.stmts.push(Stmt::Flow(Flow { to, from: Some(from.clone()), kind, checked, span })),
+            Shadow::At(from) => self.stmts.push(Stmt::Flow(Flow {
+                to,
+                from: Some(from.clone()),
+                kind,
+                checked,
+                span,
+            })),
             Shadow::Parts(parts) => {
                 for (step, part) in parts {
-                    self.flow_into(to.clone().then(step.clone()), part, FlowKind::Copy, checked, span);
+                    self.flow_into(
+                        to.clone().then(step.clone()),
+                        part,
+                        FlowKind::Copy,
+                        checked,
+                        span,
+                    );
                 }
             }
             Shadow::Choice(which, choices) => self.for_choice(*which, choices, |this, choice| {
@@ -228,13 +332,32 @@ impl Lower<'_> {
     }
 
     /// Overwrites or adds to a shadow that is in use.
-    pub(super) fn flow_over(&mut self, to: &Shadow, from: Option<Place>, kind: FlowKind, checked: bool, span: Span) {
+    pub(super) fn flow_over(
+        &mut self,
+        to: &Shadow,
+        from: Option<Place>,
+        kind: FlowKind,
+        checked: bool,
+        span: Span,
+    ) {
         match to {
             Shadow::None => {}
-            Shadow::At(to) => self.stmts.push(Stmt::Flow(Flow { to: to.clone(), from, kind, checked, span })),
+            Shadow::At(to) => self.stmts.push(Stmt::Flow(Flow {
+                to: to.clone(),
+                from,
+                kind,
+                checked,
+                span,
+            })),
             Shadow::Parts(parts) => {
                 for (step, part) in parts {
-                    self.flow_over(part, from.clone().map(|from| from.then(step.clone())), kind, checked, span);
+                    self.flow_over(
+                        part,
+                        from.clone().map(|from| from.then(step.clone())),
+                        kind,
+                        checked,
+                        span,
+                    );
                 }
             }
             Shadow::Choice(which, choices) => self.for_choice(*which, choices, |this, choice| {
@@ -243,19 +366,39 @@ impl Lower<'_> {
         }
     }
 
-    fn for_choice(&mut self, which: VarId, choices: &[Shadow], mut build: impl FnMut(&mut Self, &Shadow)) {
+    fn for_choice(
+        &mut self,
+        which: VarId,
+        choices: &[Shadow],
+        mut build: impl FnMut(&mut Self, &Shadow),
+    ) {
         let span = self.name(which).span();
         let mut arms = Vec::new();
         for (index, choice) in choices.iter().chain([&Shadow::None]).enumerate() {
             let outer = std::mem::take(&mut self.stmts);
             build(self, choice);
-            let block = Block { stmts: std::mem::replace(&mut self.stmts, outer), tail: quote!() };
+            let block = Block {
+                stmts: std::mem::replace(&mut self.stmts, outer),
+                tail: quote!(),
+            };
             let number = Literal::usize_unsuffixed(index + 1);
-            let pattern = if index < choices.len() { quote!(#number) } else { quote!(_) };
-            arms.push(Arm { flag: self.temporary("took", Ty::Discrete, span), pattern, block });
+            let pattern = if index < choices.len() {
+                quote!(#number)
+            } else {
+                quote!(_)
+            };
+            arms.push(Arm {
+                flag: self.temporary("took", Ty::Discrete, span),
+                pattern,
+                block,
+            });
         }
         let result = self.temporary("v", Ty::UNIT, span);
-        self.stmts.push(Stmt::Branch(Branch { result, form: Form::Match(self.name(which).into_token_stream()), arms }));
+        self.stmts.push(Stmt::Branch(Branch {
+            result,
+            form: Form::Match(self.name(which).into_token_stream()),
+            arms,
+        }));
     }
 }
 
@@ -265,12 +408,19 @@ pub fn can_alias(value: &Value) -> bool {
         Shadow::None => true,
         _ if value.ty.has_exclusive() => true,
         Shadow::Parts(_) => false,
-        _ => value.hold == Hold::Frozen || value.hold == Hold::Owned && matches!(value.ty, Ty::Shared(_)),
+        _ => {
+            value.hold == Hold::Frozen
+                || value.hold == Hold::Owned && matches!(value.ty, Ty::Shared(_))
+        }
     }
 }
 
 /// The type of the shadow of `value`, which is that of its target if it is a `&mut`.
 pub fn value_type(value: &Value) -> ShadowType {
     let code = &value.code;
-    ShadowType::OfValue(if matches!(value.ty, Ty::Exclusive(_)) { quote!(*#code) } else { quote!(#code) })
+    ShadowType::OfValue(if matches!(value.ty, Ty::Exclusive(_)) {
+        quote!(*#code)
+    } else {
+        quote!(#code)
+    })
 }

@@ -20,12 +20,19 @@ impl Lower<'_> {
         let mut copier = Copier::new(&self.scope, &self.targets, expr);
         let mut expr = expr.clone();
         copier.visit_expr_mut(&mut expr);
-        Copied { code: expr.into_token_stream(), exits: copier.exits }
+        Copied {
+            code: expr.into_token_stream(),
+            exits: copier.exits,
+        }
     }
 
     pub(super) fn verbatim_tokens(&self, tokens: TokenStream) -> TokenStream {
         let free = Uses::of(&parse_quote_spanned!(tokens.span()=> any!(; #tokens))).names;
-        Copier { free, ..Copier::new(&self.scope, &[], &Expr::Verbatim(quote!())) }.rename_tokens(tokens)
+        Copier {
+            free,
+            ..Copier::new(&self.scope, &[], &Expr::Verbatim(quote!()))
+        }
+        .rename_tokens(tokens)
     }
 
     /// Runs `expr` as it stands, for a value without a derivative.
@@ -47,7 +54,12 @@ impl Lower<'_> {
             return Value::plain(code, ty);
         }
         let var = self.temporary("v", ty, expr.span());
-        self.stmts.push(Stmt::Plain(Plain { result: Some(var), code, exits, binds: Vec::new() }));
+        self.stmts.push(Stmt::Plain(Plain {
+            result: Some(var),
+            code,
+            exits,
+            binds: Vec::new(),
+        }));
         self.fresh_value(var, false)
     }
 
@@ -55,7 +67,12 @@ impl Lower<'_> {
     /// method of unknown type could do without showing it.
     pub(super) fn guard_against_writes(&self, expr: &Expr, code: TokenStream) -> TokenStream {
         let uses = Uses::of(expr);
-        let mut watched = Watched { lower: self, places: Vec::new(), free: &uses.names, inside_macro: false };
+        let mut watched = Watched {
+            lower: self,
+            places: Vec::new(),
+            free: &uses.names,
+            inside_macro: false,
+        };
         syn::visit::Visit::visit_expr(&mut watched, expr);
         let places = watched.places;
         if places.is_empty() {
@@ -88,9 +105,13 @@ impl Watched<'_> {
         while let Expr::Field(field) = start {
             start = bare(&field.base);
         }
-        let Some(name) = variable_name(start) else { return false };
+        let Some(name) = variable_name(start) else {
+            return false;
+        };
         let value = self.lower.scope.get(name).and_then(Binding::value);
-        if self.free.contains(name) && value.is_some_and(|value| value.writable && value.is_active()) {
+        if self.free.contains(name)
+            && value.is_some_and(|value| value.writable && value.is_active())
+        {
             self.places.push(self.lower.verbatim(place).code);
         }
         true
@@ -136,7 +157,13 @@ struct Copier<'a> {
 
 impl<'a> Copier<'a> {
     fn new(scope: &'a Scope, targets: &'a [Target], expr: &Expr) -> Self {
-        Copier { scope, free: Uses::of(expr).names, targets, exits: Vec::new(), inner: Vec::new() }
+        Copier {
+            scope,
+            free: Uses::of(expr).names,
+            targets,
+            exits: Vec::new(),
+            inner: Vec::new(),
+        }
     }
 
     fn replacement(&self, name: &Ident) -> Option<TokenStream> {
@@ -155,12 +182,22 @@ impl<'a> Copier<'a> {
         let (mut dots, mut in_path) = (0, false);
         for token in tokens {
             let is_member = dots == 1 || in_path;
-            dots = if matches!(&token, TokenTree::Punct(mark) if mark.as_char() == '.') { dots + 1 } else { 0 };
-            in_path = matches!(&token, TokenTree::Punct(mark) if matches!(mark.as_char(), '$' | '\''));
+            dots = if matches!(&token, TokenTree::Punct(mark) if mark.as_char() == '.') {
+                dots + 1
+            } else {
+                0
+            };
+            in_path =
+                matches!(&token, TokenTree::Punct(mark) if matches!(mark.as_char(), '$' | '\''));
             match token {
-                TokenTree::Ident(name) if !is_member && let Some(code) = self.replacement(&name) => renamed.extend(code),
+                TokenTree::Ident(name)
+                    if !is_member && let Some(code) = self.replacement(&name) =>
+                {
+                    renamed.extend(code)
+                }
                 TokenTree::Group(group) => {
-                    let mut copy = Group::new(group.delimiter(), self.rename_tokens(group.stream()));
+                    let mut copy =
+                        Group::new(group.delimiter(), self.rename_tokens(group.stream()));
                     copy.set_span(group.span());
                     renamed.extend([TokenTree::Group(copy)]);
                 }
@@ -176,30 +213,46 @@ impl<'a> Copier<'a> {
             Some(_) => written == label,
             None => of == kind,
         };
-        if self.inner.iter().any(|(written, of)| matches(written.as_ref(), *of) || *of == TargetKind::Function) {
+        if self
+            .inner
+            .iter()
+            .any(|(written, of)| matches(written.as_ref(), *of) || *of == TargetKind::Function)
+        {
             return None;
         }
-        let target = self.targets.iter().rev().find(|target| matches(target.written_label.as_ref(), target.kind))?;
+        let target = self
+            .targets
+            .iter()
+            .rev()
+            .find(|target| matches(target.written_label.as_ref(), target.kind))?;
         Some(target)
     }
 
     fn redirect(&mut self, expr: &mut Expr) {
         let span = expr.span();
         match expr {
-            Expr::Break(jump) if let Some(target) = self.leave(jump.label.as_ref(), TargetKind::Loop) => {
+            Expr::Break(jump)
+                if let Some(target) = self.leave(jump.label.as_ref(), TargetKind::Loop) =>
+            {
                 jump.label = Some(target.label.clone());
                 self.exits.push(target.label.clone());
             }
-            Expr::Continue(jump) if let Some(target) = self.leave(jump.label.as_ref(), TargetKind::Loop) => {
+            Expr::Continue(jump)
+                if let Some(target) = self.leave(jump.label.as_ref(), TargetKind::Loop) =>
+            {
                 jump.label = Some(target.next.clone());
                 self.exits.push(target.next.clone());
             }
-            Expr::Return(jump) if let Some(Target { label, .. }) = self.leave(None, TargetKind::Function) => {
+            Expr::Return(jump)
+                if let Some(Target { label, .. }) = self.leave(None, TargetKind::Function) =>
+            {
                 let value = jump.expr.iter();
                 *expr = parse_quote_spanned!(span=> break #label #((#value))*);
                 self.exits.push(label.clone());
             }
-            Expr::Try(attempt) if let Some(Target { label, .. }) = self.leave(None, TargetKind::Function) => {
+            Expr::Try(attempt)
+                if let Some(Target { label, .. }) = self.leave(None, TargetKind::Function) =>
+            {
                 let attempt = &attempt.expr;
                 *expr = parse_quote_spanned!(span=> (match __rt::Fallible::split(#attempt) {
                     ::core::result::Result::Ok(value) => value,
@@ -236,7 +289,9 @@ impl VisitMut for Copier<'_> {
         let entered = match expr {
             Expr::Loop(syn::ExprLoop { label, .. })
             | Expr::While(syn::ExprWhile { label, .. })
-            | Expr::ForLoop(syn::ExprForLoop { label, .. }) => Some((name(label), TargetKind::Loop)),
+            | Expr::ForLoop(syn::ExprForLoop { label, .. }) => {
+                Some((name(label), TargetKind::Loop))
+            }
             Expr::Block(block) => Some((name(&block.label), TargetKind::Block)),
             Expr::Closure(_) | Expr::Async(_) => Some((None, TargetKind::Function)),
             _ => None,

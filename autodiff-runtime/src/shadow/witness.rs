@@ -53,7 +53,6 @@ pub fn pair<A, B>(_: Witness<A>, _: Witness<B>) -> Witness<(A, B)> {
     Witness::new()
 }
 
-
 /// A tuple of borrowed shadow places.
 pub trait Places {
     type Owned;

@@ -38,7 +38,10 @@ pub fn collected<C: Collected<T>, T>(items: Vec<T>) -> C {
 
 /// The items of two iterators, marked with where they came from.
 #[inline(always)]
-#[allow(clippy::type_complexity, reason = "named, so that `rev` and `cycle` stay available")]
+#[allow(
+    clippy::type_complexity,
+    reason = "named, so that `rev` and `cycle` stay available"
+)]
 pub fn either<A: Iterator, B: Iterator>(
     first: A,
     second: B,
@@ -76,7 +79,13 @@ pub struct ArrayBuilder<T, const N: usize> {
 /// A builder and the length. `F` is there to take the place of `from_fn`'s closure type.
 #[inline(always)]
 pub fn new_array<T, const N: usize, F>(_: F) -> (ArrayBuilder<T, N>, usize) {
-    (ArrayBuilder { items: [const { None }; N], len: 0 }, N)
+    (
+        ArrayBuilder {
+            items: [const { None }; N],
+            len: 0,
+        },
+        N,
+    )
 }
 
 impl<T, const N: usize> Builder<T> for ArrayBuilder<T, N> {
@@ -90,7 +99,8 @@ impl<T, const N: usize> Builder<T> for ArrayBuilder<T, N> {
 
     #[inline(always)]
     fn finish(self) -> [T; N] {
-        self.items.map(|item| item.expect("every element was built"))
+        self.items
+            .map(|item| item.expect("every element was built"))
     }
 }
 

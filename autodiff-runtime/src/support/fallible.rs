@@ -6,7 +6,9 @@ pub struct Failure<E>(pub E);
 /// The `None` of an `Option`.
 pub struct Absence;
 
-#[diagnostic::on_unimplemented(message = "#[differentiate] knows this method for `Option` and `Result` only, not for `{Self}`")]
+#[diagnostic::on_unimplemented(
+    message = "#[differentiate] knows this method for `Option` and `Result` only, not for `{Self}`"
+)]
 pub trait Fallible {
     type Success;
     type Failure;
@@ -108,7 +110,9 @@ impl<T, E> Retry<T> for Failure<E> {
 
 /// An attempt's value, or the failed attempt itself.
 #[inline(always)]
-pub fn try_step<A: Fallible<Failure: Retry<A::Success, Output = A>>>(attempt: A) -> Result<A::Success, A> {
+pub fn try_step<A: Fallible<Failure: Retry<A::Success, Output = A>>>(
+    attempt: A,
+) -> Result<A::Success, A> {
     attempt.split().map_err(Retry::again)
 }
 

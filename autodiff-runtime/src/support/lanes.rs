@@ -90,7 +90,11 @@ impl<T: Copy + 'static> Column for &[T] {
     #[inline(always)]
     fn load(&self, block: usize) -> Read<T> {
         // A slice of empty records has nothing to load, and chunks of it cost a check.
-        Read(if size_of::<T>() == 0 { [self[0]; WIDTH] } else { self.as_chunks().0[block] })
+        Read(if size_of::<T>() == 0 {
+            [self[0]; WIDTH]
+        } else {
+            self.as_chunks().0[block]
+        })
     }
 
     #[inline(always)]
@@ -219,5 +223,8 @@ pub fn zeros_like<N: Shadow>(window: &[N]) -> Buffer<N> {
 
 #[inline(always)]
 pub fn add_each<N: Copy + AddAssign>(window: &mut [N], terms: &[N]) {
-    window.iter_mut().zip(terms).for_each(|(sum, term)| *sum += *term);
+    window
+        .iter_mut()
+        .zip(terms)
+        .for_each(|(sum, term)| *sum += *term);
 }

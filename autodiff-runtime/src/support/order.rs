@@ -16,7 +16,9 @@ pub fn order_by<T>(
     mut compare: impl FnMut(&T, &T) -> Ordering,
     rearrange: impl FnOnce(&mut Vec<usize>, &mut dyn FnMut(&usize, &usize) -> Ordering),
 ) -> Vec<usize> {
-    order(items, |order| rearrange(order, &mut |&i, &j| compare(&items[i], &items[j])))
+    order(items, |order| {
+        rearrange(order, &mut |&i, &j| compare(&items[i], &items[j]))
+    })
 }
 
 pub fn order_by_key<T, Key: Ord>(items: &[T], mut key: impl FnMut(&T) -> Key) -> Vec<usize> {
@@ -43,7 +45,9 @@ pub fn as_swaps(mut order: Vec<usize>, len: usize) -> Vec<usize> {
 /// What `select_nth_unstable_by` returns.
 pub fn split_around<T>(items: &mut [T], nth: usize) -> (&mut [T], &mut T, &mut [T]) {
     let (before, rest) = items.split_at_mut(nth);
-    let (chosen, after) = rest.split_first_mut().expect("the selection checked its index");
+    let (chosen, after) = rest
+        .split_first_mut()
+        .expect("the selection checked its index");
     (before, chosen, after)
 }
 

@@ -4,7 +4,7 @@ use core::marker::PhantomData;
 use core::ops::Range;
 
 use crate::shadow::Places;
-use crate::{Call, Flow, Lens, Port, PortFor, Shadow, Storage, Witness, convert, port};
+use crate::{Call, Flow, Port, PortFor, Shadow, Storage, Witness, convert, port};
 
 #[inline(always)]
 pub fn run(start: usize, len: usize) -> Range<usize> {
@@ -118,8 +118,13 @@ pub struct Keeper<T> {
 impl<T: 'static> Keeper<T> {
     #[inline(always)]
     pub fn new<K, Env>(parameter: &[T], position: usize, call: &Call<'_, K, Env>) -> Self {
-        let is_kept = call.kept::<[T]>(position).is_some_and(|kept| core::ptr::eq(kept, parameter));
-        Self { position: is_kept.then_some(position), element: PhantomData }
+        let is_kept = call
+            .kept::<[T]>(position)
+            .is_some_and(|kept| core::ptr::eq(kept, parameter));
+        Self {
+            position: is_kept.then_some(position),
+            element: PhantomData,
+        }
     }
 
     #[inline(always)]
@@ -129,17 +134,9 @@ impl<T: 'static> Keeper<T> {
 
     #[inline(always)]
     pub fn recall<'a, K, Env>(&self, call: &Call<'a, K, Env>) -> Option<&'a [T]> {
-        Some(call.kept(self.position?).expect("the caller hands back what it promised"))
+        Some(
+            call.kept(self.position?)
+                .expect("the caller hands back what it promised"),
+        )
     }
-}
-
-/// Never runs: it gives a witness the type that its context expects.
-pub fn of_type<T>(_: Witness<T>) -> T {
-    crate::never()
-}
-
-/// A lens whose closure knows its parameter's type before its body is checked.
-#[inline(always)]
-pub fn lens_of_type<A: ?Sized, B: ?Sized>(_: Witness<Lens<A, B>>, focus: impl Fn(&mut A) -> &mut B + Clone + 'static) -> Lens<A, B> {
-    Lens::new(focus)
 }
