@@ -3,8 +3,8 @@
 
 use std::collections::BTreeSet;
 
-use super::{Factor, factor};
-use crate::ir::{Atom, FlowKind, Int, IntOp, Loop, Place, Step, Stmt, VarId, Vars};
+use super::{Factor, Slot, factor};
+use crate::ir::{Atom, FlowKind, Int, IntOp, Loop, Operand, Place, Step, Stmt, VarId, Vars};
 use crate::mode::Mode;
 
 pub struct Kernel {
@@ -12,6 +12,8 @@ pub struct Kernel {
     pub accesses: Vec<Access>,
     /// The factors that are consecutive elements of a parameter, with the first of them.
     pub columns: Vec<(VarId, Place)>,
+    /// The products' factors that are the same in every iteration, which second order saves once.
+    pub fixed_factors: Vec<Slot>,
     counter: VarId,
     locals: BTreeSet<VarId>,
 }
@@ -52,6 +54,7 @@ impl Kernel {
         let mut kernel = Kernel {
             accesses: Vec::new(),
             columns: Vec::new(),
+            fixed_factors: Vec::new(),
             counter: repeat.counter,
             locals,
         };
@@ -125,6 +128,21 @@ impl Kernel {
         for position in (0..scalar.operands.len())
             .filter(|&position| scalar.operands[position].shadow.is_some())
         {
+            if let Factor::Partial {
+                slot,
+                is_product: true,
+            } = factor(scalar, position, mode)
+                && let Operand {
+                    value: Some(Atom::Var(var)),
+                    shadow: Some(place),
+                    ..
+                } = &scalar.operands[1 - position]
+                && self.is_fixed(*var)
+                && self.is_fixed(place.root)
+                && place.path.is_empty()
+            {
+                self.fixed_factors.push(slot);
+            }
             if let Factor::Times(&Atom::Var(var)) = factor(scalar, position, mode)
                 && self.locals.contains(&var)
                 && self.column(var).is_none()

@@ -8,6 +8,6 @@ mod useful;
 
 pub use fusion::{Condition, Fusion};
 pub use jumps::nest_after_jumps;
-pub use kernel::{Kernel, Role};
+pub use kernel::{Access, Kernel, Role};
 pub use saves::{Factor, Saves, Slot, factor};
 pub use useful::{prune, prune_accessor};

@@ -77,6 +77,10 @@ impl Saves {
             let mut homeless = saves.needed.clone();
             saves.outside_loops = saves.house(&function.body, &mut homeless);
             saves.on_entry = homeless.into_iter().collect();
+        } else {
+            function
+                .body
+                .walk(&mut |stmt| saves.note_kernel(stmt, vars));
         }
         saves
     }
@@ -91,6 +95,18 @@ impl Saves {
 
     pub fn kernel(&self, repeat: &Loop) -> Option<&Kernel> {
         self.kernels.get(&repeat.counter)
+    }
+
+    fn note_kernel(&mut self, stmt: &Stmt, vars: &Vars) {
+        if let (Stmt::Loop(repeat), true) = (stmt, stmt.is_linear()) {
+            self.kernels.extend(
+                Kernel::of(repeat, vars, Mode::Forward).map(|kernel| (repeat.counter, kernel)),
+            );
+        }
+    }
+
+    pub fn has_kernels(&self) -> bool {
+        !self.kernels.is_empty()
     }
 
     fn note_kept(&mut self, stmt: &Stmt) {
@@ -190,6 +206,12 @@ impl Saves {
             match stmt {
                 Stmt::Loop(repeat) => {
                     homeless.remove(&Slot::Index(repeat.counter));
+                    let fixed = self
+                        .kernels
+                        .get(&repeat.counter)
+                        .into_iter()
+                        .flat_map(|kernel| &kernel.fixed_factors);
+                    slots.extend(fixed.filter(|slot| homeless.remove(slot)));
                     let record = self.house(&repeat.body, homeless);
                     self.records.insert(repeat.counter, record);
                 }

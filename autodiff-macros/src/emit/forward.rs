@@ -4,18 +4,27 @@ use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 
 use super::{Emitter, Side};
-use crate::analyse::{Factor, Slot, factor};
+use crate::analyse::{Factor, Kernel, Slot, factor};
 use crate::ir::{
     Arm, Atom, Block, Branch, Flow, FlowKind, Form, Locate, Locator, Loop, Operand, Rule, Scalar,
     ShadowType, Stmt, VarId,
 };
 use crate::mode::Mode;
 
+/// The loop that a statement is in.
+#[derive(Clone, Copy, Default)]
+pub struct Within<'k> {
+    is_loop: bool,
+    fixed_factors: &'k [Slot],
+    /// A kernel whose slices were cut beforehand, and its counter.
+    pub cut: Option<(&'k Kernel, VarId)>,
+}
+
 impl Emitter<'_> {
-    pub(super) fn forward(&self, block: &Block, in_loop: bool) -> TokenStream {
+    pub(super) fn forward(&self, block: &Block, within: Within) -> TokenStream {
         let mut code = TokenStream::new();
         for stmt in &block.stmts {
-            code.extend(self.forward_statement(stmt, in_loop));
+            code.extend(self.forward_statement(stmt, within));
             code.extend(
                 stmt.defines()
                     .into_iter()
@@ -26,7 +35,7 @@ impl Emitter<'_> {
         code
     }
 
-    fn forward_statement(&self, stmt: &Stmt, in_loop: bool) -> TokenStream {
+    fn forward_statement(&self, stmt: &Stmt, within: Within) -> TokenStream {
         match stmt {
             Stmt::Plain(plain) => {
                 let code = &plain.code;
@@ -37,12 +46,12 @@ impl Emitter<'_> {
             }
             Stmt::Declare(var, ty) => self.declare(*var, ty.as_ref()),
             Stmt::Link(var, ty) => self.link(*var, ty),
-            Stmt::Flow(flow) if self.mode.has_tangents() => self.flow_tangent(flow),
+            Stmt::Flow(flow) if self.mode.has_tangents() => self.flow_tangent(flow, within),
             Stmt::Flow(_) => quote!(),
-            Stmt::Scalar(scalar) => self.scalar(scalar),
+            Stmt::Scalar(scalar) => self.scalar(scalar, within),
             Stmt::Locate(locate) => self.locate(locate),
-            Stmt::Call(call) => self.call(call, in_loop),
-            Stmt::Branch(branch) => self.branch(branch, in_loop),
+            Stmt::Call(call) => self.call(call, within.is_loop),
+            Stmt::Branch(branch) => self.branch(branch, within),
             Stmt::Loop(repeat) => self.repeat(repeat, self.mode.has_pullback() && stmt.is_linear()),
         }
     }
@@ -90,7 +99,7 @@ impl Emitter<'_> {
             .then(|| quote!(__rt::same(#witness, #ty);))
     }
 
-    fn flow_tangent(&self, flow: &Flow) -> TokenStream {
+    fn flow_tangent(&self, flow: &Flow, within: Within) -> TokenStream {
         let (span, to) = (flow.span, self.borrow(Side::Tangent, &flow.to, flow.span));
         let Some(from) = &flow.from else {
             return quote_spanned!(span=> __rt::clear(#to););
@@ -99,10 +108,7 @@ impl Emitter<'_> {
             && from.ty(self.vars).is_float()
             && flow.to.ty(self.vars).is_float()
         {
-            let (to, from) = (
-                self.number(Side::Tangent, &flow.to, span),
-                self.number(Side::Tangent, from, span),
-            );
+            let (to, from) = (self.tangent(&flow.to, within), self.tangent(from, within));
             return match flow.kind {
                 FlowKind::Add => quote!({ let __tangent = #from; #to += __tangent; }),
                 FlowKind::Subtract => quote!({ let __tangent = #from; #to -= __tangent; }),
@@ -136,7 +142,7 @@ impl Emitter<'_> {
         quote_spanned!(span=> { let __tangent = #fetch; __rt::#store(#to, __tangent); })
     }
 
-    fn scalar(&self, scalar: &Scalar) -> TokenStream {
+    fn scalar(&self, scalar: &Scalar, within: Within) -> TokenStream {
         let (result, code, binding) = (scalar.result, &scalar.code, self.binding(scalar.result));
         let active = || {
             scalar
@@ -165,7 +171,7 @@ impl Emitter<'_> {
         code.extend(partials(&|operand| self.operand(operand), y.clone()));
         if self.mode.has_tangents() {
             let terms = active().map(|(position, place)| {
-                let tangent = self.number(Side::Tangent, place, Span::call_site());
+                let tangent = self.tangent(place, within);
                 match factor(scalar, position, Mode::Forward) {
                     Factor::One => tangent,
                     Factor::MinusOne => quote!(::core::ops::Neg::neg(#tangent)),
@@ -183,14 +189,18 @@ impl Emitter<'_> {
         }
         if self.mode == Mode::Second {
             code.extend(partials(
-                &|operand| self.with_tangent(operand),
+                &|operand| self.with_tangent(operand, within),
                 quote!(__rt::Pair::new(#y, #t_y)),
             ));
         }
-        for (position, _) in active() {
+        for (position, _) in active().filter(|(position, _)| {
+            !within
+                .fixed_factors
+                .contains(&Slot::Partial(result, *position))
+        }) {
             let partial = || {
                 if scalar.rule == Rule::Multiply {
-                    self.with_tangent(&scalar.operands[1 - position])
+                    self.with_tangent(&scalar.operands[1 - position], within)
                 } else {
                     slope(position)
                 }
@@ -215,12 +225,12 @@ impl Emitter<'_> {
             .map_or(quote!(), |atom| self.atom(atom))
     }
 
-    fn with_tangent(&self, operand: &Operand) -> TokenStream {
+    fn with_tangent(&self, operand: &Operand, within: Within) -> TokenStream {
         let value = self.operand(operand);
         match &operand.shadow {
             _ if !operand.is_float => value,
             Some(place) => {
-                let tangent = self.number(Side::Tangent, place, Span::call_site());
+                let tangent = self.tangent(place, within);
                 quote!(__rt::Pair::new(#value, #tangent))
             }
             None => quote!(__rt::Pair::new(#value, __rt::num_traits::zero())),
@@ -280,11 +290,11 @@ impl Emitter<'_> {
         quote!(#saved let #own = #found; #held)
     }
 
-    fn branch(&self, branch: &Branch, in_loop: bool) -> TokenStream {
+    fn branch(&self, branch: &Branch, within: Within) -> TokenStream {
         let body = |arm: &Arm| {
             let (flag, body) = (
                 self.save(Slot::Flag(arm.flag), || quote!(true)),
-                self.forward(&arm.block, in_loop),
+                self.forward(&arm.block, within),
             );
             quote!(#flag #body)
         };
@@ -307,6 +317,22 @@ impl Emitter<'_> {
         }
     }
 
+    fn save_fixed_factor(&self, repeat: &Loop, slot: Slot) -> Option<TokenStream> {
+        let factor = repeat
+            .body
+            .stmts
+            .iter()
+            .find_map(|stmt| match (stmt, slot) {
+                (Stmt::Scalar(product), Slot::Partial(result, position))
+                    if product.result == result =>
+                {
+                    Some(&product.operands[1 - position])
+                }
+                _ => None,
+            })?;
+        self.save(slot, || self.with_tangent(factor, Within::default()))
+    }
+
     fn repeat(&self, repeat: &Loop, is_recorded: bool) -> TokenStream {
         let (label, counter, tape) = (
             &repeat.label,
@@ -314,10 +340,30 @@ impl Emitter<'_> {
             &self.tapes(repeat)[0],
         );
         let start = self.save(Slot::Start(repeat.counter), || quote!(#tape.len()));
-        let (record, body) = (
-            is_recorded.then(|| self.begin_record(repeat)),
-            self.forward(&repeat.body, true),
+        let (kernel, is_loop) = (self.saves.kernel(repeat), true);
+        let cut = kernel
+            .filter(|_| repeat.is_counted)
+            .map(|kernel| (kernel, repeat.counter));
+        let fixed_factors = kernel.map_or(&[][..], |kernel| &kernel.fixed_factors);
+        let fixed: TokenStream = fixed_factors
+            .iter()
+            .filter_map(|&slot| self.save_fixed_factor(repeat, slot))
+            .collect();
+        let is_innermost = !repeat.body.any(|stmt| matches!(stmt, Stmt::Loop(_)));
+        let runs_to_end =
+            repeat.body.exits().is_empty() && !self.fusions.contains_key(&repeat.counter);
+        let is_reserved =
+            repeat.is_counted && (cut.is_some() || is_recorded && is_innermost && runs_to_end);
+        let record = is_recorded.then(|| self.begin_record(repeat, is_reserved));
+        let body = self.forward(
+            &repeat.body,
+            Within {
+                is_loop,
+                fixed_factors,
+                cut,
+            },
         );
+        let start = quote!(#start #fixed);
         let flush = self
             .fusions
             .get(&repeat.counter)
@@ -326,14 +372,15 @@ impl Emitter<'_> {
             let binding = self.binding(repeat.result);
             return quote!(#start #binding = #label: loop { #record #body #flush };);
         };
-        let copies = self
-            .saves
-            .kernel(repeat)
+        let copies = kernel
+            .filter(|_| is_recorded)
             .map(|kernel| self.copy_columns(repeat, kernel));
-        quote! {
-            #start
-            #label: for (#counter, #pattern) in ::core::iter::Iterator::enumerate(#items) { #record #body #flush }
-            #copies
-        }
+        let run = |items: &TokenStream| quote!(#label: for (#counter, #pattern) in ::core::iter::Iterator::enumerate(#items) { #record #body #flush });
+        let iterations = if is_reserved {
+            self.with_slices_cut(kernel, items, is_recorded.then_some(tape), run)
+        } else {
+            run(items)
+        };
+        quote!(#start #iterations #copies)
     }
 }

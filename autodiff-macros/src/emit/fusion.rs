@@ -21,17 +21,8 @@ impl Emitter<'_> {
     /// A zero of the type of the adjoint of `var`.
     fn zero_adjoint(&self, var: VarId) -> TokenStream {
         let witness = self.witness(Side::Adjoint, var);
-        match (
-            self.function
-                .params
-                .iter()
-                .position(|param| param.var == var),
-            self.number_type(Side::Adjoint, var),
-        ) {
-            (Some(position), _) => {
-                let position = syn::Index::from(position);
-                quote!(__rt::port_type(&__ports.#position).zero())
-            }
+        match (self.position_of(var), self.number_type(Side::Adjoint, var)) {
+            (Some(position), _) => quote!(__rt::port_type(&__ports.#position).zero()),
             (None, Some(ty)) => quote!(<#ty as __rt::Shadow>::zero()),
             (None, None) => quote!(#witness.zero()),
         }
@@ -47,14 +38,9 @@ impl Emitter<'_> {
         quote!(let mut #finished = 0usize; #(let mut #sums = #zeros;)*)
     }
 
-    /// Binds the adjoint of `var` to `storage`, in the way that the backward sweep expects.
-    fn rebind(&self, var: VarId, storage: TokenStream) -> TokenStream {
+    fn rebind(&self, var: VarId, adjoint: TokenStream) -> TokenStream {
         let name = self.shadow_name(Side::Adjoint, var);
-        if self.function.params.iter().any(|param| param.var == var) {
-            quote!(let #name = &mut #storage;)
-        } else {
-            quote!(let mut #name = #storage;)
-        }
+        quote!(let mut #name = #adjoint;)
     }
 
     /// At the end of an iteration: finishes those on the tape. A gradient as large as the inputs
@@ -73,6 +59,11 @@ impl Emitter<'_> {
         let (mut setup, mut finish) = (TokenStream::new(), TokenStream::new());
         for &input in &fusion.inputs {
             let sum = self.partial_sum(repeat.counter, input);
+            if let Some(position) = self.position_of(input) {
+                let name = self.shadow_name(Side::Adjoint, input);
+                setup.extend(quote!(let mut #name = __rt::Loan::new(&mut #sum, &__ports.#position); let #name = #name.get();));
+                continue;
+            }
             setup.extend(self.rebind(input, quote!(__rt::take(&mut #sum))));
             let adjoint = self.borrow(Side::Adjoint, &input.into(), Span::call_site());
             finish.extend(quote!(#sum = __rt::take(#adjoint);));

@@ -1,11 +1,11 @@
-//! The backward sweep of a [`Kernel`]: slices are cut before the loop, and the runtime runs its
-//! body in lanes.
+//! The code of a [`Kernel`]. Its slices are cut before the loop, which leaves no check or growth
+//! inside it, and the runtime runs its backward sweep in lanes.
 
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote};
 
-use super::{Emitter, Side};
-use crate::analyse::{Kernel, Role, Slot};
+use super::{Emitter, Side, Within};
+use crate::analyse::{Access, Kernel, Role, Slot};
 use crate::ir::{Loop, Place, Step};
 
 /// The sequence that `first` is an element of, and its index there.
@@ -17,6 +17,10 @@ fn split(first: &Place) -> (Place, crate::ir::Int) {
     }
 }
 
+fn access_name(prefix: &str, position: usize) -> syn::Ident {
+    format_ident!("{prefix}{position}", span = Span::mixed_site())
+}
+
 /// `(a, (b, ()))`
 fn list(items: &[TokenStream]) -> TokenStream {
     items
@@ -26,6 +30,68 @@ fn list(items: &[TokenStream]) -> TokenStream {
 }
 
 impl Emitter<'_> {
+    /// The tangent of a float, which in a kernel is an element of a slice or a local copy.
+    pub(super) fn tangent(&self, place: &Place, within: Within) -> TokenStream {
+        let found = within.cut.and_then(|(kernel, counter)| {
+            Some((kernel, counter, kernel.access(place, self.vars)?))
+        });
+        let Some((kernel, counter, position)) = found.filter(|_| !place.path.is_empty()) else {
+            return self.number(Side::Tangent, place, Span::call_site());
+        };
+        let (name, counter) = (access_name("t", position), self.plain_name(counter));
+        if kernel.accesses[position].is_window() {
+            quote!(#name[#counter])
+        } else {
+            quote!(#name)
+        }
+    }
+
+    /// The forward loop that `run` writes, with room for its records and its tangents at hand.
+    pub(super) fn with_slices_cut(
+        &self,
+        kernel: Option<&Kernel>,
+        items: &TokenStream,
+        tape: Option<&syn::Ident>,
+        run: impl Fn(&TokenStream) -> TokenStream,
+    ) -> TokenStream {
+        let (mut copies, mut borrows, mut after) =
+            (TokenStream::new(), TokenStream::new(), TokenStream::new());
+        let has_path = |(_, access): &(usize, &Access)| {
+            self.mode.has_tangents() && !access.first.path.is_empty()
+        };
+        for (position, Access { first, role }) in kernel
+            .iter()
+            .flat_map(|kernel| &kernel.accesses)
+            .enumerate()
+            .filter(has_path)
+        {
+            let (name, number) = (
+                access_name("t", position),
+                self.number(Side::Tangent, first, Span::call_site()),
+            );
+            let (sequence, start) = self.window_start(Side::Tangent, first);
+            let window = quote!(__rt::Window::window(#sequence, #start, __count));
+            match role {
+                Role::Window => borrows.extend(quote!(let #name = #window;)),
+                Role::OverlappingWindow => {
+                    copies.extend(quote!(let #name = __rt::copy_of(#window);))
+                }
+                Role::Shared | Role::Total => copies.extend(quote!(let mut #name = #number;)),
+            }
+            after.extend((*role == Role::Total).then(|| quote!(#number = #name;)));
+        }
+        let (reserve, iterations) = (
+            tape.map(|tape| quote!(#tape.reserve(__count);)),
+            run(&quote!(__items)),
+        );
+        quote!(match #items {
+            __items => {
+                let __count = ::core::iter::Iterator::size_hint(&__items).0;
+                if __count > 0 { #reserve #copies #borrows #iterations #after }
+            }
+        };)
+    }
+
     /// After the forward loop: copies the floats that it read from parameters which may change.
     pub(super) fn copy_columns(&self, repeat: &Loop, kernel: &Kernel) -> TokenStream {
         let (tapes, start) = (
@@ -66,12 +132,16 @@ impl Emitter<'_> {
         quote!(&#sequence[__rt::run(#start, __count)])
     }
 
-    fn window(&self, first: &Place) -> TokenStream {
+    fn window_start(&self, side: Side, first: &Place) -> (TokenStream, TokenStream) {
         let ((sequence, start), span) = (split(first), Span::call_site());
-        let (sequence, start) = (
-            self.borrow(Side::Adjoint, &sequence, span),
-            self.index(Side::Adjoint, &start, span),
-        );
+        (
+            self.borrow(side, &sequence, span),
+            self.index(side, &start, span),
+        )
+    }
+
+    fn window(&self, first: &Place) -> TokenStream {
+        let (sequence, start) = self.window_start(Side::Adjoint, first);
         quote!(__rt::at(#sequence, __rt::run(#start, __count)))
     }
 
@@ -81,7 +151,7 @@ impl Emitter<'_> {
         kernel: &Kernel,
         records: TokenStream,
     ) -> TokenStream {
-        let name = |position: usize| format_ident!("d{position}", span = Span::mixed_site());
+        let name = |position| access_name("d", position);
         let (mut before, mut after) = (TokenStream::new(), TokenStream::new());
         let (mut lanes, mut patterns) =
             (vec![quote!(__records)], vec![self.record_pattern(repeat)]);

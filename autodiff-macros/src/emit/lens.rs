@@ -62,7 +62,7 @@ pub fn lens(accessor: &Accessor) -> TokenStream {
         .then(|| (quote!(let __len = #name.len();), quote!(.spanning(__len))))
         .unzip();
     let (body, result) = (
-        emitter.forward(&function.body, false),
+        emitter.forward(&function.body, super::Within::default()),
         emitter.plain_name(function.result),
     );
     quote! {

@@ -20,6 +20,7 @@ use quote::quote;
 use crate::analyse::{Fusion, Saves};
 use crate::ir::{Block, Callee, Function, Program, ShadowType, Stmt, VarId, Vars};
 use crate::mode::Mode;
+use forward::Within;
 use shadow::Side;
 
 pub use lens::lens;
@@ -99,13 +100,23 @@ impl<'a> Emitter<'a> {
             self.receive_tangents(),
             self.mode.has_pullback().then(|| self.storage()),
         );
-        let sweep = self.forward(&self.function.body, false);
+        let sweep = self.forward(&self.function.body, Within::default());
         let mut results = vec![self.plain_name(self.function.result)];
         if self.mode.has_tangents() {
             results.push(self.shadow_name(Side::Tangent, self.function.result));
         }
         let pullback = self.mode.has_pullback().then(|| self.pullback(erase));
-        quote!(let __depth = __rt::Call::depth(&__call); #tangents #storage #sweep (#(#results,)* #pullback))
+        let body = self.accelerated(quote!(#tangents #storage #sweep (#(#results,)* #pullback)));
+        quote!(let __depth = __rt::Call::depth(&__call); #body)
+    }
+
+    /// Has `body` compiled for wider SIMD registers too, if it can use them.
+    fn accelerated(&self, body: TokenStream) -> TokenStream {
+        if self.saves.has_kernels() && self.function.environment.is_none() {
+            quote!(__rt::accelerated(#[inline(always)] || { #body }))
+        } else {
+            body
+        }
     }
 
     /// Binds the tangent of each parameter, and of a closure's captures.
@@ -172,6 +183,7 @@ impl<'a> Emitter<'a> {
             .iter()
             .map(|param| self.shadow_name(Side::Adjoint, param.var));
         let (cursors, sweep) = (self.cursors(&function.body), self.backward(&function.body));
+        let sweep = self.accelerated(quote!(#cursors #sweep));
         let witness = self.witness(Side::Adjoint, function.result);
         let seed_type = match self.number_type(Side::Adjoint, function.result) {
             Some(ty) => quote!(let mut #seed: #ty = #seed;),
@@ -191,7 +203,7 @@ impl<'a> Emitter<'a> {
                 )
             }
         };
-        quote!(__rt::Pullback::new(__ports, move |mut #seed, (#(#targets,)*), #call| { #seed_type #captures #cursors #sweep }) #erase)
+        quote!(__rt::Pullback::new(__ports, move |mut #seed, (#(#targets,)*), #call| { #seed_type #captures #sweep }) #erase)
     }
 
     /// A closure of the same shape as a sibling.
@@ -215,6 +227,15 @@ impl<'a> Emitter<'a> {
             .then(|| quote!(let __ports = __rt::ports_for((#(&#names,)*));));
         let body = self.function(false);
         quote!(|#(#params,)* mut __call, #tangents| { #ports #body })
+    }
+
+    /// Among the parameters.
+    fn position_of(&self, var: VarId) -> Option<syn::Index> {
+        self.function
+            .params
+            .iter()
+            .position(|param| param.var == var)
+            .map(syn::Index::from)
     }
 
     fn plain_name(&self, var: VarId) -> TokenStream {

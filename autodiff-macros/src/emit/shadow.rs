@@ -84,20 +84,12 @@ impl Emitter<'_> {
 
     /// The captures of a closure parameter are a parameter's shadow, or a slot among other captures.
     fn closure_shadow_type(&self, side: Side, place: &Place) -> TokenStream {
-        if let Some(position) = self
-            .function
-            .params
-            .iter()
-            .position(|param| param.var == place.root)
-        {
-            let (ports, position) = (
-                if side == Side::Tangent {
-                    quote!(__tangent_ports)
-                } else {
-                    quote!(__ports)
-                },
-                syn::Index::from(position),
-            );
+        if let Some(position) = self.position_of(place.root) {
+            let ports = if side == Side::Tangent {
+                quote!(__tangent_ports)
+            } else {
+                quote!(__ports)
+            };
             return quote!(__rt::port_type(&#ports.#position));
         }
         let whole = self.witness(side, place.root);
@@ -128,8 +120,7 @@ impl Emitter<'_> {
 
     /// Whether the shadow's name is bound to a `&mut` rather than to the shadow.
     fn is_lent(&self, var: VarId) -> bool {
-        self.function.params.iter().any(|param| param.var == var)
-            || self.function.environment == Some(var)
+        self.position_of(var).is_some() || self.function.environment == Some(var)
     }
 
     /// A `&mut` to the shadow at `place`.

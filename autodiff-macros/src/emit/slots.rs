@@ -154,13 +154,18 @@ impl Emitter<'_> {
     }
 
     /// Begins an iteration's record, whose fields are filled in as they become known.
-    pub(super) fn begin_record(&self, repeat: &Loop) -> TokenStream {
+    pub(super) fn begin_record(&self, repeat: &Loop, is_reserved: bool) -> TokenStream {
+        let push = if is_reserved {
+            quote!(push_reserved)
+        } else {
+            quote!(push)
+        };
         let (slots, tape) = (self.saves.record(repeat), &self.tapes(repeat)[0]);
         let (names, initial) = (
             slots.iter().map(|&slot| self.slot_name(slot)),
             slots.iter().map(|slot| slot.initial()),
         );
-        quote!(let (#(#names,)*) = #tape.push((#(#initial,)*));)
+        quote!(let (#(#names,)*) = #tape.#push((#(#initial,)*));)
     }
 
     /// The pattern for a record, behind a reference.

@@ -319,6 +319,8 @@ pub struct Loop {
     pub counter: VarId,
     /// `pattern in iterator`; absent for `loop`.
     pub items: Option<(TokenStream, TokenStream)>,
+    /// Whether the iterator knows its length beforehand.
+    pub is_counted: bool,
     /// The end of the range, for a loop over `0..end`.
     pub end: Option<Int>,
     pub body: Block,

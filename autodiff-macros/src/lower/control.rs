@@ -436,6 +436,7 @@ impl Lower<'_> {
                 label,
                 counter,
                 items: None,
+                is_counted: false,
                 end: None,
                 body,
             }),

@@ -84,6 +84,7 @@ impl<'a> Lower<'a> {
             label,
             counter,
             items,
+            is_counted: stream.is_counted(),
             end: stream.end.clone(),
             body,
         }));

@@ -114,6 +114,15 @@ impl Item {
         }
     }
 
+    fn has_runs(&self) -> bool {
+        match self {
+            Item::Constant(_) | Item::Either(..) => false,
+            Item::Integer(run) | Item::Element { run, .. } => run.is_some(),
+            Item::Mapped(inner, _) | Item::Copied(inner, _) => inner.has_runs(),
+            Item::Pair(first, second) => first.has_runs() && second.has_runs(),
+        }
+    }
+
     fn without_runs(mut self) -> Item {
         self.change_runs(&|_| None);
         self
@@ -161,6 +170,11 @@ impl Stream {
             item(self.item),
             self.span,
         )
+    }
+
+    /// Whether it comes of sequences and ranges alone, whose lengths are exact.
+    pub fn is_counted(&self) -> bool {
+        self.stages.is_empty() && self.item.has_runs()
     }
 
     /// For an iterator that is advanced from several places.
@@ -281,7 +295,7 @@ impl Lower<'_> {
     fn elements(&mut self, source: TokenStream, view: View, of: Value) -> Stream {
         let span = of.span();
         match view {
-            View::One(ty) if !of.is_active() && of.origin.is_none() => {
+            View::One(ty) if !of.is_active() && !of.ty.is_sequence() => {
                 Stream::new(source, Item::Constant(ty), span)
             }
             view => {

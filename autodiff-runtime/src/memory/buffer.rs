@@ -47,8 +47,9 @@ impl<T> Buffer<T> {
     pub fn reserve(&mut self, additional: usize) {
         if additional > self.capacity - self.len {
             // SAFETY: these are the buffer's own parts, and are replaced at once.
+            let (start, len, capacity) = (self.start, self.len, self.capacity);
             (self.start, self.capacity) =
-                unsafe { Self::grow(self.start, self.len, self.capacity, additional) };
+                super::rarely(move || unsafe { Self::grow(start, len, capacity, additional) });
         }
     }
 
@@ -56,8 +57,6 @@ impl<T> Buffer<T> {
     ///
     /// # Safety
     /// The parts are those of a buffer that lacks room for `additional` items. Its old block is released.
-    #[cold]
-    #[inline(never)]
     unsafe fn grow(
         start: NonNull<T>,
         len: usize,
@@ -89,11 +88,21 @@ impl<T> Buffer<T> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, item: T) -> &mut T {
         if self.len == self.capacity {
             self.reserve(1);
         }
+        self.push_reserved(item)
+    }
+
+    /// A `push` that never grows. A call that returns would make a loop keep its floats in memory.
+    #[inline]
+    pub fn push_reserved(&mut self, item: T) -> &mut T {
+        assert!(
+            size_of::<T>() == 0 || self.len < self.capacity,
+            "room was reserved"
+        );
         // SAFETY: there is room at `len`, and the slot is initialised before it is borrowed.
         unsafe {
             let mut slot = self.start.add(self.len);

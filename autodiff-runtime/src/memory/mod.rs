@@ -11,3 +11,20 @@ pub(crate) use accessor::Accessor;
 pub use buffer::Buffer;
 pub use kept::Kept;
 pub(crate) use pooled::Pooled;
+
+/// Runs what is rarely needed, out of line. On x86-64 it borrows the one calling convention that
+/// preserves float registers, so that a loop around it need not keep its sums in memory.
+#[cfg(target_arch = "x86_64")]
+#[cold]
+#[inline(never)]
+#[allow(improper_ctypes_definitions, reason = "only Rust calls it")]
+pub(crate) extern "win64-unwind" fn rarely<R, F: FnOnce() -> R>(work: F) -> R {
+    work()
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+#[cold]
+#[inline(never)]
+pub(crate) fn rarely<R, F: FnOnce() -> R>(work: F) -> R {
+    work()
+}

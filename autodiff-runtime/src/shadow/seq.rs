@@ -39,9 +39,9 @@ impl<S: Shadow> Seq<S> {
         &mut self.0[index]
     }
 
-    #[cold]
+    #[inline(always)]
     fn grow(&mut self, len: usize) {
-        self.0.extend_with(len - self.0.len(), |_| S::zero());
+        crate::memory::rarely(|| self.0.extend_with(len - self.0.len(), |_| S::zero()));
     }
 
     #[inline]

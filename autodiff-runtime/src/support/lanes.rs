@@ -5,7 +5,7 @@
 
 use core::ops::AddAssign;
 
-use crate::{Buffer, Shadow};
+use crate::{Buffer, Seq, Shadow};
 
 const WIDTH: usize = 4;
 
@@ -227,4 +227,51 @@ pub fn add_each<N: Copy + AddAssign>(window: &mut [N], terms: &[N]) {
         .iter_mut()
         .zip(terms)
         .for_each(|(sum, term)| *sum += *term);
+}
+
+#[inline(always)]
+pub fn copy_of<N: Clone>(window: &[N]) -> Buffer<N> {
+    let mut copy = Buffer::new();
+    copy.extend_from_slice(window);
+    copy
+}
+
+/// Cuts tangents before a loop. One that will run off the end gets what there is, so that the
+/// user's own index is the one to panic.
+pub trait Window<N> {
+    fn window(&mut self, start: usize, count: usize) -> &mut [N];
+}
+
+impl<N> Window<N> for [N] {
+    #[inline(always)]
+    fn window(&mut self, start: usize, count: usize) -> &mut [N] {
+        let rest = self.get_mut(start..).unwrap_or_default();
+        let count = count.min(rest.len());
+        &mut rest[..count]
+    }
+}
+
+impl<N, const LEN: usize> Window<N> for [N; LEN] {
+    #[inline(always)]
+    fn window(&mut self, start: usize, count: usize) -> &mut [N] {
+        self[..].window(start, count)
+    }
+}
+
+impl<N: Shadow> Window<N> for Seq<N> {
+    #[inline(always)]
+    fn window(&mut self, start: usize, count: usize) -> &mut [N] {
+        &mut self.grown(start + count)[start..]
+    }
+}
+
+/// Runs `body` as compiled for the widest registers that the processor has. Nothing is fused or
+/// reordered on the way, so the numbers are the same on every processor.
+#[cfg_attr(
+    all(feature = "std", not(debug_assertions)),
+    multiversion::multiversion(targets("x86_64+avx2+fma"), dispatcher = "direct")
+)]
+#[inline]
+pub fn accelerated<R, F: FnOnce() -> R>(body: F) -> R {
+    body()
 }
