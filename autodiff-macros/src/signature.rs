@@ -218,6 +218,12 @@ impl Signature {
     pub fn returns_place(&self) -> bool {
         types::exclusive_referent(&self.output).is_some()
     }
+
+    /// The position of the first parameter that a returned reference can point into.
+    pub fn first_lender(&self) -> usize {
+        let lends = |param: &Param| types::exclusive_referent(&param.ty).is_some();
+        self.params.iter().position(lends).unwrap_or(0)
+    }
 }
 
 impl Param {

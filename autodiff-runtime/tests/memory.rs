@@ -98,9 +98,9 @@ fn an_erased_pullback_runs_and_drops_its_captures() {
 fn lenses_of_any_size_clone_and_drop() {
     let index = Rc::new(2);
     let captured = index.clone();
-    let small = Lens::<[f64], f64>::new(move |items| &mut items[*captured]).spanning(3);
+    let small = Lens::<[f64], f64>::new(move |items| &mut items[*captured]).into_parameter(0, 3);
     let inner = small.clone();
-    let large = Lens::<[f64], f64>::new(move |items| at(items, &inner)).spanning(3);
+    let large = Lens::<[f64], f64>::new(move |items| at(items, &inner)).into_parameter(0, 3);
     let mut shadow = Seq::<f64>::default();
     for lens in [large.clone(), small, large] {
         *at(&mut shadow, &lens) += 1.0;

@@ -7,7 +7,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Kernel;
-use crate::ir::{Atom, Block, Form, Function, Loop, Place, Rule, Scalar, Step, Stmt, VarId, Vars};
+use crate::ir::{
+    Atom, Block, Callee, Form, Function, Loop, Place, Rule, Scalar, Step, Stmt, VarId, Vars,
+};
 use crate::mode::Mode;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -62,6 +64,10 @@ pub struct Saves {
     kernels: BTreeMap<VarId, Kernel>,
     /// Defined by a statement outside every loop.
     pub outside_loops: Vec<Slot>,
+    /// Those of loops that no jump leaves early, whose records are written whole at the end of an iteration.
+    pub written_late: BTreeSet<Slot>,
+    /// The pullbacks that exist on every path through their function or iteration.
+    pub certain: BTreeSet<Slot>,
     /// Defined before the body begins.
     pub on_entry: Vec<Slot>,
     /// The parameters that the backward sweep reads again, if the caller keeps them.
@@ -76,6 +82,7 @@ impl Saves {
             saves.note_needs(&function.body, vars, mode, None);
             let mut homeless = saves.needed.clone();
             saves.outside_loops = saves.house(&function.body, &mut homeless);
+            saves.note_certain(&function.body);
             saves.on_entry = homeless.into_iter().collect();
         } else {
             function
@@ -107,6 +114,16 @@ impl Saves {
 
     pub fn has_kernels(&self) -> bool {
         !self.kernels.is_empty()
+    }
+
+    fn note_certain(&mut self, block: &Block) {
+        for stmt in &block.stmts {
+            if let Stmt::Call(call) = stmt
+                && matches!(call.callee, Callee::Operator(_) | Callee::Closure(..))
+            {
+                self.certain.insert(Slot::Pullback(call.result));
+            }
+        }
     }
 
     fn note_kept(&mut self, stmt: &Stmt) {
@@ -213,6 +230,10 @@ impl Saves {
                         .flat_map(|kernel| &kernel.fixed_factors);
                     slots.extend(fixed.filter(|slot| homeless.remove(slot)));
                     let record = self.house(&repeat.body, homeless);
+                    if repeat.body.exits().is_empty() {
+                        self.written_late.extend(&record);
+                        self.note_certain(&repeat.body);
+                    }
                     self.records.insert(repeat.counter, record);
                 }
                 _ => stmt

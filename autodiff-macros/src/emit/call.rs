@@ -374,8 +374,13 @@ impl Emitter<'_> {
         } else {
             lenders
         };
+        let pattern = if self.saves.certain.contains(&Slot::Pullback(call.result)) {
+            quote!(__pullback)
+        } else {
+            quote!(__rt::Some(__pullback))
+        };
         quote_spanned! {span=>
-            if let __rt::Some(__pullback) = &#slot {
+            if let #pattern = &#slot {
                 #before
                 __rt::Pullback::pull(__pullback, #seed, #lenders, __rt::Call::new(#captures, #kept));
                 #after

@@ -273,7 +273,11 @@ impl Emitter<'_> {
         } else {
             quote!(_)
         };
-        let (own, held) = (pattern(result), hold(quote!(#lens)));
+        let (own, mut held) = (pattern(result), hold(quote!(#lens)));
+        if let Locator::Accessor { selector, .. } = locate.by {
+            let selector = self.plain_name(selector);
+            held = quote!(let #selector = #lens.parameter() + 1; #held);
+        }
         if self.mode != Mode::Second {
             let saved = self.save(
                 Slot::Locator(locator),
@@ -354,7 +358,9 @@ impl Emitter<'_> {
             repeat.body.exits().is_empty() && !self.fusions.contains_key(&repeat.counter);
         let is_reserved =
             repeat.is_counted && (cut.is_some() || is_recorded && is_innermost && runs_to_end);
-        let record = is_recorded.then(|| self.begin_record(repeat, is_reserved));
+        let (record, recorded) = is_recorded
+            .then(|| self.record(repeat, is_reserved))
+            .unzip();
         let body = self.forward(
             &repeat.body,
             Within {
@@ -370,12 +376,12 @@ impl Emitter<'_> {
             .map(|fusion| self.flush(repeat, fusion));
         let Some((pattern, items)) = &repeat.items else {
             let binding = self.binding(repeat.result);
-            return quote!(#start #binding = #label: loop { #record #body #flush };);
+            return quote!(#start #binding = #label: loop { #record #body #recorded #flush };);
         };
         let copies = kernel
             .filter(|_| is_recorded)
             .map(|kernel| self.copy_columns(repeat, kernel));
-        let run = |items: &TokenStream| quote!(#label: for (#counter, #pattern) in ::core::iter::Iterator::enumerate(#items) { #record #body #flush });
+        let run = |items: &TokenStream| quote!(#label: for (#counter, #pattern) in ::core::iter::Iterator::enumerate(#items) { #record #body #recorded #flush });
         let iterations = if is_reserved {
             self.with_slices_cut(kernel, items, is_recorded.then_some(tape), run)
         } else {

@@ -100,11 +100,7 @@ impl Emitter<'_> {
         );
         let (records, start) = (
             &tapes[0],
-            if self
-                .saves
-                .outside_loops
-                .contains(&Slot::Start(repeat.counter))
-            {
+            if self.is_variable(Slot::Start(repeat.counter)) {
                 start
             } else {
                 quote!(*#start)

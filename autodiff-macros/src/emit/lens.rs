@@ -17,9 +17,6 @@ pub fn lens(accessor: &Accessor) -> TokenStream {
         &program.items,
         fallback::accessors(&accessor.places.iter().collect::<Vec<_>>()),
     );
-    let Some(whole) = function.params.first().map(|first| first.var) else {
-        return quote!(__rt::never());
-    };
 
     // The lens outlives the arguments, so it takes its indices by value, before the borrow begins.
     let (mut indices, mut arms) = (Vec::new(), Vec::new());
@@ -56,17 +53,32 @@ pub fn lens(accessor: &Accessor) -> TokenStream {
         }
         None => quote!(#(#arms)*),
     };
-    let name = emitter.plain_name(whole);
-    let is_slice = accessor.is_on_slice;
-    let (length, spanning) = is_slice
-        .then(|| (quote!(let __len = #name.len();), quote!(.spanning(__len))))
-        .unzip();
+    let position = |place: &crate::ir::Place| {
+        function
+            .params
+            .iter()
+            .position(|param| param.var == place.root)
+            .unwrap_or_default()
+    };
+    let positions = accessor.places.iter().map(position);
+    let choice = accessor
+        .selector
+        .map_or(quote!(1), |selector| emitter.plain_name(selector));
+    let lengths = accessor.places.iter().map(|place| {
+        let name = emitter.plain_name(place.root);
+        if accessor.is_on_slice {
+            quote!(#name.len())
+        } else {
+            quote!(0)
+        }
+    });
     let (body, result) = (
         emitter.forward(&function.body, super::Within::default()),
         emitter.plain_name(function.result),
     );
     quote! {
-        #items #accessors #length #body #(#indices)*
-        (#result, __rt::entry::lens_of(__lens_type, move |__whole| #focus) #spanning)
+        #items #accessors let __lengths = [#(#lengths),*];
+        #body #(#indices)*
+        (#result, __rt::entry::lens_of(__lens_type, move |__whole| #focus) .into_parameter([#(#positions),*][#choice - 1], __lengths[#choice - 1]))
     }
 }

@@ -61,12 +61,12 @@ impl Emitter<'_> {
             return None;
         }
         let (name, value) = (self.slot_name(slot), value());
-        let value = if slot.is_optional() {
+        let value = if slot.is_optional() && !self.saves.certain.contains(&slot) {
             quote!(__rt::Some(#value))
         } else {
             value
         };
-        Some(if self.saves.outside_loops.contains(&slot) {
+        Some(if self.is_variable(slot) {
             quote!(#name = #value;)
         } else if self.saves.on_entry.contains(&slot) {
             quote!(let #name = #value;)
@@ -84,6 +84,20 @@ impl Emitter<'_> {
         quote!(#index #number)
     }
 
+    /// Whether the forward sweep holds the slot itself, rather than a reference into a record.
+    pub(super) fn is_variable(&self, slot: Slot) -> bool {
+        self.saves.outside_loops.contains(&slot) || self.saves.written_late.contains(&slot)
+    }
+
+    fn declare_slot(&self, slot: Slot) -> TokenStream {
+        let (name, initial) = (self.slot_name(slot), slot.initial());
+        if self.saves.certain.contains(&slot) {
+            quote!(let #name;)
+        } else {
+            quote!(let mut #name = #initial;)
+        }
+    }
+
     pub(super) fn outer_slots(&self) -> TokenStream {
         let mut code = TokenStream::new();
         for &slot in self
@@ -92,8 +106,7 @@ impl Emitter<'_> {
             .iter()
             .filter(|&&slot| !self.is_captured_directly(slot))
         {
-            let (name, initial) = (self.slot_name(slot), slot.initial());
-            code.extend(quote!(let mut #name = #initial;));
+            code.extend(self.declare_slot(slot));
         }
         for &slot in &self.saves.on_entry {
             if let Slot::Index(var) | Slot::Number(var) = slot {
@@ -153,19 +166,27 @@ impl Emitter<'_> {
         quote!(#(let mut #tapes = &#tapes[..];)*)
     }
 
-    /// Begins an iteration's record, whose fields are filled in as they become known.
-    pub(super) fn begin_record(&self, repeat: &Loop, is_reserved: bool) -> TokenStream {
+    /// What begins and what ends an iteration's record. If a jump may cut the iteration short, the
+    /// record goes on the tape at once and is filled in there.
+    pub(super) fn record(&self, repeat: &Loop, is_reserved: bool) -> (TokenStream, TokenStream) {
         let push = if is_reserved {
             quote!(push_reserved)
         } else {
             quote!(push)
         };
         let (slots, tape) = (self.saves.record(repeat), &self.tapes(repeat)[0]);
-        let (names, initial) = (
-            slots.iter().map(|&slot| self.slot_name(slot)),
-            slots.iter().map(|slot| slot.initial()),
-        );
-        quote!(let (#(#names,)*) = #tape.#push((#(#initial,)*));)
+        let names = slots.iter().map(|&slot| self.slot_name(slot));
+        if repeat.body.exits().is_empty() {
+            return (
+                slots.iter().map(|&slot| self.declare_slot(slot)).collect(),
+                quote!(#tape.#push((#(#names,)*));),
+            );
+        }
+        let initial = slots.iter().map(|slot| slot.initial());
+        (
+            quote!(let (#(#names,)*) = #tape.#push((#(#initial,)*));),
+            quote!(),
+        )
     }
 
     /// The pattern for a record, behind a reference.

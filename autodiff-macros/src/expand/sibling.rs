@@ -237,7 +237,7 @@ impl Siblings {
     /// The shadows that the lens leads from and to.
     pub fn lens_ends(&self) -> (TokenStream, TokenStream) {
         let (rt, signature, kind) = (runtime(), &self.signature, any_kind());
-        let whole = match signature.params.first() {
+        let whole = match signature.params.get(signature.first_lender()) {
             Some(first) if first.is_differentiated() => signature.target(&first.ty, &kind),
             _ => quote!(#rt::NoGradient),
         };

@@ -27,13 +27,13 @@ pub struct Program {
     pub erase: bool,
 }
 
-/// A function that returns a reference into its first parameter.
+/// A function that returns a reference into one of its parameters.
 pub struct Accessor {
     pub program: Program,
     /// One more than the index of the place that was returned, if there are several.
     pub selector: Option<VarId>,
     pub places: Vec<Place>,
-    /// Whether the first parameter is a slice, whose lens must know its length.
+    /// Whether those parameters are slices, whose lens must know their length.
     pub is_on_slice: bool,
 }
 
@@ -217,9 +217,10 @@ pub enum Locator {
         index: TokenStream,
         span: Span,
     },
-    /// A call that returns `&mut` into its first argument.
+    /// A call that returns `&mut` into an argument. `selector` is set to one more than its position.
     Accessor {
         result: VarId,
+        selector: VarId,
         callee: Callee,
         args: Vec<TokenStream>,
     },

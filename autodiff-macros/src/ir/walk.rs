@@ -104,7 +104,9 @@ impl Stmt {
             Stmt::Branch(branch) => vec![branch.result],
             Stmt::Loop(repeat) => vec![repeat.result],
             Stmt::Locate(locate) => match locate.by {
-                Locator::Accessor { result, .. } => vec![locate.locator, result],
+                Locator::Accessor {
+                    result, selector, ..
+                } => vec![locate.locator, result, selector],
                 Locator::Index { .. } => vec![locate.locator],
             },
             Stmt::Declare(..) | Stmt::Link(..) | Stmt::Flow(_) => Vec::new(),

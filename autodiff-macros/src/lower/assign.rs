@@ -26,8 +26,22 @@ impl Lower<'_> {
         }
         let value = self.expecting(source, &ty)?;
         let value = self.before(value, &[target]);
-        let place = self.place(target, true)?;
+        let place = self.target(target)?;
         self.store(target, place, value)
+    }
+
+    /// The left side of an assignment. What it dereferences, or reaches into though it is not `mut`, is a `&mut`.
+    fn target(&mut self, target: &Expr) -> Result<Value> {
+        let variable = root(target).and_then(|name| self.scope.variable(name));
+        if let Some(variable) = variable
+            .filter(|variable| !self.vars[variable.var].mutable && variable.value.ty == Ty::Unknown)
+        {
+            self.varied.insert(variable.site.as_borrow());
+        }
+        let outer = std::mem::replace(&mut self.is_target, true);
+        let place = self.place(target, true);
+        self.is_target = outer;
+        place
     }
 
     fn store(&mut self, target: &Expr, place: Value, mut value: Value) -> Result<()> {
@@ -128,7 +142,7 @@ impl Lower<'_> {
             if name.is_some() { &ty } else { &Ty::Discrete },
         )?;
         let value = self.before(value, &[target]);
-        let place = self.place(target, true)?;
+        let place = self.target(target)?;
         let (left, right) = (&place.code, &value.code);
         let Some(name) =
             name.filter(|_| !place.ty.is_inert() && (place.is_active() || value.is_active()))

@@ -51,6 +51,11 @@ fn is_entry_point(path: &ExprPath) -> bool {
         )
 }
 
+/// Whether a call's result is a `&mut`, which its name or its use must tell.
+fn returns_borrow(name: &syn::Ident, expected: &Ty) -> bool {
+    name.to_string().ends_with("_mut") || matches!(expected, Ty::Exclusive(_))
+}
+
 fn callee_at(path: &ExprPath) -> Callee {
     if is_associated(path) || is_entry_point(path) {
         Callee::Associated(path.clone())
@@ -60,7 +65,7 @@ fn callee_at(path: &ExprPath) -> Callee {
 }
 
 impl Lower<'_> {
-    pub(super) fn call(&mut self, call: &ExprCall) -> Result<Value> {
+    pub(super) fn call(&mut self, call: &ExprCall, expected: &Ty) -> Result<Value> {
         let args: Vec<&Expr> = call.args.iter().collect();
         let binding = variable_name(&call.func)
             .and_then(|name| self.scope.get(name))
@@ -98,7 +103,7 @@ impl Lower<'_> {
             return self.construct(&path.path, call);
         }
         let arguments = self.arguments(None, &args)?;
-        if name.to_string().ends_with("_mut") {
+        if returns_borrow(name, expected) {
             return self.accessor_call(callee_at(path), arguments, call.span());
         }
         let plain =
@@ -144,7 +149,7 @@ impl Lower<'_> {
             turbofish: turbofish.clone(),
             route,
         };
-        if text.ends_with("_mut") {
+        if returns_borrow(name, expected) {
             return self.accessor_call(callee, arguments, name.span());
         }
         let plain = plain_arguments(&arguments).map(|args| {
@@ -429,43 +434,55 @@ impl Lower<'_> {
         self.fresh_value(result, true)
     }
 
-    /// A call that returns a `&mut` into its first argument.
+    /// A call that returns a `&mut` into one of its arguments.
     fn accessor_call(
         &mut self,
         callee: Callee,
         arguments: Vec<Argument>,
         span: Span,
     ) -> Result<Value> {
-        let (Some(args), Some(first)) = (plain_arguments(&arguments), arguments.first()) else {
+        let Some(args) = plain_arguments(&arguments) else {
             return Err(syn::Error::new(
                 span,
-                "#[differentiate] cannot follow this `&mut`: return an index instead",
+                "#[differentiate] cannot follow a `&mut` out of a function that takes a closure: return an index instead",
             ));
         };
-        let whole = match (first.write_back.first(), &first.arg.shadow) {
-            (Some((chosen, _)), _) => chosen.clone(),
-            (None, Some(place)) => Shadow::At(place.clone()),
-            (None, None) => {
-                return Err(syn::Error::new(
-                    span,
-                    "#[differentiate] can follow a returned `&mut` only into the first argument",
-                ));
-            }
-        };
-        let (locator, result) = (
+        let (locator, selector) = (
             self.temporary("at", Ty::Unknown, span),
-            self.temporary("v", Ty::Unknown.borrowed(true), span),
+            self.temporary("which", Ty::Int, span),
         );
+        let result = self.temporary("v", Ty::Unknown.borrowed(true), span);
+        let inside = |argument: &Argument| match (argument.write_back.first(), &argument.arg.shadow)
+        {
+            (Some((chosen, _)), _) => chosen.clone().then(&Step::Located(locator)),
+            (None, Some(place)) if argument.arg.written => {
+                Shadow::At(place.clone().then(Step::Located(locator)))
+            }
+            (None, _) => Shadow::None,
+        };
+        let mut choices: Vec<Shadow> = arguments.iter().map(inside).collect();
+        let shadow = if arguments
+            .iter()
+            .filter(|argument| argument.arg.written)
+            .count()
+            > 1
+        {
+            Shadow::Choice(selector, choices)
+        } else {
+            choices.retain(|choice| !matches!(choice, Shadow::None));
+            choices.pop().unwrap_or_default()
+        };
         self.stmts.push(Stmt::Locate(Locate {
             locator,
             by: Locator::Accessor {
                 result,
+                selector,
                 callee,
                 args,
             },
         }));
         Ok(Value {
-            shadow: whole.then(&Step::Located(locator)),
+            shadow,
             ..self.variable_value(result, false)
         })
     }

@@ -128,6 +128,11 @@ impl Lower<'_> {
         };
         let (plain_pattern, written) = match &local.pat {
             Pat::Type(typed) => (&*typed.pat, self.ty(&typed.ty)),
+            other @ Pat::Ident(binder)
+                if self.varied.contains(&Site::of(&binder.ident).as_borrow()) =>
+            {
+                (other, Ty::Unknown.borrowed(true))
+            }
             other => (other, Ty::Unknown),
         };
         if let Pat::Ident(binder) = plain_pattern

@@ -15,7 +15,8 @@ impl Lower<'_> {
 
     /// Lowers an expression whose context tells something of its type.
     pub(super) fn expecting(&mut self, expr: &Expr, expected: &Ty) -> Result<Value> {
-        self.deeper(expr.span(), |this| {
+        let is_target = std::mem::replace(&mut self.is_target, false);
+        let value = self.deeper(expr.span(), |this| {
             let expr = bare(expr);
             if super::place::is_place(expr) {
                 return this.place(expr, true);
@@ -28,7 +29,9 @@ impl Lower<'_> {
                 return Ok(this.observed(expr));
             }
             this.active(expr, expected)
-        })
+        });
+        self.is_target = is_target;
+        value
     }
 
     /// Lowers an expression in a position that no derivative passes: an index, a condition.
@@ -48,7 +51,7 @@ impl Lower<'_> {
             Expr::Binary(binary) => self.binary(binary, expected),
             Expr::Block(block) => self.block(&block.block, block.label.as_ref(), expected),
             Expr::Break(_) | Expr::Return(_) => self.jump(expr),
-            Expr::Call(call) => self.call(call),
+            Expr::Call(call) => self.call(call, expected),
             Expr::Cast(cast) => self.cast(cast),
             Expr::ForLoop(repeat) => self.for_loop(repeat),
             Expr::If(choice) => self.branch(choice, expected),

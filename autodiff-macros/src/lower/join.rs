@@ -292,10 +292,8 @@ impl Lower<'_> {
             Shadow::Choice(selector, choices) => (Some(selector), choices),
             single => (None, vec![single]),
         };
-        let in_first_parameter = |choice| match choice {
-            Shadow::At(place) if params.first().is_some_and(|first| first.var == place.root) => {
-                Some(place)
-            }
+        let in_parameter = |choice| match choice {
+            Shadow::At(place) if params.iter().any(|param| param.var == place.root) => Some(place),
             _ => None,
         };
         let writes = |stmt: &Stmt| {
@@ -306,7 +304,7 @@ impl Lower<'_> {
         };
         let places = choices
             .into_iter()
-            .map(in_first_parameter)
+            .map(in_parameter)
             .collect::<Option<Vec<_>>>();
         let result = self.temporary("result", Ty::Unknown, value.span());
         self.vars[result].annotation = Some(output.clone());
@@ -323,7 +321,7 @@ impl Lower<'_> {
         lowered.walk(&mut |stmt| changes |= matches!(stmt, Stmt::Flow(_)) && writes(stmt));
         let Some(places) = places.filter(|_| !changes) else {
             let message = "#[differentiate] can follow a returned `&mut` or an `Index` impl only if it picks a field or an \
-                element of the first parameter and changes nothing: return an index or a value instead";
+                element of a parameter and changes nothing: return an index or a value instead";
             return Err(Error::new_spanned(output, message));
         };
         Ok((

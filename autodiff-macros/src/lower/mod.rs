@@ -52,7 +52,7 @@ pub fn accessor(signature: &Signature, body: &syn::Block) -> Result<Accessor> {
     let is_slice = |ty: &syn::Type| matches!(ty, syn::Type::Reference(to) if matches!(*to.elem, syn::Type::Slice(_)));
     let is_on_slice = signature
         .params
-        .first()
+        .get(signature.first_lender())
         .is_some_and(|first| is_slice(&first.ty));
     Ok(Accessor {
         program: lower.into_program(function),
@@ -112,6 +112,8 @@ struct Lower<'a> {
     plain_closures: Vec<VarId>,
     /// Whether places are only being described, so that every container counts as one of std.
     is_shape: bool,
+    /// Whether the current place is being assigned to.
+    is_target: bool,
     depth: usize,
 }
 
@@ -156,6 +158,7 @@ impl<'a> Lower<'a> {
             may_be_guard: None,
             plain_closures: Vec::new(),
             is_shape: false,
+            is_target: false,
             depth: 0,
         }
     }

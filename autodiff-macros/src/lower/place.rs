@@ -81,6 +81,7 @@ impl Lower<'_> {
                 Ok(Value { writable, ..target }
                     .seen_as(quote_spanned!(borrow.span()=> (#and #mutability #code)), ty))
             }
+            other if self.is_target => self.expecting(other, &Ty::Unknown.borrowed(true)),
             other => self.expr(other),
         }
     }

@@ -69,6 +69,11 @@ impl Site {
         Site(name.to_string(), name.span().start())
     }
 
+    /// The same declaration, as one of a variable that is written through, and so is a `&mut`.
+    pub fn as_borrow(&self) -> Site {
+        Site(format!("*{}", self.0), self.1)
+    }
+
     /// The same declaration, as one of a closure that is called with differentiated values.
     pub fn as_called(&self) -> Site {
         Site(format!("{}()", self.0), self.1)

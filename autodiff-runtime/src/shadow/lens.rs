@@ -7,6 +7,7 @@ use crate::memory::Accessor;
 pub struct Lens<A: ?Sized, B: ?Sized> {
     accessor: Accessor<A, B>,
     len: usize,
+    parameter: usize,
 }
 
 impl<A: ?Sized, B: ?Sized> Lens<A, B> {
@@ -15,6 +16,7 @@ impl<A: ?Sized, B: ?Sized> Lens<A, B> {
         Self {
             accessor: Accessor::new(focus),
             len: 0,
+            parameter: 0,
         }
     }
 
@@ -25,12 +27,6 @@ impl<A: ?Sized, B: ?Sized> Lens<A, B> {
 }
 
 impl<S: Shadow, B: ?Sized> Lens<[S], B> {
-    /// Records the length of the slice, so that a lazy `Seq` can be grown to stand for it.
-    #[inline]
-    pub fn spanning(self, len: usize) -> Self {
-        Self { len, ..self }
-    }
-
     #[inline]
     pub(super) fn focus_in_seq<'a>(&self, whole: &'a mut Seq<S>) -> &'a mut B {
         whole.grown(self.len);
@@ -44,6 +40,24 @@ impl<A: ?Sized, B: ?Sized> Clone for Lens<A, B> {
         Self {
             accessor: self.accessor.clone(),
             len: self.len,
+            parameter: self.parameter,
         }
+    }
+}
+
+impl<A: ?Sized, B: ?Sized> Lens<A, B> {
+    /// Notes which parameter the lens starts from, and its length if it is a slice.
+    #[inline]
+    pub fn into_parameter(self, parameter: usize, len: usize) -> Self {
+        Self {
+            len,
+            parameter,
+            ..self
+        }
+    }
+
+    #[inline]
+    pub fn parameter(&self) -> usize {
+        self.parameter
     }
 }
