@@ -36,7 +36,8 @@ impl Kind for Lanes {
 
 /// The shadow of the float `F`.
 pub trait Number<F>:
-    Shadow
+    Tracked
+    + Shadow
     + Copy
     + Chain<F>
     + Add<Output = Self>

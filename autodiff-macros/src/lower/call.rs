@@ -120,7 +120,11 @@ impl Lower<'_> {
                 "use float arithmetic, or call this on `detach(..)` of the value",
             ));
         }
-        if let Some(value) = self.iterator_method(call, expected)? {
+        let lenders = self.lenders(&call.receiver);
+        let outer = std::mem::replace(&mut self.item_lenders, lenders);
+        let consumed = self.iterator_method(call, expected);
+        self.item_lenders = outer;
+        if let Some(value) = consumed? {
             return Ok(value);
         }
         let args: Vec<&Expr> = call.args.iter().collect();

@@ -172,7 +172,9 @@ impl Lower<'_> {
                     .inputs
                     .iter()
                     .zip(args)
-                    .try_for_each(|(input, arg)| this.bind_let(input, arg, Vec::new()))?;
+                    .try_for_each(|(input, arg)| {
+                        this.bind_let(input, arg, this.item_lenders.clone())
+                    })?;
                 this.expecting(&literal.body, &expected)
             })?;
             let ReturnType::Type(_, ty) = &literal.output else {

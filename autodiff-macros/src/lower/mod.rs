@@ -114,6 +114,8 @@ struct Lower<'a> {
     is_shape: bool,
     /// Whether the current place is being assigned to.
     is_target: bool,
+    /// The variables that the items of the current iterator chain may hold a `&mut` into.
+    item_lenders: Vec<std::rc::Rc<Variable>>,
     depth: usize,
 }
 
@@ -159,6 +161,7 @@ impl<'a> Lower<'a> {
             plain_closures: Vec::new(),
             is_shape: false,
             is_target: false,
+            item_lenders: Vec::new(),
             depth: 0,
         }
     }
