@@ -22,9 +22,13 @@ use crate::signature::Options;
 
 pub fn differentiate(arguments: TokenStream, item: TokenStream) -> TokenStream {
     let mut errors = Errors::default();
+    let attribute = quote!(#[::differentiate::differentiate(#arguments)]);
     let options = errors.check(Options::parse(arguments)).unwrap_or_default();
     let expanded = match syn::parse2(item.clone()).map(crate::grouping::make_visible) {
         Ok(_) if options.skip => item,
+        Ok(parsed) if let Some(copies) = crate::conditional::split(&parsed, &attribute) => {
+            return copies;
+        }
         Ok(Item::Fn(function)) => function::expand(&function, &options, &mut errors),
         Ok(Item::Impl(block)) => impls::expand(block, &options, &mut errors),
         Ok(Item::Trait(declaration)) => traits::expand(declaration, &options, &mut errors),

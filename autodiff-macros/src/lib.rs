@@ -5,6 +5,7 @@
 
 mod analyse;
 mod compile;
+mod conditional;
 mod derivative;
 mod derive;
 mod emit;

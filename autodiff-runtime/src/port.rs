@@ -73,6 +73,20 @@ impl<T> SliceArgument for [T] {
     }
 }
 
+impl<T> SliceArgument for alloc::vec::Vec<T> {
+    #[inline]
+    fn slice_len(&self) -> usize {
+        self.len()
+    }
+}
+
+impl<T, const N: usize> SliceArgument for [T; N] {
+    #[inline]
+    fn slice_len(&self) -> usize {
+        N
+    }
+}
+
 impl<A: SliceArgument + ?Sized> SliceArgument for &A {
     #[inline]
     fn slice_len(&self) -> usize {

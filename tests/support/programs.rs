@@ -1,4 +1,4 @@
-//! The list of the programs in `tests/programs/`.
+//! The lists of the programs in `tests/programs/`, `tests/fields/` and `tests/language/`.
 //!
 //! Each has a function `f` and a point `X`, and is of one of three kinds:
 //! - `smooth`: finite differences give its first and second derivatives;
@@ -17,25 +17,24 @@ macro_rules! expected_gradient {
 }
 
 macro_rules! programs {
-    ($($name:ident: $kind:ident,)*) => {
+    ($folder:ident at $path:literal: $($name:ident: $kind:ident,)*) => {
         // The programs keep their authors' style: that is what they test.
         #[allow(dead_code, clippy::all)]
-        #[path = "../programs"]
-        mod sources {
+        #[path = $path]
+        mod $folder {
             $(pub mod $name;)*
         }
 
         $(mod $name {
-            use super::sources::$name as program;
+            use super::$folder::$name as program;
 
             judge!(program, $kind);
         })*
 
         #[test]
-        fn every_file_is_listed() {
+        fn $folder() {
             let listed = [$(concat!(stringify!($name), ".rs")),*];
-            let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/programs");
-            for entry in std::fs::read_dir(folder).unwrap() {
+            for entry in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/support/", $path)).unwrap() {
                 let file = entry.unwrap().file_name();
                 assert!(listed.iter().any(|name| file == *name), "{file:?} is not listed");
             }
@@ -44,6 +43,7 @@ macro_rules! programs {
 }
 
 programs! {
+    everyday at "../programs":
     adaptive_quadrature: smooth,
     argmax_margin: smooth,
     black_scholes_straddle: smooth,
@@ -115,4 +115,56 @@ programs! {
     vec_as_stack: smooth,
     windows_and_scan: smooth,
     yield_curve_bootstrap: smooth,
+}
+
+programs! {
+    fields at "../fields":
+    biquad_equaliser: smooth,
+    call_centre_queues: smooth,
+    colour_difference: smooth,
+    cox_partial_likelihood: smooth,
+    drug_dosing: smooth,
+    fish_stock: smooth,
+    flash_distillation: smooth,
+    great_circle_route: smooth,
+    grey_atmosphere: smooth,
+    household_savings: smooth,
+    image_edges: smooth,
+    ladder_filter_response: smooth,
+    lens_ray_trace: smooth,
+    life_annuity: smooth,
+    page_rank: smooth,
+    parity_check_decoder: smooth,
+    phylogenetic_likelihood: smooth,
+    polygon_clipping: smooth,
+    quantal_response: smooth,
+    river_routing: smooth,
+    rocket_staging: smooth,
+    seismic_first_arrival: smooth,
+    spectral_line_fit: smooth,
+    spiking_neuron: smooth,
+    supernova_distances: smooth,
+    tennis_match_odds: smooth,
+    traffic_platoon: smooth,
+    truss_compliance: smooth,
+}
+
+programs! {
+    language at "../language":
+    evaluation_order: smooth,
+    expression_tree: smooth,
+    filled_before_use: smooth,
+    flat_matrix: smooth,
+    generator_in_and_out: smooth,
+    iterator_parameters: smooth,
+    local_closures: smooth,
+    misleading_names: smooth,
+    moving_slice: smooth,
+    published_generics: smooth,
+    rearranged: smooth,
+    right_hand_side: smooth,
+    running_index: smooth,
+    scratch_carries_over: smooth,
+    single_precision: smooth,
+    skipped_fields: smooth,
 }

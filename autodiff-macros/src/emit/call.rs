@@ -29,6 +29,25 @@ fn plain_arguments(call: &Call) -> Option<Vec<&TokenStream>> {
         .collect()
 }
 
+/// Replaces each lender by the exact type that a closure takes.
+fn lend_to_closure(call: &Call, loans: &mut Loans, lenders: &mut [TokenStream]) {
+    for (position, (lender, argument)) in lenders
+        .iter_mut()
+        .zip(plain_arguments(call).unwrap_or_default())
+        .enumerate()
+    {
+        let [ty, loan] = ["type", "loan"]
+            .map(|name| format_ident!("{name}{position}", span = Span::mixed_site()));
+        loans.before.extend(quote_spanned! {call.span=>
+            let #ty = __rt::Witness::new();
+            let mut #loan = __rt::closure_loan(#ty, #lender, &#argument);
+        });
+        let after = &loans.after;
+        loans.after = quote!(::core::mem::drop(#loan); #after);
+        *lender = quote!(__rt::lent(#ty, &mut #loan));
+    }
+}
+
 /// Whether the plain function runs if no argument turns out to hold a float.
 fn may_be_inert(call: &Call) -> bool {
     !call.certain
@@ -343,6 +362,9 @@ impl Emitter<'_> {
                 side,
                 quote_spanned!(span=> &mut #copy),
             ));
+        }
+        if side == Side::Tangent && matches!(call.callee, Callee::Closure(..)) {
+            lend_to_closure(call, &mut loans, &mut lenders);
         }
         Loans {
             lenders: quote_spanned!(span=> (#(#lenders,)*)),

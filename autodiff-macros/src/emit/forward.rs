@@ -369,7 +369,12 @@ impl Emitter<'_> {
                 cut,
             },
         );
-        let start = quote!(#start #fixed);
+        let may_flush = self
+            .fusions
+            .get(&repeat.counter)
+            .map(|fusion| self.may_flush(fusion))
+            .into_iter();
+        let start = quote!(#start #fixed #(let mut __flushes = #may_flush;)*);
         let flush = self
             .fusions
             .get(&repeat.counter)

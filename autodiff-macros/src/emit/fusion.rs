@@ -39,13 +39,16 @@ impl Emitter<'_> {
     }
 
     fn rebind(&self, var: VarId, adjoint: TokenStream) -> TokenStream {
-        let name = self.shadow_name(Side::Adjoint, var);
-        quote!(let mut #name = #adjoint;)
+        let (name, borrow) = (
+            self.shadow_name(Side::Adjoint, var),
+            self.position_of(var).map(|_| quote!(&mut)),
+        );
+        quote!(let mut #name = #borrow #adjoint;)
     }
 
-    /// At the end of an iteration: finishes those on the tape. A gradient as large as the inputs
-    /// pays off only in a call that runs once.
-    pub(super) fn flush(&self, repeat: &Loop, fusion: &Fusion) -> TokenStream {
+    /// Whether iterations can be finished early. A gradient as large as the inputs pays off only in a
+    /// call that runs once.
+    pub(super) fn may_flush(&self, fusion: &Fusion) -> TokenStream {
         let conditions = fusion.scratch.iter().filter_map(|(var, condition)| {
             let (name, witness) = (self.plain_name(*var), self.witness(Side::Adjoint, *var));
             Some(match condition.as_ref()? {
@@ -56,6 +59,12 @@ impl Emitter<'_> {
                 }
             })
         });
+        quote!(__depth.is_outermost() #(&& #conditions)*)
+    }
+
+    /// At the end of an iteration: finishes those on the tape.
+    pub(super) fn flush(&self, repeat: &Loop, fusion: &Fusion) -> TokenStream {
+        let may_flush = self.may_flush(fusion);
         let (mut setup, mut finish) = (TokenStream::new(), TokenStream::new());
         for &input in &fusion.inputs {
             let sum = self.partial_sum(repeat.counter, input);
@@ -86,7 +95,8 @@ impl Emitter<'_> {
             self.iterations_adjoint(repeat, quote!(&#tape[..])),
         );
         quote! {
-            if __depth.is_outermost() #(&& #conditions)* {
+            __flushes &= #may_flush;
+            if __flushes {
                 { #setup #cursors #iterations #finish }
                 #finished += #tape.len();
                 #tape.clear();

@@ -39,7 +39,7 @@ impl Ty {
             Type::Slice(slice) => of(&slice.elem).sequence(),
             Type::Array(array) => of(&array.elem).sequence(),
             Type::Tuple(tuple) => Ty::Tuple(tuple.elems.iter().map(of).collect()),
-            Type::ImplTrait(bounds) => Ty::of_bounds(bounds.bounds.iter(), floats),
+
             Type::Path(path) if path.qself.is_none() => Ty::of_path(&path.path, floats),
             _ => Ty::Unknown,
         }
@@ -68,17 +68,21 @@ impl Ty {
         }
     }
 
-    fn of_bounds<'a>(mut bounds: impl Iterator<Item = &'a TypeParamBound>, floats: &[Ident]) -> Ty {
+    pub fn of_bounds<'a>(
+        mut bounds: impl Iterator<Item = &'a TypeParamBound>,
+        floats: &[Ident],
+    ) -> Ty {
         let iterator = |bound: &TypeParamBound| {
             let TypeParamBound::Trait(bound) = bound else {
                 return None;
             };
             let last = bound.path.segments.last()?;
             let item = first_argument(&last.arguments).map_or(Ty::Unknown, |ty| Ty::of(ty, floats));
-            last.ident
-                .to_string()
-                .ends_with("Iterator")
-                .then(|| Ty::Iterator(Box::new(item)))
+            super::among(
+                &last.ident.to_string(),
+                "Iterator ExactSizeIterator DoubleEndedIterator",
+            )
+            .then(|| Ty::Iterator(Box::new(item)))
         };
         bounds.find_map(iterator).unwrap_or_default()
     }

@@ -136,8 +136,8 @@ impl Lower<'_> {
             return Ok(value);
         }
         let route = self.route(&call.receiver, &receiver, call);
-        let may_change = !only_reads(&text)
-            && (receiver.writable || receiver.fresh && receiver.ty.references() == 0);
+        let may_change = receiver.writable
+            || receiver.fresh && receiver.ty.references() == 0 && !only_reads(&text);
         let receiver = if may_change && receiver.fresh {
             self.scratch(receiver)
         } else {
@@ -179,11 +179,12 @@ impl Lower<'_> {
             return Route::Direct;
         }
         let is_field = matches!(bare(expr), Expr::Field(_));
-        let borrows_it = |binding: &Binding| matches!(binding, Binding::Variable(other) if other.var != variable.var && self.vars[other.var].ty.references() > 0 && other.var > variable.var);
         let consumes = call.method.to_string().starts_with("into");
         match variable.value.ty {
             Ty::Shared(_) => Route::Shared,
-            _ if self.scope.bindings().any(borrows_it) || only_reads(&call.method.to_string()) => {
+            _ if self.viewed.contains(&variable.var) && !variable.starts_constant
+                || only_reads(&call.method.to_string()) =>
+            {
                 Route::Direct
             }
             Ty::Exclusive(_) if is_field => Route::Exclusive,

@@ -1,11 +1,13 @@
 //! Statements, branches, loops and jumps.
 
+use std::rc::Rc;
+
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::{BinOp, Expr, Lifetime, Pat, Result, parse_quote_spanned, spanned::Spanned};
 
 use super::effects::{Uses, bare, variable_name};
-use super::scope::{Binding, Site};
+use super::scope::{Binding, Site, Variable};
 use super::{Lower, Target, TargetKind, Value, macros, pattern, refuse};
 use crate::ir::{Arm, Branch, Form, Loop, Plain, Stmt, Ty};
 
@@ -14,7 +16,7 @@ fn label_of(label: Option<&syn::Label>) -> Option<Lifetime> {
 }
 
 /// The conditions of an `a && let .. = b && c`, if one of them is a `let`.
-fn let_chain(condition: &Expr) -> Option<Vec<&Expr>> {
+pub fn let_chain(condition: &Expr) -> Option<Vec<&Expr>> {
     fn flatten(condition: &Expr) -> Vec<&Expr> {
         match condition {
             Expr::Binary(both) if matches!(both.op, BinOp::And(_)) => {
@@ -30,37 +32,24 @@ fn let_chain(condition: &Expr) -> Option<Vec<&Expr>> {
     })
 }
 
-fn attributes(stmt: &syn::Stmt) -> Vec<syn::Attribute> {
-    let leading = |input: syn::parse::ParseStream| {
-        Ok((
-            input.call(syn::Attribute::parse_outer)?,
-            input.parse::<TokenStream>()?,
-        )
-            .0)
-    };
-    syn::parse::Parser::parse2(leading, quote!(#stmt)).unwrap_or_default()
-}
-
 impl Lower<'_> {
     pub(super) fn statements(&mut self, stmts: &[syn::Stmt], expected: &Ty) -> Result<Value> {
         let is_named = self.is_named;
         let mut value = Value::unit();
         for (position, stmt) in stmts.iter().enumerate() {
             let is_last = position + 1 == stmts.len();
-            let condition = attributes(stmt)
-                .into_iter()
-                .find(|attribute| attribute.path().is_ident("cfg"));
-            self.is_named = false;
-            value = match (stmt, condition) {
-                (syn::Stmt::Item(item), _) => self.item(item),
-                (_, Some(condition)) => self.conditional(stmt, &condition)?,
-                (syn::Stmt::Local(local), _) => self.local(local).map(|()| Value::unit())?,
-                (syn::Stmt::Expr(tail, None), _) if is_last => {
-                    self.is_named = is_named;
-                    self.expecting(tail, expected)?
-                }
-                (syn::Stmt::Expr(expr, _), _) => self.statement(expr)?,
-                (syn::Stmt::Macro(call), _) => {
+            let constants = self.still_constant(stmt);
+            self.rebind(&constants, |variable| Variable {
+                value: variable.value.clone().constant(),
+                ..variable.clone()
+            });
+            self.is_named = is_named && is_last && matches!(stmt, syn::Stmt::Expr(_, None));
+            value = match stmt {
+                syn::Stmt::Item(item) => self.item(item),
+                syn::Stmt::Local(local) => self.local(local).map(|()| Value::unit())?,
+                syn::Stmt::Expr(tail, None) if is_last => self.expecting(tail, expected)?,
+                syn::Stmt::Expr(expr, _) => self.statement(expr)?,
+                syn::Stmt::Macro(call) => {
                     let call_expr = Expr::Macro(syn::ExprMacro {
                         attrs: Vec::new(),
                         mac: call.mac.clone(),
@@ -72,6 +61,7 @@ impl Lower<'_> {
                     }
                 }
             };
+            self.rebind(&constants, Variable::clone);
         }
         self.is_named = is_named;
         Ok(value)
@@ -106,20 +96,49 @@ impl Lower<'_> {
         Value::unit()
     }
 
-    /// A statement under `#[cfg(..)]`.
-    fn conditional(&mut self, stmt: &syn::Stmt, condition: &syn::Attribute) -> Result<Value> {
-        let block: Expr = parse_quote_spanned!(stmt.span()=> { #stmt });
-        if self.is_active(&block) && !self.only_observes(&block)
-            || matches!(stmt, syn::Stmt::Local(_))
-        {
-            return Err(refuse(
-                condition,
-                "under this `#[cfg]`",
-                "use `if cfg!(..)`",
-            ));
+    /// The variables in `stmt` that will be differentiated but are not yet, if it mentions no others
+    /// and so can run as it stands.
+    fn still_constant(&mut self, stmt: &syn::Stmt) -> Vec<Rc<Variable>> {
+        if self.untouched.is_empty() {
+            return Vec::new();
         }
-        self.observed(&block);
-        Ok(Value::unit())
+        let uses = Uses::of(&parse_quote_spanned!(stmt.span()=> { #stmt }));
+        let active: Vec<Binding> = self
+            .resolve(&uses.names)
+            .into_iter()
+            .filter(Binding::is_active)
+            .collect();
+        let untouched = |binding: &Binding| match binding {
+            Binding::Variable(variable) if self.untouched.contains(&variable.var) => {
+                Some(variable.clone())
+            }
+            _ => None,
+        };
+        let found: Vec<_> = active.iter().filter_map(untouched).collect();
+        let keeps_access = matches!(stmt, syn::Stmt::Local(syn::Local { init: Some(init), pat, .. })
+            if !uses.lent.is_empty() && !self.infer(&init.expr).is_float() || pattern::borrows(pat) || matches!(bare(&init.expr), Expr::Closure(_)));
+        if found.len() == active.len() && !keeps_access && !uses.has_intrinsic {
+            return found;
+        }
+        self.untouched
+            .retain(|var| found.iter().all(|variable| variable.var != *var));
+        Vec::new()
+    }
+
+    /// Puts `variables` back in scope as `change` makes them.
+    fn rebind(&mut self, variables: &[Rc<Variable>], change: impl Fn(&Variable) -> Variable) {
+        if variables.is_empty() {
+            return;
+        }
+        self.scope = self.scope.mapped(&|binding| match binding {
+            Binding::Variable(bound)
+                if let Some(variable) =
+                    variables.iter().find(|variable| variable.var == bound.var) =>
+            {
+                Binding::Variable(change(variable).into())
+            }
+            other => other.clone(),
+        });
     }
 
     fn local(&mut self, local: &syn::Local) -> Result<()> {

@@ -23,7 +23,7 @@ pub struct Uses {
     /// The names that it calls.
     called: Vec<Ident>,
     pub has_macro: bool,
-    has_intrinsic: bool,
+    pub has_intrinsic: bool,
     /// Whether it calls something that could carry a float off unseen.
     pub smuggles: bool,
     /// Whether it has a `break`, a `continue` or a `return`, and whether one carries a value.

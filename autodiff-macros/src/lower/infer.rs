@@ -100,7 +100,7 @@ impl Lower<'_> {
             Expr::Repeat(repeat) => self.infer(&repeat.expr).sequence(),
             Expr::Macro(call) => macros::vec_contents(&call.mac)
                 .map_or(Ty::Unknown, |contents| self.infer(&contents)),
-            Expr::If(choice) => {
+            Expr::If(choice) if super::control::let_chain(&choice.cond).is_none() => {
                 let other = choice
                     .else_branch
                     .as_ref()

@@ -116,6 +116,10 @@ struct Lower<'a> {
     is_target: bool,
     /// The variables that the items of the current iterator chain may hold a `&mut` into.
     item_lenders: Vec<std::rc::Rc<Variable>>,
+    /// The variables in `varied` that no differentiated value has come near yet.
+    untouched: Vec<VarId>,
+    /// The variables that a named shared reference points into.
+    viewed: Vec<VarId>,
     depth: usize,
 }
 
@@ -162,6 +166,8 @@ impl<'a> Lower<'a> {
             is_shape: false,
             is_target: false,
             item_lenders: Vec::new(),
+            untouched: Vec::new(),
+            viewed: Vec::new(),
             depth: 0,
         }
     }
@@ -215,7 +221,7 @@ impl<'a> Lower<'a> {
     fn parameters(&mut self) -> Result<Vec<Param>> {
         let mut params = Vec::new();
         for param in &self.signature.params {
-            let ty = self.ty(&param.ty);
+            let ty = self.ty(&param.ty).refined(&self.bounded_type(&param.ty));
             self.names.reserve(&param.name);
             let var = self.vars.add(param.name.clone(), ty.clone());
             let written = matches!(ty, Ty::Exclusive(_));
@@ -247,10 +253,37 @@ impl<'a> Lower<'a> {
                     self.scope
                         .bind(&plain.ident, Binding::Variable(variable.into()));
                 }
+                Pat::Ident(advanced) if matches!(ty, Ty::Iterator(_)) && value.is_active() => {
+                    let stream = self.stream_over(value);
+                    self.bind_stream_value(advanced, stream)?;
+                }
                 pattern => self.bind_let(pattern, value, Vec::new())?,
             }
         }
         Ok(params)
+    }
+
+    /// What the bounds of a type parameter tell of it.
+    fn bounded_type(&self, ty: &syn::Type) -> Ty {
+        let generics = &self.signature.generics;
+        let is_named = |name: &dyn ToTokens| {
+            name.to_token_stream().to_string() == ty.to_token_stream().to_string()
+        };
+        let inline = generics
+            .type_params()
+            .filter(|param| is_named(&param.ident))
+            .flat_map(|param| &param.bounds);
+        let predicates = generics
+            .where_clause
+            .iter()
+            .flat_map(|clause| &clause.predicates);
+        let separate = predicates.filter_map(|predicate| match predicate {
+            syn::WherePredicate::Type(bounded) if is_named(&bounded.bounded_ty) => {
+                Some(&bounded.bounds)
+            }
+            _ => None,
+        });
+        Ty::of_bounds(inline.chain(separate.flatten()), &self.signature.floats)
     }
 
     fn ty(&self, ty: &syn::Type) -> Ty {

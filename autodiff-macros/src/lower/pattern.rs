@@ -214,6 +214,7 @@ impl Lower<'_> {
             writable: value.writable || !lenders.is_empty(),
             ..value
         };
+        self.untouched.extend(starts_constant.then_some(var));
         let variable = Variable {
             lenders,
             starts_constant,
@@ -296,6 +297,10 @@ impl Lower<'_> {
                     .iter()
                     .for_each(|place| self.vars[place.root].lent = true);
             }
+            if !matches!(part.ty, Ty::Exclusive(_) | Ty::Float(_) | Ty::Int) {
+                self.viewed
+                    .extend(part.shadow.places().iter().map(|place| place.root));
+            }
             let own = self.variable_value(var, part.is_active() || starts_constant);
             let origin = part.origin.clone().filter(|_| !is_mutable);
             let value = if shares && part.is_active() {
@@ -375,6 +380,10 @@ impl Walk<'_, '_> {
                 .extend((binder.ident != "None").then(|| binder.ident.clone()));
             return Ok(());
         }
+        let value = Value {
+            fresh: value.fresh && binder.subpat.is_none(),
+            ..value
+        };
         let is_mut = binder.mutability.is_some();
         let taken = if binder.by_ref.is_some() {
             Some(is_mut)

@@ -112,10 +112,6 @@ impl Scope {
         }
     }
 
-    pub fn bindings(&self) -> impl Iterator<Item = &Binding> {
-        self.entries().map(|entry| &entry.binding)
-    }
-
     fn entries(&self) -> impl Iterator<Item = &Entry> {
         std::iter::successors(self.0.as_deref(), |entry| entry.outer.0.as_deref())
     }

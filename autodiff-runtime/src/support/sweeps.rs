@@ -4,7 +4,10 @@ use core::marker::PhantomData;
 use core::ops::Range;
 
 use crate::shadow::Places;
-use crate::{Call, Flow, Port, PortFor, Shadow, Storage, Witness, convert, port};
+use crate::{
+    Call, Flow, Lend, Loan, Port, PortFor, Shadow, Slice, SliceArgument, Storage, Value, Witness,
+    convert, port,
+};
 
 #[inline(always)]
 pub fn run(start: usize, len: usize) -> Range<usize> {
@@ -139,4 +142,40 @@ impl<T: 'static> Keeper<T> {
                 .expect("the caller hands back what it promised"),
         )
     }
+}
+
+/// The tangent that a closure takes for an argument of type `A`, which decides the port.
+pub trait ClosureTangent<A: ?Sized>: Storage {
+    type Port: PortFor<A, Target = Self>;
+}
+
+impl<S: Shadow, A: ?Sized> ClosureTangent<A> for S {
+    type Port = Value<S>;
+}
+
+impl<S: Shadow, A: SliceArgument + ?Sized> ClosureTangent<A> for [S] {
+    type Port = Slice<S>;
+}
+
+/// A loan to a closure. Unlike a sibling, a closure cannot be generic over its lenders.
+#[inline(always)]
+pub fn closure_loan<'a, T, A, L>(
+    _: Witness<*const T>,
+    lender: &'a mut L,
+    argument: &A,
+) -> Loan<'a, L, T::Port>
+where
+    T: ClosureTangent<A> + Storage + ?Sized,
+    A: ?Sized,
+    L: Lend<T::Port> + ?Sized,
+{
+    Loan::new(lender, &port(argument))
+}
+
+#[inline(always)]
+pub fn lent<'a, T: Storage + ?Sized, L: Lend<P> + ?Sized, P: Port<Target = T>>(
+    _: Witness<*const T>,
+    loan: &'a mut Loan<'_, L, P>,
+) -> &'a mut T {
+    loan.get()
 }
