@@ -25,11 +25,12 @@
 //! | `f::jacobian(args)` | A [`Matrix`] of shape `(outputs, inputs)` |
 //! | `f::hvp(args, tangent, ..)` | `G`: the Hessian times the tangents; needs `second_order` |
 //! | `f::hessian(args)` | A [`Matrix`] of shape `(inputs, inputs)`; needs `second_order` |
+//! | `f::check(args)` | `Ok(())`, or a [`CheckError`] that names the entries where finite differences disagree |
 #![no_std]
 
 pub use autodiff_macros::{Differentiable, derivative, differentiate};
 pub use autodiff_runtime::{
-    Activations, Differentiable, Gradient, Matrix, NoGradient, Real, detach, relu, sigmoid,
+    Activations, CheckError, Differentiable, Gradient, Matrix, NoGradient, Real, detach, relu, sigmoid,
     softplus, zero_gradient,
 };
 
@@ -48,3 +49,7 @@ pub mod prelude {
 #[cfg(doctest)]
 #[doc = include_str!("../docs/rules.md")]
 struct RulesManual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/debugging.md")]
+struct DebuggingManual;

@@ -65,7 +65,7 @@ fn implement(model: &Model) -> TokenStream {
         });
         quote!((#values, #gradients) => { #steps })
     });
-    let leaves = leaves(model, name, Field::view);
+    let (leaves, copy) = (leaves(model, name, Field::view), copy_by_parts(model));
     quote! {
         #[automatically_derived]
         impl #generics #rt::Differentiable for #name #arguments #where_clause {
@@ -76,6 +76,8 @@ fn implement(model: &Model) -> TokenStream {
             fn zero_gradient(&self) -> #gradient {
                 match self { #zero }
             }
+
+            #copy
 
             #[inline]
             fn add_scaled(&mut self, __gradient: &#gradient, __scale: impl #rt::Real) {
@@ -98,6 +100,25 @@ fn implement(model: &Model) -> TokenStream {
 
         #[automatically_derived]
         impl #generics #rt::Leaves for #name #arguments #where_clause { #leaves }
+    }
+}
+
+fn copy_by_parts(model: &Model) -> TokenStream {
+    let (rt, name) = (runtime(), &model.name);
+    let arms = model.arms(|variant| {
+        let pattern = variant.pattern(name, "value");
+        let copy = variant.construct(name, |field| {
+            let value = field.binding("value");
+            quote!(*(&&#rt::check::copy::Original(#value)).copy_for_check()?)
+        });
+        quote!(#pattern => #copy,)
+    });
+    quote! {
+        #[inline]
+        fn copy_by_parts(&self) -> ::core::option::Option<#rt::alloc::boxed::Box<Self>> {
+            use #rt::check::copy::{CannotCopy as _, CopyByClone as _, CopyByFields as _};
+            ::core::option::Option::Some(#rt::alloc::boxed::Box::new(match self { #arms }))
+        }
     }
 }
 
@@ -146,7 +167,7 @@ fn leaves(
 fn without_gradient(model: &Model) -> TokenStream {
     let (rt, name) = (runtime(), &model.name);
     let (generics, arguments, where_clause) = model.generics.split_for_impl();
-    let none = quote!(#rt::NoGradient);
+    let (none, copy) = (quote!(#rt::NoGradient), copy_by_parts(model));
     quote! {
         #[automatically_derived]
         impl #generics #rt::Differentiable for #name #arguments #where_clause {
@@ -154,6 +175,7 @@ fn without_gradient(model: &Model) -> TokenStream {
             type Shadow<__K: #rt::Kind> = #none;
 
             fn zero_gradient(&self) -> #none { #none }
+            #copy
             fn add_scaled(&mut self, _: &#none, _: impl #rt::Real) {}
             fn write_lane<__K: #rt::Kind>(_: &#none, _: &mut #none, _: usize) {}
             fn read_lane<__K: #rt::Kind>(_: &mut #none, _: &mut #none, _: usize) {}

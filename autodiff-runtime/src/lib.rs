@@ -16,6 +16,8 @@ mod arity;
 
 mod activations;
 mod call;
+#[doc(hidden)]
+pub mod check;
 mod differentiable;
 #[doc(hidden)]
 pub mod entry;
@@ -40,6 +42,7 @@ mod shape;
 mod support;
 
 pub use activations::{Activations, relu, sigmoid, softplus};
+pub use check::CheckError;
 pub use differentiable::{Differentiable, Gradient, detach, zero_gradient};
 pub use matrix::Matrix;
 pub use real::Real;

@@ -2,6 +2,7 @@
 //! and shadows around one call of a sibling.
 
 mod arguments;
+mod check;
 mod matrices;
 pub mod slot;
 
@@ -28,6 +29,7 @@ pub fn points(signature: &Signature) -> TokenStream {
         entry.hvp(),
         entry.jacobian(),
         entry.hessian(),
+        entry.check(),
     ]
     .into_iter()
     .collect()

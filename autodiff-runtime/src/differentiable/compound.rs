@@ -1,6 +1,7 @@
 //! Tuples, `Option` and `Result`.
 
 use crate::{Differentiable, Kind, Leaves, Maybe, NoGradient, Real, Segment, Visitor};
+use alloc::boxed::Box;
 
 macro_rules! tuple {
     ($($index:tt $T:ident $_other:ident)*) => {
@@ -10,6 +11,7 @@ macro_rules! tuple {
 
             #[inline]
             fn zero_gradient(&self) -> Self::Gradient { ($(self.$index.zero_gradient(),)*) }
+            fn copy_by_parts(&self) -> Option<Box<Self>> { Some(Box::new(($(*self.$index.copy_by_parts()?,)*))) }
             #[inline]
             fn add_scaled(&mut self, gradient: &Self::Gradient, scale: impl Real) {
                 $(self.$index.add_scaled(&gradient.$index, scale);)*
@@ -39,7 +41,7 @@ macro_rules! tuple {
 for_each_tuple!(tuple);
 
 macro_rules! maybe {
-    ($name:ident<T $(, $E:ident)?>, $Present:ident, $gradient:ty, $absent:expr) => {
+    ($name:ident<T $(, $E:ident)?>, $Present:ident, $gradient:ty, $absent:expr, $copy_absent:expr) => {
         impl<T: Differentiable $(, $E)?> Differentiable for $name<T $(, $E)?> {
             type Gradient = $gradient;
             type Shadow<K: Kind> = Maybe<T::Shadow<K>>;
@@ -47,6 +49,12 @@ macro_rules! maybe {
             #[inline]
             fn zero_gradient(&self) -> Self::Gradient {
                 self.iter().next().map_or($absent, |value| $Present(value.zero_gradient()))
+            }
+            fn copy_by_parts(&self) -> Option<Box<Self>> {
+                match self {
+                    $Present(value) => Some(Box::new($Present(*value.copy_by_parts()?))),
+                    _ => $copy_absent,
+                }
             }
             #[inline]
             fn add_scaled(&mut self, gradient: &Self::Gradient, scale: impl Real) {
@@ -86,5 +94,11 @@ macro_rules! maybe {
         }
     };
 }
-maybe!(Option<T>, Some, Option<T::Gradient>, None);
-maybe!(Result<T, E>, Ok, Result<T::Gradient, NoGradient>, Err(NoGradient));
+maybe!(
+    Option<T>,
+    Some,
+    Option<T::Gradient>,
+    None,
+    Some(Box::new(None))
+);
+maybe!(Result<T, E>, Ok, Result<T::Gradient, NoGradient>, Err(NoGradient), None);

@@ -8,6 +8,7 @@ mod sequences;
 pub use sequences::{read_lanes, write_lanes};
 
 use crate::{Kind, Leaves, Real, Shadow};
+use alloc::boxed::Box;
 
 /// A type that has a gradient. Derive it for your own structs and enums.
 #[diagnostic::on_unimplemented(
@@ -29,6 +30,12 @@ pub trait Differentiable: Leaves {
     /// # Panics
     /// If the shapes differ, or a float lies behind a shared reference.
     fn add_scaled(&mut self, gradient: &Self::Gradient, scale: impl Real);
+
+    /// A copy for `check` to move, which asks `Clone` only of the parts.
+    #[doc(hidden)]
+    fn copy_by_parts(&self) -> Option<Box<Self>> {
+        None
+    }
 
     /// Overwrites one lane of the shadow with the gradient.
     #[doc(hidden)]

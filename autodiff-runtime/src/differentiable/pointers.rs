@@ -5,13 +5,14 @@ use crate::{Differentiable, Kind, Leaves, Real, Visitor};
 use alloc::{boxed::Box, rc::Rc, sync::Arc};
 
 macro_rules! pointers {
-    ($($pointer:ty => $gradient:ty, $wrap:expr, $unique:expr;)*) => {$(
+    ($($pointer:ty => $gradient:ty, $wrap:expr, $unique:expr $(, $from_box:expr)?;)*) => {$(
         impl<T: Differentiable + ?Sized> Differentiable for $pointer {
             type Gradient = $gradient;
             type Shadow<K: Kind> = T::Shadow<K>;
 
             #[inline]
             fn zero_gradient(&self) -> $gradient { $wrap(T::zero_gradient(self)) }
+            $(fn copy_by_parts(&self) -> Option<Box<Self>> { T::copy_by_parts(self).map($from_box).map(Box::new) })?
             #[inline]
             fn add_scaled(&mut self, gradient: &$gradient, scale: impl Real) {
                 match $unique(self) {
@@ -46,9 +47,9 @@ macro_rules! pointers {
 // The gradients of owning pointers are boxed, so that those of recursive types have a size.
 pointers! {
     &T => T::Gradient, core::convert::identity, never_unique;
-    Box<T> => Box<T::Gradient>, Box::new, always_unique;
-    Rc<T> => Box<T::Gradient>, Box::new, Rc::get_mut;
-    Arc<T> => Box<T::Gradient>, Box::new, Arc::get_mut;
+    Box<T> => Box<T::Gradient>, Box::new, always_unique, core::convert::identity;
+    Rc<T> => Box<T::Gradient>, Box::new, Rc::get_mut, Rc::from;
+    Arc<T> => Box<T::Gradient>, Box::new, Arc::get_mut, Arc::from;
 }
 
 fn never_unique<'a, T: ?Sized>(_: &'a mut &T) -> Option<&'a mut T> {

@@ -1,6 +1,8 @@
 //! Floats, and the types that hold none.
 
 use crate::{Differentiable, Kind, Leaves, NoGradient, Number, Real, Visitor};
+use alloc::borrow::ToOwned;
+use alloc::boxed::Box;
 use alloc::string::String;
 use core::ops::{Range, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive};
 use core::{cmp::Ordering, marker::PhantomData};
@@ -13,6 +15,7 @@ macro_rules! floats {
 
             #[inline]
             fn zero_gradient(&self) -> Self { 0.0 }
+            fn copy_by_parts(&self) -> Option<Box<Self>> { Some(Box::new(*self)) }
             #[inline]
             fn add_scaled(&mut self, gradient: &Self, scale: impl Real) {
                 *self += gradient * Self::real_from_f64(scale.real_to_f64());
@@ -42,13 +45,15 @@ macro_rules! floats {
 floats!(f32, f64);
 
 macro_rules! without_gradient {
-    (@with [$($generics:tt)*] $type:ty) => {
+    (@with [$($generics:tt)*] $type:ty) => { without_gradient!(@with [$($generics)*] $type, |_| None); };
+    (@with [$($generics:tt)*] $type:ty, $copy:expr) => {
         impl<$($generics)*> Differentiable for $type {
             type Gradient = NoGradient;
             type Shadow<K: Kind> = NoGradient;
 
             #[inline]
             fn zero_gradient(&self) -> NoGradient { NoGradient }
+            fn copy_by_parts(&self) -> Option<Box<Self>> { $copy(self) }
             #[inline]
             fn add_scaled(&mut self, _: &NoGradient, _: impl Real) {}
             #[inline]
@@ -64,7 +69,7 @@ macro_rules! without_gradient {
             fn visit_leaves_mut(&mut self, _: &mut impl Visitor) {}
         }
     };
-    ($($type:ty),*) => { $(without_gradient!(@with [] $type);)* };
+    ($($type:ty),*) => { $(without_gradient!(@with [] $type, |this: &$type| Some(ToOwned::to_owned(this).into()));)* };
 }
 without_gradient!(
     i8, i16, i32, i64, i128, isize, u8, u16, u32, u64, u128, usize

@@ -2,6 +2,7 @@
 
 use super::refuse_shared_floats;
 use crate::{Differentiable, Kind, Leaves, Real, Segment, Seq, Visitor};
+use alloc::boxed::Box;
 use alloc::collections::VecDeque;
 use alloc::vec::{self, Vec};
 use core::iter::{Cloned, Copied};
@@ -47,8 +48,12 @@ fn add_scaled_each<'a, T: Differentiable + 'a>(
     }
 }
 
+fn copy_each<'a, T: Differentiable + 'a>(items: impl Iterator<Item = &'a T>) -> Option<Vec<T>> {
+    items.map(|item| Some(*item.copy_by_parts()?)).collect()
+}
+
 macro_rules! sequence {
-    ($sequence:ty $(where T: $bound:ident)?, |$this:ident| $items:expr, |$gradient:tt, $scale:tt| $step:expr) => {
+    ($sequence:ty $(where T: $bound:ident)?, |$this:ident| $items:expr, |$gradient:tt, $scale:tt| $step:expr $(, $from_vec:expr)?) => {
         impl<T: Differentiable $(+ $bound)?> Differentiable for $sequence {
             type Gradient = Vec<T::Gradient>;
             type Shadow<K: Kind> = Seq<T::Shadow<K>>;
@@ -58,6 +63,7 @@ macro_rules! sequence {
                 let $this = self;
                 $items.map(|item| T::zero_gradient(&item)).collect()
             }
+            $(fn copy_by_parts(&self) -> Option<Box<Self>> { copy_each(self.iter()).map($from_vec) })?
             #[inline]
             fn add_scaled(&mut self, $gradient: &Self::Gradient, $scale: impl Real) {
                 let $this = self;
@@ -77,14 +83,21 @@ macro_rules! sequence {
 sequence!(
     [T],
     |items| items.iter(),
-    |gradient, scale| add_scaled_each(items.iter_mut(), gradient, scale)
+    |gradient, scale| add_scaled_each(items.iter_mut(), gradient, scale),
+    Vec::into_boxed_slice
 );
-sequence!(Vec<T>, |items| items.iter(), |gradient, scale| {
-    add_scaled_each(items.iter_mut(), gradient, scale)
-});
-sequence!(VecDeque<T>, |items| items.iter(), |gradient, scale| {
-    add_scaled_each(items.iter_mut(), gradient, scale)
-});
+sequence!(
+    Vec<T>,
+    |items| items.iter(),
+    |gradient, scale| add_scaled_each(items.iter_mut(), gradient, scale),
+    Box::new
+);
+sequence!(
+    VecDeque<T>,
+    |items| items.iter(),
+    |gradient, scale| add_scaled_each(items.iter_mut(), gradient, scale),
+    |items| Box::new(items.into())
+);
 sequence!(
     vec::IntoIter<T>,
     |items| items.as_slice().iter(),
@@ -103,6 +116,9 @@ impl<T: Differentiable, const N: usize> Differentiable for [T; N] {
     #[inline]
     fn zero_gradient(&self) -> Self::Gradient {
         array::from_fn(|i| self[i].zero_gradient())
+    }
+    fn copy_by_parts(&self) -> Option<Box<Self>> {
+        copy_each(self.iter())?.try_into().ok()
     }
     #[inline]
     fn add_scaled(&mut self, gradient: &Self::Gradient, scale: impl Real) {

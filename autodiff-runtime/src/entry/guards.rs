@@ -29,6 +29,7 @@ pub fn check_rule_callee<F, K, Env>(plain: &F, call: &Call<'_, K, Env>) {
 /// A hand-written rule was asked for a mode that it does not give.
 #[cold]
 pub fn missing_mode(location: &Location<'_>, function: &str, mode: &str, option: &str) -> ! {
+    crate::check::abandon_attempt();
     panic!(
         "at {location}: the rule for `{function}` gives no {mode} mode; add `{option}` to its #[derivative], or replace the rule by #[differentiate]"
     )

@@ -89,12 +89,8 @@ impl Entry<'_> {
         let (adjoints, adjoint_lenders) = self.borrowed_shadows("adjoint");
         let second = self.call(Mode::Second, &single, Some(tangent_lenders));
         // The products run on clones, so one more call leaves `&mut` arguments as the plain call does.
-        let mutates = |param: &Param| types::exclusive_referent(&param.ty).is_some();
         let advance = self
-            .signature
-            .params
-            .iter()
-            .any(mutates)
+            .mutates()
             .then(|| self.call(Mode::Reverse, &single, None));
         let body = quote! {
             let __inputs = #zeros;
@@ -128,7 +124,7 @@ impl Entry<'_> {
     }
 
     /// The generic parameters that the plain function can be given by name.
-    fn written_generics(&self) -> Vec<syn::Ident> {
+    pub fn written_generics(&self) -> Vec<syn::Ident> {
         let mut params = value_params(&self.signature.generics);
         params.retain(|name| !name.to_string().starts_with("__"));
         params
@@ -150,20 +146,12 @@ impl Entry<'_> {
 
     /// The bounds for running the function again, unless one of them cannot even be written.
     pub fn needs_clones(&self) -> Option<Vec<WherePredicate>> {
-        let need = |(_, _, ty): (usize, &Param, &Type)| {
-            let mut ty = match ty {
-                Type::TraitObject(_) => return None,
-                Type::Slice(slice) => (*slice.elem).clone(),
-                other => other.clone(),
-            };
-            types::edit_lifetimes(&mut ty, &mut |lifetime| {
-                if lifetime.ident == "_" {
-                    *lifetime = Lifetime::new("'__deferred", Span::call_site());
-                }
-            });
-            Some(parse_quote!(for<'__deferred> #ty: ::core::clone::Clone))
-        };
-        self.consumed().map(need).collect()
+        self.consumed().map(|(_, _, ty)| needs_clone(ty)).collect()
+    }
+
+    pub fn mutates(&self) -> bool {
+        let mut params = self.signature.params.iter();
+        params.any(|param| types::exclusive_referent(&param.ty).is_some())
     }
 
     pub fn save_arguments(&self) -> TokenStream {
@@ -189,4 +177,19 @@ impl Entry<'_> {
         };
         self.consumed().map(restore).collect()
     }
+}
+
+/// A bound for copying a `ty`, which is checked only where the entry point is called.
+fn needs_clone(ty: &Type) -> Option<WherePredicate> {
+    let mut ty = match ty {
+        Type::TraitObject(_) => return None,
+        Type::Slice(slice) => (*slice.elem).clone(),
+        other => other.clone(),
+    };
+    types::edit_lifetimes(&mut ty, &mut |lifetime| {
+        if lifetime.ident == "_" {
+            *lifetime = Lifetime::new("'__deferred", Span::call_site());
+        }
+    });
+    Some(parse_quote!(for<'__deferred> #ty: ::core::clone::Clone))
 }

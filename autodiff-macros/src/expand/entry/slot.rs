@@ -94,7 +94,7 @@ impl<'a> Slot<'a> {
     }
 
     /// A reference to the value, as a type that is sure to be `Differentiable`.
-    fn view(&self) -> TokenStream {
+    pub fn view(&self) -> TokenStream {
         let (name, ty) = (&self.name, types::referent(self.ty));
         let Some(uncertain) = self.signature.uncertainty(uncertain::core_of(ty)) else {
             return quote!(::core::convert::identity::<&#ty>(&#name));

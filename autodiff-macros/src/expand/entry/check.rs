@@ -1,0 +1,140 @@
+//! `check`: runs the plain function, `vjp` or `jvp` on copies of the arguments, as the runtime asks.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::{Type, TypeReference};
+
+use super::Entry;
+use super::slot::{Slot, nested_pairs};
+use crate::expand::ports::single;
+use crate::signature::types;
+
+impl Entry<'_> {
+    pub(super) fn check(&self) -> TokenStream {
+        let mut references = self.slots.iter().flat_map(|slot| layers(slot.ty));
+        let can_copy = !references.any(|reference| self.outlives_a_copy(reference));
+        let Some(needs) = self.needs_clones().filter(|_| can_copy) else {
+            return TokenStream::new();
+        };
+        let (rt, label) = (&self.rt, &self.result.label);
+        let (save, restore) = (self.save_arguments(), self.restore_arguments());
+        let copies = self.each(|slot| self.movable_copy(slot));
+        let (plain, value) = (self.plain_call(), self.result.view());
+        let (vjp, zero) = (self.delegate("vjp", quote!()), self.result.zero_gradient());
+        let gradients = self.gradients();
+        let nested = nested_pairs(&self.slots, |slot| slot.local("gradient"));
+        let tangents = self.each(|slot| {
+            let (tangent, zero) = (slot.local("tangent"), slot.zero_gradient());
+            quote!(let #tangent = __trial.tangent(#zero);)
+        });
+        let jvp = self.delegate(
+            "jvp",
+            self.each(|slot| {
+                let (tangent, borrow) = (
+                    slot.local("tangent"),
+                    layers(slot.ty).next().map(|_| quote!(&)),
+                );
+                quote!(#borrow #tangent,)
+            }),
+        );
+        // The trials run on clones, so one more call leaves `&mut` arguments as the plain call does.
+        let advance = self.mutates().then(|| quote!(let _ = #plain;));
+        let body = quote! {
+            use #rt::check::copy::{CopyByClone as _, CopyByFields as _};
+            #save
+            let __outcome = #rt::check::check(#label, &mut |__trial| {
+                #restore #copies
+                match __trial.task() {
+                    #rt::check::Task::Plain => {
+                        let __value = #plain;
+                        __trial.output(#value);
+                    }
+                    #rt::check::Task::Reverse => {
+                        let (__value, __pullback) = #vjp;
+                        __trial.output(#value);
+                        __trial.pull(#zero, |__cotangent| { let #gradients = __pullback(__cotangent); #nested });
+                    }
+                    #rt::check::Task::Forward => {
+                        #tangents
+                        let (__value, __pushed) = #jvp;
+                        __trial.output(#value);
+                        __trial.pushed(&__pushed);
+                    }
+                }
+            });
+            #advance
+            __outcome
+        };
+        let output = quote!(::core::result::Result<(), #rt::CheckError>);
+        self.function(
+            "check",
+            &self.generics(&[single()], needs),
+            quote!(),
+            output,
+            body,
+        )
+    }
+
+    /// Whether the reference's lifetime is `'static`, or tied to something that is not copied.
+    fn outlives_a_copy(&self, reference: &TypeReference) -> bool {
+        let Some(lifetime) = reference.lifetime.as_ref().filter(|name| name.ident != "_") else {
+            return false;
+        };
+        let generics = &self.signature.generics;
+        let mut referents = self
+            .signature
+            .params
+            .iter()
+            .map(|param| types::referent(&param.ty));
+        lifetime.ident == "static"
+            || referents.any(|ty| types::lifetimes(ty).contains(lifetime))
+            || generics.lifetimes().any(|param| !param.bounds.is_empty())
+            || generics
+                .type_params()
+                .any(|param| types::mentions(param, &lifetime.ident))
+            || types::mentions(&generics.where_clause, &lifetime.ident)
+    }
+
+    /// Shadows the argument by a copy that the trial has moved.
+    fn movable_copy(&self, slot: &Slot) -> TokenStream {
+        let (name, label, copy) = (&slot.name, &slot.label, slot.local("copy"));
+        let borrows: Vec<_> = layers(slot.ty).map(|layer| layer.mutability).collect();
+        if borrows.is_empty() {
+            return quote!(__trial.input(#label, &mut #name););
+        }
+        let (rt, view) = (&self.rt, slot.view());
+        quote! {
+            let ::core::option::Option::Some(mut #copy) = (&&#rt::check::copy::Original(#view)).copy_for_check() else {
+                return __trial.cannot_copy(#label);
+            };
+            __trial.input(#label, &mut #copy);
+            let mut #name = #(&#borrows)* *#copy;
+        }
+    }
+
+    /// A parameter written as `fn(..)` or `&dyn Fn` is generic here, and no longer fits the plain function.
+    fn plain_call(&self) -> TokenStream {
+        let closures = self.signature.closures();
+        if closures
+            .iter()
+            .any(|closure| closure.generic.to_string().starts_with("__"))
+        {
+            let vjp = self.delegate("vjp", quote!());
+            return quote!(#vjp.0);
+        }
+        let (name, explicit) = (&self.signature.name, self.written_generics());
+        let arguments = self.signature.params.iter().map(|param| &param.name);
+        quote!(#name::<#(#explicit),*>(#(#arguments),*))
+    }
+}
+
+/// The references around a type, outermost first.
+fn layers(ty: &Type) -> impl Iterator<Item = &TypeReference> {
+    fn reference(ty: &Type) -> Option<&TypeReference> {
+        match types::bare(ty) {
+            Type::Reference(reference) => Some(reference),
+            _ => None,
+        }
+    }
+    std::iter::successors(reference(ty), |outer| reference(&outer.elem))
+}

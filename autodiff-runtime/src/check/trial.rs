@@ -1,0 +1,128 @@
+//! One run of the function under check, seen as flat lists of floats.
+
+use crate::entry::{edit_leaves, flatten};
+use crate::{Differentiable, Leaves, Real, Visitor, leaf_names};
+use alloc::string::String;
+use alloc::vec::Vec;
+
+/// What to run.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Task {
+    Plain,
+    Reverse,
+    Forward,
+}
+
+/// The floats of the inputs, or of the result.
+#[derive(Default)]
+pub(super) struct Survey {
+    pub names: Vec<String>,
+    pub values: Vec<f64>,
+    /// The machine epsilon of the coarsest float.
+    pub epsilon: f64,
+    /// The first float that cannot be changed.
+    pub borrowed: Option<usize>,
+}
+
+impl Survey {
+    fn note<F: Real>(&mut self, value: F) {
+        self.values.push(value.real_to_f64());
+        self.epsilon = self.epsilon.max(F::epsilon().real_to_f64());
+    }
+}
+
+impl Visitor for Survey {
+    fn scalar<F: Real>(&mut self, value: &F) {
+        self.borrowed.get_or_insert(self.values.len());
+        self.note(*value);
+    }
+
+    fn scalar_mut<F: Real>(&mut self, value: &mut F) {
+        self.note(*value);
+    }
+}
+
+/// Generated code shows it copies of the inputs, does its [`Task`], and shows it the outcome.
+pub struct Trial<'a> {
+    task: Task,
+    is_survey: bool,
+    /// What remains of the shift of the inputs, or of their tangent.
+    direction: &'a [f64],
+    cotangents: &'a [Vec<f64>],
+    pub(super) uncopied: Option<&'static str>,
+    pub(super) inputs: Survey,
+    pub(super) outputs: Survey,
+    /// A gradient for each cotangent, or else the one tangent of the result.
+    pub(super) derivatives: Vec<Vec<f64>>,
+}
+
+impl<'a> Trial<'a> {
+    pub(super) fn new(task: Task, direction: &'a [f64], cotangents: &'a [Vec<f64>]) -> Self {
+        Self {
+            task,
+            is_survey: false,
+            direction,
+            cotangents,
+            uncopied: None,
+            inputs: Survey::default(),
+            outputs: Survey::default(),
+            derivatives: Vec::new(),
+        }
+    }
+
+    pub(super) fn survey() -> Self {
+        Self {
+            is_survey: true,
+            ..Self::new(Task::Plain, &[], &[])
+        }
+    }
+
+    pub fn task(&self) -> Task {
+        self.task
+    }
+
+    pub fn input(&mut self, name: &str, copy: &mut impl Leaves) {
+        if self.is_survey {
+            self.inputs.names.extend(leaf_names(name, copy));
+            copy.visit_leaves_mut(&mut self.inputs);
+        } else if self.task == Task::Plain {
+            self.add_direction(copy);
+        }
+    }
+
+    pub fn cannot_copy(&mut self, name: &'static str) {
+        self.uncopied = Some(name);
+    }
+
+    pub fn tangent<G: Leaves>(&mut self, mut zero: G) -> G {
+        self.add_direction(&mut zero);
+        zero
+    }
+
+    fn add_direction(&mut self, value: &mut impl Leaves) {
+        edit_leaves(value, |_, float| match self.direction.split_off_first() {
+            // Adding zero would lose the sign of a negative zero.
+            Some(&shift) if shift != 0.0 => float + shift,
+            _ => float,
+        });
+    }
+
+    pub fn output(&mut self, value: &(impl Differentiable + ?Sized)) {
+        if self.is_survey {
+            self.outputs.names = leaf_names("result", value);
+        }
+        value.visit_leaves(&mut self.outputs);
+    }
+
+    pub fn pull<C: Clone + Leaves, G: Leaves>(&mut self, zero: C, pullback: impl Fn(C) -> G) {
+        for weights in self.cotangents {
+            let mut cotangent = zero.clone();
+            edit_leaves(&mut cotangent, |at, _| *weights.get(at).unwrap_or(&0.0));
+            self.derivatives.push(flatten(&pullback(cotangent)));
+        }
+    }
+
+    pub fn pushed(&mut self, tangent: &impl Leaves) {
+        self.derivatives.push(flatten(tangent));
+    }
+}
