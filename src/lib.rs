@@ -28,10 +28,17 @@
 //! | `f::check(args)` | `Ok(())`, or a [`CheckError`] that names the entries where finite differences disagree |
 #![no_std]
 
+extern crate alloc;
+#[cfg(feature = "std")]
+extern crate std;
+
+pub mod optim;
+pub mod parameters;
+
 pub use autodiff_macros::{Differentiable, derivative, differentiate};
 pub use autodiff_runtime::{
-    Activations, CheckError, Differentiable, Gradient, Matrix, NoGradient, Real, detach, relu, sigmoid,
-    softplus, zero_gradient,
+    Activations, CheckError, Differentiable, Gradient, Matrix, NoGradient, Real, detach, relu,
+    sigmoid, softplus, zero_gradient,
 };
 
 /// What generated code calls. Outside the compatibility promise.
@@ -53,3 +60,7 @@ struct RulesManual;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/debugging.md")]
 struct DebuggingManual;
+
+#[cfg(all(doctest, feature = "tensor"))]
+#[doc = include_str!("../docs/training.md")]
+struct TrainingManual;

@@ -1,0 +1,217 @@
+//! What an optimiser remembers about each parameter, in the parameter's own precision.
+
+use alloc::vec;
+use alloc::vec::Vec;
+use autodiff_runtime::num_traits::Float;
+use autodiff_runtime::{Leaves, Real, Visitor};
+use core::any::Any;
+use core::slice;
+
+use super::clip::shrinkage;
+use super::methods::{Part, Rule};
+use crate::parameters::layout::{Entry, Precision};
+
+#[derive(Clone)]
+pub struct State {
+    pub slots: Vec<Slot>,
+}
+
+#[derive(Clone)]
+pub struct Slot {
+    pub entry: Entry,
+    pub is_frozen: bool,
+    /// The steps taken while not frozen.
+    pub steps: u64,
+    pub buffers: Either,
+}
+
+#[derive(Clone)]
+pub enum Either {
+    Single(Buffers<f32>),
+    Double(Buffers<f64>),
+}
+
+#[derive(Clone)]
+pub struct Buffers<F> {
+    /// A model and its gradient cannot be walked side by side, so the gradient is copied here first.
+    gradient: Vec<F>,
+    pub moments: [Vec<F>; 2],
+}
+
+impl<F: Real> Buffers<F> {
+    fn new(len: usize, moments: usize) -> Self {
+        let moment = |index| vec![F::zero(); if index < moments { len } else { 0 }];
+        Self {
+            gradient: vec![F::zero(); len],
+            moments: [0, 1].map(moment),
+        }
+    }
+
+    fn squared_norm(&self) -> f64 {
+        self.gradient
+            .iter()
+            .map(|float| float.real_to_f64() * float.real_to_f64())
+            .sum()
+    }
+
+    fn scale_gradient(&mut self, factor: f64) {
+        let factor = F::real_from_f64(factor);
+        self.gradient.iter_mut().for_each(|float| *float *= factor);
+    }
+}
+
+impl Either {
+    fn of<F: Real>(&mut self) -> &mut Buffers<F> {
+        let buffers: &mut dyn Any = match self {
+            Self::Single(buffers) => buffers,
+            Self::Double(buffers) => buffers,
+        };
+        buffers.downcast_mut().expect("the model fits the state")
+    }
+}
+
+impl State {
+    pub fn new(entries: Vec<Entry>, moments: usize) -> Self {
+        let slot = |entry: Entry| Slot {
+            buffers: match entry.precision {
+                Precision::Single => Either::Single(Buffers::new(entry.len(), moments)),
+                Precision::Double => Either::Double(Buffers::new(entry.len(), moments)),
+            },
+            entry,
+            is_frozen: false,
+            steps: 0,
+        };
+        Self {
+            slots: entries.into_iter().map(slot).collect(),
+        }
+    }
+
+    /// Whether the parameters of `model` have the sizes and precisions of the slots.
+    pub fn fits(&self, model: &(impl Leaves + ?Sized)) -> bool {
+        struct Fits<'a>(slice::Iter<'a, Slot>, bool);
+        impl Visitor for Fits<'_> {
+            fn scalar<F: Real>(&mut self, value: &F) {
+                self.slice(slice::from_ref(value));
+            }
+            fn slice<F: Real>(&mut self, values: &[F]) {
+                let expected = self
+                    .0
+                    .next()
+                    .map(|slot| (slot.entry.len(), slot.entry.precision));
+                self.1 &= expected == Some((values.len(), Precision::of::<F>()));
+            }
+        }
+        let mut fits = Fits(self.slots.iter(), true);
+        model.visit_leaves(&mut fits);
+        fits.1 && fits.0.len() == 0
+    }
+
+    pub fn receive(&mut self, gradient: &(impl Leaves + ?Sized)) {
+        struct Receive<'a>(Cursor<'a>);
+        impl Visitor for Receive<'_> {
+            fn scalar<F: Real>(&mut self, value: &F) {
+                self.slice(slice::from_ref(value));
+            }
+            fn slice<F: Real>(&mut self, values: &[F]) {
+                self.0.advance(values.len(), |slot, in_slot, in_values| {
+                    slot.buffers.of().gradient[in_slot].copy_from_slice(&values[in_values]);
+                });
+            }
+        }
+        gradient.visit_leaves(&mut Receive(Cursor::new(&mut self.slots)));
+    }
+
+    pub fn clip(&mut self, max_norm: f64) {
+        let squared_norm = |slot: &Slot| match &slot.buffers {
+            Either::Single(buffers) => buffers.squared_norm(),
+            Either::Double(buffers) => buffers.squared_norm(),
+        };
+        let squares: f64 = self
+            .slots
+            .iter()
+            .filter(|slot| !slot.is_frozen)
+            .map(squared_norm)
+            .sum();
+        let Some(factor) = shrinkage(Float::sqrt(squares), max_norm) else {
+            return;
+        };
+        for slot in &mut self.slots {
+            match &mut slot.buffers {
+                Either::Single(buffers) => buffers.scale_gradient(factor),
+                Either::Double(buffers) => buffers.scale_gradient(factor),
+            }
+        }
+    }
+
+    pub fn update(&mut self, model: &mut (impl Leaves + ?Sized), rule: &impl Rule) {
+        for slot in &mut self.slots {
+            slot.steps += u64::from(!slot.is_frozen);
+        }
+        model.visit_leaves_mut(&mut Update(Cursor::new(&mut self.slots), rule));
+    }
+}
+
+struct Update<'a, R>(Cursor<'a>, &'a R);
+
+impl<R: Rule> Visitor for Update<'_, R> {
+    fn scalar<F: Real>(&mut self, _: &F) {
+        unreachable!("the model is writable");
+    }
+
+    fn scalar_mut<F: Real>(&mut self, value: &mut F) {
+        self.slice_mut(slice::from_mut(value));
+    }
+
+    fn slice_mut<F: Real>(&mut self, values: &mut [F]) {
+        self.0.advance(values.len(), |slot, in_slot, in_values| {
+            if slot.is_frozen {
+                return;
+            }
+            let Buffers { gradient, moments } = slot.buffers.of();
+            self.1.update(Part {
+                values: &mut values[in_values],
+                gradient: &gradient[in_slot.clone()],
+                moments: moments
+                    .each_mut()
+                    .map(|moment| moment.get_mut(in_slot.clone()).unwrap_or_default()),
+                step: slot.steps,
+            });
+        });
+    }
+}
+
+type Span = core::ops::Range<usize>;
+
+/// A position among the floats of the slots. A value and its gradient have their floats in the same
+/// order, but may group them differently: a deque and its `Vec` do.
+struct Cursor<'a> {
+    slots: &'a mut [Slot],
+    index: usize,
+    offset: usize,
+}
+
+impl<'a> Cursor<'a> {
+    fn new(slots: &'a mut [Slot]) -> Self {
+        Self {
+            slots,
+            index: 0,
+            offset: 0,
+        }
+    }
+
+    /// Passes `len` floats, and shows each slot on the way with its span of them and theirs of it.
+    fn advance(&mut self, len: usize, mut each: impl FnMut(&mut Slot, Span, Span)) {
+        let mut done = 0;
+        while done < len {
+            let slot = &mut self.slots[self.index];
+            let count = (slot.entry.len() - self.offset).min(len - done);
+            if count == 0 {
+                (self.index, self.offset) = (self.index + 1, 0);
+                continue;
+            }
+            each(slot, self.offset..self.offset + count, done..done + count);
+            self.offset += count;
+            done += count;
+        }
+    }
+}
