@@ -260,3 +260,60 @@ fn what_cannot_be_checked_is_an_error() {
     );
     assert_reports(cube::check(f64::NAN, 0.0), &["`result` is NaN"]);
 }
+
+#[test]
+fn signatures_of_many_shapes() {
+    #[differentiate]
+    fn scale(scale: f64, (a, b): (f64, f32), n: usize) -> (f64, usize) {
+        (scale * a * b as f64, n)
+    }
+
+    #[differentiate]
+    fn larger<'a>(a: &'a f64, b: &'a f64) -> &'a f64 {
+        if a > b { a } else { b }
+    }
+
+    #[differentiate]
+    fn nested<const N: usize>(a: &&[f64], b: &[f64; N], c: &mut Vec<f64>) -> Option<f64> {
+        c.push(a[0]);
+        Some(c[0] * c[1] * b[0])
+    }
+
+    #[differentiate]
+    fn through(x: f64, f: fn(usize) -> f64, g: &dyn Fn(usize) -> f64) -> f64 {
+        x * f(1) * g(2)
+    }
+
+    #[differentiate]
+    fn second<M: ?Sized>(_first: &M, x: f64) -> f64 {
+        x * x
+    }
+
+    #[differentiate]
+    fn total(terms: impl Iterator<Item = f64>) -> f64 {
+        let mut total = 0.0;
+        for term in terms {
+            total += term;
+        }
+        total
+    }
+
+    #[differentiate]
+    fn lasting(x: &'static [f64]) -> f64 {
+        x[0]
+    }
+
+    #[differentiate]
+    fn nothing(x: &mut f64) {
+        *x *= 2.0;
+    }
+
+    scale::check(2.0, (3.0, 4.0), 5).unwrap();
+    larger::check(&1.0, &2.0).unwrap();
+    nested::check(&&[1.0][..], &[2.0], &mut vec![3.0]).unwrap();
+    through::check(1.0, |n| n as f64, &|n| n as f64).unwrap();
+    second::check(&[(1.0, 2), (3.0, 4)][..], 1.0).unwrap();
+    total::check(vec![1.0, 2.0].into_iter()).unwrap();
+    nothing::check(&mut 1.0).unwrap();
+    assert_eq!(lasting::grad(&[2.0]), [1.0]);
+}

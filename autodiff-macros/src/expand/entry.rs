@@ -7,14 +7,13 @@ mod matrices;
 pub mod slot;
 
 use proc_macro2::{Span, TokenStream};
-use quote::quote;
+use quote::{format_ident, quote};
 use syn::{Generics, Ident, WherePredicate, parse_quote};
 
 use super::ports::{dual, single};
 use super::{bounds, names, runtime};
 use crate::mode::Mode;
-use crate::signature::Signature;
-use crate::signature::value_params;
+use crate::signature::{ClosureType, Signature, value_params};
 use slot::Slot;
 
 pub fn points(signature: &Signature) -> TokenStream {
@@ -23,6 +22,7 @@ pub fn points(signature: &Signature) -> TokenStream {
     }
     let entry = Entry::new(signature);
     [
+        entry.plain_function(),
         entry.grad(),
         entry.vjp(),
         entry.jvp(),
@@ -125,6 +125,35 @@ impl<'a> Entry<'a> {
         let explicit = value_params(&self.signature.generics);
         let arguments = self.signature.params.iter().map(|param| &param.name);
         quote!(Self::#name::<#(#explicit),*>(#(#arguments,)* #extra))
+    }
+
+    /// The plain function, under a name that none of its parameters can hide.
+    fn plain_function(&self) -> TokenStream {
+        let generics = &self.generics(&[single()], Vec::new());
+        let Signature {
+            name,
+            params,
+            output,
+            ..
+        } = self.signature;
+        let arguments: Vec<_> = (0..params.len())
+            .map(|at| format_ident!("__{at}"))
+            .collect();
+        // A parameter written as `fn(..)` or `&dyn Fn` is generic here, and no longer fits it.
+        let is_rewritten = |closure: &&ClosureType| closure.generic.to_string().starts_with("__");
+        let call = if self.signature.closures().iter().any(is_rewritten) {
+            let explicit = value_params(generics);
+            quote!(Self::vjp::<#(#explicit),*>(#(#arguments),*).0)
+        } else {
+            let mut explicit = value_params(generics);
+            explicit.retain(|name| !name.to_string().starts_with("__"));
+            quote!(#name::<#(#explicit),*>(#(#arguments),*))
+        };
+        let (types, where_clause) = (params.iter().map(|param| &param.ty), &generics.where_clause);
+        quote! {
+            #[inline]
+            fn __value #generics(#(#arguments: #types),*) -> #output #where_clause { #call }
+        }
     }
 
     fn grad(&self) -> TokenStream {

@@ -19,7 +19,7 @@ impl Entry<'_> {
         let (rt, label) = (&self.rt, &self.result.label);
         let (save, restore) = (self.save_arguments(), self.restore_arguments());
         let copies = self.each(|slot| self.movable_copy(slot));
-        let (plain, value) = (self.plain_call(), self.result.view());
+        let (plain, value) = (self.delegate("__value", quote!()), self.result.view());
         let (vjp, zero) = (self.delegate("vjp", quote!()), self.result.zero_gradient());
         let gradients = self.gradients();
         let nested = nested_pairs(&self.slots, |slot| slot.local("gradient"));
@@ -110,21 +110,6 @@ impl Entry<'_> {
             __trial.input(#label, &mut #copy);
             let mut #name = #(&#borrows)* *#copy;
         }
-    }
-
-    /// A parameter written as `fn(..)` or `&dyn Fn` is generic here, and no longer fits the plain function.
-    fn plain_call(&self) -> TokenStream {
-        let closures = self.signature.closures();
-        if closures
-            .iter()
-            .any(|closure| closure.generic.to_string().starts_with("__"))
-        {
-            let vjp = self.delegate("vjp", quote!());
-            return quote!(#vjp.0);
-        }
-        let (name, explicit) = (&self.signature.name, self.written_generics());
-        let arguments = self.signature.params.iter().map(|param| &param.name);
-        quote!(#name::<#(#explicit),*>(#(#arguments),*))
     }
 }
 

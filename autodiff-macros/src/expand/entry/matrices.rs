@@ -8,7 +8,6 @@ use super::Entry;
 use super::slot::{Slot, inputs_type, nested_pairs};
 use crate::expand::ports::{dual, single};
 use crate::mode::Mode;
-use crate::signature::value_params;
 use crate::signature::{Param, types};
 
 impl Entry<'_> {
@@ -35,13 +34,12 @@ impl Entry<'_> {
         let has_one_way = signature.is_float(&signature.output) || !signature.closures().is_empty();
         let (needs, body) = match self.needs_clones() {
             Some(needs) if !has_one_way => {
-                let (name, explicit) = (&signature.name, self.written_generics());
-                let arguments = signature.params.iter().map(|param| &param.name);
+                let plain = self.delegate("__value", quote!());
                 let (save, restore) = (self.save_arguments(), self.restore_arguments());
                 let forward = self.call(Mode::Forward, &lanes, Some(lenders.clone()));
                 let body = quote! {
                     #save
-                    let __output = { let __value = #name::<#(#explicit),*>(#(#arguments),*); #result_zero };
+                    let __output = { let __value = #plain; #result_zero };
                     if #rt::leaf_count(&__output) <= #rt::leaf_count(&__inputs) {
                         #restore
                         #by_rows
@@ -121,13 +119,6 @@ impl Entry<'_> {
         let mut written = [&self.result].into_iter().chain(&self.slots);
         let found = written.find_map(|slot| types::find(slot.ty, |ty| self.signature.is_float(ty)));
         found.cloned().unwrap_or_else(|| parse_quote!(f64))
-    }
-
-    /// The generic parameters that the plain function can be given by name.
-    pub fn written_generics(&self) -> Vec<syn::Ident> {
-        let mut params = value_params(&self.signature.generics);
-        params.retain(|name| !name.to_string().starts_with("__"));
-        params
     }
 
     /// The parameters that a run uses up or changes, with the type of what has to be cloned.
