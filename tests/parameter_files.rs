@@ -53,6 +53,42 @@ fn pytorch_gets_the_same_output_from_a_saved_model() {
 }
 
 #[test]
+fn a_tensor_keeps_its_shape() {
+    use differentiate::__private::{Leaves, Visitor};
+
+    struct Shaped([usize; 2], [f32; 6]);
+
+    impl Leaves for Shaped {
+        fn visit_leaves(&self, visitor: &mut impl Visitor) {
+            visitor.tensor(&self.0, &self.1);
+        }
+
+        fn visit_leaves_mut(&mut self, visitor: &mut impl Visitor) {
+            visitor.slice_mut(&mut self.1);
+        }
+    }
+
+    let (mut model, path) = (
+        [Shaped([2, 3], [0.0; 6])],
+        empty_folder("shape").join("model"),
+    );
+    load(&mut model, fixture("matrix")).unwrap();
+    assert_eq!(model[0].1, [0.0, 1.0, 2.0, 3.0, 4.0, 5.0]);
+    save(&model, &path).unwrap();
+    assert_eq!(
+        fs::read(&path).unwrap(),
+        fs::read(fixture("matrix")).unwrap()
+    );
+
+    let transposed = load(&mut [Shaped([3, 2], [0.0; 6])], &path).unwrap_err();
+    assert!(
+        transposed
+            .to_string()
+            .contains("[2, 3] in the file, but [3, 2]")
+    );
+}
+
+#[test]
 fn odd_values_survive() {
     let path = empty_folder("odd").join("model");
     save(

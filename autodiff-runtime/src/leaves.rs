@@ -76,6 +76,12 @@ pub trait Visitor: Sized {
         }
     }
 
+    /// The elements of a tensor, in row-major order. To be changed, they go to `slice_mut`.
+    #[inline]
+    fn tensor<F: Real>(&mut self, _shape: &[usize], values: &[F]) {
+        self.slice(values);
+    }
+
     #[inline]
     fn enter(&mut self, _segment: Segment) {}
     #[inline]

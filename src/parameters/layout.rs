@@ -78,6 +78,10 @@ impl Visitor for Lister {
         self.list::<F>(&[values.len()]);
     }
 
+    fn tensor<F: Real>(&mut self, shape: &[usize], _: &[F]) {
+        self.list::<F>(shape);
+    }
+
     fn enter(&mut self, segment: Segment) {
         self.path.push(segment);
     }
