@@ -25,12 +25,20 @@
 //! | `f::jacobian(args)` | A [`Matrix`] of shape `(outputs, inputs)` |
 //! | `f::hvp(args, tangent, ..)` | `G`: the Hessian times the tangents; needs `second_order` |
 //! | `f::hessian(args)` | A [`Matrix`] of shape `(inputs, inputs)`; needs `second_order` |
+//! | `f::check(args)` | `Ok(())`, or a [`CheckError`] that names the entries where finite differences disagree |
 #![no_std]
+
+extern crate alloc;
+#[cfg(feature = "std")]
+extern crate std;
+
+pub mod optim;
+pub mod parameters;
 
 pub use autodiff_macros::{Differentiable, derivative, differentiate};
 pub use autodiff_runtime::{
-    Activations, Differentiable, Gradient, Matrix, NoGradient, Real, detach, relu, sigmoid,
-    softplus, zero_gradient,
+    Activations, CheckError, Differentiable, Gradient, Matrix, NoGradient, Real, detach, relu,
+    sigmoid, softplus, zero_gradient,
 };
 
 /// What generated code calls. Outside the compatibility promise.
@@ -48,3 +56,11 @@ pub mod prelude {
 #[cfg(doctest)]
 #[doc = include_str!("../docs/rules.md")]
 struct RulesManual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/debugging.md")]
+struct DebuggingManual;
+
+#[cfg(all(doctest, feature = "tensor"))]
+#[doc = include_str!("../docs/training.md")]
+struct TrainingManual;

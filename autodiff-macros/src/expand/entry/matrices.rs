@@ -8,7 +8,6 @@ use super::Entry;
 use super::slot::{Slot, inputs_type, nested_pairs};
 use crate::expand::ports::{dual, single};
 use crate::mode::Mode;
-use crate::signature::value_params;
 use crate::signature::{Param, types};
 
 impl Entry<'_> {
@@ -35,13 +34,12 @@ impl Entry<'_> {
         let has_one_way = signature.is_float(&signature.output) || !signature.closures().is_empty();
         let (needs, body) = match self.needs_clones() {
             Some(needs) if !has_one_way => {
-                let (name, explicit) = (&signature.name, self.written_generics());
-                let arguments = signature.params.iter().map(|param| &param.name);
+                let plain = self.delegate("__value", quote!());
                 let (save, restore) = (self.save_arguments(), self.restore_arguments());
                 let forward = self.call(Mode::Forward, &lanes, Some(lenders.clone()));
                 let body = quote! {
                     #save
-                    let __output = { let __value = #name::<#(#explicit),*>(#(#arguments),*); #result_zero };
+                    let __output = { let __value = #plain; #result_zero };
                     if #rt::leaf_count(&__output) <= #rt::leaf_count(&__inputs) {
                         #restore
                         #by_rows
@@ -89,12 +87,8 @@ impl Entry<'_> {
         let (adjoints, adjoint_lenders) = self.borrowed_shadows("adjoint");
         let second = self.call(Mode::Second, &single, Some(tangent_lenders));
         // The products run on clones, so one more call leaves `&mut` arguments as the plain call does.
-        let mutates = |param: &Param| types::exclusive_referent(&param.ty).is_some();
         let advance = self
-            .signature
-            .params
-            .iter()
-            .any(mutates)
+            .mutates()
             .then(|| self.call(Mode::Reverse, &single, None));
         let body = quote! {
             let __inputs = #zeros;
@@ -127,13 +121,6 @@ impl Entry<'_> {
         found.cloned().unwrap_or_else(|| parse_quote!(f64))
     }
 
-    /// The generic parameters that the plain function can be given by name.
-    fn written_generics(&self) -> Vec<syn::Ident> {
-        let mut params = value_params(&self.signature.generics);
-        params.retain(|name| !name.to_string().starts_with("__"));
-        params
-    }
-
     /// The parameters that a run uses up or changes, with the type of what has to be cloned.
     fn consumed(&self) -> impl Iterator<Item = (usize, &Param, &Type)> {
         let params = self.signature.params.iter().enumerate();
@@ -150,20 +137,12 @@ impl Entry<'_> {
 
     /// The bounds for running the function again, unless one of them cannot even be written.
     pub fn needs_clones(&self) -> Option<Vec<WherePredicate>> {
-        let need = |(_, _, ty): (usize, &Param, &Type)| {
-            let mut ty = match ty {
-                Type::TraitObject(_) => return None,
-                Type::Slice(slice) => (*slice.elem).clone(),
-                other => other.clone(),
-            };
-            types::edit_lifetimes(&mut ty, &mut |lifetime| {
-                if lifetime.ident == "_" {
-                    *lifetime = Lifetime::new("'__deferred", Span::call_site());
-                }
-            });
-            Some(parse_quote!(for<'__deferred> #ty: ::core::clone::Clone))
-        };
-        self.consumed().map(need).collect()
+        self.consumed().map(|(_, _, ty)| needs_clone(ty)).collect()
+    }
+
+    pub fn mutates(&self) -> bool {
+        let mut params = self.signature.params.iter();
+        params.any(|param| types::exclusive_referent(&param.ty).is_some())
     }
 
     pub fn save_arguments(&self) -> TokenStream {
@@ -189,4 +168,19 @@ impl Entry<'_> {
         };
         self.consumed().map(restore).collect()
     }
+}
+
+/// A bound for copying a `ty`, which is checked only where the entry point is called.
+fn needs_clone(ty: &Type) -> Option<WherePredicate> {
+    let mut ty = match ty {
+        Type::TraitObject(_) => return None,
+        Type::Slice(slice) => (*slice.elem).clone(),
+        other => other.clone(),
+    };
+    types::edit_lifetimes(&mut ty, &mut |lifetime| {
+        if lifetime.ident == "_" {
+            *lifetime = Lifetime::new("'__deferred", Span::call_site());
+        }
+    });
+    Some(parse_quote!(for<'__deferred> #ty: ::core::clone::Clone))
 }
