@@ -98,6 +98,10 @@ fn implement(model: &Model) -> TokenStream {
 
         #[automatically_derived]
         impl #generics #rt::Leaves for #name #arguments #where_clause { #leaves }
+
+        #[automatically_derived]
+        #[diagnostic::do_not_recommend]
+        impl #generics #rt::Inert<#rt::refusal::Innermost> for #name #arguments #where_clause {}
     }
 }
 

@@ -86,14 +86,17 @@ where
     message = "a differentiated value is passed to `{Name}`, a parameter that is constant",
     note = "add the parameter to the callee's `wrt(..)`, or `detach` the value"
 )]
-pub trait ConstantArgument<Name> {}
+pub trait ConstantArgument<Name> {
+    /// Only a lenient lender gets this far with a derivative to lose.
+    const LOSES: bool = false;
+}
 
 #[diagnostic::do_not_recommend]
 impl<L: InertShadow + ?Sized, Name> ConstantArgument<Name> for L {}
 
 #[diagnostic::on_unimplemented(
-    message = "a differentiated value is passed to a function that has no derivative",
-    note = "add `#[differentiate]` to the callee, give it a `#[derivative]` rule, or `detach` the value"
+    message = "a differentiated value is passed to a function that has no derivative: add #[differentiate] to it, give it a #[derivative] rule, or `detach` the value",
+    label = "the derivative would be lost here"
 )]
 pub trait PlainArgument {}
 
@@ -101,16 +104,23 @@ pub trait PlainArgument {}
 impl<L: InertShadow + ?Sized> PlainArgument for L {}
 
 macro_rules! lend_nothing {
-    ($([$($generics:tt)*] $port:ty),*) => {$(
+    ($([$($generics:tt)*] $port:ty, loses: $loses:expr;)*) => {$(
         impl<$($generics)*> Lend<$port> for L {
             const DISCARDS: bool = true;
 
             #[inline]
-            fn lend<'a>(&'a mut self, _: &$port, _: &'a mut Option<NoGradient>) -> &'a mut NoGradient { nothing() }
+            fn lend<'a>(&'a mut self, _: &$port, _: &'a mut Option<NoGradient>) -> &'a mut NoGradient {
+                crate::lenient::refuse_if($loses);
+                nothing()
+            }
         }
     )*};
 }
-lend_nothing!([L: ConstantArgument<Name> + ?Sized, Name: 'static] Constant<Name>, [L: PlainArgument + ?Sized] Plain, [L: ?Sized] Unread);
+lend_nothing! {
+    [L: ConstantArgument<Name> + ?Sized, Name: 'static] Constant<Name>, loses: L::LOSES;
+    [L: PlainArgument + ?Sized] Plain, loses: false;
+    [L: ?Sized] Unread, loses: false;
+}
 
 /// A lender's shadow in the form that a port wants, until dropped.
 pub struct Loan<'a, L: Lend<P> + ?Sized, P: Port> {

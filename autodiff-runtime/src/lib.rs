@@ -21,6 +21,8 @@ mod differentiable;
 pub mod entry;
 mod leaves;
 mod lend;
+#[doc(hidden)]
+pub mod lenient;
 mod matrix;
 mod memory;
 #[doc(hidden)]
@@ -33,6 +35,8 @@ mod port;
 mod probe;
 mod pullback;
 mod real;
+#[doc(hidden)]
+pub mod refusal;
 #[doc(hidden)]
 pub mod rules;
 mod shadow;

@@ -51,12 +51,12 @@ plain_twins!([] 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24
 #[derive(Clone, Copy, Debug)]
 pub struct Opaque;
 
-/// A type of std that is known to hold no floats.
+/// A type that is known to hold no derivative. The other cases are in [`crate::refusal`].
 #[diagnostic::on_unimplemented(
-    message = "a differentiated value is passed to a function that has no derivative",
-    note = "add `#[differentiate]` to the callee, give it a `#[derivative]` rule, or `detach` the value"
+    message = "a differentiated value is passed to a function that has no derivative: add #[differentiate] to it, give it a #[derivative] rule, or `detach` the value",
+    label = "the derivative would be lost here"
 )]
-pub trait Inert {}
+pub trait Inert<Case = ()> {}
 
 macro_rules! inert {
     (@one [$($generics:tt)*] $type:ty) => {
@@ -74,11 +74,21 @@ inert!([T: Inert] Range<T>, RangeFrom<T>, RangeInclusive<T>, RangeTo<T>, RangeTo
 inert!([I: Inert] core::iter::Copied<I>, core::iter::Cloned<I>);
 inert!([T: Inert, const N: usize] [T; N]);
 inert!([T: Inert, E] Result<T, E>);
-inert!([Key: Inert, T: Inert] BTreeMap<Key, T>);
-#[cfg(feature = "std")]
-inert!([Key: Inert, T: Inert, Hasher] std::collections::HashMap<Key, T, Hasher>);
 #[cfg(feature = "std")]
 inert!([T: Inert, Hasher] std::collections::HashSet<T, Hasher>);
+
+/// These hold no derivative whatever their elements, since none can be put into them.
+macro_rules! untracked {
+    ($([$($generics:tt)*] $type:ty),*) => {$(
+        inert!([$($generics)*] $type);
+
+        #[diagnostic::do_not_recommend]
+        impl<$($generics)*> Inert<crate::refusal::Untracked> for $type {}
+    )*};
+}
+untracked!([Key, T] BTreeMap<Key, T>, [T] core::cell::Cell<T>, [T] core::cell::RefCell<T>);
+#[cfg(feature = "std")]
+untracked!([Key, T, Hasher] std::collections::HashMap<Key, T, Hasher>);
 
 macro_rules! inert_tuple {
     ($($_index:tt $T:ident $_other:ident)*) => { inert!([$($T: Inert),*] ($($T,)*)); };

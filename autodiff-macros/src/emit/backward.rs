@@ -6,6 +6,7 @@ use quote::{quote, quote_spanned};
 use super::{Emitter, Side};
 use crate::analyse::{Factor, Slot, factor};
 use crate::ir::{Atom, Block, Branch, Flow, FlowKind, Form, Loop, Place, Scalar, Stmt};
+use crate::mode::Mode;
 
 /// How the adjoint of a float is reached: a kernel has its own way.
 pub type Numbers<'n> = &'n dyn Fn(&Place) -> TokenStream;
@@ -73,6 +74,8 @@ impl Emitter<'_> {
         };
         let add = if flow.kind == FlowKind::Convert {
             quote_spanned!(span=> add_converted)
+        } else if self.mode == Mode::Second {
+            quote_spanned!(span=> lenient::add)
         } else {
             quote_spanned!(span=> add)
         };

@@ -240,7 +240,7 @@ impl Emitter<'_> {
                 let (sibling, turbofish) = (sibling_name(prefix, name), turbofish(given.as_ref()));
                 let (receiver, args) = (&args[0], &args[1..]);
                 let receiver = match route {
-                    Route::Direct => receiver.clone(),
+                    Route::Direct | Route::ReadOnly => receiver.clone(),
                     Route::Shared => {
                         quote_spanned!(span=> (&__rt::Probe::of(&#receiver)).route().shared(&#receiver))
                     }
@@ -248,16 +248,26 @@ impl Emitter<'_> {
                         quote_spanned!(span=> (&__rt::Probe::of(&#receiver)).route().exclusive(&mut #receiver))
                     }
                 };
-                quote_spanned!(span=> #receiver.#sibling #turbofish(#(#args),*))
+                let call = quote_spanned!(span=> #receiver.#sibling #turbofish(#(#args),*));
+                if prefix != "lens" {
+                    // Bound first, so that the error points at the method's name in every mode.
+                    quote_spanned!(span=> match #call { __results => __rt::refusal::of_method(__results) })
+                } else {
+                    call
+                }
             }
             Callee::Operator(marker) => {
                 let method = format_ident!("{prefix}", span = span);
-                let rule = match self.mode {
-                    Mode::Reverse => quote_spanned!(span=> ReverseOp<_, _>),
-                    Mode::Forward => quote_spanned!(span=> ForwardOp<_, _, __K>),
-                    Mode::Second => quote_spanned!(span=> SecondOp<_, _>),
-                };
-                quote_spanned!(span=> <__rt::op::#marker as __rt::#rule>::#method(#(#args),*))
+                let (kind, (operands, rest)) = (self.kind(Side::Tangent), args.split_at(2));
+                quote_spanned! {span=>
+                    match (#(#operands),*) {
+                        __operands => {
+                            let __rule = (&__rt::refusal::Operation::<__rt::op::#marker, #kind, _, _>::on(&__operands)).__rule();
+                            let __results = __rule.#method(__operands, #(#rest),*);
+                            __rt::refusal::of_operator(__results)
+                        }
+                    }
+                }
             }
             Callee::Closure(closure, _) => quote_spanned!(span=> #closure(#(#args),*)),
         }
@@ -325,28 +335,41 @@ impl Emitter<'_> {
             let borrow = self.borrow(side, place, span);
             if !lent.iter().any(|earlier| earlier.shares_root(place)) {
                 lent.push(place);
-                lenders.push(tolerance::lender(call, side, borrow));
+                lenders.push(self.lender(call, side, borrow));
                 continue;
             }
             let copy = format_ident!("copy{position}", span = Span::mixed_site());
             let (fetch, restore) = match (side, arg.written) {
                 (Side::Adjoint, _) => (quote!(take), Some(quote!(__rt::add(#borrow, #copy);))),
-                (Side::Tangent, true) => (quote!(read), Some(quote!(__rt::set(#borrow, #copy);))),
+                (Side::Tangent, true) => (
+                    quote!(read),
+                    Some(quote!(__rt::lenient::set(#borrow, #copy);)),
+                ),
                 (Side::Tangent, false) => (quote!(read), None),
             };
             loans
                 .before
                 .extend(quote!(let mut #copy = __rt::#fetch(#borrow);));
             loans.after.extend(restore);
-            lenders.push(tolerance::lender(
-                call,
-                side,
-                quote_spanned!(span=> &mut #copy),
-            ));
+            lenders.push(self.lender(call, side, quote_spanned!(span=> &mut #copy)));
         }
         Loans {
             lenders: quote_spanned!(span=> (#(#lenders,)*)),
             ..loans
+        }
+    }
+
+    /// Only the reverse sibling checks what it lends, so that a mistake is reported once.
+    fn lender(&self, call: &Call, side: Side, borrow: TokenStream) -> TokenStream {
+        let span = call.span;
+        let takes_targets = side == Side::Tangent && matches!(call.callee, Callee::Closure(..));
+        if call.tolerant || takes_targets {
+            tolerance::lender(call, side, borrow)
+        } else if self.mode == Mode::Reverse {
+            // The block points the error at the call.
+            quote_spanned!(span=> { #borrow })
+        } else {
+            quote_spanned!(span=> &mut __rt::lenient::Lender(#borrow))
         }
     }
 

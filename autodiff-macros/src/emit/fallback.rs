@@ -15,7 +15,9 @@ pub fn declare(function: &Function, mode: Mode) -> TokenStream {
         places.extend(stmt.places());
         match stmt {
             Stmt::Call(call) => {
-                callees.extend(Missing::of(call).map(|missing| (missing.key(), missing)))
+                if let Some(missing) = Missing::of(call) {
+                    missing.add_to(&mut callees);
+                }
             }
             Stmt::Locate(locate)
                 if let Locator::Accessor {
@@ -29,8 +31,10 @@ pub fn declare(function: &Function, mode: Mode) -> TokenStream {
                     form: Form::Accessor,
                     arity: args.len(),
                     generics: 0,
+                    may_be_inert: true,
+                    only_reads: false,
                 };
-                callees.insert(missing.key(), missing);
+                missing.add_to(&mut callees);
             }
             _ => {}
         }
@@ -87,6 +91,10 @@ struct Missing {
     /// With the receiver.
     arity: usize,
     generics: usize,
+    /// Whether some call may turn out to involve no derivative, and then runs the plain function.
+    may_be_inert: bool,
+    /// Whether every call only reads its receiver.
+    only_reads: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -133,11 +141,19 @@ impl Missing {
             form,
             arity: call.args.len(),
             generics,
+            may_be_inert: !call.certain,
+            only_reads: matches!(call.callee, Callee::Method { route, .. } if route.only_reads()),
         })
     }
 
-    fn key(&self) -> (String, bool) {
-        (self.name.to_string(), self.form >= Form::Associated)
+    /// All calls of one name share a fallback.
+    fn add_to(mut self, all: &mut BTreeMap<(String, bool), Missing>) {
+        let key = (self.name.to_string(), self.form >= Form::Associated);
+        if let Some(earlier) = all.get(&key) {
+            self.may_be_inert |= earlier.may_be_inert;
+            self.only_reads &= earlier.only_reads;
+        }
+        all.insert(key, self);
     }
 
     fn declare(&self, number: usize, mode: Mode) -> TokenStream {
@@ -185,11 +201,64 @@ impl Missing {
             },
             &self.name,
         );
+        let refusal = (self.form == Form::Method).then(|| self.refusal(number, &sibling, mode));
+        // The fallback could never run, and would clash with a trait's sibling on a type without floats.
+        if let Some(refusal) = refusal.clone().filter(|_| !self.may_be_inert) {
+            return refusal;
+        }
         quote! {
+            #refusal
             trait #fallback<#parameters> {
                 fn #sibling<#(#generics,)* #kind>(#receiver #(#arguments,)* #context) -> (__R, #results) { __rt::never() }
             }
             impl<__T: #bound ?Sized, #parameters> #fallback<#parameters> for __T {}
         }
+    }
+
+    /// Stand-ins that only improve the error for a method without a sibling.
+    fn refusal(&self, number: usize, sibling: &syn::Ident, mode: Mode) -> TokenStream {
+        let generics: Vec<_> = (0..self.generics)
+            .map(|position| format_ident!("__G{position}"))
+            .collect();
+        let kind = (mode == Mode::Forward).then(|| quote!(__Kind));
+        let kind = kind.filter(|_| self.generics > 0);
+        let arguments = vec![quote!(_: impl Sized); self.arity + usize::from(mode.has_tangents())];
+        let stand_in = |name: &str,
+                        case: TokenStream,
+                        receiver: TokenStream,
+                        result: TokenStream| {
+            let name = format_ident!("__{name}{number}");
+            quote! {
+                trait #name {
+                    fn #sibling<#(#generics,)* #kind>(#receiver, #(#arguments),*) -> __rt::refusal::#result<Self> { __rt::never() }
+                }
+                impl<__T: __rt::Inert<__rt::refusal::#case> + ?Sized> #name for __T {}
+            }
+        };
+        // `&mut self` ranks below every sibling that a receiver which is only read can reach.
+        let innermost = self.only_reads.then(|| {
+            stand_in(
+                "Plain",
+                quote!(Innermost),
+                quote!(&mut self),
+                quote!(NoMethod),
+            )
+        });
+        let untracked = (!self.may_be_inert).then(|| {
+            stand_in(
+                "Container",
+                quote!(Untracked),
+                quote!(&self),
+                quote!(IntoContainer),
+            )
+        });
+        // Only under `&mut` does the receiver's type keep its lifetimes, and so equal the one that fails.
+        let explained = stand_in(
+            "Explained",
+            quote!(Explained),
+            quote!(&mut self),
+            quote!(NoMethod),
+        );
+        quote!(#innermost #untracked #explained)
     }
 }

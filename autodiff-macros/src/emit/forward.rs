@@ -120,11 +120,11 @@ impl Emitter<'_> {
         let (fetch, store) = match flow.kind {
             FlowKind::Copy => (
                 quote_spanned!(span=> __rt::read(#from)),
-                quote_spanned!(span=> set),
+                quote_spanned!(span=> lenient::set),
             ),
             FlowKind::Move => (
                 quote_spanned!(span=> __rt::take(#from)),
-                quote_spanned!(span=> set),
+                quote_spanned!(span=> lenient::set),
             ),
             FlowKind::Convert => (
                 quote_spanned!(span=> __rt::read(#from)),
@@ -132,11 +132,11 @@ impl Emitter<'_> {
             ),
             FlowKind::Add => (
                 quote_spanned!(span=> __rt::read(#from)),
-                quote_spanned!(span=> add_tangent),
+                quote_spanned!(span=> lenient::add_tangent),
             ),
             FlowKind::Subtract => (
                 quote_spanned!(span=> ::core::ops::Neg::neg(__rt::read(#from))),
-                quote_spanned!(span=> add_tangent),
+                quote_spanned!(span=> lenient::add_tangent),
             ),
         };
         quote_spanned!(span=> { let __tangent = #fetch; __rt::#store(#to, __tangent); })
@@ -242,7 +242,8 @@ impl Emitter<'_> {
         let find = |side| match &locate.by {
             Locator::Index { base, index, span } => {
                 let kind = self.kind(side);
-                quote_spanned!(*span=> __rt::locate::<#kind, _, _>(&#base, &#index))
+                let rule = quote_spanned!(*span=> (&__rt::refusal::Indexing::<#kind, _, _>::on(&#base, &#index)).__rule());
+                quote_spanned!(*span=> __rt::refusal::of_index(#rule.locate(&#base, &#index)).0)
             }
             Locator::Accessor { callee, args, .. } => {
                 self.accessor_call(callee, args, &self.kind(side))

@@ -2,12 +2,11 @@
 //! plain call runs. These guards turn each such case into an error.
 
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
-use syn::{Attribute, Ident, Path, Visibility};
+use quote::{ToTokens, format_ident, quote};
+use syn::{Attribute, Ident, Path, Type, TypeReference, Visibility};
 
 use super::{attributes, runtime};
-use crate::signature::Signature;
-use crate::signature::value_params;
+use crate::signature::{Param, Role, Signature, types, value_params};
 
 /// A plain function can shadow an imported one and leave its twin visible. The twin's path is
 /// that of its own function.
@@ -31,10 +30,6 @@ fn annotated_marker(signature: &Signature) -> Ident {
 
 /// A plain inherent method hides a trait's method, but not the siblings of that method.
 pub fn against_hiding_method(signature: &Signature, trait_path: &Path) -> TokenStream {
-    // The plain method cannot be named without closures of the plain shape to infer it from.
-    if !signature.closures().is_empty() {
-        return TokenStream::new();
-    }
     let (rt, name, marker) = (runtime(), &signature.name, annotated_marker(signature));
     let is_generic = !value_params(&signature.generics).is_empty()
         || trait_path
@@ -42,9 +37,25 @@ pub fn against_hiding_method(signature: &Signature, trait_path: &Path) -> TokenS
             .iter()
             .any(|segment| !segment.arguments.is_none());
     let infer_generics = is_generic.then(|| {
-        let arguments: Vec<_> = signature.params.iter().map(|param| &param.name).collect();
+        let arguments: Vec<_> = signature.params.iter().map(plain_argument).collect();
         let mut explicit = value_params(&signature.generics);
         explicit.retain(|param| !param.to_string().starts_with("__"));
+        let is_closure = |name: &Ident| {
+            signature
+                .closures()
+                .iter()
+                .any(|closure| closure.generic == *name)
+        };
+        let explicit: Vec<_> = explicit
+            .iter()
+            .map(|name| {
+                if is_closure(name) {
+                    quote!(_)
+                } else {
+                    quote!(#name)
+                }
+            })
+            .collect();
         let output = &signature.output;
         let infer = [quote!(__found), quote!(__declared)]
             .map(|method| quote!(if false { let _: #output = #method(#(#arguments),*); loop {} }));
@@ -64,6 +75,19 @@ pub fn against_hiding_method(signature: &Signature, trait_path: &Path) -> TokenS
             #rt::entry::confirm_method(&__found, &__declared, &__call);
         }
     }}
+}
+
+/// An argument for the plain method. The sibling's own closures have another shape.
+fn plain_argument(param: &Param) -> TokenStream {
+    let Role::Closure(closure) = &param.role else {
+        return param.name.to_token_stream();
+    };
+    let borrow = match types::bare(&param.ty) {
+        Type::Reference(TypeReference { mutability, .. }) => quote!(&#mutability),
+        _ => quote!(),
+    };
+    let inputs = closure.inputs.iter().map(|_| quote!(_));
+    quote!(#borrow |#(#inputs),*| loop {})
 }
 
 /// A required member that only `#[differentiate]` writes: without it, a plain impl could override

@@ -259,8 +259,16 @@ pub enum Callee {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Route {
     Direct,
+    /// Like `Direct`, for a receiver that is no `&mut` and cannot be lent as one.
+    ReadOnly,
     Shared,
     Exclusive,
+}
+
+impl Route {
+    pub fn only_reads(self) -> bool {
+        matches!(self, Route::ReadOnly | Route::Shared)
+    }
 }
 
 pub struct Arg {

@@ -220,7 +220,7 @@ impl Lower<'_> {
         if pending.is_empty() {
             pending = self.lenders(target);
         }
-        let mut advice = "keep it in a local variable, or write `detach(..)` of it".to_owned();
+        let mut advice = "a map, a cell or a static keeps none, so use a local variable, a `Vec` or a derived type, or write `detach(..)` of the value".to_owned();
         let mut is_lost = !place.is_active();
         while let Some(variable) = pending.pop() {
             if variable.constant_parameter {

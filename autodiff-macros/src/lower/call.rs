@@ -113,6 +113,15 @@ impl Lower<'_> {
 
     pub(super) fn method_call(&mut self, call: &ExprMethodCall, expected: &Ty) -> Result<Value> {
         let (name, text, turbofish) = (&call.method, call.method.to_string(), &call.turbofish);
+        let is_static = matches!(bare(&call.receiver), Expr::Path(path)
+            if path.path.segments.last().is_some_and(|last| is_capitalised(&last.ident)));
+        if is_static && can_smuggle(&text) && call.args.iter().any(|arg| self.is_active(arg)) {
+            return Err(refuse(
+                call,
+                "into a static or a thread-local",
+                "pass it as an argument, or store `detach(..)` of it",
+            ));
+        }
         if exposes_bits(&text) {
             return Err(refuse(
                 call,
@@ -138,6 +147,14 @@ impl Lower<'_> {
         let route = self.route(&call.receiver, &receiver, call);
         let may_change = !only_reads(&text)
             && (receiver.writable || receiver.fresh && receiver.ty.references() == 0);
+        let is_read_only = (receiver.is_active() || matches!(receiver.ty, Ty::Shared(_)))
+            && !may_change
+            && !receiver.writable
+            && !receiver.ty.has_exclusive();
+        let route = match route {
+            Route::Direct if is_read_only => Route::ReadOnly,
+            other => other,
+        };
         let receiver = if may_change && receiver.fresh {
             self.scratch(receiver)
         } else {

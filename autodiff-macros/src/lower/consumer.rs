@@ -344,6 +344,19 @@ impl Lower<'_> {
                 ty,
             ));
         }
+        let is_map = |token: proc_macro2::TokenTree| among(&token.to_string(), "HashMap BTreeMap");
+        if given
+            .clone()
+            .into_iter()
+            .take_while(|token| token.to_string() != "<")
+            .any(is_map)
+        {
+            return Err(refuse(
+                &call.method,
+                "into a map",
+                "collect into a `Vec`, and keep positions in the map",
+            ));
+        }
         let (code, ty) = (
             quote_spanned!(span=> __rt::collected::<#given, _>(#code)),
             items.ty.clone().refined(&written),

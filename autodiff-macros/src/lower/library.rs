@@ -703,7 +703,7 @@ impl Lower<'_> {
             let code = &receiver.code;
             self.emit_plain(quote_spanned!(name.span()=> if false {
                 use __rt::{Decoy as _, OwnsNoSlice as _, OwnsSlice as _};
-                let _: __rt::the_method_of_std_that_differentiate_expects = (&__rt::Probe::of(&#code)).owner().#name();
+                __rt::is_decoy((&__rt::Probe::of(&#code)).owner().#name());
             }));
         }
     }

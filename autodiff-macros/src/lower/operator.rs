@@ -55,6 +55,16 @@ impl Lower<'_> {
         let first = self.before(first, &[right]);
         let second = self.expecting(right, &operand_type)?;
         let one_is_float = first.ty.is_float() || second.ty.is_float();
+        let is_primitive = |ty: &Ty| matches!(ty.peeled(), Ty::Float(Some(name)) if name == "f32" || name == "f64");
+        let mixes = |a: &Value, b: &Value| is_primitive(&a.ty) && *b.ty.peeled() == Ty::Int;
+        if mixes(&first, &second) || mixes(&second, &first) {
+            // A type error, left for rustc to report once. `discrete` confirms that it is one.
+            let [a, b] = [&first, &second].map(|Value { code, ty, .. }| match ty.is_float() {
+                true => code.clone(),
+                false => quote_spanned!(span=> __rt::discrete(#code)),
+            });
+            return Ok(self.evaluate(quote_spanned!(span=> #a #op #b), Ty::Unknown));
+        }
         if first.ty.is_float() && second.ty.is_float()
             || matches!(expected, Ty::Float(_)) && one_is_float
         {

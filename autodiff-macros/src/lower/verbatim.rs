@@ -78,7 +78,10 @@ impl Lower<'_> {
         if places.is_empty() {
             return code;
         }
-        quote_spanned!(expr.span()=> __rt::unchanged((#(&#places,)*), #code))
+        quote_spanned!(expr.span()=> ({
+            let __watch = __rt::differentiate_cannot_see_this_change_so_write_it_out_as_a_statement((#(&#places,)*));
+            #code
+        }))
     }
 }
 

@@ -10,6 +10,9 @@ pub use crate::probe::{
     ProbeNoShadow as _, ProbeShadow as _, RouteBorrowed as _, RouteOpaque as _,
     RouteReborrowed as _, RouteValue as _,
 };
+pub use crate::refusal::{
+    WithIndex as _, WithOperator as _, WithoutIndex as _, WithoutOperator as _,
+};
 pub use crate::rules::siblings::FloatSiblings;
 pub use collections::{
     DequeSiblings as _, FillSiblings as _, OptionSiblings as _, SliceSiblings as _,

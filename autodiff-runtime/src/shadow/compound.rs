@@ -25,6 +25,12 @@ impl<S: Shadow, const N: usize> Shadow for [S; N] {
     fn scale(&mut self, by: Pair<f64>) {
         self.iter_mut().for_each(|item| item.scale(by));
     }
+    #[inline(always)]
+    fn swap_with_seq(&mut self, other: &mut dyn core::any::Any) -> bool {
+        let seq = other.downcast_mut::<super::Seq<S>>();
+        seq.map(|seq| self.swap_with_slice(&mut seq.grown(N)[..N]))
+            .is_some()
+    }
 }
 
 macro_rules! tuple_shadow {

@@ -6,10 +6,9 @@ use core::{array, mem};
 
 /// A value with this shadow may be stored in a place with the shadow `Destination`.
 #[diagnostic::on_unimplemented(
-    message = "a differentiated value goes where no derivative is kept",
+    message = "a differentiated value goes where no derivative is kept: derive `Differentiable` for the type, or `detach` the value",
     label = "the derivative would be lost here",
-    note = "none is kept in a `skip` field, a type without `#[derive(Differentiable)]`, a stored `&mut`, the error of a `Result`, or a parameter outside `wrt`",
-    note = "derive `Differentiable` for the type, add the parameter to `wrt`, or `detach` the value"
+    note = "none is kept in a `skip` field, a type without `#[derive(Differentiable)]`, a stored `&mut`, the error of a `Result`, or a parameter outside `wrt`"
 )]
 pub trait Flow<Destination>: Sized {
     fn forward(tangent: Self) -> Destination;

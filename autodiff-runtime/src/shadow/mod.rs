@@ -20,6 +20,7 @@ pub use witness::{Places, Witness, pair, pin, same};
 
 use crate::Pair;
 use alloc::boxed::Box;
+use core::any::Any;
 use core::ops::Neg;
 
 /// The tangent or adjoint of some value. Shadows are lazy: zero has no shape.
@@ -35,6 +36,12 @@ pub trait Shadow: Clone + Flow<Self> + 'static {
     fn accumulate(&mut self, other: Self);
     /// Multiplies every number by `by`, with the zero rule. Only `Dual` numbers use its tangent.
     fn scale(&mut self, by: Pair<f64>);
+
+    /// For arrays only: exchanges contents with `other`, if that is a `Seq` of the same elements.
+    #[inline]
+    fn swap_with_seq(&mut self, _other: &mut dyn Any) -> bool {
+        false
+    }
 
     /// For numbers only, with `lane < LANES`.
     #[inline]

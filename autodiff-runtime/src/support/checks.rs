@@ -6,10 +6,13 @@ use core::any::type_name_of_val;
 
 use crate::Inert;
 
-/// The value of an expression that was evaluated while `_watched` was borrowed.
-#[inline(always)]
-pub fn unchanged<W, T>(_watched: W, value: T) -> T {
-    value
+/// Keeps variables borrowed until it is dropped. The borrow checker quotes the name if they change.
+#[allow(non_camel_case_types)]
+pub struct differentiate_cannot_see_this_change_so_write_it_out_as_a_statement<W>(pub W);
+
+impl<W> Drop for differentiate_cannot_see_this_change_so_write_it_out_as_a_statement<W> {
+    #[inline(always)]
+    fn drop(&mut self) {}
 }
 
 #[diagnostic::on_unimplemented(
@@ -43,13 +46,16 @@ impl<T> Pointer for Vec<T> {}
 pub fn is_pointer(_: &impl Pointer) {}
 
 #[diagnostic::on_unimplemented(
-    message = "#[differentiate] takes a function of this name for the one in std, and this is another",
-    note = "rename it, or call it by a longer path"
+    message = "#[differentiate] takes a function of this name for the one in std, and this is another: rename it, or call it by a longer path"
 )]
 pub trait Same<T> {}
 
 #[diagnostic::do_not_recommend]
 impl<T> Same<T> for T {}
+
+/// With one impl only, rustc would report a bare type mismatch in place of the message.
+#[diagnostic::do_not_recommend]
+impl<T> Same<(T,)> for T {}
 
 #[inline(always)]
 pub fn is_std<A: Same<B>, B>(_written: A, _std: B) {}
@@ -89,17 +95,27 @@ impl<T, const N: usize> OwnsSlice<[T; N]> for crate::Probe<&[T; N]> {}
 impl<T, const N: usize> OwnsSlice<[T; N]> for crate::Probe<&mut [T; N]> {}
 impl<T: ?Sized> OwnsNoSlice for &crate::Probe<T> {}
 
-/// The result of a decoy. Its name is what the user reads if a method of theirs wins instead.
-#[allow(non_camel_case_types)]
-pub struct the_method_of_std_that_differentiate_expects;
+/// The result of a decoy.
+pub struct Decoyed;
+
+#[diagnostic::on_unimplemented(
+    message = "a trait's method hides the slice method that #[differentiate] takes this for: rename it, or call it as `Trait::method(..)` with #[differentiate] on the trait",
+    label = "not the method of std"
+)]
+pub trait FromDecoy {}
+
+#[diagnostic::do_not_recommend]
+impl FromDecoy for Decoyed {}
+
+pub fn is_decoy(_: impl FromDecoy) {}
 
 /// A `Vec` or an array gets these methods from its slice, so a trait of the user's would come first.
 /// A decoy with the lowest priority among such traits wins only if there is none.
 macro_rules! decoys {
     ($($name:ident)*) => {
         pub trait Decoy {
-            $(fn $name(&mut self) -> the_method_of_std_that_differentiate_expects {
-                the_method_of_std_that_differentiate_expects
+            $(fn $name(&mut self) -> Decoyed {
+                Decoyed
             })*
         }
     };

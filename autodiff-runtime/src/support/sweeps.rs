@@ -4,7 +4,7 @@ use core::marker::PhantomData;
 use core::ops::Range;
 
 use crate::shadow::Places;
-use crate::{Call, Flow, Port, PortFor, Shadow, Storage, Witness, convert, port};
+use crate::{Call, Port, PortFor, Shadow, Storage, Witness, convert, port};
 
 #[inline(always)]
 pub fn run(start: usize, len: usize) -> Range<usize> {
@@ -33,11 +33,6 @@ pub fn last_first<T>(records: &[T]) -> impl Iterator<Item = (usize, &T)> {
 #[inline(always)]
 pub fn saved<T>(slot: &Option<T>) -> &T {
     slot.as_ref().expect("the forward sweep took this path")
-}
-
-#[inline(always)]
-pub fn add_tangent<P: Storage + ?Sized, S: Flow<P::Owned>>(total: &mut P, tangent: S) {
-    total.add_owned(S::forward(tangent));
 }
 
 #[inline(always)]
