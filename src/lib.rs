@@ -48,3 +48,7 @@ pub mod prelude {
 #[cfg(doctest)]
 #[doc = include_str!("../docs/rules.md")]
 struct RulesManual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/supported-rust.md")]
+struct SupportedRustManual;

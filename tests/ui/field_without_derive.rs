@@ -1,0 +1,12 @@
+//! A field whose type lacks the derive.
+use differentiate::prelude::*;
+
+struct Settings;
+
+#[derive(Differentiable)]
+struct Model {
+    weight: f64,
+    settings: Settings,
+}
+
+fn main() {}

@@ -1,0 +1,13 @@
+//! A parameter whose type lacks the derive.
+use differentiate::prelude::*;
+
+struct Settings {
+    gain: f64,
+}
+
+#[differentiate]
+fn f(x: f64, settings: &Settings) -> f64 {
+    x * settings.gain
+}
+
+fn main() {}
