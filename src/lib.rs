@@ -64,3 +64,15 @@ struct DebuggingManual;
 #[cfg(all(doctest, feature = "tensor"))]
 #[doc = include_str!("../docs/training.md")]
 struct TrainingManual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/supported-rust.md")]
+struct SupportedRustManual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/edge-values.md")]
+struct EdgeValuesManual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -23,6 +23,8 @@ mod differentiable;
 pub mod entry;
 mod leaves;
 mod lend;
+#[doc(hidden)]
+pub mod lenient;
 mod matrix;
 mod memory;
 #[doc(hidden)]
@@ -35,6 +37,8 @@ mod port;
 mod probe;
 mod pullback;
 mod real;
+#[doc(hidden)]
+pub mod refusal;
 #[doc(hidden)]
 pub mod rules;
 mod shadow;

@@ -5,7 +5,7 @@ use core::ops::Range;
 
 use crate::shadow::Places;
 use crate::{
-    Call, Flow, Lend, Loan, Port, PortFor, Shadow, Slice, SliceArgument, Storage, Value, Witness,
+    Call, Lend, Loan, Port, PortFor, Shadow, Slice, SliceArgument, Storage, Value, Witness,
     convert, port,
 };
 
@@ -36,11 +36,6 @@ pub fn last_first<T>(records: &[T]) -> impl Iterator<Item = (usize, &T)> {
 #[inline(always)]
 pub fn saved<T>(slot: &Option<T>) -> &T {
     slot.as_ref().expect("the forward sweep took this path")
-}
-
-#[inline(always)]
-pub fn add_tangent<P: Storage + ?Sized, S: Flow<P::Owned>>(total: &mut P, tangent: S) {
-    total.add_owned(S::forward(tangent));
 }
 
 #[inline(always)]
