@@ -1,27 +1,16 @@
 //! Calls: sorting them into those that the compiler knows, and those that go to a sibling.
 
 use proc_macro2::{Span, TokenStream};
-use quote::{quote, quote_spanned};
-use syn::{
-    Expr, ExprCall, ExprMethodCall, ExprPath, Result, parse_quote_spanned, spanned::Spanned,
-};
+use quote::quote_spanned;
+use syn::{Expr, ExprCall, ExprMethodCall, ExprPath, Result, spanned::Spanned};
 
-use super::closure::Capture;
+use super::argument::{Argument, plain_arguments};
 use super::effects::{bare, root, variable_name};
 use super::infer::{can_smuggle, exposes_bits, float_method_arity, only_reads};
 use super::names::is_capitalised;
 use super::scope::Binding;
-use super::{Hold, Lower, Shadow, Value, refuse};
-use crate::ir::{
-    Arg, ArgValue, Call, Callable, Callee, FlowKind, Locate, Locator, Place, Route, Step, Stmt, Ty,
-};
-
-/// A lowered argument, with the shadows to update from it once the call has run.
-struct Argument {
-    arg: Arg,
-    is_certain: bool,
-    write_back: Vec<(Shadow, Place)>,
-}
+use super::{Lower, Shadow, Value, refuse};
+use crate::ir::{Call, Callee, FlowKind, Locate, Locator, Route, Step, Stmt, Ty};
 
 /// Whether the path is `Type::name` rather than that of a free function.
 pub fn is_associated(path: &ExprPath) -> bool {
@@ -56,7 +45,7 @@ fn returns_borrow(name: &syn::Ident, expected: &Ty) -> bool {
     name.to_string().ends_with("_mut") || matches!(expected, Ty::Exclusive(_))
 }
 
-fn callee_at(path: &ExprPath) -> Callee {
+pub fn callee_at(path: &ExprPath) -> Callee {
     if is_associated(path) || is_entry_point(path) {
         Callee::Associated(path.clone())
     } else {
@@ -212,190 +201,6 @@ impl Lower<'_> {
         }
     }
 
-    fn arguments(
-        &mut self,
-        receiver: Option<(&Expr, Value)>,
-        exprs: &[&Expr],
-    ) -> Result<Vec<Argument>> {
-        let (mut values, mut callables) = (Vec::new(), Vec::new());
-        let offset = usize::from(receiver.is_some());
-        let is_named = std::mem::replace(&mut self.is_named, true);
-        values.extend(receiver);
-        for (position, expr) in exprs.iter().enumerate() {
-            if self.is_callable(expr) {
-                callables.push((position + offset, expr));
-                continue;
-            }
-            let value = self.expr(expr)?;
-            let value = self.before(value, &exprs[position + 1..]);
-            // By value, only a `&mut` lets the callee write.
-            let writable = value.ty.has_exclusive()
-                || value.writable && value.ty == Ty::Unknown && self.may_be_borrow(expr, &value);
-            values.push((expr, Value { writable, ..value }));
-        }
-        self.is_named = is_named;
-        let is_active = !callables.is_empty() || values.iter().any(|(_, value)| value.is_active());
-        let written: Vec<Place> = values
-            .iter()
-            .filter(|(_, value)| value.writable)
-            .flat_map(|(_, value)| value.shadow.places())
-            .cloned()
-            .collect();
-        let mut arguments = Vec::new();
-        for (position, (expr, value)) in values.into_iter().enumerate() {
-            if value.writable && is_active {
-                self.vary(expr, &value, false);
-            }
-            // A copy that is passed beside a `&mut` to its source must not share the source's shadow.
-            let overlaps = value
-                .shadow
-                .places()
-                .iter()
-                .any(|place| written.iter().any(|other| other.shares_root(place)));
-            let is_copy = !value.writable && value.ty.references() == 0 && position >= offset;
-            let value = if overlaps && is_copy {
-                self.copy(value)
-            } else {
-                value
-            };
-            arguments.push(self.argument(value));
-        }
-        for (position, expr) in callables {
-            arguments.insert(position, self.callable_argument(expr)?);
-        }
-        Ok(arguments)
-    }
-
-    fn may_be_borrow(&self, expr: &Expr, value: &Value) -> bool {
-        let variable = variable_name(expr).and_then(|name| self.scope.variable(name));
-        variable.is_some_and(|variable| {
-            !variable.lenders.is_empty()
-                || value.hold == Hold::Volatile && !self.vars[variable.var].mutable
-        })
-    }
-
-    fn argument(&mut self, mut value: Value) -> Argument {
-        let (chosen, written) = (value.shadow.clone(), value.writable);
-        let is_certain = value.is_active() && value.ty.has_floats();
-        let origin = value
-            .origin
-            .clone()
-            .filter(|_| matches!(&value.ty, Ty::Shared(floats) if floats.is_floats()));
-        let shadow = self.place_of(&mut value);
-        let write_back = shadow
-            .clone()
-            .filter(|_| written && matches!(chosen, Shadow::Choice(..)))
-            .map(|gathered| (chosen, gathered));
-        let arg = Arg {
-            value: ArgValue::Plain(value.code),
-            shadow,
-            written,
-            origin,
-        };
-        Argument {
-            arg,
-            is_certain,
-            write_back: write_back.into_iter().collect(),
-        }
-    }
-
-    /// Whether an argument is a closure or the name of a function.
-    fn is_callable(&self, expr: &Expr) -> bool {
-        match bare(expr) {
-            Expr::Closure(_) => true,
-            Expr::Reference(borrow) => self.is_callable(&borrow.expr),
-            Expr::Path(path) => match variable_name(expr).and_then(|name| self.scope.get(name)) {
-                Some(Binding::Variable(variable)) => self.plain_closures.contains(&variable.var),
-                Some(binding) => {
-                    matches!(binding, Binding::Closure(_) | Binding::ClosureParameter(..))
-                }
-                None => path
-                    .path
-                    .segments
-                    .last()
-                    .is_some_and(|last| !is_capitalised(&last.ident)),
-            },
-            _ => false,
-        }
-    }
-
-    fn callable_argument(&mut self, expr: &Expr) -> Result<Argument> {
-        let (borrow, target) = match bare(expr) {
-            Expr::Reference(syn::ExprReference {
-                and_token,
-                mutability,
-                expr,
-                ..
-            }) => (quote!(#and_token #mutability), bare(expr)),
-            other => (quote!(), other),
-        };
-        let (callable, shadow, captures) = match variable_name(target)
-            .and_then(|name| self.scope.get(name))
-            .cloned()
-        {
-            Some(Binding::ClosureParameter(value, _)) => (
-                Callable::Parameter(value.code.clone()),
-                value.shadow.places().pop().cloned(),
-                Vec::new(),
-            ),
-            Some(Binding::Variable(variable)) => {
-                return Err(self.inline_next_time(&variable, target));
-            }
-            _ => {
-                let closure = self.callable(target)?;
-                match (&closure.expr, self.as_literal(&closure.expr)) {
-                    (_, Some(literal)) => {
-                        let (function, captures) = self.convert(&closure, &literal)?;
-                        let environment = function.environment.map(Place::from);
-                        (Callable::Closure(Box::new(function)), environment, captures)
-                    }
-                    (Expr::Path(path), None) => {
-                        (Callable::Named(Box::new(callee_at(path))), None, Vec::new())
-                    }
-                    _ => {
-                        return Err(refuse(
-                            expr,
-                            "into this",
-                            "pass a closure or the name of a function",
-                        ));
-                    }
-                }
-            }
-        };
-        let written = matches!(callable, Callable::Parameter(_)) || !captures.is_empty();
-        let arg = Arg {
-            value: ArgValue::Callable { borrow, callable },
-            shadow,
-            written,
-            origin: None,
-        };
-        let write_back = captures
-            .into_iter()
-            .map(|Capture { value, slot }| (value.shadow, slot))
-            .collect();
-        Ok(Argument {
-            arg,
-            is_certain: true,
-            write_back,
-        })
-    }
-
-    /// A closure literal, or one that stands for a float method such as `f64::tanh`.
-    fn as_literal(&self, callable: &Expr) -> Option<syn::ExprClosure> {
-        let path = match callable {
-            Expr::Closure(literal) => return Some(literal.clone()),
-            Expr::Path(path) => &path.path,
-            _ => return None,
-        };
-        let (float, method) = (&path.segments.first()?.ident, &path.segments.last()?.ident);
-        let arity = float_method_arity(&method.to_string())
-            .filter(|_| Ty::named(float, &self.signature.floats).is_float())?;
-        let names: Vec<_> = (0..=arity)
-            .map(|position| quote::format_ident!("x{position}", span = method.span()))
-            .collect();
-        Some(parse_quote_spanned!(method.span()=> |#(#names: #float),*| #path(#(#names),*)))
-    }
-
     /// Calls an operator's rule. `plain` is the operator itself.
     pub(super) fn call_sibling(
         &mut self,
@@ -508,24 +313,4 @@ impl Lower<'_> {
             ..self.variable_value(result, false)
         })
     }
-
-    /// Notes a constant closure in a variable, in case it is later handed to a differentiated call.
-    pub(super) fn note_plain_closure(&mut self, pattern: &syn::Pat, init: &Expr) {
-        if let (syn::Pat::Ident(binder), Expr::Closure(_)) = (pattern, bare(init)) {
-            self.plain_closures.extend(
-                self.scope
-                    .variable(&binder.ident)
-                    .map(|variable| variable.var),
-            );
-        }
-    }
-}
-
-/// The arguments as the plain function takes them, unless one is a closure.
-fn plain_arguments(arguments: &[Argument]) -> Option<Vec<TokenStream>> {
-    let plain = |argument: &Argument| match &argument.arg.value {
-        ArgValue::Plain(code) => Some(code.clone()),
-        ArgValue::Callable { .. } => None,
-    };
-    arguments.iter().map(plain).collect()
 }

@@ -3,7 +3,9 @@
 //! An expression that mentions no differentiated variable is copied as it stands. Any other is
 //! taken apart, and yields a [`Value`]: plain code, and where that code's derivative is kept.
 
+mod argument;
 mod assign;
+mod bind;
 mod call;
 mod closure;
 mod consumer;
@@ -11,6 +13,7 @@ mod control;
 mod drive;
 mod effects;
 mod expr;
+mod functions;
 mod infer;
 mod join;
 mod library;
@@ -20,6 +23,9 @@ mod operator;
 mod pattern;
 mod place;
 mod scope;
+mod source;
+mod statement;
+mod std_methods;
 mod stream;
 mod template;
 mod value;

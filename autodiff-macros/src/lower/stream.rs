@@ -47,9 +47,9 @@ pub enum Item {
 /// Evenly spaced positions, which the backward sweep computes instead of saving.
 #[derive(Clone)]
 pub struct Run {
-    start: Int,
-    step: Int,
-    descends: bool,
+    pub start: Int,
+    pub step: Int,
+    pub descends: bool,
 }
 
 #[derive(Clone)]
@@ -85,7 +85,7 @@ const SHARED_ADAPTERS: &str =
     "map zip filter take copied cloned flatten inspect by_ref fuse peekable";
 
 impl Run {
-    const FROM_ZERO: Run = Run {
+    pub const FROM_ZERO: Run = Run {
         start: Int::ZERO,
         step: Int::ONE,
         descends: false,
@@ -142,7 +142,7 @@ impl Item {
 }
 
 impl Stream {
-    fn new(source: TokenStream, item: Item, span: Span) -> Stream {
+    pub(super) fn new(source: TokenStream, item: Item, span: Span) -> Stream {
         Stream {
             source,
             item,
@@ -202,7 +202,7 @@ impl Lower<'_> {
                     || (among(&name, SHARED_ADAPTERS) || name == "clone")
                         && self.is_stream(&call.receiver)
             }
-            Expr::Call(call) => super::library::iterator_function(call).is_some(),
+            Expr::Call(call) => super::functions::iterator_function(call).is_some(),
             Expr::Reference(borrow) => borrow.mutability.is_some() && self.is_stream(&borrow.expr),
             other => {
                 matches!(
@@ -227,7 +227,7 @@ impl Lower<'_> {
             Expr::MethodCall(call) if this.takes_apart(call) => this.method_stream(call),
             Expr::Call(call)
                 if this.is_active(expr)
-                    && let Some(name) = super::library::iterator_function(call) =>
+                    && let Some(name) = super::functions::iterator_function(call) =>
             {
                 this.function_stream(name, call)
             }
@@ -264,182 +264,6 @@ impl Lower<'_> {
                 &name,
                 "iter windows chunks chunks_exact enumerate zip rev skip take step_by copied",
             )
-    }
-
-    pub(super) fn stream_over(&mut self, value: Value) -> Stream {
-        let span = value.span();
-        let is_borrowed_iterator =
-            matches!(&value.ty, Ty::Exclusive(inner) if matches!(**inner, Ty::Iterator(_)));
-        let value = if value.is_active() && !is_borrowed_iterator {
-            self.keep_for_loop(value)
-        } else {
-            value
-        };
-        let code = &value.code;
-        self.elements(
-            quote_spanned!(span=> ::core::iter::IntoIterator::into_iter(#code)),
-            View::One(value.ty.item()),
-            value,
-        )
-    }
-
-    /// A shadow that stays right while a loop runs over the value.
-    fn keep_for_loop(&mut self, value: Value) -> Value {
-        if super::value::can_alias(&value) && !matches!(value.shadow, super::Shadow::Parts(_)) {
-            value
-        } else {
-            self.copy(value)
-        }
-    }
-
-    fn elements(&mut self, source: TokenStream, view: View, of: Value) -> Stream {
-        let span = of.span();
-        match view {
-            View::One(ty) if !of.is_active() && !of.ty.is_sequence() => {
-                Stream::new(source, Item::Constant(ty), span)
-            }
-            view => {
-                let item = Item::Element {
-                    of: Box::new(of),
-                    view,
-                    run: Some(Run::FROM_ZERO),
-                };
-                Stream::new(
-                    quote!(::core::iter::Iterator::enumerate(#source)),
-                    item,
-                    span,
-                )
-            }
-        }
-    }
-
-    fn range_stream(&mut self, range: &syn::ExprRange) -> Result<Stream> {
-        let mut bound = |bound: &Option<Box<Expr>>| -> Result<Option<(TokenStream, Int)>> {
-            let Some(bound) = bound else { return Ok(None) };
-            let (formula, value) = (self.fixed_index(bound), self.discard_derivative(bound)?);
-            if let Some(literal @ Int::Literal(_)) = formula {
-                return Ok(Some((value.code, literal)));
-            }
-            let value = Value {
-                ty: Ty::Int,
-                ..value
-            };
-            let code = if value.var.is_some_and(|var| !self.vars[var].mutable) {
-                value
-            } else {
-                self.evaluate(value.code, Ty::Int)
-            };
-            Ok(Some((
-                code.code,
-                formula.or(code.var.map(Int::Var)).unwrap_or(Int::ZERO),
-            )))
-        };
-        let ((start, first), (end, last)) =
-            (bound(&range.start)?.unzip(), bound(&range.end)?.unzip());
-        let (limits, is_whole) = (
-            range.limits,
-            first == Some(Int::ZERO) && matches!(range.limits, syn::RangeLimits::HalfOpen(_)),
-        );
-        let item = Item::Integer(first.map(|start| Run {
-            start,
-            ..Run::FROM_ZERO
-        }));
-        Ok(Stream {
-            end: last.filter(|_| is_whole),
-            ..Stream::new(quote!(#start #limits #end), item, range.span())
-        })
-    }
-
-    fn function_stream(&mut self, name: &str, call: &syn::ExprCall) -> Result<Stream> {
-        let (span, args): (_, Vec<_>) = (call.span(), call.args.iter().collect());
-        self.check_is_std(&call.func, name);
-        let chain = match (name, &args[..]) {
-            ("zip", [first, second]) => {
-                let (first, second) = (self.stream(first)?, self.stream(second)?);
-                return self.zip(first, second, span);
-            }
-            ("once", [item]) => quote_spanned!(span=> [#item].into_iter()),
-            ("repeat", [item]) => quote_spanned!(span=> [#item].into_iter().cycle()),
-            ("repeat_n", [item, count]) => {
-                quote_spanned!(span=> [#item].into_iter().cycle().take(#count))
-            }
-            ("repeat_with", [make]) => quote_spanned!(span=> (0usize..).map(|_| (#make)())),
-            ("successors", [first, next]) => {
-                quote_spanned!(span=> (0usize..).scan(#first, |__state, _| {
-                    let __current = ::core::mem::replace(__state, None)?;
-                    *__state = (#next)(&__current);
-                    Some(__current)
-                }))
-            }
-            _ => {
-                return Err(super::refuse(
-                    call,
-                    "into this iterator",
-                    "use a `for` loop",
-                ));
-            }
-        };
-        self.stream(&syn::parse2(chain)?)
-    }
-
-    fn source_stream(&mut self, call: &ExprMethodCall) -> Result<Stream> {
-        let (name, text, span) = (&call.method, call.method.to_string(), call.method.span());
-        let receiver = &call.receiver;
-        if text == "drain" {
-            let range = &call.args;
-            return self.stream(&syn::parse_quote_spanned!(span=> #receiver.__drained(#range)));
-        }
-        if text == "into_iter" {
-            if self.is_stream(receiver) {
-                return self.stream(receiver);
-            }
-            let value = self.expr(receiver)?;
-            let value = self.keep_for_loop(value);
-            self.check_no_namesake(&value, name);
-            let code = &value.code;
-            return Ok(self.elements(
-                quote_spanned!(span=> #code.#name()),
-                View::One(value.ty.item()),
-                value,
-            ));
-        }
-        let (place, exclusive) = (self.place(receiver, false)?, text.ends_with("_mut"));
-        let place = if exclusive && place.fresh {
-            self.scratch(place)
-        } else {
-            self.whole(place)
-        };
-        self.check_no_namesake(&place, name);
-        let (code, element) = (place.code.clone(), place.ty.element());
-        let borrowed = place.clone().seen_as(
-            quote!(&#code),
-            place.ty.peeled().clone().borrowed(exclusive),
-        );
-        let of = if exclusive || super::value::can_alias(&borrowed) {
-            borrowed
-        } else {
-            self.copy(borrowed)
-        };
-        let Some(size) = call.args.first() else {
-            let item = if place.ty.is_sequence() || exclusive {
-                element.borrowed(exclusive)
-            } else {
-                Ty::Unknown
-            };
-            return Ok(self.elements(quote_spanned!(span=> #code.#name()), View::One(item), of));
-        };
-        let size = self.index(size)?;
-        let view = View::Slice {
-            ty: element.sequence().borrowed(exclusive),
-            stride: if text == "windows" {
-                Int::ONE
-            } else {
-                size.clone()
-            },
-            len: (text == "windows" || text.contains("exact")).then(|| size.clone()),
-        };
-        let size = size.code(&self.vars, span);
-        Ok(self.elements(quote_spanned!(span=> #code.#name(#size)), view, of))
     }
 
     fn method_stream(&mut self, call: &ExprMethodCall) -> Result<Stream> {
@@ -524,7 +348,7 @@ impl Lower<'_> {
         )
     }
 
-    fn zip(&mut self, first: Stream, second: Stream, span: Span) -> Result<Stream> {
+    pub(super) fn zip(&mut self, first: Stream, second: Stream, span: Span) -> Result<Stream> {
         let second = self.direct(second)?;
         if !first.stages.is_empty() {
             return Ok(first.staged(Stage::Zip(Box::new(second))));
