@@ -151,6 +151,7 @@ programs! {
 
 programs! {
     language at "../language":
+    borrowed_chunks: smooth,
     evaluation_order: smooth,
     expression_tree: smooth,
     filled_before_use: smooth,

@@ -153,8 +153,9 @@ impl Lower<'_> {
         };
         self.check_no_namesake(&place, name);
         let (code, element) = (place.code.clone(), place.ty.element());
+        let stars = vec![quote!(*); place.ty.references()];
         let borrowed = place.clone().seen_as(
-            quote!(&#code),
+            quote!(&#(#stars)* #code),
             place.ty.peeled().clone().borrowed(exclusive),
         );
         let of = if exclusive || super::value::can_alias(&borrowed) {

@@ -13,10 +13,22 @@ impl Entry<'_> {
     pub(super) fn check(&self) -> TokenStream {
         let mut references = self.slots.iter().flat_map(|slot| layers(slot.ty));
         let can_copy = !references.any(|reference| self.outlives_a_copy(reference));
-        let Some(needs) = self.needs_clones().filter(|_| can_copy) else {
+        let Some(mut needs) = self.needs_clones().filter(|_| can_copy) else {
             return TokenStream::new();
         };
         let (rt, label) = (&self.rt, &self.result.label);
+        // Stated as a need, so that a parameter without the derive is not reported again here.
+        needs.extend(
+            self.slots
+                .iter()
+                .filter(|slot| slot.is_uncertain())
+                .map(|slot| {
+                    let ty = types::referent(slot.ty);
+                    let need: syn::WherePredicate =
+                        syn::parse_quote!(for<'__deferred> #ty: #rt::Leaves);
+                    need
+                }),
+        );
         let (save, restore) = (self.save_arguments(), self.restore_arguments());
         let copies = self.each(|slot| self.movable_copy(slot));
         let (plain, value) = (self.delegate("__value", quote!()), self.result.view());
@@ -40,7 +52,7 @@ impl Entry<'_> {
         // The trials run on clones, so one more call leaves `&mut` arguments as the plain call does.
         let advance = self.mutates().then(|| quote!(let _ = #plain;));
         let body = quote! {
-            use #rt::check::copy::{CopyByClone as _, CopyByFields as _};
+            use #rt::check::copy::{CannotCopy as _, CopyByClone as _, CopyByFields as _};
             #save
             let __outcome = #rt::check::check(#label, &mut |__trial| {
                 #restore #copies
@@ -102,7 +114,8 @@ impl Entry<'_> {
         if borrows.is_empty() {
             return quote!(__trial.input(#label, &mut #name););
         }
-        let (rt, view) = (&self.rt, slot.view());
+        let (rt, ty) = (&self.rt, types::referent(slot.ty));
+        let view = quote!(::core::convert::identity::<&#ty>(&#name));
         quote! {
             let ::core::option::Option::Some(mut #copy) = (&&#rt::check::copy::Original(#view)).copy_for_check() else {
                 return __trial.cannot_copy(#label);

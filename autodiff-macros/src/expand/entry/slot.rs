@@ -106,6 +106,13 @@ impl<'a> Slot<'a> {
         }
     }
 
+    /// Whether only rustc can tell if its type is `Differentiable`.
+    pub fn is_uncertain(&self) -> bool {
+        self.signature
+            .uncertainty(uncertain::core_of(types::referent(self.ty)))
+            .is_some()
+    }
+
     pub fn zero_gradient(&self) -> TokenStream {
         let (rt, view) = (runtime(), self.view());
         quote!(#rt::zero_gradient(#view))
