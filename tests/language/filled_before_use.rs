@@ -35,9 +35,9 @@ pub fn f(x: &[f64]) -> f64 {
     {
         grid[0] *= x[1];
     }
-    #[cfg(any())]
+    #[cfg(false)]
     let start = x[0];
-    #[cfg(all())]
+    #[cfg(true)]
     let start = start * x[2];
     grid.iter().sum::<f64>() * start
 }
