@@ -132,6 +132,16 @@ pub fn leaf_names(root: &str, value: &(impl Leaves + ?Sized)) -> Vec<String> {
             name.extend(self.path.iter().map(Segment::to_string));
             self.names.push(name);
         }
+        fn tensor<F: Real>(&mut self, shape: &[usize], values: &[F]) {
+            let Some((&rows, row_shape)) = shape.split_first() else {
+                return self.scalar(&values[0]);
+            };
+            for (index, row) in values.chunks((values.len() / rows.max(1)).max(1)).enumerate() {
+                self.enter(Segment::Index(index));
+                self.tensor(row_shape, row);
+                self.leave();
+            }
+        }
         fn enter(&mut self, segment: Segment) {
             self.path.push(segment);
         }

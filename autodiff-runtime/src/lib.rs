@@ -44,6 +44,8 @@ pub mod rules;
 mod shadow;
 mod shape;
 mod support;
+#[cfg(feature = "tensor")]
+mod tensor;
 
 pub use activations::{Activations, relu, sigmoid, softplus};
 pub use check::CheckError;
@@ -51,6 +53,14 @@ pub use differentiable::{Differentiable, Gradient, detach, zero_gradient};
 pub use matrix::Matrix;
 pub use real::Real;
 pub use shadow::NoGradient;
+#[cfg(feature = "tensor")]
+pub use tensor::{Mask, Operand, Tensor};
+
+// `#[differentiate]` finds the runtime at `::differentiate::__private`, here as anywhere.
+#[cfg(feature = "tensor")]
+extern crate self as differentiate;
+#[cfg(feature = "tensor")]
+use crate as __private;
 
 #[doc(hidden)]
 pub use {

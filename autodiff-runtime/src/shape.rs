@@ -47,6 +47,11 @@ impl Visitor for Fingerprint {
         self.mix(2, values.len());
     }
     #[inline]
+    fn tensor<F: Real>(&mut self, shape: &[usize], _: &[F]) {
+        self.mix(5, shape.len());
+        shape.iter().for_each(|&size| self.mix(6, size));
+    }
+    #[inline]
     fn enter(&mut self, segment: Segment) {
         match segment {
             Segment::Index(index) => self.mix(3, index),

@@ -75,6 +75,8 @@ without_gradient!(
     i8, i16, i32, i64, i128, isize, u8, u16, u32, u64, u128, usize
 );
 without_gradient!(bool, char, str, String, (), Ordering, RangeFull, NoGradient);
+#[cfg(feature = "tensor")]
+without_gradient!(crate::Mask);
 without_gradient!(@with [T: ?Sized] PhantomData<T>);
 // A range keeps no derivative, so a differentiated bound is refused where the range is built.
 without_gradient!(@with [T] Range<T>);

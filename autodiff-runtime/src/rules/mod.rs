@@ -43,6 +43,11 @@ macro_rules! method_rules {
             }
 
             impl<F: Real> FloatSiblings for F {}
+
+            $(
+                #[cfg(feature = "tensor")]
+                crate::tensor::tensor_method!($name($($x),+ $(; $n: $N)?));
+            )*
         }
     };
 }

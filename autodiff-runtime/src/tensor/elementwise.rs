@@ -1,0 +1,134 @@
+//! Scalar rules applied to every element, with broadcasting.
+
+use super::rule::{Motion, Rule};
+use super::shadow::Lane;
+use super::{Tensor, kernels, layout};
+use crate::{Pair, Real, chain};
+use alloc::{borrow::Cow, vec::Vec};
+use core::array;
+use ndarray::Dimension;
+
+/// Applies `value` to the elements of `inputs`, broadcast against each other.
+#[track_caller]
+pub fn apply<F: Real, const N: usize>(operation: &str, inputs: &[Tensor<F>; N], value: impl Fn([F; N]) -> F) -> Tensor<F> {
+    let mut shape = inputs[0].0.raw_dim();
+    for input in &inputs[1..] {
+        let Some(both) = layout::broadcast(shape.slice(), input.shape()) else {
+            layout::mismatch(operation, shape.slice(), input.shape())
+        };
+        shape = both;
+    }
+    let spread = inputs.each_ref().map(|input| input.spread(shape.slice()));
+    let values = kernels::zip(slices(&spread), [], #[inline(always)] move |x, []| value(x));
+    Tensor::packed(shape.slice(), values)
+}
+
+fn slices<'a, F: Clone, const N: usize>(values: &'a [Cow<'_, [F]>; N]) -> [&'a [F]; N] {
+    values.each_ref().map(|values| &**values)
+}
+
+/// The rule of an element-wise operation: the same row of the table on floats and on pairs.
+pub struct Elementwise<F, const N: usize, P, Q> {
+    inputs: [Tensor<F>; N],
+    result: Tensor<F>,
+    partials: P,
+    moving_partials: Q,
+}
+
+impl<F: Real, const N: usize, P, Q> Elementwise<F, N, P, Q>
+where
+    P: Fn([F; N], F) -> [F; N] + Copy,
+    Q: Fn([Pair<F>; N], Pair<F>) -> [Pair<F>; N],
+{
+    #[track_caller]
+    pub fn run(operation: &str, inputs: [Tensor<F>; N], value: impl Fn([F; N]) -> F, partials: P, moving_partials: Q) -> (Tensor<F>, Self) {
+        let result = apply(operation, &inputs, value);
+        (result.clone(), Self { inputs, result, partials, moving_partials })
+    }
+
+    /// `factor` times the partial derivative by `input`, in the shape of the result.
+    fn chained(&self, input: usize, factor: &Tensor<F>) -> Tensor<F> {
+        let (shape, partials) = (self.result.shape(), self.partials);
+        let inputs = self.inputs.each_ref().map(|input| input.spread(shape));
+        let extras = [self.result.flat(), factor.spread(shape)];
+        let (inputs, extras) = (slices(&inputs), slices(&extras));
+        // A loop for each input, so that each computes only its own partial derivative.
+        let values = if const { N == 1 } || input == 0 {
+            kernels::zip(inputs, extras, move |x, [y, factor]| chain(factor, partials(x, y)[0]))
+        } else if const { N == 2 } || input == N - 1 {
+            kernels::zip(inputs, extras, move |x, [y, factor]| chain(factor, partials(x, y)[N - 1]))
+        } else {
+            kernels::zip(inputs, extras, move |x, [y, factor]| chain(factor, partials(x, y)[input]))
+        };
+        Tensor::packed(shape, values)
+    }
+}
+
+impl<F: Real, const N: usize, P, Q> Rule<F> for Elementwise<F, N, P, Q>
+where
+    P: Fn([F; N], F) -> [F; N] + Copy + 'static,
+    Q: Fn([Pair<F>; N], Pair<F>) -> [Pair<F>; N] + 'static,
+{
+    fn push(&self, input: usize, tangent: &Tensor<F>, sum: &mut Lane<F>) {
+        sum.add(self.chained(input, tangent));
+    }
+
+    fn pull(&self, input: usize, seed: &Tensor<F>, sum: &mut Lane<F>) {
+        sum.add(self.chained(input, seed).summed_to(self.inputs[input].shape()));
+    }
+
+    fn bend(&self, input: usize, seed: &Tensor<F>, motion: &Motion<F>, sum: &mut Lane<F>) {
+        let (shape, zero) = (self.result.shape(), Tensor::scalar(F::zero()));
+        let paired = |value: &Tensor<F>, tangent: Option<&Tensor<F>>| -> Vec<_> {
+            let (values, tangents) = (value.spread(shape), tangent.unwrap_or(&zero).spread(shape));
+            values.iter().zip(&*tangents).map(|(&value, &tangent)| Pair::new(value, tangent)).collect()
+        };
+        let inputs: [_; N] = array::from_fn(|k| paired(&self.inputs[k], motion.input(k)));
+        let (results, seed) = (paired(&self.result, motion.result.as_ref()), seed.flat());
+        let values = seed.iter().enumerate().map(|(i, &seed)| {
+            let partials = (self.moving_partials)(array::from_fn(|k| inputs[k][i]), results[i]);
+            chain(seed, partials[input].tangent)
+        });
+        sum.add(Tensor::packed(shape, values.collect()).summed_to(self.inputs[input].shape()));
+    }
+}
+
+/// The result and the rule of the table's row `$name`, for named operands.
+macro_rules! elementwise {
+    ($operation:expr, $name:ident($($x:ident = $operand:expr),+ $(; $n:ident)?) = $value:expr) => {
+        $crate::tensor::Elementwise::run(
+            $operation,
+            [$($crate::Operand::into_operand($operand)),+],
+            #[inline(always)]
+            move |[$($x),+]: [F; _]| $value,
+            move |[$($x),+], y| $crate::rules::$name($($x,)+ $($n,)? y).into(),
+            move |[$($x),+], y| $crate::rules::$name($($x,)+ $($n,)? y).into(),
+        )
+    };
+}
+
+/// The function that computes one element.
+macro_rules! element {
+    (exp($x:ident)) => { <F as $crate::tensor::kernels::Vectorised>::exp($x) };
+    (tanh($x:ident)) => { <F as $crate::tensor::kernels::Vectorised>::tanh($x) };
+    (sigmoid($x:ident)) => { <F as $crate::tensor::kernels::Vectorised>::sigmoid($x) };
+    ($name:ident($x:ident $(, $other:ident)*)) => { $x.$name($($other),*) };
+}
+
+/// The tensor method for one row of the table of rules.
+macro_rules! tensor_method {
+    ($name:ident($x:ident $(, $other:ident)* $(; $n:ident: $N:ty)?)) => { pastey::paste! {
+        $crate::tensor::primitives! {
+            #[doc = concat!("`", stringify!($name), "` of each element.")]
+            pub fn $name<$([<$other:camel>]),*>(
+                &self as Whole, $($other: [<$other:camel>] as [<$other:camel>]::Form),* $($n: $N as $crate::tensor::Fixed)?
+            ) -> Self as $crate::tensor::Whole {
+                $crate::tensor::elementwise!(
+                    stringify!($name),
+                    $name($x = self $(, $other = $other)* $(; $n)?) = $crate::tensor::element!($name($x $(, $other)* $(, $n)?))
+                )
+            }
+        }
+    }};
+}
+pub(crate) use {element, elementwise, tensor_method};

@@ -1,0 +1,77 @@
+//! Comparisons, and selecting elements by them.
+
+use super::{Discrete, Elementwise, Fixed, Operand, Tensor, Whole, apply, layout, primitives};
+use crate::rules::Smooth;
+use crate::{Inert, Real};
+use alloc::vec::Vec;
+use ndarray::{ArcArray, Dimension, IxDyn};
+
+/// A `bool` for each element of a tensor. It broadcasts like one, and has no gradient.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Mask(ArcArray<bool, IxDyn>);
+
+impl Inert for Mask {}
+
+impl Mask {
+    /// A mask of `is_set(index)`, called in row-major order.
+    pub fn from_fn(shape: &[usize], mut is_set: impl FnMut(&[usize]) -> bool) -> Self {
+        Self(ArcArray::from_shape_fn(shape, |index| is_set(index.slice())))
+    }
+
+    /// The size of each axis.
+    pub fn shape(&self) -> &[usize] {
+        self.0.shape()
+    }
+
+    /// The entries in row-major order.
+    pub fn values(&self) -> Vec<bool> {
+        self.0.iter().copied().collect()
+    }
+
+    #[track_caller]
+    fn comparing<F: Real>(operation: &str, a: &Tensor<F>, b: impl Operand<F>, holds: impl Fn(F, F) -> bool) -> Self {
+        let indicator = apply(operation, &[a.clone(), b.into_operand()], |[a, b]| indicator(holds(a, b)));
+        Self(indicator.0.mapv(|value| value == F::one()).into())
+    }
+}
+
+fn indicator<X: Smooth>(is_set: bool) -> X {
+    X::from_value(Real::real_from_f64(u8::from(is_set).into()))
+}
+
+fn fill_partials<X: Smooth>([_, mask, _]: [X; 3], _: X) -> [X; 3] {
+    let is_set = mask.value() != Default::default();
+    [indicator(!is_set), indicator(false), indicator(is_set)]
+}
+
+primitives! {
+    /// Where the elements are greater than `other`.
+    pub fn greater<R>(&self as Fixed, other: R as Fixed) -> Mask as Discrete {
+        (Mask::comparing("greater", self, other, |a, b| a > b), ())
+    }
+
+    /// Where the elements are less than `other`.
+    pub fn less<R>(&self as Fixed, other: R as Fixed) -> Mask as Discrete {
+        (Mask::comparing("less", self, other, |a, b| a < b), ())
+    }
+
+    /// Where the elements equal `other`.
+    pub fn equal<R>(&self as Fixed, other: R as Fixed) -> Mask as Discrete {
+        (Mask::comparing("equal", self, other, |a, b| a == b), ())
+    }
+
+    /// `fill` where the mask is set, and `self` elsewhere. All three broadcast, as in `torch.where`.
+    pub fn masked_fill<R>(&self as Whole, mask: &Mask as Fixed, fill: R as R::Form) -> Self as Whole {
+        let inputs = [self.clone(), Self(mask.0.mapv(indicator).into()), fill.into_operand()];
+        let choose = |[kept, mask, fill]: [F; 3]| if mask == F::zero() { kept } else { fill };
+        Elementwise::run("masked_fill", inputs, choose, fill_partials, fill_partials)
+    }
+
+    /// The elements where the mask is set, along one axis in row-major order.
+    pub fn masked_select(&self as Whole, mask: &Mask as Fixed) -> Self as Whole {
+        layout::check_broadcasts_to("masked_select", self.shape(), mask.shape());
+        let spread = mask.0.broadcast(self.shape()).expect("the mask broadcasts");
+        let positions: Vec<_> = spread.iter().enumerate().filter(|(_, is_set)| **is_set).map(|(position, _)| position).collect();
+        self.pick(IxDyn(&[positions.len()]), positions.into(), 1)
+    }
+}

@@ -1,0 +1,202 @@
+//! What a primitive says about its derivatives, and the siblings of all three modes that follow from it.
+
+use super::Tensor;
+use super::form::{Forms, Outcome};
+use super::shadow::Lane;
+use crate::{Call, Dual, Erased, Kind, Lenders, Pullback, Real, Shadow, Single};
+use alloc::vec::Vec;
+
+/// The Jacobian of one call, by input. Every method adds into `sum`.
+pub trait Rule<F: Real>: 'static {
+    /// The Jacobian times a tangent of the input.
+    fn push(&self, input: usize, tangent: &Tensor<F>, sum: &mut Lane<F>);
+    /// Its transpose times an adjoint of the result.
+    fn pull(&self, input: usize, seed: &Tensor<F>, sum: &mut Lane<F>);
+    /// The tangent of what `pull` gives for a fixed seed: zero for a linear primitive.
+    fn bend(&self, _input: usize, _seed: &Tensor<F>, _motion: &Motion<F>, _sum: &mut Lane<F>) {}
+}
+
+/// The tangents of one call.
+pub struct Motion<F> {
+    inputs: Vec<(usize, Tensor<F>)>,
+    pub result: Option<Tensor<F>>,
+}
+
+impl<F> Motion<F> {
+    pub fn input(&self, input: usize) -> Option<&Tensor<F>> {
+        self.inputs.iter().find(|(moving, _)| *moving == input).map(|(_, tangent)| tangent)
+    }
+}
+
+/// The rule of a result that holds no floats.
+impl<F: Real> Rule<F> for () {
+    fn push(&self, _: usize, _: &Tensor<F>, _: &mut Lane<F>) {}
+    fn pull(&self, _: usize, _: &Tensor<F>, _: &mut Lane<F>) {}
+}
+
+/// A linear map of one tensor, and its transpose.
+pub struct Linear<M, T>(M, T);
+
+impl<M, T> Linear<M, T> {
+    #[inline]
+    pub fn new<F>(map: M, transpose: T) -> Self
+    where
+        M: Fn(&Tensor<F>) -> Tensor<F>,
+        T: Fn(&Tensor<F>, &mut Lane<F>),
+    {
+        Self(map, transpose)
+    }
+}
+
+impl<F: Real, M, T> Rule<F> for Linear<M, T>
+where
+    M: Fn(&Tensor<F>) -> Tensor<F> + 'static,
+    T: Fn(&Tensor<F>, &mut Lane<F>) + 'static,
+{
+    fn push(&self, _: usize, tangent: &Tensor<F>, sum: &mut Lane<F>) {
+        sum.add(self.0(tangent));
+    }
+    fn pull(&self, _: usize, seed: &Tensor<F>, sum: &mut Lane<F>) {
+        self.1(seed, sum);
+    }
+}
+
+/// The result and the rule of a linear primitive.
+#[inline]
+pub fn linear<F, M, T>(input: &Tensor<F>, map: M, transpose: T) -> (Tensor<F>, Linear<M, T>)
+where
+    M: Fn(&Tensor<F>) -> Tensor<F>,
+    T: Fn(&Tensor<F>, &mut Lane<F>),
+{
+    (map(input), Linear(map, transpose))
+}
+
+pub type PortsOf<F, A, K> = <A as Forms<F>>::Ports<K>;
+pub type SeedOf<F, O, K> = <O as Outcome<F>>::Shadow<K>;
+pub type SweepOf<F, A, O, K> = Erased<SeedOf<F, O, K>, PortsOf<F, A, K>>;
+pub type PullbackOf<F, A, O, K> = Pullback<PortsOf<F, A, K>, SeedOf<F, O, K>, SweepOf<F, A, O, K>>;
+
+pub fn reverse<F: Real, A: Forms<F>, O: Outcome<F>>(ports: A::Ports<Single>, rule: impl Rule<F>) -> PullbackOf<F, A, O, Single> {
+    Pullback::new(ports, move |mut seed, mut targets, call: Call<'_>| {
+        if let Some(seed) = O::get::<Single>(&mut seed, 0) {
+            let pull = |input, sum: &mut Lane<F>| rule.pull(input, &seed, sum);
+            A::visit::<Single>(&mut targets, 0, |position| call.wants(position), pull);
+        }
+    })
+    .erased()
+}
+
+pub fn forward<F: Real, A: Forms<F>, O: Outcome<F>, K: Kind>(
+    ports: A::Ports<K>,
+    rule: &impl Rule<F>,
+    tangents: impl Lenders<A::Ports<K>>,
+    mut observe: impl FnMut(usize, &Tensor<F>),
+) -> O::Shadow<K> {
+    let mut result = O::Shadow::<K>::zero();
+    tangents.lend_all(&ports, |mut targets| {
+        for lane in 0..K::LANES {
+            let mut sum = Lane::Zero;
+            A::visit::<K>(&mut targets, lane, |_| true, |input, tangent| {
+                if let Some(tangent) = tangent.get() {
+                    observe(input, tangent);
+                    rule.push(input, tangent, &mut sum);
+                }
+            });
+            if let Some(tangent) = sum.get() {
+                O::put::<K>(&mut result, lane, tangent);
+            }
+        }
+    });
+    result
+}
+
+pub fn second<F: Real, A: Forms<F>, O: Outcome<F>>(
+    ports: (A::Ports<Single>, A::Ports<Dual>),
+    rule: impl Rule<F>,
+    tangents: impl Lenders<A::Ports<Single>>,
+) -> (O::Shadow<Single>, PullbackOf<F, A, O, Dual>) {
+    let mut inputs = Vec::new();
+    let observe = |input, tangent: &Tensor<F>| inputs.push((input, tangent.clone()));
+    let mut tangent = forward::<F, A, O, Single>(ports.0, &rule, tangents, observe);
+    let motion = Motion { inputs, result: O::get::<Single>(&mut tangent, 0) };
+    let pullback = Pullback::new(ports.1, move |mut seed, mut targets, call: Call<'_>| {
+        let is_wanted = |position| call.wants(position);
+        for lane in 0..Dual::LANES {
+            let Some(seed) = O::get::<Dual>(&mut seed, lane) else { continue };
+            A::visit::<Dual>(&mut targets, lane, is_wanted, |input, sum| rule.pull(input, &seed, sum));
+            if lane == 0 && !motion.inputs.is_empty() {
+                A::visit::<Dual>(&mut targets, 1, is_wanted, |input, sum| rule.bend(input, &seed, &motion, sum));
+            }
+        }
+    });
+    (tangent, pullback.erased())
+}
+
+/// Defines methods of `Tensor<F>` together with their siblings. Each argument and the result are
+/// followed by their form, and the body gives the result and its [`Rule`].
+macro_rules! primitives {
+    ($(
+        $(#[$attribute:meta])*
+        $vis:vis fn $name:ident $(<$($G:ident),*>)? (
+            $(&$this:ident as $Own:ident $(,)?)? $($argument:ident: $A:ty as $Form:ty),*
+        ) -> $Output:ty as $Outcome:ty $body:block
+    )*) => {$(
+        $crate::tensor::primitives! {
+            @define [$(#[$attribute])*] $vis $name [$($($G: $crate::Operand<F>,)*)?]
+            [$(&$this,)? $($argument: $A,)*] [$($this: $crate::tensor::$Own,)? $($argument: $Form,)*] ($($crate::tensor::$Own,)? $($Form,)*),
+            $Output, $Outcome, $body
+        }
+    )*};
+    (@ports $K:ty, [$($argument:ident: $Form:ty,)*]) => {
+        ($(<$Form as $crate::tensor::FormOf<F, _>>::port::<$K>(&$argument),)*)
+    };
+    (
+        @define [$($attribute:tt)*] $vis:vis $name:ident [$($generics:tt)*] [$($parameters:tt)*] $forms:tt $Forms:ty,
+        $Output:ty, $Outcome:ty, $body:block
+    ) => { const _: () = {
+        use $crate::tensor::rule::{self, PortsOf, PullbackOf, SeedOf};
+        use $crate::tensor::primitives;
+
+        pastey::paste! { impl<F: $crate::Real> $crate::Tensor<F> {
+            $($attribute)*
+            #[must_use]
+            #[inline]
+            #[track_caller]
+            $vis fn $name<$($generics)*>($($parameters)*) -> $Output {
+                $body.0
+            }
+
+            #[doc(hidden)]
+            #[track_caller]
+            $vis fn [<__reverse_ $name>]<$($generics)*>(
+                $($parameters)* _: $crate::Call<'_>,
+            ) -> ($Output, PullbackOf<F, $Forms, $Outcome, $crate::Single>) {
+                let ports = primitives!(@ports $crate::Single, $forms);
+                let (result, rule) = $body;
+                (result, rule::reverse::<F, $Forms, $Outcome>(ports, rule))
+            }
+
+            #[doc(hidden)]
+            #[track_caller]
+            $vis fn [<__forward_ $name>]<$($generics)* K: $crate::Kind>(
+                $($parameters)* _: $crate::Call<'_, K>, tangents: impl $crate::Lenders<PortsOf<F, $Forms, K>>,
+            ) -> ($Output, SeedOf<F, $Outcome, K>) {
+                let ports = primitives!(@ports K, $forms);
+                let (result, rule) = $body;
+                (result, rule::forward::<F, $Forms, $Outcome, K>(ports, &rule, tangents, |_, _| ()))
+            }
+
+            #[doc(hidden)]
+            #[track_caller]
+            $vis fn [<__second_ $name>]<$($generics)*>(
+                $($parameters)* _: $crate::Call<'_>, tangents: impl $crate::Lenders<PortsOf<F, $Forms, $crate::Single>>,
+            ) -> ($Output, SeedOf<F, $Outcome, $crate::Single>, PullbackOf<F, $Forms, $Outcome, $crate::Dual>) {
+                let ports = (primitives!(@ports $crate::Single, $forms), primitives!(@ports $crate::Dual, $forms));
+                let (result, rule) = $body;
+                let (tangent, pullback) = rule::second::<F, $Forms, $Outcome>(ports, rule, tangents);
+                (result, tangent, pullback)
+            }
+        }}
+    };};
+}
+pub(crate) use primitives;
