@@ -34,12 +34,20 @@ extern crate std;
 
 pub mod optim;
 pub mod parameters;
+// `#[differentiate]` finds the runtime at `::differentiate`, here as anywhere.
+#[cfg(feature = "tensor")]
+extern crate self as differentiate;
+
+#[cfg(feature = "tensor")]
+pub mod nn;
 
 pub use autodiff_macros::{Differentiable, derivative, differentiate};
 pub use autodiff_runtime::{
     Activations, CheckError, Differentiable, Gradient, Matrix, NoGradient, Real, detach, relu,
     sigmoid, softplus, zero_gradient,
 };
+#[cfg(feature = "tensor")]
+pub use autodiff_runtime::{Mask, Operand, Tensor};
 
 /// What generated code calls. Outside the compatibility promise.
 #[doc(hidden)]
@@ -47,6 +55,8 @@ pub use autodiff_runtime as __private;
 
 /// Everything that a differentiated program needs: `use differentiate::prelude::*;`.
 pub mod prelude {
+    #[cfg(feature = "tensor")]
+    pub use crate::Tensor;
     pub use crate::{
         Differentiable, Gradient, Matrix, derivative, detach, differentiate, relu, sigmoid,
         softplus, zero_gradient,
@@ -76,3 +86,7 @@ struct EdgeValuesManual;
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 struct Readme;
+
+#[cfg(all(doctest, feature = "tensor"))]
+#[doc = include_str!("../docs/tensors.md")]
+struct TensorsManual;
