@@ -32,14 +32,14 @@ extern crate alloc;
 #[cfg(feature = "std")]
 extern crate std;
 
-pub mod optim;
-pub mod parameters;
 // `#[differentiate]` finds the runtime at `::differentiate`, here as anywhere.
 #[cfg(feature = "tensor")]
 extern crate self as differentiate;
 
 #[cfg(feature = "tensor")]
 pub mod nn;
+pub mod optim;
+pub mod parameters;
 
 pub use autodiff_macros::{Differentiable, derivative, differentiate};
 pub use autodiff_runtime::{

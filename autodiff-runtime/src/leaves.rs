@@ -136,7 +136,10 @@ pub fn leaf_names(root: &str, value: &(impl Leaves + ?Sized)) -> Vec<String> {
             let Some((&rows, row_shape)) = shape.split_first() else {
                 return self.scalar(&values[0]);
             };
-            for (index, row) in values.chunks((values.len() / rows.max(1)).max(1)).enumerate() {
+            for (index, row) in values
+                .chunks((values.len() / rows.max(1)).max(1))
+                .enumerate()
+            {
                 self.enter(Segment::Index(index));
                 self.tensor(row_shape, row);
                 self.leave();

@@ -25,12 +25,18 @@ impl<F: Real> CausalSelfAttention<F> {
     /// Unless `heads` divides `width`.
     #[track_caller]
     pub fn new(width: usize, heads: usize, rng: &mut impl Rng) -> Self {
-        assert!(heads > 0 && width.is_multiple_of(heads), "a width of {width} cannot be split among {heads} heads");
+        assert!(
+            heads > 0 && width.is_multiple_of(heads),
+            "a width of {width} cannot be split among {heads} heads"
+        );
         let xavier_bound = (6.0 / (4 * width) as f64).sqrt();
         Self {
             in_proj_weight: uniform(&[3 * width, width], xavier_bound, rng),
             in_proj_bias: Tensor::zeros(&[3 * width]),
-            out_proj: Linear { bias: Tensor::zeros(&[width]), ..Linear::new(width, width, rng) },
+            out_proj: Linear {
+                bias: Tensor::zeros(&[width]),
+                ..Linear::new(width, width, rng)
+            },
             heads,
         }
     }
@@ -44,7 +50,9 @@ impl<F: Real> CausalSelfAttention<F> {
         let (batch, time, heads) = detach((x.size(0), x.size(1), self.heads));
         let head_width = detach(x.size(2)) / heads;
         let projected = x.matmul(&self.in_proj_weight.transpose(0, 1)) + &self.in_proj_bias;
-        let split = projected.reshape(&[batch, time, 3, heads, head_width]).permute(&[2, 0, 3, 1, 4]);
+        let split = projected
+            .reshape(&[batch, time, 3, heads, head_width])
+            .permute(&[2, 0, 3, 1, 4]);
         let (queries, keys, values) = (split.select(0, 0), split.select(0, 1), split.select(0, 2));
 
         let future = Mask::from_fn(&[time, time], |index| index[1] > index[0]);
@@ -52,6 +60,7 @@ impl<F: Real> CausalSelfAttention<F> {
         let scores = (queries * scale).matmul(&keys.transpose(2, 3));
         let weights = scores.masked_fill(&future, F::neg_infinity()).softmax(3);
         let mixed = weights.matmul(&values).transpose(1, 2);
-        self.out_proj.forward(&mixed.reshape(&[batch, time, heads * head_width]))
+        self.out_proj
+            .forward(&mixed.reshape(&[batch, time, heads * head_width]))
     }
 }

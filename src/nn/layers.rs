@@ -23,7 +23,10 @@ impl<F: Real> Linear<F> {
     /// A layer with random parameters.
     pub fn new(inputs: usize, outputs: usize, rng: &mut impl Rng) -> Self {
         let bound = initial_bound(inputs);
-        Self { weight: uniform(&[outputs, inputs], bound, rng), bias: uniform(&[outputs], bound, rng) }
+        Self {
+            weight: uniform(&[outputs, inputs], bound, rng),
+            bias: uniform(&[outputs], bound, rng),
+        }
     }
 }
 
@@ -60,7 +63,10 @@ pub struct Mlp<F: Real = f32> {
 impl<F: Real> Mlp<F> {
     /// A network with random parameters. `sizes` starts with the input's and ends with the output's.
     pub fn new(sizes: &[usize], activation: Activation, rng: &mut impl Rng) -> Self {
-        let layers = sizes.windows(2).map(|pair| Linear::new(pair[0], pair[1], rng)).collect();
+        let layers = sizes
+            .windows(2)
+            .map(|pair| Linear::new(pair[0], pair[1], rng))
+            .collect();
         Self { layers, activation }
     }
 }
@@ -102,7 +108,12 @@ impl<F: Real> Conv2d<F> {
     /// A layer with a random square kernel, a stride of 1 and no padding.
     pub fn new(inputs: usize, outputs: usize, kernel: usize, rng: &mut impl Rng) -> Self {
         let bound = initial_bound(inputs * kernel * kernel);
-        Self { weight: uniform(&[outputs, inputs, kernel, kernel], bound, rng), bias: uniform(&[outputs], bound, rng), stride: 1, padding: 0 }
+        Self {
+            weight: uniform(&[outputs, inputs, kernel, kernel], bound, rng),
+            bias: uniform(&[outputs], bound, rng),
+            stride: 1,
+            padding: 0,
+        }
     }
 }
 
@@ -125,7 +136,9 @@ pub struct Embedding<F: Real = f32> {
 impl<F: Real> Embedding<F> {
     /// A table of standard normal vectors.
     pub fn new(tokens: usize, width: usize, rng: &mut impl Rng) -> Self {
-        Self { weight: normal(&[tokens, width], 1.0, rng) }
+        Self {
+            weight: normal(&[tokens, width], 1.0, rng),
+        }
     }
 }
 
@@ -153,7 +166,11 @@ pub struct LayerNorm<F: Real = f32> {
 impl<F: Real> LayerNorm<F> {
     /// A layer that only standardises, with an epsilon of `1e-5`.
     pub fn new(width: usize) -> Self {
-        Self { weight: Tensor::ones(&[width]), bias: Tensor::zeros(&[width]), epsilon: F::real_from_f64(1e-5) }
+        Self {
+            weight: Tensor::ones(&[width]),
+            bias: Tensor::zeros(&[width]),
+            epsilon: F::real_from_f64(1e-5),
+        }
     }
 }
 

@@ -22,7 +22,10 @@ pub fn mse<F: Real>(prediction: &Tensor<F>, target: &Tensor<F>) -> F {
 #[track_caller]
 pub fn cross_entropy<F: Real>(logits: &Tensor<F>, classes: &[usize]) -> F {
     check_one_class_each(detach(logits), classes);
-    let likelihood: F = logits.log_softmax(1).gather(1, &[classes.len(), 1], classes).mean();
+    let likelihood: F = logits
+        .log_softmax(1)
+        .gather(1, &[classes.len(), 1], classes)
+        .mean();
     -likelihood
 }
 
@@ -33,7 +36,11 @@ pub fn cross_entropy<F: Real>(logits: &Tensor<F>, classes: &[usize]) -> F {
 #[differentiate(second_order)]
 #[track_caller]
 pub fn binary_cross_entropy_with_logits<F: Real>(logits: &Tensor<F>, target: &Tensor<F>) -> F {
-    check_same_shape("binary_cross_entropy_with_logits", detach(logits), detach(target));
+    check_same_shape(
+        "binary_cross_entropy_with_logits",
+        detach(logits),
+        detach(target),
+    );
     (logits.softplus() - logits * target).mean()
 }
 
@@ -47,5 +54,8 @@ fn check_same_shape<F: Real>(loss: &str, a: &Tensor<F>, b: &Tensor<F>) {
 fn check_one_class_each<F: Real>(logits: &Tensor<F>, classes: &[usize]) {
     let (shape, count) = (logits.shape(), classes.len());
     let fits = matches!(shape, &[examples, _] if examples == count);
-    assert!(fits, "`cross_entropy` cannot combine the shapes {shape:?} and [{count}]");
+    assert!(
+        fits,
+        "`cross_entropy` cannot combine the shapes {shape:?} and [{count}]"
+    );
 }

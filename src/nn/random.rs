@@ -6,7 +6,9 @@ use rand::{Rng, RngExt};
 
 /// A tensor drawn uniformly from between `-bound` and `bound`.
 pub fn uniform<F: Real>(shape: &[usize], bound: f64, rng: &mut impl Rng) -> Tensor<F> {
-    Tensor::from_fn(shape, |_| F::real_from_f64(bound * rng.random_range(-1.0..1.0)))
+    Tensor::from_fn(shape, |_| {
+        F::real_from_f64(bound * rng.random_range(-1.0..1.0))
+    })
 }
 
 /// A tensor drawn from the normal distribution with mean 0 and this standard deviation.
@@ -31,10 +33,19 @@ pub fn dropout<F: Real>(x: &Tensor<F>, probability: f64, rng: &mut impl Rng) -> 
 
 #[track_caller]
 fn dropout_factors<F: Real>(x: &Tensor<F>, probability: f64, rng: &mut impl Rng) -> Tensor<F> {
-    assert!((0.0..=1.0).contains(&probability), "`dropout` got the probability {probability}");
+    assert!(
+        (0.0..=1.0).contains(&probability),
+        "`dropout` got the probability {probability}"
+    );
     if probability == 0.0 {
         return Tensor::ones(&[]);
     }
     let kept = F::real_from_f64((1.0 - probability).recip());
-    Tensor::from_fn(x.shape(), |_| if rng.random_bool(probability) { F::zero() } else { kept })
+    Tensor::from_fn(x.shape(), |_| {
+        if rng.random_bool(probability) {
+            F::zero()
+        } else {
+            kept
+        }
+    })
 }

@@ -14,7 +14,10 @@ fn squared_product(a: &Tensor<f64>, b: &Tensor<f64>) -> Tensor<f64> {
 
 #[test]
 fn writing_to_a_tensor_changes_neither_views_nor_pullbacks() {
-    let (mut a, b) = (Tensor::new(&[1, 2], &[1.0, 2.0]), Tensor::new(&[2], &[3.0, 4.0]));
+    let (mut a, b) = (
+        Tensor::new(&[1, 2], &[1.0, 2.0]),
+        Tensor::new(&[2], &[3.0, 4.0]),
+    );
     let (view, (_, pullback)) = (a.transpose(0, 1), squared_product::vjp(&a, &b));
     a.values_mut().fill(0.0);
     assert_eq!(view.values(), [1.0, 2.0]);
@@ -29,15 +32,24 @@ fn length(x: &Tensor) -> f32 {
 #[test]
 fn the_norm_has_a_zero_gradient_at_zero() {
     assert_eq!(length::grad(&Tensor::zeros(&[3])), Tensor::zeros(&[3]));
-    assert_eq!(length::grad(&Tensor::new(&[2], &[0.0, -2.0])).values(), [0.0, -1.0]);
+    assert_eq!(
+        length::grad(&Tensor::new(&[2], &[0.0, -2.0])).values(),
+        [0.0, -1.0]
+    );
 }
 
 #[test]
 fn argmax_takes_the_first_maximum() {
     let x = Tensor::new(&[2, 3], &[1.0, 5.0, 5.0, 7.0, 0.0, 6.0]);
     assert_eq!((x.argmax(1), x.argmax(0)), (vec![1, 0], vec![1, 0, 1]));
-    assert_eq!(x.equal(5.0).values(), [false, true, true, false, false, false]);
-    assert_eq!(format!("{:?}", x.select(0, 0)), "Tensor([1.0, 5.0, 5.0], shape [3])");
+    assert_eq!(
+        x.equal(5.0).values(),
+        [false, true, true, false, false, false]
+    );
+    assert_eq!(
+        format!("{:?}", x.select(0, 0)),
+        "Tensor([1.0, 5.0, 5.0], shape [3])"
+    );
 }
 
 macro_rules! vectorised_functions_match_std {
@@ -85,7 +97,10 @@ fn a_mismatch_panics_at_the_callers_line_with_both_shapes() {
             panic_of(|| mistake::grad(multiplies, &a, &b)),
             panic_of(|| mistake::jvp(multiplies, &a, &b, &a, &b)),
         ] {
-            assert_eq!(panic.message, format!("`{operation}` cannot combine the shapes [2, 3] and [4, 5]"));
+            assert_eq!(
+                panic.message,
+                format!("`{operation}` cannot combine the shapes [2, 3] and [4, 5]")
+            );
             assert_eq!((&*panic.file, panic.line), (file!(), LINE + 3));
         }
     }
@@ -105,10 +120,16 @@ fn bad_axes_indices_and_shapes_are_named() {
         (panic_of(|| x.conv2d(&x, 1, 0)), "conv2d"),
         (panic_of(|| x.item()), "item"),
         (panic_of(|| *Box::new(wave(&[3], 0.0)) += &x), "+="),
-        (panic_of(|| Tensor::stack(&[x.clone(), x.select(0, 0)], 0)), "stack"),
+        (
+            panic_of(|| Tensor::stack(&[x.clone(), x.select(0, 0)], 0)),
+            "stack",
+        ),
     ] {
         let message = panic.message;
-        assert!(message.starts_with(&format!("`{operation}`")) && message.contains("[2, 3]"), "{message}");
+        assert!(
+            message.starts_with(&format!("`{operation}`")) && message.contains("[2, 3]"),
+            "{message}"
+        );
         assert_eq!(panic.file, file!(), "{message}");
     }
 }

@@ -18,7 +18,11 @@ struct Network {
 fn network(seed: u64) -> Network {
     let rng = &mut SmallRng::seed_from_u64(seed);
     Network {
-        convolution: Conv2d { stride: 2, padding: 1, ..Conv2d::new(2, 3, 3, rng) },
+        convolution: Conv2d {
+            stride: 2,
+            padding: 1,
+            ..Conv2d::new(2, 3, 3, rng)
+        },
         embedding: Embedding::new(5, 4, rng),
         norm: LayerNorm::new(4),
         attention: CausalSelfAttention::new(4, 2, rng),
@@ -30,7 +34,9 @@ fn network(seed: u64) -> Network {
 fn predict(model: &Network) -> Tensor<f64> {
     let images = model.convolution.forward(&wave(&[2, 2, 4, 4], 1.0));
     let tokens = model.embedding.forward(&[4, 0, 4, 1, 1, 3]);
-    let x = model.norm.forward(&(images.reshape(&[2, 3, 4]) + tokens.reshape(&[2, 3, 4])));
+    let x = model
+        .norm
+        .forward(&(images.reshape(&[2, 3, 4]) + tokens.reshape(&[2, 3, 4])));
     model.head.forward(&model.attention.forward(&x))
 }
 
@@ -41,7 +47,8 @@ fn sum_of_sines(model: &Network) -> f64 {
 
 #[test]
 fn a_network_from_pytorch_has_the_same_outputs_and_derivatives() {
-    let expected: Value = serde_json::from_str(include_str!("../fixtures/tensors/network.json")).unwrap();
+    let expected: Value =
+        serde_json::from_str(include_str!("../fixtures/tensors/network.json")).unwrap();
     let check = |what: &str, found: &[f64]| assert_close(what, found, &expected[what]);
     let mut model = network(0);
     parameters::load(&mut model, "tests/fixtures/tensors/network.safetensors").unwrap();
@@ -49,9 +56,15 @@ fn a_network_from_pytorch_has_the_same_outputs_and_derivatives() {
     parameters::fill(&mut tangent, &parameters::flatten(&model));
 
     check("value", &predict(&model).values());
-    check("gradient", &parameters::flatten(&sum_of_sines::grad(&model)));
+    check(
+        "gradient",
+        &parameters::flatten(&sum_of_sines::grad(&model)),
+    );
     check("jvp", &[sum_of_sines::jvp(&model, &tangent).1]);
-    check("hvp", &parameters::flatten(&sum_of_sines::hvp(&model, &tangent)));
+    check(
+        "hvp",
+        &parameters::flatten(&sum_of_sines::hvp(&model, &tangent)),
+    );
 }
 
 #[test]
@@ -79,7 +92,12 @@ fn dropout_differentiates_the_mask_that_it_drew() {
     let (x, rng) = (Tensor::ones(&[4000]), SmallRng::seed_from_u64(0));
     let factors = nn::dropout(&x, 0.75, &mut rng.clone());
     assert_eq!(thinned::grad(&x, 0.75, &mut rng.clone()), factors);
-    assert!(factors.values().iter().all(|factor| [0.0, 4.0].contains(factor)));
+    assert!(
+        factors
+            .values()
+            .iter()
+            .all(|factor| [0.0, 4.0].contains(factor))
+    );
     assert!((factors.mean() - 1.0).abs() < 0.1);
     assert_eq!(thinned::grad(&x, 0.0, &mut rng.clone()), x);
     assert_eq!(thinned(&x, 1.0, &mut rng.clone()), 0.0);

@@ -24,6 +24,10 @@ fn sizes(list: &Value) -> Vec<usize> {
 #[track_caller]
 fn assert_close(what: &str, found: &[f64], expected: &Value) {
     let expected: Vec<f64> = serde_json::from_value(expected.clone()).unwrap();
-    let is_close = |(found, expected): (&f64, &f64)| (found - expected).abs() <= 1e-9 * (1.0 + expected.abs());
-    assert!(found.len() == expected.len() && found.iter().zip(&expected).all(is_close), "{what} is {found:?}, not {expected:?}");
+    let is_close =
+        |(found, expected): (&f64, &f64)| (found - expected).abs() <= 1e-9 * (1.0 + expected.abs());
+    assert!(
+        found.len() == expected.len() && found.iter().zip(&expected).all(is_close),
+        "{what} is {found:?}, not {expected:?}"
+    );
 }

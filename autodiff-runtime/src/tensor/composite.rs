@@ -75,13 +75,15 @@ impl<F: Real> Tensor<F> {
     /// The maximum of each square window of images `[batch, channels, height, width]`.
     #[track_caller]
     pub fn max_pool2d(&self, size: usize, stride: usize) -> Tensor<F> {
-        self.patches("max_pool2d", [size, size], stride, 0).max_over(&[2])
+        self.patches("max_pool2d", [size, size], stride, 0)
+            .max_over(&[2])
     }
 
     /// The mean of each square window of images `[batch, channels, height, width]`.
     #[track_caller]
     pub fn avg_pool2d(&self, size: usize, stride: usize) -> Tensor<F> {
-        self.patches("avg_pool2d", [size, size], stride, 0).mean_over(&[2])
+        self.patches("avg_pool2d", [size, size], stride, 0)
+            .mean_over(&[2])
     }
 }
 

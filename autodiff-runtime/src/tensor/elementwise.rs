@@ -10,7 +10,11 @@ use ndarray::Dimension;
 
 /// Applies `value` to the elements of `inputs`, broadcast against each other.
 #[track_caller]
-pub fn apply<F: Real, const N: usize>(operation: &str, inputs: &[Tensor<F>; N], value: impl Fn([F; N]) -> F) -> Tensor<F> {
+pub fn apply<F: Real, const N: usize>(
+    operation: &str,
+    inputs: &[Tensor<F>; N],
+    value: impl Fn([F; N]) -> F,
+) -> Tensor<F> {
     let mut shape = inputs[0].0.raw_dim();
     for input in &inputs[1..] {
         let Some(both) = layout::broadcast(shape.slice(), input.shape()) else {
@@ -19,7 +23,12 @@ pub fn apply<F: Real, const N: usize>(operation: &str, inputs: &[Tensor<F>; N], 
         shape = both;
     }
     let spread = inputs.each_ref().map(|input| input.spread(shape.slice()));
-    let values = kernels::zip(slices(&spread), [], #[inline(always)] move |x, []| value(x));
+    let values = kernels::zip(
+        slices(&spread),
+        [],
+        #[inline(always)]
+        move |x, []| value(x),
+    );
     Tensor::packed(shape.slice(), values)
 }
 
@@ -41,9 +50,23 @@ where
     Q: Fn([Pair<F>; N], Pair<F>) -> [Pair<F>; N],
 {
     #[track_caller]
-    pub fn run(operation: &str, inputs: [Tensor<F>; N], value: impl Fn([F; N]) -> F, partials: P, moving_partials: Q) -> (Tensor<F>, Self) {
+    pub fn run(
+        operation: &str,
+        inputs: [Tensor<F>; N],
+        value: impl Fn([F; N]) -> F,
+        partials: P,
+        moving_partials: Q,
+    ) -> (Tensor<F>, Self) {
         let result = apply(operation, &inputs, value);
-        (result.clone(), Self { inputs, result, partials, moving_partials })
+        (
+            result.clone(),
+            Self {
+                inputs,
+                result,
+                partials,
+                moving_partials,
+            },
+        )
     }
 
     /// `factor` times the partial derivative by `input`, in the shape of the result.
@@ -54,11 +77,17 @@ where
         let (inputs, extras) = (slices(&inputs), slices(&extras));
         // A loop for each input, so that each computes only its own partial derivative.
         let values = if const { N == 1 } || input == 0 {
-            kernels::zip(inputs, extras, move |x, [y, factor]| chain(factor, partials(x, y)[0]))
+            kernels::zip(inputs, extras, move |x, [y, factor]| {
+                chain(factor, partials(x, y)[0])
+            })
         } else if const { N == 2 } || input == N - 1 {
-            kernels::zip(inputs, extras, move |x, [y, factor]| chain(factor, partials(x, y)[N - 1]))
+            kernels::zip(inputs, extras, move |x, [y, factor]| {
+                chain(factor, partials(x, y)[N - 1])
+            })
         } else {
-            kernels::zip(inputs, extras, move |x, [y, factor]| chain(factor, partials(x, y)[input]))
+            kernels::zip(inputs, extras, move |x, [y, factor]| {
+                chain(factor, partials(x, y)[input])
+            })
         };
         Tensor::packed(shape, values)
     }
@@ -74,14 +103,21 @@ where
     }
 
     fn pull(&self, input: usize, seed: &Tensor<F>, sum: &mut Lane<F>) {
-        sum.add(self.chained(input, seed).summed_to(self.inputs[input].shape()));
+        sum.add(
+            self.chained(input, seed)
+                .summed_to(self.inputs[input].shape()),
+        );
     }
 
     fn bend(&self, input: usize, seed: &Tensor<F>, motion: &Motion<F>, sum: &mut Lane<F>) {
         let (shape, zero) = (self.result.shape(), Tensor::scalar(F::zero()));
         let paired = |value: &Tensor<F>, tangent: Option<&Tensor<F>>| -> Vec<_> {
             let (values, tangents) = (value.spread(shape), tangent.unwrap_or(&zero).spread(shape));
-            values.iter().zip(&*tangents).map(|(&value, &tangent)| Pair::new(value, tangent)).collect()
+            values
+                .iter()
+                .zip(&*tangents)
+                .map(|(&value, &tangent)| Pair::new(value, tangent))
+                .collect()
         };
         let inputs: [_; N] = array::from_fn(|k| paired(&self.inputs[k], motion.input(k)));
         let (results, seed) = (paired(&self.result, motion.result.as_ref()), seed.flat());

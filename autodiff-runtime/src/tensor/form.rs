@@ -2,7 +2,9 @@
 
 use super::Tensor;
 use super::shadow::{Lane, TensorShadow};
-use crate::{Kind, NoGradient, Number, Port, PortList, Real, Seq, Shadow, Slice, Unread, Value, port};
+use crate::{
+    Kind, NoGradient, Number, Port, PortList, Real, Seq, Shadow, Slice, Unread, Value, port,
+};
 use core::marker::PhantomData;
 
 /// The form of a tensor.
@@ -22,7 +24,11 @@ pub trait Form<F: Real>: 'static {
     type Port<K: Kind>: Port;
 
     /// Shows `each` one lane of every input that the argument stands for.
-    fn visit<K: Kind>(target: &mut <Self::Port<K> as Port>::Target, lane: usize, each: impl FnMut(usize, &mut Lane<F>));
+    fn visit<K: Kind>(
+        target: &mut <Self::Port<K> as Port>::Target,
+        lane: usize,
+        each: impl FnMut(usize, &mut Lane<F>),
+    );
 }
 
 /// A form that an argument of type `A` can have.
@@ -60,7 +66,12 @@ forms! {
     }
 }
 
-fn visit_numbers<F: Real>(numbers: &mut [impl Number<F>], shape: &[usize], lane: usize, mut each: impl FnMut(usize, &mut Lane<F>)) {
+fn visit_numbers<F: Real>(
+    numbers: &mut [impl Number<F>],
+    shape: &[usize],
+    lane: usize,
+    mut each: impl FnMut(usize, &mut Lane<F>),
+) {
     let mut gathered = gather(numbers, shape, lane).map_or(Lane::Zero, Lane::Dense);
     each(0, &mut gathered);
     if let Some(tensor) = gathered.get() {

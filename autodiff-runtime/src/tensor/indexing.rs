@@ -79,15 +79,25 @@ impl<F: Real> Tensor<F> {
     #[track_caller]
     fn gathered(&self, axis: isize, shape: &[usize], indices: &[usize]) -> Rc<[usize]> {
         let (axis, own) = (self.checked_axis("gather", axis, indices), self.shape());
-        if shape.len() != own.len() || (0..own.len()).any(|other| other != axis && shape[other] > own[other]) {
+        if shape.len() != own.len()
+            || (0..own.len()).any(|other| other != axis && shape[other] > own[other])
+        {
             layout::mismatch("gather", own, shape);
         }
         let count = indices.len();
-        assert!(count == shape.iter().product(), "`gather` got {count} indices for the shape {shape:?}");
+        assert!(
+            count == shape.iter().product(),
+            "`gather` got {count} indices for the shape {shape:?}"
+        );
         let position = |(mut rest, &index): (usize, &usize)| {
             let (mut position, mut stride) = (0, 1);
             for other in (0..own.len()).rev() {
-                position += stride * if other == axis { index } else { rest % shape[other] };
+                position += stride
+                    * if other == axis {
+                        index
+                    } else {
+                        rest % shape[other]
+                    };
                 (rest, stride) = (rest / shape[other], stride * own[other]);
             }
             position
@@ -96,11 +106,18 @@ impl<F: Real> Tensor<F> {
     }
 
     /// A tensor of `shape` made of the runs of `width` elements at these row-major positions.
-    pub(super) fn pick(&self, shape: IxDyn, starts: Rc<[usize]>, width: usize) -> (Self, impl Rule<F> + use<F>) {
+    pub(super) fn pick(
+        &self,
+        shape: IxDyn,
+        starts: Rc<[usize]>,
+        width: usize,
+    ) -> (Self, impl Rule<F> + use<F>) {
         let (own, written) = (self.0.raw_dim(), starts.clone());
         let read = move |x: &Self| {
             let (values, mut picked) = (x.flat(), Vec::with_capacity(shape.size()));
-            starts.iter().for_each(|&start| picked.extend_from_slice(&values[start..][..width]));
+            starts
+                .iter()
+                .for_each(|&start| picked.extend_from_slice(&values[start..][..width]));
             Self::packed(shape.slice(), picked)
         };
         linear(self, read, move |seed, sum| {
@@ -122,9 +139,21 @@ struct Joint {
 
 impl Joint {
     #[track_caller]
-    fn run<F: Real>(operation: &str, parts: &[Tensor<F>], axis: isize, is_new_axis: bool) -> (Tensor<F>, Self) {
-        let Some(first) = parts.first().map(Tensor::shape) else { panic!("`{operation}` needs at least one tensor") };
-        let axis = layout::position(operation, axis, first.len() + usize::from(is_new_axis), first);
+    fn run<F: Real>(
+        operation: &str,
+        parts: &[Tensor<F>],
+        axis: isize,
+        is_new_axis: bool,
+    ) -> (Tensor<F>, Self) {
+        let Some(first) = parts.first().map(Tensor::shape) else {
+            panic!("`{operation}` needs at least one tensor")
+        };
+        let axis = layout::position(
+            operation,
+            axis,
+            first.len() + usize::from(is_new_axis),
+            first,
+        );
         let (mut ranges, mut end) = (Vec::new(), 0);
         for shape in parts.iter().map(Tensor::shape) {
             let differs = |other| shape[other] != first[other] && (is_new_axis || other != axis);
@@ -135,23 +164,46 @@ impl Joint {
             ranges.push(end..end + size);
             end += size;
         }
-        let mut shape = if is_new_axis { IxDyn(first).insert_axis(Axis(axis)) } else { IxDyn(first) };
+        let mut shape = if is_new_axis {
+            IxDyn(first).insert_axis(Axis(axis))
+        } else {
+            IxDyn(first)
+        };
         shape[axis] = end;
-        let (mut joined, joint) = (Tensor::zeros(shape.slice()), Self { shape, axis, ranges, is_new_axis });
+        let (mut joined, joint) = (
+            Tensor::zeros(shape.slice()),
+            Self {
+                shape,
+                axis,
+                ranges,
+                is_new_axis,
+            },
+        );
         for (part, range) in parts.iter().zip(&joint.ranges) {
-            joined.0.slice_axis_mut(Axis(axis), range.clone().into()).assign(&joint.lifted(part).0);
+            joined
+                .0
+                .slice_axis_mut(Axis(axis), range.clone().into())
+                .assign(&joint.lifted(part).0);
         }
         (joined, joint)
     }
 
     fn lifted<F: Real>(&self, part: &Tensor<F>) -> Tensor<F> {
-        if self.is_new_axis { part.viewed(|view| view.insert_axis_inplace(Axis(self.axis))) } else { part.clone() }
+        if self.is_new_axis {
+            part.viewed(|view| view.insert_axis_inplace(Axis(self.axis)))
+        } else {
+            part.clone()
+        }
     }
 }
 
 impl<F: Real> Rule<F> for Joint {
     fn push(&self, input: usize, tangent: &Tensor<F>, sum: &mut Lane<F>) {
-        sum.dense(self.shape.slice()).add_to_part(self.axis, self.ranges[input].clone(), &self.lifted(tangent));
+        sum.dense(self.shape.slice()).add_to_part(
+            self.axis,
+            self.ranges[input].clone(),
+            &self.lifted(tangent),
+        );
     }
 
     fn pull(&self, input: usize, seed: &Tensor<F>, sum: &mut Lane<F>) {

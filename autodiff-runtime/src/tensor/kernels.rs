@@ -18,7 +18,10 @@ pub fn zip<F: Real, const N: usize, const M: usize, G: Fn([F; N], [F; M]) -> F>(
     let extras: [&[F]; M] = array::from_fn(|k| &extras[k][..len]);
     let mut results = vec![F::zero(); len];
     for (i, result) in results.iter_mut().enumerate() {
-        *result = each(array::from_fn(|k| inputs[k][i]), array::from_fn(|k| extras[k][i]));
+        *result = each(
+            array::from_fn(|k| inputs[k][i]),
+            array::from_fn(|k| extras[k][i]),
+        );
     }
     results
 }
@@ -47,14 +50,21 @@ pub fn sum_middle<F: Real>(values: &[F], sizes @ [_, along, after]: [usize; 3]) 
     fold_middle(values, sizes, F::zero(), |sum, term| sum + term)
 }
 
-pub fn fold_middle<F: Real>(values: &[F], [before, along, after]: [usize; 3], start: F, fold: impl Fn(F, F) -> F) -> Vec<F> {
+pub fn fold_middle<F: Real>(
+    values: &[F],
+    [before, along, after]: [usize; 3],
+    start: F,
+    fold: impl Fn(F, F) -> F,
+) -> Vec<F> {
     let mut results = vec![start; before * after];
     if values.is_empty() {
         return results;
     }
     for (results, block) in results.chunks_mut(after).zip(values.chunks(along * after)) {
         if let [result] = results {
-            *result = block.iter().fold(start, |result, &value| fold(result, value));
+            *result = block
+                .iter()
+                .fold(start, |result, &value| fold(result, value));
             continue;
         }
         for row in block.chunks(after) {
@@ -135,7 +145,11 @@ pub trait Vectorised: Real {
         let (k, p) = exp_parts(limited((x + x).abs(), Self::real_from_f64(40.0)));
         let exp_m1 = power_of_two(k) * p + (power_of_two(k) - Self::one());
         let magnitude = exp_m1 / (exp_m1 + Self::real_from_f64(2.0));
-        if x.is_sign_negative() { -magnitude } else { magnitude }
+        if x.is_sign_negative() {
+            -magnitude
+        } else {
+            magnitude
+        }
     }
 
     #[inline(always)]

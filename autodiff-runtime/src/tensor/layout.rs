@@ -79,7 +79,9 @@ impl<F: Real> Tensor<F> {
             Some(values) if values.len() == len => Cow::Borrowed(values),
             _ if len == 0 => Cow::Borrowed(&[]),
             Some(&[value]) => alloc::vec![value; len].into(),
-            Some(values) if shape.ends_with(self.0.shape()) => values.repeat(len / values.len()).into(),
+            Some(values) if shape.ends_with(self.0.shape()) => {
+                values.repeat(len / values.len()).into()
+            }
             _ => {
                 let mut spread = ndarray::Array::zeros(shape);
                 spread.assign(&self.0);
@@ -124,7 +126,11 @@ impl<F: Real> Tensor<F> {
     }
 
     /// Applies `reduce` to each run of axes that broadcasting from `shape` would stretch.
-    pub(super) fn reduced_to(&self, shape: &[usize], reduce: impl Fn(&[F], [usize; 3]) -> Vec<F>) -> Vec<F> {
+    pub(super) fn reduced_to(
+        &self,
+        shape: &[usize],
+        reduce: impl Fn(&[F], [usize; 3]) -> Vec<F>,
+    ) -> Vec<F> {
         let own = self.0.shape();
         let added = own.len() - shape.len();
         let (mut values, mut before, mut run) = (self.flat(), 1, 1);
@@ -138,6 +144,10 @@ impl<F: Real> Tensor<F> {
             }
             (before, run) = (before * size, 1);
         }
-        if run == 1 { values.into_owned() } else { reduce(&values, [before, run, 1]) }
+        if run == 1 {
+            values.into_owned()
+        } else {
+            reduce(&values, [before, run, 1])
+        }
     }
 }

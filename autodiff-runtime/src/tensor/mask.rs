@@ -15,7 +15,9 @@ impl Inert for Mask {}
 impl Mask {
     /// A mask of `is_set(index)`, called in row-major order.
     pub fn from_fn(shape: &[usize], mut is_set: impl FnMut(&[usize]) -> bool) -> Self {
-        Self(ArcArray::from_shape_fn(shape, |index| is_set(index.slice())))
+        Self(ArcArray::from_shape_fn(shape, |index| {
+            is_set(index.slice())
+        }))
     }
 
     /// The size of each axis.
@@ -29,8 +31,15 @@ impl Mask {
     }
 
     #[track_caller]
-    fn comparing<F: Real>(operation: &str, a: &Tensor<F>, b: impl Operand<F>, holds: impl Fn(F, F) -> bool) -> Self {
-        let indicator = apply(operation, &[a.clone(), b.into_operand()], |[a, b]| indicator(holds(a, b)));
+    fn comparing<F: Real>(
+        operation: &str,
+        a: &Tensor<F>,
+        b: impl Operand<F>,
+        holds: impl Fn(F, F) -> bool,
+    ) -> Self {
+        let indicator = apply(operation, &[a.clone(), b.into_operand()], |[a, b]| {
+            indicator(holds(a, b))
+        });
         Self(indicator.0.mapv(|value| value == F::one()).into())
     }
 }

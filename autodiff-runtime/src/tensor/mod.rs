@@ -56,7 +56,9 @@ impl<F: Real> Tensor<F> {
 
     /// A tensor of the constants `element(index)`, called in row-major order.
     pub fn from_fn(shape: &[usize], mut element: impl FnMut(&[usize]) -> F) -> Self {
-        Self(ArcArray::from_shape_fn(shape, |index| element(index.slice())))
+        Self(ArcArray::from_shape_fn(shape, |index| {
+            element(index.slice())
+        }))
     }
 
     /// The elements in row-major order, to change in place. Not for differentiated code.

@@ -5,7 +5,10 @@ use super::rule::{self, PullbackOf, Rule, SeedOf, SweepOf};
 use super::shadow::{Lane, TensorShadow};
 use super::{Form, Operand, Tensor, apply, elementwise, layout};
 use crate::op::{self, ForwardOp, ReverseOp, SecondOp};
-use crate::{Call, Dual, Erased, Kind, Lend, Loan, Mutable, NoGradient, Pullback, Real, Single, Sweep, Value, port, take};
+use crate::{
+    Call, Dual, Erased, Kind, Lend, Loan, Mutable, NoGradient, Pullback, Real, Single, Sweep,
+    Value, port, take,
+};
 use core::ops;
 use ndarray::{Dimension, IxDyn};
 
@@ -23,14 +26,29 @@ struct Sum {
 
 impl Sum {
     #[track_caller]
-    fn run<F: Real>(operation: &str, inputs: [Tensor<F>; 2], value: impl Fn([F; 2]) -> F) -> (Tensor<F>, Self) {
+    fn run<F: Real>(
+        operation: &str,
+        inputs: [Tensor<F>; 2],
+        value: impl Fn([F; 2]) -> F,
+    ) -> (Tensor<F>, Self) {
         let sum = apply(operation, &inputs, value);
         let (operands, result) = (inputs.map(|input| input.0.raw_dim()), sum.0.raw_dim());
-        (sum, Self { operands, result, subtracts: operation == "-" })
+        (
+            sum,
+            Self {
+                operands,
+                result,
+                subtracts: operation == "-",
+            },
+        )
     }
 
     fn signed<F: Real>(&self, input: usize, term: Tensor<F>) -> Tensor<F> {
-        if self.subtracts && input == 1 { -term } else { term }
+        if self.subtracts && input == 1 {
+            -term
+        } else {
+            term
+        }
     }
 }
 
@@ -187,7 +205,10 @@ pub trait Compound {
 }
 
 #[track_caller]
-fn assign<O: Compound, F: Real>(left: &mut Tensor<F>, right: Tensor<F>) -> impl Rule<F> + use<O, F> {
+fn assign<O: Compound, F: Real>(
+    left: &mut Tensor<F>,
+    right: Tensor<F>,
+) -> impl Rule<F> + use<O, F> {
     layout::check_broadcasts_to(O::SYMBOL, left.shape(), right.shape());
     let (result, rule) = O::Operator::run(left.clone(), right);
     *left = result;
@@ -199,10 +220,15 @@ type AssignSweep<F, K, R> = Erased<NoGradient, (Place<F, K>, R)>;
 type AssignPullback<F, K, R> = Pullback<(Place<F, K>, R), NoGradient, AssignSweep<F, K, R>>;
 
 /// The pullback of `left = left op right`, from that of the operator.
-fn in_place<F: Real, R: Form<F>, K: Kind>(pullback: PullbackOf<F, (Whole, R), Whole, K>) -> AssignPullback<F, K, R::Port<K>> {
+fn in_place<F: Real, R: Form<F>, K: Kind>(
+    pullback: PullbackOf<F, (Whole, R), Whole, K>,
+) -> AssignPullback<F, K, R::Port<K>> {
     let ((_, right), sweep) = pullback.into_parts();
     let ports: (Place<F, K>, _) = (port(&()), right);
-    Pullback::new(ports, move |_, (left, right), call: Call<'_>| sweep.sweep(take(left), (left, right), call)).erased()
+    Pullback::new(ports, move |_, (left, right), call: Call<'_>| {
+        sweep.sweep(take(left), (left, right), call)
+    })
+    .erased()
 }
 
 /// Replaces the tangent on the left by what `operate` makes of it.
@@ -225,10 +251,17 @@ impl<O: Compound, F: Real, R: Operand<F>> ReverseOp<&mut Tensor<F>, R> for O {
     type Sweep = AssignSweep<F, Single, Self::Right>;
 
     #[track_caller]
-    fn reverse(left: &mut Tensor<F>, right: R, _: Call<'_>) -> ((), AssignPullback<F, Single, Self::Right>) {
+    fn reverse(
+        left: &mut Tensor<F>,
+        right: R,
+        _: Call<'_>,
+    ) -> ((), AssignPullback<F, Single, Self::Right>) {
         let ports = (port(&()), R::Form::port(&right));
         let rule = assign::<O, F>(left, right.into_operand());
-        ((), in_place::<F, R::Form, _>(rule::reverse::<F, (Whole, R::Form), Whole>(ports, rule)))
+        (
+            (),
+            in_place::<F, R::Form, _>(rule::reverse::<F, (Whole, R::Form), Whole>(ports, rule)),
+        )
     }
 }
 
@@ -241,12 +274,27 @@ impl<O: Compound, F: Real, R: Operand<F>, K: Kind> ForwardOp<&mut Tensor<F>, R, 
 
     #[track_caller]
     fn forward(
-        left: &mut Tensor<F>, right: R, _: Call<'_, K>,
-        tangents: (&mut (impl Lend<Self::Left> + ?Sized), &mut (impl Lend<Self::Right> + ?Sized)),
+        left: &mut Tensor<F>,
+        right: R,
+        _: Call<'_, K>,
+        tangents: (
+            &mut (impl Lend<Self::Left> + ?Sized),
+            &mut (impl Lend<Self::Right> + ?Sized),
+        ),
     ) -> ((), NoGradient) {
         let ports = (port(&()), R::Form::port(&right));
         let rule = assign::<O, F>(left, right.into_operand());
-        update(tangents.0, |left| (rule::forward::<F, (Whole, R::Form), Whole, K>(ports, &rule, (left, tangents.1), |_, _| ()), ()));
+        update(tangents.0, |left| {
+            (
+                rule::forward::<F, (Whole, R::Form), Whole, K>(
+                    ports,
+                    &rule,
+                    (left, tangents.1),
+                    |_, _| (),
+                ),
+                (),
+            )
+        });
         ((), NoGradient)
     }
 }
@@ -264,12 +312,22 @@ impl<O: Compound, F: Real, R: Operand<F>> SecondOp<&mut Tensor<F>, R> for O {
 
     #[track_caller]
     fn second(
-        left: &mut Tensor<F>, right: R, _: Call<'_>,
-        tangents: (&mut (impl Lend<Self::TangentLeft> + ?Sized), &mut (impl Lend<Self::TangentRight> + ?Sized)),
+        left: &mut Tensor<F>,
+        right: R,
+        _: Call<'_>,
+        tangents: (
+            &mut (impl Lend<Self::TangentLeft> + ?Sized),
+            &mut (impl Lend<Self::TangentRight> + ?Sized),
+        ),
     ) -> ((), NoGradient, AssignPullback<F, Dual, Self::Right>) {
-        let ports = ((port(&()), R::Form::port(&right)), (port(&()), R::Form::port(&right)));
+        let ports = (
+            (port(&()), R::Form::port(&right)),
+            (port(&()), R::Form::port(&right)),
+        );
         let rule = assign::<O, F>(left, right.into_operand());
-        let pullback = update(tangents.0, |left| rule::second::<F, (Whole, R::Form), Whole>(ports, rule, (left, tangents.1)));
+        let pullback = update(tangents.0, |left| {
+            rule::second::<F, (Whole, R::Form), Whole>(ports, rule, (left, tangents.1))
+        });
         ((), NoGradient, in_place::<F, R::Form, _>(pullback))
     }
 }

@@ -29,7 +29,9 @@ fn transposed<F: Real>(matrices: &Tensor<F>) -> Tensor<F> {
 fn rows<F: Real>(matrices: &Tensor<F>) -> Tensor<F> {
     match split(matrices.shape()) {
         ([], ..) => matrices.clone(),
-        (batch, rows, columns) => matrices.reshaped(&[batch.iter().product::<usize>() * rows, columns]),
+        (batch, rows, columns) => {
+            matrices.reshaped(&[batch.iter().product::<usize>() * rows, columns])
+        }
     }
 }
 
@@ -52,10 +54,21 @@ pub fn multiply<F: Real>(a: &Tensor<F>, b: &Tensor<F>) -> Tensor<F> {
         general_mat_mul(F::one(), &a, &b, F::zero(), &mut product);
     };
     if b_batch.is_empty() {
-        write(matrix_at(rows(a).0.view(), &[]), matrix_at(b.0.view(), &[]), &mut values);
+        write(
+            matrix_at(rows(a).0.view(), &[]),
+            matrix_at(b.0.view(), &[]),
+            &mut values,
+        );
     } else if !values.is_empty() {
-        for (index, values) in ndarray::indices(batch.clone()).into_iter().zip(values.chunks_mut(m * n)) {
-            write(matrix_at(a.0.view(), index.slice()), matrix_at(b.0.view(), index.slice()), values);
+        for (index, values) in ndarray::indices(batch.clone())
+            .into_iter()
+            .zip(values.chunks_mut(m * n))
+        {
+            write(
+                matrix_at(a.0.view(), index.slice()),
+                matrix_at(b.0.view(), index.slice()),
+                values,
+            );
         }
     }
     match batch.slice() {
@@ -84,7 +97,9 @@ impl<F: Real> Product<F> {
 
     fn matrices(&self) -> [Tensor<F>; 2] {
         let lifted = |side: usize| match &self.0[side] {
-            vector if vector.ndim() == 1 => vector.viewed(|view| view.insert_axis_inplace(Axis(side))),
+            vector if vector.ndim() == 1 => {
+                vector.viewed(|view| view.insert_axis_inplace(Axis(side)))
+            }
             matrices => matrices.clone(),
         };
         [lifted(0), lifted(1)]
@@ -93,7 +108,10 @@ impl<F: Real> Product<F> {
     /// The axes of the product of [`Self::matrices`] that stand in for vectors, in ascending order.
     fn lifted_axes(&self) -> Vec<usize> {
         let ndim = self.0[0].ndim().max(self.0[1].ndim()).max(2);
-        (0..2).filter(|&side| self.0[side].ndim() == 1).map(|side| ndim - 2 + side).collect()
+        (0..2)
+            .filter(|&side| self.0[side].ndim() == 1)
+            .map(|side| ndim - 2 + side)
+            .collect()
     }
 
     fn value(&self) -> Tensor<F> {
@@ -123,10 +141,14 @@ impl<F: Real> Rule<F> for Product<F> {
             seed.0.insert_axis_inplace(Axis(axis));
         }
         let mut adjoint = match (input, b.ndim()) {
-            (0, 2) if self.0[0].ndim() > 1 => return sum.merge(Lane::Deferred(Box::new([seed, transposed(&b)]))),
+            (0, 2) if self.0[0].ndim() > 1 => {
+                return sum.merge(Lane::Deferred(Box::new([seed, transposed(&b)])));
+            }
             (0, _) => multiply(&seed, &transposed(&b)).summed_to(a.shape()),
             // The adjoint of a transposed weight is laid out like the weight.
-            (_, 2) if !b.0.is_standard_layout() => transposed(&multiply(&transposed(&rows(&seed)), &rows(&a))),
+            (_, 2) if !b.0.is_standard_layout() => {
+                transposed(&multiply(&transposed(&rows(&seed)), &rows(&a)))
+            }
             (_, 2) => multiply(&transposed(&rows(&a)), &rows(&seed)),
             _ => multiply(&transposed(&a), &seed).summed_to(b.shape()),
         };

@@ -69,8 +69,13 @@ primitives! {
 
 impl<F: Real> Tensor<F> {
     fn total(&self, divisor: F) -> (F, impl Rule<F> + use<F>) {
-        let (shape, total) = (self.0.raw_dim(), move |x: &Self| kernels::sum(&x.flat()) / divisor);
-        let rule = Linear::new(move |x| Self::scalar(total(x)), move |seed, sum| sum.add(Self::full(shape.slice(), seed.flat()[0] / divisor)));
+        let (shape, total) = (self.0.raw_dim(), move |x: &Self| {
+            kernels::sum(&x.flat()) / divisor
+        });
+        let rule = Linear::new(
+            move |x| Self::scalar(total(x)),
+            move |seed, sum| sum.add(Self::full(shape.slice(), seed.flat()[0] / divisor)),
+        );
         (total(self), rule)
     }
 }
@@ -91,43 +96,91 @@ impl Reduction {
         let (axes, input) = (x.distinct_axes(operation, axes), x.0.raw_dim());
         let mut kept = input.clone();
         axes.iter().for_each(|&axis| kept[axis] = 1);
-        let result: Vec<_> = (0..x.ndim()).filter(|axis| !axes.contains(axis)).map(|axis| input[axis]).collect();
+        let result: Vec<_> = (0..x.ndim())
+            .filter(|axis| !axes.contains(axis))
+            .map(|axis| input[axis])
+            .collect();
         let count = axes.iter().map(|&axis| input[axis]).product();
-        Self { input, kept, result: IxDyn(&result), count }
+        Self {
+            input,
+            kept,
+            result: IxDyn(&result),
+            count,
+        }
     }
 
     fn keeping(self) -> Self {
-        Self { result: self.kept.clone(), ..self }
+        Self {
+            result: self.kept.clone(),
+            ..self
+        }
     }
 
     fn collapse<F: Real>(&self, x: &Tensor<F>) -> Tensor<F> {
-        Tensor::packed(self.result.slice(), x.reduced_to(self.kept.slice(), kernels::sum_middle))
+        Tensor::packed(
+            self.result.slice(),
+            x.reduced_to(self.kept.slice(), kernels::sum_middle),
+        )
     }
 
     fn sum<F: Real>(self, x: &Tensor<F>, is_mean: bool) -> (Tensor<F>, impl Rule<F> + use<F>) {
         let (count, shapes) = (F::real_from_f64(self.count as f64), self.clone());
         let scaled = move |sums: Tensor<F>| if is_mean { sums / count } else { sums };
-        linear(x, move |x| scaled(shapes.collapse(x)), move |seed, sum| {
-            sum.add(scaled(seed.reshaped(self.kept.slice())).expanded(self.input.slice()));
-        })
+        linear(
+            x,
+            move |x| scaled(shapes.collapse(x)),
+            move |seed, sum| {
+                sum.add(scaled(seed.reshaped(self.kept.slice())).expanded(self.input.slice()));
+            },
+        )
     }
 
     /// A NaN beats everything.
-    fn extremes<F: Real>(&self, x: &Tensor<F>, worst: F, beats: impl Fn(F, F) -> bool) -> Tensor<F> {
-        let better = |old: F, new: F| if beats(new, old) | new.is_nan() { new } else { old };
-        let values = x.reduced_to(self.kept.slice(), |values, sizes| kernels::fold_middle(values, sizes, worst, better));
+    fn extremes<F: Real>(
+        &self,
+        x: &Tensor<F>,
+        worst: F,
+        beats: impl Fn(F, F) -> bool,
+    ) -> Tensor<F> {
+        let better = |old: F, new: F| {
+            if beats(new, old) | new.is_nan() {
+                new
+            } else {
+                old
+            }
+        };
+        let values = x.reduced_to(self.kept.slice(), |values, sizes| {
+            kernels::fold_middle(values, sizes, worst, better)
+        });
         Tensor::packed(self.kept.slice(), values)
     }
 
     #[track_caller]
-    fn extreme<F: Real>(self, x: &Tensor<F>, worst: F, beats: fn(F, F) -> bool) -> (Tensor<F>, impl Rule<F> + use<F>) {
-        assert!(self.count > 0, "there is no extreme over an empty axis of the shape {:?}", x.shape());
+    fn extreme<F: Real>(
+        self,
+        x: &Tensor<F>,
+        worst: F,
+        beats: fn(F, F) -> bool,
+    ) -> (Tensor<F>, impl Rule<F> + use<F>) {
+        assert!(
+            self.count > 0,
+            "there is no extreme over an empty axis of the shape {:?}",
+            x.shape()
+        );
         let operands = [x.clone(), self.extremes(x, worst, beats)];
         let (result, shapes) = (operands[1].reshaped(self.result.slice()), self.clone());
         let shared = move |factor: Tensor<F>| {
-            let wins = apply("extreme", &operands, |[x, best]| if (x == best) | x.is_nan() { F::one() } else { F::zero() });
+            let wins = apply("extreme", &operands, |[x, best]| {
+                if (x == best) | x.is_nan() {
+                    F::one()
+                } else {
+                    F::zero()
+                }
+            });
             let shares = &wins / wins.summed_to(operands[1].shape());
-            apply("extreme", &[factor, shares], |[factor, share]| chain(factor, share))
+            apply("extreme", &[factor, shares], |[factor, share]| {
+                chain(factor, share)
+            })
         };
         let shared_again = shared.clone();
         let rule = Linear::new(

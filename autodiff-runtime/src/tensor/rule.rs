@@ -24,7 +24,10 @@ pub struct Motion<F> {
 
 impl<F> Motion<F> {
     pub fn input(&self, input: usize) -> Option<&Tensor<F>> {
-        self.inputs.iter().find(|(moving, _)| *moving == input).map(|(_, tangent)| tangent)
+        self.inputs
+            .iter()
+            .find(|(moving, _)| *moving == input)
+            .map(|(_, tangent)| tangent)
     }
 }
 
@@ -76,7 +79,10 @@ pub type SeedOf<F, O, K> = <O as Outcome<F>>::Shadow<K>;
 pub type SweepOf<F, A, O, K> = Erased<SeedOf<F, O, K>, PortsOf<F, A, K>>;
 pub type PullbackOf<F, A, O, K> = Pullback<PortsOf<F, A, K>, SeedOf<F, O, K>, SweepOf<F, A, O, K>>;
 
-pub fn reverse<F: Real, A: Forms<F>, O: Outcome<F>>(ports: A::Ports<Single>, rule: impl Rule<F>) -> PullbackOf<F, A, O, Single> {
+pub fn reverse<F: Real, A: Forms<F>, O: Outcome<F>>(
+    ports: A::Ports<Single>,
+    rule: impl Rule<F>,
+) -> PullbackOf<F, A, O, Single> {
     Pullback::new(ports, move |mut seed, mut targets, call: Call<'_>| {
         if let Some(seed) = O::get::<Single>(&mut seed, 0) {
             let pull = |input, sum: &mut Lane<F>| rule.pull(input, &seed, sum);
@@ -96,12 +102,17 @@ pub fn forward<F: Real, A: Forms<F>, O: Outcome<F>, K: Kind>(
     tangents.lend_all(&ports, |mut targets| {
         for lane in 0..K::LANES {
             let mut sum = Lane::Zero;
-            A::visit::<K>(&mut targets, lane, |_| true, |input, tangent| {
-                if let Some(tangent) = tangent.get() {
-                    observe(input, tangent);
-                    rule.push(input, tangent, &mut sum);
-                }
-            });
+            A::visit::<K>(
+                &mut targets,
+                lane,
+                |_| true,
+                |input, tangent| {
+                    if let Some(tangent) = tangent.get() {
+                        observe(input, tangent);
+                        rule.push(input, tangent, &mut sum);
+                    }
+                },
+            );
             if let Some(tangent) = sum.get() {
                 O::put::<K>(&mut result, lane, tangent);
             }
@@ -118,14 +129,23 @@ pub fn second<F: Real, A: Forms<F>, O: Outcome<F>>(
     let mut inputs = Vec::new();
     let observe = |input, tangent: &Tensor<F>| inputs.push((input, tangent.clone()));
     let mut tangent = forward::<F, A, O, Single>(ports.0, &rule, tangents, observe);
-    let motion = Motion { inputs, result: O::get::<Single>(&mut tangent, 0) };
+    let motion = Motion {
+        inputs,
+        result: O::get::<Single>(&mut tangent, 0),
+    };
     let pullback = Pullback::new(ports.1, move |mut seed, mut targets, call: Call<'_>| {
         let is_wanted = |position| call.wants(position);
         for lane in 0..Dual::LANES {
-            let Some(seed) = O::get::<Dual>(&mut seed, lane) else { continue };
-            A::visit::<Dual>(&mut targets, lane, is_wanted, |input, sum| rule.pull(input, &seed, sum));
+            let Some(seed) = O::get::<Dual>(&mut seed, lane) else {
+                continue;
+            };
+            A::visit::<Dual>(&mut targets, lane, is_wanted, |input, sum| {
+                rule.pull(input, &seed, sum)
+            });
             if lane == 0 && !motion.inputs.is_empty() {
-                A::visit::<Dual>(&mut targets, 1, is_wanted, |input, sum| rule.bend(input, &seed, &motion, sum));
+                A::visit::<Dual>(&mut targets, 1, is_wanted, |input, sum| {
+                    rule.bend(input, &seed, &motion, sum)
+                });
             }
         }
     });

@@ -78,7 +78,11 @@ impl<F: Real, K: Kind> TensorShadow<F, K> {
 
 impl<F: Real, K> Clone for TensorShadow<F, K> {
     fn clone(&self) -> Self {
-        Self { first: self.first.clone(), rest: self.rest.clone(), kind: PhantomData }
+        Self {
+            first: self.first.clone(),
+            rest: self.rest.clone(),
+            kind: PhantomData,
+        }
     }
 }
 
@@ -89,7 +93,11 @@ impl<F: Real, K: Kind> Shadow for TensorShadow<F, K> {
 
     #[inline]
     fn zero() -> Self {
-        Self { first: Lane::Zero, rest: Vec::new(), kind: PhantomData }
+        Self {
+            first: Lane::Zero,
+            rest: Vec::new(),
+            kind: PhantomData,
+        }
     }
 
     fn accumulate(&mut self, mut other: Self) {
@@ -100,9 +108,13 @@ impl<F: Real, K: Kind> Shadow for TensorShadow<F, K> {
 
     fn scale(&mut self, by: Pair<f64>) {
         let scaled = |lane: &mut Lane<F>, by: f64| {
-            let Some(tensor) = lane.get() else { return Lane::Zero };
+            let Some(tensor) = lane.get() else {
+                return Lane::Zero;
+            };
             let values = tensor.flat();
-            let values = values.iter().map(|&value| chain(value, F::real_from_f64(by)));
+            let values = values
+                .iter()
+                .map(|&value| chain(value, F::real_from_f64(by)));
             Lane::Dense(Tensor::packed(tensor.shape(), values.collect()))
         };
         let from_tangent = (K::LANES == 2).then(|| scaled(self.lane(0), by.tangent));

@@ -88,17 +88,32 @@ impl<F: Real> Tensor<F> {
     fn reshape_rule(&self, operation: &str, shape: &[usize]) -> (Self, impl Rule<F> + use<F>) {
         let (old, new) = (self.0.raw_dim(), ndarray::IxDyn(shape));
         let fits = new.size_checked() == Some(self.numel());
-        assert!(fits, "`{operation}` cannot turn the shape {:?} into {shape:?}", self.shape());
-        linear(self, move |x| x.reshaped(new.slice()), move |seed, sum| sum.add(seed.reshaped(old.slice())))
+        assert!(
+            fits,
+            "`{operation}` cannot turn the shape {:?} into {shape:?}",
+            self.shape()
+        );
+        linear(
+            self,
+            move |x| x.reshaped(new.slice()),
+            move |seed, sum| sum.add(seed.reshaped(old.slice())),
+        )
     }
 
     #[track_caller]
     fn permute_rule(&self, axes: &[isize]) -> (Self, impl Rule<F> + use<F>) {
         let (order, shape) = (self.distinct_axes("permute", axes), self.shape());
-        assert!(order.len() == shape.len(), "`permute` needs every axis of the shape {shape:?}, but got {axes:?}");
+        assert!(
+            order.len() == shape.len(),
+            "`permute` needs every axis of the shape {shape:?}, but got {axes:?}"
+        );
         let mut inverse: Vec<usize> = (0..order.len()).collect();
         inverse.sort_by_key(|&axis| order[axis]);
         let permuted = |x: &Self, order: &[usize]| Self(x.0.clone().permuted_axes(order));
-        linear(self, move |x| permuted(x, &order), move |seed, sum| sum.add(permuted(seed, &inverse)))
+        linear(
+            self,
+            move |x| permuted(x, &order),
+            move |seed, sum| sum.add(permuted(seed, &inverse)),
+        )
     }
 }

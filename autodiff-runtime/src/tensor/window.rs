@@ -44,36 +44,64 @@ struct Windows {
 
 impl Windows {
     #[track_caller]
-    fn new(operation: &str, shape: &[usize], window: [usize; 2], stride: usize, padding: usize) -> Self {
+    fn new(
+        operation: &str,
+        shape: &[usize],
+        window: [usize; 2],
+        stride: usize,
+        padding: usize,
+    ) -> Self {
         let Ok(image) = <[usize; 4]>::try_from(shape) else {
-            panic!("`{operation}` needs the shape [batch, channels, height, width], but got {shape:?}")
+            panic!(
+                "`{operation}` needs the shape [batch, channels, height, width], but got {shape:?}"
+            )
         };
         assert!(stride > 0, "`{operation}` got a stride of 0");
         let fits = (0..2).all(|axis| (1..=image[axis + 2] + 2 * padding).contains(&window[axis]));
-        assert!(fits, "`{operation}` cannot fit a window of {window:?} into the shape {shape:?}, padded by {padding}");
+        assert!(
+            fits,
+            "`{operation}` cannot fit a window of {window:?} into the shape {shape:?}, padded by {padding}"
+        );
         let counts = [0, 1].map(|axis| (image[axis + 2] + 2 * padding - window[axis]) / stride + 1);
-        Self { image, window, counts, stride, padding }
+        Self {
+            image,
+            window,
+            counts,
+            stride,
+            padding,
+        }
     }
 
     fn shape(&self) -> [usize; 5] {
-        [self.image[0], self.image[1], self.window[0] * self.window[1], self.counts[0], self.counts[1]]
+        [
+            self.image[0],
+            self.image[1],
+            self.window[0] * self.window[1],
+            self.counts[0],
+            self.counts[1],
+        ]
     }
 
     /// The windows along `axis` whose element at `offset` is not in the padding.
     fn inside(&self, axis: usize, offset: usize) -> core::ops::Range<usize> {
         let first_from = |position: usize| position.saturating_sub(offset).div_ceil(self.stride);
-        first_from(self.padding)..first_from(self.padding + self.image[axis + 2]).min(self.counts[axis])
+        first_from(self.padding)
+            ..first_from(self.padding + self.image[axis + 2]).min(self.counts[axis])
     }
 
     /// Calls `each(start in the image, start in the patches, length)` for every row of the patches.
     fn for_each_run(&self, mut each: impl FnMut(usize, usize, usize)) {
-        let ([batch, channels, height, width], [_, _, elements, rows, columns]) = (self.image, self.shape());
+        let ([batch, channels, height, width], [_, _, elements, rows, columns]) =
+            (self.image, self.shape());
         for plane in 0..batch * channels {
             for element in 0..elements {
                 let (down, across) = (element / self.window[1], element % self.window[1]);
                 let run = self.inside(1, across);
                 for row in self.inside(0, down).filter(|_| !run.is_empty()) {
-                    let (y, x) = (row * self.stride + down - self.padding, run.start * self.stride + across - self.padding);
+                    let (y, x) = (
+                        row * self.stride + down - self.padding,
+                        run.start * self.stride + across - self.padding,
+                    );
                     let to = ((plane * elements + element) * rows + row) * columns + run.start;
                     each((plane * height + y) * width + x, to, run.len());
                 }
