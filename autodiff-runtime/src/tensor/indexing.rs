@@ -13,7 +13,11 @@ primitives! {
     pub fn at(&self as Whole, index: &[usize] as Fixed) -> F as Scalar {
         let (shape, position) = (self.0.raw_dim(), IxDyn(index));
         let is_inside = index.len() == self.ndim() && self.0.get(index).is_some();
-        assert!(is_inside, "`at` got the index {index:?}, outside the shape {:?}", self.shape());
+        assert!(
+            is_inside,
+            "`at` got the index {index:?}, outside the shape {:?}",
+            self.shape()
+        );
         let written = position.clone();
         let rule = super::rule::Linear::new(
             move |x: &Self| Self::scalar(x.0[&position]),
@@ -23,25 +27,52 @@ primitives! {
     }
 
     /// The positions in `range` along `axis`: a view.
-    pub fn slice(&self as Whole, axis: isize as Fixed, range: Range<usize> as Fixed) -> Self as Whole {
-        let (axis, shape, Range { start, end }) = (self.axis("slice", axis), self.0.raw_dim(), range);
+    pub fn slice(
+        &self as Whole,
+        axis: isize as Fixed,
+        range: Range<usize> as Fixed
+    ) -> Self as Whole {
+        let (axis, shape, Range { start, end }) =
+            (self.axis("slice", axis), self.0.raw_dim(), range);
         let is_inside = start <= end && end <= shape[axis];
-        assert!(is_inside, "`slice` got {start}..{end} for axis {axis} of the shape {:?}", self.shape());
-        linear(self, move |x| x.part(axis, start..end), move |seed, sum| sum.dense(shape.slice()).add_to_part(axis, start..end, seed))
+        assert!(
+            is_inside,
+            "`slice` got {start}..{end} for axis {axis} of the shape {:?}",
+            self.shape()
+        );
+        linear(
+            self,
+            move |x| x.part(axis, start..end),
+            move |seed, sum| sum.dense(shape.slice()).add_to_part(axis, start..end, seed),
+        )
     }
 
     /// The positions `indices` along `axis`, which may repeat.
-    pub fn index_select(&self as Whole, axis: isize as Fixed, indices: &[usize] as Fixed) -> Self as Whole {
+    pub fn index_select(
+        &self as Whole,
+        axis: isize as Fixed,
+        indices: &[usize] as Fixed
+    ) -> Self as Whole {
         let axis = self.checked_axis("index_select", axis, indices);
-        let ([before, along, after], mut shape) = (layout::around(self.shape(), axis), self.0.raw_dim());
+        let ([before, along, after], mut shape) =
+            (layout::around(self.shape(), axis), self.0.raw_dim());
         shape[axis] = indices.len();
-        let starts = (0..before).flat_map(|block| indices.iter().map(move |index| (block * along + index) * after));
+        let starts = (0..before).flat_map(|block| {
+            indices
+                .iter()
+                .map(move |index| (block * along + index) * after)
+        });
         self.pick(shape, starts.collect(), after)
     }
 
     /// One element for each of `indices`, which are arranged in `shape`. It comes from the index's own
     /// position, except along `axis`, where the index says: PyTorch's `gather`.
-    pub fn gather(&self as Whole, axis: isize as Fixed, shape: &[usize] as Fixed, indices: &[usize] as Fixed) -> Self as Whole {
+    pub fn gather(
+        &self as Whole,
+        axis: isize as Fixed,
+        shape: &[usize] as Fixed,
+        indices: &[usize] as Fixed
+    ) -> Self as Whole {
         self.pick(IxDyn(shape), self.gathered(axis, shape, indices), 1)
     }
 

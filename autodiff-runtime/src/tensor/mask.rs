@@ -70,8 +70,16 @@ primitives! {
     }
 
     /// `fill` where the mask is set, and `self` elsewhere. All three broadcast, as in `torch.where`.
-    pub fn masked_fill<R>(&self as Whole, mask: &Mask as Fixed, fill: R as R::Form) -> Self as Whole {
-        let inputs = [self.clone(), Self(mask.0.mapv(indicator).into()), fill.into_operand()];
+    pub fn masked_fill<R>(
+        &self as Whole,
+        mask: &Mask as Fixed,
+        fill: R as R::Form
+    ) -> Self as Whole {
+        let inputs = [
+            self.clone(),
+            Self(mask.0.mapv(indicator).into()),
+            fill.into_operand(),
+        ];
         let choose = |[kept, mask, fill]: [F; 3]| if mask == F::zero() { kept } else { fill };
         Elementwise::run("masked_fill", inputs, choose, fill_partials, fill_partials)
     }
@@ -80,7 +88,12 @@ primitives! {
     pub fn masked_select(&self as Whole, mask: &Mask as Fixed) -> Self as Whole {
         layout::check_broadcasts_to("masked_select", self.shape(), mask.shape());
         let spread = mask.0.broadcast(self.shape()).expect("the mask broadcasts");
-        let positions: Vec<_> = spread.iter().enumerate().filter(|(_, is_set)| **is_set).map(|(position, _)| position).collect();
+        let positions: Vec<_> = spread
+            .iter()
+            .enumerate()
+            .filter(|(_, is_set)| **is_set)
+            .map(|(position, _)| position)
+            .collect();
         self.pick(IxDyn(&[positions.len()]), positions.into(), 1)
     }
 }

@@ -107,7 +107,7 @@ arithmetic! {
 }
 
 fn negate<F: Real>(operand: Tensor<F>) -> (Tensor<F>, impl Rule<F>) {
-    let negated = |x: &Tensor<F>| apply("-", &[x.clone()], |[x]| -x);
+    let negated = |x: &Tensor<F>| apply("-", core::array::from_ref(x), |[x]| -x);
     rule::linear(&operand, negated, move |seed, sum| sum.add(negated(seed)))
 }
 

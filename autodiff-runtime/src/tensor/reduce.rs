@@ -40,30 +40,59 @@ primitives! {
     /// The position along `axis` of each first maximum, in row-major order of the other axes.
     pub fn argmax(&self as Fixed, axis: isize as Fixed) -> Vec<usize> as Discrete<Seq<NoGradient>> {
         let [before, along, after] = layout::around(self.shape(), self.axis("argmax", axis));
-        assert!(along > 0, "`argmax` got an empty axis of the shape {:?}", self.shape());
+        assert!(
+            along > 0,
+            "`argmax` got an empty axis of the shape {:?}",
+            self.shape()
+        );
         let values = self.flat();
         let best = |lane: usize| {
             let value = |index| values[(lane / after * along + index) * after + lane % after];
             let beats = |new: F, old: F| new > old || new.is_nan() && !old.is_nan();
-            (0..along).fold(0, |best, index| if beats(value(index), value(best)) { index } else { best })
+            (0..along).fold(0, |best, index| {
+                if beats(value(index), value(best)) {
+                    index
+                } else {
+                    best
+                }
+            })
         };
         ((0..before * after).map(best).collect(), ())
     }
 
     /// The means over `axes`, which stay with size 1.
-    pub(super) fn mean_keeping(&self as Whole, operation: &str as Fixed, axes: &[isize] as Fixed) -> Self as Whole {
-        Reduction::new(operation, self, axes).keeping().sum(self, true)
+    pub(super) fn mean_keeping(
+        &self as Whole,
+        operation: &str as Fixed,
+        axes: &[isize] as Fixed
+    ) -> Self as Whole {
+        Reduction::new(operation, self, axes)
+            .keeping()
+            .sum(self, true)
     }
 
     /// The sums along `axis`, which stays with size 1.
     pub(super) fn sum_keeping(&self as Whole, axis: isize as Fixed) -> Self as Whole {
-        Reduction::new("sum", self, &[axis]).keeping().sum(self, false)
+        Reduction::new("sum", self, &[axis])
+            .keeping()
+            .sum(self, false)
     }
 
     /// A constant to subtract before `exp`: the maxima along `axis` where they are finite.
-    pub(super) fn peak(&self as Fixed, operation: &str as Fixed, axis: isize as Fixed) -> Self as Whole {
-        let peaks = Reduction::new(operation, self, &[axis]).extremes(self, F::neg_infinity(), |a, b| a > b);
-        (apply(operation, &[peaks], |[peak]| if peak.is_finite() { peak } else { F::zero() }), ())
+    pub(super) fn peak(
+        &self as Fixed,
+        operation: &str as Fixed,
+        axis: isize as Fixed
+    ) -> Self as Whole {
+        let peaks =
+            Reduction::new(operation, self, &[axis])
+                .extremes(self, F::neg_infinity(), |a, b| a > b);
+        (
+            apply(operation, &[peaks], |[peak]| {
+                if peak.is_finite() { peak } else { F::zero() }
+            }),
+            (),
+        )
     }
 }
 

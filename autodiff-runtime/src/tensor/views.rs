@@ -15,7 +15,9 @@ primitives! {
     /// The elements in row-major order.
     pub fn values(&self as Whole) -> Vec<F> as Floats {
         let shape = self.0.raw_dim();
-        let rule = Linear::new(Self::clone, move |seed, sum| kernels::add(sum.dense(shape.slice()).values_mut(), &seed.flat()));
+        let rule = Linear::new(Self::clone, move |seed, sum| {
+            kernels::add(sum.dense(shape.slice()).values_mut(), &seed.flat())
+        });
         (self.flat().into_owned(), rule)
     }
 
@@ -53,7 +55,10 @@ primitives! {
     /// Inserts an axis of size 1, which is `axis` of the result.
     pub fn unsqueeze(&self as Whole, axis: isize as Fixed) -> Self as Whole {
         let axis = layout::position("unsqueeze", axis, self.ndim() + 1, self.shape());
-        self.reshape_rule("unsqueeze", self.0.raw_dim().insert_axis(Axis(axis)).slice())
+        self.reshape_rule(
+            "unsqueeze",
+            self.0.raw_dim().insert_axis(Axis(axis)).slice(),
+        )
     }
 
     /// Removes `axis`, which must have size 1.
@@ -64,8 +69,15 @@ primitives! {
     }
 
     /// Exchanges two axes.
-    pub fn transpose(&self as Whole, first: isize as Fixed, second: isize as Fixed) -> Self as Whole {
-        let (first, second) = (self.axis("transpose", first), self.axis("transpose", second));
+    pub fn transpose(
+        &self as Whole,
+        first: isize as Fixed,
+        second: isize as Fixed
+    ) -> Self as Whole {
+        let (first, second) = (
+            self.axis("transpose", first),
+            self.axis("transpose", second),
+        );
         let swapped = move |x: &Self| x.viewed(|view| view.swap_axes(first, second));
         linear(self, swapped, move |seed, sum| sum.add(swapped(seed)))
     }
@@ -79,7 +91,11 @@ primitives! {
     pub fn broadcast_to(&self as Whole, shape: &[usize] as Fixed) -> Self as Whole {
         layout::check_broadcasts_to("broadcast_to", shape, self.shape());
         let (old, new) = (self.0.raw_dim(), shape.to_vec());
-        linear(self, move |x| x.expanded(&new), move |seed, sum| sum.add(seed.summed_to(old.slice())))
+        linear(
+            self,
+            move |x| x.expanded(&new),
+            move |seed, sum| sum.add(seed.summed_to(old.slice())),
+        )
     }
 }
 

@@ -5,28 +5,46 @@ use super::{Discrete, Fixed, Tensor, Whole, layout, primitives};
 
 primitives! {
     /// From `[batch, channels, height, width]` to `[batch, channels, window's elements, rows, columns]`.
-    pub(super) fn patches(&self as Whole, operation: &str as Fixed, window: [usize; 2] as Fixed, stride: usize as Fixed, padding: usize as Fixed) -> Self as Whole {
+    pub(super) fn patches(
+        &self as Whole,
+        operation: &str as Fixed,
+        window: [usize; 2] as Fixed,
+        stride: usize as Fixed,
+        padding: usize as Fixed
+    ) -> Self as Whole {
         let windows = Windows::new(operation, self.shape(), window, stride, padding);
         let read = move |x: &Self| {
             let (image, mut patches) = (x.flat(), Self::zeros(&windows.shape()));
             let values = patches.values_mut();
             windows.for_each_run(|from, to, len| {
-                values[to..][..len].iter_mut().zip(image[from..].iter().step_by(stride)).for_each(|(value, &pixel)| *value = pixel);
+                values[to..][..len]
+                    .iter_mut()
+                    .zip(image[from..].iter().step_by(stride))
+                    .for_each(|(value, &pixel)| *value = pixel);
             });
             patches
         };
         linear(self, read, move |seed, sum| {
             let (image, terms) = (sum.dense(&windows.image).values_mut(), seed.flat());
             windows.for_each_run(|from, to, len| {
-                image[from..].iter_mut().step_by(stride).zip(&terms[to..][..len]).for_each(|(sum, &term)| *sum += term);
+                image[from..]
+                    .iter_mut()
+                    .step_by(stride)
+                    .zip(&terms[to..][..len])
+                    .for_each(|(sum, &term)| *sum += term);
             });
         })
     }
 
     /// The height and the width of `weight`, if it can be convolved with `self`.
-    pub(super) fn kernel_size(&self as Fixed, weight: &Tensor<F> as Fixed) -> [usize; 2] as Discrete<[crate::NoGradient; 2]> {
+    pub(super) fn kernel_size(
+        &self as Fixed,
+        weight: &Tensor<F> as Fixed
+    ) -> [usize; 2] as Discrete<[crate::NoGradient; 2]> {
         match (self.shape(), weight.shape()) {
-            (&[_, channels, _, _], &[_, inputs, height, width]) if channels == inputs => ([height, width], ()),
+            (&[_, channels, _, _], &[_, inputs, height, width]) if channels == inputs => {
+                ([height, width], ())
+            }
             (image, weight) => layout::mismatch("conv2d", image, weight),
         }
     }
