@@ -6,7 +6,8 @@ use serde_json::Value;
 
 #[differentiate(second_order)]
 fn compound(a: &Tensor<f64>, b: &Tensor<f64>) -> Tensor<f64> {
-    let mut result = a.clone();
+    let mut result = Tensor::zeros(a.shape());
+    result += a;
     result += b;
     result *= a;
     result -= b.sum();

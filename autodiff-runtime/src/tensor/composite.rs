@@ -16,8 +16,8 @@ impl<F: Real> Tensor<F> {
     /// Applies `function` to each element, one at a time.
     pub fn mapv(&self, function: impl Fn(F) -> F) -> Tensor<F> {
         let mut results: Vec<F> = self.values();
-        for i in 0..results.len() {
-            results[i] = function(results[i]);
+        for value in results.iter_mut() {
+            *value = function(*value);
         }
         Tensor::new(self.shape(), &results[..])
     }

@@ -44,16 +44,6 @@ impl<F: Real> Tensor<F> {
         Self::packed(shape, vec![value; shape.iter().product()])
     }
 
-    /// A tensor of zeros.
-    pub fn zeros(shape: &[usize]) -> Self {
-        Self::full(shape, F::zero())
-    }
-
-    /// A tensor of ones.
-    pub fn ones(shape: &[usize]) -> Self {
-        Self::full(shape, F::one())
-    }
-
     /// A tensor of the constants `element(index)`, called in row-major order.
     pub fn from_fn(shape: &[usize], mut element: impl FnMut(&[usize]) -> F) -> Self {
         Self(ArcArray::from_shape_fn(shape, |index| {

@@ -12,6 +12,16 @@ primitives! {
         Self::packed(&[values.len()], values.to_vec()).reshape_rule("new", shape)
     }
 
+    /// A tensor of zeros.
+    pub fn zeros(shape: &[usize] as Fixed) -> Self as Whole {
+        (Self::full(shape, F::zero()), ())
+    }
+
+    /// A tensor of ones.
+    pub fn ones(shape: &[usize] as Fixed) -> Self as Whole {
+        (Self::full(shape, F::one()), ())
+    }
+
     /// The elements in row-major order.
     pub fn values(&self as Whole) -> Vec<F> as Floats {
         let shape = self.0.raw_dim();
