@@ -1,4 +1,4 @@
-//! Peak heap use, from an allocator that counts.
+//! Peak heap use and numbers of allocations, from an allocator that counts.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
@@ -7,6 +7,7 @@ use std::thread;
 thread_local! {
     static LIVE: Cell<isize> = const { Cell::new(0) };
     static PEAK: Cell<isize> = const { Cell::new(0) };
+    static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
 }
 
 /// The system allocator, with a count of each thread's live bytes.
@@ -15,6 +16,7 @@ pub struct CountingAllocator;
 fn record(change: isize) {
     LIVE.set(LIVE.get() + change);
     PEAK.set(PEAK.get().max(LIVE.get()));
+    ALLOCATIONS.set(ALLOCATIONS.get() + usize::from(change > 0));
 }
 
 // SAFETY: every request goes unchanged to `System`, and counting neither allocates nor unwinds.
@@ -51,4 +53,13 @@ pub fn peak_bytes(work: impl FnOnce() + Send) -> usize {
         PEAK.get().unsigned_abs()
     };
     thread::scope(|scope| scope.spawn(measure).join()).expect("the measured work does not panic")
+}
+
+/// How often `work` allocates or grows a block once it is warm, which here is on its third run.
+pub fn warm_allocations(mut work: impl FnMut()) -> usize {
+    work();
+    work();
+    let before = ALLOCATIONS.get();
+    work();
+    ALLOCATIONS.get() - before
 }

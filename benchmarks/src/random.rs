@@ -21,7 +21,8 @@ impl Random {
         (0..count).map(draw).collect()
     }
 
-    fn unit(&mut self) -> f64 {
+    /// One draw from [0, 1).
+    pub fn unit(&mut self) -> f64 {
         self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
         let mut bits = self.0;
         bits = (bits ^ (bits >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);

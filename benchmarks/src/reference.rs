@@ -1,104 +1,65 @@
-//! Reference outputs: `<problem>.json` is a list of `{"function", "input", "output"}`.
+//! Reference outputs: `<module>.json` is a list of `{"function", "input", "output"}`.
 
 use crate::Outcome;
+use crate::check::compare;
+use crate::protocol::Module;
 use serde_json::Value;
 use std::fs;
 use std::path::Path;
 
-/// The tolerance for problems that are not solved by iteration.
-pub const EXACT: f64 = 1e-9;
-
-/// One call of a problem's function, with its expected output.
-pub struct Case(Value);
-
-impl Case {
-    pub fn function(&self) -> &str {
-        self.0["function"].as_str().unwrap_or_default()
-    }
-
-    pub fn unknown_function<T>(&self) -> Outcome<T> {
-        Err("the problem has no such function".into())
-    }
-
-    /// The numbers at each of `paths`, such as `input/mu`, flattened and joined.
-    pub fn joined(&self, paths: &[&str]) -> Outcome<Vec<f64>> {
-        let mut numbers = Vec::new();
-        for path in paths {
-            let value = self.0.pointer(&format!("/{path}"));
-            value
-                .and_then(|value| flatten(value, &mut numbers))
-                .ok_or_else(|| format!("expected numbers at `{path}`"))?;
-        }
-        Ok(numbers)
-    }
-
-    pub fn numbers(&self, path: &str) -> Outcome<Vec<f64>> {
-        self.joined(&[path])
-    }
-
-    pub fn array<const N: usize>(&self, path: &str) -> Outcome<[f64; N]> {
-        let wrong_count = |all: Vec<f64>| format!("`{path}` has {} numbers, not {N}", all.len());
-        self.numbers(path)?.try_into().map_err(wrong_count)
-    }
-
-    pub fn number(&self, path: &str) -> Outcome<f64> {
-        self.array(path).map(|[number]| number)
-    }
-
-    pub fn count(&self, path: &str) -> Outcome<usize> {
-        match self.number(path)? {
-            number if number >= 0.0 && number.fract() == 0.0 => Ok(number as usize),
-            number => Err(format!("`{path}` is {number}, not a count")),
-        }
-    }
-
-    pub fn expect(&self, path: &str, got: &[f64], tolerance: f64) -> Outcome {
-        compare(path, got, &self.numbers(path)?, tolerance)
-    }
-}
-
-fn flatten(value: &Value, numbers: &mut Vec<f64>) -> Option<()> {
-    match value {
-        Value::Array(items) => items.iter().try_for_each(|item| flatten(item, numbers)),
-        _ => value.as_f64().map(|number| numbers.push(number)),
-    }
-}
-
-/// Runs `judge` on every case of a problem.
-pub fn check(folder: Option<&Path>, problem: &str, judge: impl Fn(&Case) -> Outcome) -> Outcome {
-    let folder = folder.ok_or("expected one argument, a folder of reference outputs")?;
-    let path = folder.join(format!("{problem}.json"));
-    let count = check_file(&path, judge).map_err(|why| format!("{}: {why}", path.display()))?;
-    println!("{problem}: all {count} reference outputs match");
-    Ok(())
-}
-
-fn check_file(path: &Path, judge: impl Fn(&Case) -> Outcome) -> Outcome<usize> {
-    let text = fs::read_to_string(path).map_err(|error| error.to_string())?;
+/// Evaluates every case in a file as the `gradbench` program does, and returns their number.
+pub fn check(module: &Module, file: &Path) -> Outcome<usize> {
+    let text = fs::read_to_string(file).map_err(|error| error.to_string())?;
     let cases: Vec<Value> = serde_json::from_str(&text).map_err(|error| error.to_string())?;
-    let count = cases.len();
-    if count == 0 {
+    if cases.is_empty() {
         return Err("the list of cases is empty".into());
     }
-    for (number, case) in (1..).zip(cases.into_iter().map(Case)) {
-        judge(&case).map_err(|why| format!("case {number} (`{}`): {why}", case.function()))?;
+    for (number, case) in (1..).zip(&cases) {
+        let function = case["function"].as_str().unwrap_or_default();
+        module
+            .evaluate(function, &case["input"])
+            .and_then(|got| agree("output", &got.output, &case["output"], module.tolerance))
+            .map_err(|why| format!("case {number} (`{function}`): {why}"))?;
     }
-    Ok(count)
+    Ok(cases.len())
 }
 
-/// Compares entry by entry, with a tolerance relative to the largest expected entry.
-pub fn compare(what: &str, got: &[f64], want: &[f64], tolerance: f64) -> Outcome {
-    if got.len() != want.len() {
-        return Err(format!(
-            "{what} has {} entries, expected {}",
-            got.len(),
-            want.len()
-        ));
+fn agree(path: &str, got: &Value, want: &Value, tolerance: f64) -> Outcome {
+    if let (Value::Object(got), Value::Object(want)) = (got, want)
+        && got.keys().eq(want.keys())
+    {
+        return got.iter().try_for_each(|(key, got)| {
+            agree(&format!("{path}.{key}"), got, &want[key], tolerance)
+        });
     }
-    let scale = want.iter().fold(0.0_f64, |largest, w| largest.max(w.abs()));
-    let is_close = |i: usize| (got[i] - want[i]).abs() <= tolerance * scale;
-    match (0..got.len()).find(|&i| !is_close(i)) {
-        Some(i) => Err(format!("{what}[{i}] is {}, expected {}", got[i], want[i])),
-        None => Ok(()),
+    let mut pairs = Vec::new();
+    pair_up(got, want, &mut pairs).ok_or_else(|| format!("{path} has the wrong shape"))?;
+    let (got, want): (Vec<f64>, Vec<f64>) = pairs.into_iter().unzip();
+    compare(path, &got, &want, tolerance)
+}
+
+/// Collects corresponding numbers, if both values are numbers or nested lists of one shape.
+fn pair_up(got: &Value, want: &Value, pairs: &mut Vec<(f64, f64)>) -> Option<()> {
+    match (got, want) {
+        (Value::Array(got), Value::Array(want)) if got.len() == want.len() => got
+            .iter()
+            .zip(want)
+            .try_for_each(|(got, want)| pair_up(got, want, pairs)),
+        _ => got.as_f64().zip(want.as_f64()).map(|pair| pairs.push(pair)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use serde_json::json;
+
+    #[test]
+    fn outputs_agree_only_in_keys_shape_and_numbers() {
+        let check = |got| agree("output", &got, &json!({"a": [[1.0, 2.0]]}), 1e-9);
+        assert_eq!(check(json!({"a": [[1, 2.000_000_000_1]]})), Ok(()));
+        assert!(check(json!({"a": [[1.0, 2.001]]})).is_err());
+        assert!(check(json!({"a": [1.0, 2.0]})).is_err());
+        assert!(check(json!({"b": [[1.0, 2.0]]})).is_err());
     }
 }

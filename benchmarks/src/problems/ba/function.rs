@@ -1,13 +1,10 @@
 //! ba: the sparse Jacobian of bundle adjustment residuals, one `jacobian` per observation.
 
-use benchmarks::Outcome;
-use benchmarks::reference::{self, Case, EXACT};
 use differentiate::prelude::*;
-use std::process::ExitCode;
 
 /// Rotation vector (3), centre (3), focal length, image offset (2), radial distortion (2).
-type Camera = [f64; CAMERA_LEN];
-const CAMERA_LEN: usize = 11;
+pub type Camera = [f64; CAMERA_LEN];
+pub const CAMERA_LEN: usize = 11;
 
 #[differentiate]
 fn dot(a: [f64; 3], b: [f64; 3]) -> f64 {
@@ -67,21 +64,31 @@ fn weight_error(weight: f64) -> f64 {
 }
 
 /// Observation `i` is of point `i mod m` by camera `i mod n`.
-struct Scene {
-    cameras: Vec<Camera>,
-    points: Vec<[f64; 3]>,
-    weights: Vec<f64>,
-    features: Vec<[f64; 2]>,
+pub struct Scene {
+    pub cameras: Vec<Camera>,
+    pub points: Vec<[f64; 3]>,
+    pub weights: Vec<f64>,
+    pub features: Vec<[f64; 2]>,
 }
 
 /// A matrix as compressed sparse rows.
-struct SparseRows {
-    starts: Vec<usize>,
-    columns: Vec<usize>,
-    values: Vec<f64>,
+pub struct SparseRows {
+    pub starts: Vec<usize>,
+    pub columns: Vec<usize>,
+    pub values: Vec<f64>,
 }
 
 impl SparseRows {
+    fn with_capacity(rows: usize, entries: usize) -> Self {
+        let mut starts = Vec::with_capacity(rows + 1);
+        starts.push(0);
+        Self {
+            starts,
+            columns: Vec::with_capacity(entries),
+            values: Vec::with_capacity(entries),
+        }
+    }
+
     fn push_row(&mut self, columns: impl IntoIterator<Item = usize>, values: &[f64]) {
         self.columns.extend(columns);
         self.values.extend(values);
@@ -90,15 +97,23 @@ impl SparseRows {
 }
 
 impl Scene {
-    /// Rows: reprojection errors, then weight errors. Columns: cameras, points, weights.
-    fn jacobian(&self) -> SparseRows {
+    /// Two reprojection errors for each observation, then one weight error for each.
+    pub fn residuals(&self) -> Vec<f64> {
+        let mut residuals = Vec::with_capacity(3 * self.weights.len());
+        for (i, (&weight, &feature)) in self.weights.iter().zip(&self.features).enumerate() {
+            let camera = &self.cameras[i % self.cameras.len()];
+            let point = &self.points[i % self.points.len()];
+            residuals.extend(reprojection_error(camera, point, weight, feature));
+        }
+        residuals.extend(self.weights.iter().map(|&weight| weight_error(weight)));
+        residuals
+    }
+
+    /// Rows: the residuals. Columns: cameras, points, weights.
+    pub fn jacobian(&self) -> SparseRows {
         let first_point = CAMERA_LEN * self.cameras.len();
         let first_weight = first_point + 3 * self.points.len();
-        let mut matrix = SparseRows {
-            starts: vec![0],
-            columns: Vec::new(),
-            values: Vec::new(),
-        };
+        let mut matrix = SparseRows::with_capacity(3 * self.weights.len(), 31 * self.weights.len());
         for (i, (&weight, &feature)) in self.weights.iter().zip(&self.features).enumerate() {
             let (camera, point) = (i % self.cameras.len(), i % self.points.len());
             let block = reprojection_error::jacobian(
@@ -119,40 +134,4 @@ impl Scene {
         }
         matrix
     }
-}
-
-/// The first 30 entries and the last, which is all that the reference keeps.
-fn abridged<T: Copy>(entries: &[T], to_float: impl Fn(T) -> f64) -> Vec<f64> {
-    let kept = entries.iter().take(30).chain(entries.last());
-    kept.map(|&entry| to_float(entry)).collect()
-}
-
-fn judge(case: &Case) -> Outcome {
-    let (camera, point) = (case.array("input/cam")?, case.array("input/x")?);
-    let (weight, feature) = (case.number("input/w")?, case.array("input/feat")?);
-    match case.function() {
-        "objective" => {
-            let error = reprojection_error(&camera, &point, weight, feature);
-            case.expect("output/reproj_error/elements", &error, EXACT)?;
-            case.expect("output/w_err/element", &[weight_error(weight)], EXACT)
-        }
-        "jacobian" => {
-            let observations = case.count("input/p")?;
-            let scene = Scene {
-                cameras: vec![camera; case.count("input/n")?],
-                points: vec![point; case.count("input/m")?],
-                weights: vec![weight; observations],
-                features: vec![feature; observations],
-            };
-            let matrix = scene.jacobian();
-            case.expect("output/rows", &abridged(&matrix.starts, |i| i as f64), 0.0)?;
-            case.expect("output/cols", &abridged(&matrix.columns, |i| i as f64), 0.0)?;
-            case.expect("output/vals", &abridged(&matrix.values, |v| v), EXACT)
-        }
-        _ => case.unknown_function(),
-    }
-}
-
-fn main() -> ExitCode {
-    benchmarks::run(|folder| reference::check(folder, "ba", judge))
 }

@@ -1,10 +1,11 @@
 //! particle: places a charge so that a particle, pushed by the field, lands on the origin.
 
-use crate::Mode;
-use crate::descent::argmin;
+use super::Mode;
+use super::descent::argmin;
 use differentiate::prelude::*;
 
 const TIME_STEP: f64 = 0.1;
+const MOST_STEPS: u32 = 100_000;
 
 #[differentiate(second_order, wrt(x, y))]
 fn potential(x: f64, y: f64, control: f64) -> f64 {
@@ -16,7 +17,10 @@ fn potential(x: f64, y: f64, control: f64) -> f64 {
 fn miss(control: f64, inner: Mode) -> f64 {
     let (mut x, mut y) = (0.0_f64, 8.0_f64);
     let (mut vx, mut vy) = (0.75_f64, 0.0_f64);
+    let mut steps = 0;
     while y + TIME_STEP * vy > 0.0 {
+        steps += 1;
+        assert!(steps <= MOST_STEPS, "the particle does not land");
         let (slope_x, slope_y) = match inner {
             Mode::Reverse => potential::grad(x, y, control),
             Mode::Forward => (

@@ -19,6 +19,7 @@ pub fn argmin<const N: usize>(
     let mut successes = 0;
     loop {
         let steepness = gradient.iter().map(|g| g * g).sum::<f64>().sqrt();
+        assert!(steepness.is_finite(), "the gradient is not finite");
         if successes == SUCCESSES_BEFORE_DOUBLING {
             rate *= 2.0;
             successes = 0;

@@ -1,7 +1,7 @@
 //! saddle: `min over a` of `max over b` of a payoff, differentiating through the inner descent.
 
-use crate::Mode;
-use crate::descent::argmin;
+use super::Mode;
+use super::descent::argmin;
 use differentiate::prelude::*;
 
 /// What the second player minimises: minus the payoff `|a|² - |b|²`.

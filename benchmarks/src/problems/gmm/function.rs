@@ -1,16 +1,12 @@
 //! gmm: the log posterior of a mixture of `k` Gaussians in `d` dimensions, given `n` points.
 
-use crate::problem::Problem;
-use benchmarks::Outcome;
-use benchmarks::random::Random;
-use benchmarks::reference::{Case, EXACT, compare};
 use differentiate::prelude::*;
 use std::f64::consts::{PI, SQRT_2, TAU};
 
 /// The Wishart prior on each component's precision matrix.
-struct Prior {
-    gamma: f64,
-    m: usize,
+pub struct Prior {
+    pub gamma: f64,
+    pub m: usize,
 }
 
 #[differentiate(second_order)]
@@ -30,7 +26,7 @@ fn squared_norm(values: &[f64]) -> f64 {
 /// Component `c` has log weight `alpha[c]`, mean `mu[c]`, and a lower triangular factor of its
 /// precision with `exp(q[c])` on the diagonal and `l[c]` below it, one column after another.
 #[differentiate(second_order, wrt(alpha, mu, q, l))]
-fn log_posterior(
+pub fn log_posterior(
     alpha: &[f64],
     mu: &[f64],
     q: &[f64],
@@ -93,86 +89,5 @@ fn log_gamma_of_half(n: usize) -> f64 {
         1 => 0.5 * PI.ln(),
         2 => 0.0,
         _ => (n as f64 / 2.0 - 1.0).ln() + log_gamma_of_half(n - 2),
-    }
-}
-
-pub struct Gmm {
-    d: usize,
-    k: usize,
-    /// `alpha`, `mu`, `q` and `l`, joined.
-    parameters: Vec<f64>,
-    points: Vec<f64>,
-    prior: Prior,
-}
-
-impl Gmm {
-    pub fn random(d: usize, k: usize, n: usize) -> Self {
-        let mut random = Random::seeded(1);
-        let (alpha, mu) = (random.normal(k), random.uniform(k * d));
-        let (q, l) = (random.normal(k * d), random.normal(k * d * (d - 1) / 2));
-        Self {
-            d,
-            k,
-            parameters: [alpha, mu, q, l].concat(),
-            points: random.normal(n * d),
-            prior: Prior { gamma: 1.0, m: 0 },
-        }
-    }
-
-    fn split<'a>(&self, parameters: &'a [f64]) -> [&'a [f64]; 4] {
-        let (alpha, rest) = parameters.split_at(self.k);
-        let (mu, rest) = rest.split_at(self.k * self.d);
-        let (q, l) = rest.split_at(self.k * self.d);
-        [alpha, mu, q, l]
-    }
-}
-
-impl Problem for Gmm {
-    fn start(&self) -> &[f64] {
-        &self.parameters
-    }
-
-    fn value(&self, x: &[f64]) -> f64 {
-        let [alpha, mu, q, l] = self.split(x);
-        log_posterior(alpha, mu, q, l, &self.points, &self.prior)
-    }
-
-    fn gradient(&self, x: &[f64]) -> Vec<f64> {
-        let [alpha, mu, q, l] = self.split(x);
-        let (alpha, mu, q, l) = log_posterior::grad(alpha, mu, q, l, &self.points, &self.prior);
-        [alpha, mu, q, l].concat()
-    }
-
-    fn jvp(&self, x: &[f64], direction: &[f64]) -> f64 {
-        let ([alpha, mu, q, l], [da, dmu, dq, dl]) = (self.split(x), self.split(direction));
-        log_posterior::jvp(alpha, mu, q, l, &self.points, &self.prior, da, dmu, dq, dl).1
-    }
-
-    fn hvp(&self, x: &[f64], direction: &[f64]) -> Vec<f64> {
-        let ([alpha, mu, q, l], [da, dmu, dq, dl]) = (self.split(x), self.split(direction));
-        let (alpha, mu, q, l) =
-            log_posterior::hvp(alpha, mu, q, l, &self.points, &self.prior, da, dmu, dq, dl);
-        [alpha, mu, q, l].concat()
-    }
-}
-
-pub fn judge(case: &Case) -> Outcome {
-    let gmm = Gmm {
-        d: case.count("input/d")?,
-        k: case.count("input/k")?,
-        parameters: case.joined(&["input/alpha", "input/mu", "input/q", "input/l"])?,
-        points: case.numbers("input/x")?,
-        prior: Prior {
-            gamma: case.number("input/gamma")?,
-            m: case.count("input/m")?,
-        },
-    };
-    match case.function() {
-        "objective" => case.expect("output", &[gmm.value(gmm.start())], EXACT),
-        "jacobian" => {
-            let want = case.joined(&["output/alpha", "output/mu", "output/q", "output/l"])?;
-            compare("output", &gmm.gradient(gmm.start()), &want, EXACT)
-        }
-        _ => case.unknown_function(),
     }
 }
