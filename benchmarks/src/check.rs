@@ -52,9 +52,11 @@ pub fn slopes(
             .collect();
         compare(what, slopes, &differences, DIFFERENCES)
     };
-    // A step may straddle a kink or a cutoff, which a shorter one misses.
-    with_step(1e-6)
-        .or_else(|why| with_step(1e-8).map_err(|_| format!("{why} from finite differences")))
+    // A long sum's rounding needs a longer step; a kink or a cutoff nearby needs a shorter one.
+    with_step(1e-6).or_else(|why| {
+        let retried = with_step(1e-4).or_else(|_| with_step(1e-8));
+        retried.map_err(|_| format!("{why} from finite differences"))
+    })
 }
 
 /// Checks every derivative that an objective offers.
