@@ -80,10 +80,10 @@ pub fn objective(objective: &dyn Objective) -> Outcome {
         &[objective.value(x)],
         ROUNDING,
     )?;
-    compare("grad_into", &buffer, &gradient, ROUNDING)?;
+    objective.compare_gradients("grad_into", &buffer, &gradient)?;
 
     if let Some(by_hand) = objective.grad_by_hand(x) {
-        compare("the hand-written gradient", &by_hand, &gradient, ROUNDING)?;
+        objective.compare_gradients("the hand-written gradient", &by_hand, &gradient)?;
     }
     if let Some(products) = objective.products() {
         compare("jvp", &[products.jvp(x, &v)], &[slope], ROUNDING)?;

@@ -1,6 +1,7 @@
 //! What the table needs of a problem.
 
-use crate::{Outcome, check};
+use crate::Outcome;
+use crate::check::{self, ROUNDING};
 
 /// A function with its data, and the derivative that is timed against it.
 pub trait Problem: Sync {
@@ -10,6 +11,11 @@ pub trait Problem: Sync {
     fn derivative(&self) -> Vec<f64>;
 
     fn check_against_differences(&self) -> Outcome;
+
+    /// Compares two computations of the derivative that should differ only in rounding.
+    fn compare_derivatives(&self, what: &str, got: &[f64], want: &[f64]) -> Outcome {
+        check::compare(what, got, want, ROUNDING)
+    }
 
     /// The same derivative from a hand-written adjoint.
     fn by_hand(&self) -> Option<Vec<f64>> {
@@ -33,6 +39,10 @@ pub trait Objective: Sync {
     fn grad(&self, x: &[f64]) -> Vec<f64>;
 
     fn grad_into(&self, x: &[f64], gradient: &mut [f64]) -> f64;
+
+    fn compare_gradients(&self, what: &str, got: &[f64], want: &[f64]) -> Outcome {
+        check::compare(what, got, want, ROUNDING)
+    }
 
     fn grad_by_hand(&self, _x: &[f64]) -> Option<Vec<f64>> {
         None
@@ -65,6 +75,10 @@ impl<T: Objective> Problem for T {
 
     fn check_against_differences(&self) -> Outcome {
         check::objective(self)
+    }
+
+    fn compare_derivatives(&self, what: &str, got: &[f64], want: &[f64]) -> Outcome {
+        self.compare_gradients(what, got, want)
     }
 
     fn by_hand(&self) -> Option<Vec<f64>> {

@@ -111,7 +111,9 @@ impl Peer {
             Ok((number(&reply["seconds"])?, value, derivative))
         })?;
         compare("value", &problem.plain(), &value, ROUNDING)
-            .and_then(|()| compare("derivative", &problem.derivative(), &derivative, ROUNDING))
+            .and_then(|()| {
+                problem.compare_derivatives("derivative", &problem.derivative(), &derivative)
+            })
             .map_err(|why| format!("{why} from {}", self.name))?;
         Ok(Loaded {
             peer: self,

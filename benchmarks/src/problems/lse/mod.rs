@@ -2,7 +2,7 @@ mod by_hand;
 mod function;
 
 use crate::Outcome;
-use crate::check::ROUNDING;
+use crate::check::{ROUNDING, compare};
 use crate::problem::{Objective, PeerCall, Workload};
 use crate::protocol::{Input, Module};
 use crate::random::Random;
@@ -67,6 +67,21 @@ impl Objective for Lse {
 
     fn grad_into(&self, x: &[f64], gradient: &mut [f64]) -> f64 {
         log_sum_exp::grad_into(x, gradient)
+    }
+
+    /// The largest input also gets `1 - Σ weights` through the maximum. That is zero but for the
+    /// rounding of a long sum near one, which is not small beside an entry near `1 / n`.
+    fn compare_gradients(&self, what: &str, got: &[f64], want: &[f64]) -> Outcome {
+        let positions = 0..self.x.len();
+        let largest = positions
+            .max_by(|&i, &j| self.x[i].total_cmp(&self.x[j]))
+            .expect("x is not empty");
+        let rounding = (self.x.len() as f64).sqrt() * f64::EPSILON;
+        let mut got = got.to_vec();
+        if (got[largest] - want[largest]).abs() <= rounding {
+            got[largest] = want[largest];
+        }
+        compare(what, &got, want, ROUNDING)
     }
 
     fn grad_by_hand(&self, x: &[f64]) -> Option<Vec<f64>> {
