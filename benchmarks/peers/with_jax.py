@@ -63,8 +63,8 @@ def lstm(layers, ends, state, sequence):
 def llsq(coefficients, *, n):
     # The barrier keeps the compiler from working out the powers before the clock starts.
     t = lax.optimization_barrier(-1 + 2 * jnp.arange(n, dtype=float) / (n - 1))
-    _, powers = lax.scan(lambda power, _: (power * t, power), jnp.ones(n), length=len(coefficients))
-    return 0.5 * ((jnp.sign(t) - coefficients @ powers) ** 2).sum()
+    fitted = jnp.polyval(coefficients[::-1], t, unroll=16)
+    return 0.5 * ((jnp.sign(t) - fitted) ** 2).sum()
 
 
 lse = jax.value_and_grad(logsumexp)

@@ -54,8 +54,10 @@ pub fn slopes(
     };
     // A long sum's rounding needs a longer step; a kink or a cutoff nearby needs a shorter one.
     with_step(1e-6).or_else(|why| {
-        let retried = with_step(1e-4).or_else(|_| with_step(1e-8));
-        retried.map_err(|_| format!("{why} from finite differences"))
+        let mut retries = [1e-4, 1e-7, 1e-8].into_iter().map(with_step);
+        retries
+            .find(Result::is_ok)
+            .unwrap_or(Err(format!("{why} from finite differences")))
     })
 }
 

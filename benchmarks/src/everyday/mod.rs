@@ -97,7 +97,7 @@ pub const WORKLOADS: &[Workload] = &[
         name: "heat_stencil",
         target: TARGET,
         build: |scale| {
-            let x = [vec![0.2], between(0.0, 1.5, scale.linear(2000))].concat();
+            let x = [vec![0.2], between(0.0, 1.5, scale.linear(3000))].concat();
             program!(heat_stencil::f(x))
         },
     },

@@ -1,17 +1,20 @@
 //! gmm's gradient by hand: a block of points abreast, forward and then straight back.
 //!
-//! With `c` a centred point, `Q` a component's factor and `w` the whitened point `Qc` times its
+//! With `c = x - mean`, `Q` a component's factor and `w` the whitened point `Qc` times its
 //! responsibility, the likelihood's gradient is `-Σ w cᵀ` for `Q` and `Qᵀ Σ w` for the mean.
 
 use super::function::Prior;
 use multiversion::multiversion;
-use std::array::from_fn;
 
 const POINTS: usize = 32;
-const LANES: usize = 4;
+/// The outer products are summed in tiles of this many rows and columns, which fit in registers.
+const ROWS: usize = 4;
+const COLUMNS: usize = 8;
 
 /// One number for each point of a block.
 type Block = [f64; POINTS];
+/// `COLUMNS` coordinates of each point of a block.
+type Strip = [[f64; COLUMNS]; POINTS];
 
 struct Component<'a> {
     mean: &'a [f64],
@@ -23,29 +26,15 @@ struct Component<'a> {
     /// The log density at first, and then the responsibility.
     share: Block,
     total_share: f64,
-    /// `Σ w`.
-    pull: Vec<f64>,
-    /// `Σ w cᵀ`, laid out like `factor`.
-    spread: Vec<f64>,
+    /// `Σ w`, a sum for each place in a block.
+    pull: Vec<Block>,
+    /// `Σ w xᵀ`, as strips of `COLUMNS` columns.
+    spread: Vec<Vec<[f64; COLUMNS]>>,
 }
 
 /// The positions under the diagonal of a square, one column after another.
-fn below_diagonal(d: usize) -> impl Iterator<Item = usize> {
-    (0..d).flat_map(move |column| (column + 1..d).map(move |row| row * d + column))
-}
-
-#[inline(always)]
-fn dot(a: &Block, b: &Block) -> f64 {
-    let mut lanes = [0.0; LANES];
-    for (a, b) in a
-        .as_chunks::<LANES>()
-        .0
-        .iter()
-        .zip(b.as_chunks::<LANES>().0)
-    {
-        lanes = from_fn(|i| lanes[i] + a[i] * b[i]);
-    }
-    (lanes[0] + lanes[2]) + (lanes[1] + lanes[3])
+fn below_diagonal(d: usize) -> impl Iterator<Item = (usize, usize)> {
+    (0..d).flat_map(move |column| (column + 1..d).map(move |row| (row, column)))
 }
 
 impl<'a> Component<'a> {
@@ -55,27 +44,28 @@ impl<'a> Component<'a> {
         for (j, q) in q.iter().enumerate() {
             factor[j * d + j] = q.exp();
         }
-        for (position, &entry) in below_diagonal(d).zip(l) {
-            factor[position] = entry;
+        for ((r, j), &entry) in below_diagonal(d).zip(l) {
+            factor[r * d + j] = entry;
         }
         Self {
             mean,
             offset: alpha + q.iter().sum::<f64>(),
             factor,
-            whitened: vec![[0.0; POINTS]; d],
+            whitened: vec![[0.0; POINTS]; d.next_multiple_of(ROWS)],
             share: [0.0; POINTS],
             total_share: 0.0,
-            pull: vec![0.0; d],
-            spread: vec![0.0; d * d],
+            pull: vec![[0.0; POINTS]; d],
+            spread: vec![vec![[0.0; COLUMNS]; d.next_multiple_of(ROWS)]; d.div_ceil(COLUMNS)],
         }
     }
 
     #[inline(always)]
     fn centre(&self, coordinates: &[Block], centred: &mut [Block]) {
-        for ((centred, x), mean) in centred.iter_mut().zip(coordinates).zip(self.mean) {
-            for i in 0..POINTS {
-                centred[i] = x[i] - mean;
+        for ((centred, &(mut x)), &mean) in centred.iter_mut().zip(coordinates).zip(self.mean) {
+            for x in &mut x {
+                *x -= mean;
             }
+            *centred = x;
         }
     }
 
@@ -97,16 +87,28 @@ impl<'a> Component<'a> {
     }
 
     #[inline(always)]
-    fn backward(&mut self, centred: &[Block]) {
-        self.total_share += self.share.iter().sum::<f64>();
-        for (r, row) in self.spread.chunks_exact_mut(centred.len()).enumerate() {
-            let mut weighted = self.whitened[r];
-            for (weighted, share) in weighted.iter_mut().zip(self.share) {
-                *weighted *= share;
+    fn backward(&mut self, strips: &[Strip]) {
+        let share = self.share;
+        self.total_share += share.iter().sum::<f64>();
+        for (whitened, pull) in self.whitened.iter_mut().zip(&mut self.pull) {
+            for i in 0..POINTS {
+                whitened[i] *= share[i];
+                pull[i] += whitened[i];
             }
-            self.pull[r] += dot(&weighted, &[1.0; POINTS]);
-            for (entry, centred) in row[..=r].iter_mut().zip(centred) {
-                *entry += dot(&weighted, centred);
+        }
+        for (s, (strip, spread)) in strips.iter().zip(&mut self.spread).enumerate() {
+            let tiles = spread[s * COLUMNS..].as_chunks_mut::<ROWS>().0;
+            let weighted = self.whitened[s * COLUMNS..].as_chunks::<ROWS>().0;
+            for (tile, weighted) in tiles.iter_mut().zip(weighted) {
+                let mut sums = *tile;
+                for (i, point) in strip.iter().enumerate() {
+                    for r in 0..ROWS {
+                        for j in 0..COLUMNS {
+                            sums[r][j] += weighted[r][i] * point[j];
+                        }
+                    }
+                }
+                *tile = sums;
             }
         }
     }
@@ -133,11 +135,13 @@ fn share_out(components: &mut [Component], point: usize) {
 fn accumulate(components: &mut [Component], points: &[f64], d: usize) {
     let mut coordinates = vec![[0.0; POINTS]; d];
     let mut centred = coordinates.clone();
+    let mut strips = vec![[[0.0; COLUMNS]; POINTS]; d.div_ceil(COLUMNS)];
     for block in points.chunks(POINTS * d) {
         let count = block.len() / d;
         for (i, point) in block.chunks_exact(d).enumerate() {
-            for (coordinate, &x) in coordinates.iter_mut().zip(point) {
-                coordinate[i] = x;
+            for (j, &x) in point.iter().enumerate() {
+                coordinates[j][i] = x;
+                strips[j / COLUMNS][i][j % COLUMNS] = x;
             }
         }
         for component in components.iter_mut() {
@@ -149,8 +153,7 @@ fn accumulate(components: &mut [Component], points: &[f64], d: usize) {
         }
         for component in components.iter_mut() {
             component.share[count..].fill(0.0);
-            component.centre(&coordinates, &mut centred);
-            component.backward(&centred);
+            component.backward(&strips);
         }
     }
 }
@@ -177,11 +180,16 @@ pub fn gradient([alpha, mu, q, l]: [&[f64]; 4], points: &[f64], prior: &Prior) -
             spread,
             ..
         } = component;
-        let d_factor = |at: usize| -spread[at] - prior.gamma.powi(2) * factor[at];
+        let pull: Vec<f64> = pull.iter().map(|sums| sums.iter().sum()).collect();
+        let d_factor = |(r, j): (usize, usize)| {
+            pull[r] * component.mean[j]
+                - spread[j / COLUMNS][r][j % COLUMNS]
+                - prior.gamma.powi(2) * factor[r * d + j]
+        };
         d_alpha.push(total_share - n as f64 * (alpha - largest).exp() / total_weight);
         for j in 0..d {
             d_mu.push((j..d).map(|r| factor[r * d + j] * pull[r]).sum());
-            d_q.push(total_share + prior.m as f64 + factor[j * d + j] * d_factor(j * d + j));
+            d_q.push(total_share + prior.m as f64 + factor[j * d + j] * d_factor((j, j)));
         }
         d_l.extend(below_diagonal(d).map(d_factor));
     }
