@@ -1,5 +1,7 @@
 //! The `gradbench` program, through its standard input and output.
 
+#![cfg(feature = "gradbench")]
+
 use serde_json::{Value, json};
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, ChildStdout, Command, Stdio};

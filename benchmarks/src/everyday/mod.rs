@@ -13,6 +13,10 @@ mod lennard_jones_periodic;
 #[cfg(feature = "monte_carlo_asian_option")]
 mod monte_carlo_asian_option;
 #[cfg(feature = "n_body_leapfrog")]
+#[expect(
+    clippy::needless_range_loop,
+    reason = "the program keeps its own style"
+)]
 mod n_body_leapfrog;
 #[cfg(feature = "softmax_regression")]
 mod softmax_regression;
