@@ -76,7 +76,9 @@ fn is_near(got: &Value, want: &Value, tolerance: f64) -> bool {
 }
 
 /// A module, an input small enough to work out on paper, and each function's output.
-fn worked_examples() -> Vec<(&'static str, Value, Vec<(&'static str, Value)>)> {
+type Example = (&'static str, Value, Vec<(&'static str, Value)>);
+
+fn worked_examples() -> Vec<Example> {
     let (ln_2, ln_3) = (2_f64.ln(), 3_f64.ln());
     let by_camera = [
         [0, 2, 0, -1, 0, 0, 0, 1, 0, 0, 0, 1, 0, 0, -6],
