@@ -29,8 +29,8 @@ struct Examples {
 
 impl Examples {
     fn read(folder: &Path, part: &str) -> io::Result<Self> {
-        let pixels = read_idx(&folder.join(format!("{part}-images-idx3-ubyte.gz")), 16)?;
-        let labels = read_idx(&folder.join(format!("{part}-labels-idx1-ubyte.gz")), 8)?;
+        let pixels = read_idx(folder, &format!("{part}-images-idx3-ubyte.gz"), 3)?;
+        let labels = read_idx(folder, &format!("{part}-labels-idx1-ubyte.gz"), 1)?;
         let labels: Vec<usize> = labels.into_iter().map(usize::from).collect();
         if labels.is_empty()
             || pixels.len() != labels.len() * PIXELS
@@ -58,12 +58,19 @@ impl Examples {
     }
 }
 
-/// The bytes after the header.
-fn read_idx(path: &Path, header: usize) -> io::Result<Vec<u8>> {
-    let (mut file, mut bytes) = (GzDecoder::new(File::open(path)?), Vec::new());
-    file.read_exact(&mut vec![0; header])?;
-    file.read_to_end(&mut bytes)?;
-    Ok(bytes)
+/// The bytes of a compressed IDX file with this many axes.
+fn read_idx(folder: &Path, name: &str, axes: u8) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    File::open(folder.join(name))
+        .and_then(|file| GzDecoder::new(file).read_to_end(&mut bytes))
+        .map_err(|error| io::Error::other(format!("{name}: {error}")))?;
+    let header = 4 + 4 * usize::from(axes);
+    if bytes.len() < header || !bytes.starts_with(&[0, 0, 8, axes]) {
+        return Err(io::Error::other(format!(
+            "{name}: not the expected IDX header"
+        )));
+    }
+    Ok(bytes.split_off(header))
 }
 
 /// Returns the loss of every step.

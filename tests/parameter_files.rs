@@ -10,6 +10,7 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use differentiate::Tensor;
 use differentiate::optim::{AdamW, Method, Optimizer, Sgd};
 use differentiate::parameters::{self, load, save};
 use support::{assert_same, assert_within};
@@ -54,33 +55,19 @@ fn pytorch_gets_the_same_output_from_a_saved_model() {
 
 #[test]
 fn a_tensor_keeps_its_shape() {
-    use differentiate::__private::{Leaves, Visitor};
-
-    struct Shaped([usize; 2], [f32; 6]);
-
-    impl Leaves for Shaped {
-        fn visit_leaves(&self, visitor: &mut impl Visitor) {
-            visitor.tensor(&self.0, &self.1);
-        }
-
-        fn visit_leaves_mut(&mut self, visitor: &mut impl Visitor) {
-            visitor.slice_mut(&mut self.1);
-        }
-    }
-
-    let (mut model, path) = (
-        [Shaped([2, 3], [0.0; 6])],
-        empty_folder("shape").join("model"),
-    );
+    let path = empty_folder("shape").join("model");
+    // A view is saved and loaded by its indices, whatever the order in memory.
+    let mut model = [Tensor::<f32>::zeros(&[3, 2]).transpose(0, 1)];
     load(&mut model, fixture("matrix")).unwrap();
-    assert_eq!(model[0].1, [0.0, 1.0, 2.0, 3.0, 4.0, 5.0]);
+    assert_eq!(model[0].to_vec(), [0.0, 1.0, 2.0, 3.0, 4.0, 5.0]);
+    let model = [Tensor::new(&[3, 2], &[0.0_f32, 3.0, 1.0, 4.0, 2.0, 5.0]).transpose(0, 1)];
     save(&model, &path).unwrap();
     assert_eq!(
         fs::read(&path).unwrap(),
         fs::read(fixture("matrix")).unwrap()
     );
 
-    let transposed = load(&mut [Shaped([3, 2], [0.0; 6])], &path).unwrap_err();
+    let transposed = load(&mut [Tensor::<f32>::zeros(&[3, 2])], &path).unwrap_err();
     assert!(
         transposed
             .to_string()

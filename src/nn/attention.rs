@@ -47,9 +47,10 @@ impl<F: Real> CausalSelfAttention<F> {
     /// From `[batch, time, width]` to the same shape.
     #[track_caller]
     pub fn forward(&self, x: &Tensor<F>) -> Tensor<F> {
+        check_sequences(detach(x));
         let (batch, time, heads) = detach((x.size(0), x.size(1), self.heads));
         let head_width = detach(x.size(2)) / heads;
-        let projected = x.matmul(&self.in_proj_weight.transpose(0, 1)) + &self.in_proj_bias;
+        let projected = x.linear(&self.in_proj_weight, &self.in_proj_bias);
         let split = projected
             .reshape(&[batch, time, 3, heads, head_width])
             .permute(&[2, 0, 3, 1, 4]);
@@ -63,4 +64,13 @@ impl<F: Real> CausalSelfAttention<F> {
         self.out_proj
             .forward(&mixed.reshape(&[batch, time, heads * head_width]))
     }
+}
+
+#[track_caller]
+fn check_sequences<F: Real>(x: &Tensor<F>) {
+    let shape = x.shape();
+    assert!(
+        shape.len() == 3,
+        "`CausalSelfAttention` needs the shape [batch, time, width], but got {shape:?}"
+    );
 }

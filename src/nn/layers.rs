@@ -1,7 +1,7 @@
 //! The basic layers.
 
 use super::{normal, uniform};
-use crate::{Differentiable, Real, Tensor, differentiate};
+use crate::{Differentiable, Real, Tensor, detach, differentiate};
 use alloc::vec::Vec;
 use rand::Rng;
 
@@ -35,7 +35,7 @@ impl<F: Real> Linear<F> {
     /// From `[.., inputs]` to `[.., outputs]`.
     #[track_caller]
     pub fn forward(&self, x: &Tensor<F>) -> Tensor<F> {
-        x.matmul(&self.weight.transpose(0, 1)) + &self.bias
+        x.linear(&self.weight, &self.bias)
     }
 }
 
@@ -179,8 +179,19 @@ impl<F: Real> LayerNorm<F> {
     /// From `[.., width]` to the same shape.
     #[track_caller]
     pub fn forward(&self, x: &Tensor<F>) -> Tensor<F> {
+        check_width(detach(x), detach(&self.weight));
         let centred = x - x.mean_over(&[-1]).unsqueeze(-1);
         let variance = (&centred * &centred).mean_over(&[-1]).unsqueeze(-1);
         centred * (variance + self.epsilon).sqrt().recip() * &self.weight + &self.bias
     }
+}
+
+/// Broadcasting alone would accept a last axis of size 1.
+#[track_caller]
+fn check_width<F: Real>(x: &Tensor<F>, weight: &Tensor<F>) {
+    let (x, weight) = (x.shape(), weight.shape());
+    assert!(
+        x.ends_with(weight),
+        "`LayerNorm` cannot combine the shapes {x:?} and {weight:?}"
+    );
 }

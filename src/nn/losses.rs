@@ -58,4 +58,7 @@ fn check_one_class_each<F: Real>(logits: &Tensor<F>, classes: &[usize]) {
         fits,
         "`cross_entropy` cannot combine the shapes {shape:?} and [{count}]"
     );
+    if let Some(class) = classes.iter().find(|&&class| class >= shape[1]) {
+        panic!("`cross_entropy` got the class {class} for logits of the shape {shape:?}");
+    }
 }

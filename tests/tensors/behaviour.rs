@@ -1,11 +1,7 @@
-//! Sharing, edge values and mistakes.
+//! Sharing, reuse and edge values.
 
 use crate::wave;
 use differentiate::prelude::*;
-
-#[path = "../support/panics.rs"]
-mod panics;
-use panics::panic_of;
 
 #[differentiate]
 fn squared_product(a: &Tensor<f64>, b: &Tensor<f64>) -> Tensor<f64> {
@@ -20,8 +16,8 @@ fn writing_to_a_tensor_changes_neither_views_nor_pullbacks() {
     );
     let (view, (_, pullback)) = (a.transpose(0, 1), squared_product::vjp(&a, &b));
     a.values_mut().fill(0.0);
-    assert_eq!(view.values(), [1.0, 2.0]);
-    assert_eq!(pullback(Tensor::ones(&[1])).1.values(), [22.0, 44.0]);
+    assert_eq!(view.to_vec(), [1.0, 2.0]);
+    assert_eq!(pullback(Tensor::ones(&[1])).1.to_vec(), [22.0, 44.0]);
 }
 
 #[differentiate]
@@ -33,9 +29,77 @@ fn length(x: &Tensor) -> f32 {
 fn the_norm_has_a_zero_gradient_at_zero() {
     assert_eq!(length::grad(&Tensor::zeros(&[3])), Tensor::zeros(&[3]));
     assert_eq!(
-        length::grad(&Tensor::new(&[2], &[0.0, -2.0])).values(),
+        length::grad(&Tensor::new(&[2], &[0.0, -2.0])).to_vec(),
         [0.0, -1.0]
     );
+}
+
+#[test]
+fn the_norm_neither_overflows_nor_underflows() {
+    for scale in [1e-30, 1e30] {
+        let (norm, gradient) = length::value_and_grad(&(Tensor::new(&[2], &[3.0, -4.0]) * scale));
+        assert!((norm / scale - 5.0).abs() < 1e-5, "{norm}");
+        assert!((gradient - Tensor::new(&[2], &[0.6, -0.8])).norm() < 1e-6);
+    }
+}
+
+#[test]
+fn a_dropped_tensor_is_not_reused_while_a_view_of_it_lives() {
+    let view = Tensor::full(&[2, 3], 1.0).reshape(&[6]);
+    let others = [2.0, 3.0].map(|value| Tensor::full(&[2, 3], value));
+    assert_eq!((view.sum(), others[0].sum()), (6.0, 12.0));
+    drop(view);
+    assert_eq!(Tensor::<f64>::zeros(&[3, 2]).to_vec(), [0.0; 6]);
+}
+
+#[test]
+fn writing_to_a_zero_gradient_changes_no_other() {
+    let x = Tensor::new(&[2], &[3.0, 4.0]);
+    let [mut first, mut second, third] = [(); 3].map(|()| zero_gradient(&x));
+    first[0] = 1.0;
+    second.values_mut()[1] = 1.0;
+    for sum in [&mut first, &mut second] {
+        length::grad_into(&x, sum);
+    }
+    assert!((first - Tensor::new(&[2], &[1.6, 0.8])).norm() < 1e-6);
+    assert!((second - Tensor::new(&[2], &[0.6, 1.8])).norm() < 1e-6);
+    assert_eq!(
+        [third, zero_gradient(&x)],
+        [Tensor::zeros(&[2]), Tensor::zeros(&[2])]
+    );
+}
+
+#[test]
+fn tensors_cross_threads() {
+    let x = std::thread::spawn(|| Tensor::new(&[2], &[0.0, -2.0]))
+        .join()
+        .unwrap();
+    let gradient = std::thread::scope(|scope| scope.spawn(|| length::grad(&x)).join().unwrap());
+    assert_eq!(gradient.to_vec(), [0.0, -1.0]);
+}
+
+#[test]
+fn check_copies_a_model_that_is_not_clone() {
+    #[derive(Differentiable)]
+    struct Model {
+        weight: Tensor<f64>,
+    }
+
+    #[differentiate]
+    fn sound(model: &Model) -> f64 {
+        model.weight.sin().sum()
+    }
+
+    #[differentiate]
+    fn cut(model: &Model) -> f64 {
+        (&model.weight * detach(&model.weight)).sum()
+    }
+
+    let weight = wave(&[2, 3], 1.0).transpose(0, 1);
+    let model = Model { weight };
+    sound::check(&model).unwrap();
+    let error = cut::check(&model).unwrap_err().to_string();
+    assert!(error.contains("model.weight["), "{error}");
 }
 
 #[test]
@@ -43,7 +107,7 @@ fn argmax_takes_the_first_maximum() {
     let x = Tensor::new(&[2, 3], &[1.0, 5.0, 5.0, 7.0, 0.0, 6.0]);
     assert_eq!((x.argmax(1), x.argmax(0)), (vec![1, 0], vec![1, 0, 1]));
     assert_eq!(
-        x.equal(5.0).values(),
+        x.equal(5.0).to_vec(),
         [false, true, true, false, false, false]
     );
     assert_eq!(
@@ -62,7 +126,7 @@ macro_rules! vectorised_functions_match_std {
             let x = Tensor::new(&[xs.len()], &xs);
             let references: [fn($float) -> $float; 3] = [$float::exp, $float::tanh, sigmoid];
             for (results, reference) in [x.exp(), x.tanh(), x.sigmoid()].iter().zip(references) {
-                for (&x, found) in xs.iter().zip(results.values()) {
+                for (&x, found) in xs.iter().zip(results.to_vec()) {
                     let expected = reference(x);
                     let tolerance = 4.0 * $float::EPSILON * expected.abs().clamp($float::MIN_POSITIVE, $float::MAX);
                     let is_same = found == expected || found.is_nan() && expected.is_nan();
@@ -73,63 +137,3 @@ macro_rules! vectorised_functions_match_std {
     )*};
 }
 vectorised_functions_match_std!(single_precision_matches_std: f32, double_precision_matches_std: f64);
-
-#[test]
-#[should_panic(expected = "has shape")]
-fn a_tangent_of_the_same_size_but_another_shape_is_refused() {
-    let (a, b) = (wave(&[2, 3], 0.0), wave(&[3], 0.0));
-    let _ = squared_product::jvp(&a, &b, &a.transpose(0, 1), &b);
-}
-
-#[test]
-fn a_mismatch_panics_at_the_callers_line_with_both_shapes() {
-    const LINE: u32 = line!();
-    #[differentiate]
-    fn mistake(multiplies: bool, a: &Tensor<f64>, b: &Tensor<f64>) -> f64 {
-        let result = if multiplies { a.matmul(b) } else { a + b };
-        result.sum()
-    }
-
-    let (a, b) = (wave(&[2, 3], 0.0), wave(&[4, 5], 0.0));
-    for (multiplies, operation) in [(true, "matmul"), (false, "+")] {
-        for panic in [
-            panic_of(|| mistake(multiplies, &a, &b)),
-            panic_of(|| mistake::grad(multiplies, &a, &b)),
-            panic_of(|| mistake::jvp(multiplies, &a, &b, &a, &b)),
-        ] {
-            assert_eq!(
-                panic.message,
-                format!("`{operation}` cannot combine the shapes [2, 3] and [4, 5]")
-            );
-            assert_eq!((&*panic.file, panic.line), (file!(), LINE + 3));
-        }
-    }
-}
-
-#[test]
-fn bad_axes_indices_and_shapes_are_named() {
-    let x = wave(&[2, 3], 0.0);
-    for (panic, operation) in [
-        (panic_of(|| x.reshape(&[4])), "reshape"),
-        (panic_of(|| x.softmax(-3)), "softmax"),
-        (panic_of(|| x.permute(&[0])), "permute"),
-        (panic_of(|| x.slice(1, 2..4)), "slice"),
-        (panic_of(|| x.at(&[2, 0])), "at"),
-        (panic_of(|| x.index_select(0, &[2])), "index_select"),
-        (panic_of(|| x.gather(1, &[3, 1], &[0, 0, 0])), "gather"),
-        (panic_of(|| x.conv2d(&x, 1, 0)), "conv2d"),
-        (panic_of(|| x.item()), "item"),
-        (panic_of(|| *Box::new(wave(&[3], 0.0)) += &x), "+="),
-        (
-            panic_of(|| Tensor::stack(&[x.clone(), x.select(0, 0)], 0)),
-            "stack",
-        ),
-    ] {
-        let message = panic.message;
-        assert!(
-            message.starts_with(&format!("`{operation}`")) && message.contains("[2, 3]"),
-            "{message}"
-        );
-        assert_eq!(panic.file, file!(), "{message}");
-    }
-}

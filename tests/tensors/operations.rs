@@ -1,8 +1,7 @@
 //! Every operation against PyTorch, in all modes. The cases have namesakes in `fixtures/tensors/make.py`.
 
-use crate::{assert_close, sizes, wave};
+use crate::assert_matches_pytorch;
 use differentiate::{nn, prelude::*};
-use serde_json::Value;
 
 #[differentiate(second_order)]
 fn compound(a: &Tensor<f64>, b: &Tensor<f64>) -> Tensor<f64> {
@@ -12,37 +11,22 @@ fn compound(a: &Tensor<f64>, b: &Tensor<f64>) -> Tensor<f64> {
     result *= a;
     result -= b.sum();
     result /= b + 2.0;
+    result %= b + 1.5;
     result
 }
 
 #[differentiate(second_order)]
 fn arithmetic(name: &str, a: &Tensor<f64>, b: &Tensor<f64>) -> Tensor<f64> {
     match name {
-        "broadcast" => a * b + a / (b + 2.0) - b,
-        "outer" => -(a - b) * -b,
+        "arithmetic" => a * b + a / (b + 2.0) - b,
+        "negation" => -(a - b) * -b,
         "remainder" => (a * 5.0) % (b + 2.0),
         "floats" => (2.0 - a) * b.sum() + b.mean() / (a + 3.0),
         "compound" => compound(a, b),
-        "no_axes" => a * b + a.item(),
-        "empty" => (a * b).exp().sum_over(&[0]) + a.transpose(0, 1).matmul(a).sum() + b,
-        _ => functions(name, a, b),
-    }
-}
-
-#[differentiate(second_order)]
-fn functions(name: &str, a: &Tensor<f64>, b: &Tensor<f64>) -> Tensor<f64> {
-    match name {
-        "exponentials" => a.exp() * b.tanh() + a.sigmoid() * b.softplus(),
-        "kinks" => a.relu() * b.abs() + a.max(b) * a.min(0.25) + a.clamp(b - 0.5, b + 0.5),
-        "powers" => (a + 2.0).powf(b) + a.powi(3) * (b + 2.0).sqrt().ln(),
-        "angles" => a.atan2(b) + a.hypot(b).cos(),
-        "closure" => {
-            let gain: f64 = b.sum();
-            a.mapv(|x: f64| (x * gain).sin())
-        }
         "masks" => a
             .masked_fill(&a.less(b), b * b)
             .masked_select(&a.greater(-0.5)),
+        "logic" => (a * b).masked_fill(&(!a.less(b) & b.greater(0.0) | a.floor().equal(0.0)), 0.5),
         _ => products(name, a, b),
     }
 }
@@ -50,9 +34,9 @@ fn functions(name: &str, a: &Tensor<f64>, b: &Tensor<f64>) -> Tensor<f64> {
 #[differentiate(second_order)]
 fn products(name: &str, a: &Tensor<f64>, b: &Tensor<f64>) -> Tensor<f64> {
     match name {
-        "matrices" | "batch_matrix" | "matrix_batch" | "batches" | "vector_matrix"
-        | "vector_batch" | "batch_vector" | "vectors" => a.matmul(b),
+        "matmul" => a.matmul(b),
         "transposed" => a.transpose(0, 1).matmul(&b.transpose(-1, -2)),
+        "linear" => a.linear(b, &b.sum_over(&[1]).cos()),
         "convolution" => a.conv2d(b, 1, 0),
         "strided_convolution" => a.conv2d(b, 2, 2),
         "pooling" => a.max_pool2d(2, 2) * a.avg_pool2d(3, 1).slice(2, 1..3) * b.mean(),
@@ -63,15 +47,57 @@ fn products(name: &str, a: &Tensor<f64>, b: &Tensor<f64>) -> Tensor<f64> {
 #[differentiate(second_order)]
 fn arrangements(name: &str, a: &Tensor<f64>, b: &Tensor<f64>) -> Tensor<f64> {
     match name {
-        "permute" => a.permute(&[2, 0, 1]).reshape(&[8, 3]) * b.squeeze(1).broadcast_to(&[8, 3]),
-        "slices" => a.slice(-1, 1..3) * b.select(2, 3).unsqueeze(-1) * a.at(&[1, 2, 0]),
+        "permute" => {
+            let shape = [4 * a.size(0), 3];
+            a.permute(&[2, 0, 1]).reshape(&shape) * b.squeeze(1).broadcast_to(&shape)
+        }
+        "slices" => a.slice(-1, 1..3) * b.select(2, 3).unsqueeze(-1) + a.slice(1, 2..2).sum(),
         "concat" => Tensor::concat(&[a.select(0, 1), b.clone(), b * b], 1),
         "stack" => Tensor::stack(&[a.clone(), a * b], -1),
-        "index_select" => a.index_select(1, &[2, 0, 2]) * b,
+        "index_select" => a.index_select(1, &[2, 0, 2]) * b + a.index_select(0, &[]).sum(),
         "gather" => (a * b).gather(1, &[2, 2], &[2, 2, 0, 1]),
-        "crossing" => {
-            let values = (a * b).values();
+        _ => crossings(name, a, b),
+    }
+}
+
+#[differentiate(second_order)]
+fn crossings(name: &str, a: &Tensor<f64>, b: &Tensor<f64>) -> Tensor<f64> {
+    match name {
+        "item" => Tensor::scalar(a.item()).sin() * b + Tensor::full(b.shape(), a.item() * b.sum()),
+        "to_vec" => {
+            let mut values = (a * b).to_vec();
+            values.reverse();
+            Tensor::new(a.shape(), &values) * a
+        }
+        "start_of_vec" => {
+            let values = Tensor::to_vec(&(a * b));
             Tensor::new(&[2], &[values[0] * values[1], values[4]])
+        }
+        "map" => {
+            let gain = b.sum();
+            a.map(|x| (x * gain).sin()).map(f64::exp) * a
+        }
+        "map_by_path" => {
+            let gain: f64 = b.sum();
+            Tensor::map(a, |x: f64| (x * gain).sin().exp()) * a
+        }
+        "read_elements" => {
+            let (sines, mut total) = (a.sin(), 0.0);
+            for i in 0..2 {
+                for j in 0..3 {
+                    total += sines[[i, j]] * b[j];
+                }
+            }
+            let corner: &[usize] = &[1, 2];
+            a * total * a[corner]
+        }
+        "write_elements" => {
+            let mut result = a * a;
+            result[[0, 1]] = a[[1, 2]] * b[1];
+            result[[1, 0]] *= result[[0, 1]].sin();
+            result[[1, 0]] += b[0];
+            result *= a;
+            result * a[[0, 0]]
         }
         _ => reductions(name, a, b),
     }
@@ -80,17 +106,19 @@ fn arrangements(name: &str, a: &Tensor<f64>, b: &Tensor<f64>) -> Tensor<f64> {
 #[differentiate(second_order)]
 fn reductions(name: &str, a: &Tensor<f64>, b: &Tensor<f64>) -> Tensor<f64> {
     match name {
-        "sums" => a.sum_over(&[0, 2]) * b.mean_over(&[-1]) * a.norm(),
+        "sum_and_norm" => b * a.sum() * (a * b).norm(),
+        "sums" => a.sum_over(&[0, 2]) * b.mean_over(&[-1]),
         "extremes" => a.max_over(&[1]) * b.min_over(&[0, 1]),
         "ties" => (a - detach(a.clone()) + b.floor()).max_over(&[1]),
         "variance" => a.var_over(&[0, 1], 1) * b.var_over(&[1], 0),
         "softmax" => (a + 1000.0).softmax(1) * (b - 1000.0).log_softmax(-1),
         "logsumexp" => (a * b + 1000.0).logsumexp(0) - 1000.0,
-        "losses" => {
-            b * (nn::mse(a, b)
-                + nn::cross_entropy(a, &[2, 0])
-                    * nn::binary_cross_entropy_with_logits(a, &b.sigmoid()))
-        }
+        "mse" => Tensor::scalar(nn::mse(a, b)),
+        "cross_entropy" => Tensor::scalar(nn::cross_entropy(&(a * b * 30.0), &[2, 0])),
+        "binary_cross_entropy" => Tensor::scalar(nn::binary_cross_entropy_with_logits(
+            &(a * 30.0),
+            &b.sigmoid(),
+        )),
         _ => panic!("no case is called {name}"),
     }
 }
@@ -102,33 +130,9 @@ fn sum_of_sines(name: &str, a: &Tensor<f64>, b: &Tensor<f64>) -> f64 {
 
 #[test]
 fn operations_match_pytorch() {
-    let cases: Value =
-        serde_json::from_str(include_str!("../fixtures/tensors/operations.json")).unwrap();
-    for (name, case) in cases.as_object().unwrap() {
-        let (a_shape, b_shape) = (sizes(&case["a"]), sizes(&case["b"]));
-        let (a, b) = (wave(&a_shape, 1.0), wave(&b_shape, 2.0));
-        let (da, db) = (wave(&a_shape, 3.0), wave(&b_shape, 4.0));
-        let check = |what: &str, found: &[f64]| {
-            assert_close(&format!("{what} of {name}"), found, &case[what])
-        };
-        let joined = |(a, b): (Tensor<f64>, Tensor<f64>)| [a.values(), b.values()].concat();
-
-        let result = arithmetic(name, &a, &b);
-        assert_eq!(result.shape(), sizes(&case["shape"]), "shape of {name}");
-        check("value", &result.values());
-        check("gradient", &joined(sum_of_sines::grad(name, &a, &b)));
-        check("jvp", &[sum_of_sines::jvp(name, &a, &b, &da, &db).1]);
-        check("hvp", &joined(sum_of_sines::hvp(name, &a, &b, &da, &db)));
-
-        // With more outputs than inputs, this is forward mode in several directions at once.
-        let jacobian = Tensor::from(arithmetic::jacobian(name, &a, &b));
-        check(
-            "gradient",
-            &result
-                .cos()
-                .reshape(&[result.numel()])
-                .matmul(&jacobian)
-                .values(),
-        );
-    }
+    assert_matches_pytorch!(
+        arithmetic,
+        sum_of_sines,
+        "../fixtures/tensors/operations.json"
+    );
 }

@@ -1,4 +1,4 @@
-//! All the unsafe code of the runtime: recycled memory, and two small kinds of type erasure.
+//! All the unsafe code of the runtime: recycled memory, two small kinds of type erasure, and the call of `gemm`.
 #![allow(unsafe_code)]
 
 mod accessor;
@@ -6,6 +6,8 @@ mod buffer;
 mod kept;
 mod pool;
 mod pooled;
+#[cfg(feature = "tensor")]
+pub(crate) mod product;
 
 pub(crate) use accessor::Accessor;
 pub use buffer::Buffer;

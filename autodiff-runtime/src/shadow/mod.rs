@@ -37,7 +37,7 @@ pub trait Shadow: Clone + Flow<Self> + 'static {
     /// Multiplies every number by `by`, with the zero rule. Only `Dual` numbers use its tangent.
     fn scale(&mut self, by: Pair<f64>);
 
-    /// For arrays only: exchanges contents with `other`, if that is a `Seq` of the same elements.
+    /// For arrays and tensors only: exchanges contents with `other`, if that is a `Seq` of the same elements.
     #[inline]
     fn swap_with_seq(&mut self, _other: &mut dyn Any) -> bool {
         false

@@ -7,15 +7,9 @@ use autodiff_macros::differentiate;
 
 #[differentiate(second_order)]
 impl<F: Real> Tensor<F> {
-    /// The position `index` along `axis`, which the result lacks.
-    #[track_caller]
-    pub fn select(&self, axis: isize, index: usize) -> Tensor<F> {
-        self.slice(axis, index..index + 1).squeeze(axis)
-    }
-
-    /// Applies `function` to each element, one at a time.
-    pub fn mapv(&self, function: impl Fn(F) -> F) -> Tensor<F> {
-        let mut results: Vec<F> = self.values();
+    /// Applies `function` to each element, in row-major order.
+    pub fn map(&self, function: impl Fn(F) -> F) -> Tensor<F> {
+        let mut results: Vec<F> = self.to_vec();
         for value in results.iter_mut() {
             *value = function(*value);
         }
@@ -25,7 +19,14 @@ impl<F: Real> Tensor<F> {
     /// The Euclidean norm of all elements. Its derivative at zero is zero.
     pub fn norm(&self) -> F {
         let squares: F = (self * self).sum();
-        squares.sqrt()
+        if squares.is_normal() {
+            return squares.sqrt();
+        }
+        // The squares have overflowed or underflowed.
+        let unit: F = largest_magnitude(detach(self));
+        let scaled = self / unit;
+        let squares: F = (&scaled * &scaled).sum();
+        squares.sqrt() * unit
     }
 
     /// The variances over `axes`, which the result lacks. The divisor is the count minus
@@ -89,4 +90,13 @@ impl<F: Real> Tensor<F> {
 
 fn degrees_of_freedom<F: Real>(elements: &Tensor<F>, groups: &Tensor<F>, correction: usize) -> F {
     F::real_from_f64((elements.numel() / groups.numel().max(1)).saturating_sub(correction) as f64)
+}
+
+/// Or one, where dividing by it would do harm.
+fn largest_magnitude<F: Real>(x: &Tensor<F>) -> F {
+    let largest = (x.flat().iter()).fold(F::zero(), |largest, value| largest.max(value.abs()));
+    match largest.is_zero() || largest.is_infinite() {
+        true => F::one(),
+        false => largest.max(F::min_positive_value()),
+    }
 }

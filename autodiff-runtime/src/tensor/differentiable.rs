@@ -3,13 +3,18 @@
 use super::shadow::{Lane, TensorShadow};
 use super::{Tensor, layout};
 use crate::{Differentiable, Kind, Leaves, Real, Visitor};
+use alloc::boxed::Box;
 
 impl<F: Real> Differentiable for Tensor<F> {
     type Gradient = Self;
     type Shadow<K: Kind> = TensorShadow<F, K>;
 
     fn zero_gradient(&self) -> Self {
-        Self::zeros(self.shape())
+        Self::shared_zeros(self.shape())
+    }
+
+    fn copy_by_parts(&self) -> Option<Box<Self>> {
+        Some(Box::new(self.clone()))
     }
 
     #[track_caller]
@@ -24,11 +29,11 @@ impl<F: Real> Differentiable for Tensor<F> {
     }
 
     fn write_lane<K: Kind>(gradient: &Self, shadow: &mut TensorShadow<F, K>, lane: usize) {
-        *shadow.lane(lane) = Lane::Dense(gradient.clone());
+        *shadow.lane(lane, gradient.shape()) = Lane::Dense(gradient.clone());
     }
 
     fn read_lane<K: Kind>(gradient: &mut Self, shadow: &mut TensorShadow<F, K>, lane: usize) {
-        if let Some(term) = shadow.lane(lane).get() {
+        if let Some(term) = shadow.lane(lane, gradient.shape()).get() {
             gradient.add_in_place(term);
         }
     }

@@ -1,39 +1,49 @@
 //! Scalar rules applied to every element, with broadcasting.
 
+use super::layout::Flat;
 use super::rule::{Motion, Rule};
 use super::shadow::Lane;
+use super::storage::is_same_shape;
 use super::{Tensor, kernels, layout};
 use crate::{Pair, Real, chain};
-use alloc::{borrow::Cow, vec::Vec};
+use alloc::vec::Vec;
 use core::array;
-use ndarray::Dimension;
+use ndarray::{Dimension, IxDyn};
 
 /// Applies `value` to the elements of `inputs`, broadcast against each other.
 #[track_caller]
 pub fn apply<F: Real, const N: usize>(
     operation: &str,
-    inputs: &[Tensor<F>; N],
+    inputs: [&Tensor<F>; N],
     value: impl Fn([F; N]) -> F,
 ) -> Tensor<F> {
-    let mut shape = inputs[0].0.raw_dim();
+    let mut widened: Option<IxDyn> = None;
     for input in &inputs[1..] {
-        let Some(both) = layout::broadcast(shape.slice(), input.shape()) else {
-            layout::mismatch(operation, shape.slice(), input.shape())
-        };
-        shape = both;
+        let shape = widened.as_ref().map_or(inputs[0].shape(), IxDyn::slice);
+        let tail = &shape[shape.len().saturating_sub(input.ndim())..];
+        if !is_same_shape(tail, input.shape()) {
+            let Some(both) = layout::broadcast(shape, input.shape()) else {
+                layout::mismatch(operation, shape, input.shape())
+            };
+            widened = Some(both);
+        }
     }
-    let spread = inputs.each_ref().map(|input| input.spread(shape.slice()));
-    let values = kernels::zip(
-        slices(&spread),
-        [],
-        #[inline(always)]
-        move |x, []| value(x),
-    );
-    Tensor::packed(shape.slice(), values)
+    let shape = widened.as_ref().map_or(inputs[0].shape(), IxDyn::slice);
+    let spread = inputs.map(|input| input.spread(shape));
+    Tensor::written(shape, |results| {
+        kernels::zip(
+            slices(&spread),
+            [],
+            #[inline(always)]
+            move |x, []| value(x),
+            results,
+        );
+    })
 }
 
-fn slices<'a, F: Clone, const N: usize>(values: &'a [Cow<'_, [F]>; N]) -> [&'a [F]; N] {
-    values.each_ref().map(|values| &**values)
+#[inline]
+fn slices<'a, F, const N: usize>(values: &'a [Flat<'_, F>; N]) -> [&'a [F]; N] {
+    array::from_fn(|k| &*values[k])
 }
 
 /// The rule of an element-wise operation: the same row of the table on floats and on pairs.
@@ -57,7 +67,7 @@ where
         partials: P,
         moving_partials: Q,
     ) -> (Tensor<F>, Self) {
-        let result = apply(operation, &inputs, value);
+        let result = apply(operation, inputs.each_ref(), value);
         (
             result.clone(),
             Self {
@@ -76,20 +86,16 @@ where
         let extras = [self.result.flat(), factor.spread(shape)];
         let (inputs, extras) = (slices(&inputs), slices(&extras));
         // A loop for each input, so that each computes only its own partial derivative.
-        let values = if const { N == 1 } || input == 0 {
-            kernels::zip(inputs, extras, move |x, [y, factor]| {
-                chain(factor, partials(x, y)[0])
-            })
-        } else if const { N == 2 } || input == N - 1 {
-            kernels::zip(inputs, extras, move |x, [y, factor]| {
-                chain(factor, partials(x, y)[N - 1])
-            })
-        } else {
-            kernels::zip(inputs, extras, move |x, [y, factor]| {
-                chain(factor, partials(x, y)[input])
-            })
-        };
-        Tensor::packed(shape, values)
+        let by = move |input: usize, x, [y, factor]: [F; 2]| chain(factor, partials(x, y)[input]);
+        Tensor::written(shape, |terms| {
+            if const { N == 1 } || input == 0 {
+                kernels::zip(inputs, extras, move |x, rest| by(0, x, rest), terms);
+            } else if const { N == 2 } || input == N - 1 {
+                kernels::zip(inputs, extras, move |x, rest| by(N - 1, x, rest), terms);
+            } else {
+                kernels::zip(inputs, extras, move |x, rest| by(input, x, rest), terms);
+            }
+        })
     }
 }
 
@@ -121,11 +127,13 @@ where
         };
         let inputs: [_; N] = array::from_fn(|k| paired(&self.inputs[k], motion.input(k)));
         let (results, seed) = (paired(&self.result, motion.result.as_ref()), seed.flat());
-        let values = seed.iter().enumerate().map(|(i, &seed)| {
-            let partials = (self.moving_partials)(array::from_fn(|k| inputs[k][i]), results[i]);
-            chain(seed, partials[input].tangent)
+        let terms = Tensor::written(shape, |terms| {
+            for (i, (term, &seed)) in terms.iter_mut().zip(&*seed).enumerate() {
+                let partials = (self.moving_partials)(array::from_fn(|k| inputs[k][i]), results[i]);
+                *term = chain(seed, partials[input].tangent);
+            }
         });
-        sum.add(Tensor::packed(shape, values.collect()).summed_to(self.inputs[input].shape()));
+        sum.add(terms.summed_to(self.inputs[input].shape()));
     }
 }
 

@@ -5,7 +5,9 @@ use super::shadow::{Lane, TensorShadow};
 use crate::{
     Kind, NoGradient, Number, Port, PortList, Real, Seq, Shadow, Slice, Unread, Value, port,
 };
-use core::marker::PhantomData;
+use alloc::vec::Vec;
+use core::{borrow::Borrow, marker::PhantomData};
+use ndarray::{Dimension, IxDyn};
 
 /// The form of a tensor.
 pub enum Whole {}
@@ -22,11 +24,15 @@ pub struct Discrete<S = NoGradient>(PhantomData<S>);
 
 pub trait Form<F: Real>: 'static {
     type Port<K: Kind>: Port;
+    /// What it takes to read the argument's shadow, besides the port.
+    type Shape;
 
     /// Shows `each` one lane of every input that the argument stands for.
+    /// Without the shape, the lane is good only for adding to.
     fn visit<K: Kind>(
         target: &mut <Self::Port<K> as Port>::Target,
         lane: usize,
+        shape: Option<&Self::Shape>,
         each: impl FnMut(usize, &mut Lane<F>),
     );
 }
@@ -34,35 +40,60 @@ pub trait Form<F: Real>: 'static {
 /// A form that an argument of type `A` can have.
 pub trait FormOf<F: Real, A>: Form<F> {
     fn port<K: Kind>(argument: &A) -> Self::Port<K>;
+    fn shape(argument: &A) -> Self::Shape;
 }
 
 macro_rules! forms {
-    ($($Form:ident for [$($generics:tt)*] $A:ty: $Port:ty, |$target:tt, $lane:tt, $each:pat_param| $visit:block)*) => {$(
+    ($(
+        $Form:ident for [$($generics:tt)*] $A:ty: $Port:ty, $Shape:ty = |$argument:tt| $measure:expr,
+        |$target:tt, $lane:tt, $shape:tt, $each:pat_param| $visit:block
+    )*) => {$(
         impl<F: Real> Form<F> for $Form {
             type Port<K: Kind> = $Port;
+            type Shape = $Shape;
 
             #[inline]
-            fn visit<K: Kind>($target: &mut <$Port as Port>::Target, $lane: usize, $each: impl FnMut(usize, &mut Lane<F>)) $visit
+            fn visit<K: Kind>(
+                $target: &mut <$Port as Port>::Target, $lane: usize, $shape: Option<&$Shape>, $each: impl FnMut(usize, &mut Lane<F>),
+            ) $visit
         }
 
         impl<F: Real, $($generics)*> FormOf<F, $A> for $Form {
             #[inline]
             fn port<K: Kind>(argument: &$A) -> $Port { port(argument) }
+            #[inline]
+            fn shape($argument: &$A) -> $Shape { $measure }
         }
     )*};
 }
 
 forms! {
-    Fixed for [A] A: Unread, |_, _, _| {}
-    Whole for [A] A: Value<TensorShadow<F, K>>, |shadow, lane, mut each| { each(0, shadow.lane(lane)) }
-    Parts for [] &[Tensor<F>]: Slice<TensorShadow<F, K>>, |shadows, lane, mut each| {
-        shadows.iter_mut().enumerate().for_each(|(index, shadow)| each(index, shadow.lane(lane)));
+    Fixed for [A] A: Unread, () = |_| {}, |_, _, _, _| {}
+    Whole for [A: Borrow<Tensor<F>>] A: Value<TensorShadow<F, K>>, IxDyn = |tensor| tensor.borrow().array().raw_dim(),
+    |shadow, lane, shape, mut each| { each(0, lane_of(shadow, lane, shape)) }
+    Parts for [] &[Tensor<F>]: Slice<TensorShadow<F, K>>, Vec<IxDyn> = |parts| parts.iter().map(|part| part.array().raw_dim()).collect(),
+    |shadows, lane, shapes, mut each| {
+        for (index, shadow) in shadows.iter_mut().enumerate() {
+            each(index, lane_of(shadow, lane, shapes.map(|shapes| &shapes[index])));
+        }
     }
-    Scalar for [A] A: Value<K::Of<F>>, |number, lane, each| {
+    Scalar for [A] A: Value<K::Of<F>>, () = |_| {}, |number, lane, _, each| {
         visit_numbers(core::slice::from_mut(number), &[], lane, each);
     }
-    Floats for [] &[F]: Slice<K::Of<F>>, |numbers, lane, each| {
+    Floats for [] &[F]: Slice<K::Of<F>>, () = |_| {}, |numbers, lane, _, each| {
         visit_numbers(numbers, &[numbers.len()], lane, each);
+    }
+}
+
+#[inline]
+fn lane_of<'a, F: Real, K: Kind>(
+    shadow: &'a mut TensorShadow<F, K>,
+    lane: usize,
+    shape: Option<&IxDyn>,
+) -> &'a mut Lane<F> {
+    match shape {
+        Some(shape) => shadow.lane(lane, shape.slice()),
+        None => shadow.sum(lane),
     }
 }
 
@@ -82,7 +113,13 @@ fn visit_numbers<F: Real>(
 fn gather<F: Real>(numbers: &[impl Number<F>], shape: &[usize], lane: usize) -> Option<Tensor<F>> {
     let values = numbers.iter().map(|number| number.lane(lane));
     let is_zero = values.clone().all(|value| value == F::zero());
-    (!is_zero).then(|| Tensor::packed(shape, values.collect()))
+    let write = |slots: &mut [F]| {
+        slots
+            .iter_mut()
+            .zip(values)
+            .for_each(|(slot, value)| *slot = value)
+    };
+    (!is_zero).then(|| Tensor::written(shape, write))
 }
 
 fn scatter<F: Real>(tensor: &Tensor<F>, numbers: &mut [impl Number<F>], lane: usize) {
@@ -94,10 +131,12 @@ fn scatter<F: Real>(tensor: &Tensor<F>, numbers: &mut [impl Number<F>], lane: us
 /// The forms of all arguments. An input's number is its argument's position, plus its index among [`Parts`].
 pub trait Forms<F: Real>: 'static {
     type Ports<K: Kind>: PortList;
+    type Shapes;
 
     fn visit<K: Kind>(
         targets: &mut <Self::Ports<K> as PortList>::Targets<'_>,
         lane: usize,
+        shapes: Option<&Self::Shapes>,
         is_wanted: impl Fn(usize) -> bool,
         each: impl FnMut(usize, &mut Lane<F>),
     );
@@ -107,16 +146,19 @@ macro_rules! tuples {
     ($(($($position:tt $A:ident),+))*) => {$(
         impl<F: Real, $($A: Form<F>),+> Forms<F> for ($($A,)+) {
             type Ports<K: Kind> = ($($A::Port<K>,)+);
+            type Shapes = ($($A::Shape,)+);
 
             #[inline]
             fn visit<K: Kind>(
                 targets: &mut <Self::Ports<K> as PortList>::Targets<'_>,
                 lane: usize,
+                shapes: Option<&Self::Shapes>,
                 is_wanted: impl Fn(usize) -> bool,
                 mut each: impl FnMut(usize, &mut Lane<F>),
             ) {$(
                 if is_wanted($position) {
-                    $A::visit::<K>(targets.$position, lane, |index, lane| each($position + index, lane));
+                    let shape = shapes.map(|shapes| &shapes.$position);
+                    $A::visit::<K>(targets.$position, lane, shape, |index, lane| each($position + index, lane));
                 }
             )+}
         }
@@ -127,33 +169,53 @@ tuples!((0 A) (0 A, 1 B) (0 A, 1 B, 2 C) (0 A, 1 B, 2 C, 3 D) (0 A, 1 B, 2 C, 3 
 /// The form of a result.
 pub trait Outcome<F: Real>: 'static {
     type Shadow<K: Kind>: Shadow;
+    /// What it takes to read the shadow.
+    type Shape: 'static;
 
     fn put<K: Kind>(shadow: &mut Self::Shadow<K>, lane: usize, tangent: &Tensor<F>);
-    fn get<K: Kind>(shadow: &mut Self::Shadow<K>, lane: usize) -> Option<Tensor<F>>;
+    fn get<K: Kind>(
+        shadow: &mut Self::Shadow<K>,
+        lane: usize,
+        shape: &Self::Shape,
+    ) -> Option<Tensor<F>>;
+}
+
+/// A form that a result of type `R` can have.
+pub trait OutcomeOf<F: Real, R>: Outcome<F> {
+    fn shape(result: &R) -> Self::Shape;
 }
 
 macro_rules! outcomes {
-    ($([$($generics:tt)*] $Form:ty: $Shadow:ty, |$shadow:tt, $lane:tt, $tangent:tt| $put:expr, $get:expr;)*) => {$(
+    ($(
+        [$($generics:tt)*] $Form:ty => [$($R_generics:tt)*] $R:ty: $Shadow:ty, $Shape:ty = |$result:tt| $measure:expr,
+        |$shadow:tt, $lane:tt, $tangent:tt, $shape:tt| $put:expr, $get:expr;
+    )*) => {$(
         impl<F: Real, $($generics)*> Outcome<F> for $Form {
             type Shadow<K: Kind> = $Shadow;
+            type Shape = $Shape;
 
             #[inline]
             fn put<K: Kind>($shadow: &mut $Shadow, $lane: usize, $tangent: &Tensor<F>) { $put }
             #[inline]
-            fn get<K: Kind>($shadow: &mut $Shadow, $lane: usize) -> Option<Tensor<F>> { $get }
+            fn get<K: Kind>($shadow: &mut $Shadow, $lane: usize, $shape: &$Shape) -> Option<Tensor<F>> { $get }
+        }
+
+        impl<F: Real, $($generics)* $($R_generics)*> OutcomeOf<F, $R> for $Form {
+            #[inline]
+            fn shape($result: &$R) -> $Shape { $measure }
         }
     )*};
 }
 
 outcomes! {
-    [] Whole: TensorShadow<F, K>, |shadow, lane, tangent|
-        shadow.lane(lane).add(tangent.clone()), shadow.lane(lane).get().cloned();
-    [] Scalar: K::Of<F>, |number, lane, tangent|
+    [] Whole => [] Tensor<F>: TensorShadow<F, K>, IxDyn = |result| result.array().raw_dim(), |shadow, lane, tangent, shape|
+        shadow.sum(lane).add(tangent.clone()), shadow.lane(lane, shape.slice()).get().cloned();
+    [] Scalar => [] F: K::Of<F>, () = |_| {}, |number, lane, tangent, _|
         scatter(tangent, core::slice::from_mut(number), lane), gather(&[*number], &[], lane);
     // The seed is as short as the stored part of the sequence.
-    [] Floats: Seq<K::Of<F>>, |numbers, lane, tangent|
+    [] Floats => [] Vec<F>: Seq<K::Of<F>>, () = |_| {}, |numbers, lane, tangent, _|
         scatter(tangent, numbers.grown(tangent.numel()), lane), { let numbers = numbers.stored(); gather(numbers, &[numbers.len()], lane) };
-    [S: Shadow] Discrete<S>: S, |_, _, _| {}, None;
+    [S: Shadow,] Discrete<S> => [R] R: S, () = |_| {}, |_, _, _, _| {}, None;
 }
 
 /// What an element-wise operation accepts beside a tensor: another tensor or a float, or a reference to one.

@@ -2,28 +2,24 @@
 
 use super::rule::{Rule, linear};
 use super::shadow::Lane;
-use super::{Fixed, Parts, Scalar, Tensor, Whole, kernels, layout, primitives};
+use super::{Fixed, Parts, Tensor, Whole, kernels, layout, primitives};
 use crate::Real;
 use alloc::{rc::Rc, vec::Vec};
 use core::ops::Range;
-use ndarray::{Axis, Dimension, IxDyn};
+use ndarray::{ArrayViewMutD, Axis, Dimension, IxDyn};
 
 primitives! {
-    /// The element at `index`, which has one entry for each axis.
-    pub fn at(&self as Whole, index: &[usize] as Fixed) -> F as Scalar {
-        let (shape, position) = (self.0.raw_dim(), IxDyn(index));
-        let is_inside = index.len() == self.ndim() && self.0.get(index).is_some();
-        assert!(
-            is_inside,
-            "`at` got the index {index:?}, outside the shape {:?}",
-            self.shape()
-        );
-        let written = position.clone();
-        let rule = super::rule::Linear::new(
-            move |x: &Self| Self::scalar(x.0[&position]),
-            move |seed, sum| sum.dense(shape.slice()).0[&written] += seed.item(),
-        );
-        (self.0[index], rule)
+    /// The position `index` along `axis`, which the result lacks: a view.
+    pub fn select(&self as Whole, axis: isize as Fixed, index: usize as Fixed) -> Self as Whole {
+        let (axis, shape) = (self.checked_axis("select", axis, &[index]), self.array().raw_dim());
+        linear(
+            self,
+            move |x| x.viewed(|view| view.index_axis_inplace(Axis(axis), index)),
+            move |seed, sum| {
+                let sums = sum.dense(shape.slice()).array_mut();
+                add_to(sums.index_axis_mut(Axis(axis), index), seed);
+            },
+        )
     }
 
     /// The positions in `range` along `axis`: a view.
@@ -33,7 +29,7 @@ primitives! {
         range: Range<usize> as Fixed
     ) -> Self as Whole {
         let (axis, shape, Range { start, end }) =
-            (self.axis("slice", axis), self.0.raw_dim(), range);
+            (self.axis("slice", axis), self.array().raw_dim(), range);
         let is_inside = start <= end && end <= shape[axis];
         assert!(
             is_inside,
@@ -55,7 +51,7 @@ primitives! {
     ) -> Self as Whole {
         let axis = self.checked_axis("index_select", axis, indices);
         let ([before, along, after], mut shape) =
-            (layout::around(self.shape(), axis), self.0.raw_dim());
+            (layout::around(self.shape(), axis), self.array().raw_dim());
         shape[axis] = indices.len();
         let starts = (0..before).flat_map(|block| {
             indices
@@ -87,14 +83,20 @@ primitives! {
     }
 }
 
+fn add_to<F: Real>(mut sums: ArrayViewMutD<F>, terms: &Tensor<F>) {
+    sums.zip_mut_with(terms.array(), |sum, &term| *sum += term);
+}
+
 impl<F: Real> Tensor<F> {
     fn part(&self, axis: usize, range: Range<usize>) -> Self {
         self.viewed(|view| view.slice_axis_inplace(Axis(axis), range.into()))
     }
 
     fn add_to_part(&mut self, axis: usize, range: Range<usize>, term: &Self) {
-        let mut part = self.0.slice_axis_mut(Axis(axis), range.into());
-        part.zip_mut_with(&term.0, |sum, &term| *sum += term);
+        add_to(
+            self.array_mut().slice_axis_mut(Axis(axis), range.into()),
+            term,
+        );
     }
 
     #[track_caller]
@@ -143,13 +145,14 @@ impl<F: Real> Tensor<F> {
         starts: Rc<[usize]>,
         width: usize,
     ) -> (Self, impl Rule<F> + use<F>) {
-        let (own, written) = (self.0.raw_dim(), starts.clone());
+        let (own, written) = (self.array().raw_dim(), starts.clone());
         let read = move |x: &Self| {
-            let (values, mut picked) = (x.flat(), Vec::with_capacity(shape.size()));
-            starts
-                .iter()
-                .for_each(|&start| picked.extend_from_slice(&values[start..][..width]));
-            Self::packed(shape.slice(), picked)
+            let values: &[F] = &x.flat();
+            Self::written(shape.slice(), |picked| {
+                for (run, &start) in picked.chunks_mut(width.max(1)).zip(&*starts) {
+                    run.copy_from_slice(&values[start..][..width]);
+                }
+            })
         };
         linear(self, read, move |seed, sum| {
             let sums = sum.dense(own.slice()).values_mut();
@@ -212,9 +215,9 @@ impl Joint {
         );
         for (part, range) in parts.iter().zip(&joint.ranges) {
             joined
-                .0
+                .array_mut()
                 .slice_axis_mut(Axis(axis), range.clone().into())
-                .assign(&joint.lifted(part).0);
+                .assign(joint.lifted(part).array());
         }
         (joined, joint)
     }
@@ -238,10 +241,10 @@ impl<F: Real> Rule<F> for Joint {
     }
 
     fn pull(&self, input: usize, seed: &Tensor<F>, sum: &mut Lane<F>) {
-        let mut part = seed.part(self.axis, self.ranges[input].clone());
-        if self.is_new_axis {
-            part.0.index_axis_inplace(Axis(self.axis), 0);
-        }
-        sum.add(part);
+        let (axis, range) = (Axis(self.axis), self.ranges[input].clone());
+        sum.add(seed.viewed(|view| match self.is_new_axis {
+            true => view.index_axis_inplace(axis, range.start),
+            false => view.slice_axis_inplace(axis, range.into()),
+        }));
     }
 }

@@ -1,35 +1,61 @@
 //! Loops over contiguous elements, and the functions that libm would keep from being vectorised.
 
 use crate::Real;
-use alloc::{vec, vec::Vec};
 use core::array;
 use core::f64::consts::LOG2_E;
 use multiversion::multiversion;
 
-/// `each(inputs, extras)` at every position of equally long slices.
+/// Writes `each(inputs, extras)` at every position of equally long slices.
 #[multiversion(targets("x86_64+avx2+fma"))]
 pub fn zip<F: Real, const N: usize, const M: usize, G: Fn([F; N], [F; M]) -> F>(
     inputs: [&[F]; N],
     extras: [&[F]; M],
     each: G,
-) -> Vec<F> {
-    let len = inputs[0].len();
+    results: &mut [F],
+) {
+    let len = results.len();
     let inputs: [&[F]; N] = array::from_fn(|k| &inputs[k][..len]);
     let extras: [&[F]; M] = array::from_fn(|k| &extras[k][..len]);
-    let mut results = vec![F::zero(); len];
     for (i, result) in results.iter_mut().enumerate() {
         *result = each(
             array::from_fn(|k| inputs[k][i]),
             array::from_fn(|k| extras[k][i]),
         );
     }
-    results
 }
 
 #[inline]
 pub fn add<F: Real>(sums: &mut [F], terms: &[F]) {
     for (sum, &term) in sums.iter_mut().zip(terms) {
         *sum += term;
+    }
+}
+
+/// Fills `copies` with runs of `each` copies of a value, going round `values`. None of them is empty or zero.
+pub fn repeat<F: Real>(values: &[F], each: usize, copies: &mut [F]) {
+    if each == 1 {
+        for copy in copies.chunks_mut(values.len()) {
+            copy.copy_from_slice(values);
+        }
+    } else {
+        for (run, &value) in copies.chunks_mut(each).zip(values.iter().cycle()) {
+            run.fill(value);
+        }
+    }
+}
+
+/// Writes the transpose of a matrix with `columns` columns. A few rows at a time stay in the cache.
+pub fn transpose<F: Real>(matrix: &[F], columns: usize, transpose: &mut [F]) {
+    const BAND: usize = 8;
+    let rows = matrix.len() / columns;
+    for (band, values) in matrix.chunks(BAND * columns).enumerate() {
+        let height = values.len() / columns;
+        for (column, results) in transpose.chunks_mut(rows).enumerate() {
+            let results = &mut results[BAND * band..][..height];
+            for (row, result) in results.iter_mut().enumerate() {
+                *result = values[row * columns + column];
+            }
+        }
     }
 }
 
@@ -42,23 +68,27 @@ pub fn sum<F: Real>(values: &[F]) -> F {
     sum(first) + sum(second)
 }
 
-/// Sums over the middle one of three axes.
-pub fn sum_middle<F: Real>(values: &[F], sizes @ [_, along, after]: [usize; 3]) -> Vec<F> {
+/// Writes the sums over the middle one of three axes.
+pub fn sum_middle<F: Real>(values: &[F], sizes @ [_, along, after]: [usize; 3], sums: &mut [F]) {
     if after == 1 && along > 0 {
-        return values.chunks(along).map(sum).collect();
+        for (total, terms) in sums.iter_mut().zip(values.chunks(along)) {
+            *total = sum(terms);
+        }
+    } else {
+        fold_middle(values, sizes, F::zero(), |sum, term| sum + term, sums);
     }
-    fold_middle(values, sizes, F::zero(), |sum, term| sum + term)
 }
 
 pub fn fold_middle<F: Real>(
     values: &[F],
-    [before, along, after]: [usize; 3],
+    [_, along, after]: [usize; 3],
     start: F,
     fold: impl Fn(F, F) -> F,
-) -> Vec<F> {
-    let mut results = vec![start; before * after];
+    results: &mut [F],
+) {
+    results.fill(start);
     if values.is_empty() {
-        return results;
+        return;
     }
     for (results, block) in results.chunks_mut(after).zip(values.chunks(along * after)) {
         if let [result] = results {
@@ -73,7 +103,6 @@ pub fn fold_middle<F: Real>(
             }
         }
     }
-    results
 }
 
 #[inline(always)]

@@ -1,9 +1,11 @@
 //! Shapes, axes and broadcasting, without derivatives.
 
+use super::storage::is_same_shape;
 use super::{Tensor, kernels};
 use crate::Real;
-use alloc::{borrow::Cow, vec::Vec};
-use ndarray::{ArcArray, Dimension, IxDyn};
+use alloc::vec::Vec;
+use core::ops::Deref;
+use ndarray::{ArrayViewMut, Dimension, Ix2, IxDyn};
 
 /// The shape that both broadcast to, by NumPy's rules.
 pub fn broadcast(a: &[usize], b: &[usize]) -> Option<IxDyn> {
@@ -49,10 +51,39 @@ pub fn around(shape: &[usize], axis: usize) -> [usize; 3] {
     [before.iter().product(), shape[axis], after.iter().product()]
 }
 
+/// How often broadcasting from `own` to `shape` repeats each element in a row,
+/// if it otherwise only repeats the whole.
+fn run_length(own: &[usize], shape: &[usize]) -> Option<usize> {
+    let Some(first) = own.iter().position(|&size| size != 1) else {
+        return Some(shape.iter().product());
+    };
+    let end = own.iter().rposition(|&size| size != 1)? + 1;
+    let aligned = &shape[shape.len() - own.len()..];
+    is_same_shape(&own[first..end], &aligned[first..end]).then(|| aligned[end..].iter().product())
+}
+
+/// Elements in row-major order.
+pub enum Flat<'a, F> {
+    Borrowed(&'a [F]),
+    Copied(Tensor<F>),
+}
+
+impl<F> Deref for Flat<'_, F> {
+    type Target = [F];
+
+    #[inline]
+    fn deref(&self) -> &[F] {
+        match self {
+            Self::Borrowed(values) => values,
+            Self::Copied(copy) => copy.array().as_slice().expect("a copy is row-major"),
+        }
+    }
+}
+
 impl<F: Real> Tensor<F> {
     #[track_caller]
     pub(super) fn axis(&self, operation: &str, axis: isize) -> usize {
-        position(operation, axis, self.0.ndim(), self.0.shape())
+        position(operation, axis, self.array().ndim(), self.array().shape())
     }
 
     #[track_caller]
@@ -67,87 +98,103 @@ impl<F: Real> Tensor<F> {
         positions
     }
 
-    /// The elements in row-major order.
-    pub(super) fn flat(&self) -> Cow<'_, [F]> {
-        self.spread(self.0.shape())
-    }
-
-    /// The elements in row-major order, after broadcasting to `shape`.
-    pub(super) fn spread(&self, shape: &[usize]) -> Cow<'_, [F]> {
-        let len = shape.iter().product();
-        match self.0.as_slice() {
-            Some(values) if values.len() == len => Cow::Borrowed(values),
-            _ if len == 0 => Cow::Borrowed(&[]),
-            Some(&[value]) => alloc::vec![value; len].into(),
-            Some(values) if shape.ends_with(self.0.shape()) => {
-                values.repeat(len / values.len()).into()
-            }
-            _ => {
-                let mut spread = ndarray::Array::zeros(shape);
-                spread.assign(&self.0);
-                spread.into_raw_vec_and_offset().0.into()
-            }
+    #[inline]
+    pub(super) fn flat(&self) -> Flat<'_, F> {
+        match self.array().as_slice() {
+            Some(values) => Flat::Borrowed(values),
+            None => Flat::Copied(self.copied_to(self.shape())),
         }
     }
 
+    /// The elements after broadcasting to `shape`.
+    #[inline]
+    pub(super) fn spread(&self, shape: &[usize]) -> Flat<'_, F> {
+        match self.array().as_slice() {
+            Some(values) if values.len() == shape.iter().product() => Flat::Borrowed(values),
+            _ => Flat::Copied(self.copied_to(shape)),
+        }
+    }
+
+    /// A row-major copy, broadcast to `shape`.
+    fn copied_to(&self, shape: &[usize]) -> Self {
+        Self::written(shape, |copy| {
+            match (self.array().as_slice(), run_length(self.shape(), shape)) {
+                _ if copy.is_empty() => {}
+                (Some(values), Some(each)) => kernels::repeat(values, each, copy),
+                _ => {
+                    let mut copy = ArrayViewMut::from_shape(shape, copy).expect("the sizes fit");
+                    // With a fixed number of axes, ndarray is much faster.
+                    match copy.view_mut().into_dimensionality::<Ix2>() {
+                        Ok(mut matrix) => matrix.assign(self.array()),
+                        Err(_) => copy.assign(self.array()),
+                    }
+                }
+            }
+        })
+    }
+
     pub(super) fn contiguous(&self) -> Self {
-        self.expanded(self.0.shape())
+        match self.array().is_standard_layout() {
+            true => self.clone(),
+            false => self.copied_to(self.shape()),
+        }
     }
 
     pub(super) fn expanded(&self, shape: &[usize]) -> Self {
-        match self.spread(shape) {
-            Cow::Borrowed(values) if values.len() == self.0.len() => self.reshaped(shape),
-            values => Self::packed(shape, values.into_owned()),
+        match self.numel() == shape.iter().product() {
+            true => self.reshaped(shape),
+            false => self.copied_to(shape),
         }
     }
 
     pub(super) fn reshaped(&self, shape: &[usize]) -> Self {
-        if self.0.shape() == shape && self.0.is_standard_layout() {
+        if is_same_shape(self.shape(), shape) {
             return self.clone();
         }
-        let shared = self.0.clone().into_shape_with_order(shape);
-        shared.map_or_else(|_| Self::packed(shape, self.flat().into_owned()), Self)
-    }
-
-    /// A view made by one of ndarray's methods.
-    pub(super) fn viewed(&self, change: impl FnOnce(&mut ArcArray<F, IxDyn>)) -> Self {
-        let mut view = self.clone();
-        change(&mut view.0);
-        view
+        self.contiguous().viewed(|view| {
+            *view = (view.clone().into_shape_with_order(shape)).expect("the sizes fit");
+        })
     }
 
     /// The transpose of broadcasting from `shape`.
     pub(super) fn summed_to(&self, shape: &[usize]) -> Self {
-        if self.0.shape() == shape {
-            return self.clone();
-        }
-        let summed = self.reduced_to(shape, kernels::sum_middle);
-        Self::packed(shape, summed)
+        self.reduced_to(shape, shape, kernels::sum_middle)
     }
 
-    /// Applies `reduce` to each run of axes that broadcasting from `shape` would stretch.
+    /// Applies `reduce` to each run of axes that broadcasting from `kept` would stretch.
+    /// The result has the shape `result`, which differs from `kept` only by axes of size 1.
     pub(super) fn reduced_to(
         &self,
-        shape: &[usize],
-        reduce: impl Fn(&[F], [usize; 3]) -> Vec<F>,
-    ) -> Vec<F> {
-        let own = self.0.shape();
-        let added = own.len() - shape.len();
-        let (mut values, mut before, mut run) = (self.flat(), 1, 1);
-        for (axis, &size) in own.iter().enumerate() {
-            if axis < added || shape[axis - added] == 1 {
+        kept: &[usize],
+        result: &[usize],
+        reduce: impl Fn(&[F], [usize; 3], &mut [F]),
+    ) -> Self {
+        let own = self.shape();
+        let added = own.len() - kept.len();
+        let is_reduced = |axis: usize| axis < added || kept[axis - added] == 1;
+        let last = (0..own.len()).rfind(|&axis| is_reduced(axis) && own[axis] != 1);
+        let Some(last) = last else {
+            return self.reshaped(result);
+        };
+        let step = |values: &Self, sizes: [usize; 3], shape: &[usize]| {
+            Self::written(shape, |results| reduce(&values.flat(), sizes, results))
+        };
+        let (mut values, mut before, mut run) = (self.clone(), 1, 1);
+        for (axis, &size) in own[..=last].iter().enumerate() {
+            if is_reduced(axis) {
                 run *= size;
                 continue;
             }
             if run != 1 {
-                values = reduce(&values, [before, run, own[axis..].iter().product()]).into();
+                let after = own[axis..].iter().product();
+                values = step(&values, [before, run, after], &[before, after]);
             }
             (before, run) = (before * size, 1);
         }
-        if run == 1 {
-            values.into_owned()
-        } else {
-            reduce(&values, [before, run, 1])
-        }
+        step(
+            &values,
+            [before, run, own[last + 1..].iter().product()],
+            result,
+        )
     }
 }

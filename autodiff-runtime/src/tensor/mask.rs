@@ -4,15 +4,26 @@ use super::{Discrete, Elementwise, Fixed, Operand, Tensor, Whole, apply, layout,
 use crate::rules::Smooth;
 use crate::{Inert, Real};
 use alloc::vec::Vec;
-use ndarray::{ArcArray, Dimension, IxDyn};
+use core::borrow::Borrow;
+use core::ops::{BitAnd, BitOr, Not};
+use ndarray::{ArcArray, Dimension, IxDyn, Zip};
 
-/// A `bool` for each element of a tensor. It broadcasts like one, and has no gradient.
+/// A `bool` for each element of a tensor. It broadcasts like one, combines by `!`, `&` and `|`, and has no gradient.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Mask(ArcArray<bool, IxDyn>);
 
 impl Inert for Mask {}
 
 impl Mask {
+    /// A mask of `entries`, in row-major order.
+    #[track_caller]
+    pub fn new(shape: &[usize], entries: &[bool]) -> Self {
+        match ArcArray::from_shape_vec(shape, entries.to_vec()) {
+            Ok(array) => Self(array),
+            Err(_) => panic!("`new` got {} values for the shape {shape:?}", entries.len()),
+        }
+    }
+
     /// A mask of `is_set(index)`, called in row-major order.
     pub fn from_fn(shape: &[usize], mut is_set: impl FnMut(&[usize]) -> bool) -> Self {
         Self(ArcArray::from_shape_fn(shape, |index| {
@@ -26,7 +37,7 @@ impl Mask {
     }
 
     /// The entries in row-major order.
-    pub fn values(&self) -> Vec<bool> {
+    pub fn to_vec(&self) -> Vec<bool> {
         self.0.iter().copied().collect()
     }
 
@@ -37,12 +48,48 @@ impl Mask {
         b: impl Operand<F>,
         holds: impl Fn(F, F) -> bool,
     ) -> Self {
-        let indicator = apply(operation, &[a.clone(), b.into_operand()], |[a, b]| {
+        let indicator = apply(operation, [a, &b.into_operand()], |[a, b]| {
             indicator(holds(a, b))
         });
-        Self(indicator.0.mapv(|value| value == F::one()).into())
+        Self(indicator.array().mapv(|value| value == F::one()).into())
+    }
+
+    #[track_caller]
+    fn combined(&self, operation: &str, other: &Self, combine: fn(bool, bool) -> bool) -> Self {
+        let Some(shape) = layout::broadcast(self.shape(), other.shape()) else {
+            layout::mismatch(operation, self.shape(), other.shape())
+        };
+        let [a, b] = [self, other].map(|mask| mask.0.broadcast(shape.clone()).expect("it fits"));
+        Self(
+            Zip::from(a)
+                .and(b)
+                .map_collect(|&a, &b| combine(a, b))
+                .into(),
+        )
     }
 }
+
+macro_rules! logic {
+    ($($Mask:ty),*) => {$(
+        impl Not for $Mask {
+            type Output = Mask;
+            fn not(self) -> Mask { Mask(self.0.mapv(bool::not).into()) }
+        }
+
+        impl<R: Borrow<Mask>> BitAnd<R> for $Mask {
+            type Output = Mask;
+            #[track_caller]
+            fn bitand(self, other: R) -> Mask { self.combined("&", other.borrow(), bool::bitand) }
+        }
+
+        impl<R: Borrow<Mask>> BitOr<R> for $Mask {
+            type Output = Mask;
+            #[track_caller]
+            fn bitor(self, other: R) -> Mask { self.combined("|", other.borrow(), bool::bitor) }
+        }
+    )*};
+}
+logic!(Mask, &Mask);
 
 fn indicator<X: Smooth>(is_set: bool) -> X {
     X::from_value(Real::real_from_f64(u8::from(is_set).into()))
@@ -77,7 +124,7 @@ primitives! {
     ) -> Self as Whole {
         let inputs = [
             self.clone(),
-            Self(mask.0.mapv(indicator).into()),
+            mask.0.mapv(indicator).into(),
             fill.into_operand(),
         ];
         let choose = |[kept, mask, fill]: [F; 3]| if mask == F::zero() { kept } else { fill };

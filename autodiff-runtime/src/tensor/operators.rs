@@ -31,8 +31,11 @@ impl Sum {
         inputs: [Tensor<F>; 2],
         value: impl Fn([F; 2]) -> F,
     ) -> (Tensor<F>, Self) {
-        let sum = apply(operation, &inputs, value);
-        let (operands, result) = (inputs.map(|input| input.0.raw_dim()), sum.0.raw_dim());
+        let sum = apply(operation, inputs.each_ref(), value);
+        let (operands, result) = (
+            inputs.map(|input| input.array().raw_dim()),
+            sum.array().raw_dim(),
+        );
         (
             sum,
             Self {
@@ -107,7 +110,7 @@ arithmetic! {
 }
 
 fn negate<F: Real>(operand: Tensor<F>) -> (Tensor<F>, impl Rule<F>) {
-    let negated = |x: &Tensor<F>| apply("-", core::array::from_ref(x), |[x]| -x);
+    let negated = |x: &Tensor<F>| apply("-", [x], |[x]| -x);
     rule::linear(&operand, negated, move |seed, sum| sum.add(negated(seed)))
 }
 
@@ -141,7 +144,8 @@ macro_rules! siblings {
             fn reverse($left: $L, $right: $R, _: Call<'_>) -> (Tensor<F>, PullbackOf<F, ($Left, $Right), Whole, Single>) {
                 let ports = super::primitives!(@ports Single, [$left: $Left, $right: $Right,]);
                 let (result, rule) = $run;
-                (result, rule::reverse::<F, ($Left, $Right), Whole>(ports, rule))
+                let shape = result.array().raw_dim();
+                (result, rule::reverse::<F, ($Left, $Right), Whole>(ports, shape, rule))
             }
         }
 
@@ -157,9 +161,9 @@ macro_rules! siblings {
                 $left: $L, $right: $R, _: Call<'_, K>,
                 tangents: (&mut (impl Lend<Self::Left> + ?Sized), &mut (impl Lend<Self::Right> + ?Sized)),
             ) -> (Tensor<F>, Self::Tangent) {
-                let ports = super::primitives!(@ports K, [$left: $Left, $right: $Right,]);
+                let inputs = super::primitives!(@inputs K, [$left: $Left, $right: $Right,]);
                 let (result, rule) = $run;
-                (result, rule::forward::<F, ($Left, $Right), Whole, K>(ports, &rule, tangents, |_, _| ()))
+                (result, rule::forward::<F, ($Left, $Right), Whole, K>(inputs, &rule, tangents, |_, _| ()))
             }
         }
 
@@ -179,12 +183,11 @@ macro_rules! siblings {
                 $left: $L, $right: $R, _: Call<'_>,
                 tangents: (&mut (impl Lend<Self::TangentLeft> + ?Sized), &mut (impl Lend<Self::TangentRight> + ?Sized)),
             ) -> (Tensor<F>, Self::Tangent, PullbackOf<F, ($Left, $Right), Whole, Dual>) {
-                let ports = (
-                    super::primitives!(@ports Single, [$left: $Left, $right: $Right,]),
-                    super::primitives!(@ports Dual, [$left: $Left, $right: $Right,]),
-                );
+                let inputs = super::primitives!(@inputs Single, [$left: $Left, $right: $Right,]);
+                let ports = super::primitives!(@ports Dual, [$left: $Left, $right: $Right,]);
                 let (result, rule) = $run;
-                let (tangent, pullback) = rule::second::<F, ($Left, $Right), Whole>(ports, rule, tangents);
+                let shape = result.array().raw_dim();
+                let (tangent, pullback) = rule::second::<F, ($Left, $Right), Whole>(inputs, ports, shape, rule, tangents);
                 (result, tangent, pullback)
             }
         }
@@ -258,10 +261,9 @@ impl<O: Compound, F: Real, R: Operand<F>> ReverseOp<&mut Tensor<F>, R> for O {
     ) -> ((), AssignPullback<F, Single, Self::Right>) {
         let ports = (port(&()), R::Form::port(&right));
         let rule = assign::<O, F>(left, right.into_operand());
-        (
-            (),
-            in_place::<F, R::Form, _>(rule::reverse::<F, (Whole, R::Form), Whole>(ports, rule)),
-        )
+        let shape = left.array().raw_dim();
+        let pullback = rule::reverse::<F, (Whole, R::Form), Whole>(ports, shape, rule);
+        ((), in_place::<F, R::Form, _>(pullback))
     }
 }
 
@@ -282,18 +284,14 @@ impl<O: Compound, F: Real, R: Operand<F>, K: Kind> ForwardOp<&mut Tensor<F>, R, 
             &mut (impl Lend<Self::Right> + ?Sized),
         ),
     ) -> ((), NoGradient) {
-        let ports = (port(&()), R::Form::port(&right));
+        let shapes = (left.array().raw_dim(), R::Form::shape(&right));
+        let inputs = ((port(&()), R::Form::port(&right)), shapes);
         let rule = assign::<O, F>(left, right.into_operand());
         update(tangents.0, |left| {
-            (
-                rule::forward::<F, (Whole, R::Form), Whole, K>(
-                    ports,
-                    &rule,
-                    (left, tangents.1),
-                    |_, _| (),
-                ),
-                (),
-            )
+            let tangents = (left, tangents.1);
+            let tangent =
+                rule::forward::<F, (Whole, R::Form), Whole, K>(inputs, &rule, tangents, |_, _| ());
+            (tangent, ())
         });
         ((), NoGradient)
     }
@@ -320,13 +318,18 @@ impl<O: Compound, F: Real, R: Operand<F>> SecondOp<&mut Tensor<F>, R> for O {
             &mut (impl Lend<Self::TangentRight> + ?Sized),
         ),
     ) -> ((), NoGradient, AssignPullback<F, Dual, Self::Right>) {
-        let ports = (
-            (port(&()), R::Form::port(&right)),
-            (port(&()), R::Form::port(&right)),
-        );
+        let (shape, ports) = (left.array().raw_dim(), (port(&()), R::Form::port(&right)));
+        let shapes = (shape.clone(), R::Form::shape(&right));
+        let inputs = ((port(&()), R::Form::port(&right)), shapes);
         let rule = assign::<O, F>(left, right.into_operand());
         let pullback = update(tangents.0, |left| {
-            rule::second::<F, (Whole, R::Form), Whole>(ports, rule, (left, tangents.1))
+            rule::second::<F, (Whole, R::Form), Whole>(
+                inputs,
+                ports,
+                shape,
+                rule,
+                (left, tangents.1),
+            )
         });
         ((), NoGradient, in_place::<F, R::Form, _>(pullback))
     }

@@ -1,11 +1,13 @@
 //! Matrix products.
 
+use super::matrices::{
+    multiply, outer_products, plain, rows_times_plain, rows_times_transposed, transposed,
+};
 use super::rule::{Motion, Rule};
 use super::shadow::Lane;
-use super::{Tensor, Whole, layout, primitives};
+use super::{Tensor, Whole, kernels, layout, primitives};
 use crate::Real;
-use alloc::{boxed::Box, vec, vec::Vec};
-use ndarray::{ArrayView2, ArrayViewD, ArrayViewMut2, Axis, Dimension, linalg::general_mat_mul};
+use ndarray::{Axis, Dimension};
 
 primitives! {
     /// The product of the matrices in the last two axes; the axes before them broadcast.
@@ -13,81 +15,32 @@ primitives! {
     pub fn matmul(&self as Whole, other: &Self as Whole) -> Self as Whole {
         Product::run(self, other)
     }
-}
 
-/// The batch axes, the rows and the columns.
-fn split(shape: &[usize]) -> (&[usize], usize, usize) {
-    let (batch, &[rows, columns]) = shape.split_last_chunk().expect("a matrix has two axes");
-    (batch, rows, columns)
-}
-
-fn transposed<F: Real>(matrices: &Tensor<F>) -> Tensor<F> {
-    matrices.viewed(|view| view.swap_axes(view.ndim() - 2, view.ndim() - 1))
-}
-
-/// All the rows of a batch as one matrix.
-fn rows<F: Real>(matrices: &Tensor<F>) -> Tensor<F> {
-    match split(matrices.shape()) {
-        ([], ..) => matrices.clone(),
-        (batch, rows, columns) => {
-            matrices.reshaped(&[batch.iter().product::<usize>() * rows, columns])
-        }
+    /// From `[.., inputs]` to `[.., outputs]`: the product with the transpose of a `weight` of shape
+    /// `[outputs, inputs]`, plus a `bias` of shape `[outputs]`.
+    pub fn linear(&self as Whole, weight: &Self as Whole, bias: &Self as Whole) -> Self as Whole {
+        Affine::run(self, weight, bias)
     }
 }
 
-/// The matrix at the broadcast position `index` of a batch.
-fn matrix_at<'a, F>(mut view: ArrayViewD<'a, F>, index: &[usize]) -> ArrayView2<'a, F> {
-    for &position in &index[index.len() + 2 - view.ndim()..] {
-        let last = view.len_of(Axis(0)) - 1;
-        view.index_axis_inplace(Axis(0), position.min(last));
-    }
-    view.into_dimensionality().expect("two axes are left")
+/// The two factors, with two or more axes each.
+struct Product<F> {
+    factors: [Tensor<F>; 2],
+    /// Whether the caller gave a vector, which is a row on the left and a column on the right here.
+    is_vector: [bool; 2],
 }
-
-/// The product of factors that fit and have two or more axes.
-pub fn multiply<F: Real>(a: &Tensor<F>, b: &Tensor<F>) -> Tensor<F> {
-    let ((a_batch, m, _), (b_batch, _, n)) = (split(a.shape()), split(b.shape()));
-    let batch = layout::broadcast(a_batch, b_batch).expect("the batches broadcast");
-    let mut values = vec![F::zero(); batch.size() * m * n];
-    let write = |a: ArrayView2<F>, b: ArrayView2<F>, values: &mut [F]| {
-        let mut product = ArrayViewMut2::from_shape((a.nrows(), n), values).expect("the sizes fit");
-        general_mat_mul(F::one(), &a, &b, F::zero(), &mut product);
-    };
-    if b_batch.is_empty() {
-        write(
-            matrix_at(rows(a).0.view(), &[]),
-            matrix_at(b.0.view(), &[]),
-            &mut values,
-        );
-    } else if !values.is_empty() {
-        for (index, values) in ndarray::indices(batch.clone())
-            .into_iter()
-            .zip(values.chunks_mut(m * n))
-        {
-            write(
-                matrix_at(a.0.view(), index.slice()),
-                matrix_at(b.0.view(), index.slice()),
-                values,
-            );
-        }
-    }
-    match batch.slice() {
-        [] => Tensor::packed(&[m, n], values),
-        batch => Tensor::packed(&[batch, &[m, n]].concat(), values),
-    }
-}
-
-/// The two factors, as the caller gave them.
-struct Product<F>([Tensor<F>; 2]);
 
 impl<F: Real> Product<F> {
     #[track_caller]
     fn run(a: &Tensor<F>, b: &Tensor<F>) -> (Tensor<F>, Self) {
-        let product = Self([a.clone(), b.clone()]);
+        let product = Self {
+            factors: [lifted(a, 0), lifted(b, 1)],
+            is_vector: [a.ndim() == 1, b.ndim() == 1],
+        };
         let fits = a.ndim() > 0 && b.ndim() > 0 && {
-            let [a, b] = product.matrices();
-            let ((a_batch, _, columns), (b_batch, rows, _)) = (split(a.shape()), split(b.shape()));
-            columns == rows && layout::broadcast(a_batch, b_batch).is_some()
+            let [(a_batch, _, columns), (b_batch, rows, _)] =
+                [0, 1].map(|side| plain(&product.factors[side]).split());
+            columns == rows && (b_batch.is_empty() || layout::broadcast(a_batch, b_batch).is_some())
         };
         if !fits {
             layout::mismatch("matmul", a.shape(), b.shape());
@@ -95,39 +48,38 @@ impl<F: Real> Product<F> {
         (product.value(), product)
     }
 
-    fn matrices(&self) -> [Tensor<F>; 2] {
-        let lifted = |side: usize| match &self.0[side] {
-            vector if vector.ndim() == 1 => {
-                vector.viewed(|view| view.insert_axis_inplace(Axis(side)))
-            }
-            matrices => matrices.clone(),
-        };
-        [lifted(0), lifted(1)]
-    }
-
-    /// The axes of the product of [`Self::matrices`] that stand in for vectors, in ascending order.
-    fn lifted_axes(&self) -> Vec<usize> {
-        let ndim = self.0[0].ndim().max(self.0[1].ndim()).max(2);
-        (0..2)
-            .filter(|&side| self.0[side].ndim() == 1)
-            .map(|side| ndim - 2 + side)
-            .collect()
+    /// The axes of the product of the factors that stand in for vectors, in ascending order.
+    fn lifted_axes(&self) -> impl DoubleEndedIterator<Item = Axis> {
+        let batch_axes = self.factors[0].ndim().max(self.factors[1].ndim()) - 2;
+        let sides = (0..2).filter(|&side| self.is_vector[side]);
+        sides.map(move |side| Axis(batch_axes + side))
     }
 
     fn value(&self) -> Tensor<F> {
-        let [a, b] = self.matrices();
-        let mut product = multiply(&a, &b);
-        for axis in self.lifted_axes().into_iter().rev() {
-            product.0.index_axis_inplace(Axis(axis), 0);
-        }
-        product
+        let product = multiply(plain(&self.factors[0]), plain(&self.factors[1]));
+        self.lifted_axes().rev().fold(product, without)
     }
 
     fn with(&self, input: usize, factor: &Tensor<F>) -> Self {
-        let mut factors = self.0.clone();
-        factors[input] = factor.clone();
-        Self(factors)
+        let mut factors = self.factors.clone();
+        factors[input] = lifted(factor, input);
+        Self { factors, ..*self }
     }
+}
+
+fn lifted<F: Real>(factor: &Tensor<F>, side: usize) -> Tensor<F> {
+    match factor.ndim() {
+        1 => with(factor.clone(), Axis(side)),
+        _ => factor.clone(),
+    }
+}
+
+fn with<F: Real>(tensor: Tensor<F>, axis: Axis) -> Tensor<F> {
+    tensor.viewed(|view| view.insert_axis_inplace(axis))
+}
+
+fn without<F: Real>(tensor: Tensor<F>, axis: Axis) -> Tensor<F> {
+    tensor.viewed(|view| view.index_axis_inplace(axis, 0))
 }
 
 impl<F: Real> Rule<F> for Product<F> {
@@ -136,31 +88,91 @@ impl<F: Real> Rule<F> for Product<F> {
     }
 
     fn pull(&self, input: usize, seed: &Tensor<F>, sum: &mut Lane<F>) {
-        let ([a, b], mut seed) = (self.matrices(), seed.clone());
-        for axis in self.lifted_axes() {
-            seed.0.insert_axis_inplace(Axis(axis));
-        }
-        let mut adjoint = match (input, b.ndim()) {
-            (0, 2) if self.0[0].ndim() > 1 => {
-                return sum.merge(Lane::Deferred(Box::new([seed, transposed(&b)])));
+        let ([a, b], seed) = (&self.factors, self.lifted_axes().fold(seed.clone(), with));
+        let adjoint = match (input, b.ndim()) {
+            (0, 2) if !self.is_vector[0] => {
+                return sum.merge(Lane::Deferred(rows_times_transposed, seed, b.clone()));
             }
-            (0, _) => multiply(&seed, &transposed(&b)).summed_to(a.shape()),
+            (0, _) => multiply(plain(&seed), transposed(b)).summed_to(a.shape()),
             // The adjoint of a transposed weight is laid out like the weight.
-            (_, 2) if !b.0.is_standard_layout() => {
-                transposed(&multiply(&transposed(&rows(&seed)), &rows(&a)))
+            (_, 2) if b.array().strides()[0] == 1 => {
+                outer_products(&seed, a).viewed(|view| view.swap_axes(0, 1))
             }
-            (_, 2) => multiply(&transposed(&rows(&a)), &rows(&seed)),
-            _ => multiply(&transposed(&a), &seed).summed_to(b.shape()),
+            (_, 2) => outer_products(a, &seed),
+            _ => multiply(transposed(a), plain(&seed)).summed_to(b.shape()),
         };
-        if self.0[input].ndim() == 1 {
-            adjoint.0.index_axis_inplace(Axis(input), 0);
-        }
-        sum.add(adjoint);
+        sum.add(match self.is_vector[input] {
+            true => without(adjoint, Axis(input)),
+            false => adjoint,
+        });
     }
 
     fn bend(&self, input: usize, seed: &Tensor<F>, motion: &Motion<F>, sum: &mut Lane<F>) {
         if let Some(tangent) = motion.input(1 - input) {
             self.with(1 - input, tangent).pull(input, seed, sum);
+        }
+    }
+}
+
+/// The positions of the first inputs of `linear`.
+const X: usize = 0;
+const WEIGHT: usize = 1;
+
+/// What the derivatives of `linear` depend on.
+struct Affine<F> {
+    x: Tensor<F>,
+    weight: Tensor<F>,
+}
+
+impl<F: Real> Affine<F> {
+    #[track_caller]
+    fn run(x: &Tensor<F>, weight: &Tensor<F>, bias: &Tensor<F>) -> (Tensor<F>, Self) {
+        let outputs = match (x.shape(), weight.shape()) {
+            ([.., given], &[outputs, inputs]) if *given == inputs => outputs,
+            (x, weight) => layout::mismatch("linear", x, weight),
+        };
+        if bias.shape() != [outputs] {
+            layout::mismatch("linear", weight.shape(), bias.shape());
+        }
+        let (mut result, bias): (_, &[F]) = (rows_times_transposed(x, weight), &bias.flat());
+        for row in result.values_mut().chunks_mut(outputs.max(1)) {
+            kernels::add(row, bias);
+        }
+        let (x, weight) = (x.clone(), weight.clone());
+        (result, Self { x, weight })
+    }
+}
+
+impl<F: Real> Rule<F> for Affine<F> {
+    fn push(&self, input: usize, tangent: &Tensor<F>, sum: &mut Lane<F>) {
+        sum.add(match input {
+            X => rows_times_transposed(tangent, &self.weight),
+            WEIGHT => rows_times_transposed(&self.x, tangent),
+            _ => {
+                let mut shape = self.x.array().raw_dim();
+                shape[self.x.ndim() - 1] = tangent.numel();
+                tangent.expanded(shape.slice())
+            }
+        });
+    }
+
+    fn pull(&self, input: usize, seed: &Tensor<F>, sum: &mut Lane<F>) {
+        match input {
+            X => sum.merge(Lane::Deferred(
+                rows_times_plain,
+                seed.clone(),
+                self.weight.clone(),
+            )),
+            WEIGHT => sum.add(outer_products(seed, &self.x)),
+            _ => sum.add(seed.summed_to(&self.weight.shape()[..1])),
+        }
+    }
+
+    fn bend(&self, input: usize, seed: &Tensor<F>, motion: &Motion<F>, sum: &mut Lane<F>) {
+        match (input, motion.input(X), motion.input(WEIGHT)) {
+            (X, _, Some(weight)) => sum.add(rows_times_plain(seed, weight)),
+            (WEIGHT, Some(x), _) => sum.add(outer_products(seed, x)),
+            _ => {}
         }
     }
 }

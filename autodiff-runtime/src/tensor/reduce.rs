@@ -29,12 +29,12 @@ primitives! {
 
     /// The maxima over `axes`, which the result lacks. Ties share the derivative equally.
     pub fn max_over(&self as Whole, axes: &[isize] as Fixed) -> Self as Whole {
-        Reduction::new("max_over", self, axes).extreme(self, F::neg_infinity(), |a, b| a > b)
+        Reduction::new("max_over", self, axes).extreme("max_over", self, F::neg_infinity(), |a, b| a > b)
     }
 
     /// The minima over `axes`, which the result lacks. Ties share the derivative equally.
     pub fn min_over(&self as Whole, axes: &[isize] as Fixed) -> Self as Whole {
-        Reduction::new("min_over", self, axes).extreme(self, F::infinity(), |a, b| a < b)
+        Reduction::new("min_over", self, axes).extreme("min_over", self, F::infinity(), |a, b| a < b)
     }
 
     /// The position along `axis` of each first maximum, in row-major order of the other axes.
@@ -45,7 +45,7 @@ primitives! {
             "`argmax` got an empty axis of the shape {:?}",
             self.shape()
         );
-        let values = self.flat();
+        let values: &[F] = &self.flat();
         let best = |lane: usize| {
             let value = |index| values[(lane / after * along + index) * after + lane % after];
             let beats = |new: F, old: F| new > old || new.is_nan() && !old.is_nan();
@@ -88,7 +88,7 @@ primitives! {
             Reduction::new(operation, self, &[axis])
                 .extremes(self, F::neg_infinity(), |a, b| a > b);
         (
-            apply(operation, &[peaks], |[peak]| {
+            apply(operation, [&peaks], |[peak]| {
                 if peak.is_finite() { peak } else { F::zero() }
             }),
             (),
@@ -98,7 +98,7 @@ primitives! {
 
 impl<F: Real> Tensor<F> {
     fn total(&self, divisor: F) -> (F, impl Rule<F> + use<F>) {
-        let (shape, total) = (self.0.raw_dim(), move |x: &Self| {
+        let (shape, total) = (self.array().raw_dim(), move |x: &Self| {
             kernels::sum(&x.flat()) / divisor
         });
         let rule = Linear::new(
@@ -122,7 +122,7 @@ struct Reduction {
 impl Reduction {
     #[track_caller]
     fn new<F: Real>(operation: &str, x: &Tensor<F>, axes: &[isize]) -> Self {
-        let (axes, input) = (x.distinct_axes(operation, axes), x.0.raw_dim());
+        let (axes, input) = (x.distinct_axes(operation, axes), x.array().raw_dim());
         let mut kept = input.clone();
         axes.iter().for_each(|&axis| kept[axis] = 1);
         let result: Vec<_> = (0..x.ndim())
@@ -146,10 +146,7 @@ impl Reduction {
     }
 
     fn collapse<F: Real>(&self, x: &Tensor<F>) -> Tensor<F> {
-        Tensor::packed(
-            self.result.slice(),
-            x.reduced_to(self.kept.slice(), kernels::sum_middle),
-        )
+        x.reduced_to(self.kept.slice(), self.result.slice(), kernels::sum_middle)
     }
 
     fn sum<F: Real>(self, x: &Tensor<F>, is_mean: bool) -> (Tensor<F>, impl Rule<F> + use<F>) {
@@ -178,28 +175,29 @@ impl Reduction {
                 old
             }
         };
-        let values = x.reduced_to(self.kept.slice(), |values, sizes| {
-            kernels::fold_middle(values, sizes, worst, better)
-        });
-        Tensor::packed(self.kept.slice(), values)
+        let kept = self.kept.slice();
+        x.reduced_to(kept, kept, |values, sizes, results| {
+            kernels::fold_middle(values, sizes, worst, better, results);
+        })
     }
 
     #[track_caller]
-    fn extreme<F: Real>(
+    fn extreme<F: Real, B: Fn(F, F) -> bool + 'static>(
         self,
+        operation: &str,
         x: &Tensor<F>,
         worst: F,
-        beats: fn(F, F) -> bool,
-    ) -> (Tensor<F>, impl Rule<F> + use<F>) {
+        beats: B,
+    ) -> (Tensor<F>, impl Rule<F> + use<F, B>) {
         assert!(
             self.count > 0,
-            "there is no extreme over an empty axis of the shape {:?}",
+            "`{operation}` got an empty axis of the shape {:?}",
             x.shape()
         );
         let operands = [x.clone(), self.extremes(x, worst, beats)];
         let (result, shapes) = (operands[1].reshaped(self.result.slice()), self.clone());
         let shared = move |factor: Tensor<F>| {
-            let wins = apply("extreme", &operands, |[x, best]| {
+            let wins = apply("extreme", operands.each_ref(), |[x, best]| {
                 if (x == best) | x.is_nan() {
                     F::one()
                 } else {
@@ -207,7 +205,7 @@ impl Reduction {
                 }
             });
             let shares = &wins / wins.summed_to(operands[1].shape());
-            apply("extreme", &[factor, shares], |[factor, share]| {
+            apply("extreme", [&factor, &shares], |[factor, share]| {
                 chain(factor, share)
             })
         };

@@ -81,19 +81,20 @@ pub type PullbackOf<F, A, O, K> = Pullback<PortsOf<F, A, K>, SeedOf<F, O, K>, Sw
 
 pub fn reverse<F: Real, A: Forms<F>, O: Outcome<F>>(
     ports: A::Ports<Single>,
+    result_shape: O::Shape,
     rule: impl Rule<F>,
 ) -> PullbackOf<F, A, O, Single> {
     Pullback::new(ports, move |mut seed, mut targets, call: Call<'_>| {
-        if let Some(seed) = O::get::<Single>(&mut seed, 0) {
+        if let Some(seed) = O::get::<Single>(&mut seed, 0, &result_shape) {
             let pull = |input, sum: &mut Lane<F>| rule.pull(input, &seed, sum);
-            A::visit::<Single>(&mut targets, 0, |position| call.wants(position), pull);
+            A::visit::<Single>(&mut targets, 0, None, |position| call.wants(position), pull);
         }
     })
     .erased()
 }
 
 pub fn forward<F: Real, A: Forms<F>, O: Outcome<F>, K: Kind>(
-    ports: A::Ports<K>,
+    (ports, shapes): (A::Ports<K>, A::Shapes),
     rule: &impl Rule<F>,
     tangents: impl Lenders<A::Ports<K>>,
     mut observe: impl FnMut(usize, &Tensor<F>),
@@ -105,6 +106,7 @@ pub fn forward<F: Real, A: Forms<F>, O: Outcome<F>, K: Kind>(
             A::visit::<K>(
                 &mut targets,
                 lane,
+                Some(&shapes),
                 |_| true,
                 |input, tangent| {
                     if let Some(tangent) = tangent.get() {
@@ -122,28 +124,30 @@ pub fn forward<F: Real, A: Forms<F>, O: Outcome<F>, K: Kind>(
 }
 
 pub fn second<F: Real, A: Forms<F>, O: Outcome<F>>(
-    ports: (A::Ports<Single>, A::Ports<Dual>),
+    inputs: (A::Ports<Single>, A::Shapes),
+    ports: A::Ports<Dual>,
+    result_shape: O::Shape,
     rule: impl Rule<F>,
     tangents: impl Lenders<A::Ports<Single>>,
 ) -> (O::Shadow<Single>, PullbackOf<F, A, O, Dual>) {
-    let mut inputs = Vec::new();
-    let observe = |input, tangent: &Tensor<F>| inputs.push((input, tangent.clone()));
-    let mut tangent = forward::<F, A, O, Single>(ports.0, &rule, tangents, observe);
+    let mut moving = Vec::new();
+    let observe = |input, tangent: &Tensor<F>| moving.push((input, tangent.clone()));
+    let mut tangent = forward::<F, A, O, Single>(inputs, &rule, tangents, observe);
     let motion = Motion {
-        inputs,
-        result: O::get::<Single>(&mut tangent, 0),
+        inputs: moving,
+        result: O::get::<Single>(&mut tangent, 0, &result_shape),
     };
-    let pullback = Pullback::new(ports.1, move |mut seed, mut targets, call: Call<'_>| {
+    let pullback = Pullback::new(ports, move |mut seed, mut targets, call: Call<'_>| {
         let is_wanted = |position| call.wants(position);
         for lane in 0..Dual::LANES {
-            let Some(seed) = O::get::<Dual>(&mut seed, lane) else {
+            let Some(seed) = O::get::<Dual>(&mut seed, lane, &result_shape) else {
                 continue;
             };
-            A::visit::<Dual>(&mut targets, lane, is_wanted, |input, sum| {
+            A::visit::<Dual>(&mut targets, lane, None, is_wanted, |input, sum| {
                 rule.pull(input, &seed, sum)
             });
             if lane == 0 && !motion.inputs.is_empty() {
-                A::visit::<Dual>(&mut targets, 1, is_wanted, |input, sum| {
+                A::visit::<Dual>(&mut targets, 1, None, is_wanted, |input, sum| {
                     rule.bend(input, &seed, &motion, sum)
                 });
             }
@@ -170,6 +174,13 @@ macro_rules! primitives {
     (@ports $K:ty, [$($argument:ident: $Form:ty,)*]) => {
         ($(<$Form as $crate::tensor::FormOf<F, _>>::port::<$K>(&$argument),)*)
     };
+    (@inputs $K:ty, [$($argument:ident: $Form:ty,)*]) => {(
+        $crate::tensor::primitives!(@ports $K, [$($argument: $Form,)*]),
+        ($(<$Form as $crate::tensor::FormOf<F, _>>::shape(&$argument),)*),
+    )};
+    (@shape $result:ident: $Outcome:ty) => {
+        <$Outcome as $crate::tensor::OutcomeOf<F, _>>::shape(&$result)
+    };
     (
         @define [$($attribute:tt)*] $vis:vis $name:ident [$($generics:tt)*] [$($parameters:tt)*] $forms:tt $Forms:ty,
         $Output:ty, $Outcome:ty, $body:block
@@ -193,7 +204,8 @@ macro_rules! primitives {
             ) -> ($Output, PullbackOf<F, $Forms, $Outcome, $crate::Single>) {
                 let ports = primitives!(@ports $crate::Single, $forms);
                 let (result, rule) = $body;
-                (result, rule::reverse::<F, $Forms, $Outcome>(ports, rule))
+                let shape = primitives!(@shape result: $Outcome);
+                (result, rule::reverse::<F, $Forms, $Outcome>(ports, shape, rule))
             }
 
             #[doc(hidden)]
@@ -201,9 +213,9 @@ macro_rules! primitives {
             $vis fn [<__forward_ $name>]<$($generics)* K: $crate::Kind>(
                 $($parameters)* _: $crate::Call<'_, K>, tangents: impl $crate::Lenders<PortsOf<F, $Forms, K>>,
             ) -> ($Output, SeedOf<F, $Outcome, K>) {
-                let ports = primitives!(@ports K, $forms);
+                let inputs = primitives!(@inputs K, $forms);
                 let (result, rule) = $body;
-                (result, rule::forward::<F, $Forms, $Outcome, K>(ports, &rule, tangents, |_, _| ()))
+                (result, rule::forward::<F, $Forms, $Outcome, K>(inputs, &rule, tangents, |_, _| ()))
             }
 
             #[doc(hidden)]
@@ -211,9 +223,10 @@ macro_rules! primitives {
             $vis fn [<__second_ $name>]<$($generics)*>(
                 $($parameters)* _: $crate::Call<'_>, tangents: impl $crate::Lenders<PortsOf<F, $Forms, $crate::Single>>,
             ) -> ($Output, SeedOf<F, $Outcome, $crate::Single>, PullbackOf<F, $Forms, $Outcome, $crate::Dual>) {
-                let ports = (primitives!(@ports $crate::Single, $forms), primitives!(@ports $crate::Dual, $forms));
+                let (inputs, ports) = (primitives!(@inputs $crate::Single, $forms), primitives!(@ports $crate::Dual, $forms));
                 let (result, rule) = $body;
-                let (tangent, pullback) = rule::second::<F, $Forms, $Outcome>(ports, rule, tangents);
+                let shape = primitives!(@shape result: $Outcome);
+                let (tangent, pullback) = rule::second::<F, $Forms, $Outcome>(inputs, ports, shape, rule, tangents);
                 (result, tangent, pullback)
             }
         }}

@@ -1,9 +1,11 @@
 //! The shadow of a tensor: one tensor of derivatives for each lane, made only when needed.
 
-use super::{Tensor, kernels, product};
-use crate::{Kind, Pair, Real, Shadow, Tracked, chain};
-use alloc::{boxed::Box, vec::Vec};
-use core::{marker::PhantomData, mem};
+use super::{Tensor, kernels};
+use crate::{Kind, Number, Pair, Real, Seq, Shadow, Tracked, chain};
+use alloc::vec::Vec;
+use core::{any::Any, iter, mem};
+
+type Multiply<F> = fn(&Tensor<F>, &Tensor<F>) -> Tensor<F>;
 
 /// A tangent or an adjoint, in the shape of its value.
 #[derive(Clone, Default)]
@@ -11,15 +13,16 @@ pub enum Lane<F> {
     #[default]
     Zero,
     Dense(Tensor<F>),
-    /// A matrix product that is computed when read. The adjoint of a network's input never is.
-    Deferred(Box<[Tensor<F>; 2]>),
+    /// A product of the two that is computed when read. The adjoint of a network's input never is.
+    Deferred(Multiply<F>, Tensor<F>, Tensor<F>),
 }
 
 impl<F: Real> Lane<F> {
     /// `None` for zero.
+    #[inline]
     pub fn get(&mut self) -> Option<&mut Tensor<F>> {
-        if let Self::Deferred(factors) = self {
-            *self = Self::Dense(product::multiply(&factors[0], &factors[1]));
+        if let Self::Deferred(multiply, a, b) = self {
+            *self = Self::Dense(multiply(a, b));
         }
         match self {
             Self::Dense(tensor) => Some(tensor),
@@ -27,6 +30,17 @@ impl<F: Real> Lane<F> {
         }
     }
 
+    /// Leaves zero.
+    #[inline]
+    pub fn take(&mut self) -> Option<Tensor<F>> {
+        self.get()?;
+        match mem::take(self) {
+            Self::Dense(tensor) => Some(tensor),
+            _ => None,
+        }
+    }
+
+    #[inline]
     pub fn add(&mut self, term: Tensor<F>) {
         match self.get() {
             Some(sum) => sum.add_in_place(&term),
@@ -34,11 +48,12 @@ impl<F: Real> Lane<F> {
         }
     }
 
+    #[inline]
     pub fn merge(&mut self, mut other: Self) {
         if let Self::Zero = self {
             *self = other;
-        } else if let (Some(sum), Some(term)) = (self.get(), other.get()) {
-            sum.add_in_place(term);
+        } else if let Some(term) = other.take() {
+            self.add(term);
         }
     }
 
@@ -54,75 +69,131 @@ impl<F: Real> Lane<F> {
 impl<F: Real> Tensor<F> {
     pub(super) fn add_in_place(&mut self, term: &Self) {
         debug_assert_eq!(self.shape(), term.shape());
-        kernels::add(self.values_mut(), &term.flat());
+        if self.is_known_zero() {
+            *self = term.contiguous();
+        } else {
+            kernels::add(self.values_mut(), &term.flat());
+        }
     }
 }
 
-pub struct TensorShadow<F, K> {
+/// The sum of its lanes and its elements. Whoever reads it first moves everything to the side that it reads.
+pub struct TensorShadow<F: Real, K: Kind> {
     first: Lane<F>,
     /// Empty until a later lane is touched.
     rest: Vec<Lane<F>>,
-    kind: PhantomData<fn() -> K>,
+    /// In row-major order, for code that goes float by float and knows no shape.
+    elements: Seq<K::Of<F>>,
 }
 
 impl<F: Real, K: Kind> TensorShadow<F, K> {
+    /// One lane, for adding to.
     #[inline]
-    pub(super) fn lane(&mut self, lane: usize) -> &mut Lane<F> {
+    pub(super) fn sum(&mut self, lane: usize) -> &mut Lane<F> {
         if lane == 0 {
             return &mut self.first;
         }
         self.rest.resize_with(K::LANES - 1, Lane::default);
         &mut self.rest[lane - 1]
     }
-}
 
-impl<F: Real, K> Clone for TensorShadow<F, K> {
-    fn clone(&self) -> Self {
+    /// One lane of the shadow of a tensor of `shape`, for reading.
+    #[inline]
+    pub(super) fn lane(&mut self, lane: usize, shape: &[usize]) -> &mut Lane<F> {
+        if !self.elements.stored().is_empty() {
+            self.move_to_lanes(shape);
+        }
+        self.sum(lane)
+    }
+
+    #[inline]
+    pub(super) fn elements(&mut self) -> &mut Seq<K::Of<F>> {
+        if !matches!(self.first, Lane::Zero) || !self.rest.is_empty() {
+            self.move_to_elements();
+        }
+        &mut self.elements
+    }
+
+    #[inline]
+    pub(super) fn from_elements(elements: Seq<K::Of<F>>) -> Self {
         Self {
-            first: self.first.clone(),
-            rest: self.rest.clone(),
-            kind: PhantomData,
+            first: Lane::Zero,
+            rest: Vec::new(),
+            elements,
+        }
+    }
+
+    #[cold]
+    fn move_to_lanes(&mut self, shape: &[usize]) {
+        let mut elements = mem::take(&mut self.elements);
+        for lane in 0..K::LANES {
+            let sums = self.sum(lane).dense(shape).values_mut();
+            for (sum, number) in sums.iter_mut().zip(elements.stored()) {
+                *sum += number.lane(lane);
+            }
+        }
+    }
+
+    #[cold]
+    fn move_to_elements(&mut self) {
+        let lanes = iter::once(mem::take(&mut self.first)).chain(mem::take(&mut self.rest));
+        for (lane, mut terms) in lanes.enumerate() {
+            let Some(terms) = terms.take() else { continue };
+            let numbers = self.elements.grown(terms.numel());
+            for (number, &term) in numbers.iter_mut().zip(&*terms.flat()) {
+                *number.lane_mut(lane) += term;
+            }
         }
     }
 }
 
-impl<F, K> Tracked for TensorShadow<F, K> {}
+impl<F: Real, K: Kind> Clone for TensorShadow<F, K> {
+    fn clone(&self) -> Self {
+        Self {
+            first: self.first.clone(),
+            rest: self.rest.clone(),
+            elements: self.elements.clone(),
+        }
+    }
+}
+
+impl<F: Real, K: Kind> Tracked for TensorShadow<F, K> {}
 
 impl<F: Real, K: Kind> Shadow for TensorShadow<F, K> {
     const INERT: bool = false;
 
     #[inline]
     fn zero() -> Self {
-        Self {
-            first: Lane::Zero,
-            rest: Vec::new(),
-            kind: PhantomData,
-        }
+        Self::from_elements(Seq::zero())
     }
 
     fn accumulate(&mut self, mut other: Self) {
         for lane in 0..K::LANES {
-            self.lane(lane).merge(mem::take(other.lane(lane)));
+            self.sum(lane).merge(mem::take(other.sum(lane)));
+        }
+        if !other.elements.stored().is_empty() {
+            self.elements.accumulate(other.elements);
         }
     }
 
     fn scale(&mut self, by: Pair<f64>) {
         let scaled = |lane: &mut Lane<F>, by: f64| {
-            let Some(tensor) = lane.get() else {
-                return Lane::Zero;
-            };
-            let values = tensor.flat();
-            let values = values
-                .iter()
-                .map(|&value| chain(value, F::real_from_f64(by)));
-            Lane::Dense(Tensor::packed(tensor.shape(), values.collect()))
+            let by = F::real_from_f64(by);
+            let scaled = |tensor: &mut _| super::apply("*", [tensor], |[value]| chain(value, by));
+            lane.get().map(scaled).map_or(Lane::Zero, Lane::Dense)
         };
-        let from_tangent = (K::LANES == 2).then(|| scaled(self.lane(0), by.tangent));
+        let from_tangent = (K::LANES == 2).then(|| scaled(self.sum(0), by.tangent));
         for lane in 0..K::LANES {
-            *self.lane(lane) = scaled(self.lane(lane), by.value);
+            *self.sum(lane) = scaled(self.sum(lane), by.value);
         }
         if let Some(term) = from_tangent {
-            self.lane(1).merge(term);
+            self.sum(1).merge(term);
         }
+        self.elements.scale(by);
+    }
+
+    fn swap_with_seq(&mut self, other: &mut dyn Any) -> bool {
+        let swap = |other| mem::swap(self.elements(), other);
+        other.downcast_mut().map(swap).is_some()
     }
 }

@@ -4,12 +4,35 @@ use super::rule::{Linear, Rule, linear};
 use super::{Discrete, Fixed, Floats, Scalar, Tensor, Whole, kernels, layout, primitives};
 use crate::{NoGradient, Real, Seq};
 use alloc::vec::Vec;
-use ndarray::{Axis, Dimension};
+use ndarray::{Axis, Dimension, IxDyn};
 
 primitives! {
     /// A tensor of `values`, in row-major order.
     pub fn new(shape: &[usize] as Fixed, values: &[F] as Floats) -> Self as Whole {
-        Self::packed(&[values.len()], values.to_vec()).reshape_rule("new", shape)
+        let (len, dimensions) = (values.len(), IxDyn(shape));
+        let fits = dimensions.size_checked() == Some(len);
+        assert!(fits, "`new` got {len} values for the shape {shape:?}");
+        let rule = Linear::new(
+            move |x: &Self| x.reshaped(dimensions.slice()),
+            move |seed, sum| sum.add(seed.reshaped(&[len])),
+        );
+        (Self::written(shape, |own| own.copy_from_slice(values)), rule)
+    }
+
+    /// A tensor whose elements are all `value`.
+    pub fn full(shape: &[usize] as Fixed, value: F as Scalar) -> Self as Whole {
+        let dimensions = IxDyn(shape);
+        let rule = Linear::new(
+            move |x: &Self| x.expanded(dimensions.slice()),
+            |seed, sum| sum.add(seed.summed_to(&[])),
+        );
+        (Self::written(shape, |own| own.fill(value)), rule)
+    }
+
+    /// A tensor with no axes, and one element.
+    pub fn scalar(value: F as Scalar) -> Self as Whole {
+        let rule = Linear::new(Self::clone, |seed, sum| sum.add(seed.clone()));
+        (Self::written(&[], |own| own[0] = value), rule)
     }
 
     /// A tensor of zeros.
@@ -23,12 +46,12 @@ primitives! {
     }
 
     /// The elements in row-major order.
-    pub fn values(&self as Whole) -> Vec<F> as Floats {
-        let shape = self.0.raw_dim();
+    pub fn to_vec(&self as Whole) -> Vec<F> as Floats {
+        let shape = self.array().raw_dim();
         let rule = Linear::new(Self::clone, move |seed, sum| {
             kernels::add(sum.dense(shape.slice()).values_mut(), &seed.flat())
         });
-        (self.flat().into_owned(), rule)
+        (self.flat().to_vec(), rule)
     }
 
     /// The only element.
@@ -39,7 +62,7 @@ primitives! {
 
     /// The size of each axis.
     pub fn shape(&self as Fixed) -> &[usize] as Discrete<Seq<NoGradient>> {
-        (self.0.shape(), ())
+        (self.array().shape(), ())
     }
 
     /// The size of one axis.
@@ -49,12 +72,12 @@ primitives! {
 
     /// The number of axes.
     pub fn ndim(&self as Fixed) -> usize as Discrete {
-        (self.0.ndim(), ())
+        (self.array().ndim(), ())
     }
 
     /// The number of elements.
     pub fn numel(&self as Fixed) -> usize as Discrete {
-        (self.0.len(), ())
+        (self.array().len(), ())
     }
 
     /// The same elements, in row-major order, in another shape.
@@ -67,14 +90,15 @@ primitives! {
         let axis = layout::position("unsqueeze", axis, self.ndim() + 1, self.shape());
         self.reshape_rule(
             "unsqueeze",
-            self.0.raw_dim().insert_axis(Axis(axis)).slice(),
+            self.array().raw_dim().insert_axis(Axis(axis)).slice(),
         )
     }
 
     /// Removes `axis`, which must have size 1.
     pub fn squeeze(&self as Whole, axis: isize as Fixed) -> Self as Whole {
-        let mut shape = self.shape().to_vec();
-        shape.remove(self.axis("squeeze", axis));
+        let (mut shape, axis) = (self.shape().to_vec(), self.axis("squeeze", axis));
+        let is_single = shape.remove(axis) == 1;
+        assert!(is_single, "`squeeze` cannot remove axis {axis} of the shape {:?}", self.shape());
         self.reshape_rule("squeeze", &shape)
     }
 
@@ -100,7 +124,7 @@ primitives! {
     /// Repeats the elements as arithmetic with a tensor of `shape` would.
     pub fn broadcast_to(&self as Whole, shape: &[usize] as Fixed) -> Self as Whole {
         layout::check_broadcasts_to("broadcast_to", shape, self.shape());
-        let (old, new) = (self.0.raw_dim(), shape.to_vec());
+        let (old, new) = (self.array().raw_dim(), shape.to_vec());
         linear(
             self,
             move |x| x.expanded(&new),
@@ -112,7 +136,7 @@ primitives! {
 impl<F: Real> Tensor<F> {
     #[track_caller]
     fn reshape_rule(&self, operation: &str, shape: &[usize]) -> (Self, impl Rule<F> + use<F>) {
-        let (old, new) = (self.0.raw_dim(), ndarray::IxDyn(shape));
+        let (old, new) = (self.array().raw_dim(), IxDyn(shape));
         let fits = new.size_checked() == Some(self.numel());
         assert!(
             fits,
@@ -135,7 +159,8 @@ impl<F: Real> Tensor<F> {
         );
         let mut inverse: Vec<usize> = (0..order.len()).collect();
         inverse.sort_by_key(|&axis| order[axis]);
-        let permuted = |x: &Self, order: &[usize]| Self(x.0.clone().permuted_axes(order));
+        let permuted =
+            |x: &Self, order: &[usize]| x.viewed(|view| *view = view.clone().permuted_axes(order));
         linear(
             self,
             move |x| permuted(x, &order),

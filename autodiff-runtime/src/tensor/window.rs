@@ -14,7 +14,7 @@ primitives! {
     ) -> Self as Whole {
         let windows = Windows::new(operation, self.shape(), window, stride, padding);
         let read = move |x: &Self| {
-            let (image, mut patches) = (x.flat(), Self::zeros(&windows.shape()));
+            let (image, mut patches): (&[F], _) = (&x.flat(), Self::zeros(&windows.shape()));
             let values = patches.values_mut();
             windows.for_each_run(|from, to, len| {
                 values[to..][..len]
@@ -25,7 +25,7 @@ primitives! {
             patches
         };
         linear(self, read, move |seed, sum| {
-            let (image, terms) = (sum.dense(&windows.image).values_mut(), seed.flat());
+            let (image, terms): (_, &[F]) = (sum.dense(&windows.image).values_mut(), &seed.flat());
             windows.for_each_run(|from, to, len| {
                 image[from..]
                     .iter_mut()
