@@ -3,6 +3,7 @@
 
 mod behaviour;
 mod conversions;
+mod elements;
 mod functions;
 mod layers;
 mod mistakes;

@@ -1,4 +1,4 @@
-//! A tensor as a row-major sequence of floats: `x[[i, j]]`, `to_vec` and `map`.
+//! A tensor as a row-major sequence of floats: `x[[i, j]]`, `to_vec`, `map` and `for`.
 //!
 //! The compiler follows these as it does on a `Vec`, so the shadow must serve as a `Seq` too.
 
@@ -132,21 +132,28 @@ impl<F: Real> Builder<F> for TensorBuilder<F> {
     }
 }
 
-impl<F: Real> Mappable<F> for &Tensor<F> {
-    type Builder = TensorBuilder<F>;
-    type Items = vec::IntoIter<F>;
+macro_rules! sequences {
+    ($($Tensor:ty),*) => {$(
+        /// The elements by value, in row-major order.
+        // The compiler also comes here for `x.map(f).sum()`, which it takes for a chain of iterators.
+        impl<F: Real> IntoIterator for $Tensor {
+            type Item = F;
+            type IntoIter = vec::IntoIter<F>;
 
-    fn open(self) -> (Self::Builder, Self::Items) {
-        let (shape, values) = (self.array().raw_dim(), Vec::with_capacity(self.numel()));
-        (TensorBuilder { shape, values }, self.to_vec().into_iter())
-    }
+            fn into_iter(self) -> Self::IntoIter {
+                self.to_vec().into_iter()
+            }
+        }
+
+        impl<F: Real> Mappable<F> for $Tensor {
+            type Builder = TensorBuilder<F>;
+            type Items = vec::IntoIter<F>;
+
+            fn open(self) -> (Self::Builder, Self::Items) {
+                let (shape, values) = (self.array().raw_dim(), Vec::with_capacity(self.numel()));
+                (TensorBuilder { shape, values }, self.into_iter())
+            }
+        }
+    )*};
 }
-
-impl<F: Real> Mappable<F> for Tensor<F> {
-    type Builder = TensorBuilder<F>;
-    type Items = vec::IntoIter<F>;
-
-    fn open(self) -> (Self::Builder, Self::Items) {
-        (&self).open()
-    }
-}
+sequences!(Tensor<F>, &Tensor<F>);

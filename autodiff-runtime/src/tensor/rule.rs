@@ -166,7 +166,7 @@ macro_rules! primitives {
         ) -> $Output:ty as $Outcome:ty $body:block
     )*) => {$(
         $crate::tensor::primitives! {
-            @define [$(#[$attribute])*] $vis $name [$($($G: $crate::Operand<F>,)*)?]
+            @define [$(#[$attribute])*] $vis $name [$($($G: $crate::Operand<F>,)*)?] [$($($G,)*)?]
             [$(&$this,)? $($argument: $A,)*] [$($this: $crate::tensor::$Own,)? $($argument: $Form,)*] ($($crate::tensor::$Own,)? $($Form,)*),
             $Output, $Outcome, $body
         }
@@ -178,11 +178,14 @@ macro_rules! primitives {
         $crate::tensor::primitives!(@ports $K, [$($argument: $Form,)*]),
         ($(<$Form as $crate::tensor::FormOf<F, _>>::shape(&$argument),)*),
     )};
+    (@run $run:ident [$($argument:ident: $Form:ty,)*]) => {
+        Self::$run($($argument),*)
+    };
     (@shape $result:ident: $Outcome:ty) => {
         <$Outcome as $crate::tensor::OutcomeOf<F, _>>::shape(&$result)
     };
     (
-        @define [$($attribute:tt)*] $vis:vis $name:ident [$($generics:tt)*] [$($parameters:tt)*] $forms:tt $Forms:ty,
+        @define [$($attribute:tt)*] $vis:vis $name:ident [$($generics:tt)*] [$($G:ident,)*] [$($parameters:tt)*] $forms:tt $Forms:ty,
         $Output:ty, $Outcome:ty, $body:block
     ) => { const _: () = {
         use $crate::tensor::rule::{self, PortsOf, PullbackOf, SeedOf};
@@ -194,8 +197,12 @@ macro_rules! primitives {
             #[inline]
             #[track_caller]
             $vis fn $name<$($generics)*>($($parameters)*) -> $Output {
-                $body.0
+                primitives!(@run [<run_ $name>] $forms).0
             }
+
+            #[inline]
+            #[track_caller]
+            fn [<run_ $name>]<$($generics)*>($($parameters)*) -> ($Output, impl rule::Rule<F> + use<F, $($G),*>) $body
 
             #[doc(hidden)]
             #[track_caller]
@@ -203,7 +210,7 @@ macro_rules! primitives {
                 $($parameters)* _: $crate::Call<'_>,
             ) -> ($Output, PullbackOf<F, $Forms, $Outcome, $crate::Single>) {
                 let ports = primitives!(@ports $crate::Single, $forms);
-                let (result, rule) = $body;
+                let (result, rule) = primitives!(@run [<run_ $name>] $forms);
                 let shape = primitives!(@shape result: $Outcome);
                 (result, rule::reverse::<F, $Forms, $Outcome>(ports, shape, rule))
             }
@@ -214,7 +221,7 @@ macro_rules! primitives {
                 $($parameters)* _: $crate::Call<'_, K>, tangents: impl $crate::Lenders<PortsOf<F, $Forms, K>>,
             ) -> ($Output, SeedOf<F, $Outcome, K>) {
                 let inputs = primitives!(@inputs K, $forms);
-                let (result, rule) = $body;
+                let (result, rule) = primitives!(@run [<run_ $name>] $forms);
                 (result, rule::forward::<F, $Forms, $Outcome, K>(inputs, &rule, tangents, |_, _| ()))
             }
 
@@ -224,7 +231,7 @@ macro_rules! primitives {
                 $($parameters)* _: $crate::Call<'_>, tangents: impl $crate::Lenders<PortsOf<F, $Forms, $crate::Single>>,
             ) -> ($Output, SeedOf<F, $Outcome, $crate::Single>, PullbackOf<F, $Forms, $Outcome, $crate::Dual>) {
                 let (inputs, ports) = (primitives!(@inputs $crate::Single, $forms), primitives!(@ports $crate::Dual, $forms));
-                let (result, rule) = $body;
+                let (result, rule) = primitives!(@run [<run_ $name>] $forms);
                 let shape = primitives!(@shape result: $Outcome);
                 let (tangent, pullback) = rule::second::<F, $Forms, $Outcome>(inputs, ports, shape, rule, tangents);
                 (result, tangent, pullback)
