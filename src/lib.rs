@@ -51,7 +51,7 @@ pub use autodiff_runtime::{Mask, Operand, Tensor};
 
 /// What generated code calls. Outside the compatibility promise.
 #[doc(hidden)]
-pub use autodiff_runtime as __private;
+pub use {autodiff_optimiser::fast_path as __fast_path, autodiff_runtime as __private};
 
 /// Everything that a differentiated program needs: `use differentiate::prelude::*;`.
 pub mod prelude {

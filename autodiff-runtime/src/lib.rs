@@ -21,10 +21,13 @@ pub mod check;
 mod differentiable;
 #[doc(hidden)]
 pub mod entry;
+#[doc(hidden)]
+pub mod fast;
 mod leaves;
 mod lend;
 #[doc(hidden)]
 pub mod lenient;
+mod math;
 mod matrix;
 mod memory;
 #[doc(hidden)]

@@ -84,7 +84,7 @@ impl<'a> Target<'a> {
         let (visibility, signature) = (&rule.vis, &siblings.signature);
         let Some(self_ty) = &signature.self_ty else {
             let entry_points = [
-                entry::points(signature),
+                entry::points(signature, None),
                 nested::siblings(&mut signature.clone(), None),
             ];
             let twin = function::twin(

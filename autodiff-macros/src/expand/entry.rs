@@ -3,6 +3,7 @@
 
 mod arguments;
 mod check;
+mod fast;
 mod matrices;
 pub mod slot;
 
@@ -16,13 +17,18 @@ use crate::mode::Mode;
 use crate::signature::{ClosureType, Signature, value_params};
 use slot::Slot;
 
-pub fn points(signature: &Signature) -> TokenStream {
+/// `function` is absent for a hand-written rule.
+pub fn points(signature: &Signature, function: Option<&syn::ItemFn>) -> TokenStream {
     if !arguments::can_adapt_closures(signature) {
         return TokenStream::new();
     }
-    let entry = Entry::new(signature);
+    let entry = Entry {
+        function,
+        ..Entry::new(signature)
+    };
     [
         entry.plain_function(),
+        entry.fast_path(),
         entry.grad(),
         entry.vjp(),
         entry.jvp(),
@@ -40,6 +46,7 @@ pub struct Entry<'a> {
     /// The differentiated parameters.
     pub slots: Vec<Slot<'a>>,
     pub result: Slot<'a>,
+    function: Option<&'a syn::ItemFn>,
     rt: TokenStream,
 }
 
@@ -57,6 +64,7 @@ impl<'a> Entry<'a> {
             signature,
             slots: Slot::of_params(signature),
             result: Slot::of_result(signature),
+            function: None,
             rt: runtime(),
         }
     }
@@ -189,8 +197,13 @@ impl<'a> Entry<'a> {
             }
         });
         let context = self.context();
+        let fast = self.try_fast_path(
+            quote!(__fast_gradient),
+            &[&|slot| slot.local("buffer")],
+            quote!(__value),
+        );
         let accumulate = quote! {
-            #keep
+            #fast #keep
             let (__value, __pullback) = #call;
             #shadows
             __pullback.pull(#rt::entry::unit(), #lenders, #context);
@@ -343,8 +356,18 @@ impl<'a> Entry<'a> {
             let products = bare_or_tuple(self.slots.iter().map(|slot| {
                 slot.gradient_in(&slot.local("gradient"), &slot.local("adjoint"), &dual, 1)
             }));
+            let checks = self.each(|slot| slot.check_shape("tangent", &slot.local("direction")));
+            let borrowed = |borrow: TokenStream, name| quote!(#borrow #name);
+            let fast = self.try_fast_path(
+                quote!(__fast_product),
+                &[
+                    &|slot| borrowed(quote!(&), slot.local("direction")),
+                    &|slot| borrowed(quote!(&mut), slot.local("gradient")),
+                ],
+                self.gradients(),
+            );
             quote! {
-                #zeros #tangents #keep #shadows
+                #zeros #checks #fast #tangents #keep #shadows
                 let (_, _, __pullback) = #call;
                 __pullback.pull(#rt::entry::unit(), #lenders, #context);
                 #products

@@ -36,7 +36,7 @@ pub fn expand(function: &ItemFn, options: &Options, errors: &mut Errors) -> Toke
     let mut members = siblings.define(&function.block, errors);
     let signature = &mut siblings.signature;
     if !signature.returns_place() {
-        members.extend(entry::points(signature));
+        members.extend(entry::points(signature, Some(function)));
         members.extend(nested::siblings(signature, Some(&function.block)));
     }
     members.extend(mention(&function.sig));

@@ -4,7 +4,8 @@ use alloc::alloc::{Layout, alloc, dealloc, handle_alloc_error};
 use core::ptr::NonNull;
 
 const MIN_SIZE: usize = 64;
-const ALIGN: usize = 16;
+/// A cache line, so that no SIMD load straddles two.
+const ALIGN: usize = 64;
 
 /// The layout of the block that serves a request: a power of two, so that blocks can be reused.
 #[inline]

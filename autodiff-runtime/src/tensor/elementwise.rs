@@ -153,9 +153,9 @@ macro_rules! elementwise {
 
 /// The function that computes one element.
 macro_rules! element {
-    (exp($x:ident)) => { <F as $crate::tensor::kernels::Vectorised>::exp($x) };
-    (tanh($x:ident)) => { <F as $crate::tensor::kernels::Vectorised>::tanh($x) };
-    (sigmoid($x:ident)) => { <F as $crate::tensor::kernels::Vectorised>::sigmoid($x) };
+    (exp($x:ident)) => { $crate::math::Math::UNFUSED.exp($x) };
+    (tanh($x:ident)) => { $crate::math::Math::UNFUSED.tanh($x) };
+    (sigmoid($x:ident)) => { $crate::math::Math::UNFUSED.sigmoid($x) };
     ($name:ident($x:ident $(, $other:ident)*)) => { $x.$name($($other),*) };
 }
 

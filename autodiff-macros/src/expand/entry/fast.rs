@@ -1,0 +1,96 @@
+//! The way into the fast path. Only a build without debug assertions expands the optimiser's macro.
+
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+use syn::ItemFn;
+
+use super::Entry;
+use super::slot::Slot;
+use crate::signature::{types, value_params};
+
+impl Entry<'_> {
+    /// The function, unless its signature alone rules it out.
+    fn candidate(&self) -> Result<&ItemFn, &'static str> {
+        let signature = self.signature;
+        if !value_params(&signature.generics).is_empty() {
+            Err("it is generic or takes a closure")
+        } else if self.mutates() {
+            Err("it has a `&mut` parameter")
+        } else if types::ident(&signature.output).is_none() {
+            Err("its result is no float")
+        } else {
+            self.function.ok_or("it has a hand-written rule")
+        }
+    }
+
+    /// `FAST_PATH`, and the functions that [`Entry::try_fast_path`] calls.
+    pub(super) fn fast_path(&self) -> TokenStream {
+        let outcome = |reason| quote!(pub const FAST_PATH: ::core::result::Result<(), &'static str> = ::core::result::Result::Err(#reason););
+        let function = match self.candidate() {
+            Ok(function) => function,
+            Err(reason) => return outcome(reason),
+        };
+        let (rt, signature) = (&self.rt, self.signature);
+        let (generics, output, where_clause) = (
+            &signature.generics,
+            &signature.output,
+            &signature.generics.where_clause,
+        );
+        let inputs: TokenStream = signature
+            .params
+            .iter()
+            .enumerate()
+            .map(|(position, param)| {
+                let (name, ty) = (format_ident!("__input{position}"), &param.ty);
+                quote!(#name: &#ty,)
+            })
+            .collect();
+        let buffers = |purpose, borrow: TokenStream| {
+            self.each(|slot| {
+                let (name, ty) = (slot.local(purpose), slot.buffer_type());
+                quote!(#name: #borrow #ty,)
+            })
+        };
+        let (gradients, directions) = (
+            buffers("gradient", quote!(&mut)),
+            buffers("direction", quote!(&)),
+        );
+        let header = |name, directions| quote!(fn #name #generics(#inputs #directions #gradients) -> ::core::option::Option<#output> #where_clause;);
+        let (gradient, product) = (
+            header(quote!(__fast_gradient), quote!()),
+            signature
+                .second_order
+                .then(|| header(quote!(__fast_product), directions)),
+        );
+        let (differentiated, in_debug) = (
+            signature
+                .params
+                .iter()
+                .map(|param| param.is_differentiated()),
+            outcome("debug assertions are on"),
+        );
+        let (written, body) = (&function.sig, &function.block);
+        quote! {
+            #[cfg(debug_assertions)] #in_debug
+            #[cfg(not(debug_assertions))]
+            ::differentiate::__fast_path! { #rt [#(#differentiated)*] #written #body #gradient #product }
+        }
+    }
+
+    /// Returns `result` if the fast function `name` succeeds. `buffers` are its arguments after the function's own.
+    pub(super) fn try_fast_path(
+        &self,
+        name: TokenStream,
+        buffers: &[&dyn Fn(&Slot) -> TokenStream],
+        result: TokenStream,
+    ) -> Option<TokenStream> {
+        let inputs = self.signature.params.iter().map(|param| &param.name);
+        let buffers = buffers
+            .iter()
+            .flat_map(|buffer| self.slots.iter().map(buffer));
+        self.candidate().is_ok().then(|| quote! {
+            #[cfg(not(debug_assertions))]
+            if let ::core::option::Option::Some(__value) = Self::#name(#(&#inputs,)* #(#buffers),*) { return #result; }
+        })
+    }
+}

@@ -1,0 +1,177 @@
+//! From the IR to Rust. A number with lanes is an array, and `f` is the runtime's `fast` module.
+//!
+//! The code is written as text: it has no token of the user's, and no error to point at one.
+
+mod operation;
+mod slot;
+
+use std::collections::BTreeSet;
+use std::fmt::Write;
+
+use super::ir::{
+    Literal, Loop, Memory, MemoryKind, Program, Scalar, Stmt, Tables, Type, Var, walk,
+};
+
+/// The body of a function with the parameters `__isa` and `__input0`, `__gradient0`, `__direction0` and so on.
+pub fn body(program: &Program) -> String {
+    let (emitter, mut buffers, mut code) = (
+        Emitter {
+            tables: &program.tables,
+        },
+        BTreeSet::new(),
+        String::new(),
+    );
+    walk(&program.body, &mut |stmt| match stmt {
+        Stmt::Push(tape, _) => _ = buffers.insert(*tape),
+        _ => buffers.extend(
+            stmt.reads()
+                .or(stmt.writes())
+                .filter(|&memory| program.tables[memory].is_array()),
+        ),
+    });
+    for buffer in buffers {
+        let info = &program.tables[buffer];
+        let element = if info.kind == MemoryKind::Tape {
+            "_".to_owned()
+        } else {
+            type_name(info.ty)
+        };
+        _ = writeln!(
+            code,
+            "let mut {} = __f::Buffer::<{element}>::new();",
+            name(buffer)
+        );
+    }
+    format!(
+        "{code}{}__f::Some({})",
+        emitter.block(&program.body),
+        emitter.var(program.result)
+    )
+}
+
+struct Emitter<'t> {
+    tables: &'t Tables,
+}
+
+fn name(memory: Memory) -> String {
+    format!("__m{}", memory.0)
+}
+
+fn type_name(ty: Type) -> String {
+    if ty.is_wide() {
+        format!("[{}; {}]", ty.scalar.name(), ty.lanes)
+    } else {
+        ty.scalar.name().to_owned()
+    }
+}
+
+fn literal(ty: Type, literal: &Literal) -> String {
+    let scalar = ty.scalar.name();
+    let single = match literal {
+        Literal::Whole(truth) if ty.scalar == Scalar::Bool => (*truth == 1).to_string(),
+        Literal::Whole(number) => format!("{number}{scalar}"),
+        Literal::Code(code)
+            if code.starts_with(|first: char| first.is_ascii_digit() || first == '-') =>
+        {
+            format!("({}{scalar})", code.trim_end_matches('.'))
+        }
+        Literal::Code(code) => code.to_string(),
+    };
+    if ty.is_wide() {
+        format!("[{single}; {}]", ty.lanes)
+    } else {
+        single
+    }
+}
+
+fn zero(ty: Type) -> String {
+    literal(ty, &Literal::Whole(0))
+}
+
+impl Emitter<'_> {
+    fn var(&self, var: Var) -> String {
+        let info = &self.tables[var];
+        info.literal
+            .as_ref()
+            .map_or_else(|| format!("__v{}", var.0), |own| literal(info.ty, own))
+    }
+
+    /// One lane of a variable. One without lanes is the same in all.
+    fn lane(&self, var: Var, lane: usize) -> String {
+        let info = &self.tables[var];
+        match &info.literal {
+            Some(own) => literal(info.ty.with_lanes(1), own),
+            None if info.ty.is_wide() => format!("{}[{lane}]", self.var(var)),
+            None => self.var(var),
+        }
+    }
+
+    fn list(&self, vars: &[Var]) -> String {
+        vars.iter().map(|&var| self.var(var) + ", ").collect()
+    }
+
+    fn block(&self, block: &[Stmt]) -> String {
+        block
+            .iter()
+            .map(|stmt| self.statement(stmt) + "\n")
+            .collect()
+    }
+
+    fn statement(&self, stmt: &Stmt) -> String {
+        match stmt {
+            Stmt::Let(var, expr) => format!(
+                "let {}: {} = {};",
+                self.var(*var),
+                type_name(self.tables[*var].ty),
+                self.expr(self.tables[*var].ty, expr)
+            ),
+            Stmt::Declare(cell) if self.tables[*cell].is_cell() => {
+                format!("let mut {} = {};", name(*cell), zero(self.tables[*cell].ty))
+            }
+            Stmt::Declare(_) => String::new(),
+            Stmt::Write(slot, value, kind) => self.write(slot, *value, *kind),
+            Stmt::Grow(array, length) => format!(
+                "__f::grow(&mut {}, {}, {});",
+                name(*array),
+                self.var(*length),
+                zero(self.tables[*array].ty)
+            ),
+            Stmt::Require(condition) => {
+                format!("if !{} {{ return __f::give_up(); }}", self.var(*condition))
+            }
+            Stmt::If(condition, then, otherwise) => format!(
+                "if {} {{\n{}}} else {{\n{}}}",
+                self.var(*condition),
+                self.block(then),
+                self.block(otherwise)
+            ),
+            Stmt::Loop(repeat) => self.repeat(repeat),
+            Stmt::Push(tape, vars) => format!("{}.push(({}));", name(*tape), self.list(vars)),
+            Stmt::Pop(tape, vars) => format!(
+                "let ({}) = __f::pop(&mut {});",
+                self.list(vars),
+                name(*tape)
+            ),
+            Stmt::Labelled(..) | Stmt::Leave(_) => unreachable!("jumps are removed first"),
+        }
+    }
+
+    fn repeat(&self, repeat: &Loop) -> String {
+        let (counter, count, body) = (
+            self.var(repeat.counter),
+            self.var(repeat.count),
+            self.block(&repeat.body),
+        );
+        let stop = repeat
+            .stop
+            .map(|stop| format!("if {} {{ break; }}", name(stop)))
+            .unwrap_or_default();
+        if repeat.reversed {
+            format!("let mut {counter} = {count}; while {counter} > 0 {{ {counter} -= 1;\n{body}}}")
+        } else {
+            format!(
+                "let mut {counter} = 0usize; while {counter} < {count} {{\n{body}{stop} {counter} += 1; }}"
+            )
+        }
+    }
+}

@@ -1,0 +1,208 @@
+//! The code of reads and writes.
+
+use super::operation::each_lane;
+use super::{Emitter, name, zero};
+use crate::ir::{Memory, MemoryKind, Slot, Step, Type, Var, WriteKind};
+
+/// How a missing element is met.
+#[derive(Clone, Copy)]
+enum Missing<'m> {
+    Impossible,
+    /// By leaving the block `'missing` with this value.
+    Reads(&'m str),
+    IsNotWritten,
+}
+
+impl Emitter<'_> {
+    /// The place that `indices` lead to in one lane. With one index too few, it is the sequence.
+    fn place(&self, memory: Memory, indices: &[Var], lane: usize, missing: Missing) -> String {
+        let info = &self.tables[memory];
+        let (root, steps) = match (&info.kind, info.path()) {
+            (kind, Some(path)) => {
+                let prefix = match kind {
+                    MemoryKind::Gradient(_) => "gradient",
+                    MemoryKind::Direction(_) => "direction",
+                    _ => "input",
+                };
+                (
+                    path.root
+                        .as_ref()
+                        .map_or_else(String::clone, |position| format!("(*__{prefix}{position})")),
+                    &path.steps[..],
+                )
+            }
+            _ => (name(memory), &[Step::Index][..]),
+        };
+        let mut indices = indices.iter().map(|&index| self.lane(index, lane));
+        let (borrow, get, fallback) = match missing {
+            Missing::IsNotWritten => ("&mut ", "get_mut", ""),
+            Missing::Reads(fallback) => ("&", "get", fallback),
+            Missing::Impossible => ("&", "", ""),
+        };
+        steps.iter().fold(root, |place, step| match (step, missing) {
+            (Step::Referent, _) => place,
+            (Step::Field(field), _) => format!("{place}.{field}"),
+            (Step::Is(variant), _) => format!("(match &{place} {{ {variant} {{ .. }} => true, _ => false }})"),
+            (Step::Payload(variant, field), _) => format!("(*match &{place} {{ {variant} {{ {field}: __part, .. }} => __part, _ => break 'missing {fallback} }})"),
+            (Step::Index, _) => match (indices.next(), missing) {
+                (None, _) => place,
+                (Some(index), Missing::Impossible) => format!("{place}[{index}]"),
+                (Some(index), _) => format!("(*match <[_]>::{get}({borrow}{place}[..], {index}) {{ __f::Some(__part) => __part, _ => break 'missing {fallback} }})"),
+            },
+        })
+    }
+
+    /// `finish` turns the place into the value.
+    fn reading(
+        &self,
+        slot: &Slot,
+        ty: Type,
+        lane: usize,
+        finish: impl Fn(String) -> String,
+    ) -> String {
+        let fallback = zero(ty);
+        let has_payload = self.tables[slot.memory].path().is_some_and(|path| {
+            path.steps
+                .iter()
+                .any(|step| matches!(step, Step::Payload(..)))
+        });
+        if !slot.lenient && !has_payload {
+            return finish(self.place(slot.memory, &slot.indices, lane, Missing::Impossible));
+        }
+        format!(
+            "'missing: {{ {} }}",
+            finish(self.place(slot.memory, &slot.indices, lane, Missing::Reads(&fallback)))
+        )
+    }
+
+    fn writing(&self, slot: &Slot, lane: usize, finish: impl Fn(String) -> String) -> String {
+        if slot.lenient {
+            format!(
+                "'missing: {{ {} }}",
+                finish(self.place(slot.memory, &slot.indices, lane, Missing::IsNotWritten))
+            )
+        } else {
+            finish(self.place(slot.memory, &slot.indices, lane, Missing::Impossible))
+        }
+    }
+
+    pub(super) fn length(&self, input: Memory, rows: &[Var], lane: usize) -> String {
+        let slot = Slot {
+            memory: input,
+            indices: rows.to_vec(),
+            lenient: true,
+        };
+        self.reading(&slot, Type::INDEX, lane, |sequence| {
+            format!("{sequence}[..].len()")
+        })
+    }
+
+    fn is_scattered(&self, slot: &Slot) -> bool {
+        slot.indices
+            .iter()
+            .any(|&index| self.tables[index].ty.is_wide())
+    }
+
+    /// The sequence that a run of elements lies in, and the index of the first.
+    fn run(&self, slot: &Slot, ty: Type) -> Option<(Slot, String)> {
+        let (start, rows) = slot
+            .indices
+            .split_last()
+            .filter(|_| ty.is_wide() && !self.tables[slot.memory].ty.is_wide())?;
+        Some((
+            Slot {
+                indices: rows.to_vec(),
+                ..slot.clone()
+            },
+            self.var(*start),
+        ))
+    }
+
+    /// The part of an element that belongs to one lane.
+    fn own_lane(&self, slot: &Slot, element: String, lane: usize) -> String {
+        if self.tables[slot.memory].ty.is_wide() {
+            format!("{element}[{lane}]")
+        } else {
+            element
+        }
+    }
+
+    /// An input's number may lie behind references.
+    fn copied(&self, slot: &Slot, element: String) -> String {
+        let info = &self.tables[slot.memory];
+        if info.path().is_some() {
+            format!("{}::clone(&{element})", info.ty.scalar.name())
+        } else {
+            element
+        }
+    }
+
+    pub(super) fn read(&self, ty: Type, slot: &Slot) -> String {
+        if self.is_scattered(slot) {
+            return each_lane(ty.lanes, |lane| {
+                self.reading(slot, ty.with_lanes(1), lane, |element| {
+                    self.copied(slot, self.own_lane(slot, element, lane))
+                })
+            });
+        }
+        let load = if slot.lenient { "load_present" } else { "load" };
+        match self.run(slot, ty) {
+            Some((sequence, start)) => self.reading(&sequence, ty, 0, |sequence| {
+                format!("__f::{load}(&{sequence}[..], {start})")
+            }),
+            None => self.reading(slot, ty, 0, |element| self.copied(slot, element)),
+        }
+    }
+
+    pub(super) fn write(&self, slot: &Slot, value: Var, kind: WriteKind) -> String {
+        let ty = self.tables[value].ty;
+        let assign = |place: String, value: String| match kind {
+            WriteKind::Add if ty.is_float() => format!("{place} += {value};"),
+            WriteKind::Add => format!(
+                "{{ let __place = &mut {place}; *__place = __place.wrapping_add({value}); }}"
+            ),
+            _ => format!("{place} = {value};"),
+        };
+        if self.is_scattered(slot) {
+            let in_lane = |lane| {
+                self.writing(slot, lane, |element| {
+                    assign(self.own_lane(slot, element, lane), self.lane(value, lane))
+                })
+            };
+            return (0..ty.lanes).map(in_lane).collect();
+        }
+        if kind == WriteKind::Add && ty.is_wide() {
+            let sum = if ty.is_float() {
+                format!("__f::add(__isa, __old, {})", self.var(value))
+            } else {
+                each_lane(ty.lanes, |lane| {
+                    format!("__old[{lane}].wrapping_add({})", self.lane(value, lane))
+                })
+            };
+            return format!(
+                "{{ let __old: {} = {}; let __new = {sum}; {} }}",
+                super::type_name(ty),
+                self.read(ty, slot),
+                self.store(slot, ty, "__new")
+            );
+        }
+        match kind {
+            WriteKind::Add => self.writing(slot, 0, |element| assign(element, self.var(value))),
+            _ => self.store(slot, ty, &self.var(value)),
+        }
+    }
+
+    fn store(&self, slot: &Slot, ty: Type, value: &str) -> String {
+        let store = if slot.lenient {
+            "store_present"
+        } else {
+            "store"
+        };
+        match self.run(slot, ty) {
+            Some((sequence, start)) => self.writing(&sequence, 0, |sequence| {
+                format!("__f::{store}(&mut {sequence}[..], {start}, {value});")
+            }),
+            None => self.writing(slot, 0, |element| format!("{element} = {value};")),
+        }
+    }
+}

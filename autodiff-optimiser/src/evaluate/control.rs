@@ -1,0 +1,233 @@
+//! Blocks, branches, jumps and loops.
+
+use syn::Stmt as Statement;
+
+use super::scope::Binding;
+use super::types::TypeId;
+use super::value::{Place, Value};
+use super::{Evaluator, Outcome, Stop, decline};
+use crate::ir::{self, Block, Literal, Loop, Slot, Stmt, Var, WriteKind};
+
+/// A loop of at most this many turns is unrolled, which keeps short arrays in registers.
+const MAX_UNROLLED_TURNS: u64 = 12;
+/// Counts the variables of all its turns, before any is simplified away.
+const MAX_UNROLLED_SIZE: usize = 2500;
+
+/// A labelled block, and the cells that receive its value.
+pub struct Join {
+    ty: TypeId,
+    loops: Vec<Var>,
+    cells: Option<Vec<Slot>>,
+}
+
+type Arm<'e, 'a> = &'e mut dyn FnMut(&mut Evaluator<'a>) -> Outcome<Value<'a>>;
+
+impl<'a> Evaluator<'a> {
+    pub(super) fn block(&mut self, block: &'a syn::Block) -> Outcome<Value<'a>> {
+        self.in_scope(self.scope.clone(), |this| {
+            if !this.scope.bind_items(block) {
+                return Err(decline(
+                    "it declares a type, a macro or a glob inside a body",
+                ));
+            }
+            let mut value = Value::unit();
+            for stmt in &block.stmts {
+                value = Value::unit();
+                match stmt {
+                    Statement::Local(local) => this.local(local)?,
+                    Statement::Expr(expr, None) => value = this.expr(expr)?,
+                    Statement::Expr(expr, Some(_)) => drop(this.expr(expr)?),
+                    Statement::Item(_) | Statement::Macro(_) => {}
+                }
+            }
+            Ok(value)
+        })
+    }
+
+    fn local(&mut self, local: &'a syn::Local) -> Outcome<()> {
+        let Some(init) = &local.init else {
+            return self.bind_uninitialised(&local.pat);
+        };
+        let place = self.place(&init.expr, false)?;
+        let Some((_, otherwise)) = &init.diverge else {
+            return self.bind(&local.pat, place);
+        };
+        let outer = self.scope.clone();
+        let is_match = self.test(&local.pat, place)?;
+        self.branch(is_match, &mut |_| Ok(Value::unit()), &mut |this| {
+            this.in_scope(outer.clone(), |this| this.expr(otherwise))
+        })
+        .map(drop)
+    }
+
+    /// Evaluates into a block of its own. There is no value if that never ends.
+    fn nested<T>(
+        &mut self,
+        inside: impl FnOnce(&mut Self) -> Outcome<T>,
+    ) -> Outcome<(Block, Option<T>)> {
+        let outer = std::mem::take(&mut self.stmts);
+        let outcome = inside(self);
+        let block = std::mem::replace(&mut self.stmts, outer);
+        match outcome {
+            Ok(value) => Ok((block, Some(value))),
+            Err(Stop::Diverged) => Ok((block, None)),
+            Err(other) => Err(other),
+        }
+    }
+
+    pub(super) fn branch(
+        &mut self,
+        condition: Var,
+        then: Arm<'_, 'a>,
+        otherwise: Arm<'_, 'a>,
+    ) -> Outcome<Value<'a>> {
+        if let Some(truth) = self.tables.whole(condition) {
+            return if truth == 1 {
+                then(self)
+            } else {
+                otherwise(self)
+            };
+        }
+        let ((mut first, one), (mut second, other)) = (self.nested(then)?, self.nested(otherwise)?);
+        let (Some(one), Some(other)) = (&one, &other) else {
+            // An arm that alone goes on can follow the branch, where its variables stay in scope.
+            let rest = std::mem::take(if one.is_some() {
+                &mut first
+            } else {
+                &mut second
+            });
+            self.stmts.push(Stmt::If(condition, first, second));
+            self.stmts.extend(rest);
+            return one.or(other).ok_or(Stop::Diverged);
+        };
+        let ty = self.type_at_site("join");
+        self.store_in(ty, one)?;
+        self.store_in(ty, other)?;
+        let cells = self.cells(ty, self.loops.clone());
+        self.declare(&cells);
+        let place = Place::Slots(ty, cells);
+        for (block, value) in [(&mut first, one), (&mut second, other)] {
+            block.extend(
+                self.nested(|this| this.write(&place, value, WriteKind::Set))?
+                    .0,
+            );
+        }
+        self.stmts.push(Stmt::If(condition, first, second));
+        self.read(&place)
+    }
+
+    pub(super) fn matching(
+        &mut self,
+        scrutinee: &Place<'a>,
+        arms: &'a [syn::Arm],
+    ) -> Outcome<Value<'a>> {
+        let Some((arm, later)) = arms.split_first() else {
+            return Err(self.fail());
+        };
+        let outer = self.scope.clone();
+        self.in_scope(outer.clone(), |this| {
+            let mut is_match = this.test(&arm.pat, scrutinee.clone())?;
+            if later.is_empty() {
+                is_match = this.truth(true);
+            }
+            this.at_site(later.len(), |this| {
+                this.branch(is_match, &mut |this| this.expr(&arm.body), &mut |this| {
+                    this.in_scope(outer.clone(), |this| this.matching(scrutinee, later))
+                })
+            })
+        })
+    }
+
+    pub(super) fn labelled(
+        &mut self,
+        label: &syn::Lifetime,
+        block: &'a syn::Block,
+    ) -> Outcome<Value<'a>> {
+        let (position, ty) = (self.joins.len(), self.type_at_site("join"));
+        self.joins.push(Join {
+            ty,
+            loops: self.loops.clone(),
+            cells: None,
+        });
+        let mut scope = self.scope.clone();
+        scope.bind(label, Binding::Label(position));
+        let (mut stmts, value) =
+            self.nested(|this| this.in_scope(scope, |this| this.block(block)))?;
+        let Some(cells) = self.joins[position].cells.clone() else {
+            self.stmts.extend(stmts);
+            return value.ok_or(Stop::Diverged);
+        };
+        self.declare(&cells);
+        let place = Place::Slots(ty, cells);
+        if let Some(value) = value {
+            stmts.extend(
+                self.nested(|this| this.write(&place, &value, WriteKind::Set))?
+                    .0,
+            );
+        }
+        self.stmts.push(Stmt::Labelled(position, stmts));
+        self.read(&place)
+    }
+
+    pub(super) fn leave(&mut self, label: &syn::Lifetime, value: &Value<'a>) -> Outcome<Value<'a>> {
+        let Some(&Binding::Label(position)) = self.scope.get(&label.to_string()) else {
+            return Err(decline("it has a jump that is not known here"));
+        };
+        let ty = self.joins[position].ty;
+        self.store_in(ty, value)?;
+        let cells = self.joins[position]
+            .cells
+            .take()
+            .unwrap_or_else(|| self.cells(ty, self.joins[position].loops.clone()));
+        self.joins[position].cells = Some(cells.clone());
+        self.write(&Place::Slots(ty, cells), value, WriteKind::Set)?;
+        self.stmts.push(Stmt::Leave(position));
+        Err(Stop::Diverged)
+    }
+
+    /// Runs `body` for each index below `count`.
+    pub(super) fn repeat(
+        &mut self,
+        count: Var,
+        body: &mut dyn FnMut(&mut Self, Var) -> Outcome<()>,
+    ) -> Outcome<()> {
+        let site = self.site;
+        if let Some(turns) = self
+            .tables
+            .whole(count)
+            .filter(|&turns| turns <= MAX_UNROLLED_TURNS && !self.rolled.contains(&site))
+        {
+            let (vars, stmts) = (self.tables.vars.len(), self.stmts.len());
+            for turn in 0..turns {
+                let index = self.index(turn as usize);
+                body(self, index)?;
+                let mut has_loop = false;
+                ir::walk(&self.stmts[stmts..], &mut |stmt| {
+                    has_loop |= matches!(stmt, Stmt::Loop(_))
+                });
+                if turn == 0
+                    && turns > 1
+                    && (has_loop && turns > 3
+                        || (self.tables.vars.len() - vars) * turns as usize > MAX_UNROLLED_SIZE)
+                {
+                    self.rolled.insert(site);
+                    return Err(Stop::Retry);
+                }
+            }
+            return Ok(());
+        }
+        let index = self.types.index();
+        let counter = self.var(index);
+        self.loops.push(counter);
+        let (stmts, _) = self.nested(|this| body(this, counter))?;
+        self.loops.pop();
+        self.stmts
+            .push(Stmt::Loop(Loop::counted(counter, count, stmts)));
+        Ok(())
+    }
+
+    pub(super) fn endless(&mut self) -> Var {
+        let index = self.types.index();
+        self.literal(index, Literal::Code("usize::MAX".into()))
+    }
+}

@@ -1,0 +1,476 @@
+//! Expressions: the dispatch on their kind, places, and operators.
+
+use std::rc::Rc;
+
+use proc_macro2::{TokenStream, TokenTree};
+use quote::ToTokens;
+use syn::{BinOp, Expr, Fields, Item, Member, UnOp};
+
+use super::path::{Callee, unknown};
+use super::scope::Binding;
+use super::types::{Length, Shape};
+use super::value::{Place, Value};
+use super::{Evaluator, Outcome, decline};
+use crate::ir::{Op, Var};
+
+pub fn is_place(expr: &Expr) -> bool {
+    matches!(
+        expr,
+        Expr::Path(_)
+            | Expr::Field(_)
+            | Expr::Index(_)
+            | Expr::Unary(syn::ExprUnary {
+                op: UnOp::Deref(_),
+                ..
+            })
+    )
+}
+
+pub fn field_position(fields: &Fields, member: &Member) -> Option<usize> {
+    fields.members().position(|own| own == *member)
+}
+
+/// The identifiers in `tokens`, at any depth.
+fn words(tokens: TokenStream) -> Vec<String> {
+    let of = |token| match token {
+        TokenTree::Ident(word) => vec![word.to_string()],
+        TokenTree::Group(group) => words(group.stream()),
+        _ => Vec::new(),
+    };
+    tokens.into_iter().flat_map(of).collect()
+}
+
+/// The trait behind an operator, its method, and whether the operator assigns.
+fn operator_trait(op: &BinOp) -> Option<(&'static str, &'static str, bool)> {
+    use BinOp::*;
+    Some(match op {
+        Add(_) => ("Add", "add", false),
+        Sub(_) => ("Sub", "sub", false),
+        Mul(_) => ("Mul", "mul", false),
+        Div(_) => ("Div", "div", false),
+        AddAssign(_) => ("AddAssign", "add_assign", true),
+        SubAssign(_) => ("SubAssign", "sub_assign", true),
+        MulAssign(_) => ("MulAssign", "mul_assign", true),
+        DivAssign(_) => ("DivAssign", "div_assign", true),
+        RemAssign(_) | BitAndAssign(_) | BitOrAssign(_) | BitXorAssign(_) | ShlAssign(_)
+        | ShrAssign(_) => ("", "", true),
+        _ => return None,
+    })
+}
+
+impl<'a> Evaluator<'a> {
+    pub(super) fn expr(&mut self, expr: &'a Expr) -> Outcome<Value<'a>> {
+        self.at_site(std::ptr::from_ref(expr), |this| {
+            this.deeper(|this| this.value(expr))
+        })
+    }
+
+    pub(super) fn exprs(
+        &mut self,
+        exprs: impl IntoIterator<Item = &'a Expr>,
+    ) -> Outcome<Vec<Value<'a>>> {
+        exprs.into_iter().map(|expr| self.expr(expr)).collect()
+    }
+
+    fn value(&mut self, expr: &'a Expr) -> Outcome<Value<'a>> {
+        match expr {
+            _ if is_place(expr) => self.place(expr, false).and_then(|place| self.take(&place)),
+            Expr::Array(array) => self
+                .exprs(&array.elems)
+                .and_then(|elements| self.listed(elements, Length::Fixed(array.elems.len()))),
+            Expr::Assign(assign) => self
+                .expr(&assign.right)
+                .and_then(|value| self.assign_to(&assign.left, value))
+                .map(|()| Value::unit()),
+            Expr::Binary(binary) => self.operator(binary),
+            Expr::Block(syn::ExprBlock {
+                label: Some(label),
+                block,
+                ..
+            }) => self.labelled(&label.name, block),
+            Expr::Block(block) => self.block(&block.block),
+            Expr::Break(syn::ExprBreak {
+                label: Some(label),
+                expr: Some(value),
+                ..
+            }) => self.expr(value).and_then(|value| self.leave(label, &value)),
+            Expr::Call(call) => self.function_call(call),
+            Expr::Cast(cast) => self.cast_expr(cast),
+            Expr::Closure(closure) => self.closure(closure),
+            Expr::If(choice) => self.choice(choice),
+            Expr::Lit(literal) => self.written_literal(&literal.lit),
+            Expr::Match(choice) => self
+                .place(&choice.expr, false)
+                .and_then(|scrutinee| self.matching(&scrutinee, &choice.arms)),
+            Expr::MethodCall(call) => self.method_call(call),
+            Expr::Reference(borrow) => self.reference(borrow),
+            Expr::Repeat(repeat) => self.repeated(repeat),
+            Expr::Struct(literal) => self.struct_literal(literal),
+            Expr::Tuple(tuple) => self.exprs(&tuple.elems).map(Value::tuple),
+            Expr::Unary(unary) => self.unary(unary),
+            _ => Err(decline(
+                "it has a kind of expression that is not known here",
+            )),
+        }
+    }
+
+    /// One that `is_exclusive` is about to be written or lent as `&mut`.
+    pub(super) fn place(&mut self, expr: &'a Expr, is_exclusive: bool) -> Outcome<Place<'a>> {
+        match expr {
+            Expr::Path(path) => {
+                self.at_site(std::ptr::from_ref(path), |this| this.named_place(path))
+            }
+            Expr::Field(field) => {
+                let base = self
+                    .place(&field.base, is_exclusive)
+                    .and_then(|base| self.peel(base))?;
+                let ty = self.type_of_place(&base);
+                let position = match (self.types.shape(ty), &field.member) {
+                    (Shape::Unknown, _) => return Err(self.fail()),
+                    (Shape::Record(..), Member::Unnamed(position)) => Some(position.index as usize),
+                    (Shape::Record(name, _), member)
+                        if let Some(Item::Struct(item)) = self.declaration(name) =>
+                    {
+                        field_position(&item.fields, member)
+                    }
+                    (Shape::Record(name, _), Member::Named(end)) if &**name == "__Range" => {
+                        Some(usize::from(end == "end"))
+                    }
+                    _ => None,
+                };
+                position.and_then(|position| self.part(&base, position)).ok_or_else(|| decline(&format!("it reads the field `{}` of a type that is not declared in the same module", field.member.to_token_stream())))
+            }
+            Expr::Index(index) => self.at_site(std::ptr::from_ref(index), |this| {
+                this.indexed(index, is_exclusive)
+            }),
+            Expr::Unary(syn::ExprUnary {
+                op: UnOp::Deref(_),
+                expr: pointer,
+                ..
+            }) => {
+                let pointer = self.place(pointer, is_exclusive)?;
+                match self.dereference(&pointer)? {
+                    Some(target) => Ok(target),
+                    None if let Value::Sequence(slice) = self.read(&pointer)? => {
+                        Ok(Place::Value(Value::Sequence(slice)))
+                    }
+                    None => Err(decline(
+                        "it dereferences something that is not known to be a reference",
+                    )),
+                }
+            }
+            other => self.expr(other).map(Place::Value),
+        }
+    }
+
+    fn named_place(&mut self, path: &'a syn::ExprPath) -> Outcome<Place<'a>> {
+        if let Some(owner) = &path.qself {
+            let name = path
+                .path
+                .get_ident()
+                .or(path.path.segments.first().map(|only| &only.ident));
+            let name = name
+                .filter(|_| owner.position == 0 && matches!(*owner.ty, syn::Type::Slice(_)))
+                .ok_or_else(|| unknown(path))?;
+            return Ok(Place::Value(Value::Function(Rc::new(Callee::Method(
+                name.to_string(),
+                None,
+            )))));
+        }
+        match path
+            .path
+            .get_ident()
+            .and_then(|name| self.scope.get(&name.to_string()))
+        {
+            Some(Binding::Variable(place)) => Ok(place.clone()),
+            _ => self.item_value(&path.path).map(Place::Value),
+        }
+    }
+
+    fn indexed(&mut self, expr: &'a syn::ExprIndex, is_exclusive: bool) -> Outcome<Place<'a>> {
+        let base = self
+            .place(&expr.expr, is_exclusive)
+            .and_then(|base| self.peel(base))?;
+        let (index, ty) = (self.expr(&expr.index)?, self.type_of_place(&base));
+        if let Shape::Record(..) = self.types.shape(ty) {
+            let (name, method) = if is_exclusive {
+                ("IndexMut", "index_mut")
+            } else {
+                ("Index", "index")
+            };
+            let container = self.read(&base)?;
+            let (method, receiver) = (
+                self.operator_method(name, method, &container, Some(&index))?,
+                self.borrow(base, is_exclusive)?,
+            );
+            let element = self.inline(&method, &[], vec![receiver, index])?;
+            return self
+                .dereference(&Place::Value(element))?
+                .ok_or_else(|| unknown(expr));
+        }
+        let length = self.length(&base)?;
+        if let Value::Scalar(index) = index {
+            let is_inside = self.compare(Op::Less, index, length)?;
+            self.require(is_inside)?;
+            return self.element(&base, index);
+        }
+        match self.method(Place::Value(index), "__bounds", vec![Value::Scalar(length)])? {
+            Value::Record(_, bounds) => self.slice(
+                &base,
+                bounds[0].scalar()?,
+                bounds[1].scalar()?,
+                is_exclusive,
+            ),
+            _ => Err(unknown(expr)),
+        }
+    }
+
+    fn reference(&mut self, borrow: &'a syn::ExprReference) -> Outcome<Value<'a>> {
+        let is_exclusive = borrow.mutability.is_some();
+        let place = match self.place(&borrow.expr, is_exclusive)? {
+            Place::Value(temporary) if is_exclusive && !is_place(&borrow.expr) => {
+                self.variable(Some(temporary))?
+            }
+            place => place,
+        };
+        self.borrow(place, is_exclusive)
+    }
+
+    fn assign_to(&mut self, target: &'a Expr, value: Value<'a>) -> Outcome<()> {
+        match (target, value) {
+            (Expr::Infer(_), _) => Ok(()),
+            (Expr::Tuple(syn::ExprTuple { elems, .. }), Value::Record(_, parts))
+            | (Expr::Array(syn::ExprArray { elems, .. }), Value::Array(_, parts))
+                if elems.len() == parts.len() =>
+            {
+                elems
+                    .iter()
+                    .zip(parts)
+                    .try_for_each(|(target, part)| self.assign_to(target, part))
+            }
+            (_, value) if is_place(target) => self
+                .place(target, true)
+                .and_then(|place| self.assign(&place, &value)),
+            _ => Err(decline(
+                "it has a destructuring assignment that is not known here",
+            )),
+        }
+    }
+
+    fn operator(&mut self, binary: &'a syn::ExprBinary) -> Outcome<Value<'a>> {
+        let operator = operator_trait(&binary.op);
+        if let Some((name, method, true)) = operator {
+            return self.compound(binary, name, method).map(|()| Value::unit());
+        }
+        let left = self.expr(&binary.left)?;
+        let constant = |truth| move |this: &mut Self| Ok(Value::Scalar(this.truth(truth)));
+        match binary.op {
+            BinOp::And(_) => {
+                return self.branch(
+                    left.scalar()?,
+                    &mut |this| this.expr(&binary.right),
+                    &mut constant(false),
+                );
+            }
+            BinOp::Or(_) => {
+                return self.branch(left.scalar()?, &mut constant(true), &mut |this| {
+                    this.expr(&binary.right)
+                });
+            }
+            _ => {}
+        }
+        let right = self.expr(&binary.right)?;
+        match (
+            self.peeled(left.clone())?,
+            self.peeled(right.clone())?,
+            operator,
+        ) {
+            (Value::Scalar(left), Value::Scalar(right), _) => {
+                self.binary(&binary.op, left, right).map(Value::Scalar)
+            }
+            (_, _, Some((name, method, _))) => {
+                let method = self.operator_method(name, method, &left, Some(&right))?;
+                self.inline(&method, &[], vec![left, right])
+            }
+            (own, _, None)
+                if matches!(binary.op, BinOp::Eq(_) | BinOp::Ne(_))
+                    && self.derives(&own, "PartialEq") =>
+            {
+                let is_equal = self.equal(left, right)?;
+                Ok(Value::Scalar(if matches!(binary.op, BinOp::Eq(_)) {
+                    is_equal
+                } else {
+                    self.not(is_equal)
+                }))
+            }
+            _ => Err(decline("it compares values that are not numbers")),
+        }
+    }
+
+    /// On numbers Rust evaluates the right side first, and on anything else the left.
+    fn compound(&mut self, binary: &'a syn::ExprBinary, name: &str, method: &str) -> Outcome<()> {
+        let (right, stmts) = (self.expr(&binary.right)?, self.stmts.len());
+        let place = self.place(&binary.left, true)?;
+        let left = self.read(&place)?;
+        if let (Value::Scalar(left), Value::Scalar(number)) = (&left, self.peeled(right.clone())?) {
+            let result = self.binary(&binary.op, *left, number)?;
+            if matches!(right, Value::Scalar(_)) || !self.wrote_since(stmts) {
+                return self.assign(&place, &Value::Scalar(result));
+            }
+        }
+        if self.wrote_since(stmts) {
+            return Err(decline("the target of a compound assignment has effects"));
+        }
+        let (method, target) = (
+            self.operator_method(name, method, &left, Some(&right))?,
+            self.borrow(place, true)?,
+        );
+        self.inline(&method, &[], vec![target, right]).map(drop)
+    }
+
+    fn wrote_since(&self, stmts: usize) -> bool {
+        !crate::ir::written_in(&self.stmts[stmts..]).is_empty()
+    }
+
+    fn unary(&mut self, unary: &'a syn::ExprUnary) -> Outcome<Value<'a>> {
+        let operand = self.expr(&unary.expr)?;
+        match (self.peeled(operand.clone())?, unary.op) {
+            (Value::Scalar(number), UnOp::Not(_)) => Ok(Value::Scalar(self.not(number))),
+            (Value::Scalar(number), _) => Ok(Value::Scalar(self.define(
+                self.var_types[number.0],
+                Op::Negate,
+                &[number],
+            ))),
+            (_, op) => {
+                let (name, method) = if matches!(op, UnOp::Not(_)) {
+                    ("Not", "not")
+                } else {
+                    ("Neg", "neg")
+                };
+                let method = self.operator_method(name, method, &operand, None)?;
+                self.inline(&method, &[], vec![operand])
+            }
+        }
+    }
+
+    fn cast_expr(&mut self, cast: &'a syn::ExprCast) -> Outcome<Value<'a>> {
+        let (value, to) = (self.expr(&cast.expr)?, self.written_type(&cast.ty)?);
+        let (Value::Scalar(number), Some(class)) = (&value, self.types.class(to)) else {
+            return self.ascribe(value, &cast.ty);
+        };
+        // A cast gives a literal its type.
+        let operand = if let Expr::Unary(unary) = &*cast.expr {
+            &*unary.expr
+        } else {
+            &*cast.expr
+        };
+        let from = self.var_types[number.0];
+        if matches!(operand, Expr::Lit(literal) if literal.lit.suffix().is_empty())
+            && matches!(self.types.shape(from), Shape::Number(own) if *own == class)
+        {
+            self.types.unify(from, to)?;
+        }
+        Ok(Value::Scalar(self.cast(*number, to)))
+    }
+
+    fn choice(&mut self, choice: &'a syn::ExprIf) -> Outcome<Value<'a>> {
+        let condition: Var = self.expr(&choice.cond)?.scalar()?;
+        self.branch(
+            condition,
+            &mut |this| this.block(&choice.then_branch),
+            &mut |this| match &choice.else_branch {
+                Some((_, otherwise)) => this.expr(otherwise),
+                None => Ok(Value::unit()),
+            },
+        )
+    }
+
+    fn function_call(&mut self, call: &'a syn::ExprCall) -> Outcome<Value<'a>> {
+        if let Some(Expr::Lit(syn::ExprLit {
+            lit: syn::Lit::Str(what),
+            ..
+        })) = call.args.first()
+            && matches!(&*call.func, Expr::Path(path) if path.path.is_ident("__unsupported"))
+        {
+            return Err(decline(&format!("it has {}", what.value())));
+        }
+        let (function, args) = (self.expr(&call.func)?, self.exprs(&call.args)?);
+        match (&function, &*call.func) {
+            (Value::Function(callee), Expr::Path(path))
+                if let Callee::Defined(function) = &**callee =>
+            {
+                let given = self.path_arguments(&path.path)?;
+                let is_own = path
+                    .path
+                    .segments
+                    .last()
+                    .is_some_and(|last| !last.arguments.is_none())
+                    || function.block.is_none();
+                self.inline(function, if is_own { &given } else { &[] }, args)
+            }
+            _ => self.apply(&function, args),
+        }
+    }
+
+    /// A `move` closure keeps the values that its variables have now.
+    fn closure(&mut self, closure: &'a syn::ExprClosure) -> Outcome<Value<'a>> {
+        let mut scope = self.scope.clone();
+        for name in closure
+            .capture
+            .iter()
+            .flat_map(|_| words(closure.body.to_token_stream()))
+        {
+            if let Some(Binding::Variable(place @ Place::Slots(..))) = scope.get(&name).cloned() {
+                scope.bind(&name, Binding::Variable(Place::Value(self.take(&place)?)));
+            }
+        }
+        Ok(Value::Closure(closure, scope))
+    }
+
+    fn repeated(&mut self, repeat: &'a syn::ExprRepeat) -> Outcome<Value<'a>> {
+        let (element, count) = (self.expr(&repeat.expr)?, self.expr(&repeat.len)?.scalar()?);
+        let index = self.types.index();
+        self.types.unify(index, self.var_types[count.0])?;
+        let region = self.region_at_site(
+            self.tables
+                .whole(count)
+                .map_or(Length::Dynamic, |count| Length::Fixed(count as usize)),
+        );
+        self.types
+            .learn(region, |region| region.has_arrays = true)?;
+        self.build(region, count, &mut |this, _| {
+            this.clone_value(element.clone(), false)
+        })
+    }
+
+    fn struct_literal(&mut self, literal: &'a syn::ExprStruct) -> Outcome<Value<'a>> {
+        let constructor = self.constructor(&literal.path)?;
+        let fields = match *constructor {
+            Callee::Struct(item) => &item.fields,
+            Callee::Variant(item, position) => &item.variants[position].fields,
+            _ => return Err(unknown(&literal.path)),
+        };
+        let mut values = vec![None; fields.len()];
+        for field in &literal.fields {
+            values
+                [field_position(fields, &field.member).ok_or_else(|| unknown(&field.member))?] =
+                Some(self.expr(&field.expr)?);
+        }
+        if let Some(Value::Record(_, base)) = literal
+            .rest
+            .as_ref()
+            .map(|base| self.expr(base))
+            .transpose()?
+        {
+            values
+                .iter_mut()
+                .zip(base)
+                .for_each(|(value, base)| _ = value.get_or_insert(base));
+        }
+        let values = values
+            .into_iter()
+            .collect::<Option<_>>()
+            .ok_or_else(|| unknown(&literal.path))?;
+        self.call(&constructor, values)
+    }
+}

@@ -1,0 +1,173 @@
+//! What can be done only once every type and region is known.
+
+use std::collections::BTreeMap;
+
+use super::Evaluator;
+use super::sequence::Part;
+use super::types::TypeId;
+use crate::activity::Nodes;
+use crate::ir::{Block, Literal, Memory, Program, Scalar, Stmt, Type, Var, WriteKind};
+
+/// A region's memory, and the innermost loop whose iterations each have it to themselves.
+struct Home {
+    top: Memory,
+    arrays: Vec<Memory>,
+    shrinks: bool,
+    counter: Option<Var>,
+}
+
+impl Evaluator<'_> {
+    pub(super) fn finish(mut self, result: Var) -> Result<Program, String> {
+        if self.has_open_length {
+            return Err("the length of an array is not known here".to_owned());
+        }
+        let homes = self.homes();
+        let parts: Vec<_> = self
+            .arrays
+            .iter()
+            .map(|(&memory, &part)| (memory, part))
+            .collect();
+        let merged: BTreeMap<_, _> = parts
+            .into_iter()
+            .map(|(memory, (region, part))| (memory, self.part_of_region(region, part)))
+            .collect();
+        let mut body = std::mem::take(&mut self.stmts);
+        body.iter_mut()
+            .for_each(|stmt| stmt.redirect(&|memory| *merged.get(&memory).unwrap_or(&memory)));
+        self.settle_regions(&mut body, None, &homes);
+        self.settle_types()?;
+
+        let is_float = self.tables[result].ty.is_float();
+        let constant_arrays: Vec<Memory> = self
+            .constant_regions
+            .iter()
+            .flat_map(|&region| homes.get(&self.types.root(region)))
+            .flat_map(|home| home.arrays.clone())
+            .collect();
+        let program = Program {
+            tables: self.tables,
+            body,
+            result,
+        };
+        let varied = Nodes::varied(&program);
+        if self
+            .constant_numbers
+            .iter()
+            .any(|&number| varied.var(number))
+            || constant_arrays
+                .into_iter()
+                .any(|array| varied.memory(array))
+        {
+            return Err(
+                "it may pass a differentiated value to a function without #[differentiate]"
+                    .to_owned(),
+            );
+        }
+        if is_float {
+            Ok(program)
+        } else {
+            Err("its result is no float".to_owned())
+        }
+    }
+
+    fn homes(&mut self) -> BTreeMap<TypeId, Home> {
+        let mut common: BTreeMap<TypeId, Vec<Var>> = BTreeMap::new();
+        for (ty, loops) in &self.sightings {
+            for region in self.types.regions(*ty) {
+                let shared = common.entry(region).or_insert_with(|| loops.clone());
+                shared.truncate(shared.iter().zip(loops).take_while(|(a, b)| a == b).count());
+            }
+        }
+        let home = |(region, loops): (TypeId, Vec<Var>)| {
+            let leaves = 0..self.types.leaves(self.types.region(region).element).len();
+            let arrays = leaves
+                .map(|position| self.part_of_region(region, Part::Leaf(position)))
+                .collect();
+            let (top, shrinks) = (
+                self.part_of_region(region, Part::Top),
+                self.types.region(region).shrinks,
+            );
+            (
+                region,
+                Home {
+                    top,
+                    arrays,
+                    shrinks,
+                    counter: loops.last().copied(),
+                },
+            )
+        };
+        common.into_iter().map(home).collect()
+    }
+
+    /// `counter` is that of the loop whose body this is.
+    fn settle_regions(
+        &self,
+        block: &mut Block,
+        counter: Option<Var>,
+        homes: &BTreeMap<TypeId, Home>,
+    ) {
+        self.settle_statements(block, homes);
+        let own = homes.values().filter(|home| home.counter == counter);
+        block.splice(
+            ..0,
+            own.flat_map(|home| home.arrays.iter().chain([&home.top]))
+                .map(|&memory| Stmt::Declare(memory)),
+        );
+    }
+
+    fn settle_statements(&self, block: &mut Block, homes: &BTreeMap<TypeId, Home>) {
+        let home = |memory| homes.get(&self.arrays.get(&memory)?.0);
+        for mut stmt in std::mem::take(block) {
+            match &mut stmt {
+                Stmt::Grow(leaves, length) => {
+                    block.extend(
+                        home(*leaves)
+                            .into_iter()
+                            .flat_map(|home| &home.arrays)
+                            .map(|&array| Stmt::Grow(array, *length)),
+                    );
+                    continue;
+                }
+                Stmt::Write(slot, _, kind)
+                    if home(slot.memory).is_some_and(|home| home.shrinks) =>
+                {
+                    *kind = WriteKind::Set
+                }
+                Stmt::Loop(repeat) => {
+                    self.settle_regions(&mut repeat.body, Some(repeat.counter), homes)
+                }
+                other => other
+                    .blocks_mut()
+                    .into_iter()
+                    .for_each(|inner| self.settle_statements(inner, homes)),
+            }
+            block.push(stmt);
+        }
+    }
+
+    fn settle_types(&mut self) -> Result<(), String> {
+        let settled = |ty| {
+            self.types
+                .settled(ty)
+                .map(Type::single)
+                .ok_or("the type of a number is not known here")
+        };
+        for (var, &ty) in self.tables.vars.iter_mut().zip(&self.var_types) {
+            var.ty = settled(ty)?;
+            if let (Some(Literal::Code(code)), false) = (&var.literal, var.ty.is_float())
+                && let Ok(number) = code.trim_start_matches('-').parse()
+            {
+                var.literal = Some(Literal::Whole(number));
+            }
+        }
+        for (memory, &ty) in self.tables.memories.iter_mut().zip(&self.memory_types) {
+            memory.ty = settled(ty)?;
+        }
+        let overflows = |var: Var| matches!((self.tables[var].ty.scalar, self.tables.whole(var)), (int @ Scalar::Int(_), Some(number)) if int.bytes() < 4 && !int.holds(number));
+        if (0..self.tables.vars.len()).map(Var).any(overflows) {
+            return Err("a constant does not fit its type".to_owned());
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,253 @@
+//! The arguments and the constants, which are read where the caller keeps them.
+
+use std::rc::Rc;
+
+use syn::Item;
+
+use super::types::{Layout, Shape, TypeId};
+use super::value::{Sequence, Value};
+use super::{Evaluator, Outcome, decline};
+use crate::ir::{Memory, MemoryKind, Op, Path, Scalar, Slot, Step, Var};
+use crate::source::has_attribute;
+
+impl<'a> Evaluator<'a> {
+    /// A parameter, or a constant, of the written type.
+    pub(super) fn input(
+        &mut self,
+        ty: &'a syn::Type,
+        root: Result<usize, String>,
+        is_differentiated: bool,
+    ) -> Outcome<Value<'a>> {
+        let (own, written) = (self.type_at_site("input"), self.written_type(ty)?);
+        self.types.agree(own, written)?;
+        let is_parameter = root.is_ok();
+        let value = self.read_input(
+            own,
+            Path {
+                root,
+                steps: Vec::new(),
+                is_differentiated,
+            },
+            &[],
+        )?;
+        if is_parameter {
+            self.own_what_is_needed(value, false)
+        } else {
+            Ok(value)
+        }
+    }
+
+    /// Copies what the function may write, and nested differentiated sequences, whose adjoints then lie in flat arrays.
+    fn own_what_is_needed(&mut self, value: Value<'a>, is_borrowed: bool) -> Outcome<Value<'a>> {
+        match value {
+            Value::Shared(target) => Ok(self.own_what_is_needed(*target, true)?.shared()),
+            Value::Sequence(Sequence { region, .. }) => {
+                let region = self.types.region(region);
+                let is_differentiated = region
+                    .input
+                    .as_ref()
+                    .is_some_and(|path| path.is_differentiated);
+                let is_flat = matches!(self.types.shape(region.element), Shape::Scalar(_));
+                if is_borrowed && (is_flat || !is_differentiated) {
+                    Ok(value)
+                } else {
+                    self.owned_copy(value)
+                }
+            }
+            other => {
+                let mut position = 0;
+                let is_array = matches!(other, Value::Array(..));
+                if is_array && self.holds_sequences(&other) {
+                    return self.owned_copy(other);
+                }
+                other.map_parts(&mut |part| {
+                    position += 1;
+                    self.at_site(position, |this| this.own_what_is_needed(part, is_borrowed))
+                })
+            }
+        }
+    }
+
+    fn holds_sequences(&mut self, value: &Value<'a>) -> bool {
+        let ty = self.type_of(value);
+        self.types
+            .regions(ty)
+            .into_iter()
+            .any(|region| !matches!(self.types.layout(region), Layout::Registers(_)))
+    }
+
+    fn owned_copy(&mut self, value: Value<'a>) -> Outcome<Value<'a>> {
+        let copy = self.clone_value(value, false)?;
+        let ty = self.type_of(&copy);
+        // What lies behind a reference inside it was not copied.
+        let is_borrowed = |path: &Rc<Path>| path.is_differentiated;
+        let regions = self.types.regions(ty);
+        if regions.into_iter().any(
+            |region| matches!(self.types.layout(region), Layout::Input(path) if is_borrowed(&path)),
+        ) {
+            return Err(decline(
+                "a differentiated argument is a sequence of references",
+            ));
+        }
+        Ok(copy)
+    }
+
+    fn input_memory(&mut self, ty: TypeId, path: Path) -> Memory {
+        if let Some(&memory) = self.inputs.get(&path) {
+            return memory;
+        }
+        let memory = self.memory(ty, MemoryKind::Input(Rc::new(path.clone())));
+        self.inputs.insert(path, memory);
+        memory
+    }
+
+    fn read_number(&mut self, ty: TypeId, path: Path, indices: &[Var]) -> Var {
+        let lenient = path
+            .steps
+            .iter()
+            .any(|step| matches!(step, Step::Payload(..)));
+        let slot = Slot {
+            memory: self.input_memory(ty, path),
+            indices: indices.to_vec(),
+            lenient,
+        };
+        self.read_slot(&slot)
+    }
+
+    pub(super) fn read_input(
+        &mut self,
+        ty: TypeId,
+        path: Path,
+        indices: &[Var],
+    ) -> Outcome<Value<'a>> {
+        Ok(match self.types.shape(ty).clone() {
+            Shape::Scalar(_) => Value::Scalar(self.read_number(ty, path, indices)),
+            Shape::Reference {
+                is_exclusive: true, ..
+            } => return Err(decline("it has a `&mut` parameter")),
+            Shape::Reference { target, .. } => {
+                let is_number = matches!(self.types.shape(target), Shape::Scalar(_));
+                self.read_input(
+                    target,
+                    if is_number {
+                        path.then(Step::Referent)
+                    } else {
+                        path
+                    },
+                    indices,
+                )?
+                .shared()
+            }
+            Shape::Record(name, types) => {
+                let declared = match self.declaration(&name) {
+                    Some(Item::Struct(item)) => Some(&item.fields),
+                    _ => None,
+                };
+                let mut fields = Vec::new();
+                for (position, ty) in types.into_iter().enumerate() {
+                    let field = declared.and_then(|fields| fields.iter().nth(position));
+                    let mut path = path.then(Step::Field(member(field, position)));
+                    path.is_differentiated &= !field
+                        .is_some_and(|field| has_attribute(&field.attrs, "differentiable", "skip"));
+                    fields.push(self.read_input(ty, path, indices)?);
+                }
+                Value::Record(name, fields)
+            }
+            Shape::Enum(name, types) => self.read_enum(name, &types, &path, indices)?,
+            Shape::Sequence(_) => self.read_sequence(ty, path, indices)?,
+            _ => Value::Opaque,
+        })
+    }
+
+    fn read_enum(
+        &mut self,
+        name: super::Name,
+        types: &[TypeId],
+        path: &Path,
+        indices: &[Var],
+    ) -> Outcome<Value<'a>> {
+        let Some(Item::Enum(item)) = self.declaration(&name) else {
+            return Ok(Value::Opaque);
+        };
+        let owner = match &*name {
+            "Option" => "::core::option::Option",
+            "Result" => "::core::result::Result",
+            "Ordering" => "::core::cmp::Ordering",
+            own => own,
+        };
+        let (mut tag, mut variants) = (self.index(0), Vec::new());
+        for (position, (variant, &ty)) in item.variants.iter().zip(types).enumerate() {
+            let (variant_path, boolean) = (
+                format!("{owner}::{}", variant.ident),
+                self.types.scalar(Scalar::Bool),
+            );
+            let (is_it, number) = (
+                self.read_number(boolean, path.then(Step::Is(variant_path.clone())), indices),
+                self.index(position),
+            );
+            tag = self.select(is_it, number, tag)?;
+            let Shape::Record(_, field_types) = self.types.shape(ty).clone() else {
+                return Ok(Value::Opaque);
+            };
+            let mut fields = Vec::new();
+            for (position, (field, ty)) in variant.fields.iter().zip(field_types).enumerate() {
+                if path.is_differentiated
+                    && !matches!(
+                        self.types.shape(ty),
+                        Shape::Scalar(Scalar::Int(_) | Scalar::Bool)
+                    )
+                {
+                    return Ok(Value::Opaque);
+                }
+                fields.push(self.read_input(
+                    ty,
+                    path.then(Step::Payload(
+                        variant_path.clone(),
+                        member(Some(field), position),
+                    )),
+                    indices,
+                )?);
+            }
+            variants.push(Some(Value::tuple(fields)));
+        }
+        Ok(Value::Enum {
+            name,
+            tag,
+            variants,
+        })
+    }
+
+    fn read_sequence(&mut self, region: TypeId, path: Path, indices: &[Var]) -> Outcome<Value<'a>> {
+        self.types
+            .learn(region, |region| region.input = Some(Rc::new(path.clone())))?;
+        let (index, element) = (self.types.index(), self.types.region(region).element);
+        let whole = self.input_memory(index, path.clone());
+        let length = match self.types.region(region).length {
+            super::types::Length::Fixed(length) => self.index(length),
+            _ => self.define(index, Op::Length(whole), indices),
+        };
+        if let Layout::Input(_) = self.types.layout(region) {
+            return Ok(Value::Sequence(Sequence {
+                region,
+                rows: indices.to_vec(),
+                start: self.index(0),
+                length,
+            }));
+        }
+        self.at_site("copy", |this| {
+            this.build(region, length, &mut |this, index| {
+                this.read_input(
+                    element,
+                    path.then(Step::Index),
+                    &[indices, &[index]].concat(),
+                )
+            })
+        })
+    }
+}
+
+fn member(field: Option<&syn::Field>, position: usize) -> String {
+    field
+        .and_then(|field| field.ident.as_ref())
+        .map_or(position.to_string(), ToString::to_string)
+}

@@ -1,0 +1,172 @@
+//! The functions that the library is written in.
+
+use super::types::{Class, Length, Shape};
+use super::value::{Place, Value};
+use super::{Evaluator, Outcome, decline};
+use crate::ir::{Literal, Op};
+
+impl<'a> Evaluator<'a> {
+    pub(super) fn intrinsic(&mut self, name: &str, args: Vec<Value<'a>>) -> Outcome<Value<'a>> {
+        let name = name.trim_start_matches('_');
+        if name.starts_with(char::is_uppercase) {
+            return Ok(Value::Record(format!("__{name}").into(), args));
+        }
+        let unit = |()| Value::unit();
+        match (name, &args[..]) {
+            ("fail", []) => Err(self.fail()),
+            ("require", [condition]) => self.require(condition.scalar()?).map(unit),
+            ("repeat", [count, body]) => self
+                .repeat(count.scalar()?, &mut |this, index| {
+                    this.apply(body, vec![Value::Scalar(index)]).map(drop)
+                })
+                .map(unit),
+            ("forever", [body]) => {
+                let endless = Value::Scalar(self.endless());
+                self.intrinsic("repeat", vec![endless, body.clone()])?;
+                Err(self.fail())
+            }
+            ("is_known", [number]) => Ok(Value::Scalar(
+                self.truth(self.tables.whole(number.scalar()?).is_some()),
+            )),
+            ("endless", []) => Ok(Value::Scalar(self.endless())),
+            // Declines if the closure changes anything, for it may not be called as often as std would.
+            ("quietly", [body]) => {
+                let outer = std::mem::replace(&mut self.quiet_below, self.tables.memories.len());
+                let value = self.apply(body, Vec::new());
+                self.quiet_below = outer;
+                value
+            }
+            // An `Option` without a branch, so that it can hold a `&mut`.
+            ("some_if", [condition, payload]) => self.some_if(condition, payload),
+            ("empty_sum" | "empty_product", []) => {
+                let (ty, number) = (
+                    self.type_at_site("number"),
+                    self.types.add(Shape::Number(Class::Any)),
+                );
+                self.types.unify(ty, number)?;
+                Ok(Value::Scalar(self.literal(
+                    ty,
+                    Literal::Code(if name == "empty_sum" { "-0" } else { "1" }.into()),
+                )))
+            }
+            ("cast_like", [number, model]) => Ok(Value::Scalar(
+                self.cast(number.scalar()?, self.var_types[model.scalar()?.0]),
+            )),
+            ("select", [condition, chosen, otherwise]) => self
+                .select(condition.scalar()?, chosen.scalar()?, otherwise.scalar()?)
+                .map(Value::Scalar),
+            ("convert", [number]) => {
+                let (to, number_type) = (
+                    self.type_at_site("number"),
+                    self.types.add(Shape::Number(Class::Any)),
+                );
+                self.types.unify(to, number_type)?;
+                Ok(Value::Scalar(self.define(
+                    to,
+                    Op::Cast,
+                    &[number.scalar()?],
+                )))
+            }
+            ("clone", [Value::Shared(value)]) if self.derives(value, "Clone") => {
+                self.clone_value((**value).clone(), false)
+            }
+            ("detach", [value]) => self.clone_value(value.clone(), true),
+            ("listed", [Value::Array(_, elements)]) => {
+                self.listed(elements.clone(), Length::Dynamic)
+            }
+            ("listed", [array]) => self.method(Place::Value(array.clone()), "to_vec", Vec::new()),
+            ("vec", [length, element]) => {
+                let (region, length, index) = (
+                    self.region_at_site(Length::Dynamic),
+                    length.scalar()?,
+                    self.types.index(),
+                );
+                self.types.unify(index, self.var_types[length.0])?;
+                self.build(region, length, &mut |this, index| {
+                    this.apply(element, vec![Value::Scalar(index)])
+                })
+            }
+            ("array", [element]) => self.array(element, None),
+            ("array_like", [model, element]) => self.array(element, Some(model)),
+            (_, [container, rest @ ..]) => self.sequence_intrinsic(name, container, rest),
+            _ => Err(decline("it uses a part of std that is not known here")),
+        }
+    }
+
+    fn some_if(&mut self, condition: &Value<'a>, payload: &Value<'a>) -> Outcome<Value<'a>> {
+        let (condition, index) = (condition.scalar()?, self.types.index());
+        let outer = std::mem::replace(&mut self.is_lenient, true);
+        let payload =
+            (self.tables.whole(condition) != Some(0)).then(|| self.apply(payload, Vec::new()));
+        self.is_lenient = outer;
+        let variants = vec![
+            Some(Value::unit()),
+            payload
+                .transpose()?
+                .map(|payload| Value::tuple(vec![payload])),
+        ];
+        Ok(Value::Enum {
+            name: "Option".into(),
+            tag: self.cast(condition, index),
+            variants,
+        })
+    }
+
+    /// An array as long as `model`, or as its use will tell.
+    fn array(&mut self, element: &Value<'a>, model: Option<&Value<'a>>) -> Outcome<Value<'a>> {
+        let known = model
+            .map(|model| self.length(&Place::Value(model.clone())))
+            .transpose()?;
+        let length = known.map_or(Length::Open, |known| {
+            self.tables
+                .whole(known)
+                .map_or(Length::Dynamic, |known| Length::Fixed(known as usize))
+        });
+        let region = self.region_at_site(length);
+        self.types
+            .learn(region, |region| region.has_arrays = true)?;
+        let count = match (known, self.types.region(region).length) {
+            (Some(known), _) => known,
+            (_, Length::Fixed(length)) => {
+                // The region forgets its length if it is sent to memory.
+                self.lengths.insert(self.site, length);
+                self.index(length)
+            }
+            _ if let Some(&length) = self.lengths.get(&self.site) => self.index(length),
+            _ => {
+                self.has_open_length = true;
+                self.endless()
+            }
+        };
+        self.build(region, count, &mut |this, index| {
+            this.apply(element, vec![Value::Scalar(index)])
+        })
+    }
+
+    fn sequence_intrinsic(
+        &mut self,
+        name: &str,
+        container: &Value<'a>,
+        args: &[Value<'a>],
+    ) -> Outcome<Value<'a>> {
+        let (is_exclusive, place) = (
+            matches!(container, Value::Exclusive(_)),
+            self.peel(Place::Value(container.clone()))?,
+        );
+        let part = match (name, args) {
+            ("len", []) => return self.length(&place).map(Value::Scalar),
+            ("push", [value]) => return self.push(&place, value).map(|()| Value::unit()),
+            ("shorten", [length]) => {
+                return self
+                    .shorten(&place, length.scalar()?)
+                    .map(|()| Value::unit());
+            }
+            ("element", [index]) => self.element(&place, index.scalar()?)?,
+            ("slice", [start, length]) => {
+                self.slice(&place, start.scalar()?, length.scalar()?, is_exclusive)?
+            }
+            _ => return Err(decline("it uses a part of std that is not known here")),
+        };
+        self.borrow(part, is_exclusive)
+    }
+}

@@ -1,0 +1,238 @@
+//! Finding what a method call or an operator runs.
+
+use syn::{GenericArgument, PathArguments, Type};
+
+use super::call::Passing;
+use super::path::{Function, base_name};
+use super::types::{Class, Shape};
+use super::value::{Place, TUPLE, Value};
+use super::{Evaluator, Outcome, decline};
+use crate::among;
+use crate::ir::Scalar;
+
+impl<'a> Evaluator<'a> {
+    pub(super) fn method_call(&mut self, call: &'a syn::ExprMethodCall) -> Outcome<Value<'a>> {
+        let name = call.method.to_string();
+        let is_exclusive = name.ends_with("_mut")
+            || among(&name, "fill copy_from_slice clone_from_slice swap reverse");
+        let mut receiver = self.place(&call.receiver, is_exclusive)?;
+        let is_temporary = !super::expr::is_place(&call.receiver);
+        if let Place::Value(value) = &receiver {
+            if !is_temporary
+                && value.is_iterator()
+                && among(&name, "next next_back nth any all find find_map position")
+                && self.is_in_users_code()
+            {
+                return Err(decline("it resumes an iterator"));
+            }
+            if is_temporary
+                && matches!(
+                    value,
+                    Value::Record(..) | Value::Enum { .. } | Value::Array(..)
+                )
+                && self.takes_exclusively(value, &name)
+            {
+                receiver = self.variable(Some(value.clone()))?;
+            }
+        }
+        let args = self.exprs(&call.args)?;
+        let result = self.method(receiver, &name, args)?;
+        match call.turbofish.as_ref().and_then(|given| given.args.first()) {
+            None => Ok(result),
+            Some(GenericArgument::Type(ty)) if among(&name, "sum product collect") => {
+                self.ascribe(result, ty)
+            }
+            Some(_) => Err(decline(&format!("it gives `{name}` generic arguments"))),
+        }
+    }
+
+    fn takes_exclusively(&mut self, receiver: &Value<'a>, name: &str) -> bool {
+        let owner = self.owner(receiver);
+        self.find_method(&owner, name)
+            .is_some_and(|method| method.passing() == Passing::Exclusive)
+    }
+
+    /// The prefix of the library's methods for a value, or the name of its own type.
+    fn owner(&mut self, value: &Value<'a>) -> String {
+        match value {
+            Value::Scalar(number) => match self.types.class(self.var_types[number.0]) {
+                Some(Class::Float) => "float",
+                Some(Class::Integer) => "integer",
+                Some(Class::Any) => "number",
+                None => "bool",
+            },
+            Value::Record(name, _) | Value::Enum { name, .. } => name,
+            Value::Array(..) | Value::Sequence(_) => "sequence",
+            _ => "opaque",
+        }
+        .to_owned()
+    }
+
+    fn find_method(&self, owner: &str, name: &str) -> Option<Function<'a>> {
+        let is_std = owner.starts_with("__")
+            || owner == TUPLE
+            || among(
+                owner,
+                "float integer number bool sequence opaque Option Result Ordering",
+            );
+        if !is_std {
+            return self.inherent_method(owner, name);
+        }
+        let in_library = |prefix: &str| self.library_function(&format!("{prefix}_{name}"));
+        let is_iterator = among(owner, "__Indexed __Pushed");
+        in_library(owner.trim_start_matches('_'))
+            .or_else(|| in_library("iterator").filter(|_| is_iterator))
+    }
+
+    pub(super) fn method(
+        &mut self,
+        receiver: Place<'a>,
+        name: &str,
+        mut args: Vec<Value<'a>>,
+    ) -> Outcome<Value<'a>> {
+        if self.is_in_users_code() && self.traits_declare(name) {
+            return Err(decline(&format!("`{name}` may be a trait's method")));
+        }
+        let target = self.peel(receiver.clone())?;
+        let value = self.read(&target)?;
+        let owner = self.owner(&value);
+        if let Some(method) = self.find_method(&owner, name) {
+            let receiver = match method.passing() {
+                Passing::Value => self.take(&target)?,
+                passing => self.borrow(target, passing == Passing::Exclusive)?,
+            };
+            args.insert(0, receiver);
+            return self.inline(&method, &[], args);
+        }
+        match (&value, name) {
+            (_, "into_iter") => {
+                let items = self.take(&receiver)?;
+                self.iterator(items)
+            }
+            (_, "clone" | "to_owned") if self.derives(&value, "Clone") => {
+                self.clone_value(value, false)
+            }
+            (Value::Scalar(number), _)
+                if let Some(result) = self.number_method(*number, name, &args)? =>
+            {
+                Ok(Value::Scalar(result))
+            }
+            _ if among(&owner, "__Range __Closed __Endless") => {
+                let items = self.iterator(value)?;
+                self.method(Place::Value(items), name, args)
+            }
+            _ => Err(decline(&format!(
+                "it calls the method `{name}`, which is not known here"
+            ))),
+        }
+    }
+
+    fn traits_declare(&mut self, name: &str) -> bool {
+        *self
+            .trait_methods
+            .entry(name.to_owned())
+            .or_insert_with(|| self.module.methods_named(name, "trait") > 0)
+    }
+
+    /// `IntoIterator`
+    fn iterator(&mut self, items: Value<'a>) -> Outcome<Value<'a>> {
+        let target = self.peeled(items.clone())?;
+        let owner = self.owner(&target);
+        let way = match items {
+            _ if among(&owner, "__Indexed __Pushed") => return Ok(target),
+            Value::Exclusive(_) => "iter_mut",
+            Value::Shared(_) => "iter",
+            _ => "items",
+        };
+        self.library_call(
+            &format!("{}_{way}", owner.trim_start_matches('_')),
+            vec![items],
+        )
+    }
+
+    /// The method of the operator trait `name` that this module implements for these operands.
+    pub(super) fn operator_method(
+        &mut self,
+        name: &str,
+        method: &str,
+        left: &Value<'a>,
+        right: Option<&Value<'a>>,
+    ) -> Outcome<Function<'a>> {
+        let missing = || {
+            decline(&format!(
+                "it uses `{name}` on types whose impl is not in the same module"
+            ))
+        };
+        let blocks: Vec<_> = self
+            .module
+            .impls(name)
+            .collect::<Option<_>>()
+            .ok_or_else(missing)?;
+        let mut found = Vec::new();
+        for block in blocks {
+            let Some(last) = block
+                .trait_
+                .as_ref()
+                .and_then(|(path, _)| path.segments.last())
+                .filter(|last| last.ident == name)
+            else {
+                continue;
+            };
+            let other = match &last.arguments {
+                PathArguments::AngleBracketed(given)
+                    if let Some(GenericArgument::Type(ty)) = given.args.first() =>
+                {
+                    ty
+                }
+                _ => &*block.self_ty,
+            };
+            let other = if base_name(other).is_some_and(|name| name == "Self")
+                && !matches!(other, Type::Reference(_))
+            {
+                &*block.self_ty
+            } else {
+                other
+            };
+            if self.is_written_as(left, &block.self_ty, block)
+                && right.is_none_or(|right| self.is_written_as(right, other, block))
+            {
+                found.extend(
+                    block
+                        .items
+                        .iter()
+                        .filter_map(|item| self.method_in(block, item, method)),
+                );
+            }
+        }
+        found.pop().filter(|_| found.is_empty()).ok_or_else(missing)
+    }
+
+    fn is_written_as(&mut self, value: &Value<'a>, ty: &Type, block: &syn::ItemImpl) -> bool {
+        let name = base_name(ty).unwrap_or_default();
+        match (value, ty) {
+            (Value::Shared(target), Type::Reference(to)) => {
+                to.mutability.is_none() && self.is_written_as(target, &to.elem, block)
+            }
+            (_, Type::Reference(_)) => false,
+            (Value::Record(own, _), Type::Tuple(_)) => **own == *TUPLE,
+            (Value::Record(own, _) | Value::Enum { name: own, .. }, _) => {
+                **own == name
+                    || name == "Self" && base_name(&block.self_ty).is_some_and(|name| **own == name)
+            }
+            (Value::Scalar(number), _) => match (
+                self.types.shape(self.var_types[number.0]),
+                Scalar::named(&name),
+            ) {
+                (Shape::Scalar(own), Some(written)) => *own == written,
+                (Shape::Number(class), Some(written)) => {
+                    (*class == Class::Float) == matches!(written, Scalar::Float(_))
+                }
+                _ => block
+                    .generics
+                    .type_params()
+                    .any(|parameter| parameter.ident == name),
+            },
+            _ => false,
+        }
+    }
+}

@@ -1,0 +1,240 @@
+//! From Rust to the IR, by running the function on symbols.
+//!
+//! Structs, references, closures, iterators and calls are all gone afterwards. Whatever is not known
+//! for certain declines the function, and leaves it to the general path.
+
+mod call;
+mod control;
+mod expr;
+mod finish;
+mod input;
+mod intrinsic;
+mod method;
+mod number;
+mod path;
+mod pattern;
+mod scope;
+mod sequence;
+mod storage;
+mod types;
+mod value;
+mod written;
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::rc::Rc;
+
+use syn::{FnArg, ItemFn};
+
+use super::ir::{Block, Memory, Path, Program, Tables, Var};
+use super::source::Module;
+use control::Join;
+use path::Function;
+use scope::Scope;
+use sequence::Part;
+use types::{Shape, TypeId, Types};
+
+const MAX_PASSES: usize = 64;
+/// Past this depth the compiler's own stack is at risk.
+const MAX_DEPTH: usize = 300;
+/// Past this the function would take too long to compile.
+const MAX_VARS: usize = 60_000;
+
+type Name = Rc<str>;
+type Outcome<T> = Result<T, Stop>;
+
+/// Why an expression has no value.
+enum Stop {
+    Declined(String),
+    /// Control never gets here.
+    Diverged,
+    /// Something was learnt that the pass should have known from its start.
+    Retry,
+}
+
+fn decline(reason: &str) -> Stop {
+    Stop::Declined(reason.to_owned())
+}
+
+/// An expression together with the calls that led to it, which is the same in every pass.
+type Site = u64;
+
+/// `differentiated` tells, for each parameter, whether it is.
+pub fn evaluate(
+    module: &Module,
+    function: &ItemFn,
+    differentiated: &[bool],
+) -> Result<Program, String> {
+    let library = Module::new(
+        include_str!("library.rs.in")
+            .parse()
+            .map_err(|_| "the library does not parse")?,
+    );
+    let mut lessons = Lessons::default();
+    for _ in 0..MAX_PASSES {
+        lessons.types.begin_pass();
+        let mut evaluator = Evaluator::new(module, &library, &mut lessons);
+        match evaluator.entry(function, differentiated) {
+            Ok(result) => return evaluator.finish(result),
+            Err(Stop::Declined(reason)) => return Err(reason),
+            Err(Stop::Diverged) => return Err("it never returns".to_owned()),
+            Err(Stop::Retry) => {}
+        }
+    }
+    Err("its types take too long to work out".to_owned())
+}
+
+/// What one pass leaves for the next.
+#[derive(Default)]
+struct Lessons {
+    types: Types,
+    site_types: HashMap<Site, TypeId>,
+    /// The loops that are too large to unroll.
+    rolled: BTreeSet<Site>,
+    /// Of the arrays from `from_fn`.
+    lengths: HashMap<Site, usize>,
+    /// Whether a trait of the module has a method of each name.
+    trait_methods: HashMap<String, bool>,
+}
+
+struct Evaluator<'a> {
+    module: &'a Module,
+    library: &'a Module,
+    types: &'a mut Types,
+    site_types: &'a mut HashMap<Site, TypeId>,
+    rolled: &'a mut BTreeSet<Site>,
+    lengths: &'a mut HashMap<Site, usize>,
+    trait_methods: &'a mut HashMap<String, bool>,
+
+    tables: Tables,
+    var_types: Vec<TypeId>,
+    memory_types: Vec<TypeId>,
+    inputs: HashMap<Path, Memory>,
+    parts: BTreeMap<(TypeId, Part), Memory>,
+    /// The inverse of `parts`.
+    arrays: BTreeMap<Memory, (TypeId, Part)>,
+    /// Each allocation and variable, with the loops around it.
+    sightings: Vec<(TypeId, Vec<Var>)>,
+    /// What was passed to plain functions.
+    constant_numbers: Vec<Var>,
+    constant_regions: Vec<TypeId>,
+    has_open_length: bool,
+
+    /// The block being built.
+    stmts: Block,
+    scope: Scope<'a>,
+    site: Site,
+    depth: usize,
+    calls: Vec<Function<'a>>,
+    /// The counters of the enclosing loops.
+    loops: Vec<Var>,
+    joins: Vec<Join>,
+    /// Whether elements are read that may not exist.
+    is_lenient: bool,
+    /// Memory older than this must not be written.
+    quiet_below: usize,
+}
+
+impl<'a> Evaluator<'a> {
+    fn new(module: &'a Module, library: &'a Module, lessons: &'a mut Lessons) -> Self {
+        let Lessons {
+            types,
+            site_types,
+            rolled,
+            lengths,
+            trait_methods,
+        } = lessons;
+        Evaluator {
+            module,
+            library,
+            types,
+            site_types,
+            rolled,
+            lengths,
+            trait_methods,
+            tables: Tables::default(),
+            var_types: Vec::new(),
+            memory_types: Vec::new(),
+            inputs: HashMap::new(),
+            parts: BTreeMap::new(),
+            arrays: BTreeMap::new(),
+            sightings: Vec::new(),
+            constant_numbers: Vec::new(),
+            constant_regions: Vec::new(),
+            has_open_length: false,
+            stmts: Vec::new(),
+            scope: Scope::of(module),
+            site: 0,
+            depth: 0,
+            calls: Vec::new(),
+            loops: Vec::new(),
+            joins: Vec::new(),
+            is_lenient: false,
+            quiet_below: 0,
+        }
+    }
+
+    fn entry(&mut self, function: &'a ItemFn, differentiated: &[bool]) -> Outcome<Var> {
+        let mut args = Vec::new();
+        for (position, (input, &is_differentiated)) in
+            function.sig.inputs.iter().zip(differentiated).enumerate()
+        {
+            let FnArg::Typed(typed) = input else {
+                return Err(decline("it is a method"));
+            };
+            args.push(self.at_site(position, |this| {
+                this.input(&typed.ty, Ok(position), is_differentiated)
+            })?);
+        }
+        let function = Function {
+            signature: &function.sig,
+            body: &function.block,
+            scope: Scope::of(self.module),
+            block: None,
+            is_plain: false,
+        };
+        self.inline(&function, &[], args)?.scalar()
+    }
+
+    fn at_site<T>(&mut self, step: impl Hash, inside: impl FnOnce(&mut Self) -> T) -> T {
+        let (outer, mut hasher) = (self.site, DefaultHasher::new());
+        (outer, step).hash(&mut hasher);
+        self.site = hasher.finish();
+        let outcome = inside(self);
+        self.site = outer;
+        outcome
+    }
+
+    /// A type that keeps what earlier passes learnt of it.
+    fn type_at_site(&mut self, role: &str) -> TypeId {
+        self.at_site(role, |this| {
+            *this
+                .site_types
+                .entry(this.site)
+                .or_insert_with(|| this.types.add(Shape::Unknown))
+        })
+    }
+
+    fn in_scope<T>(&mut self, scope: Scope<'a>, inside: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.scope, scope);
+        let outcome = inside(self);
+        self.scope = outer;
+        outcome
+    }
+
+    fn deeper<T>(&mut self, inside: impl FnOnce(&mut Self) -> Outcome<T>) -> Outcome<T> {
+        if self.depth == MAX_DEPTH || self.tables.vars.len() > MAX_VARS {
+            return Err(decline(
+                "it is too large or too deeply nested, with its callees",
+            ));
+        }
+        self.depth += 1;
+        let outcome = inside(self);
+        self.depth -= 1;
+        outcome
+    }
+
+    fn is_in_users_code(&self) -> bool {
+        std::ptr::eq(self.scope.module, self.module)
+    }
+}

@@ -1,0 +1,262 @@
+//! Operations on numbers.
+
+use syn::{BinOp, Lit};
+
+use super::types::{Class, Shape, TypeId};
+use super::value::Value;
+use super::{Evaluator, Outcome, decline};
+use crate::among;
+use crate::ir::{Expr, Literal, Op, Rule, Scalar, Stmt, Type, Var};
+
+impl<'a> Evaluator<'a> {
+    pub(super) fn var(&mut self, ty: TypeId) -> Var {
+        self.var_types.push(ty);
+        self.tables.var(Type::INDEX)
+    }
+
+    pub(super) fn literal(&mut self, ty: TypeId, literal: Literal) -> Var {
+        let var = self.var(ty);
+        self.tables[var].literal = Some(literal);
+        var
+    }
+
+    pub(super) fn index(&mut self, number: usize) -> Var {
+        let ty = self.types.index();
+        self.literal(ty, Literal::Whole(number as u64))
+    }
+
+    pub(super) fn truth(&mut self, truth: bool) -> Var {
+        let ty = self.types.scalar(Scalar::Bool);
+        self.literal(ty, Literal::Whole(truth.into()))
+    }
+
+    /// Zero or one, of an integer or a float type.
+    pub(super) fn small_number(&mut self, ty: TypeId, number: u64) -> Var {
+        self.literal(ty, Literal::Code(number.to_string().into()))
+    }
+
+    pub(super) fn written_literal(&mut self, literal: &Lit) -> Outcome<Value<'a>> {
+        let typed =
+            |class| Scalar::named(literal.suffix()).map_or(Shape::Number(class), Shape::Scalar);
+        let (shape, literal) = match literal {
+            Lit::Bool(truth) => (
+                Shape::Scalar(Scalar::Bool),
+                Literal::Whole(truth.value.into()),
+            ),
+            Lit::Byte(byte) => (
+                Shape::Scalar(Scalar::Int("u8")),
+                Literal::Whole(byte.value().into()),
+            ),
+            Lit::Float(float) => (
+                typed(Class::Float),
+                Literal::Code(float.base10_digits().into()),
+            ),
+            Lit::Int(int) if int.suffix().starts_with('f') => (
+                typed(Class::Float),
+                Literal::Code(int.base10_digits().into()),
+            ),
+            Lit::Int(int)
+                if let (Ok(number), false) =
+                    (int.base10_parse(), int.suffix().ends_with("128")) =>
+            {
+                (typed(Class::Integer), Literal::Whole(number))
+            }
+            Lit::Str(_) => return Ok(Value::Opaque.shared()),
+            _ => return Err(decline("it has a literal of a kind that is not known here")),
+        };
+        let ty = self.types.add(shape);
+        Ok(Value::Scalar(self.literal(ty, literal)))
+    }
+
+    pub(super) fn define(&mut self, ty: TypeId, op: Op, args: &[Var]) -> Var {
+        let literals: Option<Vec<u64>> = args.iter().map(|&arg| self.tables.whole(arg)).collect();
+        let is_whole = !matches!(self.types.class(ty), Some(Class::Float | Class::Any));
+        if let Some(folded) = literals
+            .filter(|_| is_whole)
+            .and_then(|literals| op.fold(&literals))
+        {
+            return self.literal(ty, Literal::Whole(folded));
+        }
+        let var = self.var(ty);
+        self.stmts.push(Stmt::Let(
+            var,
+            Expr {
+                op,
+                args: args.to_vec(),
+            },
+        ));
+        var
+    }
+
+    pub(super) fn arithmetic(&mut self, op: Op, left: Var, right: Var) -> Outcome<Var> {
+        let ty = self.var_types[left.0];
+        self.types.unify(ty, self.var_types[right.0])?;
+        Ok(self.define(ty, op, &[left, right]))
+    }
+
+    pub(super) fn compare(&mut self, op: Op, left: Var, right: Var) -> Outcome<Var> {
+        self.types
+            .unify(self.var_types[left.0], self.var_types[right.0])?;
+        let boolean = self.types.scalar(Scalar::Bool);
+        Ok(self.define(boolean, op, &[left, right]))
+    }
+
+    pub(super) fn select(&mut self, condition: Var, chosen: Var, otherwise: Var) -> Outcome<Var> {
+        let ty = self.var_types[chosen.0];
+        self.types.unify(ty, self.var_types[otherwise.0])?;
+        Ok(match self.tables.whole(condition) {
+            Some(truth) => {
+                if truth == 1 {
+                    chosen
+                } else {
+                    otherwise
+                }
+            }
+            None => self.define(ty, Op::Select, &[condition, chosen, otherwise]),
+        })
+    }
+
+    pub(super) fn not(&mut self, operand: Var) -> Var {
+        let ty = self.var_types[operand.0];
+        match (self.types.class(ty), self.tables.whole(operand)) {
+            (None, Some(truth)) => self.truth(truth == 0),
+            _ => self.define(ty, Op::Not, &[operand]),
+        }
+    }
+
+    pub(super) fn both(&mut self, left: Var, right: Var) -> Outcome<Var> {
+        match (self.tables.whole(left), self.tables.whole(right)) {
+            (Some(0), _) | (_, Some(1)) => Ok(left),
+            (Some(_), _) | (_, Some(_)) => Ok(right),
+            _ => self.arithmetic(Op::And, left, right),
+        }
+    }
+
+    pub(super) fn cast(&mut self, number: Var, to: TypeId) -> Var {
+        self.define(to, Op::Cast, &[number])
+    }
+
+    pub(super) fn require(&mut self, condition: Var) -> Outcome<()> {
+        match self.tables.whole(condition) {
+            Some(0) => return Err(self.fail()),
+            Some(_) => {}
+            None => self.stmts.push(Stmt::Require(condition)),
+        }
+        Ok(())
+    }
+
+    /// An operator other than `&&` and `||`, compound or not.
+    pub(super) fn binary(&mut self, op: &BinOp, left: Var, right: Var) -> Outcome<Var> {
+        use BinOp::*;
+        match op {
+            Add(_) | AddAssign(_) => self.arithmetic(Op::Add, left, right),
+            Sub(_) | SubAssign(_) => self.arithmetic(Op::Subtract, left, right),
+            Mul(_) | MulAssign(_) => self.arithmetic(Op::Multiply, left, right),
+            Div(_) | DivAssign(_) => self.divide(Op::Divide, "div", left, right),
+            Rem(_) | RemAssign(_) => self.divide(Op::Remainder, "rem", left, right),
+            BitAnd(_) | BitAndAssign(_) => self.arithmetic(Op::And, left, right),
+            BitOr(_) | BitOrAssign(_) => self.arithmetic(Op::Or, left, right),
+            BitXor(_) | BitXorAssign(_) => self.arithmetic(Op::Xor, left, right),
+            Shl(_) | ShlAssign(_) => {
+                Ok(self.define(self.var_types[left.0], Op::ShiftLeft, &[left, right]))
+            }
+            Shr(_) | ShrAssign(_) => {
+                Ok(self.define(self.var_types[left.0], Op::ShiftRight, &[left, right]))
+            }
+            Lt(_) => self.compare(Op::Less, left, right),
+            Le(_) => self.compare(Op::LessOrEqual, left, right),
+            Gt(_) => self.compare(Op::Less, right, left),
+            Ge(_) => self.compare(Op::LessOrEqual, right, left),
+            Eq(_) => self.compare(Op::Equal, left, right),
+            Ne(_) => self
+                .compare(Op::Equal, left, right)
+                .map(|equal| self.not(equal)),
+            _ => Err(decline("it has an operator that is not known here")),
+        }
+    }
+
+    fn divide(&mut self, whole: Op, rule: &str, left: Var, right: Var) -> Outcome<Var> {
+        let ty = self.var_types[left.0];
+        self.types.unify(ty, self.var_types[right.0])?;
+        match self.types.class(ty) {
+            Some(Class::Float) if let Some(rule) = Rule::named(rule) => {
+                self.arithmetic(Op::Rule(rule), left, right)
+            }
+            Some(Class::Integer) => {
+                let zero = self.literal(ty, Literal::Whole(0));
+                let is_zero = self.compare(Op::Equal, right, zero)?;
+                let is_safe = self.not(is_zero);
+                self.require(is_safe)?;
+                self.arithmetic(whole, left, right)
+            }
+            _ => Err(decline("it divides numbers whose type is not known here")),
+        }
+    }
+
+    /// A method of std that is one operation.
+    pub(super) fn number_method(
+        &mut self,
+        receiver: Var,
+        name: &str,
+        args: &[Value<'a>],
+    ) -> Outcome<Option<Var>> {
+        let ty = self.var_types[receiver.0];
+        let (op, argument, result) = match self.types.class(ty) {
+            // The library reaches every rule through the prefix.
+            Some(Class::Float)
+                if let Some(rule) = Rule::named(name.trim_start_matches("__"))
+                    .filter(|rule| rule.is_method_of_std() || name.starts_with("__")) =>
+            {
+                (
+                    Op::Rule(rule),
+                    if name == "powi" {
+                        self.types.scalar(Scalar::Int("i32"))
+                    } else {
+                        ty
+                    },
+                    ty,
+                )
+            }
+            Some(Class::Float)
+                if among(
+                    name,
+                    "is_nan is_finite is_infinite is_normal is_sign_negative is_sign_positive",
+                ) =>
+            {
+                (Op::Method(name.into()), ty, self.types.scalar(Scalar::Bool))
+            }
+            Some(Class::Integer) => match name {
+                "wrapping_add" => (Op::Add, ty, ty),
+                "wrapping_sub" => (Op::Subtract, ty, ty),
+                "wrapping_mul" => (Op::Multiply, ty, ty),
+                "min" | "max" | "signum" | "saturating_add" | "saturating_sub"
+                | "saturating_mul" => (Op::Method(name.into()), ty, ty),
+                "trailing_zeros" | "leading_zeros" | "count_ones" => (
+                    Op::Method(name.into()),
+                    ty,
+                    self.types.scalar(Scalar::Int("u32")),
+                ),
+                "abs" => (Op::Method("wrapping_abs".into()), ty, ty),
+                "pow" => (
+                    Op::Method("wrapping_pow".into()),
+                    self.types.scalar(Scalar::Int("u32")),
+                    ty,
+                ),
+                "rotate_left" | "rotate_right" | "wrapping_pow" => (
+                    Op::Method(name.into()),
+                    self.types.scalar(Scalar::Int("u32")),
+                    ty,
+                ),
+                _ => return Ok(None),
+            },
+            _ => return Ok(None),
+        };
+        let mut operands = vec![receiver];
+        for arg in args {
+            let operand = arg.scalar()?;
+            self.types.unify(argument, self.var_types[operand.0])?;
+            operands.push(operand);
+        }
+        Ok(Some(self.define(result, op, &operands)))
+    }
+}

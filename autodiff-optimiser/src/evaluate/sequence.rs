@@ -1,0 +1,340 @@
+//! Slices, arrays and `Vec`s. Each region allocates its sequences one after another in its arrays.
+
+use super::types::{Layout, Length, Region, Shape, TypeId};
+use super::value::{Place, Sequence, Value};
+use super::{Evaluator, Outcome, Stop, decline};
+use crate::ir::{Memory, MemoryKind, Op, Slot, Step, Stmt, Var, WriteKind};
+
+/// What a region keeps.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Part {
+    /// The cell that counts the elements in use.
+    Top,
+    /// The array of one leaf of the elements.
+    Leaf(usize),
+    /// Stands for all of those, which may not be known yet.
+    Leaves,
+}
+
+enum Container {
+    Registers(TypeId, usize),
+    Elsewhere(Sequence),
+}
+
+impl<'a> Evaluator<'a> {
+    pub(super) fn part_of_region(&mut self, region: TypeId, part: Part) -> Memory {
+        let region = self.types.root(region);
+        if let Some(&memory) = self.parts.get(&(region, part)) {
+            return memory;
+        }
+        let (ty, kind) = match part {
+            Part::Top | Part::Leaves => (self.types.index(), MemoryKind::Cell),
+            Part::Leaf(position) => {
+                let leaf = self.types.leaves(self.types.region(region).element)[position];
+                (
+                    leaf.ty,
+                    if leaf.is_length {
+                        MemoryKind::Lengths
+                    } else {
+                        MemoryKind::Array
+                    },
+                )
+            }
+        };
+        let memory = self.memory(ty, kind);
+        self.parts.insert((region, part), memory);
+        self.arrays.insert(memory, (region, part));
+        memory
+    }
+
+    pub(super) fn region_at_site(&mut self, length: Length) -> TypeId {
+        let ty = self.type_at_site("sequence");
+        if let Shape::Unknown = self.types.shape(ty) {
+            let element = self.types.add(Shape::Unknown);
+            let region = self
+                .types
+                .add(Shape::Sequence(Region::new(element, length)));
+            self.types
+                .unify(ty, region)
+                .unwrap_or_else(|_| unreachable!("nothing is built on a new site"));
+        }
+        ty
+    }
+
+    /// Moves the top of a region. Elements below it are there to be initialised.
+    fn raise(&mut self, region: TypeId, by: Var) -> Outcome<Var> {
+        let (top, leaves) = (
+            self.part_of_region(region, Part::Top),
+            self.part_of_region(region, Part::Leaves),
+        );
+        let start = self.read_slot(&top.into());
+        let end = self.arithmetic(Op::Add, start, by)?;
+        self.stmts.extend([
+            Stmt::Write(top.into(), end, WriteKind::Set),
+            Stmt::Grow(leaves, end),
+        ]);
+        Ok(start)
+    }
+
+    pub(super) fn allocate(&mut self, region: TypeId, length: Var) -> Outcome<Sequence> {
+        self.sightings.push((region, self.loops.clone()));
+        self.types.layout(region);
+        Ok(Sequence {
+            region,
+            rows: Vec::new(),
+            start: self.raise(region, length)?,
+            length,
+        })
+    }
+
+    pub(super) fn initialise(
+        &mut self,
+        sequence: &Sequence,
+        index: Var,
+        value: &Value<'a>,
+    ) -> Outcome<()> {
+        self.store_in(self.types.region(sequence.region).element, value)?;
+        let place = self.sequence_element(sequence, index)?;
+        self.write(&place, value, WriteKind::Initialise)
+    }
+
+    /// A new sequence of `region`. `element` is called once for each index, in order.
+    pub(super) fn build(
+        &mut self,
+        region: TypeId,
+        length: Var,
+        element: &mut dyn FnMut(&mut Self, Var) -> Outcome<Value<'a>>,
+    ) -> Outcome<Value<'a>> {
+        if let Layout::Registers(length) = self.types.layout(region) {
+            let mut elements = Vec::new();
+            for position in 0..length {
+                let index = self.index(position);
+                let value = element(self, index)?;
+                self.store_in(self.types.region(region).element, &value)?;
+                elements.push(value);
+            }
+            return Ok(Value::Array(region, elements));
+        }
+        let sequence = self.allocate(region, length)?;
+        self.repeat(length, &mut |this, index| {
+            let value = element(this, index)?;
+            this.initialise(&sequence, index, &value)
+        })?;
+        Ok(Value::Sequence(sequence))
+    }
+
+    pub(super) fn listed(
+        &mut self,
+        elements: Vec<Value<'a>>,
+        length: Length,
+    ) -> Outcome<Value<'a>> {
+        let region = self.region_at_site(length);
+        elements
+            .iter()
+            .try_for_each(|element| self.store_in(self.types.region(region).element, element))?;
+        if let Layout::Registers(_) = self.types.layout(region) {
+            return Ok(Value::Array(region, elements));
+        }
+        let count = self.index(elements.len());
+        let sequence = self.allocate(region, count)?;
+        for (position, element) in elements.iter().enumerate() {
+            let index = self.index(position);
+            self.initialise(&sequence, index, element)?;
+        }
+        Ok(Value::Sequence(sequence))
+    }
+
+    fn container(&mut self, place: &Place<'a>) -> Outcome<Container> {
+        let ty = self.type_of_place(place);
+        if matches!(self.types.shape(ty), Shape::Sequence(_))
+            && let Layout::Registers(length) = self.types.layout(ty)
+        {
+            return Ok(Container::Registers(ty, length));
+        }
+        match self.read(place)? {
+            Value::Sequence(sequence) => Ok(Container::Elsewhere(sequence)),
+            _ => Err(decline(
+                "it indexes something that is not known to be a slice, an array or a `Vec`",
+            )),
+        }
+    }
+
+    pub(super) fn length(&mut self, place: &Place<'a>) -> Outcome<Var> {
+        Ok(match self.container(place)? {
+            Container::Registers(_, length) => self.index(length),
+            Container::Elsewhere(sequence) => sequence.length,
+        })
+    }
+
+    /// Sends an array to memory.
+    fn spill(&mut self, region: TypeId) -> Stop {
+        self.types
+            .learn(region, |region| region.length = Length::Dynamic)
+            .err()
+            .unwrap_or(Stop::Retry)
+    }
+
+    /// The index is not checked.
+    pub(super) fn element(&mut self, place: &Place<'a>, index: Var) -> Outcome<Place<'a>> {
+        match (self.container(place)?, self.tables.whole(index)) {
+            (Container::Elsewhere(sequence), _) => self.sequence_element(&sequence, index),
+            (Container::Registers(region, _), None) => Err(self.spill(region)),
+            (Container::Registers(..), Some(position)) => self
+                .part(place, position as usize)
+                .ok_or_else(|| self.fail()),
+        }
+    }
+
+    fn sequence_element(&mut self, sequence: &Sequence, index: Var) -> Outcome<Place<'a>> {
+        let (index, element) = (
+            self.arithmetic(Op::Add, sequence.start, index)?,
+            self.types.region(sequence.region).element,
+        );
+        if let Layout::Input(path) = self.types.layout(sequence.region) {
+            let indices = [&sequence.rows[..], &[index]].concat();
+            return self
+                .read_input(element, path.then(Step::Index), &indices)
+                .map(Place::Value);
+        }
+        let leaves = 0..self.types.leaves(element).len();
+        let slots = leaves.map(|position| {
+            Slot::at(
+                self.part_of_region(sequence.region, Part::Leaf(position)),
+                index,
+            )
+        });
+        Ok(Place::Slots(element, slots.collect()))
+    }
+
+    /// The bounds are not checked.
+    pub(super) fn slice(
+        &mut self,
+        place: &Place<'a>,
+        start: Var,
+        length: Var,
+        is_exclusive: bool,
+    ) -> Outcome<Place<'a>> {
+        let slice = match (
+            self.container(place)?,
+            self.tables.whole(start).zip(self.tables.whole(length)),
+        ) {
+            (Container::Elsewhere(whole), _) => Value::Sequence(Sequence {
+                start: self.arithmetic(Op::Add, whole.start, start)?,
+                length,
+                ..whole
+            }),
+            (Container::Registers(_, whole), Some((0, length))) if length as usize == whole => {
+                return Ok(place.clone());
+            }
+            (Container::Registers(..), Some((start, length)))
+                if !is_exclusive && let Value::Array(_, all) = self.read(place)? =>
+            {
+                let elements = all
+                    .get(start as usize..(start + length) as usize)
+                    .ok_or_else(|| self.fail())?;
+                // The iterations of an unrolled loop share a site, but may differ in length.
+                self.at_site(length, |this| {
+                    this.listed(elements.to_vec(), Length::Fixed(elements.len()))
+                })?
+            }
+            (Container::Registers(region, _), _) => return Err(self.spill(region)),
+        };
+        Ok(Place::Value(slice))
+    }
+
+    /// Only the latest sequence of a region has room to grow.
+    pub(super) fn push(&mut self, place: &Place<'a>, value: &Value<'a>) -> Outcome<()> {
+        let Container::Elsewhere(old) = self.container(place)? else {
+            return Err(decline("it pushes onto an array"));
+        };
+        let one = self.index(1);
+        let (top, end) = (
+            self.raise(old.region, one)?,
+            self.arithmetic(Op::Add, old.start, old.length)?,
+        );
+        let is_latest = self.compare(Op::Equal, top, end)?;
+        self.require(is_latest)?;
+        self.initialise(&old, old.length, value)?;
+        let length = self.arithmetic(Op::Add, old.length, one)?;
+        self.set_length(place, length)
+    }
+
+    pub(super) fn shorten(&mut self, place: &Place<'a>, length: Var) -> Outcome<()> {
+        let Container::Elsewhere(old) = self.container(place)? else {
+            return Err(decline("it shortens an array"));
+        };
+        self.types
+            .learn(old.region, |region| region.shrinks = true)?;
+        let top = self.part_of_region(old.region, Part::Top);
+        let (old_top, old_end) = (
+            self.read_slot(&top.into()),
+            self.arithmetic(Op::Add, old.start, old.length)?,
+        );
+        let (is_latest, end) = (
+            self.compare(Op::Equal, old_top, old_end)?,
+            self.arithmetic(Op::Add, old.start, length)?,
+        );
+        let new_top = self.select(is_latest, end, old_top)?;
+        self.stmts
+            .push(Stmt::Write(top.into(), new_top, WriteKind::Set));
+        self.set_length(place, length)
+    }
+
+    fn set_length(&mut self, place: &Place<'a>, length: Var) -> Outcome<()> {
+        let Place::Slots(_, slots) = place else {
+            return Err(decline(
+                "it resizes a `Vec` through a reference that was stored or chosen at run time",
+            ));
+        };
+        let own = Place::Slots(self.types.index(), slots[slots.len() - 1..].to_vec());
+        self.assign(&own, &Value::Scalar(length))
+    }
+
+    /// `Clone`, or `detach` if the copy `is_detached`.
+    pub(super) fn clone_value(
+        &mut self,
+        value: Value<'a>,
+        is_detached: bool,
+    ) -> Outcome<Value<'a>> {
+        let (region, length) = match &value {
+            Value::Scalar(number) if is_detached => {
+                return Ok(Value::Scalar(self.define(
+                    self.var_types[number.0],
+                    Op::Detach,
+                    &[*number],
+                )));
+            }
+            Value::Shared(target) if is_detached => {
+                return Ok(self.clone_value((**target).clone(), true)?.shared());
+            }
+            Value::Exclusive(_) | Value::Closure(..) if is_detached => {
+                return Err(decline("it detaches a `&mut` or a closure"));
+            }
+            Value::Sequence(sequence) => (sequence.region, sequence.length),
+            Value::Array(region, elements) => (*region, self.index(elements.len())),
+            _ => {
+                let mut position = 0;
+                return value.map_parts(&mut |part| {
+                    position += 1;
+                    self.at_site(position, |this| this.clone_value(part, is_detached))
+                });
+            }
+        };
+        let fixed = if let Value::Array(_, elements) = &value {
+            Length::Fixed(elements.len())
+        } else {
+            Length::Dynamic
+        };
+        let (has_arrays, original) = (self.types.region(region).has_arrays, Place::Value(value));
+        self.at_site("clone", |this| {
+            let copy = this.region_at_site(fixed);
+            this.types
+                .learn(copy, |copy| copy.has_arrays |= has_arrays)?;
+            this.build(copy, length, &mut |this, index| {
+                let element = this.element(&original, index)?;
+                let element = this.read(&element)?;
+                this.clone_value(element, is_detached)
+            })
+        })
+    }
+}

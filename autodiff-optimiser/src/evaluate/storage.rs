@@ -1,0 +1,251 @@
+//! Values in cells and arrays: taken apart into numbers, and put together again.
+
+use super::types::{Layout, Shape, TypeId};
+use super::value::{Place, Sequence, Value};
+use super::{Evaluator, Outcome, Stop, decline};
+use crate::ir::{Memory, MemoryKind, Slot, Stmt, Type, Var, WriteKind};
+
+impl<'a> Evaluator<'a> {
+    pub(super) fn memory(&mut self, ty: TypeId, kind: MemoryKind) -> Memory {
+        self.memory_types.push(ty);
+        self.tables.memory(Type::INDEX, kind)
+    }
+
+    /// Cells for a value of type `ty`, which live inside `loops`. They are not declared yet.
+    pub(super) fn cells(&mut self, ty: TypeId, loops: Vec<Var>) -> Vec<Slot> {
+        self.sightings.push((ty, loops));
+        self.types
+            .leaves(ty)
+            .into_iter()
+            .map(|leaf| self.memory(leaf.ty, MemoryKind::Cell).into())
+            .collect()
+    }
+
+    pub(super) fn declare(&mut self, cells: &[Slot]) {
+        self.stmts
+            .extend(cells.iter().map(|cell| Stmt::Declare(cell.memory)));
+    }
+
+    /// A mutable variable. Without a value, it waits for its first assignment.
+    pub(super) fn variable(&mut self, value: Option<Value<'a>>) -> Outcome<Place<'a>> {
+        let ty = self.type_at_site("variable");
+        if let Some(value) = &value {
+            if !is_storable(value) || value.is_iterator() {
+                return Ok(Place::Value(value.clone()));
+            }
+            self.store_in(ty, value)?;
+        }
+        let cells = self.cells(ty, self.loops.clone());
+        self.declare(&cells);
+        let place = Place::Slots(ty, cells);
+        value
+            .map(|value| self.write(&place, &value, WriteKind::Set))
+            .transpose()?;
+        Ok(place)
+    }
+
+    /// Notes that `value` goes into a place of type `ty`.
+    pub(super) fn store_in(&mut self, ty: TypeId, value: &Value<'a>) -> Outcome<()> {
+        if !is_storable(value) {
+            return Err(decline(
+                "it stores a closure, an iterator or a `&mut`, or chooses one at run time",
+            ));
+        }
+        let own = self.type_of(value);
+        self.types.unify(ty, own)
+    }
+
+    pub(super) fn read_slot(&mut self, slot: &Slot) -> Var {
+        let slot = Slot {
+            lenient: slot.lenient || self.is_lenient && !slot.indices.is_empty(),
+            ..slot.clone()
+        };
+        self.define(self.memory_types[slot.memory.0], slot.read(), &slot.indices)
+    }
+
+    pub(super) fn read(&mut self, place: &Place<'a>) -> Outcome<Value<'a>> {
+        let (ty, slots) = match place {
+            Place::Value(value) => return Ok(value.clone()),
+            Place::Slots(ty, slots) => (*ty, slots),
+        };
+        let numbers: Vec<Var> = slots.iter().map(|slot| self.read_slot(slot)).collect();
+        // If nothing of a known type was ever stored here, this cannot be reached.
+        self.assemble(ty, &mut numbers.into_iter())
+            .ok_or_else(|| self.fail())
+    }
+
+    /// Reads by value, which copies an array.
+    pub(super) fn take(&mut self, place: &Place<'a>) -> Outcome<Value<'a>> {
+        let value = self.read(place)?;
+        self.with_own_arrays(value)
+    }
+
+    fn with_own_arrays(&mut self, value: Value<'a>) -> Outcome<Value<'a>> {
+        match &value {
+            Value::Sequence(Sequence { region, .. })
+                if self.types.region(*region).has_arrays && !self.types.can_share(*region) =>
+            {
+                self.clone_value(value, false)
+            }
+            _ => value.map_parts(&mut |part| self.with_own_arrays(part)),
+        }
+    }
+
+    /// `kind` applies to every number.
+    pub(super) fn write(
+        &mut self,
+        place: &Place<'a>,
+        value: &Value<'a>,
+        kind: WriteKind,
+    ) -> Outcome<()> {
+        let Place::Slots(ty, slots) = place else {
+            return Err(decline(
+                "it assigns to a closure, an iterator, a `&mut`, or what a `move` closure holds",
+            ));
+        };
+        self.store_in(*ty, value)?;
+        let mut numbers = Vec::new();
+        self.scatter(*ty, Some(value), &mut numbers);
+        for (slot, number) in slots.iter().zip(numbers) {
+            self.stmts
+                .extend(number.map(|number| Stmt::Write(slot.clone(), number, kind)));
+        }
+        Ok(())
+    }
+
+    /// A write that the user's code can tell from an initialisation.
+    pub(super) fn assign(&mut self, place: &Place<'a>, value: &Value<'a>) -> Outcome<()> {
+        if let Place::Slots(_, slots) = place {
+            for slot in slots {
+                if slot.memory.0 < self.quiet_below {
+                    return Err(decline(
+                        "an iterator's closure has effects, and some items may be skipped",
+                    ));
+                }
+                if let Some(&(region, _)) = self.arrays.get(&slot.memory) {
+                    self.types
+                        .learn(region, |region| region.is_written = true)?;
+                }
+            }
+        }
+        self.write(place, value, WriteKind::Set)
+    }
+
+    /// One number for each leaf of `ty`, but none for the variants that `value` is not.
+    fn scatter(&mut self, ty: TypeId, value: Option<&Value<'a>>, numbers: &mut Vec<Option<Var>>) {
+        match (self.types.shape(ty).clone(), value) {
+            (_, Some(Value::Scalar(number))) => numbers.push(Some(*number)),
+            (Shape::Record(_, types), Some(Value::Record(_, fields))) => {
+                types
+                    .into_iter()
+                    .zip(fields)
+                    .for_each(|(ty, field)| self.scatter(ty, Some(field), numbers));
+            }
+            (Shape::Enum(_, types), Some(Value::Enum { tag, variants, .. })) => {
+                numbers.push(Some(*tag));
+                types
+                    .into_iter()
+                    .zip(variants)
+                    .for_each(|(ty, variant)| self.scatter(ty, variant.as_ref(), numbers));
+            }
+            (Shape::Sequence(region), Some(Value::Array(_, elements))) => {
+                elements
+                    .iter()
+                    .for_each(|element| self.scatter(region.element, Some(element), numbers));
+            }
+            (_, Some(Value::Sequence(sequence))) => {
+                numbers.extend(
+                    sequence
+                        .rows
+                        .iter()
+                        .chain([&sequence.start, &sequence.length])
+                        .copied()
+                        .map(Some),
+                );
+            }
+            (Shape::Reference { target, .. }, Some(Value::Shared(value))) => {
+                self.scatter(target, Some(value), numbers)
+            }
+            (Shape::Reference { target, .. }, Some(Value::Exclusive(place)))
+                if let Place::Value(slice) = &**place =>
+            {
+                self.scatter(target, Some(slice), numbers);
+            }
+            _ => numbers.extend(self.types.leaves(ty).into_iter().map(|_| None)),
+        }
+    }
+
+    fn assemble(&mut self, ty: TypeId, numbers: &mut std::vec::IntoIter<Var>) -> Option<Value<'a>> {
+        let mut all = |this: &mut Self, types: Vec<TypeId>| -> Vec<_> {
+            types
+                .into_iter()
+                .map(|ty| this.assemble(ty, numbers))
+                .collect()
+        };
+        Some(match self.types.shape(ty).clone() {
+            Shape::Unknown | Shape::Same(_) => return None,
+            Shape::Opaque => Value::Opaque,
+            Shape::Number(_) | Shape::Scalar(_) => Value::Scalar(numbers.next()?),
+            Shape::Record(name, fields) => {
+                Value::Record(name, all(self, fields).into_iter().collect::<Option<_>>()?)
+            }
+            Shape::Enum(name, variants) => {
+                let tag = numbers.next()?;
+                Value::Enum {
+                    name,
+                    tag,
+                    variants: variants
+                        .into_iter()
+                        .map(|ty| self.assemble(ty, numbers))
+                        .collect(),
+                }
+            }
+            Shape::Reference {
+                target,
+                is_exclusive: false,
+            } => self.assemble(target, numbers)?.shared(),
+            Shape::Reference {
+                target,
+                is_exclusive: true,
+            } => Value::Exclusive(Box::new(Place::Value(self.assemble(target, numbers)?))),
+            Shape::Sequence(region) => {
+                let rows = match self.types.layout(ty) {
+                    Layout::Registers(length) => {
+                        return Some(Value::Array(
+                            ty,
+                            all(self, vec![region.element; length])
+                                .into_iter()
+                                .collect::<Option<_>>()?,
+                        ));
+                    }
+                    Layout::Input(path) => numbers.take(path.depth()).collect(),
+                    Layout::Memory | Layout::Open => Vec::new(),
+                };
+                Value::Sequence(Sequence {
+                    region: ty,
+                    rows,
+                    start: numbers.next()?,
+                    length: numbers.next()?,
+                })
+            }
+        })
+    }
+
+    /// Hands the call to the general path.
+    pub(super) fn fail(&mut self) -> Stop {
+        let never = self.truth(false);
+        self.stmts.push(Stmt::Require(never));
+        Stop::Diverged
+    }
+}
+
+fn is_storable(value: &Value) -> bool {
+    match value {
+        Value::Scalar(_) | Value::Sequence(_) | Value::Opaque => true,
+        Value::Record(_, parts) | Value::Array(_, parts) => parts.iter().all(is_storable),
+        Value::Enum { variants, .. } => variants.iter().flatten().all(is_storable),
+        Value::Shared(target) => is_storable(target),
+        Value::Exclusive(place) => matches!(**place, Place::Value(Value::Sequence(_))),
+        Value::Closure(..) | Value::Function(_) => false,
+    }
+}

@@ -1,0 +1,296 @@
+//! The types that the user wrote. Each is checked against its value, so that a guess of the
+//! evaluator's, such as that `collect` makes a `Vec`, cannot go unnoticed.
+
+use syn::{Fields, GenericArgument, Generics, Item, PathArguments, Type};
+
+use super::scope::{Binding, Scope};
+use super::types::{Length, Region, Shape, TypeId};
+use super::value::{Place, TUPLE, Value};
+use super::{Evaluator, Outcome, decline};
+use crate::among;
+use crate::ir::Scalar;
+use crate::source::has_attribute;
+
+impl<'a> Evaluator<'a> {
+    /// Applies the coercions that the type asks for.
+    pub(super) fn ascribe(&mut self, value: Value<'a>, ty: &'a Type) -> Outcome<Value<'a>> {
+        if let Type::Infer(_) = ty {
+            return Ok(value);
+        }
+        self.bind_lengths(&value, ty)?;
+        let written = self.written_type(ty)?;
+        let value = match *self.types.shape(written) {
+            Shape::Reference {
+                target,
+                is_exclusive,
+            } if !matches!(self.types.shape(target), Shape::Reference { .. }) => {
+                let place = Place::Value(value);
+                // A type parameter may stand for a reference itself.
+                let is_open = matches!(self.types.shape(target), Shape::Unknown);
+                let target = if is_open {
+                    self.dereference(&place)?.unwrap_or(place)
+                } else {
+                    self.peel(place)?
+                };
+                self.borrow(target, is_exclusive)?
+            }
+            _ => value,
+        };
+        let own = self.type_of(&value);
+        self.types.agree(own, written)?;
+        Ok(value)
+    }
+
+    /// Gives a const parameter in `[_; N]` the length of the array that is passed.
+    fn bind_lengths(&mut self, value: &Value<'a>, ty: &'a Type) -> Outcome<()> {
+        match ty {
+            Type::Reference(reference) => self.bind_lengths(value, &reference.elem),
+            Type::Array(array) => {
+                let whole = self.peeled(value.clone())?;
+                if let syn::Expr::Path(path) = &array.len
+                    && let Some(name) = path.path.get_ident()
+                    && let Some(Binding::Variable(Place::Value(Value::Opaque))) =
+                        self.scope.get(&name.to_string())
+                {
+                    let length = self.length(&Place::Value(whole.clone()))?;
+                    self.scope
+                        .bind(name, Binding::Variable(Place::Value(Value::Scalar(length))));
+                }
+                match &whole {
+                    Value::Array(_, elements) if let Some(first) = elements.first() => {
+                        self.bind_lengths(first, &array.elem)
+                    }
+                    _ => Ok(()),
+                }
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// `given` are the arguments for the type parameters, as far as they are known.
+    pub(super) fn bind_generics(&mut self, generics: &Generics, given: &[TypeId]) {
+        for (position, parameter) in generics.type_params().enumerate() {
+            let ty = given
+                .get(position)
+                .copied()
+                .unwrap_or_else(|| self.types.add(Shape::Unknown));
+            self.scope
+                .bind(&parameter.ident, Binding::TypeParameter(ty));
+        }
+        for parameter in generics.const_params() {
+            self.scope.bind(
+                &parameter.ident,
+                Binding::Variable(Place::Value(Value::Opaque)),
+            );
+        }
+    }
+
+    pub(super) fn written_type(&mut self, ty: &'a Type) -> Outcome<TypeId> {
+        let shape = match ty {
+            Type::Paren(inner) => return self.written_type(&inner.elem),
+            Type::Path(path) if path.qself.is_none() => {
+                return self.deeper(|this| this.named_type(&path.path));
+            }
+            Type::Reference(to) => Shape::Reference {
+                target: self.written_type(&to.elem)?,
+                is_exclusive: to.mutability.is_some(),
+            },
+            Type::Slice(slice) => Shape::Sequence(Region::new(
+                self.written_type(&slice.elem)?,
+                Length::Dynamic,
+            )),
+            Type::Array(array) => {
+                let length = self
+                    .expr(&array.len)?
+                    .scalar()
+                    .ok()
+                    .and_then(|length| self.tables.whole(length));
+                let length =
+                    length.map_or(Length::Dynamic, |length| Length::Fixed(length as usize));
+                Shape::Sequence(Region {
+                    has_arrays: true,
+                    ..Region::new(self.written_type(&array.elem)?, length)
+                })
+            }
+            Type::Tuple(tuple) => Shape::Record(
+                TUPLE.into(),
+                tuple
+                    .elems
+                    .iter()
+                    .map(|field| self.written_type(field))
+                    .collect::<Outcome<_>>()?,
+            ),
+            Type::Infer(_) | Type::ImplTrait(_) | Type::Never(_) => Shape::Unknown,
+            _ => Shape::Opaque,
+        };
+        Ok(self.types.add(shape))
+    }
+
+    pub(super) fn type_arguments(
+        &mut self,
+        arguments: impl IntoIterator<Item = &'a GenericArgument>,
+    ) -> Outcome<Vec<TypeId>> {
+        let types = arguments.into_iter().filter_map(|argument| match argument {
+            GenericArgument::Type(ty) => Some(ty),
+            _ => None,
+        });
+        types.map(|ty| self.written_type(ty)).collect()
+    }
+
+    pub(super) fn path_arguments(&mut self, path: &'a syn::Path) -> Outcome<Vec<TypeId>> {
+        let given = path
+            .segments
+            .iter()
+            .filter_map(|segment| match &segment.arguments {
+                PathArguments::AngleBracketed(given) => Some(&given.args),
+                _ => None,
+            });
+        self.type_arguments(given.flatten())
+    }
+
+    fn named_type(&mut self, path: &'a syn::Path) -> Outcome<TypeId> {
+        let first = path.segments[0].ident.to_string();
+        match (self.scope.get(&first).cloned(), path.segments.len()) {
+            (Some(Binding::TypeParameter(ty)), 1) => return Ok(ty),
+            (Some(Binding::Type(own)), 1) => return self.written_type(own),
+            (Some(Binding::TypeParameter(_) | Binding::Type(_)), _) => {
+                return Ok(self.types.add(Shape::Unknown));
+            }
+            _ => {}
+        }
+        let (names, given) = (self.canonical(path), self.path_arguments(path)?);
+        let item = match (
+            &names.iter().map(String::as_str).collect::<Vec<_>>()[..],
+            &given[..],
+        ) {
+            (&[name], _) if self.scope.module.declares(name) => {
+                let item = self.scope.module.item(name);
+                // The library's enums go by these names.
+                item.filter(|item| {
+                    matches!(item, Item::Type(_))
+                        || !among(name, "Option Result Ordering")
+                        || std::ptr::eq(self.scope.module, self.library)
+                })
+            }
+            (&[name], []) if let Some(scalar) = Scalar::named(name) => {
+                return Ok(self.types.scalar(scalar));
+            }
+            (["Vec"] | ["std", "vec", "Vec"], &[element]) => {
+                return Ok(self
+                    .types
+                    .add(Shape::Sequence(Region::new(element, Length::Dynamic))));
+            }
+            (&[name @ ("Option" | "Result")] | &["std", "cmp", name @ "Ordering"], _) => {
+                self.declaration(name)
+            }
+            _ => None,
+        };
+        match item {
+            Some(item) => self.declared_type(item, &given),
+            None => Ok(self.types.add(Shape::Opaque)),
+        }
+    }
+
+    fn declared_type(&mut self, item: &'a Item, given: &[TypeId]) -> Outcome<TypeId> {
+        let shape = match item {
+            Item::Struct(item) => Shape::Record(
+                item.ident.to_string().into(),
+                self.field_types(&item.generics, given, &item.fields)?,
+            ),
+            Item::Enum(item) => {
+                let mut variants = Vec::new();
+                for variant in &item.variants {
+                    let fields = self.field_types(&item.generics, given, &variant.fields)?;
+                    variants.push(self.types.add(Shape::Record(TUPLE.into(), fields)));
+                }
+                Shape::Enum(item.ident.to_string().into(), variants)
+            }
+            Item::Type(alias) => {
+                return self
+                    .in_declaration(&alias.generics, given, |this| this.written_type(&alias.ty));
+            }
+            _ => Shape::Opaque,
+        };
+        Ok(self.types.add(shape))
+    }
+
+    fn in_declaration<T>(
+        &mut self,
+        generics: &Generics,
+        given: &[TypeId],
+        inside: impl FnOnce(&mut Self) -> Outcome<T>,
+    ) -> Outcome<T> {
+        self.in_scope(Scope::of(self.module), |this| {
+            this.bind_generics(generics, given);
+            inside(this)
+        })
+    }
+
+    fn field_types(
+        &mut self,
+        generics: &Generics,
+        given: &[TypeId],
+        fields: &'a Fields,
+    ) -> Outcome<Vec<TypeId>> {
+        self.in_declaration(generics, given, |this| {
+            fields
+                .iter()
+                .map(|field| this.written_type(&field.ty))
+                .collect()
+        })
+    }
+
+    /// The fields of a new struct or variant of `owner`.
+    pub(super) fn checked_fields(
+        &mut self,
+        owner: &str,
+        generics: &Generics,
+        fields: &'a Fields,
+        values: Vec<Value<'a>>,
+    ) -> Outcome<Vec<Value<'a>>> {
+        let is_drop = |block: &syn::ItemImpl| {
+            block.trait_.as_ref().is_some_and(|(path, _)| {
+                path.segments
+                    .last()
+                    .is_some_and(|last| last.ident == "Drop")
+            })
+        };
+        if self
+            .module
+            .impls(owner)
+            .any(|block| block.is_none_or(is_drop))
+        {
+            return Err(decline(&format!("`{owner}` may have a destructor")));
+        }
+        self.in_declaration(generics, &[], |this| {
+            fields
+                .iter()
+                .zip(values)
+                .map(|(field, value)| this.ascribe(value, &field.ty))
+                .collect()
+        })
+    }
+
+    /// Whether `value`'s own types all derive this trait, or are std's.
+    pub(super) fn derives(&mut self, value: &Value<'a>, name: &str) -> bool {
+        let ty = self.type_of(value);
+        self.type_derives(ty, name)
+    }
+
+    fn type_derives(&self, ty: TypeId, name: &str) -> bool {
+        match self.types.shape(ty) {
+            Shape::Record(owner, parts) | Shape::Enum(owner, parts) => {
+                let is_derived = match self.declaration(owner) {
+                    Some(
+                        Item::Struct(syn::ItemStruct { attrs, .. })
+                        | Item::Enum(syn::ItemEnum { attrs, .. }),
+                    ) => has_attribute(attrs, "derive", name),
+                    _ => true,
+                };
+                is_derived && parts.iter().all(|&part| self.type_derives(part, name))
+            }
+            Shape::Sequence(region) => self.type_derives(region.element, name),
+            _ => true,
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! Where numbers are kept.
+
+use std::rc::Rc;
+
+use super::{Op, Type, Var};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Memory(pub usize);
+
+#[derive(Clone)]
+pub struct MemoryInfo {
+    /// Of one element.
+    pub ty: Type,
+    pub kind: MemoryKind,
+}
+
+#[derive(Clone, PartialEq)]
+pub enum MemoryKind {
+    /// A mutable variable.
+    Cell,
+    /// One field of the elements of all the local sequences that may meet in a variable.
+    Array,
+    /// Like `Array`, for the field that is the length of a nested sequence.
+    Lengths,
+    /// A part of an argument or of a constant.
+    Input(Rc<Path>),
+    /// The same part of the caller's gradient buffer.
+    Gradient(Rc<Path>),
+    /// The same part of the direction of a Hessian-vector product.
+    Direction(Rc<Path>),
+    /// A stack of records.
+    Tape,
+}
+
+/// The way from an argument or a constant to the numbers in it.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Path {
+    /// The position of a parameter, or else the name of a constant.
+    pub root: Result<usize, String>,
+    pub steps: Vec<Step>,
+    pub is_differentiated: bool,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Step {
+    Field(String),
+    /// By the next of a slot's indices.
+    Index,
+    /// The path of a variant, and one of its fields.
+    Payload(String, String),
+    /// Through a reference to a number, which a gradient does not have.
+    Referent,
+    /// Whether the value is this variant.
+    Is(String),
+}
+
+/// A cell, or an element.
+///
+/// A value with lanes at an index without them is one element if the memory has lanes too, and
+/// otherwise a run of consecutive elements. An index with lanes gives each lane its own element.
+#[derive(Clone, PartialEq)]
+pub struct Slot {
+    pub memory: Memory,
+    pub indices: Vec<Var>,
+    /// Whether the element may be missing: it then reads as zero, and writes are dropped.
+    pub lenient: bool,
+}
+
+impl From<Memory> for Slot {
+    fn from(memory: Memory) -> Slot {
+        Slot {
+            memory,
+            indices: Vec::new(),
+            lenient: false,
+        }
+    }
+}
+
+impl Slot {
+    pub fn at(memory: Memory, index: Var) -> Slot {
+        Slot {
+            indices: vec![index],
+            ..memory.into()
+        }
+    }
+
+    pub fn read(&self) -> Op {
+        Op::Read {
+            memory: self.memory,
+            lenient: self.lenient,
+        }
+    }
+
+    /// The same position in other memory.
+    pub fn of(&self, memory: Memory) -> Slot {
+        Slot {
+            memory,
+            ..self.clone()
+        }
+    }
+}
+
+impl Path {
+    pub fn then(&self, step: Step) -> Path {
+        let mut longer = self.clone();
+        longer.steps.push(step);
+        longer
+    }
+
+    pub fn depth(&self) -> usize {
+        self.steps
+            .iter()
+            .filter(|step| **step == Step::Index)
+            .count()
+    }
+}
+
+impl MemoryInfo {
+    pub fn is_cell(&self) -> bool {
+        self.kind == MemoryKind::Cell
+    }
+
+    pub fn is_array(&self) -> bool {
+        matches!(self.kind, MemoryKind::Array | MemoryKind::Lengths)
+    }
+
+    pub fn path(&self) -> Option<&Rc<Path>> {
+        match &self.kind {
+            MemoryKind::Input(path) | MemoryKind::Gradient(path) | MemoryKind::Direction(path) => {
+                Some(path)
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether the elements at consecutive last indices lie side by side.
+    pub fn is_contiguous(&self) -> bool {
+        self.path()
+            .is_none_or(|path| path.steps.last() == Some(&Step::Index))
+    }
+}

@@ -1,0 +1,79 @@
+//! What is known of the rows of the runtime's table of derivatives, though not the derivatives themselves.
+
+use crate::among;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Rule {
+    pub name: &'static str,
+    pub expense: Expense,
+    pub reads: Reads,
+}
+
+/// Roughly what an operation costs.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Expense {
+    Instruction,
+    /// The runtime has a version for lanes.
+    Polynomial,
+    /// A call to the system's mathematics for every lane.
+    Call,
+}
+
+/// What a rule's derivatives look at. The rest need not be saved.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Reads {
+    /// They are zero.
+    Nothing,
+    Result,
+    Arguments,
+    Both,
+}
+
+const RULES: [(&str, Expense, Reads); 9] = [
+    (
+        "floor ceil round round_ties_even trunc signum",
+        Expense::Instruction,
+        Reads::Nothing,
+    ),
+    ("recip", Expense::Instruction, Reads::Result),
+    (
+        "abs relu clamp fract midpoint mul_add to_degrees to_radians",
+        Expense::Instruction,
+        Reads::Arguments,
+    ),
+    (
+        "div max min copysign powi",
+        Expense::Instruction,
+        Reads::Both,
+    ),
+    ("sqrt exp tanh sigmoid", Expense::Polynomial, Reads::Result),
+    ("ln sin cos", Expense::Polynomial, Reads::Arguments),
+    ("exp2 cbrt tan", Expense::Call, Reads::Result),
+    (
+        "exp_m1 ln_1p log2 log10 asin acos atan atan2 sinh cosh asinh acosh atanh softplus",
+        Expense::Call,
+        Reads::Arguments,
+    ),
+    (
+        "rem rem_euclid div_euclid hypot log powf",
+        Expense::Call,
+        Reads::Both,
+    ),
+];
+
+impl Rule {
+    pub fn named(wanted: &str) -> Option<Rule> {
+        RULES.into_iter().find_map(|(names, expense, reads)| {
+            Some(Rule {
+                name: names.split(' ').find(|name| *name == wanted)?,
+                expense,
+                reads,
+            })
+        })
+    }
+
+    /// The others are operators, or functions of the prelude.
+    pub fn is_method_of_std(self) -> bool {
+        !among(self.name, "div rem relu sigmoid softplus")
+    }
+}

@@ -1,0 +1,194 @@
+//! Questions about statements that several stages ask.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{Block, Expr, Memory, Slot, Stmt, Var};
+
+/// Visits every statement, outer before inner.
+pub fn walk<'a>(block: &'a [Stmt], visit: &mut dyn FnMut(&'a Stmt)) {
+    for stmt in block {
+        visit(stmt);
+        for inner in stmt.blocks() {
+            walk(inner, visit);
+        }
+    }
+}
+
+pub fn defined_in(block: &[Stmt]) -> BTreeSet<Var> {
+    let mut defined = BTreeSet::new();
+    walk(block, &mut |stmt| defined.extend(stmt.defines()));
+    defined
+}
+
+pub fn written_in(block: &[Stmt]) -> BTreeSet<Memory> {
+    let mut written = BTreeSet::new();
+    walk(block, &mut |stmt| written.extend(stmt.writes()));
+    written
+}
+
+/// The memory that `block` has to itself.
+pub fn declared_in(block: &[Stmt]) -> BTreeSet<Memory> {
+    let mut declared = BTreeSet::new();
+    walk(block, &mut |stmt| {
+        declared.extend(if let Stmt::Declare(memory) = stmt {
+            Some(*memory)
+        } else {
+            None
+        })
+    });
+    declared
+}
+
+/// The expression of each variable that has one.
+#[derive(Default)]
+pub struct Definitions(BTreeMap<Var, Expr>);
+
+impl Definitions {
+    pub fn of(block: &[Stmt]) -> Definitions {
+        let mut definitions = Definitions::default();
+        walk(block, &mut |stmt| {
+            if let Stmt::Let(var, expr) = stmt {
+                definitions.insert(*var, expr.clone());
+            }
+        });
+        definitions
+    }
+
+    pub fn insert(&mut self, var: Var, expr: Expr) {
+        self.0.insert(var, expr);
+    }
+
+    pub fn get(&self, var: Var) -> Option<&Expr> {
+        self.0.get(&var)
+    }
+
+    /// The statements that compute `var` from the variables that are `given`. Their reads are lenient.
+    pub fn slice(&self, var: Var, given: &dyn Fn(Var) -> bool) -> Option<Block> {
+        let (mut pending, mut needed) = (vec![var], BTreeSet::new());
+        while let Some(var) = pending.pop() {
+            if !given(var) && needed.insert(var) {
+                pending.extend(
+                    &self
+                        .get(var)
+                        .filter(|expr| !matches!(expr.op, super::Op::Foreign(_)))?
+                        .args,
+                );
+            }
+        }
+        // After `simplify`, a variable's number is above those of its arguments.
+        let again = |var| Some(Stmt::Let(var, self.get(var)?.clone().lenient()));
+        needed.into_iter().map(again).collect()
+    }
+}
+
+impl Expr {
+    pub fn lenient(mut self) -> Expr {
+        if let super::Op::Read { lenient, .. } = &mut self.op {
+            *lenient |= !self.args.is_empty();
+        }
+        self
+    }
+}
+
+impl Stmt {
+    pub fn blocks(&self) -> Vec<&Block> {
+        match self {
+            Stmt::If(_, then, otherwise) => vec![then, otherwise],
+            Stmt::Loop(repeat) => vec![&repeat.body],
+            Stmt::Labelled(_, block) => vec![block],
+            _ => Vec::new(),
+        }
+    }
+
+    pub fn blocks_mut(&mut self) -> Vec<&mut Block> {
+        match self {
+            Stmt::If(_, then, otherwise) => vec![then, otherwise],
+            Stmt::Loop(repeat) => vec![&mut repeat.body],
+            Stmt::Labelled(_, block) => vec![block],
+            _ => Vec::new(),
+        }
+    }
+
+    pub fn defines(&self) -> &[Var] {
+        match self {
+            Stmt::Let(var, _) => std::slice::from_ref(var),
+            Stmt::Loop(repeat) => std::slice::from_ref(&repeat.counter),
+            Stmt::Pop(_, vars) => vars,
+            _ => &[],
+        }
+    }
+
+    /// The variables that this statement itself uses.
+    pub fn operands(&self) -> Vec<Var> {
+        match self {
+            Stmt::Let(_, expr) => expr.args.clone(),
+            Stmt::Write(slot, value, _) => slot.indices.iter().chain([value]).copied().collect(),
+            Stmt::Grow(_, var) | Stmt::Require(var) | Stmt::If(var, ..) => vec![*var],
+            Stmt::Loop(repeat) => vec![repeat.count],
+            Stmt::Push(_, vars) => vars.clone(),
+            Stmt::Declare(_) | Stmt::Pop(..) | Stmt::Labelled(..) | Stmt::Leave(_) => Vec::new(),
+        }
+    }
+
+    pub fn reads(&self) -> Option<Memory> {
+        match self {
+            Stmt::Let(_, expr) => expr.op.memory(),
+            Stmt::Loop(repeat) => repeat.stop,
+            _ => None,
+        }
+    }
+
+    pub fn writes(&self) -> Option<Memory> {
+        match self {
+            Stmt::Write(Slot { memory, .. }, ..)
+            | Stmt::Declare(memory)
+            | Stmt::Grow(memory, _) => Some(*memory),
+            _ => None,
+        }
+    }
+
+    /// The cell or element that is read or written.
+    pub fn slot(&self) -> Option<Slot> {
+        match self {
+            Stmt::Let(_, expr) => expr.slot(),
+            Stmt::Write(slot, ..) => Some(slot.clone()),
+            _ => None,
+        }
+    }
+
+    /// Whether this statement or one inside it reads or writes `memory`.
+    pub fn touches(&self, memory: Memory) -> bool {
+        self.reads() == Some(memory)
+            || self.writes() == Some(memory)
+            || self
+                .blocks()
+                .into_iter()
+                .flatten()
+                .any(|inner| inner.touches(memory))
+    }
+
+    /// Replaces the memory that this statement and those inside it name.
+    pub fn redirect(&mut self, to: &dyn Fn(Memory) -> Memory) {
+        use super::Op::{Length, Read};
+        match self {
+            Stmt::Let(
+                _,
+                Expr {
+                    op: Read { memory, .. } | Length(memory),
+                    ..
+                },
+            )
+            | Stmt::Write(Slot { memory, .. }, ..)
+            | Stmt::Declare(memory)
+            | Stmt::Grow(memory, _)
+            | Stmt::Loop(super::Loop {
+                stop: Some(memory), ..
+            }) => *memory = to(*memory),
+            _ => {}
+        }
+        self.blocks_mut()
+            .into_iter()
+            .flatten()
+            .for_each(|inner| inner.redirect(to));
+    }
+}

@@ -1,0 +1,35 @@
+//! The fast path of the `differentiate` crate: a second, optimising compiler for the gradients of release builds.
+//!
+//! It takes a function whole, with its callees, and only if it understands all of it. Otherwise, and
+//! whenever a check fails at run time, the general path of `autodiff-macros` does the work.
+//!
+//! `source` reads the function's module, and `evaluate` turns the function into the `ir`. `tidy`, `lanes`,
+//! `reverse` and `tangent` transform that, and `emit` writes it out. `compile` runs them in order.
+
+mod activity;
+mod compile;
+mod emit;
+mod evaluate;
+mod ir;
+mod lanes;
+mod request;
+mod reverse;
+mod source;
+mod tangent;
+mod tidy;
+
+use proc_macro::TokenStream;
+
+/// What `#[differentiate]` calls where debug assertions are off.
+#[doc(hidden)]
+#[proc_macro]
+pub fn fast_path(request: TokenStream) -> TokenStream {
+    syn::parse_macro_input!(request as request::Request)
+        .answer()
+        .into()
+}
+
+/// Whether `name` is one of the space-separated `words`.
+fn among(name: &str, words: &str) -> bool {
+    words.split_whitespace().any(|word| word == name)
+}

@@ -1,0 +1,71 @@
+//! From a function to its gradient: the function again, saving what `plan` chooses, then the
+//! transpose of each statement, last first.
+
+mod fusion;
+mod partials;
+mod plan;
+mod scatter;
+mod sweep;
+mod transpose;
+
+use std::collections::BTreeMap;
+
+use super::activity::{Node, Nodes};
+use super::ir::{Literal, Memory, MemoryKind, Program, Stmt, Tables, WriteKind};
+pub use scatter::split_scatters;
+
+pub fn add_backward_sweep(program: &mut Program) {
+    let active = Nodes::active(program);
+    let partials = partials::insert(&mut program.tables, &mut program.body, &active);
+    let mut reverse = Reverse {
+        tables: &mut program.tables,
+        active: &active,
+        partials: &partials,
+        adjoints: BTreeMap::new(),
+        fused: None,
+        opening: Vec::new(),
+    };
+    let mut seed = Vec::new();
+    if active.var(program.result) {
+        let one = reverse
+            .tables
+            .literal(reverse.tables[program.result].ty, Literal::Whole(1));
+        seed.push(Stmt::Write(
+            reverse.adjoint(Node::Var(program.result)).into(),
+            one,
+            WriteKind::Add,
+        ));
+    }
+    let both = reverse.both_sweeps(&program.body, seed);
+    program.body = [reverse.opening, both].concat();
+}
+
+struct Reverse<'p> {
+    tables: &'p mut Tables,
+    active: &'p Nodes,
+    partials: &'p partials::Partials,
+    adjoints: BTreeMap<Node, Memory>,
+    /// The loop that is being finished one iteration at a time.
+    fused: Option<fusion::Fused>,
+    /// What the program begins with.
+    opening: Vec<Stmt>,
+}
+
+impl Reverse<'_> {
+    /// A cell for a variable or a cell, an array for an array, and the caller's buffer for an input.
+    fn adjoint(&mut self, node: Node) -> Memory {
+        if let Some(share) = self.share_of_sum(node) {
+            return share;
+        }
+        *self.adjoints.entry(node).or_insert_with(|| match node {
+            Node::Var(var) => self.tables.memory(self.tables[var].ty, MemoryKind::Cell),
+            Node::Memory(memory) => {
+                let info = self.tables[memory].clone();
+                self.tables.memory(
+                    info.ty,
+                    info.path().cloned().map_or(info.kind, MemoryKind::Gradient),
+                )
+            }
+        })
+    }
+}

@@ -1,0 +1,337 @@
+//! Leaves the evaluator less Rust to know: loops become calls, every jump a `break` out of a labelled
+//! block, and std's macros and ranges calls to its library.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, quote};
+use syn::punctuated::Punctuated;
+use syn::visit_mut::{self, VisitMut};
+use syn::{
+    Attribute, Block, Expr, Item, Lifetime, Macro, Pat, Stmt, Token, parse::Parser, parse_quote,
+};
+
+/// `None` if an attribute may change what the item declares.
+pub fn item(mut item: Item) -> Option<Item> {
+    let mut attributes = Attributes::default();
+    Desugar::default().visit_item_mut(&mut item);
+    attributes.visit_item_mut(&mut item);
+    (!attributes.may_act).then_some(item)
+}
+
+#[derive(Default)]
+struct Attributes {
+    may_act: bool,
+}
+
+impl VisitMut for Attributes {
+    fn visit_attribute_mut(&mut self, attribute: &mut Attribute) {
+        self.may_act |= !super::is_inert(attribute);
+    }
+}
+
+#[derive(Default)]
+struct Desugar {
+    targets: Vec<Target>,
+    labels: usize,
+}
+
+/// A place that a jump can go to.
+struct Target {
+    jump: Jump,
+    written: Option<Lifetime>,
+    label: Lifetime,
+    is_used: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Jump {
+    Break,
+    Continue,
+    Return,
+}
+
+fn unsupported(what: &str) -> Expr {
+    parse_quote!(__unsupported(#what))
+}
+
+fn as_expr(block: Block) -> Expr {
+    Expr::Block(syn::ExprBlock {
+        attrs: Vec::new(),
+        label: None,
+        block,
+    })
+}
+
+fn as_block(expr: Expr) -> Block {
+    Block {
+        brace_token: Default::default(),
+        stmts: vec![Stmt::Expr(expr, None)],
+    }
+}
+
+fn take(expr: &mut Expr) -> Expr {
+    std::mem::replace(expr, Expr::PLACEHOLDER)
+}
+
+/// `template` with its `__0`, `__1` and so on replaced. Quoting the parts would parse them again at every depth.
+fn filled<const N: usize>(mut template: Expr, parts: [Expr; N]) -> Expr {
+    struct Fill<const N: usize>([Expr; N]);
+    impl<const N: usize> VisitMut for Fill<N> {
+        fn visit_expr_mut(&mut self, expr: &mut Expr) {
+            let name = if let Expr::Path(path) = expr {
+                path.path.get_ident()
+            } else {
+                None
+            };
+            match name.and_then(|name| name.to_string().strip_prefix("__")?.parse::<usize>().ok()) {
+                Some(position) => *expr = take(&mut self.0[position]),
+                None => visit_mut::visit_expr_mut(self, expr),
+            }
+        }
+    }
+    Fill(parts).visit_expr_mut(&mut template);
+    template
+}
+
+impl Desugar {
+    /// Desugars with a target in reach, and labels the result if something jumps there.
+    fn around(
+        &mut self,
+        jump: Jump,
+        written: Option<&syn::Label>,
+        inside: impl FnOnce(&mut Self) -> Expr,
+    ) -> Expr {
+        self.labels += 1;
+        let label = Lifetime::new(&format!("'to{}", self.labels), Span::call_site());
+        let written = written.map(|label| label.name.clone());
+        self.targets.push(Target {
+            jump,
+            written,
+            label,
+            is_used: false,
+        });
+        let inner = inside(self);
+        match self.targets.pop() {
+            Some(Target {
+                label,
+                is_used: true,
+                ..
+            }) => filled(parse_quote!(#label: { __0 }), [inner]),
+            _ => inner,
+        }
+    }
+
+    fn desugared(&mut self, mut expr: Expr) -> Expr {
+        self.visit_expr_mut(&mut expr);
+        expr
+    }
+
+    fn jump(&mut self, jump: Jump, written: Option<Lifetime>, value: Option<Box<Expr>>) -> Expr {
+        let value = value.map_or_else(|| parse_quote!(()), |value| self.desugared(*value));
+        let is_it = |target: &&mut Target| {
+            target.jump == jump && (written.is_none() || target.written == written)
+        };
+        let Some(target) = self.targets.iter_mut().rev().find(is_it) else {
+            return unsupported("this jump");
+        };
+        target.is_used = true;
+        let label = &target.label;
+        filled(parse_quote!(break #label __0), [value])
+    }
+
+    fn endless(&mut self, label: Option<syn::Label>, body: Expr) -> Expr {
+        self.around(Jump::Break, label.as_ref(), |this| {
+            let body = this.around(Jump::Continue, label.as_ref(), |this| this.desugared(body));
+            filled(parse_quote!(__forever(|_| __0)), [body])
+        })
+    }
+
+    /// Rewrites in terms of other Rust, which is then desugared in its turn.
+    fn rewritten(expr: Expr) -> Result<Expr, Expr> {
+        Ok(match expr {
+            Expr::Paren(syn::ExprParen { expr, .. }) | Expr::Group(syn::ExprGroup { expr, .. }) => {
+                *expr
+            }
+            Expr::Macro(call) => expansion(&call.mac)
+                .unwrap_or_else(|| unsupported(&format!("`{}!`", call.mac.path.to_token_stream()))),
+            Expr::Try(attempt) => filled(
+                parse_quote!(match __0.__split() {
+                    Ok(value) => value,
+                    Err(failure) => return failure,
+                }),
+                [*attempt.expr],
+            ),
+            Expr::If(choice) if matches!(*choice.cond, Expr::Let(_)) => {
+                let Expr::Let(syn::ExprLet { pat, expr, .. }) = *choice.cond else {
+                    unreachable!()
+                };
+                let otherwise = choice
+                    .else_branch
+                    .map_or_else(|| parse_quote!(()), |(_, otherwise)| *otherwise);
+                filled(
+                    parse_quote!(match __0 { #pat => __1, _ => __2 }),
+                    [*expr, as_expr(choice.then_branch), otherwise],
+                )
+            }
+            Expr::Range(range) => {
+                let is_closed = matches!(range.limits, syn::RangeLimits::Closed(_));
+                let start = range.start.map_or_else(|| parse_quote!(0), |start| *start);
+                match range.end {
+                    Some(end) if is_closed => {
+                        filled(parse_quote!(__Closed(__0, __1)), [start, *end])
+                    }
+                    Some(end) => filled(parse_quote!(__Range(__0, __1)), [start, *end]),
+                    None => filled(parse_quote!(__Endless(__0)), [start]),
+                }
+            }
+            other => return Err(other),
+        })
+    }
+
+    fn function_body(&mut self, body: &mut Block) {
+        let mut attributes = Attributes::default();
+        attributes.visit_block_mut(body);
+        let written = as_expr(std::mem::replace(body, as_block(Expr::PLACEHOLDER)));
+        let written = if attributes.may_act {
+            unsupported("an attribute in a body")
+        } else {
+            written
+        };
+        *body = as_block(self.around(Jump::Return, None, |this| this.desugared(written)));
+    }
+}
+
+fn arguments(tokens: TokenStream) -> Option<Vec<Expr>> {
+    Some(
+        Punctuated::<Expr, Token![,]>::parse_terminated
+            .parse2(tokens)
+            .ok()?
+            .into_iter()
+            .collect(),
+    )
+}
+
+fn expansion(call: &Macro) -> Option<Expr> {
+    let tokens = &call.tokens;
+    let first_two = || {
+        arguments(tokens.clone())?
+            .into_iter()
+            .take(2)
+            .collect::<Vec<_>>()
+            .try_into()
+            .ok()
+    };
+    Some(match call.path.get_ident()?.to_string().as_str() {
+        "vec" => match syn::parse2(quote!([#tokens])).ok()? {
+            Expr::Repeat(repeat) => filled(
+                parse_quote!(__filled(__0, __1)),
+                [*repeat.expr, *repeat.len],
+            ),
+            elements => filled(parse_quote!(__listed(__0)), [elements]),
+        },
+        "assert" => filled(
+            parse_quote!(__require(__0)),
+            [arguments(tokens.clone())?.into_iter().next()?],
+        ),
+        "assert_eq" => filled::<2>(parse_quote!(__require(__0 == __1)), first_two()?),
+        "assert_ne" => filled::<2>(parse_quote!(__require(__0 != __1)), first_two()?),
+        // The fast path exists only where these are off.
+        "debug_assert" | "debug_assert_eq" | "debug_assert_ne" => parse_quote!(()),
+        "panic" | "unreachable" | "todo" | "unimplemented" => parse_quote!(__fail()),
+        "matches" => {
+            let split = |input: syn::parse::ParseStream| {
+                Ok((
+                    input.parse::<Expr>()?,
+                    input.parse::<Token![,]>()?,
+                    input.parse::<TokenStream>()?,
+                ))
+            };
+            let (value, _, pattern) = split.parse2(tokens.clone()).ok()?;
+            filled(
+                syn::parse2(quote!(match __0 { #pattern => true, _ => false })).ok()?,
+                [value],
+            )
+        }
+        _ => return None,
+    })
+}
+
+impl VisitMut for Desugar {
+    fn visit_item_fn_mut(&mut self, function: &mut syn::ItemFn) {
+        self.visit_signature_mut(&mut function.sig);
+        self.function_body(&mut function.block);
+    }
+
+    fn visit_impl_item_fn_mut(&mut self, method: &mut syn::ImplItemFn) {
+        self.visit_signature_mut(&mut method.sig);
+        self.function_body(&mut method.block);
+    }
+
+    fn visit_pat_mut(&mut self, pattern: &mut Pat) {
+        // The ends of a range pattern are no range expression.
+        if !matches!(pattern, Pat::Range(_)) {
+            visit_mut::visit_pat_mut(self, pattern);
+        }
+    }
+
+    fn visit_stmt_mut(&mut self, stmt: &mut Stmt) {
+        if let Stmt::Macro(syn::StmtMacro {
+            attrs,
+            mac,
+            semi_token,
+        }) = stmt
+        {
+            *stmt = Stmt::Expr(
+                Expr::Macro(syn::ExprMacro {
+                    attrs: attrs.clone(),
+                    mac: mac.clone(),
+                }),
+                *semi_token,
+            );
+        }
+        visit_mut::visit_stmt_mut(self, stmt);
+    }
+
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        *expr = match Desugar::rewritten(take(expr)) {
+            Ok(simpler) => self.desugared(simpler),
+            Err(Expr::Break(jump)) => self.jump(Jump::Break, jump.label, jump.expr),
+            Err(Expr::Continue(jump)) => self.jump(Jump::Continue, jump.label, None),
+            Err(Expr::Return(jump)) => self.jump(Jump::Return, None, jump.expr),
+            Err(Expr::Loop(repeat)) => self.endless(repeat.label, as_expr(repeat.body)),
+            Err(Expr::While(repeat)) => {
+                let turn = filled(
+                    parse_quote!(if __0 { __1 } else { break }),
+                    [*repeat.cond, as_expr(repeat.body)],
+                );
+                self.endless(repeat.label, turn)
+            }
+            Err(Expr::ForLoop(repeat)) => {
+                let (items, label, pattern) = (
+                    self.desugared(*repeat.expr),
+                    repeat.label.as_ref(),
+                    &repeat.pat,
+                );
+                self.around(Jump::Break, label, |this| {
+                    let body = this.around(Jump::Continue, label, |this| {
+                        this.desugared(as_expr(repeat.body))
+                    });
+                    filled(parse_quote!(__for(__0, |(#pattern)| __1)), [items, body])
+                })
+            }
+            Err(Expr::Block(block)) if block.label.is_some() => {
+                self.around(Jump::Break, block.label.as_ref(), |this| {
+                    this.desugared(as_expr(block.block))
+                })
+            }
+            Err(Expr::Closure(mut closure)) => {
+                let body = take(&mut closure.body);
+                *closure.body = self.around(Jump::Return, None, |this| this.desugared(body));
+                Expr::Closure(closure)
+            }
+            Err(mut other) => {
+                visit_mut::visit_expr_mut(self, &mut other);
+                other
+            }
+        };
+    }
+}

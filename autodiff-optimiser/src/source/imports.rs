@@ -1,0 +1,53 @@
+//! What `use` declarations bring into scope.
+
+use syn::{ItemUse, UseTree};
+
+#[derive(Default)]
+pub struct Imports {
+    pub names: Vec<(String, Vec<String>)>,
+    /// The modules whose every name is imported.
+    pub globs: Vec<Vec<String>>,
+}
+
+impl Imports {
+    pub fn add(&mut self, item: &ItemUse) {
+        // A conditional import leads nowhere known, but still hides a glob's name.
+        let is_certain = item.attrs.iter().all(super::is_inert);
+        self.add_tree(
+            &item.tree,
+            if is_certain {
+                Vec::new()
+            } else {
+                vec!["?".to_owned()]
+            },
+        );
+    }
+
+    fn add_tree(&mut self, tree: &UseTree, mut path: Vec<String>) {
+        let (last, rename) = match tree {
+            UseTree::Path(step) => {
+                path.push(step.ident.to_string());
+                return self.add_tree(&step.tree, path);
+            }
+            UseTree::Group(group) => {
+                return group
+                    .items
+                    .iter()
+                    .for_each(|tree| self.add_tree(tree, path.clone()));
+            }
+            UseTree::Glob(_) => return self.globs.push(path),
+            UseTree::Name(name) => (&name.ident, None),
+            UseTree::Rename(renamed) => (&renamed.ident, Some(renamed.rename.to_string())),
+        };
+        path.extend((last != "self").then(|| last.to_string()));
+        self.names
+            .extend(rename.or(path.last().cloned()).map(|name| (name, path)));
+    }
+
+    pub fn path_of(&self, name: &str) -> Option<&[String]> {
+        self.names
+            .iter()
+            .find(|(own, _)| own == name)
+            .map(|(_, path)| &path[..])
+    }
+}

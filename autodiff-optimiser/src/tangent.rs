@@ -1,0 +1,170 @@
+//! Forward mode over a gradient, which makes it a Hessian-vector product.
+
+use std::collections::BTreeMap;
+
+use super::activity::Nodes;
+use super::ir::{Block, Expr, Memory, MemoryKind, Op, Program, Stmt, Tables, Var};
+
+/// The gradient buffers receive the tangent of what they did.
+pub fn push_forward(program: &mut Program) {
+    let varied = Nodes::varied(program);
+    Tangents {
+        tables: &mut program.tables,
+        varied,
+        vars: BTreeMap::new(),
+        memories: BTreeMap::new(),
+    }
+    .block(&mut program.body);
+}
+
+struct Tangents<'p> {
+    tables: &'p mut Tables,
+    varied: Nodes,
+    vars: BTreeMap<Var, Var>,
+    memories: BTreeMap<Memory, Memory>,
+}
+
+impl Tangents<'_> {
+    fn var(&mut self, var: Var) -> Var {
+        self.vars
+            .get(&var)
+            .copied()
+            .unwrap_or_else(|| self.tables.zero(self.tables[var].ty))
+    }
+
+    fn memory(&mut self, memory: Memory) -> Memory {
+        let info = self.tables[memory].clone();
+        *self.memories.entry(memory).or_insert_with(|| {
+            self.tables.memory(
+                info.ty,
+                info.path()
+                    .cloned()
+                    .map_or(info.kind, MemoryKind::Direction),
+            )
+        })
+    }
+
+    fn block(&mut self, block: &mut Block) {
+        for mut stmt in std::mem::take(block) {
+            let mut after = Vec::new();
+            match &mut stmt {
+                Stmt::Let(
+                    var,
+                    Expr {
+                        op: Op::Vanishes,
+                        args,
+                    },
+                ) => {
+                    let both = [args[0], self.var(args[0])]
+                        .map(|number| self.tables.apply(block, Op::Vanishes, &[number]));
+                    stmt = Stmt::Let(
+                        *var,
+                        Expr {
+                            op: Op::And,
+                            args: both.to_vec(),
+                        },
+                    );
+                }
+                Stmt::Let(var, expr) if self.varied.var(*var) => {
+                    let tangent = self.operation(*var, expr, &mut after);
+                    self.vars.insert(*var, tangent);
+                }
+                Stmt::Write(slot, value, _)
+                    if matches!(self.tables[slot.memory].kind, MemoryKind::Gradient(_)) =>
+                {
+                    *value = self.var(*value)
+                }
+                Stmt::Write(slot, value, kind) if self.varied.memory(slot.memory) => after.push(
+                    Stmt::Write(slot.of(self.memory(slot.memory)), self.var(*value), *kind),
+                ),
+                Stmt::Declare(memory) if self.varied.memory(*memory) => {
+                    after.push(Stmt::Declare(self.memory(*memory)))
+                }
+                Stmt::Grow(array, length) if self.varied.memory(*array) => {
+                    after.push(Stmt::Grow(self.memory(*array), *length))
+                }
+                Stmt::Push(_, vars) => {
+                    vars.extend(self.varied_among(vars).into_iter().map(|var| self.var(var)))
+                }
+                Stmt::Pop(_, vars) => {
+                    for var in self.varied_among(vars) {
+                        self.vars.insert(var, self.tables.var(self.tables[var].ty));
+                        vars.push(self.vars[&var]);
+                    }
+                }
+                other => other
+                    .blocks_mut()
+                    .into_iter()
+                    .for_each(|inner| self.block(inner)),
+            }
+            block.push(stmt);
+            block.extend(after);
+        }
+    }
+
+    fn varied_among(&self, vars: &[Var]) -> Vec<Var> {
+        vars.iter()
+            .copied()
+            .filter(|&var| self.varied.var(var))
+            .collect()
+    }
+
+    fn operation(&mut self, result: Var, expr: &Expr, code: &mut Block) -> Var {
+        let (info, args) = (self.tables[result].clone(), &expr.args);
+        let tangents: Vec<Var> = args
+            .iter()
+            .map(|&arg| {
+                if self.tables[arg].ty.is_float() {
+                    self.var(arg)
+                } else {
+                    arg
+                }
+            })
+            .collect();
+        let terms = match &expr.op {
+            Op::Read { .. } if let Some(slot) = expr.slot() => {
+                let slot = slot.of(self.memory(slot.memory));
+                return self.tables.read(code, info.ty, &slot);
+            }
+            Op::Partial(rule, position) => {
+                return self.tables.define(
+                    code,
+                    info.ty,
+                    Op::Curvature(*rule, *position),
+                    &[&args[..], &tangents].concat(),
+                );
+            }
+            Op::Multiply | Op::Chain => {
+                let product = if info.speculative {
+                    Op::Chain
+                } else {
+                    expr.op.clone()
+                };
+                vec![
+                    self.tables
+                        .apply(code, product.clone(), &[tangents[0], args[1]]),
+                    self.tables.apply(code, product, &[args[0], tangents[1]]),
+                ]
+            }
+            Op::Rule(rule) => {
+                let term = |(position, &tangent): (usize, &Var)| {
+                    let partial = self.tables.define(
+                        code,
+                        info.ty,
+                        Op::Partial(*rule, position),
+                        &[&args[..], &[result]].concat(),
+                    );
+                    self.tables.apply(code, Op::Chain, &[tangent, partial])
+                };
+                let floats = if rule.name == "powi" { 1 } else { args.len() };
+                tangents[..floats].iter().enumerate().map(term).collect()
+            }
+            linear => return self.tables.define(code, info.ty, linear.clone(), &tangents),
+        };
+        terms
+            .into_iter()
+            .fold(self.tables.zero(info.ty), |sum, term| {
+                self.tables.apply(code, Op::Add, &[sum, term])
+            })
+    }
+}

@@ -1,0 +1,101 @@
+//! Arithmetic on every lane.
+
+use super::Isa;
+use crate::Real;
+use crate::math::LARGEST_ANGLE;
+
+#[inline(always)]
+fn zip<F: Real, const N: usize>(mut a: [F; N], b: [F; N], each: impl Fn(F, F) -> F) -> [F; N] {
+    let mut lane = 0;
+    while lane < N {
+        a[lane] = each(a[lane], b[lane]);
+        lane += 1;
+    }
+    a
+}
+
+macro_rules! lanewise {
+    ($($name:ident($isa:tt, $a:ident $(, $b:ident)?) => $each:expr;)*) => {$(
+        #[inline(always)]
+        pub fn $name<F: Real, const N: usize>($isa: Isa, $a: [F; N] $(, $b: [F; N])?) -> [F; N] {
+            lanewise!(@apply $each, $a $(, $b)?)
+        }
+    )*};
+    (@apply $each:expr, $a:ident) => { zip($a, $a, #[inline(always)] |$a, _| $each) };
+    (@apply $each:expr, $a:ident, $b:ident) => { zip($a, $b, #[inline(always)] |$a, $b| $each) };
+}
+
+lanewise! {
+    add(_, a, b) => a + b;
+    subtract(_, a, b) => a - b;
+    multiply(_, a, b) => a * b;
+    div(_, a, b) => a / b;
+    chain(_, a, b) => crate::chain(a, b);
+    sqrt(_, x) => x.sqrt();
+    exp(isa, x) => isa.0.exp(x);
+    ln(isa, x) => isa.0.ln(x);
+    tanh(isa, x) => isa.0.tanh(x);
+    sigmoid(isa, x) => isa.0.sigmoid(x);
+}
+
+macro_rules! sines {
+    ($($name:ident: $quarters:literal, $x:ident => $exact:expr;)*) => {$(
+        #[inline(always)]
+        pub fn $name<F: Real, const N: usize>(isa: Isa, angles: [F; N]) -> [F; N] {
+            if angles.iter().fold(false, |any, x| any | (x.real_to_f64().abs() > LARGEST_ANGLE)) {
+                return crate::memory::rarely(move || angles.map(|$x| $exact));
+            }
+            zip(angles, angles, #[inline(always)] |x, _| F::real_from_f64(isa.0.sin_turned(x.real_to_f64(), $quarters)))
+        }
+    )*};
+}
+
+sines! {
+    sin: 0, x => x.sin();
+    cos: 1, x => x.cos();
+    slope_of_sin: 1, x => crate::rules::sin(x, x).0;
+    slope_of_cos: 2, x => crate::rules::cos(x, x).0;
+}
+
+#[inline(always)]
+pub fn select<F: Real, const N: usize>(
+    _: Isa,
+    mask: [bool; N],
+    mut chosen: [F; N],
+    otherwise: [F; N],
+) -> [F; N] {
+    for lane in 0..N {
+        chosen[lane] = core::hint::select_unpredictable(mask[lane], chosen[lane], otherwise[lane]);
+    }
+    chosen
+}
+
+/// Adds halves, as registers do.
+#[inline(always)]
+pub fn total<F: Real, const N: usize>(_: Isa, mut lanes: [F; N]) -> F {
+    let mut half = N / 2;
+    while half > 0 {
+        for lane in 0..half {
+            lanes[lane] += lanes[lane + half];
+        }
+        half /= 2;
+    }
+    lanes[0]
+}
+
+#[inline(always)]
+pub fn any<const N: usize>(_: Isa, mask: [bool; N]) -> bool {
+    mask.iter().fold(false, |any, &lane| any | lane)
+}
+
+#[inline(always)]
+pub fn vanishes<F: Real, const N: usize>(_: Isa, lanes: [F; N]) -> bool {
+    lanes.iter().fold(true, |all, lane| all & lane.is_zero())
+}
+
+/// std's `clamp`, without its panic.
+#[inline(always)]
+pub fn clamp<F: Real>(x: F, low: F, high: F) -> F {
+    let x = if x < low { low } else { x };
+    if x > high { high } else { x }
+}

@@ -1,0 +1,34 @@
+//! Choosing the instruction set at run time.
+
+use crate::math::Math;
+
+/// The instruction set that the surrounding code is compiled for. It is a constant once that is inlined.
+#[derive(Clone, Copy)]
+pub struct Isa(pub(super) Math);
+
+/// Runs `body` as compiled for the best registers that the processor has.
+#[cfg(all(feature = "std", target_arch = "x86_64"))]
+#[multiversion::multiversion(
+    targets("x86_64+avx512f+avx512vl+avx512dq+avx2+fma", "x86_64+avx2+fma"),
+    dispatcher = "direct"
+)]
+#[inline]
+pub fn dispatch<R, F: FnOnce(Isa) -> Option<R>>(body: F) -> Option<R> {
+    // A third copy, for processors that are by now rare, is not worth its build time.
+    if const { multiversion::target::target_cfg_f!(target_feature = "fma") } {
+        body(Isa(Math { is_fused: true }))
+    } else {
+        None
+    }
+}
+
+/// Runs `body`. NEON is part of every AArch64 processor, so there is nothing to choose.
+#[cfg(not(all(feature = "std", target_arch = "x86_64")))]
+#[inline]
+pub fn dispatch<R, F: FnOnce(Isa) -> Option<R>>(body: F) -> Option<R> {
+    let is_fused = cfg!(all(
+        feature = "std",
+        any(target_arch = "aarch64", target_feature = "fma")
+    ));
+    body(Isa(Math { is_fused }))
+}

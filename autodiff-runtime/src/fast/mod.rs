@@ -1,0 +1,18 @@
+//! What the code of the fast path calls. A number with lanes is an array.
+
+mod arithmetic;
+mod dispatch;
+mod storage;
+
+pub use crate::Buffer;
+pub use arithmetic::*;
+pub use core::option::Option::{None, Some};
+pub use dispatch::{Isa, dispatch};
+pub use storage::*;
+
+/// Leaves the call to the general path.
+#[cold]
+#[inline(always)]
+pub fn give_up<T>() -> Option<T> {
+    None
+}
