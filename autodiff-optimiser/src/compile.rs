@@ -29,12 +29,18 @@ pub fn compile(
     let mut program = evaluate::evaluate(&module, function, differentiated)?;
     tidy::normalise(&mut program);
 
+    if std::env::var("PRIMAL").is_ok() {
+        println!(
+            "{}",
+            emit::body(&program).replace("__", "").replace("usize", "")
+        );
+    } // DBG
     lanes::vectorise(&mut program);
     tidy::clean(&mut program, Branches::Keep);
 
     reverse::add_backward_sweep(&mut program);
     tidy::clean(&mut program, Branches::Keep);
-    reverse::split_scatters(&mut program.tables, &mut program.body);
+    reverse::merge_scatters(&mut program.tables, &mut program.body);
     let mut bodies = vec![finish(&mut program)];
 
     if second_order {

@@ -4,44 +4,38 @@
 
 mod operation;
 mod slot;
+mod window;
 
 use std::collections::BTreeSet;
-use std::fmt::Write;
 
 use super::ir::{
     Literal, Loop, Memory, MemoryKind, Program, Scalar, Stmt, Tables, Type, Var, walk,
 };
 
+use window::Prepared;
+
 /// The body of a function with the parameters `__isa` and `__input0`, `__gradient0`, `__direction0` and so on.
 pub fn body(program: &Program) -> String {
-    let (emitter, mut buffers, mut code) = (
+    let (emitter, mut memories) = (
         Emitter {
             tables: &program.tables,
+            prepared: Prepared::default(),
         },
         BTreeSet::new(),
-        String::new(),
     );
     walk(&program.body, &mut |stmt| match stmt {
-        Stmt::Push(tape, _) => _ = buffers.insert(*tape),
-        _ => buffers.extend(
-            stmt.reads()
-                .or(stmt.writes())
-                .filter(|&memory| program.tables[memory].is_array()),
+        Stmt::Push(tape, _) => _ = memories.insert(*tape),
+        _ => memories.extend(
+            stmt.slot()
+                .map(|slot| slot.memory)
+                .or(stmt.reads())
+                .or(stmt.writes()),
         ),
     });
-    for buffer in buffers {
-        let info = &program.tables[buffer];
-        let element = if info.kind == MemoryKind::Tape {
-            "_".to_owned()
-        } else {
-            type_name(info.ty)
-        };
-        _ = writeln!(
-            code,
-            "let mut {} = __f::Buffer::<{element}>::new();",
-            name(buffer)
-        );
-    }
+    let code: String = memories
+        .into_iter()
+        .filter_map(|memory| emitter.declaration(memory))
+        .collect();
     format!(
         "{code}{}__f::Some({})",
         emitter.block(&program.body),
@@ -51,6 +45,7 @@ pub fn body(program: &Program) -> String {
 
 struct Emitter<'t> {
     tables: &'t Tables,
+    prepared: Prepared,
 }
 
 fn name(memory: Memory) -> String {
@@ -89,6 +84,20 @@ fn zero(ty: Type) -> String {
 }
 
 impl Emitter<'_> {
+    fn declaration(&self, memory: Memory) -> Option<String> {
+        let (info, name) = (&self.tables[memory], name(memory));
+        match info.kind {
+            MemoryKind::Tape => Some(format!("let mut {name} = __f::Tape::default();\n")),
+            _ if info.is_array() => Some(format!(
+                "let mut {name} = __f::Buffer::<{}>::new();\n",
+                type_name(info.ty)
+            )),
+            _ => self
+                .slice_of(memory)
+                .map(|slice| format!("let {name} = {slice};\n")),
+        }
+    }
+
     fn var(&self, var: Var) -> String {
         let info = &self.tables[var];
         info.literal
@@ -146,17 +155,31 @@ impl Emitter<'_> {
                 self.block(otherwise)
             ),
             Stmt::Loop(repeat) => self.repeat(repeat),
+            Stmt::Push(tape, vars) if self.prepared.tapes.contains_key(tape) => {
+                format!("{}.push_reserved(({}));", name(*tape), self.list(vars))
+            }
+            Stmt::Pop(tape, vars) if let Some(record) = self.prepared.tapes.get(tape) => {
+                format!("let ({}) = {record};", self.list(vars))
+            }
             Stmt::Push(tape, vars) => format!("{}.push(({}));", name(*tape), self.list(vars)),
-            Stmt::Pop(tape, vars) => format!(
-                "let ({}) = __f::pop(&mut {});",
-                self.list(vars),
-                name(*tape)
-            ),
+            Stmt::Pop(tape, vars) => format!("let ({}) = {}.pop();", self.list(vars), name(*tape)),
             Stmt::Labelled(..) | Stmt::Leave(_) => unreachable!("jumps are removed first"),
         }
     }
 
     fn repeat(&self, repeat: &Loop) -> String {
+        if !repeat.is_innermost() || repeat.stop.is_some() {
+            return self.iterations(repeat);
+        }
+        let (prepared, before) = self.prepare(repeat);
+        format!(
+            "if {} > 0 {{\n{before}{} }}",
+            self.var(repeat.count),
+            Emitter { prepared, ..*self }.iterations(repeat)
+        )
+    }
+
+    fn iterations(&self, repeat: &Loop) -> String {
         let (counter, count, body) = (
             self.var(repeat.counter),
             self.var(repeat.count),

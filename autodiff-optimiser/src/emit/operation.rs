@@ -27,6 +27,9 @@ impl Emitter<'_> {
             Op::Ramp => each_lane(ty.lanes, |lane| {
                 format!("{}.wrapping_add({lane})", self.var(args[0]))
             }),
+            Op::Slide(by) => each_lane(ty.lanes, |lane| {
+                self.lane(args[(lane + by) / ty.lanes], (lane + by) % ty.lanes)
+            }),
             Op::First => self.lane(args[0], 0),
             Op::Total if ty.is_float() => call("total"),
             Op::Total => (0..operand.lanes)

@@ -14,24 +14,53 @@ enum Missing<'m> {
 }
 
 impl Emitter<'_> {
+    /// The outermost sequence on the way to an input's numbers, and the steps from there on.
+    fn outermost(&self, memory: Memory) -> Option<(String, &[Step])> {
+        let info = &self.tables[memory];
+        let prefix = match info.kind {
+            MemoryKind::Gradient(_) => "gradient",
+            MemoryKind::Direction(_) => "direction",
+            _ => "input",
+        };
+        let path = info.path()?;
+        let root = path
+            .root
+            .as_ref()
+            .map_or_else(String::clone, |position| format!("(*__{prefix}{position})"));
+        let fields = path.steps.iter().map_while(|step| {
+            if let Step::Field(field) = step {
+                Some(field)
+            } else {
+                None
+            }
+        });
+        Some((
+            fields
+                .clone()
+                .fold(root, |place, field| format!("{place}.{field}")),
+            &path.steps[fields.count()..],
+        ))
+    }
+
+    /// The slice that a variable holds from the start, so that no loop loads its address and length again.
+    pub(super) fn slice_of(&self, memory: Memory) -> Option<String> {
+        let (sequence, steps) = self.outermost(memory)?;
+        match (&self.tables[memory].kind, steps) {
+            // The fields of one element would be borrowed twice.
+            (MemoryKind::Gradient(_), [Step::Index]) => Some(format!("&mut {sequence}[..]")),
+            (MemoryKind::Input(_) | MemoryKind::Direction(_), [Step::Index, ..]) => {
+                Some(format!("&{sequence}[..]"))
+            }
+            _ => None,
+        }
+    }
+
     /// The place that `indices` lead to in one lane. With one index too few, it is the sequence.
     fn place(&self, memory: Memory, indices: &[Var], lane: usize, missing: Missing) -> String {
-        let info = &self.tables[memory];
-        let (root, steps) = match (&info.kind, info.path()) {
-            (kind, Some(path)) => {
-                let prefix = match kind {
-                    MemoryKind::Gradient(_) => "gradient",
-                    MemoryKind::Direction(_) => "direction",
-                    _ => "input",
-                };
-                (
-                    path.root
-                        .as_ref()
-                        .map_or_else(String::clone, |position| format!("(*__{prefix}{position})")),
-                    &path.steps[..],
-                )
-            }
-            _ => (name(memory), &[Step::Index][..]),
+        let (root, steps) = match self.outermost(memory) {
+            Some((_, steps)) if self.slice_of(memory).is_some() => (name(memory), steps),
+            Some(outermost) => outermost,
+            None => (name(memory), &[Step::Index][..]),
         };
         let mut indices = indices.iter().map(|&index| self.lane(index, lane));
         let (borrow, get, fallback) = match missing {
@@ -52,6 +81,10 @@ impl Emitter<'_> {
         })
     }
 
+    pub(super) fn sequence(&self, memory: Memory, rows: &[Var]) -> String {
+        self.place(memory, rows, 0, Missing::Impossible)
+    }
+
     /// `finish` turns the place into the value.
     fn reading(
         &self,
@@ -61,11 +94,9 @@ impl Emitter<'_> {
         finish: impl Fn(String) -> String,
     ) -> String {
         let fallback = zero(ty);
-        let has_payload = self.tables[slot.memory].path().is_some_and(|path| {
-            path.steps
-                .iter()
-                .any(|step| matches!(step, Step::Payload(..)))
-        });
+        let has_payload = self.tables[slot.memory]
+            .path()
+            .is_some_and(|path| path.is_conditional());
         if !slot.lenient && !has_payload {
             return finish(self.place(slot.memory, &slot.indices, lane, Missing::Impossible));
         }
@@ -138,6 +169,13 @@ impl Emitter<'_> {
     }
 
     pub(super) fn read(&self, ty: Type, slot: &Slot) -> String {
+        if let Some(window) = self.window(slot, ty) {
+            return if window.is_cell {
+                format!("{}.get()", window.item)
+            } else {
+                window.item.clone()
+            };
+        }
         if self.is_scattered(slot) {
             return each_lane(ty.lanes, |lane| {
                 self.reading(slot, ty.with_lanes(1), lane, |element| {
@@ -171,6 +209,13 @@ impl Emitter<'_> {
             };
             return (0..ty.lanes).map(in_lane).collect();
         }
+        if let (Some(window), WriteKind::Add, false) = (self.window(slot, ty), kind, ty.is_wide()) {
+            return format!(
+                "{{ let mut __sum = {0}.get(); {1} {0}.set(__sum); }}",
+                window.item,
+                assign("__sum".to_owned(), self.var(value))
+            );
+        }
         if kind == WriteKind::Add && ty.is_wide() {
             let sum = if ty.is_float() {
                 format!("__f::add(__isa, __old, {})", self.var(value))
@@ -193,6 +238,9 @@ impl Emitter<'_> {
     }
 
     fn store(&self, slot: &Slot, ty: Type, value: &str) -> String {
+        if let Some(window) = self.window(slot, ty) {
+            return format!("{}.set({value});", window.item);
+        }
         let store = if slot.lenient {
             "store_present"
         } else {

@@ -102,10 +102,7 @@ impl<'a> Evaluator<'a> {
     }
 
     fn read_number(&mut self, ty: TypeId, path: Path, indices: &[Var]) -> Var {
-        let lenient = path
-            .steps
-            .iter()
-            .any(|step| matches!(step, Step::Payload(..)));
+        let lenient = path.is_conditional();
         let slot = Slot {
             memory: self.input_memory(ty, path),
             indices: indices.to_vec(),

@@ -107,6 +107,13 @@ impl Path {
         longer
     }
 
+    /// Whether it leads into a variant.
+    pub fn is_conditional(&self) -> bool {
+        self.steps
+            .iter()
+            .any(|step| matches!(step, Step::Payload(..)))
+    }
+
     pub fn depth(&self) -> usize {
         self.steps
             .iter()
@@ -136,6 +143,6 @@ impl MemoryInfo {
     /// Whether the elements at consecutive last indices lie side by side.
     pub fn is_contiguous(&self) -> bool {
         self.path()
-            .is_none_or(|path| path.steps.last() == Some(&Step::Index))
+            .is_none_or(|path| path.steps.last() == Some(&Step::Index) && !path.is_conditional())
     }
 }

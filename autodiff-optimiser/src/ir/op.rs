@@ -59,6 +59,8 @@ pub enum Op {
     Splat,
     /// A number, the next, and so on.
     Ramp,
+    /// The lanes from this one on, of two values laid end to end.
+    Slide(usize),
     /// The sum of the lanes.
     Total,
     Any,
@@ -99,7 +101,7 @@ impl Op {
         use Op::*;
         matches!(
             self,
-            Copy | Add | Subtract | Negate | Select | Cast | Splat | Total | First
+            Copy | Add | Subtract | Negate | Select | Cast | Splat | Slide(_) | Total | First
         )
     }
 

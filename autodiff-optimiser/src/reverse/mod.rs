@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 
 use super::activity::{Node, Nodes};
 use super::ir::{Literal, Memory, MemoryKind, Program, Stmt, Tables, WriteKind};
-pub use scatter::split_scatters;
+pub use scatter::merge_scatters;
 
 pub fn add_backward_sweep(program: &mut Program) {
     let active = Nodes::active(program);

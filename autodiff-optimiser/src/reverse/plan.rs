@@ -208,8 +208,9 @@ impl<'b> Planner<'b, '_> {
                 .iter()
                 .filter_map(|arg| Some((arg, recipes.get(arg)?)))
             {
-                recipe.until = recipe.until.min(own.until);
+                // One from further out costs next to nothing, even if it is saved.
                 if self.depth(*arg) == entry.loops.len() {
+                    recipe.until = recipe.until.min(own.until);
                     recipe.operations = recipe.operations.saturating_add(own.operations);
                 }
             }

@@ -16,7 +16,7 @@ impl Builder<'_> {
             return Some(self.whole(ty, number));
         }
         match (op, args, &wholes[..]) {
-            (Op::Copy, &[only], _) => Some(only),
+            (Op::Copy, &[only], _) | (Op::Slide(0), &[only, _], _) => Some(only),
             (Op::Cast, &[only], _) if self.tables[only].ty == ty => Some(only),
             (Op::Add | Op::Or | Op::Xor, &[_, kept], [Some(0), _])
             | (Op::Add | Op::Subtract | Op::Or | Op::Xor, &[kept, _], [_, Some(0)]) => Some(kept),
@@ -47,6 +47,9 @@ impl Builder<'_> {
                 self.tables[square].speculative = true;
                 Some(square)
             }
+            (Op::Multiply, &[left, right], [None, None]) if ty == Type::INDEX => self
+                .multiplied_out(left, right)
+                .or_else(|| self.multiplied_out(right, left)),
             _ if ty.scalar == Scalar::Bool => self.folded_condition(ty, op, args, &wholes),
             (Op::Method(name), &[left, right], _) if ty == Type::INDEX => {
                 self.folded_method(name, left, right)
@@ -65,6 +68,16 @@ impl Builder<'_> {
     fn difference(&self, left: Var, right: Var) -> Linear {
         Linear::of(left, self.tables, &self.definitions)
             .plus(&Linear::of(right, self.tables, &self.definitions), -1)
+    }
+
+    /// `(i + 1) * n` as `i * n + n`, which shows that `i * n..(i + 1) * n` has one length.
+    fn multiplied_out(&mut self, sum: Var, factor: Var) -> Option<Var> {
+        let Expr { op: Op::Add, args } = self.definitions.get(sum)?.clone() else {
+            return None;
+        };
+        self.tables.whole(args[1])?;
+        let terms = [args[0], args[1]].map(|term| self.apply(Op::Multiply, &[term, factor]));
+        Some(self.apply(Op::Add, &terms))
     }
 
     fn folded_method(&mut self, name: &str, left: Var, right: Var) -> Option<Var> {

@@ -33,8 +33,12 @@ fn in_block(
                 .for_each(|inner| in_block(tables, inner, definitions, &dies_here));
             continue;
         };
-        let (inner, mut checks) = (defined_in(&repeat.body), Vec::new());
-        for array in &written_in(&repeat.body) - &declared_in(&repeat.body) {
+        let (inner, own, mut checks) = (
+            defined_in(&repeat.body),
+            declared_in(&repeat.body),
+            Vec::new(),
+        );
+        for array in &written_in(&repeat.body) - &own {
             if tables[array].is_array()
                 && dies_here(array)
                 && let Some(count) = fill_count(array, &repeat.body, definitions)
@@ -48,7 +52,6 @@ fn in_block(
                     .splice(..0, [Stmt::Declare(array), Stmt::Grow(array, count)]);
             }
         }
-        let own = declared_in(&repeat.body);
         in_block(tables, &mut repeat.body, definitions, &|array| {
             own.contains(&array)
         });

@@ -25,17 +25,28 @@ macro_rules! lanewise {
     (@apply $each:expr, $a:ident, $b:ident) => { zip($a, $b, #[inline(always)] |$a, $b| $each) };
 }
 
+macro_rules! operators {
+    ($($name:ident: $arithmetic:ident $operator:tt),*) => {$(
+        #[inline(always)]
+        pub fn $name<F: Real, const N: usize>(_isa: Isa, a: [F; N], b: [F; N]) -> [F; N] {
+            #[cfg(all(feature = "std", target_arch = "x86_64"))]
+            if let Some(result) = _isa.avx.apply(crate::memory::registers::Arithmetic::$arithmetic, a, b) {
+                return result;
+            }
+            zip(a, b, #[inline(always)] |a, b| a $operator b)
+        }
+    )*};
+}
+
+operators!(add: Add +, subtract: Subtract -, multiply: Multiply *, div: Divide /);
+
 lanewise! {
-    add(_, a, b) => a + b;
-    subtract(_, a, b) => a - b;
-    multiply(_, a, b) => a * b;
-    div(_, a, b) => a / b;
     chain(_, a, b) => crate::chain(a, b);
     sqrt(_, x) => x.sqrt();
-    exp(isa, x) => isa.0.exp(x);
-    ln(isa, x) => isa.0.ln(x);
-    tanh(isa, x) => isa.0.tanh(x);
-    sigmoid(isa, x) => isa.0.sigmoid(x);
+    exp(isa, x) => isa.math.exp(x);
+    ln(isa, x) => isa.math.ln(x);
+    tanh(isa, x) => isa.math.tanh(x);
+    sigmoid(isa, x) => isa.math.sigmoid(x);
 }
 
 macro_rules! sines {
@@ -45,7 +56,7 @@ macro_rules! sines {
             if angles.iter().fold(false, |any, x| any | (x.real_to_f64().abs() > LARGEST_ANGLE)) {
                 return crate::memory::rarely(move || angles.map(|$x| $exact));
             }
-            zip(angles, angles, #[inline(always)] |x, _| F::real_from_f64(isa.0.sin_turned(x.real_to_f64(), $quarters)))
+            zip(angles, angles, #[inline(always)] |x, _| F::real_from_f64(isa.math.sin_turned(x.real_to_f64(), $quarters)))
         }
     )*};
 }
@@ -72,8 +83,17 @@ pub fn select<F: Real, const N: usize>(
 
 /// Adds halves, as registers do.
 #[inline(always)]
-pub fn total<F: Real, const N: usize>(_: Isa, mut lanes: [F; N]) -> F {
-    let mut half = N / 2;
+pub fn total<F: Real, const N: usize>(isa: Isa, mut lanes: [F; N]) -> F {
+    #[cfg(all(feature = "std", target_arch = "x86_64"))]
+    if let ([first, rest @ ..], 8) = (lanes.as_chunks::<4>().0, size_of::<F>()) {
+        let sums = rest.iter().fold(
+            *first,
+            #[inline(always)]
+            |sums, &next| add(isa, sums, next),
+        );
+        return F::real_from_f64(isa.avx.total(sums.map(F::real_to_f64)));
+    }
+    let (mut half, _) = (N / 2, isa);
     while half > 0 {
         for lane in 0..half {
             lanes[lane] += lanes[lane + half];

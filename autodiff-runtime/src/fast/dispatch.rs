@@ -4,7 +4,11 @@ use crate::math::Math;
 
 /// The instruction set that the surrounding code is compiled for. It is a constant once that is inlined.
 #[derive(Clone, Copy)]
-pub struct Isa(pub(super) Math);
+pub struct Isa {
+    pub(super) math: Math,
+    #[cfg(all(feature = "std", target_arch = "x86_64"))]
+    pub(super) avx: crate::memory::registers::Avx,
+}
 
 /// Runs `body` as compiled for the best registers that the processor has.
 #[cfg(all(feature = "std", target_arch = "x86_64"))]
@@ -12,11 +16,13 @@ pub struct Isa(pub(super) Math);
     targets("x86_64+avx512f+avx512vl+avx512dq+avx2+fma", "x86_64+avx2+fma"),
     dispatcher = "direct"
 )]
-#[inline]
 pub fn dispatch<R, F: FnOnce(Isa) -> Option<R>>(body: F) -> Option<R> {
     // A third copy, for processors that are by now rare, is not worth its build time.
     if const { multiversion::target::target_cfg_f!(target_feature = "fma") } {
-        body(Isa(Math { is_fused: true }))
+        body(Isa {
+            math: Math { is_fused: true },
+            avx: crate::memory::registers::Avx::detect()?,
+        })
     } else {
         None
     }
@@ -30,5 +36,7 @@ pub fn dispatch<R, F: FnOnce(Isa) -> Option<R>>(body: F) -> Option<R> {
         feature = "std",
         any(target_arch = "aarch64", target_feature = "fma")
     ));
-    body(Isa(Math { is_fused }))
+    body(Isa {
+        math: Math { is_fused },
+    })
 }

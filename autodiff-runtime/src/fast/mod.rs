@@ -3,12 +3,14 @@
 mod arithmetic;
 mod dispatch;
 mod storage;
+mod tape;
 
 pub use crate::Buffer;
 pub use arithmetic::*;
 pub use core::option::Option::{None, Some};
 pub use dispatch::{Isa, dispatch};
 pub use storage::*;
+pub use tape::Tape;
 
 /// Leaves the call to the general path.
 #[cold]

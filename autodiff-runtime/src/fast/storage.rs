@@ -1,17 +1,13 @@
-//! Arrays and tapes.
+//! Arrays.
 
 use crate::Buffer;
+use core::cell::Cell;
 
 #[inline(always)]
 pub fn grow<T: Copy>(array: &mut Buffer<T>, length: usize, zero: T) {
     if array.len() < length {
         array.extend_with(length - array.len(), |_| zero);
     }
-}
-
-#[inline(always)]
-pub fn pop<T>(tape: &mut Buffer<T>) -> T {
-    tape.pop().expect("the forward sweep took this path")
 }
 
 #[inline(always)]
@@ -53,4 +49,34 @@ pub fn store_present<T: Copy, const N: usize>(elements: &mut [T], start: usize, 
             }
         }),
     }
+}
+
+#[inline(always)]
+pub fn cells<T>(elements: &mut [T]) -> &[Cell<T>] {
+    Cell::from_mut(elements).as_slice_of_cells()
+}
+
+#[inline(always)]
+pub fn elements<T>(all: &[T], start: usize, count: usize) -> &[T] {
+    all.get(start..)
+        .and_then(|rest| rest.get(..count))
+        .expect("the indices were checked")
+}
+
+#[inline(always)]
+pub fn runs<T, const N: usize>(all: &[T], start: usize, count: usize) -> &[[T; N]] {
+    all.get(start..)
+        .and_then(|rest| rest.as_chunks().0.get(..count))
+        .expect("the indices were checked")
+}
+
+#[inline(always)]
+pub fn runs_of_cells<T, const N: usize>(
+    all: &[Cell<T>],
+    start: usize,
+    count: usize,
+) -> &[Cell<[T; N]>] {
+    all.get(start..)
+        .and_then(|rest| crate::memory::as_runs(rest).get(..count))
+        .expect("the indices were checked")
 }

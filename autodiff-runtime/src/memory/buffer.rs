@@ -43,6 +43,25 @@ impl<T> Buffer<T> {
         self.len == 0
     }
 
+    #[inline(always)]
+    pub fn room(&self) -> usize {
+        self.capacity - self.len
+    }
+
+    /// Removes the last `count` items.
+    #[inline(always)]
+    pub fn pop_many(&mut self, count: usize) -> &[T]
+    where
+        T: Copy,
+    {
+        self.len = self
+            .len
+            .checked_sub(count)
+            .expect("there are that many items");
+        // SAFETY: these items are initialised, need no drop, and stay as they are while the buffer is borrowed.
+        unsafe { slice::from_raw_parts(self.start.add(self.len).as_ptr(), count) }
+    }
+
     #[inline]
     pub fn reserve(&mut self, additional: usize) {
         if additional > self.capacity - self.len {
@@ -112,7 +131,7 @@ impl<T> Buffer<T> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn pop(&mut self) -> Option<T> {
         self.len = self.len.checked_sub(1)?;
         // SAFETY: the item was initialised, and no longer counts as such.

@@ -8,13 +8,15 @@ mod pool;
 mod pooled;
 #[cfg(feature = "tensor")]
 pub(crate) mod product;
+#[cfg(all(feature = "std", target_arch = "x86_64"))]
+pub(crate) mod registers;
 mod run;
 
 pub(crate) use accessor::Accessor;
 pub use buffer::Buffer;
 pub use kept::Kept;
 pub(crate) use pooled::Pooled;
-pub(crate) use run::{run, run_mut};
+pub(crate) use run::{as_runs, run, run_mut};
 
 /// Runs what is rarely needed, out of line. On x86-64 it borrows the one calling convention that
 /// preserves float registers, so that a loop around it need not keep its sums in memory.

@@ -45,7 +45,7 @@ mod free_lists {
     use core::cell::Cell;
 
     /// A list that holds this many bytes takes no more, which bounds what an idle thread keeps.
-    const LIST_LIMIT: usize = 1 << 28;
+    const LIST_LIMIT: usize = 1 << 30;
     const CLASSES: usize = usize::BITS as usize;
 
     type Link = Option<NonNull<u8>>;

@@ -1,0 +1,109 @@
+//! A stack that grows by whole blocks, so that its records need not move.
+
+use crate::Buffer;
+use crate::memory::rarely;
+use core::mem::{forget, replace, take};
+
+const USUAL_BLOCK: usize = 1 << 18;
+
+pub struct Tape<T> {
+    latest: Buffer<T>,
+    earlier: Buffer<Buffer<T>>,
+}
+
+impl<T> Default for Tape<T> {
+    #[inline(always)]
+    fn default() -> Self {
+        Self {
+            latest: Buffer::new(),
+            earlier: Buffer::new(),
+        }
+    }
+}
+
+// The rare work takes the tape by value, so that its address does not escape and its fields can stay in registers.
+impl<T: Copy> Tape<T> {
+    /// Makes room for `count` records side by side.
+    #[inline(always)]
+    pub fn reserve(&mut self, count: usize) {
+        if self.latest.room() < count {
+            self.replace_rarely(move |full| full.with_room(count));
+        }
+    }
+
+    #[inline(always)]
+    pub fn push_reserved(&mut self, record: T) {
+        self.latest.push_reserved(record);
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, record: T) {
+        self.reserve(1);
+        self.push_reserved(record);
+    }
+
+    #[inline(always)]
+    pub fn pop(&mut self) -> T {
+        self.pop_many(1)[0]
+    }
+
+    /// The last `count` records, oldest first.
+    #[inline(always)]
+    pub fn pop_many(&mut self, count: usize) -> &[T] {
+        if self.latest.len() < count {
+            self.replace_rarely(move |short| short.with_latest(count));
+        }
+        self.latest.pop_many(count)
+    }
+
+    #[inline(always)]
+    fn replace_rarely(&mut self, change: impl FnOnce(Self) -> Self) {
+        let old = take(self);
+        forget(replace(self, rarely(move || change(old))));
+    }
+
+    fn with_room(mut self, count: usize) -> Self {
+        let (usual, mut block) = (
+            (4 * self.latest.len()).min(USUAL_BLOCK / size_of::<T>()),
+            Buffer::new(),
+        );
+        // What is left at the end of a block is wasted, unless the block holds many such runs.
+        block.reserve(
+            usual.max(
+                count
+                    * (4 * USUAL_BLOCK / size_of::<T>() / count)
+                        .clamp(1, 1 + 4 * self.earlier.len())
+                        .min(16),
+            ),
+        );
+        let full = replace(&mut self.latest, block);
+        if !full.is_empty() {
+            self.earlier.push(full);
+        }
+        self
+    }
+
+    /// A loop that may stop early pushes its records one by one, so they can span blocks.
+    fn with_latest(mut self, count: usize) -> Self {
+        let mut later = Buffer::new();
+        while self.latest.len()
+            + later
+                .iter()
+                .map(|block: &Buffer<T>| block.len())
+                .sum::<usize>()
+            < count
+        {
+            later.push(replace(
+                &mut self.latest,
+                self.earlier
+                    .pop()
+                    .expect("the forward sweep took this path"),
+            ));
+        }
+        later
+            .iter()
+            .rev()
+            .for_each(|block| self.latest.extend_from_slice(block));
+        self
+    }
+}

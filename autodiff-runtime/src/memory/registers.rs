@@ -1,0 +1,86 @@
+//! Arithmetic on whole AVX registers. Left to find them in arrays by itself, the optimiser often settles for halves.
+
+use crate::Real;
+use core::any::TypeId;
+use core::arch::x86_64::*;
+
+/// Proof that the processor has AVX.
+#[derive(Clone, Copy)]
+pub(crate) struct Avx(());
+
+#[derive(Clone, Copy)]
+pub(crate) enum Arithmetic {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+}
+
+impl Avx {
+    #[inline(always)]
+    pub(crate) fn detect() -> Option<Avx> {
+        std::arch::is_x86_feature_detected!("avx").then_some(Avx(()))
+    }
+
+    /// The sum of four lanes.
+    #[inline(always)]
+    pub(crate) fn total(self, [a, b, c, d]: [f64; 4]) -> f64 {
+        // SAFETY: `self` proves AVX.
+        unsafe {
+            let all = _mm256_setr_pd(a, b, c, d);
+            let pair = _mm_add_pd(_mm256_castpd256_pd128(all), _mm256_extractf128_pd::<1>(all));
+            _mm_cvtsd_f64(_mm_add_pd(pair, _mm_unpackhi_pd(pair, pair)))
+        }
+    }
+
+    /// `None` unless the lanes fill whole registers.
+    #[inline(always)]
+    pub(crate) fn apply<F: Real, const N: usize>(
+        self,
+        arithmetic: Arithmetic,
+        mut left: [F; N],
+        right: [F; N],
+    ) -> Option<[F; N]> {
+        macro_rules! each_register {
+            ($register:ty, $add:ident, $subtract:ident, $multiply:ident, $divide:ident) => {{
+                let (results, rights) = (left.as_mut_ptr().cast::<$register>(), right.as_ptr().cast::<$register>());
+                let mut index = 0;
+                while index < size_of::<[F; N]>() / 32 {
+                    // SAFETY: the register lies inside both arrays, which hold floats of its type, and `self` proves AVX.
+                    unsafe {
+                        let (a, b) = (results.add(index).read_unaligned(), rights.add(index).read_unaligned());
+                        results.add(index).write_unaligned(match arithmetic {
+                            Arithmetic::Add => $add(a, b),
+                            Arithmetic::Subtract => $subtract(a, b),
+                            Arithmetic::Multiply => $multiply(a, b),
+                            Arithmetic::Divide => $divide(a, b),
+                        });
+                    }
+                    index += 1;
+                }
+                Some(left)
+            }};
+        }
+        if const { !size_of::<[F; N]>().is_multiple_of(32) } {
+            None
+        } else if TypeId::of::<F>() == TypeId::of::<f64>() {
+            each_register!(
+                __m256d,
+                _mm256_add_pd,
+                _mm256_sub_pd,
+                _mm256_mul_pd,
+                _mm256_div_pd
+            )
+        } else if TypeId::of::<F>() == TypeId::of::<f32>() {
+            each_register!(
+                __m256,
+                _mm256_add_ps,
+                _mm256_sub_ps,
+                _mm256_mul_ps,
+                _mm256_div_ps
+            )
+        } else {
+            None
+        }
+    }
+}
