@@ -10,6 +10,7 @@ const REPORTED_WIDTH: usize = 400;
 #[derive(Default)]
 struct Tally {
     passed: usize,
+    fast: usize,
     failed: usize,
     not_compiling: usize,
     skipped_points: usize,
@@ -33,13 +34,14 @@ pub fn run(options: &Options, seeds: &[u64]) -> io::Result<bool> {
         check(&project, batch, &mut tally)?;
         let Tally {
             passed,
+            fast,
             failed,
             not_compiling,
             skipped_points,
             points,
         } = tally;
         println!(
-            "{} of {}: {passed} passed, {failed} failed, {not_compiling} did not compile \
+            "{} of {}: {passed} passed ({fast} have a fast path), {failed} failed, {not_compiling} did not compile \
              ({skipped_points} of {points} points skipped)",
             passed + failed + not_compiling,
             seeds.len(),
@@ -90,7 +92,9 @@ fn execute(project: &Project, seed: u64, tally: &mut Tally) -> io::Result<()> {
         Outcome::Passed {
             skipped_points,
             points,
+            has_fast_path,
         } => {
+            tally.fast += usize::from(has_fast_path);
             tally.passed += 1;
             tally.skipped_points += skipped_points;
             tally.points += points;

@@ -23,7 +23,7 @@ fn main() -> ExitCode {
         for seed in seeds {
             println!(
                 "{}",
-                Program::generate(seed, options.long).annotated(options.second)
+                Program::generate(seed, options.style).annotated(options.second)
             );
         }
         return ExitCode::SUCCESS;

@@ -1,18 +1,20 @@
 //! The command line.
 
+use crate::program::Style;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 pub const USAGE: &str = "options: [--count N] [--seed N] [--batch N] [--second] [--release] \
-    [--long] [--print] [--tolerance X] [--library DIR] [--work DIR]";
+    [--fast-path] [--long] [--nests] [--print] [--tolerance X] [--library DIR] [--work DIR]";
 
 pub struct Options {
     pub count: u64,
     pub seed: u64,
     pub batch: usize,
     pub second: bool,
-    pub release: bool,
-    pub long: bool,
+    /// Cargo's name for it.
+    pub profile: &'static str,
+    pub style: Style,
     pub print: bool,
     pub tolerance: f64,
     pub library: PathBuf,
@@ -27,8 +29,8 @@ impl Options {
             seed: 0,
             batch: 50,
             second: false,
-            release: false,
-            long: false,
+            profile: "dev",
+            style: Style::Short,
             print: false,
             tolerance: 1e-9,
             library: here.join(".."),
@@ -40,8 +42,10 @@ impl Options {
                 "--seed" => options.seed = value(&flag, arguments.next())?,
                 "--batch" => options.batch = value(&flag, arguments.next())?,
                 "--second" => options.second = true,
-                "--release" => options.release = true,
-                "--long" => options.long = true,
+                "--release" => options.profile = "release",
+                "--fast-path" => options.profile = "fast-path",
+                "--long" => options.style = Style::Long,
+                "--nests" => options.style = Style::Nests,
                 "--print" => options.print = true,
                 "--tolerance" => options.tolerance = value(&flag, arguments.next())?,
                 "--library" => options.library = value(&flag, arguments.next())?,

@@ -15,6 +15,7 @@ pub enum Outcome {
     Passed {
         skipped_points: usize,
         points: usize,
+        has_fast_path: bool,
     },
     Failed(String),
 }
@@ -31,9 +32,11 @@ impl<'a> Project<'a> {
         let oracle = Path::new(env!("CARGO_MANIFEST_DIR")).join("oracle");
         let manifest = format!(
             "[package]\nname = \"batch\"\nedition = \"2024\"\n\n[workspace]\n\n\
-             [dependencies]\ndifferentiate = {{ path = {library:?} }}\n\
+             [dependencies]\ndifferentiate = {{ path = {library:?}, default-features = false, features = [\"std\"] }}\n\
              oracle = {{ path = {oracle:?} }}\n\n\
-             [profile.dev]\ndebug = false\nincremental = false\n"
+             [profile.dev]\ndebug = false\nincremental = false\n\n\
+             [profile.dev.package.oracle]\nopt-level = 2\n\n\
+             [profile.fast-path]\ninherits = \"dev\"\ndebug-assertions = false\n"
         );
         fs::create_dir_all(root.join("src"))?;
         fs::write(root.join("Cargo.toml"), manifest)?;
@@ -49,7 +52,7 @@ impl<'a> Project<'a> {
     }
 
     pub fn add(&self, seed: u64) -> io::Result<()> {
-        let program = Program::generate(seed, self.options.long);
+        let program = Program::generate(seed, self.options.style);
         fs::write(self.source(seed), program.annotated(self.options.second))?;
         fs::write(self.oracle_source(seed), program.oracle())
     }
@@ -70,7 +73,7 @@ impl<'a> Project<'a> {
                 "--message-format=short",
             ])
             .args(["--target-dir", "target"])
-            .args(self.options.release.then_some("--release"))
+            .args(["--profile", self.options.profile])
             .current_dir(&self.root)
             .output()?;
         Ok((!output.status.success()).then(|| String::from_utf8_lossy(&output.stderr).into()))
@@ -91,7 +94,7 @@ impl<'a> Project<'a> {
             modules += &format!("mod seed_{seed};\nmod oracle_{seed};\n");
             subjects += &format!(
                 "oracle::Subject {{ seed: {seed}, points: seed_{seed}::POINTS, \
-                 oracle: oracle_{seed}::f, plain: {f}, reverse: |x| {f}::value_and_grad(x), \
+                 has_fast_path: {f}::FAST_PATH.is_ok(), oracle: oracle_{seed}::f, plain: {f}, reverse: |x| {f}::value_and_grad(x), \
                  forward: |x, v| {f}::jvp(x, v), {second_order} }},\n"
             );
         }
@@ -104,11 +107,7 @@ impl<'a> Project<'a> {
 
     /// Runs one program in a process of its own, so that a crash or a hang takes no other with it.
     pub fn execute(&self, seed: u64) -> io::Result<Outcome> {
-        let profile = if self.options.release {
-            "release"
-        } else {
-            "debug"
-        };
+        let profile = self.options.profile.replace("dev", "debug");
         let log = self.root.join("stderr.log");
         let mut child = Command::new(self.root.join("target").join(profile).join("batch"))
             .arg(seed.to_string())
@@ -128,9 +127,10 @@ impl<'a> Project<'a> {
         let counts = String::from_utf8_lossy(&output.stdout);
         let counts: Vec<usize> = counts.split_whitespace().flat_map(str::parse).collect();
         Ok(match counts[..] {
-            [skipped_points, points] if output.status.success() => Outcome::Passed {
+            [skipped_points, points, fast] if output.status.success() => Outcome::Passed {
                 skipped_points,
                 points,
+                has_fast_path: fast == 1,
             },
             _ => Outcome::Failed(format!("{}{}", fs::read_to_string(log)?, output.status)),
         })

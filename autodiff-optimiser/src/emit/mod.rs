@@ -3,6 +3,7 @@
 //! The code is written as text: it has no token of the user's, and no error to point at one.
 
 mod operation;
+mod parallel;
 mod slot;
 mod window;
 
@@ -36,11 +37,30 @@ pub fn body(program: &Program) -> String {
         .into_iter()
         .filter_map(|memory| emitter.declaration(memory))
         .collect();
+    let guards: String = program
+        .slice_methods
+        .iter()
+        .filter_map(|name| guard(name))
+        .collect();
     format!(
-        "{code}{}__f::Some({})",
+        "{guards}{code}{}__f::Some({})",
         emitter.block(&program.body),
         emitter.var(program.result)
     )
+}
+
+/// A compile error if a trait from another file gives `Vec` a method that wins over the slice's.
+fn guard(method: &str) -> Option<String> {
+    const GUARDED: &str = "iter iter_mut get get_mut first first_mut last last_mut windows chunks chunks_exact to_vec swap reverse fill \
+        split_at split_at_mut concat rotate_left rotate_right";
+    let check = |float| format!("__rt::is_decoy(__rt::Vec::<{float}>::new().{method}());");
+    crate::among(method, GUARDED).then(|| {
+        format!(
+            "if false {{ use __rt::Decoy as _; {} {} }}\n",
+            check("f32"),
+            check("f64")
+        )
+    })
 }
 
 struct Emitter<'t> {
@@ -154,6 +174,7 @@ impl Emitter<'_> {
                 self.block(then),
                 self.block(otherwise)
             ),
+            Stmt::Loop(repeat) if repeat.is_parallel => self.in_parallel(repeat),
             Stmt::Loop(repeat) => self.repeat(repeat),
             Stmt::Push(tape, vars) if self.prepared.tapes.contains_key(tape) => {
                 format!("{}.push_reserved(({}));", name(*tape), self.list(vars))

@@ -194,47 +194,36 @@ impl Emitter<'_> {
 
     pub(super) fn write(&self, slot: &Slot, value: Var, kind: WriteKind) -> String {
         let ty = self.tables[value].ty;
-        let assign = |place: String, value: String| match kind {
-            WriteKind::Add if ty.is_float() => format!("{place} += {value};"),
-            WriteKind::Add => format!(
-                "{{ let __place = &mut {place}; *__place = __place.wrapping_add({value}); }}"
-            ),
-            _ => format!("{place} = {value};"),
-        };
         if self.is_scattered(slot) {
             let in_lane = |lane| {
+                let new = if kind == WriteKind::Add {
+                    sum(ty.with_lanes(1), "*__place", &self.lane(value, lane))
+                } else {
+                    self.lane(value, lane)
+                };
                 self.writing(slot, lane, |element| {
-                    assign(self.own_lane(slot, element, lane), self.lane(value, lane))
+                    format!(
+                        "{{ let __place = &mut {}; *__place = {new}; }}",
+                        self.own_lane(slot, element, lane)
+                    )
                 })
             };
             return (0..ty.lanes).map(in_lane).collect();
         }
-        if let (Some(window), WriteKind::Add, false) = (self.window(slot, ty), kind, ty.is_wide()) {
-            return format!(
-                "{{ let mut __sum = {0}.get(); {1} {0}.set(__sum); }}",
-                window.item,
-                assign("__sum".to_owned(), self.var(value))
-            );
+        if kind == WriteKind::Add {
+            self.addition(slot, ty, &self.var(value))
+        } else {
+            self.store(slot, ty, &self.var(value))
         }
-        if kind == WriteKind::Add && ty.is_wide() {
-            let sum = if ty.is_float() {
-                format!("__f::add(__isa, __old, {})", self.var(value))
-            } else {
-                each_lane(ty.lanes, |lane| {
-                    format!("__old[{lane}].wrapping_add({})", self.lane(value, lane))
-                })
-            };
-            return format!(
-                "{{ let __old: {} = {}; let __new = {sum}; {} }}",
-                super::type_name(ty),
-                self.read(ty, slot),
-                self.store(slot, ty, "__new")
-            );
-        }
-        match kind {
-            WriteKind::Add => self.writing(slot, 0, |element| assign(element, self.var(value))),
-            _ => self.store(slot, ty, &self.var(value)),
-        }
+    }
+
+    pub(super) fn addition(&self, slot: &Slot, ty: Type, term: &str) -> String {
+        let (old, new) = (self.read(ty, slot), sum(ty, "__old", term));
+        format!(
+            "{{ let __old: {} = {old}; let __new = {new}; {} }}",
+            super::type_name(ty),
+            self.store(slot, ty, "__new")
+        )
     }
 
     fn store(&self, slot: &Slot, ty: Type, value: &str) -> String {
@@ -252,5 +241,16 @@ impl Emitter<'_> {
             }),
             None => self.writing(slot, 0, |element| format!("{element} = {value};")),
         }
+    }
+}
+
+fn sum(ty: Type, left: &str, right: &str) -> String {
+    match (ty.is_float(), ty.is_wide()) {
+        (true, true) => format!("__f::add(__isa, {left}, {right})"),
+        (true, false) => format!("{left} + {right}"),
+        (false, true) => each_lane(ty.lanes, |lane| {
+            format!("{left}[{lane}].wrapping_add({right}[{lane}])")
+        }),
+        (false, false) => format!("({left}).wrapping_add({right})"),
     }
 }

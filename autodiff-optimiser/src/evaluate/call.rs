@@ -9,6 +9,10 @@ use super::value::{Place, Value};
 use super::{Evaluator, Outcome, decline};
 use crate::ir::{Op, Scalar};
 
+/// A function that calls itself from a loop does exponential work, so it cannot go deep. It is inlined
+/// this many times, and a deeper call is left to the general path.
+const MAX_RECURSION: usize = 12;
+
 /// How a method takes its receiver.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Passing {
@@ -109,6 +113,7 @@ impl<'a> Evaluator<'a> {
                     converted
                 }
             }
+            Callee::Default(name) => return self.default_of_struct(name),
             Callee::Literal(ty, number) => Value::Scalar(self.small_number(*ty, *number)),
             Callee::Foreign(path) if let [Value::Scalar(number)] = args[..] => {
                 let double = self.types.scalar(Scalar::Float("f64"));
@@ -136,13 +141,18 @@ impl<'a> Evaluator<'a> {
     ) -> Outcome<Value<'a>> {
         let signature = function.signature;
         let is_users = std::ptr::eq(function.scope.module, self.module);
-        if is_users
-            && self
-                .calls
-                .iter()
-                .any(|caller| std::ptr::eq(caller.signature, signature))
-        {
-            return self.recursive_call(function, &args);
+        let callers = self
+            .calls
+            .iter()
+            .filter(|(caller, _)| is_users && std::ptr::eq(caller.signature, signature));
+        match (
+            callers.clone().count(),
+            callers.last().map(|(_, loops)| *loops < self.loops.len()),
+        ) {
+            (_, None) => {}
+            (MAX_RECURSION, _) => return Err(self.fail()),
+            (_, Some(true)) if !function.is_plain => {}
+            _ => return self.recursive_call(function, &args),
         }
         if signature.inputs.len() != args.len() {
             return Err(decline(&format!(
@@ -150,10 +160,10 @@ impl<'a> Evaluator<'a> {
                 signature.ident
             )));
         }
-        if function.is_plain && !self.calls.iter().any(|caller| caller.is_plain) {
+        if function.is_plain && !self.calls.iter().any(|(caller, _)| caller.is_plain) {
             args.iter().try_for_each(|arg| self.must_be_constant(arg))?;
         }
-        self.calls.push(function.clone());
+        self.calls.push((function.clone(), self.loops.len()));
         let result = self.in_scope(function.scope.clone(), |this| {
             if let Some(block) = function.block {
                 this.bind_generics(&block.generics, &[]);
@@ -193,6 +203,7 @@ impl<'a> Evaluator<'a> {
                 self.ascribe(arg.clone(), &typed.ty)?;
             }
         }
+        self.recurses = true;
         let ty = self.written_type(output)?;
         Ok(Value::Scalar(self.define(
             ty,

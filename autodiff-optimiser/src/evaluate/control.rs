@@ -216,13 +216,36 @@ impl<'a> Evaluator<'a> {
             }
             return Ok(());
         }
+        self.rolled_loop(count, false, body)
+    }
+
+    /// Only a loop outside every other can give its threads all their work at once.
+    pub(super) fn repeat_in_parallel(
+        &mut self,
+        count: Var,
+        body: &mut dyn FnMut(&mut Self, Var) -> Outcome<()>,
+    ) -> Outcome<()> {
+        if !self.loops.is_empty() {
+            return Err(decline("it has a parallel sum inside another loop"));
+        }
+        self.rolled_loop(count, true, body)
+    }
+
+    fn rolled_loop(
+        &mut self,
+        count: Var,
+        is_parallel: bool,
+        body: &mut dyn FnMut(&mut Self, Var) -> Outcome<()>,
+    ) -> Outcome<()> {
         let index = self.types.index();
         let counter = self.var(index);
         self.loops.push(counter);
         let (stmts, _) = self.nested(|this| body(this, counter))?;
         self.loops.pop();
-        self.stmts
-            .push(Stmt::Loop(Loop::counted(counter, count, stmts)));
+        self.stmts.push(Stmt::Loop(Loop {
+            is_parallel,
+            ..Loop::counted(counter, count, stmts)
+        }));
         Ok(())
     }
 

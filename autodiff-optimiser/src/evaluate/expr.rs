@@ -11,7 +11,7 @@ use super::scope::Binding;
 use super::types::{Length, Shape};
 use super::value::{Place, Value};
 use super::{Evaluator, Outcome, decline};
-use crate::ir::{Op, Var};
+use crate::ir::{Op, Stmt, Var, written_in};
 
 pub fn is_place(expr: &Expr) -> bool {
     matches!(
@@ -307,29 +307,35 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// On numbers Rust evaluates the right side first, and on anything else the left.
+    /// Which side Rust evaluates first depends on the types, so neither may change what the other sees.
     fn compound(&mut self, binary: &'a syn::ExprBinary, name: &str, method: &str) -> Outcome<()> {
-        let (right, stmts) = (self.expr(&binary.right)?, self.stmts.len());
+        let (start, right, middle) = (
+            self.stmts.len(),
+            self.expr(&binary.right)?,
+            self.stmts.len(),
+        );
         let place = self.place(&binary.left, true)?;
-        let left = self.read(&place)?;
-        if let (Value::Scalar(left), Value::Scalar(number)) = (&left, self.peeled(right.clone())?) {
-            let result = self.binary(&binary.op, *left, number)?;
-            if matches!(right, Value::Scalar(_)) || !self.wrote_since(stmts) {
-                return self.assign(&place, &Value::Scalar(result));
-            }
+        let (first, second) = self.stmts[start..].split_at(middle - start);
+        let changes = |writer, reader: &[Stmt]| {
+            written_in(writer)
+                .into_iter()
+                .any(|memory| reader.iter().any(|stmt| stmt.touches(memory)))
+        };
+        if changes(first, second) || changes(second, first) {
+            return Err(decline(
+                "the two sides of a compound assignment affect each other",
+            ));
         }
-        if self.wrote_since(stmts) {
-            return Err(decline("the target of a compound assignment has effects"));
+        let left = self.read(&place)?;
+        if let (Value::Scalar(left), Value::Scalar(right)) = (&left, self.peeled(right.clone())?) {
+            let result = self.binary(&binary.op, *left, right)?;
+            return self.assign(&place, &Value::Scalar(result));
         }
         let (method, target) = (
             self.operator_method(name, method, &left, Some(&right))?,
             self.borrow(place, true)?,
         );
         self.inline(&method, &[], vec![target, right]).map(drop)
-    }
-
-    fn wrote_since(&self, stmts: usize) -> bool {
-        !crate::ir::written_in(&self.stmts[stmts..]).is_empty()
     }
 
     fn unary(&mut self, unary: &'a syn::ExprUnary) -> Outcome<Value<'a>> {
@@ -456,12 +462,16 @@ impl<'a> Evaluator<'a> {
                 [field_position(fields, &field.member).ok_or_else(|| unknown(&field.member))?] =
                 Some(self.expr(&field.expr)?);
         }
-        if let Some(Value::Record(_, base)) = literal
-            .rest
-            .as_ref()
-            .map(|base| self.expr(base))
-            .transpose()?
-        {
+        let is_default = |base: &Expr| {
+            base.to_token_stream().to_string().replace(' ', "") == "Default::default()"
+        };
+        let base = literal.rest.as_deref().map(|base| match *constructor {
+            Callee::Struct(item) if is_default(base) => {
+                self.default_of_struct(&item.ident.to_string())
+            }
+            _ => self.expr(base),
+        });
+        if let Some(Value::Record(_, base)) = base.transpose()? {
             values
                 .iter_mut()
                 .zip(base)

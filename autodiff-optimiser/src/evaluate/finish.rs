@@ -21,6 +21,9 @@ impl Evaluator<'_> {
         if self.has_open_length {
             return Err("the length of an array is not known here".to_owned());
         }
+        if self.prints && self.recurses {
+            return Err("it calls a recursive function, and may print".to_owned());
+        }
         let homes = self.homes();
         let parts: Vec<_> = self
             .arrays
@@ -48,6 +51,7 @@ impl Evaluator<'_> {
             tables: self.tables,
             body,
             result,
+            slice_methods: self.slice_methods,
         };
         let varied = Nodes::varied(&program);
         if self

@@ -20,6 +20,15 @@ impl<'a> Evaluator<'a> {
                     this.apply(body, vec![Value::Scalar(index)]).map(drop)
                 })
                 .map(unit),
+            ("in_parallel", [count, body]) => self
+                .repeat_in_parallel(count.scalar()?, &mut |this, index| {
+                    this.apply(body, vec![Value::Scalar(index)]).map(drop)
+                })
+                .map(unit),
+            ("print", []) => {
+                self.prints = true;
+                Err(self.fail())
+            }
             ("forever", [body]) => {
                 let endless = Value::Scalar(self.endless());
                 self.intrinsic("repeat", vec![endless, body.clone()])?;
@@ -69,6 +78,10 @@ impl<'a> Evaluator<'a> {
             }
             ("clone", [Value::Shared(value)]) if self.derives(value, "Clone") => {
                 self.clone_value((**value).clone(), false)
+            }
+            ("default_like", [model]) => {
+                let ty = self.type_of(model);
+                self.default_of(ty)
             }
             ("detach", [value]) => self.clone_value(value.clone(), true),
             ("listed", [Value::Array(_, elements)]) => {

@@ -35,6 +35,15 @@ impl<'a> Evaluator<'a> {
                 receiver = self.variable(Some(value.clone()))?;
             }
         }
+        if !call.args.is_empty() {
+            // An argument may change the variable, but by then it has been read.
+            let value = self
+                .peel(receiver.clone())
+                .and_then(|target| self.read(&target))?;
+            if !self.takes_exclusively(&value, &name) {
+                receiver = Place::Value(value);
+            }
+        }
         let args = self.exprs(&call.args)?;
         let result = self.method(receiver, &name, args)?;
         match call.turbofish.as_ref().and_then(|given| given.args.first()) {
@@ -96,6 +105,9 @@ impl<'a> Evaluator<'a> {
         let target = self.peel(receiver.clone())?;
         let value = self.read(&target)?;
         let owner = self.owner(&value);
+        if owner == "sequence" && self.is_in_users_code() {
+            self.slice_methods.insert(name.to_owned());
+        }
         if let Some(method) = self.find_method(&owner, name) {
             let receiver = match method.passing() {
                 Passing::Value => self.take(&target)?,

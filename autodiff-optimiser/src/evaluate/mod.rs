@@ -24,7 +24,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::rc::Rc;
 
-use syn::{FnArg, ItemFn};
+use syn::{FnArg, ItemFn, ReturnType};
 
 use super::ir::{Block, Memory, Path, Program, Tables, Var};
 use super::source::Module;
@@ -33,6 +33,7 @@ use path::Function;
 use scope::Scope;
 use sequence::Part;
 use types::{Shape, TypeId, Types};
+use value::Value;
 
 const MAX_PASSES: usize = 64;
 /// Past this depth the compiler's own stack is at risk.
@@ -77,7 +78,7 @@ pub fn evaluate(
         match evaluator.entry(function, differentiated) {
             Ok(result) => return evaluator.finish(result),
             Err(Stop::Declined(reason)) => return Err(reason),
-            Err(Stop::Diverged) => return Err("it never returns".to_owned()),
+            Err(Stop::Diverged) => return Err("it always prints, formats or panics".to_owned()),
             Err(Stop::Retry) => {}
         }
     }
@@ -118,14 +119,19 @@ struct Evaluator<'a> {
     /// What was passed to plain functions.
     constant_numbers: Vec<Var>,
     constant_regions: Vec<TypeId>,
+    slice_methods: BTreeSet<String>,
     has_open_length: bool,
+    /// Whether some branch prints, and so is left to the general path.
+    prints: bool,
+    recurses: bool,
 
     /// The block being built.
     stmts: Block,
     scope: Scope<'a>,
     site: Site,
     depth: usize,
-    calls: Vec<Function<'a>>,
+    /// Each with the number of loops around it.
+    calls: Vec<(Function<'a>, usize)>,
     /// The counters of the enclosing loops.
     loops: Vec<Var>,
     joins: Vec<Join>,
@@ -161,7 +167,10 @@ impl<'a> Evaluator<'a> {
             sightings: Vec::new(),
             constant_numbers: Vec::new(),
             constant_regions: Vec::new(),
+            slice_methods: BTreeSet::new(),
             has_open_length: false,
+            prints: false,
+            recurses: false,
             stmts: Vec::new(),
             scope: Scope::of(module),
             site: 0,
@@ -193,7 +202,17 @@ impl<'a> Evaluator<'a> {
             block: None,
             is_plain: false,
         };
-        self.inline(&function, &[], args)?.scalar()
+        let result = self.inline(&function, &[], args)?;
+        let (Value::Array(..), ReturnType::Type(_, ty)) = (&result, &function.signature.output)
+        else {
+            return result
+                .scalar()
+                .map_err(|_| decline("its result is neither a float nor a short array of floats"));
+        };
+        // A cotangent follows the parameters.
+        let cotangent = self.input(ty, Ok(differentiated.len()), false)?;
+        self.library_call("__weighted", vec![result, cotangent])?
+            .scalar()
     }
 
     fn at_site<T>(&mut self, step: impl Hash, inside: impl FnOnce(&mut Self) -> T) -> T {

@@ -28,6 +28,8 @@ pub enum Callee<'a> {
         is_optional: bool,
     },
     Literal(TypeId, u64),
+    /// Of the struct with this name.
+    Default(String),
     Foreign(String),
     Intrinsic(String),
 }
@@ -118,7 +120,7 @@ impl<'a> Evaluator<'a> {
         let glob = self
             .scope
             .globs()
-            .find(|glob| !module.has_unseen_items && provides(glob) == Some(true))?;
+            .find(|glob| provides(glob) == Some(true) && !module.may_declare(name))?;
         Some([glob, &[name.to_owned()]].concat())
     }
 
@@ -270,6 +272,9 @@ impl<'a> Evaluator<'a> {
             .or_else(|| self.inherent_method(owner, name).map(Callee::Defined))
         {
             return Some(self.callee_value(callee));
+        }
+        if name == "default" {
+            return Some(self.callee_value(Callee::Default(owner.to_owned())));
         }
         let (block, constant) =
             self.inherent_items(owner)?

@@ -271,6 +271,58 @@ impl<'a> Evaluator<'a> {
         })
     }
 
+    /// What a derived `Default` gives.
+    pub(super) fn default_of(&mut self, ty: TypeId) -> Outcome<Value<'a>> {
+        match self.types.shape(ty).clone() {
+            Shape::Scalar(_) | Shape::Number(_) => Ok(Value::Scalar(self.small_number(ty, 0))),
+            Shape::Enum(name, _) if &*name == "Option" => self.library_call("__none", Vec::new()),
+            Shape::Record(name, fields)
+                if self.declares_derive(&name, "Default") && !name.starts_with("__") =>
+            {
+                let fields = fields
+                    .into_iter()
+                    .enumerate()
+                    .map(|(position, field)| self.at_site(position, |this| this.default_of(field)));
+                Ok(Value::Record(name, fields.collect::<Outcome<_>>()?))
+            }
+            Shape::Sequence(region) if !region.has_arrays => {
+                self.listed(Vec::new(), Length::Dynamic)
+            }
+            Shape::Sequence(Region {
+                element,
+                length: length @ Length::Fixed(count),
+                ..
+            }) => {
+                let (region, count) = (self.region_at_site(length), self.index(count));
+                self.build(region, count, &mut |this, _| {
+                    this.at_site("element", |this| this.default_of(element))
+                })
+            }
+            _ => Err(decline(
+                "it uses a `Default` that is not derived in the same module",
+            )),
+        }
+    }
+
+    pub(super) fn default_of_struct(&mut self, name: &str) -> Outcome<Value<'a>> {
+        let item = self
+            .declaration(name)
+            .ok_or_else(|| super::path::unknown(&name))?;
+        self.declared_type(item, &[])
+            .and_then(|ty| self.default_of(ty))
+    }
+
+    /// Tuples have no declaration, and every such trait.
+    fn declares_derive(&self, owner: &str, name: &str) -> bool {
+        match self.declaration(owner) {
+            Some(
+                Item::Struct(syn::ItemStruct { attrs, .. })
+                | Item::Enum(syn::ItemEnum { attrs, .. }),
+            ) => has_attribute(attrs, "derive", name),
+            _ => true,
+        }
+    }
+
     /// Whether `value`'s own types all derive this trait, or are std's.
     pub(super) fn derives(&mut self, value: &Value<'a>, name: &str) -> bool {
         let ty = self.type_of(value);
@@ -280,14 +332,8 @@ impl<'a> Evaluator<'a> {
     fn type_derives(&self, ty: TypeId, name: &str) -> bool {
         match self.types.shape(ty) {
             Shape::Record(owner, parts) | Shape::Enum(owner, parts) => {
-                let is_derived = match self.declaration(owner) {
-                    Some(
-                        Item::Struct(syn::ItemStruct { attrs, .. })
-                        | Item::Enum(syn::ItemEnum { attrs, .. }),
-                    ) => has_attribute(attrs, "derive", name),
-                    _ => true,
-                };
-                is_derived && parts.iter().all(|&part| self.type_derives(part, name))
+                self.declares_derive(owner, name)
+                    && parts.iter().all(|&part| self.type_derives(part, name))
             }
             Shape::Sequence(region) => self.type_derives(region.element, name),
             _ => true,

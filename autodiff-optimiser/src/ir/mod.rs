@@ -9,6 +9,7 @@ mod op;
 mod rule;
 mod walk;
 
+use std::collections::BTreeSet;
 use std::ops::{Index, IndexMut};
 use std::rc::Rc;
 
@@ -23,6 +24,8 @@ pub struct Program {
     pub tables: Tables,
     pub body: Block,
     pub result: Var,
+    /// The names that were taken for methods of slices.
+    pub slice_methods: BTreeSet<String>,
 }
 
 /// What the numbers in statements stand for.
@@ -94,6 +97,8 @@ pub struct Loop {
     /// A cell that ends the loop early, if it is true after an iteration.
     pub stop: Option<Memory>,
     pub reversed: bool,
+    /// Whether the user asked for threads.
+    pub is_parallel: bool,
     pub body: Block,
 }
 
@@ -104,6 +109,7 @@ impl Loop {
             count,
             stop: None,
             reversed: false,
+            is_parallel: false,
             body,
         }
     }

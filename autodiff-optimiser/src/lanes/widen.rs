@@ -51,7 +51,10 @@ pub fn widen(
             widener.block(&repeat.body, None, &mut body);
         }
     }
-    code.push(Stmt::Loop(Loop::counted(group, groups, body)));
+    code.push(Stmt::Loop(Loop {
+        is_parallel: repeat.is_parallel,
+        ..Loop::counted(group, groups, body)
+    }));
     code.extend(after);
 }
 

@@ -49,7 +49,7 @@ impl Reverse<'_> {
         let of = |stmt: &Stmt| match stmt {
             Stmt::Loop(repeat) => BTreeSet::from_iter(
                 self.only_sum(repeat)
-                    .filter(|_| self.is_worth_fusing(repeat))
+                    .filter(|_| repeat.is_parallel || self.is_worth_fusing(repeat))
                     .map(|_| repeat.counter),
             ),
             other => other

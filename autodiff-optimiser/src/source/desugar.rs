@@ -237,6 +237,7 @@ fn expansion(call: &Macro) -> Option<Expr> {
         // The fast path exists only where these are off.
         "debug_assert" | "debug_assert_eq" | "debug_assert_ne" => parse_quote!(()),
         "panic" | "unreachable" | "todo" | "unimplemented" => parse_quote!(__fail()),
+        "print" | "println" | "eprint" | "eprintln" | "dbg" | "format" => parse_quote!(__print()),
         "matches" => {
             let split = |input: syn::parse::ParseStream| {
                 Ok((

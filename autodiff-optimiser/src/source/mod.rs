@@ -17,8 +17,6 @@ pub use imports::Imports;
 pub struct Module {
     entries: Vec<Entry>,
     pub imports: Imports,
-    /// Whether a macro may have declared items, which would hide those of a glob.
-    pub has_unseen_items: bool,
 }
 
 struct Entry {
@@ -38,12 +36,7 @@ impl Module {
                 imports.add(&item);
             }
         }
-        let has_unseen_items = entries.iter().any(|entry| entry.keyword.is_empty());
-        Module {
-            entries,
-            imports,
-            has_unseen_items,
-        }
+        Module { entries, imports }
     }
 
     /// The module of `file` that declares `function`, if there is no doubt about it.
@@ -120,6 +113,21 @@ impl Module {
 
     pub fn declares(&self, name: &str) -> bool {
         self.named(name).next().is_some()
+    }
+
+    /// Whether a macro may have declared this name, which would hide a glob's.
+    pub fn may_declare(&self, name: &str) -> bool {
+        let is_foreign = |call: &Entry| {
+            call.words
+                .first()
+                .is_none_or(|own| own != "thread_local" && !self.declares(own))
+        };
+        let mentions = |entry: &Entry| entry.stream().to_string().contains(name);
+        let mut macros = self
+            .entries
+            .iter()
+            .filter(|entry| entry.keyword.is_empty() || entry.keyword == "macro_rules");
+        macros.any(|entry| entry.keyword.is_empty() && is_foreign(entry) || mentions(entry))
     }
 
     /// The item of this name, if there is just one and nothing can have changed it.

@@ -4,6 +4,8 @@ mod arithmetic;
 mod dispatch;
 mod storage;
 mod tape;
+#[cfg(feature = "rayon")]
+mod threads;
 
 pub use crate::Buffer;
 pub use arithmetic::*;
@@ -11,6 +13,8 @@ pub use core::option::Option::{None, Some};
 pub use dispatch::{Isa, dispatch};
 pub use storage::*;
 pub use tape::Tape;
+#[cfg(feature = "rayon")]
+pub use threads::in_parallel;
 
 /// Leaves the call to the general path.
 #[cold]

@@ -10,6 +10,13 @@ pub fn grow<T: Copy>(array: &mut Buffer<T>, length: usize, zero: T) {
     }
 }
 
+#[inline]
+pub fn filled<T: Copy>(length: usize, zero: T) -> Buffer<T> {
+    let mut array = Buffer::new();
+    grow(&mut array, length, zero);
+    array
+}
+
 #[inline(always)]
 pub fn load<T: Copy, const N: usize>(elements: &[T], start: usize) -> [T; N] {
     *crate::memory::run(elements, start).expect("the index was checked")

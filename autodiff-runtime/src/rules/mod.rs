@@ -73,7 +73,7 @@ method_rules! {
     cbrt(x) -> y => constant::<X>(1.0 / 3.0) / y.times(y);
     hypot(a, b) -> y => cosine(a, y), cosine(b, y);
     powi(x; n: i32) -> y => constant::<X>(n.into()).times(n.checked_sub(1).map_or_else(|| y / x, |n| x.powi(n)));
-    powf(x, p) -> y => p.times(x.powf(p - one())), y.times(x.ln());
+    powf(x, p) -> y => p.times(one_power_lower(x, p, y)), y.times(x.ln());
 
     exp(x) -> y => y;
     exp2(x) -> y => y.times(constant(LN_2));
@@ -146,6 +146,19 @@ fn share<X: Smooth>(own: X, other: X, y: X) -> X {
         constant(0.5)
     } else {
         step(own.value() == y.value())
+    }
+}
+
+/// `x^(p - 1)`, given `y = x^p`. A quotient is far cheaper than a power, and as exact if nothing has underflowed or overflowed.
+#[inline]
+fn one_power_lower<X: Smooth>(x: X, p: X, y: X) -> X {
+    let is_ordinary = |number: X| num_traits::Float::is_normal(number.value());
+    // The quotient's own derivative would cancel badly where `p` is near one.
+    let is_first_order = size_of::<X>() == size_of::<X::Float>();
+    if is_first_order && is_ordinary(x) && is_ordinary(y) {
+        y / x
+    } else {
+        x.powf(p - one())
     }
 }
 

@@ -16,6 +16,7 @@ type Evaluation<T> = fn(&[f64]) -> T;
 pub struct Subject {
     pub seed: u64,
     pub points: &'static [&'static [f64]],
+    pub has_fast_path: bool,
     pub oracle: fn(&[Dual]) -> Dual,
     pub plain: Evaluation<f64>,
     pub reverse: Evaluation<(f64, Vec<f64>)>,
@@ -24,8 +25,8 @@ pub struct Subject {
     pub hessian: Option<Evaluation<Vec<f64>>>,
 }
 
-/// Checks the subject whose seed is the first argument. Prints the number of skipped points and
-/// of all points to standard output, and disagreements to standard error.
+/// Checks the subject whose seed is the first argument. Prints the number of skipped points, of all
+/// points and of fast paths to standard output, and disagreements to standard error.
 pub fn run(subjects: &[Subject], tolerance: f64) -> ExitCode {
     let seed = std::env::args().nth(1).and_then(|seed| seed.parse().ok());
     let subject = subjects.iter().find(|subject| Some(subject.seed) == seed);
@@ -42,7 +43,11 @@ pub fn run(subjects: &[Subject], tolerance: f64) -> ExitCode {
             return ExitCode::FAILURE;
         }
     }
-    println!("{skipped} {}", subject.points.len());
+    println!(
+        "{skipped} {} {}",
+        subject.points.len(),
+        u8::from(subject.has_fast_path)
+    );
     ExitCode::SUCCESS
 }
 

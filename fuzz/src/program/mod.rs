@@ -13,6 +13,7 @@ mod control;
 mod expression;
 mod helper;
 mod iterator;
+mod nest;
 mod scope;
 mod statement;
 mod text;
@@ -25,6 +26,15 @@ const INPUTS: usize = 4;
 const POINTS: usize = 4;
 const LINES: std::ops::RangeInclusive<usize> = 10..=25;
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Style {
+    /// Every construct, on a few numbers.
+    Short,
+    /// The same, with long loops.
+    Long,
+    Nests,
+}
+
 pub struct Program {
     origin: String,
     points: Vec<[f64; INPUTS]>,
@@ -33,22 +43,24 @@ pub struct Program {
 }
 
 impl Program {
-    pub fn generate(seed: u64, long: bool) -> Self {
+    pub fn generate(seed: u64, style: Style) -> Self {
         let mut random = Random::new(seed);
         let mut coordinate = |_| (random.below(3000) as f64 - 1499.5) / 1000.0;
         let points = (0..POINTS)
             .map(|_| std::array::from_fn(&mut coordinate))
             .collect();
-        let origin = format!("seed {seed}{}", if long { ", with long loops" } else { "" });
-        loop {
-            let items = Generator::new(&mut random, long).program();
-            if LINES.contains(&items.iter().map(Vec::len).sum()) {
-                return Self {
-                    origin,
-                    points,
-                    template: text::lay_out(&items),
-                };
-            }
+        let (detail, items) = match style {
+            Style::Short => ("", Generator::program_of_usual_length(&mut random, false)),
+            Style::Long => (
+                ", with long loops",
+                Generator::program_of_usual_length(&mut random, true),
+            ),
+            Style::Nests => (", of loop nests", nest::program(&mut random)),
+        };
+        Self {
+            origin: format!("seed {seed}{detail}"),
+            points,
+            template: text::lay_out(&items),
         }
     }
 
@@ -99,6 +111,15 @@ impl<'a> Generator<'a> {
             items: Vec::new(),
             helpers: Vec::new(),
             names: 0,
+        }
+    }
+
+    fn program_of_usual_length(random: &mut Random, long: bool) -> Vec<Vec<String>> {
+        loop {
+            let items = Generator::new(random, long).program();
+            if LINES.contains(&items.iter().map(Vec::len).sum()) {
+                return items;
+            }
         }
     }
 

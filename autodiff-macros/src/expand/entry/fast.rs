@@ -2,10 +2,10 @@
 
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
-use syn::ItemFn;
+use syn::{ItemFn, Type, TypeArray};
 
 use super::Entry;
-use super::slot::Slot;
+use super::slot::{Slot, nested_pairs};
 use crate::signature::{types, value_params};
 
 impl Entry<'_> {
@@ -16,10 +16,18 @@ impl Entry<'_> {
             Err("it is generic or takes a closure")
         } else if self.mutates() {
             Err("it has a `&mut` parameter")
-        } else if types::ident(&signature.output).is_none() {
-            Err("its result is no float")
+        } else if types::ident(&signature.output).is_none() && self.output_array().is_none() {
+            Err("its result is neither a float nor a short array of floats")
         } else {
             self.function.ok_or("it has a hand-written rule")
+        }
+    }
+
+    /// A result that is written as an array of floats. Its fast gradient takes a cotangent.
+    fn output_array(&self) -> Option<&TypeArray> {
+        match types::bare(&self.signature.output) {
+            Type::Array(array) if self.signature.is_float(&array.elem) => Some(array),
+            _ => None,
         }
     }
 
@@ -31,20 +39,20 @@ impl Entry<'_> {
             Err(reason) => return outcome(reason),
         };
         let (rt, signature) = (&self.rt, self.signature);
-        let (generics, output, where_clause) = (
-            &signature.generics,
-            &signature.output,
-            &signature.generics.where_clause,
-        );
-        let inputs: TokenStream = signature
+        let (generics, where_clause) = (&signature.generics, &signature.generics.where_clause);
+        let output = self
+            .output_array()
+            .map_or(&signature.output, |array| &array.elem);
+        let types = signature
             .params
             .iter()
-            .enumerate()
-            .map(|(position, param)| {
-                let (name, ty) = (format_ident!("__input{position}"), &param.ty);
-                quote!(#name: &#ty,)
-            })
-            .collect();
+            .map(|param| &param.ty)
+            .chain(self.output_array().map(|_| &signature.output));
+        let input = |(position, ty): (usize, &Type)| {
+            let name = format_ident!("__input{position}");
+            quote!(#name: &#ty,)
+        };
+        let inputs: TokenStream = types.enumerate().map(input).collect();
         let buffers = |purpose, borrow: TokenStream| {
             self.each(|slot| {
                 let (name, ty) = (slot.local(purpose), slot.buffer_type());
@@ -58,8 +66,7 @@ impl Entry<'_> {
         let header = |name, directions| quote!(fn #name #generics(#inputs #directions #gradients) -> ::core::option::Option<#output> #where_clause;);
         let (gradient, product) = (
             header(quote!(__fast_gradient), quote!()),
-            signature
-                .second_order
+            (signature.second_order && self.output_array().is_none())
                 .then(|| header(quote!(__fast_product), directions)),
         );
         let (differentiated, in_debug) = (
@@ -88,9 +95,33 @@ impl Entry<'_> {
         let buffers = buffers
             .iter()
             .flat_map(|buffer| self.slots.iter().map(buffer));
-        self.candidate().is_ok().then(|| quote! {
+        (self.candidate().is_ok() && self.output_array().is_none()).then(|| quote! {
             #[cfg(not(debug_assertions))]
             if let ::core::option::Option::Some(__value) = Self::#name(#(&#inputs,)* #(#buffers),*) { return #result; }
+        })
+    }
+
+    /// Returns the Jacobian if the fast path gives each of its rows.
+    pub(super) fn try_fast_jacobian(&self) -> Option<TokenStream> {
+        let (rt, TypeArray { elem, len, .. }) =
+            (&self.rt, self.candidate().ok().and(self.output_array())?);
+        let (inputs, zeros) = (
+            self.signature.params.iter().map(|param| &param.name),
+            self.each(Slot::declare_gradient),
+        );
+        let gradients: Vec<_> = self
+            .slots
+            .iter()
+            .map(|slot| slot.local("gradient"))
+            .collect();
+        let all = nested_pairs(&self.slots, |slot| slot.local("gradient"));
+        Some(quote! {
+            #[cfg(not(debug_assertions))]
+            if let ::core::option::Option::Some(__matrix) = #rt::entry::jacobian_by_gradients::<#elem, _, { #len }>(|__cotangent| {
+                Self::FAST_PATH.ok()?;
+                #zeros
+                Self::__fast_gradient(#(&#inputs,)* __cotangent, #(&mut #gradients),*).map(|_| #all)
+            }) { return __matrix; }
         })
     }
 }

@@ -55,7 +55,8 @@ impl Entry<'_> {
             _ => (Vec::new(), by_rows),
         };
         let generics = self.generics(&[single, lanes], needs);
-        let body = quote!(let __inputs = #zeros; #keep #body);
+        let fast = self.try_fast_jacobian();
+        let body = quote!(#fast let __inputs = #zeros; #keep #body);
         self.function(
             "jacobian",
             &generics,
