@@ -189,7 +189,7 @@ impl<'a> Emitter<'a> {
             Some(ty) => quote!(let mut #seed: #ty = #seed;),
             None => quote!(__rt::pin(#witness, &#seed);),
         };
-        let erase = erase.then(|| quote!(.erased()));
+        let erase = erase.then(|| quote!(__rt::Pullback::erased));
         let (call, captures) = match function.environment {
             None => (quote!(__call: __rt::Call<'_>), None),
             Some(environment) => {
@@ -203,7 +203,7 @@ impl<'a> Emitter<'a> {
                 )
             }
         };
-        quote!(__rt::Pullback::new(__ports, move |mut #seed, (#(#targets,)*), #call| { #seed_type #captures #sweep }) #erase)
+        quote!(#erase(__rt::Pullback::new(__ports, move |mut #seed, (#(#targets,)*), #call| { #seed_type #captures #sweep })))
     }
 
     /// A closure of the same shape as a sibling.
@@ -225,7 +225,8 @@ impl<'a> Emitter<'a> {
             .mode
             .has_pullback()
             .then(|| quote!(let __ports = __rt::ports_for((#(&#names,)*));));
-        let body = self.function(false);
+        // A callee's second-order pullback names its lenders, whose borrows end with the closure.
+        let body = self.function(self.mode == Mode::Second);
         quote!(|#(#params,)* mut __call, #tangents| { #ports #body })
     }
 
