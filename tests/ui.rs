@@ -6,3 +6,9 @@
 fn refusals() {
     trybuild::TestCases::new().compile_fail("tests/ui/*.rs");
 }
+
+#[test]
+fn refusals_of_rayon() {
+    let feature = if cfg!(feature = "rayon") { "on" } else { "off" };
+    trybuild::TestCases::new().compile_fail(format!("tests/ui/rayon/feature_{feature}.rs"));
+}

@@ -35,6 +35,9 @@ pub mod methods;
 mod number;
 #[doc(hidden)]
 pub mod op;
+#[cfg(feature = "rayon")]
+#[doc(hidden)]
+pub mod parallel;
 mod plain;
 mod port;
 mod probe;

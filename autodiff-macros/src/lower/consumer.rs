@@ -14,7 +14,7 @@ use crate::ir::{Arm, Block, Branch, FlowKind, Form, Int, Place, ShadowType, Step
 const CONSUMERS: &str = "sum product fold try_fold collect for_each reduce count unzip partition max_by min_by max_by_key \
     min_by_key find find_map position any all";
 
-fn given_type(call: &ExprMethodCall) -> Option<&Type> {
+pub fn given_type(call: &ExprMethodCall) -> Option<&Type> {
     call.turbofish
         .iter()
         .flat_map(|types| &types.args)

@@ -51,6 +51,9 @@ impl Lower<'_> {
             Expr::Binary(binary) => self.binary(binary, expected),
             Expr::Block(block) => self.block(&block.block, block.label.as_ref(), expected),
             Expr::Break(_) | Expr::Return(_) => self.jump(expr),
+            Expr::Call(call) if super::parallel::names_rayon(&call.func) => {
+                self.rayon_function(call)
+            }
             Expr::Call(call) => self.call(call, expected),
             Expr::Cast(cast) => self.cast(cast),
             Expr::ForLoop(repeat) => self.for_loop(repeat),
@@ -58,6 +61,9 @@ impl Lower<'_> {
             Expr::Loop(repeat) => self.endless_loop(repeat),
             Expr::Macro(call) => self.macro_call(expr, &call.mac),
             Expr::Match(choice) => self.matching(choice, expected),
+            Expr::MethodCall(call) if super::parallel::is_rayons(call) => {
+                self.parallel_chain(call, expected)
+            }
             Expr::MethodCall(call) => self.method_call(call, expected),
             Expr::Range(range) => self.range(range),
             Expr::Struct(literal) => self.struct_literal(literal),

@@ -20,6 +20,7 @@ mod library;
 mod macros;
 mod names;
 mod operator;
+mod parallel;
 mod pattern;
 mod place;
 mod scope;

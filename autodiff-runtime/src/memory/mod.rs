@@ -15,6 +15,8 @@ mod run;
 pub(crate) use accessor::Accessor;
 pub use buffer::Buffer;
 pub use kept::Kept;
+#[cfg(feature = "rayon")]
+pub(crate) use pool::free_lists::without_recycling;
 pub(crate) use pooled::Pooled;
 pub(crate) use run::{as_runs, run, run_mut};
 

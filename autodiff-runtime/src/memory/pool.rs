@@ -40,7 +40,7 @@ pub(super) unsafe fn release(block: NonNull<u8>, request: Layout) {
 }
 
 #[cfg(feature = "std")]
-mod free_lists {
+pub(super) mod free_lists {
     use super::{ALIGN, Layout, NonNull, dealloc};
     use core::cell::Cell;
 
@@ -86,8 +86,40 @@ mod free_lists {
         }
     }
 
+    impl Lists {
+        const fn empty() -> Self {
+            Self(
+                [const {
+                    List {
+                        first: Cell::new(None),
+                        bytes: Cell::new(0),
+                    }
+                }; CLASSES],
+            )
+        }
+    }
+
     std::thread_local! {
-        static LISTS: Lists = const { Lists([const { List { first: Cell::new(None), bytes: Cell::new(0) } }; CLASSES]) };
+        static LISTS: Lists = const { Lists::empty() };
+    }
+
+    /// Gives what `work` frees back to the system. Blocks that other threads allocate on every call
+    /// would otherwise pile up in this one's lists.
+    #[cfg(feature = "rayon")]
+    pub(crate) fn without_recycling<R>(work: impl FnOnce() -> R) -> R {
+        let aside = Lists::empty();
+        let exchange = || {
+            _ = LISTS.try_with(|lists| {
+                for (own, other) in lists.0.iter().zip(&aside.0) {
+                    own.first.swap(&other.first);
+                    own.bytes.swap(&other.bytes);
+                }
+            });
+        };
+        exchange();
+        let result = work();
+        exchange();
+        result
     }
 
     /// `None` for over-aligned blocks, and while the thread shuts down.

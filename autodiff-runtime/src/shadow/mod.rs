@@ -26,7 +26,7 @@ use core::ops::Neg;
 /// The tangent or adjoint of some value. Shadows are lazy: zero has no shape.
 ///
 /// A new shadow implements this and [`Tracked`] (a struct's also [`Record`]); `Flow`, `Storage` and `Lend` follow.
-pub trait Shadow: Clone + Flow<Self> + 'static {
+pub trait Shadow: Clone + Flow<Self> + Send + Sync + 'static {
     /// Whether it can hold no numbers. `false` is always safe, and breaks the cycle in a recursive type.
     const INERT: bool;
     /// How many lanes a number has; 0 for everything else.
