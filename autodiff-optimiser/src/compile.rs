@@ -1,9 +1,9 @@
 //! The pipeline for one function.
 
-use syn::ItemFn;
+use syn::{Item, ItemFn};
 
 use crate::ir::{Program, Stmt, walk};
-use crate::source::Module;
+use crate::source::{self, Module};
 use crate::tidy::{self, Branches};
 use crate::{emit, evaluate, lanes, reverse, tangent};
 
@@ -23,7 +23,7 @@ pub fn compile(
 ) -> Result<Vec<Body>, String> {
     let module = Module::around(function, file)
         .ok_or("it is not written out at the top level of a module, or has `#[cfg]` inside")?;
-    let Some(syn::Item::Fn(function)) = module.item(&function.sig.ident.to_string()) else {
+    let Some(Item::Fn(function)) = &source::desugar(Item::Fn(function.clone())) else {
         return Err("it has an attribute that may change it".to_owned());
     };
     let mut program = evaluate::evaluate(&module, function, differentiated)?;
@@ -76,7 +76,7 @@ mod scratch {
                 syn::Item::Fn(f)
                     if crate::source::has_attribute(&f.attrs, "differentiate", "")
                         && want.as_ref().is_none_or(|w| f.sig.ident == w)
-                        && matches!(f.vis, syn::Visibility::Public(_)) =>
+                        && (want.is_some() || matches!(f.vis, syn::Visibility::Public(_))) =>
                 {
                     Some(f)
                 }

@@ -7,7 +7,7 @@ mod parallel;
 mod slot;
 mod window;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::ir::{
     Literal, Loop, Memory, MemoryKind, Program, Scalar, Stmt, Tables, Type, Var, walk,
@@ -17,25 +17,27 @@ use window::Prepared;
 
 /// The body of a function with the parameters `__isa` and `__input0`, `__gradient0`, `__direction0` and so on.
 pub fn body(program: &Program) -> String {
-    let (emitter, mut memories) = (
-        Emitter {
-            tables: &program.tables,
-            prepared: Prepared::default(),
-        },
-        BTreeSet::new(),
-    );
+    let (mut memories, mut records) = (BTreeSet::new(), BTreeMap::new());
     walk(&program.body, &mut |stmt| match stmt {
-        Stmt::Push(tape, _) => _ = memories.insert(*tape),
-        _ => memories.extend(
-            stmt.slot()
-                .map(|slot| slot.memory)
-                .or(stmt.reads())
-                .or(stmt.writes()),
-        ),
+        Stmt::Push(tape, vars) => {
+            _ = records.insert(
+                *tape,
+                vars.iter()
+                    .map(|&var| type_name(program.tables[var].ty) + ",")
+                    .collect(),
+            )
+        }
+        _ => memories.extend(stmt.reads().or(stmt.writes())),
     });
+    let emitter = Emitter {
+        tables: &program.tables,
+        records: &records,
+        prepared: Prepared::default(),
+    };
     let code: String = memories
-        .into_iter()
-        .filter_map(|memory| emitter.declaration(memory))
+        .iter()
+        .chain(records.keys())
+        .filter_map(|&memory| emitter.declaration(memory))
         .collect();
     let guards: String = program
         .slice_methods
@@ -65,6 +67,8 @@ fn guard(method: &str) -> Option<String> {
 
 struct Emitter<'t> {
     tables: &'t Tables,
+    /// The field types of each tape's records.
+    records: &'t BTreeMap<Memory, String>,
     prepared: Prepared,
 }
 
@@ -107,7 +111,10 @@ impl Emitter<'_> {
     fn declaration(&self, memory: Memory) -> Option<String> {
         let (info, name) = (&self.tables[memory], name(memory));
         match info.kind {
-            MemoryKind::Tape => Some(format!("let mut {name} = __f::Tape::default();\n")),
+            MemoryKind::Tape => Some(format!(
+                "let mut {name} = __f::Tape::<({})>::default();\n",
+                self.records[&memory]
+            )),
             _ if info.is_array() => Some(format!(
                 "let mut {name} = __f::Buffer::<{}>::new();\n",
                 type_name(info.ty)

@@ -86,7 +86,7 @@ impl Emitter<'_> {
             Op::Vanishes => format!("{} == 0.0", codes[0]),
             Op::Select => format!("if {} {{ {} }} else {{ {} }}", codes[0], codes[1], codes[2]),
             Op::Cast => format!("{} as {}", codes[0], scalar.name()),
-            Op::Chain => format!("__rt::chain({}, {})", codes[0], codes[1]),
+            Op::Chain => format!("__f::single_chain({}, {})", codes[0], codes[1]),
             Op::Rule(rule) if rule.name == "div" => infix("/"),
             Op::Rule(rule) if rule.name == "rem" => infix("%"),
             Op::Rule(rule) if !rule.is_method_of_std() => {

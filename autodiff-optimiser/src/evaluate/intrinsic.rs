@@ -108,10 +108,8 @@ impl<'a> Evaluator<'a> {
 
     fn some_if(&mut self, condition: &Value<'a>, payload: &Value<'a>) -> Outcome<Value<'a>> {
         let (condition, index) = (condition.scalar()?, self.types.index());
-        let outer = std::mem::replace(&mut self.is_lenient, true);
-        let payload =
-            (self.tables.whole(condition) != Some(0)).then(|| self.apply(payload, Vec::new()));
-        self.is_lenient = outer;
+        let payload = (self.tables.whole(condition) != Some(0))
+            .then(|| self.leniently(|this| this.apply(payload, Vec::new())));
         let variants = vec![
             Some(Value::unit()),
             payload
@@ -147,8 +145,9 @@ impl<'a> Evaluator<'a> {
             }
             _ if let Some(&length) = self.lengths.get(&self.site) => self.index(length),
             _ => {
+                // One element will do to go on with. A loop would send the arrays that it indexes to memory.
                 self.has_open_length = true;
-                self.endless()
+                self.index(1)
             }
         };
         self.build(region, count, &mut |this, index| {

@@ -241,6 +241,14 @@ impl<'a> Evaluator<'a> {
         outcome
     }
 
+    /// Reads elements that may not exist.
+    fn leniently<T>(&mut self, inside: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.is_lenient, true);
+        let outcome = inside(self);
+        self.is_lenient = outer;
+        outcome
+    }
+
     fn deeper<T>(&mut self, inside: impl FnOnce(&mut Self) -> Outcome<T>) -> Outcome<T> {
         if self.depth == MAX_DEPTH || self.tables.vars.len() > MAX_VARS {
             return Err(decline(

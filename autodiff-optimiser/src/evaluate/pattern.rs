@@ -26,9 +26,7 @@ impl<'a> Evaluator<'a> {
             other => (other, None),
         };
         // The names are bound before it is known whether their elements exist.
-        let outer = std::mem::replace(&mut self.is_lenient, true);
-        let is_match = self.pattern(pattern, place, Passing::Value);
-        self.is_lenient = outer;
+        let is_match = self.leniently(|this| this.pattern(pattern, place, Passing::Value));
         match guard {
             Some(guard) => self
                 .at_site("guard", |this| {

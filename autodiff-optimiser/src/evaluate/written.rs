@@ -56,10 +56,14 @@ impl<'a> Evaluator<'a> {
                     self.scope
                         .bind(name, Binding::Variable(Place::Value(Value::Scalar(length))));
                 }
-                match &whole {
-                    Value::Array(_, elements) if let Some(first) = elements.first() => {
-                        self.bind_lengths(first, &array.elem)
-                    }
+                let (whole, first) = (Place::Value(whole), self.index(0));
+                match *array.elem {
+                    Type::Array(_) => self
+                        .leniently(|this| {
+                            this.element(&whole, first)
+                                .and_then(|first| this.read(&first))
+                        })
+                        .and_then(|first| self.bind_lengths(&first, &array.elem)),
                     _ => Ok(()),
                 }
             }
@@ -179,6 +183,11 @@ impl<'a> Evaluator<'a> {
                 return Ok(self
                     .types
                     .add(Shape::Sequence(Region::new(element, Length::Dynamic))));
+            }
+            (["std", "ops", "Range"], &[end]) => {
+                return Ok(self
+                    .types
+                    .add(Shape::Record("__Range".into(), vec![end, end])));
             }
             (&[name @ ("Option" | "Result")] | &["std", "cmp", name @ "Ordering"], _) => {
                 self.declaration(name)

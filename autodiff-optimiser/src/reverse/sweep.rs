@@ -5,13 +5,15 @@ use std::collections::BTreeSet;
 use super::Reverse;
 use super::plan::Plan;
 use crate::activity::Node;
-use crate::ir::{Block, Loop, MemoryKind, Op, Stmt, Type, Var, WriteKind, walk};
+use crate::ir::{Block, Expr, Loop, MemoryKind, Op, Slot, Stmt, Type, Var, WriteKind, walk};
 
 struct Sweeps<'s> {
     plan: &'s Plan,
     fused: &'s BTreeSet<Var>,
     /// What the enclosing backward blocks have computed again so far.
     recalled: Vec<Var>,
+    /// Outside every loop, cells do for a tape. These are their declarations.
+    cells: Option<Block>,
 }
 
 #[derive(Default)]
@@ -29,15 +31,15 @@ impl Reverse<'_> {
             self.loops_to_fuse(block)
         };
         let plan = self.plan(block, &fused);
-        let (Pair { forward, backward }, _) = self.statements(
-            block,
-            &mut Sweeps {
-                plan: &plan,
-                fused: &fused,
-                recalled: Vec::new(),
-            },
-        );
+        let mut sweeps = Sweeps {
+            plan: &plan,
+            fused: &fused,
+            recalled: Vec::new(),
+            cells: Some(Vec::new()),
+        };
+        let (Pair { forward, backward }, _) = self.statements(block, &mut sweeps);
         [
+            sweeps.cells.unwrap_or_default(),
             forward,
             self.grow_adjoints(block),
             self.declare_adjoints(block),
@@ -157,7 +159,22 @@ impl Reverse<'_> {
         if !backward.is_empty() {
             backward.splice(..0, self.declare_adjoints(block));
         }
-        if !saved.is_empty() {
+        if let Some(declarations) = &mut sweeps.cells {
+            for var in saved {
+                let cell = Slot::from(self.tables.declare_cell(declarations, self.tables[var].ty));
+                backward.insert(
+                    0,
+                    Stmt::Let(
+                        var,
+                        Expr {
+                            op: cell.read(),
+                            args: Vec::new(),
+                        },
+                    ),
+                );
+                forward.push(Stmt::Write(cell, var, WriteKind::Set));
+            }
+        } else if !saved.is_empty() {
             let tape = self.tables.memory(Type::INDEX, MemoryKind::Tape);
             forward.push(Stmt::Push(tape, saved.clone()));
             backward.insert(0, Stmt::Pop(tape, saved));
@@ -166,7 +183,9 @@ impl Reverse<'_> {
     }
 
     fn repeat(&mut self, repeat: &Loop, sweeps: &mut Sweeps) -> Pair {
+        let cells = sweeps.cells.take();
         let body = self.nested(&repeat.body, sweeps);
+        sweeps.cells = cells;
         let forward = vec![Stmt::Loop(Loop {
             body: body.forward,
             ..*repeat

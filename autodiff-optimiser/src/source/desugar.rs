@@ -10,7 +10,7 @@ use syn::{
 };
 
 /// `None` if an attribute may change what the item declares.
-pub fn item(mut item: Item) -> Option<Item> {
+pub fn desugar(mut item: Item) -> Option<Item> {
     let mut attributes = Attributes::default();
     Desugar::default().visit_item_mut(&mut item);
     attributes.visit_item_mut(&mut item);
@@ -136,6 +136,29 @@ impl Desugar {
         target.is_used = true;
         let label = &target.label;
         filled(parse_quote!(break #label __0), [value])
+    }
+
+    /// Tests at the end of the body, so that no turn is an empty one which the tapes would record.
+    fn conditional(&mut self, label: Option<syn::Label>, condition: Expr, body: Expr) -> Expr {
+        self.around(Jump::Break, label.as_ref(), |this| {
+            let first = this.desugared(condition.clone());
+            let body = this.around(Jump::Continue, label.as_ref(), |this| this.desugared(body));
+            let test = this.desugared(filled(
+                parse_quote!(if !__0 {
+                    break;
+                }),
+                [condition],
+            ));
+            filled(
+                parse_quote!(if __0 {
+                    __forever(|_| {
+                        __1;
+                        __2
+                    })
+                }),
+                [first, body, test],
+            )
+        })
     }
 
     fn endless(&mut self, label: Option<syn::Label>, body: Expr) -> Expr {
@@ -299,6 +322,9 @@ impl VisitMut for Desugar {
             Err(Expr::Continue(jump)) => self.jump(Jump::Continue, jump.label, None),
             Err(Expr::Return(jump)) => self.jump(Jump::Return, None, jump.expr),
             Err(Expr::Loop(repeat)) => self.endless(repeat.label, as_expr(repeat.body)),
+            Err(Expr::While(repeat)) if !matches!(*repeat.cond, Expr::Let(_)) => {
+                self.conditional(repeat.label, *repeat.cond, as_expr(repeat.body))
+            }
             Err(Expr::While(repeat)) => {
                 let turn = filled(
                     parse_quote!(if __0 { __1 } else { break }),

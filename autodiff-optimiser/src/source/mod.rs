@@ -11,6 +11,7 @@ use quote::ToTokens;
 use syn::{Attribute, Item, ItemFn, ItemImpl};
 
 use crate::among;
+pub use desugar::desugar;
 pub use imports::Imports;
 
 /// The items of one module, each parsed when it is first asked for.
@@ -189,7 +190,7 @@ impl Entry {
 
     fn item(&self) -> Option<&Item> {
         self.parsed
-            .get_or_init(|| desugar::item(syn::parse2(self.stream()).ok()?))
+            .get_or_init(|| desugar(syn::parse2(self.stream()).ok()?))
             .as_ref()
     }
 }

@@ -1,6 +1,7 @@
 //! The passes that leave a program's meaning as it is.
 
 mod builder;
+mod constants;
 mod fold;
 mod hoist;
 mod jumps;
@@ -19,8 +20,10 @@ pub fn normalise(program: &mut Program) {
     clean(program, Branches::Keep);
     clean(program, Branches::Flatten);
     // Each round opens up one more level of a nest.
-    for _ in 0..4 {
-        if !loops::free_variables(&mut program.tables, &mut program.body) {
+    for _ in 0..6 {
+        if !constants::replace_cells(program)
+            && !loops::free_variables(&mut program.tables, &mut program.body)
+        {
             break;
         }
         clean(program, Branches::Flatten);

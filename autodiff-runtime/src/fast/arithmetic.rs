@@ -119,3 +119,14 @@ pub fn clamp<F: Real>(x: F, low: F, high: F) -> F {
     let x = if x < low { low } else { x };
     if x > high { high } else { x }
 }
+
+/// [`crate::chain`] without lanes, where a branch that is hardly ever taken is cheaper than a selection.
+#[inline(always)]
+pub fn single_chain<F: Real>(a: F, b: F) -> F {
+    let product = a * b;
+    if product.is_nan() {
+        core::hint::cold_path();
+        return crate::chain(a, b);
+    }
+    product
+}

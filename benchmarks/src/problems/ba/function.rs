@@ -71,10 +71,10 @@ pub struct Scene {
     pub features: Vec<[f64; 2]>,
 }
 
-/// A matrix as compressed sparse rows.
+/// A matrix as compressed sparse rows, with 32-bit indices.
 pub struct SparseRows {
-    pub starts: Vec<usize>,
-    pub columns: Vec<usize>,
+    pub starts: Vec<u32>,
+    pub columns: Vec<u32>,
     pub values: Vec<f64>,
 }
 
@@ -90,9 +90,10 @@ impl SparseRows {
     }
 
     fn push_row(&mut self, columns: impl IntoIterator<Item = usize>, values: &[f64]) {
-        self.columns.extend(columns);
+        self.columns
+            .extend(columns.into_iter().map(|column| column as u32));
         self.values.extend(values);
-        self.starts.push(self.values.len());
+        self.starts.push(self.values.len() as u32);
     }
 }
 

@@ -112,9 +112,11 @@ impl Problem for Scene {
     fn check_against_differences(&self) -> Outcome {
         let (matrix, x) = (self.jacobian(), self.parameters().concat());
         let v = check::direction(x.len());
-        let term = |entry: usize| matrix.values[entry] * v[matrix.columns[entry]];
+        let term = |entry: usize| matrix.values[entry] * v[matrix.columns[entry] as usize];
         let rows = matrix.starts.windows(2);
-        let slopes: Vec<f64> = rows.map(|row| (row[0]..row[1]).map(term).sum()).collect();
+        let slopes: Vec<f64> = rows
+            .map(|row| (row[0] as usize..row[1] as usize).map(term).sum())
+            .collect();
         let residuals = |x: &[f64]| self.with_parameters(x).residuals();
         check::slopes("jacobian · direction", &slopes, residuals, &x, &v)
     }
