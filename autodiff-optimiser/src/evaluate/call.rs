@@ -9,9 +9,9 @@ use super::value::{Place, Value};
 use super::{Evaluator, Outcome, decline};
 use crate::ir::{Op, Scalar};
 
-/// A function that calls itself from a loop does exponential work, so it cannot go deep. It is inlined
-/// this many times, and a deeper call is left to the general path.
-const MAX_RECURSION: usize = 12;
+/// Recursion is inlined this deep, and a deeper call is left to the general path. That is enough for
+/// a function that calls itself from a loop, or on half its data.
+const MAX_RECURSION: usize = 16;
 
 /// How a method takes its receiver.
 #[derive(Clone, Copy, PartialEq)]
@@ -141,18 +141,12 @@ impl<'a> Evaluator<'a> {
     ) -> Outcome<Value<'a>> {
         let signature = function.signature;
         let is_users = std::ptr::eq(function.scope.module, self.module);
-        let callers = self
-            .calls
-            .iter()
-            .filter(|(caller, _)| is_users && std::ptr::eq(caller.signature, signature));
-        match (
-            callers.clone().count(),
-            callers.last().map(|(_, loops)| *loops < self.loops.len()),
-        ) {
-            (_, None) => {}
-            (MAX_RECURSION, _) => return Err(self.fail()),
-            (_, Some(true)) if !function.is_plain => {}
-            _ => return self.recursive_call(function, &args),
+        match self.calls.iter().filter(|caller| is_users && std::ptr::eq(caller.signature, signature)).count() {
+            0 => {}
+            _ if function.is_plain => return self.recursive_call(function, &args),
+            MAX_RECURSION => return Err(self.fail()),
+            _ if self.recursions == 2 * MAX_RECURSION => return Err(decline(&format!("`{}` calls itself in several places", signature.ident))),
+            _ => self.recursions += 1,
         }
         if signature.inputs.len() != args.len() {
             return Err(decline(&format!(
@@ -160,10 +154,10 @@ impl<'a> Evaluator<'a> {
                 signature.ident
             )));
         }
-        if function.is_plain && !self.calls.iter().any(|(caller, _)| caller.is_plain) {
+        if function.is_plain && !self.calls.iter().any(|caller| caller.is_plain) {
             args.iter().try_for_each(|arg| self.must_be_constant(arg))?;
         }
-        self.calls.push((function.clone(), self.loops.len()));
+        self.calls.push(function.clone());
         let result = self.in_scope(function.scope.clone(), |this| {
             if let Some(block) = function.block {
                 this.bind_generics(&block.generics, &[]);
@@ -194,7 +188,7 @@ impl<'a> Evaluator<'a> {
         let (Ok(numbers), ReturnType::Type(_, output), true) = (
             numbers,
             &signature.output,
-            function.is_plain && is_nameable && signature.generics.params.is_empty(),
+            is_nameable && signature.generics.params.is_empty(),
         ) else {
             return Err(decline(&format!("`{name}` is recursive")));
         };
@@ -203,7 +197,7 @@ impl<'a> Evaluator<'a> {
                 self.ascribe(arg.clone(), &typed.ty)?;
             }
         }
-        self.recurses = true;
+        self.calls_for_real = true;
         let ty = self.written_type(output)?;
         Ok(Value::Scalar(self.define(
             ty,

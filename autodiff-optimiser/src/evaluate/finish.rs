@@ -21,7 +21,7 @@ impl Evaluator<'_> {
         if self.has_open_length {
             return Err("the length of an array is not known here".to_owned());
         }
-        if self.prints && self.recurses {
+        if self.prints && self.calls_for_real {
             return Err("it calls a recursive function, and may print".to_owned());
         }
         let homes = self.homes();

@@ -1,14 +1,17 @@
 //! Finding what a method call or an operator runs.
 
-use syn::{GenericArgument, PathArguments, Type};
+use quote::ToTokens;
+use syn::{GenericArgument, Ident, Item, PathArguments, TraitItem, Type};
 
 use super::call::Passing;
 use super::path::{Function, base_name};
+use super::scope::Scope;
 use super::types::{Class, Shape};
 use super::value::{Place, TUPLE, Value};
 use super::{Evaluator, Outcome, decline};
 use crate::among;
-use crate::ir::Scalar;
+use crate::ir::{Literal, Scalar};
+use crate::source::has_attribute;
 
 impl<'a> Evaluator<'a> {
     pub(super) fn method_call(&mut self, call: &'a syn::ExprMethodCall) -> Outcome<Value<'a>> {
@@ -57,8 +60,8 @@ impl<'a> Evaluator<'a> {
 
     fn takes_exclusively(&mut self, receiver: &Value<'a>, name: &str) -> bool {
         let owner = self.owner(receiver);
-        self.find_method(&owner, name)
-            .is_some_and(|method| method.passing() == Passing::Exclusive)
+        let method = self.find_method(&owner, name).or_else(|| self.implementation(&owner, name).map(|(_, method)| method));
+        method.is_some_and(|method| method.passing() == Passing::Exclusive)
     }
 
     /// The prefix of the library's methods for a value, or the name of its own type.
@@ -99,16 +102,14 @@ impl<'a> Evaluator<'a> {
         name: &str,
         mut args: Vec<Value<'a>>,
     ) -> Outcome<Value<'a>> {
-        if self.is_in_users_code() && self.traits_declare(name) {
-            return Err(decline(&format!("`{name}` may be a trait's method")));
-        }
         let target = self.peel(receiver.clone())?;
         let value = self.read(&target)?;
         let owner = self.owner(&value);
         if owner == "sequence" && self.is_in_users_code() {
             self.slice_methods.insert(name.to_owned());
         }
-        if let Some(method) = self.find_method(&owner, name) {
+        let method = if self.is_in_users_code() && self.traits_declare(name) { Some(self.trait_method(&owner, name)?) } else { self.find_method(&owner, name) };
+        if let Some(method) = method {
             let receiver = match method.passing() {
                 Passing::Value => self.take(&target)?,
                 passing => self.borrow(target, passing == Passing::Exclusive)?,
@@ -137,6 +138,30 @@ impl<'a> Evaluator<'a> {
                 "it calls the method `{name}`, which is not known here"
             ))),
         }
+    }
+
+    /// The method of the one trait of this module that has this name, as `owner` implements it.
+    fn trait_method(&mut self, owner: &str, name: &str) -> Outcome<Function<'a>> {
+        let (path, method) = self.implementation(owner, name).ok_or_else(|| decline(&format!("`{name}` may be a trait's method")))?;
+        // An inherent method would come first, and may be in any file.
+        let (boolean, code) = (self.types.scalar(Scalar::Bool), format!("__f::is_same({owner}::{name}, <{owner} as {path}>::{name})"));
+        let is_the_traits = self.literal(boolean, Literal::Code(code.into()));
+        self.require(is_the_traits).map(|()| method)
+    }
+
+    fn implementation(&self, owner: &str, name: &str) -> Option<(&'a Ident, Function<'a>)> {
+        let blocks: Vec<_> = self.module.impls(owner).collect::<Option<_>>()?;
+        let mut found = blocks.into_iter().filter_map(|block| {
+            let Item::Trait(declared) = self.module.item(&block.trait_.as_ref()?.0.get_ident()?.to_string())? else { return None };
+            let required = declared.items.iter().find_map(|item| if let TraitItem::Fn(method) = item && method.sig.ident == name { Some(method) } else { None })?;
+            let is_plain = !has_attribute(&declared.attrs, "differentiate", "") || has_attribute(&required.attrs, "differentiate", "skip");
+            let provided = required.default.as_ref().map(|body| Function { signature: &required.sig, body, scope: Scope::of(self.module), block: Some(block), is_plain });
+            let is_generic = !block.generics.params.is_empty() || !required.sig.generics.params.is_empty() || required.sig.inputs.to_token_stream().to_string().contains("impl ");
+            let method = block.items.iter().find_map(|item| self.method_in(block, item, name)).or(provided);
+            let is_own = matches!(&*block.self_ty, Type::Path(path) if path.path.is_ident(owner));
+            Some(method.filter(|_| is_own && !is_generic).map(|method| (&declared.ident, method)))
+        });
+        found.next()?.filter(|_| found.next().is_none())
     }
 
     fn traits_declare(&mut self, name: &str) -> bool {

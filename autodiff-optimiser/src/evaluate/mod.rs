@@ -37,7 +37,7 @@ use value::Value;
 
 const MAX_PASSES: usize = 64;
 /// Past this depth the compiler's own stack is at risk.
-const MAX_DEPTH: usize = 300;
+const MAX_DEPTH: usize = 400;
 /// Past this the function would take too long to compile.
 const MAX_VARS: usize = 60_000;
 
@@ -123,15 +123,16 @@ struct Evaluator<'a> {
     has_open_length: bool,
     /// Whether some branch prints, and so is left to the general path.
     prints: bool,
-    recurses: bool,
+    calls_for_real: bool,
 
     /// The block being built.
     stmts: Block,
     scope: Scope<'a>,
     site: Site,
     depth: usize,
-    /// Each with the number of loops around it.
-    calls: Vec<(Function<'a>, usize)>,
+    calls: Vec<Function<'a>>,
+    /// How many recursive calls have been inlined.
+    recursions: usize,
     /// The counters of the enclosing loops.
     loops: Vec<Var>,
     joins: Vec<Join>,
@@ -170,7 +171,7 @@ impl<'a> Evaluator<'a> {
             slice_methods: BTreeSet::new(),
             has_open_length: false,
             prints: false,
-            recurses: false,
+            calls_for_real: false, recursions: 0,
             stmts: Vec::new(),
             scope: Scope::of(module),
             site: 0,

@@ -2,7 +2,7 @@
 
 use syn::{BinOp, Lit};
 
-use super::types::{Class, Shape, TypeId};
+use super::types::{Class, Length, Shape, TypeId};
 use super::value::Value;
 use super::{Evaluator, Outcome, decline};
 use crate::among;
@@ -60,6 +60,11 @@ impl<'a> Evaluator<'a> {
                     (int.base10_parse(), int.suffix().ends_with("128")) =>
             {
                 (typed(Class::Integer), Literal::Whole(number))
+            }
+            Lit::ByteStr(bytes) => {
+                let byte = self.types.scalar(Scalar::Int("u8"));
+                let bytes: Vec<_> = bytes.value().into_iter().map(|own| Value::Scalar(self.literal(byte, Literal::Whole(own.into())))).collect();
+                return Ok(self.listed(bytes, Length::Dynamic)?.shared());
             }
             Lit::Str(_) => return Ok(Value::Opaque.shared()),
             _ => return Err(decline("it has a literal of a kind that is not known here")),

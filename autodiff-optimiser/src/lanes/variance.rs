@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::ir::{
-    Definitions, Loop, Memory, Op, Slope, Slot, Stmt, Tables, Var, declared_in, defined_in,
+    Definitions, Expr, Loop, Memory, Op, Slope, Slot, Stmt, Tables, Var, declared_in, defined_in,
 };
 
 pub struct Variance {
@@ -107,10 +107,7 @@ impl Variance {
         for stmt in block {
             let is_varying = stmt.operands().into_iter().any(|operand| self.var(operand));
             match stmt {
-                Stmt::Let(_, expr) if matches!(expr.op, Op::Length(array) if self.private.contains(&array) || self.changed_elsewhere.contains(&array)) =>
-                {
-                    self.diverges = true;
-                }
+                Stmt::Let(_, Expr { op: Op::Length(array), args }) if args.is_empty() => self.diverges |= self.changed_elsewhere.contains(array),
                 Stmt::Let(_, expr)
                     if matches!(expr.op, Op::Foreign(_)) && is_varying && depth > 0 =>
                 {

@@ -5,8 +5,7 @@ use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::punctuated::Punctuated;
 use syn::visit_mut::{self, VisitMut};
-use syn::{
-    Attribute, Block, Expr, Item, Lifetime, Macro, Pat, Stmt, Token, parse::Parser, parse_quote,
+use syn::{Arm, Attribute, Block, Expr, Item, Lifetime, Macro, Pat, Stmt, Token, parse::Parser, parse_quote,
 };
 
 /// `None` if an attribute may change what the item declares.
@@ -195,6 +194,14 @@ impl Desugar {
                     [*expr, as_expr(choice.then_branch), otherwise],
                 )
             }
+            Expr::Match(mut choice) if choice.arms.iter().any(|arm| alternatives(arm).is_some()) => {
+                let own_arms = |arm: Arm| match alternatives(&arm) {
+                    Some(cases) => cases.iter().map(|case| Arm { pat: case.clone(), ..arm.clone() }).collect(),
+                    None => vec![arm],
+                };
+                choice.arms = choice.arms.into_iter().flat_map(own_arms).collect();
+                Expr::Match(choice)
+            }
             Expr::Range(range) => {
                 let is_closed = matches!(range.limits, syn::RangeLimits::Closed(_));
                 let start = range.start.map_or_else(|| parse_quote!(0), |start| *start);
@@ -220,6 +227,14 @@ impl Desugar {
             written
         };
         *body = as_block(self.around(Jump::Return, None, |this| this.desugared(written)));
+    }
+}
+
+/// The cases of an or-pattern that may bind names. Each gets an arm of its own.
+fn alternatives(arm: &Arm) -> Option<&Punctuated<Pat, Token![|]>> {
+    match &arm.pat {
+        Pat::Or(choices) if choices.cases.iter().any(|case| matches!(case, Pat::Struct(_) | Pat::TupleStruct(_))) => Some(&choices.cases),
+        _ => None,
     }
 }
 
@@ -288,6 +303,11 @@ impl VisitMut for Desugar {
     fn visit_impl_item_fn_mut(&mut self, method: &mut syn::ImplItemFn) {
         self.visit_signature_mut(&mut method.sig);
         self.function_body(&mut method.block);
+    }
+
+    fn visit_trait_item_fn_mut(&mut self, method: &mut syn::TraitItemFn) {
+        self.visit_signature_mut(&mut method.sig);
+        method.default.iter_mut().for_each(|body| self.function_body(body));
     }
 
     fn visit_pat_mut(&mut self, pattern: &mut Pat) {

@@ -22,3 +22,9 @@ pub use threads::in_parallel;
 pub fn give_up<T>() -> Option<T> {
     None
 }
+
+/// Whether two paths name one function.
+#[inline(always)]
+pub fn is_same<A, B>(_: A, _: B) -> bool {
+    core::any::type_name::<A>() == core::any::type_name::<B>()
+}
