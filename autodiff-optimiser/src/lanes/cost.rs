@@ -18,14 +18,6 @@ impl Lanes<'_> {
         variance: &Variance,
         lanes: usize,
     ) -> bool {
-        if std::env::var("DBG").is_ok() {
-            eprintln!(
-                "DBG loop {:?} lanes {lanes} wide {} plain {}",
-                repeat.counter,
-                self.wide_cost(&prepared.body, variance, lanes) / lanes as f64,
-                self.cost(&repeat.body)
-            );
-        } // DBG
         self.wide_cost(&prepared.body, variance, lanes) / (lanes as f64)
             < 0.8 * self.cost(&repeat.body)
     }
