@@ -18,11 +18,13 @@ use proc_macro2::{Span, TokenStream};
 use quote::quote;
 use syn::{Error, Item};
 
+use crate::library_path::library;
 use crate::signature::Options;
 
 pub fn differentiate(arguments: TokenStream, item: TokenStream) -> TokenStream {
     let mut errors = Errors::default();
-    let attribute = quote!(#[::differentiate::differentiate(#arguments)]);
+    let library = library();
+    let attribute = quote!(#[#library::differentiate(#arguments)]);
     let options = errors.check(Options::parse(arguments)).unwrap_or_default();
     let expanded = match syn::parse2(item.clone()).map(crate::grouping::make_visible) {
         Ok(_) if options.skip => item,
@@ -53,7 +55,8 @@ fn misplaced(item: &Item) -> &'static str {
 
 /// The runtime, as generated code names it.
 pub fn runtime() -> TokenStream {
-    quote!(::differentiate::__private)
+    let library = library();
+    quote!(#library::__private)
 }
 
 /// Collects errors, so that expansion goes on and all of them are reported together.

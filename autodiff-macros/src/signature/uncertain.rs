@@ -9,6 +9,7 @@ use syn::visit_mut::{self, VisitMut};
 use syn::{Ident, Type, parse_quote};
 
 use super::types;
+use crate::library_path::library;
 
 #[derive(Clone)]
 pub struct Uncertain {
@@ -58,7 +59,8 @@ impl Uncertain {
 
     pub fn declare(&self) -> TokenStream {
         let Self { probe, answer, .. } = self;
-        let entry = quote!(::differentiate::__private::entry);
+        let library = library();
+        let entry = quote!(#library::__private::entry);
         let assertion = self
             .is_required
             .then(|| quote!(const _: () = #entry::require_differentiable::<#probe>();));
@@ -71,7 +73,8 @@ impl Uncertain {
     /// The qualified path of the `Carrier`.
     pub fn carrier(&self) -> TokenStream {
         let Self { ty, answer, .. } = self;
-        quote!(<#answer as ::differentiate::__private::entry::Carrier<#ty>>)
+        let library = library();
+        quote!(<#answer as #library::__private::entry::Carrier<#ty>>)
     }
 
     pub fn carried_type(&self) -> Type {
