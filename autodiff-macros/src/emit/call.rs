@@ -143,7 +143,7 @@ impl Emitter<'_> {
         let (span, args) = (call.span, plain_arguments(call)?);
         Some(match &call.callee {
             Callee::Function(path) => (
-                quote!(let __callee = #path;),
+                quote_spanned!(span=> let __callee = #path;),
                 quote_spanned!(span=> __callee(#(#args),*)),
             ),
             Callee::Associated(path) => (quote!(), quote_spanned!(span=> #path(#(#args),*))),
@@ -187,8 +187,10 @@ impl Emitter<'_> {
         let repeated = in_loop.then(|| quote!(.repeated()));
         let identity = (matches!(call.callee, Callee::Function(_))
             && plain_arguments(call).is_some())
-        .then(|| quote!(.callee(::core::any::type_name_of_val(&__callee))));
-        args.push(quote_spanned!(span=> __rt::Call::<#kind, _>::new(#captures, #kept).within(__depth) #repeated #identity));
+        .then(|| quote_spanned!(span=> .callee(::core::any::type_name_of_val(&__callee))));
+        // The sibling's own variable, which a span from inside a `macro_rules!` would not see.
+        let depth = quote!(__depth);
+        args.push(quote_spanned!(span=> __rt::Call::<#kind, _>::new(#captures, #kept).within(#depth) #repeated #identity));
         args.extend(tangents.cloned());
         let closures = call
             .args
@@ -200,14 +202,16 @@ impl Emitter<'_> {
             Mode::Forward => closures + 1,
             Mode::Second => 3 * closures,
         };
-        self.invoke(
-            &call.callee,
-            self.mode.word(),
-            &vec![quote!(_); extras],
-            &args,
-            call.args.len(),
-            span,
-        )
+        self.with_fallbacks(call, args, |args| {
+            self.invoke(
+                &call.callee,
+                self.mode.word(),
+                &vec![quote!(_); extras],
+                args,
+                call.args.len(),
+                span,
+            )
+        })
     }
 
     pub(super) fn accessor_call(
@@ -420,9 +424,9 @@ impl Emitter<'_> {
             lenders
         };
         let pattern = if self.saves.certain.contains(&Slot::Pullback(call.result)) {
-            quote!(__pullback)
+            quote_spanned!(span=> __pullback)
         } else {
-            quote!(__rt::Some(__pullback))
+            quote_spanned!(span=> __rt::Some(__pullback))
         };
         quote_spanned! {span=>
             if let #pattern = &#slot {

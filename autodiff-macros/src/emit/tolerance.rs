@@ -25,6 +25,9 @@ pub fn or_has_no_twin(call: &Call, is_inert: TokenStream) -> TokenStream {
         return is_inert;
     };
     let (path, _) = super::call::split_turbofish(path);
+    if super::fallback::libm_name(call).is_some() {
+        return is_inert;
+    }
     quote! {
         #is_inert || {
             use __rt::{Plain0 as __twin, entry::NotPlain as _};

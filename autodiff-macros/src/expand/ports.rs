@@ -57,6 +57,7 @@ fn primal_of_gradient(ty: &Type) -> Option<Type> {
     let rt = runtime();
     types::is_named(ty, &["Gradient"]).then(|| match &*qself.ty {
         Type::Slice(syn::TypeSlice { elem, .. }) => parse_quote!(#rt::alloc::vec::Vec<#elem>),
+        primal if crate::foreign::is_unsized(primal) => parse_quote!(&'static #primal),
         primal => primal.clone(),
     })
 }

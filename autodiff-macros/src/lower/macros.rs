@@ -152,6 +152,9 @@ impl Lower<'_> {
             .path
             .get_ident()
             .is_some_and(|name| self.scope.get(&binding_name(name)).is_some());
+        if !is_local && let Some(value) = self.array_macro(expr, call)? {
+            return Ok(value);
+        }
         let Some(mut arguments) = arguments(call).filter(|_| !is_local) else {
             let way_out = "write its code in place, make it a #[differentiate] function, or give it `detach(..)` of the value";
             return Err(refuse(call, "into this macro", way_out));

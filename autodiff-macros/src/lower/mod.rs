@@ -4,6 +4,7 @@
 //! taken apart, and yields a [`Value`]: plain code, and where that code's derivative is kept.
 
 mod argument;
+mod arrays;
 mod assign;
 mod bind;
 mod call;
