@@ -161,6 +161,7 @@ programs! {
     local_closures: smooth,
     misleading_names: smooth,
     moving_slice: smooth,
+    own_methods_named_like_std: smooth,
     published_generics: smooth,
     rearranged: smooth,
     right_hand_side: smooth,

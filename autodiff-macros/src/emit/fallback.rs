@@ -4,9 +4,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
+use quote::{format_ident, quote, quote_spanned};
 
-use crate::ir::{Call, Callee, Function, Locator, Place, Step, Stmt};
+use super::{Emitter, Side};
+use crate::foreign;
+use crate::ir::{ArgValue, Call, Callee, Function, Locator, Place, ShadowType, Step, Stmt, among};
 use crate::mode::Mode;
 
 pub fn declare(function: &Function, mode: Mode) -> TokenStream {
@@ -15,7 +17,7 @@ pub fn declare(function: &Function, mode: Mode) -> TokenStream {
         places.extend(stmt.places());
         match stmt {
             Stmt::Call(call) => {
-                if let Some(missing) = Missing::of(call) {
+                if let Some(missing) = Missing::of(call).filter(|missing| !missing.is_local) {
                     missing.add_to(&mut callees);
                 }
             }
@@ -33,6 +35,7 @@ pub fn declare(function: &Function, mode: Mode) -> TokenStream {
                     generics: 0,
                     may_be_inert: true,
                     only_reads: false,
+                    is_local: false,
                 };
                 missing.add_to(&mut callees);
             }
@@ -47,6 +50,69 @@ pub fn declare(function: &Function, mode: Mode) -> TokenStream {
         .into_iter()
         .chain(callees.flatten())
         .collect()
+}
+
+impl Emitter<'_> {
+    /// The call that `invoke` makes of `args`, with whatever that one call may have to fall back on.
+    pub(super) fn with_fallbacks(
+        &self,
+        call: &Call,
+        mut args: Vec<TokenStream>,
+        invoke: impl FnOnce(&[TokenStream]) -> TokenStream,
+    ) -> TokenStream {
+        let (span, arity) = (call.span, call.args.len());
+        match &call.callee {
+            // The runtime's siblings of these are told the receiver's shadows, which no bound could name.
+            Callee::Method { name, .. }
+                if among(&name.to_string(), "map mapv mapv_into mapv_inplace")
+                    && has_closure(call) =>
+            {
+                let (receiver, context) = (&args[0], &args[arity]);
+                let shadows = [Side::Tangent, Side::Adjoint]
+                    .map(|side| self.shadow_type(side, &ShadowType::OfValue(receiver.clone())));
+                args[arity] = quote_spanned!(span=> __rt::context(#context, __shadows));
+                let invocation = invoke(&args);
+                quote_spanned!(span=> match { use __rt::ProbeTarget as _; (#(#shadows),*) } { __shadows => #invocation })
+            }
+            // As for any function, the inner import hides the outer one if it brings a twin.
+            Callee::Function(path) if let Some(name) = libm_name(call) => {
+                let sibling = format_ident!("__{}", self.mode.word(), span = span);
+                quote_spanned!(span=> {
+                    use __rt::integrations::libm::{AnyTwin as _, #name as __libm, #name as __twin};
+                    {
+                        use #path as __twin;
+                        __twin::__confirm(&__callee, &__libm);
+                        __twin::#sibling(#(#args),*)
+                    }
+                })
+            }
+            _ => match Missing::of(call).filter(|missing| missing.is_local) {
+                Some(missing) => {
+                    let (fallback, invocation) = (missing.declare(0, self.mode), invoke(&args));
+                    quote!({ #fallback #invocation })
+                }
+                None => invoke(&args),
+            },
+        }
+    }
+}
+
+fn has_closure(call: &Call) -> bool {
+    call.args
+        .iter()
+        .any(|arg| matches!(arg.value, ArgValue::Callable { .. }))
+}
+
+/// The function of `libm` that is called, unless the name turns out to be the user's.
+pub fn libm_name(call: &Call) -> Option<&syn::Ident> {
+    let Callee::Function(path) = &call.callee else {
+        return None;
+    };
+    let last = path
+        .segments
+        .last()
+        .filter(|last| last.arguments.is_none() && !has_closure(call))?;
+    foreign::is_libm_function(&last.ident.to_string(), call.args.len()).then_some(&last.ident)
 }
 
 /// `field_x` for what has no derivative, and `as_X` for a struct, whose pattern looks like a variant's.
@@ -95,6 +161,8 @@ struct Missing {
     may_be_inert: bool,
     /// Whether every call only reads its receiver.
     only_reads: bool,
+    /// Whether it is declared around its one call, where it cannot clash with another's sibling.
+    is_local: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -124,9 +192,14 @@ impl Missing {
                 } else {
                     0
                 };
+                let owner = path.path.segments.iter().rev().nth(1);
+                let owner = owner
+                    .map(|owner| owner.ident.to_string())
+                    .unwrap_or_default();
                 (
                     &last.ident,
-                    if call.certain {
+                    // The sibling of another crate's type is in a trait, which would tie with a fallback on any type.
+                    if call.certain || foreign::is_constructor(&owner, &last.ident.to_string()) {
                         Form::Associated
                     } else {
                         Form::AssociatedOnAnyType
@@ -143,6 +216,7 @@ impl Missing {
             generics,
             may_be_inert: !call.certain,
             only_reads: matches!(call.callee, Callee::Method { route, .. } if route.only_reads()),
+            is_local: form == Form::AssociatedOnAnyType && foreign::HAS_ARRAYS,
         })
     }
 

@@ -7,6 +7,7 @@ use syn::{Expr, ExprCall, ExprMethodCall, ExprPath, Result, spanned::Spanned};
 use super::argument::{Argument, plain_arguments};
 use super::effects::{bare, root, variable_name};
 use super::infer::{can_smuggle, exposes_bits, float_method_arity, only_reads};
+use super::library::takes_optional;
 use super::names::is_capitalised;
 use super::scope::Binding;
 use super::{Lower, Shadow, Value, refuse};
@@ -43,6 +44,17 @@ fn is_entry_point(path: &ExprPath) -> bool {
 /// Whether a call's result is a `&mut`, which its name or its use must tell.
 fn returns_borrow(name: &syn::Ident, expected: &Ty) -> bool {
     name.to_string().ends_with("_mut") || matches!(expected, Ty::Exclusive(_))
+}
+
+/// The `f` of `x.map(f)` as `|item| f(item)`, which also suits functions without siblings of their own.
+fn path_as_closure(call: &ExprMethodCall) -> Option<Expr> {
+    let maps = super::infer::among(&call.method.to_string(), "map mapv mapv_into mapv_inplace");
+    match &call.args.iter().map(bare).collect::<Vec<_>>()[..] {
+        [Expr::Path(path)] if maps => {
+            Some(syn::parse_quote_spanned!(path.span()=> |__item| #path(__item)))
+        }
+        _ => None,
+    }
 }
 
 pub fn callee_at(path: &ExprPath) -> Callee {
@@ -101,6 +113,9 @@ impl Lower<'_> {
     }
 
     pub(super) fn method_call(&mut self, call: &ExprMethodCall, expected: &Ty) -> Result<Value> {
+        if let Some(fused) = super::arrays::without_mutable_view(call) {
+            return self.method_call(&fused, expected);
+        }
         let (name, text, turbofish) = (&call.method, call.method.to_string(), &call.turbofish);
         let is_static = matches!(bare(&call.receiver), Expr::Path(path)
             if path.path.segments.last().is_some_and(|last| is_capitalised(&last.ident)));
@@ -125,12 +140,20 @@ impl Lower<'_> {
         if let Some(value) = consumed? {
             return Ok(value);
         }
-        let args: Vec<&Expr> = call.args.iter().collect();
-        let receiver = self.place(&call.receiver, float_method_arity(&text).is_some())?;
+        let closure = path_as_closure(call).filter(|_| self.is_callable(&call.args[0]));
+        let args: Vec<&Expr> = closure
+            .as_ref()
+            .map_or(call.args.iter().collect(), |f| vec![f]);
+        let receiver = match bare(&call.receiver) {
+            Expr::MethodCall(inner) if inner.method == "map" && takes_optional(&text) => {
+                self.expecting(&call.receiver, &Ty::Unknown.optional())?
+            }
+            _ => self.place(&call.receiver, float_method_arity(&text).is_some())?,
+        };
         if receiver.ty.is_float() && float_method_arity(&text) == Some(args.len()) {
             return self.float_method(None, name, receiver, &args);
         }
-        if let Some(value) = self.library_method(call, &receiver)? {
+        if let Some(value) = self.library_method(call, &receiver, expected)? {
             return Ok(value);
         }
         let route = self.route(&call.receiver, &receiver, call);
@@ -180,7 +203,10 @@ impl Lower<'_> {
         };
         if !receiver.is_active()
             || !receiver.ty.is_unknown()
-            || call.args.iter().any(|arg| self.is_active(arg))
+            || call
+                .args
+                .iter()
+                .any(|arg| self.is_active(arg) || self.is_callable(arg))
         {
             return Route::Direct;
         }
@@ -189,7 +215,8 @@ impl Lower<'_> {
         match variable.value.ty {
             Ty::Shared(_) => Route::Shared,
             _ if self.viewed.contains(&variable.var) && !variable.starts_constant
-                || only_reads(&call.method.to_string()) =>
+                || only_reads(&call.method.to_string())
+                || crate::foreign::only_reads(&call.method.to_string()) =>
             {
                 Route::Direct
             }

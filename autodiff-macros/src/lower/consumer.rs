@@ -4,10 +4,12 @@ use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::{Expr, ExprMethodCall, GenericArgument, Result, Type, spanned::Spanned};
 
+use super::effects::bare;
 use super::infer::among;
 use super::scope::Binding;
-use super::stream::Stream;
+use super::stream::{Stream, is_named_as_iterator};
 use super::{Lower, Shadow, Value, refuse};
+use crate::foreign::HAS_ARRAYS;
 use crate::ir::{Arm, Block, Branch, FlowKind, Form, Int, Place, ShadowType, Step, Stmt, Ty};
 
 /// No other type of std has these, so whatever they follow is an iterator.
@@ -117,9 +119,7 @@ impl Lower<'_> {
         if self.is_stream(&whole) {
             return self.iterator_value(&whole).map(Some);
         }
-        let follows_iterator = self.is_stream(&call.receiver)
-            || among(&name, CONSUMERS) && self.may_be_stream(&call.receiver);
-        if !follows_iterator && name != "collect" {
+        if !self.follows_iterator(call) {
             return Ok(None);
         }
         if among(
@@ -177,6 +177,26 @@ impl Lower<'_> {
             }
         };
         Ok(Some(value))
+    }
+
+    fn follows_iterator(&self, call: &ExprMethodCall) -> bool {
+        let (name, receiver) = (call.method.to_string(), bare(&call.receiver));
+        if name == "collect" || self.is_stream(receiver) {
+            return true;
+        }
+        let Expr::MethodCall(inner) = receiver else {
+            return false;
+        };
+        // `x.map(f).sum()` suits arrays too, so rustc is left to choose. It would finish each
+        // `map` of an iterator before the next, which only a side effect could tell.
+        if name == "sum" && call.turbofish.is_none() && !self.suggests_iterator(receiver) {
+            let is_map =
+                |expr: &Expr| matches!(expr, Expr::MethodCall(call) if call.method == "map");
+            let earlier = bare(&inner.receiver);
+            return is_map(receiver) && is_map(earlier) && !self.only_observes(earlier);
+        }
+        let is_named = is_named_as_iterator(&inner.method.to_string());
+        among(&name, CONSUMERS) && (is_named || self.may_be_stream(receiver))
     }
 
     /// An iterator that leaves the function or meets another: its items are computed now.
@@ -357,10 +377,13 @@ impl Lower<'_> {
                 "collect into a `Vec`, and keep positions in the map",
             ));
         }
-        let (code, ty) = (
-            quote_spanned!(span=> __rt::collected::<#given, _>(#code)),
-            items.ty.clone().refined(&written),
-        );
+        // An array of another crate has none of a slice's methods.
+        let ty = if HAS_ARRAYS && !written.is_sequence() {
+            written
+        } else {
+            items.ty.clone().refined(&written)
+        };
+        let code = quote_spanned!(span=> __rt::collected::<#given, _>(#code));
         Ok(self.derived(code, ty, items, FlowKind::Move))
     }
 

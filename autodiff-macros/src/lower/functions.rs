@@ -76,6 +76,9 @@ impl Lower<'_> {
                 self.iterator_value(&Expr::Call(call.clone()))?
             }
             ("detach", [arg]) if !super::call::is_associated(path) => self.detach(path, arg)?,
+            ("arr1" | "arr2", [_]) if cfg!(feature = "ndarray") && in_module("ndarray") => {
+                self.array_function(path, call)?
+            }
             ("from_fn", [closure]) if in_module("array") => {
                 self.check_is_std(&call.func, "from_fn");
                 let turbofish = path

@@ -6,6 +6,7 @@ use syn::{Expr, ExprMethodCall, Ident, Result, spanned::Spanned};
 
 use super::effects::bare;
 use super::infer::among;
+use super::names::is_capitalised;
 use super::scope::Binding;
 use super::std_methods::{common_sequence_method, optional_method, sequence_method};
 use super::{Lower, Value};
@@ -24,12 +25,22 @@ const COPIES: &str =
 pub const OBSERVERS: &str = "partial_cmp total_cmp partition_point binary_search_by to_string classify to_usize to_i32 to_i64 \
     is_some is_none is_ok is_err is_some_and is_nan is_finite is_infinite is_sign_positive is_sign_negative";
 
+/// Their result is an `Option` or a `Result` on any type that is likely to have them.
+const GIVE_OPTIONAL: &str =
+    "get first last front back pop take ok as_ref as_deref as_mut copied cloned and_then";
+
+/// Whether only `Option` and `Result` are likely to have a method of this name.
+pub fn takes_optional(name: &str) -> bool {
+    name.starts_with("unwrap") || among(name, "expect ok ok_or ok_or_else map_err and_then or_else")
+}
+
 impl Lower<'_> {
     /// Lowers `call` if it is one of the methods that the compiler knows.
     pub(super) fn library_method(
         &mut self,
         call: &ExprMethodCall,
         receiver: &Value,
+        expected: &Ty,
     ) -> Result<Option<Value>> {
         let (name, text, span, arity) = (
             &call.method,
@@ -47,6 +58,9 @@ impl Lower<'_> {
             return Ok(self
                 .only_observes(&relowered)
                 .then(|| self.observed(&relowered)));
+        }
+        if ty.is_unknown() && self.may_be_own(call, expected) {
+            return Ok(None);
         }
         if among(&text, COPIES) && arity == 0 {
             return Ok(Some(self.copied_by(call, receiver)));
@@ -139,6 +153,26 @@ impl Lower<'_> {
         }
         operands.push(("v", subject.into()));
         self.template(template, operands).map(Some)
+    }
+
+    /// Whether a method on a receiver of unknown type is left for rustc to find, since other types
+    /// than std's may have it. The runtime has siblings for those of std.
+    fn may_be_own(&self, call: &ExprMethodCall, expected: &Ty) -> bool {
+        let name = call.method.to_string();
+        let last = call.args.last().map(bare);
+        let is_constructor = matches!(last, Some(Expr::Path(path)) if path.path.segments.last()
+            .is_some_and(|last| is_capitalised(&last.ident) && last.ident.to_string().contains(char::is_lowercase)));
+        let takes_function = is_constructor || last.is_some_and(|last| self.is_callable(last));
+        match name.as_str() {
+            "to_vec" | "as_slice" => true,
+            // Inlined where it is surely that of an `Option`, which is faster.
+            "map" if takes_function => {
+                let follows_optional = matches!(bare(&call.receiver), Expr::MethodCall(inner)
+                    if among(&inner.method.to_string(), GIVE_OPTIONAL));
+                !is_constructor && !follows_optional && !matches!(expected, Ty::Optional(_))
+            }
+            _ => (name == "map" || among(&name, "filter then")) && !takes_function,
+        }
     }
 
     /// Records that a method stores `value` in its receiver.

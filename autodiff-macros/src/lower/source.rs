@@ -182,6 +182,9 @@ impl Lower<'_> {
             len: (text == "windows" || text.contains("exact")).then(|| size.clone()),
         };
         let size = size.code(&self.vars, span);
-        Ok(self.elements(quote_spanned!(span=> #code.#name(#size)), view, of))
+        // The windows of an `ndarray` are not yet an iterator.
+        let source =
+            quote_spanned!(span=> ::core::iter::IntoIterator::into_iter(#code.#name(#size)));
+        Ok(self.elements(source, view, of))
     }
 }

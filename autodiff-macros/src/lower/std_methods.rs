@@ -87,6 +87,10 @@ pub fn sequence_method(name: &Ident, arity: usize) -> Option<TokenStream> {
         ("split_at", 1) => {
             quote_spanned!(span=> let i = a; __view!(v.#name(i), (#borrow v[..i], #borrow v[i..])))
         }
+        // ndarray's, which gives the elements only if they lie in order.
+        ("as_slice", 0) if text == "as_slice_mut" => {
+            quote_spanned!(span=> __view!(v.#name(), Some(&mut v[..])))
+        }
         ("as_slice", 0) => quote_spanned!(span=> __view!(v.#name(), &v[..])),
         ("as_mut_slice", 0) => quote_spanned!(span=> __view!(v.#name(), &mut v[..])),
         ("copy_from_slice" | "clone_from_slice", 1) => {

@@ -84,6 +84,14 @@ const ITERATOR_ADAPTERS: &str = "enumerate rev skip step_by chain cycle filter_m
 const SHARED_ADAPTERS: &str =
     "map zip filter take copied cloned flatten inspect by_ref fuse peekable";
 
+fn is_adapter(name: &str) -> bool {
+    among(name, SHARED_ADAPTERS) || among(name, ITERATOR_ADAPTERS)
+}
+
+pub fn is_named_as_iterator(name: &str) -> bool {
+    name.ends_with("_iter") || name.starts_with("iter_")
+}
+
 impl Run {
     pub const FROM_ZERO: Run = Run {
         start: Int::ZERO,
@@ -198,7 +206,12 @@ impl Lower<'_> {
                 let name = call.method.to_string();
                 among(&name, SOURCES)
                     || among(&name, ITERATOR_ADAPTERS)
-                        && (self.may_be_stream(&call.receiver) || name != "scan" && name != "chain")
+                        && (self.may_be_stream(&call.receiver)
+                            || self.suggests_iterator(&call.receiver)
+                            || call.args.len() == 1
+                                && self.is_callable(&call.args[0])
+                                && name != "chain"
+                            || name != "scan" && name != "chain" && !self.is_active(&call.receiver))
                     || (among(&name, SHARED_ADAPTERS) || name == "clone")
                         && self.is_stream(&call.receiver)
             }
@@ -216,7 +229,23 @@ impl Lower<'_> {
     /// Whether `expr` is an iterator, given that it is used as one.
     pub(super) fn may_be_stream(&self, expr: &Expr) -> bool {
         self.is_stream(expr)
-            || matches!(bare(expr), Expr::MethodCall(call) if among(&call.method.to_string(), SHARED_ADAPTERS))
+            || matches!(bare(expr), Expr::MethodCall(call) if is_adapter(&call.method.to_string()))
+    }
+
+    /// Whether `expr` is far more likely an iterator than a value with methods of the same names,
+    /// as an array or a type of the user's is.
+    pub(super) fn suggests_iterator(&self, expr: &Expr) -> bool {
+        let Expr::MethodCall(call) = bare(expr) else {
+            return self.is_stream(expr);
+        };
+        let name = call.method.to_string();
+        let follows_iterator = || self.suggests_iterator(&call.receiver);
+        match name.as_str() {
+            _ if self.is_stream(expr) || is_named_as_iterator(&name) => true,
+            "map" | "flatten" | "clone" => follows_iterator(),
+            "filter" => call.args.iter().any(|arg| self.is_callable(arg)),
+            _ => among(&name, SHARED_ADAPTERS) || among(&name, "values keys chars bytes lines"),
+        }
     }
 
     /// Lowers anything that a `for` loop can run over.

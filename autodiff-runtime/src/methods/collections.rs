@@ -1,11 +1,15 @@
 //! The siblings of the methods of slices, `Vec`, `VecDeque` and `Option`.
+#![allow(
+    unstable_name_collisions,
+    reason = "std's `as_slice` of a slice will do the same"
+)]
 
 use super::linear::{
     PortsOf, PullbackOf, Rearrangement, ResultOf, Transposed, rearranging_siblings,
 };
 use super::rearrangements::{
-    Clear, Count, End, Fill, Get, Insert, Peek, Pop, Push, Remove, Replace, Reverse, Swap, Take,
-    Truncate,
+    All, Clear, Count, End, Fill, Get, Insert, Peek, Pop, Push, Remove, Replace, Reverse, Swap,
+    Take, Truncate,
 };
 use crate::{Call, Differentiable, Dual, Kind, Lenders, Pullback, Single, port};
 use alloc::{collections::VecDeque, vec::Vec};
@@ -20,7 +24,23 @@ rearranging_siblings! {
     fn last(&items) -> Option<&T> = End(items.len().saturating_sub(1));
     fn swap(&[mut] items, a: usize, b: usize) -> () = Swap(a, b);
     fn reverse(&[mut] items) -> () = Reverse;
+    fn as_slice(&items) -> &[T] = All;
 }
+
+rearranging_siblings! {
+    trait CopySiblings<T: Clone> for [T];
+    fn to_vec(&items) -> Vec<T> = All;
+}
+
+/// What owns a slice has this method, and a slice itself does not.
+trait AsSlice {
+    #[inline]
+    fn as_slice(&self) -> &Self {
+        self
+    }
+}
+
+impl<T> AsSlice for [T] {}
 
 rearranging_siblings! {
     trait FillSiblings<T: Clone> for [T];

@@ -1,7 +1,9 @@
 //! What the methods of collections do to shadows. A `Seq` stays zero beyond its value's length.
 
 use super::linear::Rearrangement;
-use crate::{Maybe, Mutable, NoGradient, PortList, Seq, Shadow, Slice, Unread, Value, take};
+use crate::{
+    Maybe, Mutable, NoGradient, PortList, Seq, Shadow, Slice, Storage, Unread, Value, take,
+};
 use core::mem::replace;
 
 type Position = Value<NoGradient>;
@@ -44,6 +46,10 @@ rearrangements! {
     Count on _: (Unread,) => NoGradient;
     forward { NoGradient }
     reverse(_) {}
+
+    All on (items,): (Slice<S>,) => Seq<S>;
+    forward { crate::read(items) }
+    reverse(seed) { items.add_owned(seed) }
 
     Get(index: usize) on (items, _): (Slice<S>, Position) => Maybe<S>;
     forward { Maybe::new(items.get(index).cloned().unwrap_or_else(S::zero)) }

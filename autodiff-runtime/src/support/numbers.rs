@@ -52,11 +52,12 @@ pub fn span_of(range: &impl RangeBounds<usize>, len: usize) -> Range<usize> {
 }
 
 /// An item that `sum` or `product` can take: a primitive number, or a reference to one.
+/// Other `Case`s let the runtime add other crates' types.
 #[diagnostic::on_unimplemented(
     message = "#[differentiate] can follow `sum` and `product` of numbers only, not of `{Self}`",
     note = "use `fold` with the operator"
 )]
-pub trait Term<N> {
+pub trait Term<N, Case = ()> {
     fn number(self) -> N;
 }
 
@@ -76,7 +77,7 @@ impl<N: num_traits::NumCast + Copy> Term<N> for &N {
 
 /// `term` as a number of the type of `total`.
 #[inline(always)]
-pub fn number<N>(_total: &N, term: impl Term<N>) -> N {
+pub fn number<N, Case>(_total: &N, term: impl Term<N, Case>) -> N {
     term.number()
 }
 
