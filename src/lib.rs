@@ -36,6 +36,8 @@ extern crate std;
 #[cfg(feature = "tensor")]
 extern crate self as differentiate;
 
+#[cfg(feature = "argmin")]
+pub mod argmin;
 #[cfg(feature = "tensor")]
 pub mod nn;
 pub mod optim;
@@ -58,9 +60,11 @@ pub mod prelude {
     #[cfg(feature = "tensor")]
     pub use crate::Tensor;
     pub use crate::{
-        Differentiable, Gradient, Matrix, derivative, detach, differentiate, relu, sigmoid,
-        softplus, zero_gradient,
+        Differentiable, Gradient, Matrix, derivative, detach, relu, sigmoid, softplus,
+        zero_gradient,
     };
+    // In this crate's root, the name is also that of the crate.
+    pub use autodiff_macros::differentiate;
 }
 
 #[cfg(doctest)]

@@ -23,6 +23,15 @@ mod differentiable;
 pub mod entry;
 #[doc(hidden)]
 pub mod fast;
+#[cfg(any(
+    feature = "argmin",
+    feature = "libm",
+    feature = "nalgebra",
+    feature = "ndarray",
+    feature = "num-complex"
+))]
+#[doc(hidden)]
+pub mod integrations;
 mod leaves;
 mod lend;
 #[doc(hidden)]
@@ -63,13 +72,14 @@ pub use shadow::NoGradient;
 pub use tensor::{Mask, Operand, Tensor};
 
 // `#[differentiate]` finds the runtime at `::differentiate::__private`, here as anywhere.
-#[cfg(feature = "tensor")]
+#[cfg(any(feature = "tensor", feature = "libm"))]
 extern crate self as differentiate;
-#[cfg(feature = "tensor")]
+#[cfg(any(feature = "tensor", feature = "libm"))]
 use crate as __private;
 
 #[doc(hidden)]
 pub use {
+    crate::methods::each::{ProbeTarget, context},
     crate::op::{ForwardOp, ReverseOp, SecondOp},
     call::*,
     differentiable::*,

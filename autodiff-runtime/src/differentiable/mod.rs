@@ -65,7 +65,7 @@ pub fn detach<T>(value: T) -> T {
 
 /// `add_scaled` on what cannot be changed, which is fine only if it holds no floats.
 #[track_caller]
-fn refuse_shared_floats(value: &(impl Leaves + ?Sized)) {
+pub(crate) fn refuse_shared_floats(value: &(impl Leaves + ?Sized)) {
     assert!(
         crate::leaf_count(value) == 0,
         "`add_scaled` cannot change floats that are shared or borrowed"

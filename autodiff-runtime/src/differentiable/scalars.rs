@@ -77,6 +77,10 @@ without_gradient!(
 without_gradient!(bool, char, str, String, (), Ordering, RangeFull, NoGradient);
 #[cfg(feature = "tensor")]
 without_gradient!(crate::Mask);
+#[cfg(feature = "ndarray")]
+without_gradient!(@with [I] ndarray::Dim<I>);
+#[cfg(feature = "ndarray")]
+without_gradient!(ndarray::Axis);
 without_gradient!(@with [T: ?Sized] PhantomData<T>);
 // A range keeps no derivative, so a differentiated bound is refused where the range is built.
 without_gradient!(@with [T] Range<T>);

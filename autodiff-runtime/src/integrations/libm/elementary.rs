@@ -1,0 +1,106 @@
+//! The functions that std has too. They share its rules, and so its edge values.
+
+use super::confirming;
+use crate::methods::{Partials, float_ports, float_pullback};
+use crate::rules::{self, Smooth};
+use crate::{Call, Kind, Lenders, Pair, Pullback, Real, chain, port};
+
+macro_rules! twins {
+    ($($name:ident $parameters:tt = $rule:path;)*) => { pastey::paste! {$(
+        twins!(@one f64, $name $parameters $rule);
+        twins!(@one f32, [<$name f>] $parameters $rule);
+    )*}};
+    (@one $F:ty, $name:ident ($($x:ident),+ $(; $n:ident)?) $rule:path) => { pastey::paste! {
+        pub use libm::$name;
+
+        #[allow(non_camel_case_types, reason = "a twin has its function's name")]
+        pub enum $name {}
+
+        confirming!($name);
+
+        impl $name {
+            #[inline]
+            pub fn __reverse($($x: $F,)+ $($n: i32,)? _: Call<'_>) -> ($F, float_pullback!($F; $($x)+ $(; $n)?)) {
+                let (y, ports) = ($name($($x,)+ $($n)?), ($(port(&$x),)+ $(port(&$n))?));
+                (y, Pullback::from_sweep(ports, Partials($rule($($x,)+ $($n,)? y))))
+            }
+
+            #[inline]
+            pub fn __forward<K: Kind>(
+                $($x: $F,)+ $($n: i32,)? _: Call<'_, K>, tangents: impl Lenders<float_ports!(K::Of<$F>; $($x)+ $(; $n)?)>,
+            ) -> ($F, K::Of<$F>) {
+                let (y, ports) = ($name($($x,)+ $($n)?), ($(port(&$x),)+ $(port(&$n))?));
+                let ($([<by_ $x>],)+) = $rule($($x,)+ $($n,)? y);
+                (y, tangents.lend_all(&ports, |($($x,)+ ..)| twins!(@sum $(chain(*$x, [<by_ $x>])),+)))
+            }
+
+            #[inline]
+            pub fn __second(
+                $($x: $F,)+ $($n: i32,)? call: Call<'_>, tangents: impl Lenders<float_ports!($F; $($x)+ $(; $n)?)>,
+            ) -> ($F, $F, float_pullback!(Pair<$F>; $($x)+ $(; $n)?)) {
+                let ($(mut [<d_ $x>],)+) = tangents.lend_all(&($(port(&$x),)+ $(port(&$n))?), |($($x,)+ ..)| ($(*$x,)+));
+                let tangents = ($(&mut [<d_ $x>],)+ $($crate::methods::no_tangent(&$n))?);
+                let (y, tangent) = Self::__forward($($x,)+ $($n,)? call, tangents);
+                let partials = $rule($(Pair::new($x, [<d_ $x>]),)+ $($n,)? Pair::new(y, tangent));
+                (y, tangent, Pullback::from_sweep(($(port(&$x),)+ $(port(&$n))?), Partials(partials)))
+            }
+        }
+    }};
+    (@sum $first:expr $(, $rest:expr)*) => { $first $(+ $rest)* };
+}
+
+twins! {
+    sqrt(x) = rules::sqrt;
+    cbrt(x) = rules::cbrt;
+    hypot(a, b) = rules::hypot;
+    pow(x, p) = rules::powf;
+    fma(x, a, b) = rules::mul_add;
+    fmod(a, b) = rules::rem;
+    remainder(a, b) = rules::rem;
+    ldexp(x; n) = power_of_two;
+    scalbn(x; n) = power_of_two;
+
+    exp(x) = rules::exp;
+    exp2(x) = rules::exp2;
+    exp10(x) = power_of_ten;
+    expm1(x) = rules::exp_m1;
+    log(x) = rules::ln;
+    log1p(x) = rules::ln_1p;
+    log2(x) = rules::log2;
+    log10(x) = rules::log10;
+
+    sin(x) = rules::sin;
+    cos(x) = rules::cos;
+    tan(x) = rules::tan;
+    asin(x) = rules::asin;
+    acos(x) = rules::acos;
+    atan(x) = rules::atan;
+    atan2(a, b) = rules::atan2;
+    sinh(x) = rules::sinh;
+    cosh(x) = rules::cosh;
+    tanh(x) = rules::tanh;
+    asinh(x) = rules::asinh;
+    acosh(x) = rules::acosh;
+    atanh(x) = rules::atanh;
+
+    fabs(x) = rules::abs;
+    fdim(a, b) = rules::abs_sub;
+    copysign(x, sign) = rules::copysign;
+    fmax(a, b) = rules::max;
+    fmin(a, b) = rules::min;
+    floor(x) = rules::floor;
+    ceil(x) = rules::ceil;
+    round(x) = rules::round;
+    rint(x) = rules::round;
+    trunc(x) = rules::trunc;
+}
+
+#[inline]
+fn power_of_two<X: Smooth>(_: X, n: i32, _: X) -> (X,) {
+    (X::from_value(Real::real_from_f64(libm::ldexp(1.0, n))),)
+}
+
+#[inline]
+fn power_of_ten<X: Smooth>(_: X, y: X) -> (X,) {
+    (y.times(X::from_value(Real::real_from_f64(core::f64::consts::LN_10))),)
+}

@@ -1,0 +1,19 @@
+//! Other crates' types and functions, each behind the feature of its name.
+
+#[cfg(feature = "argmin")]
+mod argmin;
+#[cfg(feature = "num-complex")]
+pub mod complex;
+#[cfg(any(feature = "nalgebra", feature = "ndarray", feature = "num-complex"))]
+pub mod dense;
+#[cfg(any(feature = "argmin", feature = "nalgebra"))]
+pub mod elimination;
+#[cfg(feature = "libm")]
+pub mod libm;
+#[cfg(feature = "nalgebra")]
+pub mod nalgebra;
+mod namesakes;
+#[cfg(feature = "ndarray")]
+pub mod ndarray;
+
+pub use namesakes::*;

@@ -1,0 +1,244 @@
+//! The gradients and shadows of arrays, views and their iterators.
+
+use super::geometry::position;
+use crate::integrations::dense::{names::*, parts::iterators};
+use crate::integrations::{BuiltBy, Ndarray};
+use crate::{
+    Collected, Differentiable, Inert, Leaves, Locate, Segment, Seq, ShadowOf, Visitor,
+    refuse_shared_floats,
+};
+use alloc::{boxed::Box, vec::Vec};
+use core::marker::PhantomData;
+use ndarray::iter::{AxisIter, IndexedIter, Lanes};
+use ndarray::{
+    Array, Array1, ArrayBase, ArrayRef, ArrayView, CowRepr, Data, Dim, Dimension, IntoDimension,
+    OwnedArcRepr, OwnedRepr, SliceInfo, ViewRepr,
+};
+
+/// Storage that nothing else is written through.
+#[diagnostic::on_unimplemented(
+    message = "a mutable view keeps no derivative",
+    note = "take a `&mut` to the array, or write to it by index"
+)]
+pub trait Tracks: Data + Sized {
+    /// `None` if the elements are borrowed.
+    fn owned<D: Dimension>(array: &mut ArrayBase<Self, D>) -> Option<&mut ArrayRef<Self::Elem, D>>;
+
+    fn holding<D: Dimension>(_elements: Array<Self::Elem, D>) -> Option<ArrayBase<Self, D>> {
+        None
+    }
+}
+
+macro_rules! owners {
+    ($($Storage:ty),*) => {$(
+        impl<A: Clone> Tracks for $Storage {
+            fn owned<D: Dimension>(array: &mut ArrayBase<Self, D>) -> Option<&mut ArrayRef<A, D>> { Some(array) }
+            fn holding<D: Dimension>(elements: Array<A, D>) -> Option<ArrayBase<Self, D>> { Some(elements.into()) }
+        }
+    )*};
+}
+owners!(OwnedRepr<A>, OwnedArcRepr<A>, CowRepr<'_, A>);
+
+impl<A> Tracks for ViewRepr<&A> {
+    fn owned<D: Dimension>(_: &mut ArrayBase<Self, D>) -> Option<&mut ArrayRef<A, D>> {
+        None
+    }
+}
+
+impl<A: Differentiable + Clone, D: Dimension> Differentiable for ArrayRef<A, D> {
+    type Gradient = Array<A::Gradient, D>;
+    type Shadow<K: Kind> = Seq<A::Shadow<K>>;
+
+    fn zero_gradient(&self) -> Self::Gradient {
+        let zeros = self.iter().map(A::zero_gradient).collect();
+        Array::from_shape_vec(self.raw_dim(), zeros).expect("there is a zero for each element")
+    }
+
+    #[track_caller]
+    fn add_scaled(&mut self, gradient: &Self::Gradient, scale: impl Real) {
+        let (shape, given) = (self.shape(), gradient.shape());
+        assert!(
+            shape == given,
+            "`add_scaled` got a gradient of shape {given:?} for an array of shape {shape:?}"
+        );
+        self.zip_mut_with(gradient, |element, gradient| {
+            element.add_scaled(gradient, scale)
+        });
+    }
+
+    fn write_lane<K: Kind>(gradient: &Self::Gradient, shadow: &mut Self::Shadow<K>, lane: usize) {
+        for (gradient, shadow) in gradient.iter().zip(shadow.grown(gradient.len())) {
+            A::write_lane::<K>(gradient, shadow, lane);
+        }
+    }
+
+    fn read_lane<K: Kind>(
+        gradient: &mut Self::Gradient,
+        shadow: &mut Self::Shadow<K>,
+        lane: usize,
+    ) {
+        for (gradient, shadow) in gradient.iter_mut().zip(shadow.stored()) {
+            A::read_lane::<K>(gradient, shadow, lane);
+        }
+    }
+}
+
+impl<A: Differentiable + Clone, S: Tracks<Elem = A>, D: Dimension> Differentiable
+    for ArrayBase<S, D, A>
+{
+    type Gradient = Array<A::Gradient, D>;
+    type Shadow<K: Kind> = Seq<A::Shadow<K>>;
+
+    fn zero_gradient(&self) -> Self::Gradient {
+        ArrayRef::zero_gradient(self)
+    }
+
+    #[track_caller]
+    fn add_scaled(&mut self, gradient: &Self::Gradient, scale: impl Real) {
+        match S::owned(self) {
+            Some(elements) => elements.add_scaled(gradient, scale),
+            None => refuse_shared_floats(self),
+        }
+    }
+
+    fn copy_by_parts(&self) -> Option<Box<Self>> {
+        S::holding(self.to_owned()).map(Box::new)
+    }
+
+    fn write_lane<K: Kind>(gradient: &Self::Gradient, shadow: &mut Self::Shadow<K>, lane: usize) {
+        ArrayRef::<A, D>::write_lane::<K>(gradient, shadow, lane);
+    }
+
+    fn read_lane<K: Kind>(
+        gradient: &mut Self::Gradient,
+        shadow: &mut Self::Shadow<K>,
+        lane: usize,
+    ) {
+        ArrayRef::<A, D>::read_lane::<K>(gradient, shadow, lane);
+    }
+}
+
+/// Calls `visit` with the range of each innermost row, within the path that leads to it.
+fn rows<V: Visitor>(
+    shape: &[usize],
+    start: usize,
+    visitor: &mut V,
+    visit: &mut impl FnMut(&mut V, core::ops::Range<usize>),
+) {
+    match shape {
+        [] | [_] => visit(visitor, start..start + shape.iter().product::<usize>()),
+        [count, inner @ ..] => (0..*count).for_each(|index| {
+            visitor.enter(Segment::Index(index));
+            rows(
+                inner,
+                start + index * inner.iter().product::<usize>(),
+                visitor,
+                visit,
+            );
+            visitor.leave();
+        }),
+    }
+}
+
+impl<A: Leaves + Clone, D: Dimension> Leaves for ArrayRef<A, D> {
+    fn visit_leaves(&self, visitor: &mut impl Visitor) {
+        let ordered = self.as_standard_layout();
+        let elements = ordered.as_slice().expect("the layout is standard");
+        rows(self.shape(), 0, visitor, &mut |visitor, row| {
+            A::visit_slice_leaves(&elements[row], visitor)
+        });
+    }
+
+    fn visit_leaves_mut(&mut self, visitor: &mut impl Visitor) {
+        let shape = self.raw_dim();
+        if let Some(elements) = self.as_slice_mut() {
+            return rows(shape.slice(), 0, visitor, &mut |visitor, row| {
+                A::visit_slice_leaves_mut(&mut elements[row], visitor)
+            });
+        }
+        let mut ordered = self.as_standard_layout().into_owned();
+        ordered.visit_leaves_mut(visitor);
+        self.assign(&ordered);
+    }
+}
+
+impl<A: Leaves + Clone, S: Tracks<Elem = A>, D: Dimension> Leaves for ArrayBase<S, D, A> {
+    fn visit_leaves(&self, visitor: &mut impl Visitor) {
+        ArrayRef::visit_leaves(self, visitor);
+    }
+
+    fn visit_leaves_mut(&mut self, visitor: &mut impl Visitor) {
+        match S::owned(self) {
+            Some(elements) => elements.visit_leaves_mut(visitor),
+            None => self.visit_leaves(visitor),
+        }
+    }
+}
+
+impl<A, D: Dimension, I: IntoDimension + Clone, K: Kind> Locate<I, K> for ArrayRef<A, D> {
+    type Locator = usize;
+
+    #[inline]
+    fn locate(&self, index: &I) -> usize {
+        position(self.shape(), index.clone().into_dimension().slice())
+    }
+}
+
+impl<A, S: Data<Elem = A>, D: Dimension, I: IntoDimension + Clone, K: Kind> Locate<I, K>
+    for ArrayBase<S, D, A>
+{
+    type Locator = usize;
+
+    #[inline]
+    fn locate(&self, index: &I) -> usize {
+        Locate::<I, K>::locate(&**self, index)
+    }
+}
+
+impl<T> Collected<T> for Array1<T> {
+    #[inline]
+    fn from_vec(items: Vec<T>) -> Self {
+        items.into()
+    }
+}
+
+impl<A, D> BuiltBy<Ndarray> for Array<A, D> {}
+
+#[diagnostic::do_not_recommend]
+impl<T, From: Dimension, To: Dimension> Inert for SliceInfo<T, From, To> {}
+#[diagnostic::do_not_recommend]
+impl<I> Inert for Dim<I> {}
+
+iterators! {
+    ['a, D: Dimension] Lanes<'a, F, D> => ArrayView<'a, F, ndarray::Ix1> where [F: Differentiable];
+    ['a, D: Dimension] AxisIter<'a, F, D> => ArrayView<'a, F, D> where [F: Differentiable];
+    ['a, D: Dimension] IndexedIter<'a, F, D> => (D::Pattern, &'a F) where [F: Differentiable, D::Pattern: Differentiable];
+}
+
+/// A float beside its index, which has the shadow `S`.
+pub struct Indexed<S>(PhantomData<S>);
+
+impl<S> Clone for Indexed<S> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<S> Copy for Indexed<S> {}
+
+layout!([S: Shadow] Indexed<S>: (S, N), [N; 1], |self| (1, [N::zero()]), |item, visit| One.with_cells(&mut item.1, visit));
+
+pub type IndexedLayout<D> = Nested<Indexed<ShadowOf<<D as Dimension>::Pattern, crate::Single>>>;
+
+dense! {
+    [D: Dimension] ArrayRef<F, D>: Run, |array| Run(array.len()), |floats| match array.as_slice() {
+        Some(elements) => floats.copy_from_slice(elements),
+        None => array.iter().enumerate().for_each(|(k, &element)| floats[k] = element),
+    };
+    [S: Data<Elem = F>, D: Dimension] ArrayBase<S, D, F>: Run, |array| Run(array.len()), |floats| (**array).write(floats);
+    [D: Dimension] Lanes<'_, F, D>: Nested<Run>,
+        |lanes| Nested::of::<F>(lanes.clone().into_iter()), |floats| write_parts(lanes.clone().into_iter(), floats);
+    [D: Dimension] AxisIter<'_, F, D>: Nested<Run>, |parts| Nested::of::<F>(parts.clone()), |floats| write_parts(parts.clone(), floats);
+    [D: Dimension<Pattern: Differentiable>] IndexedIter<'_, F, D>: IndexedLayout<D>,
+        |items| Nested(Some((items.len(), Indexed(PhantomData)))), |floats| write_parts(items.clone().map(|(_, x)| x), floats);
+}
