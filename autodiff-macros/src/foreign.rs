@@ -28,16 +28,35 @@ pub fn is_libm_function(name: &str, arity: usize) -> bool {
 pub fn is_constructor(owner: &str, name: &str) -> bool {
     const DISTINCTIVE: &str = "from_vec from_elem from_iter from_shape from_shape_vec from_diag linspace from_element \
         from_iterator from_row_slice from_column_slice from_columns from_rows from_diagonal from_diagonal_element \
-        from_polar cis";
+        from_polar cis arr1 arr2 concatenate stack";
     // Also fits the usual aliases, such as `Vec3` and `C64`.
     let is_sized = owner.starts_with(['A', 'C', 'M', 'R', 'V'])
         && owner.contains(|letter: char| letter.is_ascii_digit());
-    let is_array = is_sized
-        || among(
-            owner,
-            "Array ArrayView Complex DMatrix DVector SMatrix SVector",
-        );
-    HAS_ARRAYS && (among(name, DISTINCTIVE) || is_array && among(name, "new from repeat"))
+    let is_known = is_sized || is_array(owner) || among(owner, "Complex Cholesky LU QR");
+    HAS_ARRAYS && (among(name, DISTINCTIVE) || is_known && among(name, "new from repeat"))
+}
+
+/// Whether `ndarray` or `nalgebra` has an array type of this name.
+pub fn is_array(name: &str) -> bool {
+    const FAMILIES: &str =
+        "Array ArrayD ArcArray ArrayView DMatrix DVector RowDVector SMatrix SVector";
+    HAS_ARRAYS && among(family(name), FAMILIES)
+}
+
+/// A type's name without its size.
+fn family(name: &str) -> &str {
+    let (family, size) = name.split_at(
+        name.find(|letter: char| letter.is_ascii_digit())
+            .unwrap_or(name.len()),
+    );
+    if size
+        .chars()
+        .all(|letter| letter.is_ascii_digit() || letter == 'x')
+    {
+        family
+    } else {
+        name
+    }
 }
 
 /// Whether arrays have a method of this name that borrows nothing mutably.
@@ -66,8 +85,7 @@ pub fn show_view_lifetimes(ty: &mut Type) {
             && !matches!(given.args.first(), Some(GenericArgument::Lifetime(_)))
         {
             let name = last.ident.to_string();
-            let family = name.trim_end_matches(|end: char| end.is_ascii_digit() || end == 'x');
-            if HAS_ARRAYS && among(family, VIEWS) {
+            if HAS_ARRAYS && among(family(&name), VIEWS) {
                 let elided = Lifetime::new("'_", Span::call_site());
                 given.args.insert(0, parse_quote!(#elided));
             }

@@ -55,6 +55,7 @@ fn each_solver_recovers_a_struct() {
     ];
     for solution in solutions {
         let solution = solution.unwrap();
+        println!("{solution:?}");
         assert_within(&flatten(&solution.parameters), &TRUTH, 1e-5);
         assert!(solution.parameters.terms == 12 && solution.iterations > 0);
     }

@@ -86,7 +86,7 @@ programs! {
     fn geometry(x) {
         let (a, b) = (Vector3::new(x[0], x[1], x[2]), vector![x[3], x[4], x[5]]);
         let normal = a.cross(&b).normalize();
-        mix(normal.as_slice()) + a.dot(&b).sin() + (a - b).norm() + a.norm_squared() * b.magnitude() + a.metric_distance(&b).ln()
+        mix(normal.as_slice()) + a.dot(&b).sin() + (a - b).norm() + a.norm_squared() * b.magnitude() + a.metric_distance(&b).ln() + a.angle(&b)
             + a.xy().perp(&Vector2::new(x[6], x[7])) + mix(a.cross_matrix().as_slice()) + mix(a.lerp(&b, x[8]).as_slice())
             + mix(b.try_normalize(1e-9).unwrap().as_slice()) + mix(a.push(x[9]).as_slice()) + mix(b.to_homogeneous().xyz().as_slice())
     }
@@ -123,7 +123,7 @@ programs! {
             + mix(Matrix2::from_fn(|i, j| a[i] * x[j + 9]).as_slice()) + mix(DVector::from_fn(a.len(), |i, _| b[i] * a[i]).as_slice())
             + mix(DVector::from_iterator(x.len(), x.iter().map(|v| v * v)).as_slice()) + mix(DMatrix::from_element(2, 1, x[10]).as_slice())
             + mix(Matrix2::from([[x[0], x[1]], [x[2], x[3]]]).as_slice()) + mix(DMatrix::from_diagonal_element(3, 2, x[11]).as_slice())
-            + mix(DVector::from(x.to_vec()).as_slice())
+            + mix(DVector::from(x.to_vec()).as_slice()) + (DVector::zeros(a.len()) + a).norm()
     }
 
     fn writes(x) {
@@ -151,7 +151,7 @@ programs! {
         let lu = d.clone().lu();
         mix(m.try_inverse().unwrap().as_slice()) + m.determinant() + mix(m.lu().solve(&b).unwrap().as_slice())
             + mix(m.qr().solve(&b).unwrap().as_slice()) + mix(m.solve_lower_triangular(&b).unwrap().scale(0.01).as_slice())
-            + mix(m.solve_upper_triangular(&b).unwrap().scale(0.01).as_slice()) + d.determinant() * lu.determinant()
+            + mix(m.solve_upper_triangular(&b).unwrap().scale(0.01).as_slice()) + d.determinant() * nalgebra::LU::new(d.clone()).determinant()
             + lu.try_inverse().unwrap()[(1, 3)] + d.try_inverse().unwrap()[(4, 0)]
     }
 
@@ -160,9 +160,10 @@ programs! {
         let mut covariance = &m * m.transpose() + DMatrix::identity(3, 3);
         // Never read, so without influence.
         covariance[(0, 2)] += x[5];
+        let again = Cholesky::new(covariance.clone()).unwrap();
         let factor = covariance.cholesky().unwrap();
         mix(factor.l().as_slice()) + whitened(&factor, &b) + factor.ln_determinant() + factor.determinant().sqrt()
-            + mix(factor.inverse().as_slice()) + factor.unpack()[(2, 1)]
+            + mix(factor.inverse().as_slice()) + again.unpack()[(2, 1)]
     }
 }
 

@@ -123,6 +123,7 @@ programs! {
         let built = Array2::from_shape_fn((2, 3).f(), |(i, j)| x[i] * a[[j, i]]);
         let line = Array1::from_shape_fn(4, |i| x[i].powi(2));
         mix(&a.mapv(|v| v * x[1])) + mix(&in_memory_order) * running + mix(&a.mapv(f64::exp)) + mix(&a.mapv(sigmoid))
+            + a.fold(f64::NEG_INFINITY, |m, &v| m.max(v)) + a.slice(s![.., ..;-2]).t().fold(x[2], |s, v| (s * x[1]).sin() + v)
             + a.map(|v| v * v).sum() + mix(&labels.mapv(|k| x[k] * x[3])) + mix(&built) + mix(&line.mapv_into(|v| v.cos()))
     }
 
@@ -157,6 +158,16 @@ programs! {
         mix(&array![[x[0], 1.0, x[3]], [x[4], x[5] * x[0], x[1]]]) + mix(&arr2(&[[x[0], x[6]], [x[7], 2.0]]))
             + mix(&Array2::from_elem((2, 2), x[8])) + mix(&Array2::from_diag(&v)) + mix(&Array1::linspace(x[9], v[1], 4))
             + mix(&Array1::from_iter(x.iter().map(|v| v * v))) + mix(&ArrayView1::from(x)) + mix(&Array1::<f64>::ones(v.len()))
+    }
+
+    fn joins(x) {
+        let a = grid(x);
+        let mut next = Array2::zeros(a.raw_dim());
+        let seen = Array1::from_elem(a.len(), true);
+        next[[1, 2]] = a.first().unwrap() * a.t().last().unwrap() * a.t().get((3, 1)).unwrap();
+        let wider = ndarray::concatenate(Axis(1), &[a.slice(s![.., ..1]), next.view(), a.slice(s![..;-1, 2..])]).unwrap();
+        let paired = ndarray::stack(Axis(1), &[a.row(2), next.row(1)]).unwrap();
+        if seen[0] { mix(&wider) + mix(&paired) } else { 0.0 }
     }
 
     fn writes(x) {

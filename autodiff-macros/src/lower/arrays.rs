@@ -29,6 +29,20 @@ pub fn without_mutable_view(call: &ExprMethodCall) -> Option<ExprMethodCall> {
     })
 }
 
+/// Whether this looks like a call of a free function of `ndarray`.
+pub fn is_function(name: &str, args: &[&Expr]) -> bool {
+    let is_axis = |arg: &Expr| {
+        matches!(bare(arg), Expr::Call(call)
+        if matches!(&*call.func, Expr::Path(path) if path.path.segments.last().is_some_and(|last| last.ident == "Axis")))
+    };
+    cfg!(feature = "ndarray")
+        && match args {
+            [_] => among(name, "arr1 arr2"),
+            [axis, _] => among(name, "concatenate stack") && is_axis(axis),
+            _ => false,
+        }
+}
+
 /// The contents of `matrix![a, b; c, d]`.
 fn rows(input: ParseStream) -> Result<Vec<Vec<Expr>>> {
     let mut rows = Vec::new();
@@ -109,17 +123,33 @@ impl Lower<'_> {
         self.copy(Value::aggregate(code, Ty::Unknown, &parts))
     }
 
-    /// `arr1(..)` or `arr2(..)`, as a call of the runtime's function that has siblings.
+    /// An array of constants, whose sizes may have been read from a differentiated one.
+    pub(super) fn constant_array(
+        &mut self,
+        path: &ExprPath,
+        sizes: &[&Expr],
+        value: Option<&Expr>,
+    ) -> Result<Value> {
+        let (span, mut args) = (path.span(), Vec::new());
+        for size in sizes {
+            let size = self.discard_derivative(size)?.code;
+            args.push(quote_spanned!(span=> __rt::discrete(#size)));
+        }
+        args.extend(value.map(|value| self.verbatim(value).code));
+        Ok(self.evaluate(quote_spanned!(span=> #path(#(#args),*)), Ty::Unknown))
+    }
+
+    /// A call of one of ndarray's functions, as one of the runtime's, which has siblings.
     pub(super) fn array_function(&mut self, path: &ExprPath, call: &ExprCall) -> Result<Value> {
         let (span, args) = (call.span(), &call.args);
         let mut path = path.path.clone();
         let last = path.segments.last_mut().expect("a path has a segment");
         last.arguments = syn::PathArguments::None;
         let name = last.ident.clone();
-        let types = if name == "arr1" {
-            quote!(u8)
-        } else {
-            quote!(u8, 0)
+        let types = match name.to_string().as_str() {
+            "arr1" => quote!(u8),
+            "arr2" => quote!(u8, 0),
+            _ => quote!(u8, __rt::integrations::ndarray::Ix1),
         };
         self.emit_plain(quote_spanned!(span=>
             __rt::integrations::is_foreign(&#path::<#types>, &__rt::integrations::ndarray::#name::<#types>);));

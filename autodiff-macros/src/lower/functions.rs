@@ -5,6 +5,7 @@ use super::infer::{among, float_method_arity};
 use super::library::OBSERVERS;
 use super::scope::Binding;
 use super::{Lower, Value, refuse};
+use crate::foreign::is_array;
 use crate::ir::{FlowKind, Ty};
 use proc_macro2::Span;
 use quote::{quote, quote_spanned};
@@ -76,8 +77,16 @@ impl Lower<'_> {
                 self.iterator_value(&Expr::Call(call.clone()))?
             }
             ("detach", [arg]) if !super::call::is_associated(path) => self.detach(path, arg)?,
-            ("arr1" | "arr2", [_]) if cfg!(feature = "ndarray") && in_module("ndarray") => {
+            _ if super::arrays::is_function(&name, &args) && in_module("ndarray") => {
                 self.array_function(path, call)?
+            }
+            ("zeros" | "ones" | "eye" | "identity", _) if is_array(&owner) => {
+                self.constant_array(path, &args, None)?
+            }
+            ("from_elem" | "from_element" | "repeat", [sizes @ .., value])
+                if is_array(&owner) && !self.is_active(value) =>
+            {
+                self.constant_array(path, sizes, Some(value))?
             }
             ("from_fn", [closure]) if in_module("array") => {
                 self.check_is_std(&call.func, "from_fn");

@@ -92,6 +92,24 @@ siblings! {
     }
 }
 
+macro_rules! constructors {
+    ($($Trait:ident for $Decomposition:ty: $Output:ty as $Layout:ty, |$matrix:ident| $made:expr;)*) => {$(
+        siblings! {
+            trait $Trait[D: Size][D] for $Decomposition where [F: RealField, DefaultAllocator: Allocator<D, D> + Allocator<D>];
+
+            fn new($matrix: OMatrix<F, D, D> as By<D, D>) -> $Output as $Layout, Moves { $made }
+        }
+    )*};
+}
+constructors! {
+    NewLu for LU<F, D, D>: LU<F, D, D> as By<D, D>, |matrix| copied::<F, _>(square(&matrix).lu());
+    NewQr for QR<F, D, D>: QR<F, D, D> as By<D, D>, |matrix| copied::<F, _>(square(&matrix).qr());
+    NewCholesky for Cholesky<F, D>: Option<Cholesky<F, D>> as Optional<By<D, D>>, |matrix| {
+        let from = mirrored(matrix.nrows());
+        gathered::<F, _>(matrix.cholesky(), |_| from)
+    };
+}
+
 /// A copy of a matrix whose type may leave its shape open.
 #[track_caller]
 fn square<F: Real, D: Size>(matrix: &Matrix<F, D, D, impl Storage<F, D, D>>) -> OMatrix<F, D, D>

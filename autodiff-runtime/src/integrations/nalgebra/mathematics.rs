@@ -74,6 +74,24 @@ impl Rule for Normalized {
     }
 }
 
+/// The angle between two vectors. Its derivative is zero where they are parallel, or one is zero.
+pub struct Angle;
+
+impl Rule for Angle {
+    entries!(|self, operand, at, entry| {
+        let (own, other) = (at.operands[operand], at.operands[1 - operand]);
+        let squared = inner_product(own, own);
+        let along = inner_product(other, own) / squared;
+        let across = || other.iter().zip(own).map(|(&b, &a)| b - along * a);
+        let scale = (across().fold(constant::<X>(0.0), |sum, x| sum + x * x) * squared).sqrt();
+        if !is_zero(squared) && !is_zero(scale) {
+            across()
+                .enumerate()
+                .for_each(|(k, x)| entry(k, 0, -x / scale));
+        }
+    });
+}
+
 /// The largest or the smallest element, or magnitude. Tied elements share the derivative equally.
 pub struct Extreme {
     of_magnitudes: bool,
@@ -200,6 +218,10 @@ siblings! {
     fn dot[M: Extent, N: Extent,](self: &Self as By<R, C>, other: &Matrix<F, M, N, impl Storage<F, M, N>> as By<M, N>) -> F as One, Product
     where [ShapeConstraint: DimEq<R, M> + DimEq<C, N>] {
         (self.dot(other), Product::dot(self.len()))
+    }
+    fn angle[M: Extent, N: Extent,](self: &Self as By<R, C>, other: &Matrix<F, M, N, impl Storage<F, M, N>> as By<M, N>) -> F as One, Angle
+    where [ShapeConstraint: DimEq<R, M> + DimEq<C, N>] {
+        (self.angle(other), Angle)
     }
     fn metric_distance[M: Extent, N: Extent,](self: &Self as By<R, C>, other: &Matrix<F, M, N, impl Storage<F, M, N>> as By<M, N>) -> F as One, Norm
     where [ShapeConstraint: SameNumberOfRows<R, M> + SameNumberOfColumns<C, N>] {

@@ -15,7 +15,8 @@ mod writes;
 pub mod siblings {
     pub use super::constructors::traits::*;
     pub use super::decompositions::{
-        CholeskySiblings as _, LuSiblings as _, QrSiblings as _, SquareSiblings as _,
+        CholeskySiblings as _, LuSiblings as _, NewCholesky as _, NewLu as _, NewQr as _,
+        QrSiblings as _, SquareSiblings as _,
     };
     pub use super::mathematics::{
         Maps as _, Mathematics as _, Pairwise as _, Vector3Mathematics as _, VectorMathematics as _,

@@ -1,12 +1,12 @@
 //! Constructors that take floats. Those that take none, such as `zeros`, need no siblings.
 
-use super::geometry;
+use super::{differentiable::Padded, geometry};
 use crate::integrations::dense::{building::building_siblings, names::*};
 use crate::methods::each::names::*;
 use alloc::vec::Vec;
 use ndarray::{
-    Array, Array1, Array2, ArrayBase, ArrayView, ArrayView1, Data, Dimension, IntoDimension, Ix1,
-    ShapeBuilder, ShapeError, StrideShape,
+    Array, Array1, Array2, ArrayBase, ArrayView, ArrayView1, Axis, Data, Dimension, IntoDimension,
+    Ix1, RemoveAxis, ShapeBuilder, ShapeError, StrideShape,
 };
 
 /// Where the elements of an array of this shape lie among `len` in memory.
@@ -107,11 +107,46 @@ impl Functions {
     pub fn arr2<A: Clone, const N: usize>(rows: &[[A; N]]) -> Array2<A> {
         ndarray::arr2(rows)
     }
+
+    pub fn concatenate<A: Clone, D: RemoveAxis>(
+        axis: Axis,
+        parts: &[ArrayView<A, D>],
+    ) -> Result<Array<A, D>, ShapeError> {
+        ndarray::concatenate(axis, parts)
+    }
+
+    pub fn stack<A: Clone, D: Dimension<Larger: RemoveAxis>>(
+        axis: Axis,
+        parts: &[ArrayView<A, D>],
+    ) -> Result<Array<A, D::Larger>, ShapeError> {
+        ndarray::stack(axis, parts)
+    }
+}
+
+/// Where the elements come from, found by joining arrays of positions in the same way.
+fn joined<F, D: Dimension, E: Dimension>(
+    parts: &Padded<F, D>,
+    join: impl FnOnce(&[ArrayView<usize, D>]) -> Result<Array<usize, E>, ShapeError>,
+) -> Positions {
+    let numbered = |(k, part): (usize, &ArrayView<F, D>)| {
+        let start = k * parts.room();
+        Array::from_shape_vec(part.raw_dim(), (start..start + part.len()).collect())
+    };
+    let numbered: Vec<_> = parts.0.iter().enumerate().flat_map(numbered).collect();
+    geometry::listed(join(&numbered.iter().map(|part| part.view()).collect::<Vec<_>>()).ok())
 }
 
 siblings! {
     trait FunctionSiblings[][] for Functions;
 
+    fn concatenate[D: RemoveAxis,](axis: Axis, parts: &[ArrayView<F, D>] as Nested<Run>) -> Result<Array<F, D>, ShapeError> as Optional<Run>, Moves
+    [let parts = Padded(parts);] {
+        gathered::<F, _>(Self::concatenate(axis, parts.0), |_| joined(&parts, |parts| Self::concatenate(axis, parts)))
+    }
+    fn stack[D: Dimension<Larger: RemoveAxis>,](axis: Axis, parts: &[ArrayView<F, D>] as Nested<Run>)
+    -> Result<Array<F, D::Larger>, ShapeError> as Optional<Run>, Moves [let parts = Padded(parts);] {
+        gathered::<F, _>(Self::stack(axis, parts.0), |_| joined(&parts, |parts| Self::stack(axis, parts)))
+    }
     fn arr1(values: &[F] as Nested<One>) -> Array1<F> as Run, Moves { copied::<F, _>(Self::arr1(values)) }
     fn arr2[const N: usize,](rows: &[[F; N]] as Nested<Repeated<One, N>>) -> Array2<F> as Run, Moves { copied::<F, _>(Self::arr2(rows)) }
 }

@@ -208,6 +208,10 @@ impl<A, D> BuiltBy<Ndarray> for Array<A, D> {}
 impl<T, From: Dimension, To: Dimension> Inert for SliceInfo<T, From, To> {}
 #[diagnostic::do_not_recommend]
 impl<I> Inert for Dim<I> {}
+#[diagnostic::do_not_recommend]
+impl<D> Inert for ndarray::Shape<D> {}
+#[diagnostic::do_not_recommend]
+impl Inert for ndarray::Axis {}
 
 iterators! {
     ['a, D: Dimension] Lanes<'a, F, D> => ArrayView<'a, F, ndarray::Ix1> where [F: Differentiable];
@@ -228,9 +232,22 @@ impl<S> Copy for Indexed<S> {}
 
 layout!([S: Shadow] Indexed<S>: (S, N), [N; 1], |self| (1, [N::zero()]), |item, visit| One.with_cells(&mut item.1, visit));
 
+/// Arrays of any lengths, each given the room of the longest.
+pub struct Padded<'a, 'v, F, D>(pub &'a [ArrayView<'v, F, D>]);
+
+impl<F, D: Dimension> Padded<'_, '_, F, D> {
+    pub fn room(&self) -> usize {
+        self.0.iter().map(|part| part.len()).max().unwrap_or(0)
+    }
+}
+
 pub type IndexedLayout<D> = Nested<Indexed<ShadowOf<<D as Dimension>::Pattern, crate::Single>>>;
 
 dense! {
+    [D: Dimension] Padded<'_, '_, F, D>: Nested<Run>, |parts| Nested(Some((parts.0.len(), Run(parts.room())))),
+        |floats| for (part, room) in parts.0.iter().zip(floats.chunks_mut(parts.room().max(1))) {
+            part.write(&mut room[..part.len()]);
+        };
     [D: Dimension] ArrayRef<F, D>: Run, |array| Run(array.len()), |floats| match array.as_slice() {
         Some(elements) => floats.copy_from_slice(elements),
         None => array.iter().enumerate().for_each(|(k, &element)| floats[k] = element),

@@ -3,6 +3,7 @@
 
 mod constructors;
 mod differentiable;
+mod fold;
 mod geometry;
 mod maps;
 mod mathematics;
@@ -11,7 +12,7 @@ mod views;
 mod writes;
 
 pub use constructors::Functions;
-pub use ndarray::{arr1, arr2};
+pub use ndarray::{Ix1, arr1, arr2, concatenate, stack};
 
 /// The traits that generated code imports.
 pub mod siblings {
@@ -19,6 +20,7 @@ pub mod siblings {
         Constructors as _, FromFn as _, FromSlice as _, FromVec as _, FunctionSiblings as _,
         MatrixConstructors as _, VectorConstructors as _, ViewConstructors as _,
     };
+    pub use super::fold::Folds as _;
     pub use super::maps::{Maps as _, OwnedMaps as _};
     pub use super::mathematics::{ElementwiseMethods as _, Mathematics as _};
     pub use super::views::{

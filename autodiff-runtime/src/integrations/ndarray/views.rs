@@ -35,6 +35,11 @@ siblings! {
     fn view(self: &Self as Run) -> ArrayView<'_, F, D> as Run, Moves { copied::<F, _>(self.view()) }
     fn flatten(self: &Self as Run) -> CowArray<'_, F, Ix1> as Run, Moves { copied::<F, _>(self.flatten()) }
     fn as_slice(self: &Self as Run) -> Option<&[F]> as Optional<Nested<One>>, Moves { copied::<F, _>(self.as_slice()) }
+    fn first(self: &Self as Run) -> Option<&F> as Optional<One>, Moves { copied::<F, _>(self.first()) }
+    fn last(self: &Self as Run) -> Option<&F> as Optional<One>, Moves { gathered::<F, _>(self.last(), |_| Positions::line(self.len().wrapping_sub(1), 0)) }
+    fn get(self: &Self as Run, index: impl ndarray::NdIndex<D> + IntoDimension + Clone) -> Option<&F> as Optional<One>, Moves {
+        gathered::<F, _>(self.get(index.clone()), |_| Positions::line(geometry::position(self.shape(), index.into_dimension().slice()), 0))
+    }
     fn t(self: &Self as Run) -> ArrayView<'_, F, D> as Run, Moves {
         gathered::<F, _>(self.t(), |_| Positions::strided(0, geometry::axes(self.shape()).rev()))
     }
