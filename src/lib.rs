@@ -27,6 +27,7 @@
 //! | `f::hessian(args)` | A [`Matrix`] of shape `(inputs, inputs)`; needs `second_order` |
 //! | `f::check(args)` | `Ok(())`, or a [`CheckError`] that names the entries where finite differences disagree |
 #![no_std]
+#![deny(missing_docs)]
 
 extern crate alloc;
 #[cfg(feature = "std")]
@@ -70,6 +71,17 @@ pub mod prelude {
 #[cfg(doctest)]
 #[doc = include_str!("../docs/rules.md")]
 struct RulesManual;
+
+#[cfg(all(
+    doctest,
+    feature = "argmin",
+    feature = "libm",
+    feature = "nalgebra",
+    feature = "ndarray",
+    feature = "num-complex"
+))]
+#[doc = include_str!("../docs/integrations.md")]
+struct IntegrationsManual;
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/debugging.md")]

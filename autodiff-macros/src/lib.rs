@@ -2,6 +2,7 @@
 //!
 //! `expand` reads an item's `signature`, hands each body to `compile`, and wraps the results in
 //! sibling functions. `compile` runs the pipeline: `lower` to the `ir`, `analyse`, then `emit`.
+#![deny(missing_docs)]
 
 mod analyse;
 mod compile;

@@ -14,10 +14,12 @@ extern crate std;
 #[macro_use]
 mod arity;
 
+#[deny(missing_docs)]
 mod activations;
 mod call;
 #[doc(hidden)]
 pub mod check;
+#[deny(missing_docs)]
 mod differentiable;
 #[doc(hidden)]
 pub mod entry;
@@ -37,6 +39,7 @@ mod lend;
 #[doc(hidden)]
 pub mod lenient;
 mod math;
+#[deny(missing_docs)]
 mod matrix;
 mod memory;
 #[doc(hidden)]
@@ -51,6 +54,7 @@ mod plain;
 mod port;
 mod probe;
 mod pullback;
+#[deny(missing_docs)]
 mod real;
 #[doc(hidden)]
 pub mod refusal;
@@ -60,6 +64,7 @@ mod shadow;
 mod shape;
 mod support;
 #[cfg(feature = "tensor")]
+#[deny(missing_docs)]
 mod tensor;
 
 pub use activations::{Activations, relu, sigmoid, softplus};

@@ -47,6 +47,7 @@ reals!(f32, f64);
 /// The float `F`, or references to it.
 #[diagnostic::on_unimplemented(message = "`{Self}` is not a float")]
 pub trait Peel<F> {
+    /// The float itself.
     fn peel(self) -> F;
 }
 

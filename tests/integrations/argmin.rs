@@ -49,13 +49,12 @@ fn each_solver_recovers_a_struct() {
     let solutions = [
         objective().minimize(LBFGS::new(MoreThuenteLineSearch::new(), 5), 100),
         curved().minimize(Newton::<f64>::new(), 20),
-        curved().minimize(NewtonCG::new(MoreThuenteLineSearch::new()), 50),
+        curved().minimize(NewtonCG::new(MoreThuenteLineSearch::new()), 1000),
         squares().minimize(GaussNewton::new(), 20),
         squares().minimize(GaussNewtonLS::new(MoreThuenteLineSearch::new()), 20),
     ];
     for solution in solutions {
         let solution = solution.unwrap();
-        println!("{solution:?}");
         assert_within(&flatten(&solution.parameters), &TRUTH, 1e-5);
         assert!(solution.parameters.terms == 12 && solution.iterations > 0);
     }

@@ -49,6 +49,7 @@ pub trait Differentiable: Leaves {
 /// The gradient of a `T`.
 pub type Gradient<T> = <T as Differentiable>::Gradient;
 
+/// The shadow of a `T`, of the kind `K`.
 pub type ShadowOf<T, K> = <T as Differentiable>::Shadow<K>;
 
 /// A gradient of zeros in the shape of `value`: a buffer for `grad_into`.

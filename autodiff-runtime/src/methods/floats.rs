@@ -108,7 +108,7 @@ impl<N: Shadow + Copy + Chain<N>> Sweep<(N, N), (Value<N>,)> for SinCos<N> {
 }
 
 type Both<N> = (N, N);
-type SinCosPullback<N> = Pullback<(Value<N>,), Both<N>, SinCos<N>>;
+pub type SinCosPullback<N> = Pullback<(Value<N>,), Both<N>, SinCos<N>>;
 
 /// The only float method with two results, each of which is the other's derivative.
 pub trait SinCosSiblings: Real {

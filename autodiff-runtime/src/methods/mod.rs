@@ -3,7 +3,7 @@
 mod collections;
 pub(crate) mod each;
 mod fields;
-mod floats;
+pub(crate) mod floats;
 mod linear;
 pub(crate) mod maps;
 mod rearrangements;

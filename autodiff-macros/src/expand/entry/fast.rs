@@ -77,10 +77,11 @@ impl Entry<'_> {
             outcome("debug assertions are on"),
         );
         let (written, body) = (&function.sig, &function.block);
+        let library = crate::library_path::library();
         quote! {
             #[cfg(debug_assertions)] #in_debug
             #[cfg(not(debug_assertions))]
-            ::differentiate::__fast_path! { #rt [#(#differentiated)*] #written #body #gradient #product }
+            #library::__fast_path! { #rt [#(#differentiated)*] #written #body #gradient #product }
         }
     }
 

@@ -1,9 +1,10 @@
 //! The functions that std has too. They share its rules, and so its edge values.
 
 use super::confirming;
+use crate::methods::floats::{SinCosPullback, SinCosSiblings};
 use crate::methods::{Partials, float_ports, float_pullback};
 use crate::rules::{self, Smooth};
-use crate::{Call, Kind, Lenders, Pair, Pullback, Real, chain, port};
+use crate::{Call, Kind, Lenders, Pair, Pullback, Real, Value, chain, port};
 
 macro_rules! twins {
     ($($name:ident $parameters:tt = $rule:path;)*) => { pastey::paste! {$(
@@ -104,3 +105,35 @@ fn power_of_two<X: Smooth>(_: X, n: i32, _: X) -> (X,) {
 fn power_of_ten<X: Smooth>(_: X, y: X) -> (X,) {
     (y.times(X::from_value(Real::real_from_f64(core::f64::consts::LN_10))),)
 }
+
+macro_rules! sines_and_cosines {
+    ($($name:ident: $F:ty),*) => {$(
+        pub use libm::$name;
+
+        #[allow(non_camel_case_types, reason = "a twin has its function's name")]
+        pub enum $name {}
+
+        confirming!($name);
+
+        impl $name {
+            #[inline]
+            pub fn __reverse(x: $F, call: Call<'_>) -> (($F, $F), SinCosPullback<$F>) {
+                ($name(x), x.__reverse_sin_cos(call).1)
+            }
+
+            #[inline]
+            pub fn __forward<K: Kind>(
+                x: $F, call: Call<'_, K>, tangents: impl Lenders<(Value<K::Of<$F>>,)>,
+            ) -> (($F, $F), (K::Of<$F>, K::Of<$F>)) {
+                ($name(x), x.__forward_sin_cos(call, tangents).1)
+            }
+
+            #[inline]
+            pub fn __second(x: $F, call: Call<'_>, tangents: impl Lenders<(Value<$F>,)>) -> (($F, $F), ($F, $F), SinCosPullback<Pair<$F>>) {
+                let (_, tangents, pullback) = x.__second_sin_cos(call, tangents);
+                ($name(x), tangents, pullback)
+            }
+        }
+    )*};
+}
+sines_and_cosines!(sincos: f64, sincosf: f32);

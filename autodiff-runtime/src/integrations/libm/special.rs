@@ -52,33 +52,3 @@ rules! {
     y1(x) => 0.5 * (libm::y0(x) - libm::yn(2, x));
     yn(x; n) => 0.5 * (libm::yn(n - 1, x) - libm::yn(n + 1, x));
 }
-
-#[derivative(of = libm::sincos, vjp, jvp = sincos_jvp, second_order)]
-pub fn sincos_vjp(x: f64) -> ((f64, f64), impl Fn((f64, f64)) -> f64) {
-    let (sin, cos) = libm::sincos(x);
-    ((sin, cos), move |(of_sin, of_cos)| {
-        of_sin * cos - of_cos * sin
-    })
-}
-
-#[differentiate]
-fn sincos_jvp(x: f64, dx: f64) -> ((f64, f64), (f64, f64)) {
-    let (sin, cos): (f64, f64) = (libm::sin(x), libm::cos(x));
-    ((sin, cos), (dx * cos, -dx * sin))
-}
-
-#[derivative(of = libm::sincosf, vjp, jvp = sincosf_jvp, second_order)]
-pub fn sincosf_vjp(x: f32) -> ((f32, f32), impl Fn((f32, f32)) -> f32) {
-    let (sin, cos) = libm::sincosf(x);
-    ((sin, cos), move |(of_sin, of_cos)| {
-        of_sin * cos - of_cos * sin
-    })
-}
-
-#[differentiate]
-fn sincosf_jvp(x: f32, dx: f32) -> ((f32, f32), (f32, f32)) {
-    let (sin, cos): (f32, f32) = (libm::sinf(x), libm::cosf(x));
-    ((sin, cos), (dx * cos, -dx * sin))
-}
-
-confirming!(sincos sincosf);

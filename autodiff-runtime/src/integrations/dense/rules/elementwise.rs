@@ -30,6 +30,7 @@ macro_rules! functions {
         }
     )*};
 }
+#[allow(unused_imports, reason = "complex numbers have their own")]
 pub(crate) use functions;
 
 functions! {
