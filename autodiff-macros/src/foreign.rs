@@ -43,6 +43,14 @@ pub fn is_array(name: &str) -> bool {
     HAS_ARRAYS && among(family(name), FAMILIES)
 }
 
+/// Whether this is a type of `nalgebra` without derivatives. Only the fallback on any type refuses
+/// its functions in plain words.
+pub fn lacks_rules(name: &str) -> bool {
+    const GEOMETRY: &str =
+        "Isometry Point Quaternion Rotation Similarity Translation Unit UnitComplex UnitQuaternion";
+    HAS_ARRAYS && among(family(name), GEOMETRY)
+}
+
 /// A type's name without its size.
 fn family(name: &str) -> &str {
     let (family, size) = name.split_at(

@@ -199,7 +199,9 @@ impl Missing {
                 (
                     &last.ident,
                     // The sibling of another crate's type is in a trait, which would tie with a fallback on any type.
-                    if call.certain || foreign::is_constructor(&owner, &last.ident.to_string()) {
+                    if (call.certain || foreign::is_constructor(&owner, &last.ident.to_string()))
+                        && !foreign::lacks_rules(&owner)
+                    {
                         Form::Associated
                     } else {
                         Form::AssociatedOnAnyType
@@ -275,7 +277,7 @@ impl Missing {
             },
             &self.name,
         );
-        let refusal = (self.form == Form::Method).then(|| self.refusal(number, &sibling, mode));
+        let refusal = (self.form <= Form::Accessor).then(|| self.refusal(number, &sibling, mode));
         // The fallback could never run, and would clash with a trait's sibling on a type without floats.
         if let Some(refusal) = refusal.clone().filter(|_| !self.may_be_inert) {
             return refusal;
