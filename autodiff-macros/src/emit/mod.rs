@@ -11,6 +11,7 @@ mod lens;
 mod shadow;
 mod slots;
 mod tolerance;
+mod unboxed;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -27,16 +28,17 @@ pub use lens::lens;
 
 pub fn sibling(program: &Program, mode: Mode) -> TokenStream {
     let (items, fallbacks) = (&program.items, fallback::declare(&program.function, mode));
-    let erase = program.erase || may_recurse(&program.function);
+    let erase = program.erase || may_recurse(program, mode);
     let body = Emitter::new(&program.vars, &program.function, mode).function(erase);
     quote!(#items #fallbacks #body)
 }
 
 /// Whether the pullback might contain itself, through any number of other functions.
-fn may_recurse(function: &Function) -> bool {
+fn may_recurse(program: &Program, mode: Mode) -> bool {
     let mut calls_out = false;
-    function.body.walk_with_closures(&mut |stmt| {
+    program.function.body.walk_with_closures(&mut |stmt| {
         calls_out |= matches!(stmt, Stmt::Call(call) if match &call.callee {
+            _ if mode == Mode::Reverse && unboxed::suits(program, stmt) => false,
             Callee::Operator(_) => false,
             Callee::Method { name, .. } => !crate::ir::is_float_method(name) && name != "len",
             _ => true,

@@ -89,6 +89,10 @@ impl Vars {
         self.newest()
     }
 
+    pub fn named(&self, name: &Ident) -> Option<&Var> {
+        self.0.iter().find(|var| var.name == *name)
+    }
+
     pub fn newest(&self) -> VarId {
         VarId(self.0.len() - 1)
     }
