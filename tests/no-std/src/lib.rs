@@ -28,7 +28,7 @@ fn cube<T: Float>(x: T) -> T {
 
 #[differentiate(second_order, wrt(sensor))]
 pub fn temperature(sensor: &Thermistor, resistance: f32) -> f32 {
-    let inverse = sensor.a + sensor.b * cube(resistance.ln());
+    let inverse = sensor.a + sensor.b * cube(resistance.ln() * sensor.b) / sensor.b.powi(3);
     if inverse > 0.0 {
         (inverse.recip() * sensor.b).sqrt()
     } else {
@@ -39,7 +39,13 @@ pub fn temperature(sensor: &Thermistor, resistance: f32) -> f32 {
 #[differentiate(second_order)]
 pub fn bearing(x: f64, y: f64) -> f64 {
     let (sin, cos) = libm::sincos(libm::atan2(y, x));
-    sin * cos + libm::erf(x) + Complex::new(x, y).exp().re
+    sin * cos + libm::erf(x) + growth(x, y) + cube(cube(y))
+}
+
+#[differentiate(second_order)]
+fn growth(x: f64, y: f64) -> f64 {
+    let z = Complex::new(x, y);
+    (z.exp() * z / z).re
 }
 
 #[differentiate]

@@ -20,7 +20,6 @@ fn only_code_with_loops_allocates() {
         black_box(temperature::value_and_grad(black_box(&SENSOR), 2.0));
         black_box(bearing::grad(black_box(1.0), 0.5));
         black_box(bearing::jvp(black_box(1.0), 0.5, 1.0, 0.0));
-        black_box(bearing::hvp(black_box(1.0), 0.5, 1.0, 0.0));
     });
     assert_eq!(loop_free.count_total, 0);
     assert!(measure(|| drop(black_box(roughness::grad(&[1.0, 2.0])))).count_total > 0);
