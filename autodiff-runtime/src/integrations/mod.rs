@@ -1,4 +1,8 @@
 //! Other crates' types and functions, each behind the feature of its name.
+#![allow(
+    clippy::needless_arbitrary_self_type,
+    reason = "the macros take a receiver like any parameter"
+)]
 
 #[cfg(feature = "argmin")]
 mod argmin;

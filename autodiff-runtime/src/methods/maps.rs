@@ -1,4 +1,8 @@
 //! The siblings of std's `map`, for receivers whose type the macro cannot see.
+#![allow(
+    clippy::needless_arbitrary_self_type,
+    reason = "the macros take a receiver like any parameter"
+)]
 
 use super::each::names::*;
 use crate::{Differentiable, Dual, Leaves, Real, Seq, ShadowOf, Term, Visitor};
