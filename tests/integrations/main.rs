@@ -1,4 +1,9 @@
 //! Other crates' types and functions in all three modes, judged against finite differences.
+#![allow(
+    clippy::op_ref,
+    clippy::needless_range_loop,
+    reason = "the programs try each way of writing a thing"
+)]
 
 #[path = "../support/mod.rs"]
 mod support;

@@ -1,7 +1,9 @@
 //! Other crates' types and functions, each behind the feature of its name.
 #![allow(
     clippy::needless_arbitrary_self_type,
-    reason = "the macros take a receiver like any parameter"
+    clippy::too_many_arguments,
+    clippy::type_complexity,
+    reason = "macros write the siblings' signatures, and take a receiver like any parameter"
 )]
 
 #[cfg(feature = "argmin")]

@@ -60,7 +60,9 @@ impl<F: Real> Differentiable for Complex<F> {
     }
     #[inline]
     fn add_scaled(&mut self, gradient: &Self, scale: impl Real) {
-        *self = *self + gradient * F::real_from_f64(scale.real_to_f64());
+        let step = gradient * F::real_from_f64(scale.real_to_f64());
+        self.re += step.re;
+        self.im += step.im;
     }
     fn copy_by_parts(&self) -> Option<Box<Self>> {
         Some(Box::new(*self))
