@@ -27,6 +27,7 @@
 //! | `f::hessian(args)` | A [`Matrix`] of shape `(inputs, inputs)`; needs `second_order` |
 //! | `f::check(args)` | `Ok(())`, or a [`CheckError`] that names the entries where finite differences disagree |
 #![no_std]
+#![deny(missing_docs)]
 
 extern crate alloc;
 #[cfg(feature = "std")]
@@ -36,6 +37,8 @@ extern crate std;
 #[cfg(feature = "tensor")]
 extern crate self as differentiate;
 
+#[cfg(feature = "argmin")]
+pub mod argmin;
 #[cfg(feature = "tensor")]
 pub mod nn;
 pub mod optim;
@@ -58,14 +61,27 @@ pub mod prelude {
     #[cfg(feature = "tensor")]
     pub use crate::Tensor;
     pub use crate::{
-        Differentiable, Gradient, Matrix, derivative, detach, differentiate, relu, sigmoid,
-        softplus, zero_gradient,
+        Differentiable, Gradient, Matrix, derivative, detach, relu, sigmoid, softplus,
+        zero_gradient,
     };
+    // In this crate's root, the name is also that of the crate.
+    pub use autodiff_macros::differentiate;
 }
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/rules.md")]
 struct RulesManual;
+
+#[cfg(all(
+    doctest,
+    feature = "argmin",
+    feature = "libm",
+    feature = "nalgebra",
+    feature = "ndarray",
+    feature = "num-complex"
+))]
+#[doc = include_str!("../docs/integrations.md")]
+struct IntegrationsManual;
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/debugging.md")]

@@ -2,6 +2,7 @@
 //!
 //! `expand` reads an item's `signature`, hands each body to `compile`, and wraps the results in
 //! sibling functions. `compile` runs the pipeline: `lower` to the `ir`, `analyse`, then `emit`.
+#![deny(missing_docs)]
 
 mod analyse;
 mod compile;
@@ -10,8 +11,10 @@ mod derivative;
 mod derive;
 mod emit;
 mod expand;
+mod foreign;
 mod grouping;
 mod ir;
+mod library_path;
 mod lower;
 mod mode;
 mod signature;

@@ -14,20 +14,32 @@ extern crate std;
 #[macro_use]
 mod arity;
 
+#[deny(missing_docs)]
 mod activations;
 mod call;
 #[doc(hidden)]
 pub mod check;
+#[deny(missing_docs)]
 mod differentiable;
 #[doc(hidden)]
 pub mod entry;
 #[doc(hidden)]
 pub mod fast;
+#[cfg(any(
+    feature = "argmin",
+    feature = "libm",
+    feature = "nalgebra",
+    feature = "ndarray",
+    feature = "num-complex"
+))]
+#[doc(hidden)]
+pub mod integrations;
 mod leaves;
 mod lend;
 #[doc(hidden)]
 pub mod lenient;
 mod math;
+#[deny(missing_docs)]
 mod matrix;
 mod memory;
 #[doc(hidden)]
@@ -42,6 +54,7 @@ mod plain;
 mod port;
 mod probe;
 mod pullback;
+#[deny(missing_docs)]
 mod real;
 #[doc(hidden)]
 pub mod refusal;
@@ -51,6 +64,7 @@ mod shadow;
 mod shape;
 mod support;
 #[cfg(feature = "tensor")]
+#[deny(missing_docs)]
 mod tensor;
 
 pub use activations::{Activations, relu, sigmoid, softplus};
@@ -63,13 +77,14 @@ pub use shadow::NoGradient;
 pub use tensor::{Mask, Operand, Tensor};
 
 // `#[differentiate]` finds the runtime at `::differentiate::__private`, here as anywhere.
-#[cfg(feature = "tensor")]
+#[cfg(any(feature = "tensor", feature = "libm"))]
 extern crate self as differentiate;
-#[cfg(feature = "tensor")]
+#[cfg(any(feature = "tensor", feature = "libm"))]
 use crate as __private;
 
 #[doc(hidden)]
 pub use {
+    crate::methods::each::{ProbeTarget, context},
     crate::op::{ForwardOp, ReverseOp, SecondOp},
     call::*,
     differentiable::*,

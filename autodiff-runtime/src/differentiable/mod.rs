@@ -49,6 +49,7 @@ pub trait Differentiable: Leaves {
 /// The gradient of a `T`.
 pub type Gradient<T> = <T as Differentiable>::Gradient;
 
+/// The shadow of a `T`, of the kind `K`.
 pub type ShadowOf<T, K> = <T as Differentiable>::Shadow<K>;
 
 /// A gradient of zeros in the shape of `value`: a buffer for `grad_into`.
@@ -65,7 +66,7 @@ pub fn detach<T>(value: T) -> T {
 
 /// `add_scaled` on what cannot be changed, which is fine only if it holds no floats.
 #[track_caller]
-fn refuse_shared_floats(value: &(impl Leaves + ?Sized)) {
+pub(crate) fn refuse_shared_floats(value: &(impl Leaves + ?Sized)) {
     assert!(
         crate::leaf_count(value) == 0,
         "`add_scaled` cannot change floats that are shared or borrowed"
