@@ -308,7 +308,46 @@ fn any_rayon_on_constants(x: &[f64]) -> f64 {
         .sum()
 }
 
+#[differentiate(second_order)]
+fn inner(a: &[f64], b: &[f64]) -> f64 {
+    a.iter().zip(b).map(|(a, b)| a * b).sum()
+}
+
+/// Terms that read parameters again in their pullbacks: whole, in parts, and through a constant closure.
+#[differentiate(wrt(x), second_order)]
+fn rereading(x: &[f64], data: &[f64]) -> f64 {
+    let mut total = 0.0;
+    for k in 0..2 {
+        let (part, weights) = (&x[k..k + 5], &data[k + 1..]);
+        total += x
+            .par_windows(4)
+            .map(|w| inner(w, weights).sin())
+            .sum::<f64>();
+        total += data
+            .par_chunks(3)
+            .map(|c| inner(c, part) * inner(x, x))
+            .sum::<f64>();
+        total += (0..3usize)
+            .into_par_iter()
+            .map(|i| {
+                let mut sum = 0.0;
+                for j in 0..4 {
+                    sum += x[i + j] * part[j] * data[j + k];
+                }
+                sum
+            })
+            .sum::<f64>();
+    }
+    total
+}
+
+#[differentiate(second_order)]
+fn parameters_read_again(x: &[f64]) -> f64 {
+    rereading(x, &DATA)
+}
+
 agree_with_finite_differences!(
+    parameters_read_again,
     elements,
     no_map,
     several_maps,
@@ -451,6 +490,16 @@ fn every_mode_runs_on_two_threads_at_once() {
         ARRIVED.lock().unwrap().take();
         assert_eq!(f::hvp(&x, &direction), [2.0, 2.0]);
     });
+}
+
+#[test]
+fn a_nested_derivative_reaches_the_constants_of_a_parallel_sum() {
+    #[differentiate]
+    fn slope(data: &[f64]) -> f64 {
+        rereading::grad(&uneven(11), data)[2]
+    }
+    let want = on_threads(1, || numeric_gradient(slope, &DATA));
+    assert_close(&slope::grad(&DATA), &want);
 }
 
 #[test]

@@ -21,7 +21,7 @@ impl Depth {
 
 /// The context of one call, in either direction. `Env` is the shadow of what a closure captures.
 pub struct Call<'a, K = Single, Env = NoGradient> {
-    env: &'a mut Env,
+    env: Option<&'a mut Env>,
     kept: &'a [Kept<'a>],
     location: &'static Location<'static>,
     callee: Option<&'static str>,
@@ -39,7 +39,7 @@ impl<'a, K, Env> Call<'a, K, Env> {
             repeated: false,
         };
         Self {
-            env,
+            env: Some(env),
             kept,
             location: Location::caller(),
             callee: None,
@@ -82,9 +82,10 @@ impl<'a, K, Env> Call<'a, K, Env> {
         self.depth
     }
 
+    /// Moves the captures out, which leaves the rest of the context free to be read.
     #[inline]
-    pub fn env(&mut self) -> &mut Env {
-        self.env
+    pub fn env(&mut self) -> &'a mut Env {
+        self.env.take().expect("a body takes its captures once")
     }
 
     #[inline]
@@ -96,6 +97,16 @@ impl<'a, K, Env> Call<'a, K, Env> {
     #[inline]
     pub fn kept<T: ?Sized + 'static>(&self, index: usize) -> Option<&'a T> {
         self.kept.get(index)?.get()
+    }
+
+    /// Where this very slice is among those that the caller keeps.
+    #[inline]
+    pub(crate) fn position_of_kept<T: 'static>(&self, slice: &[T]) -> Option<usize> {
+        let is_it = |kept: &Kept<'_>| {
+            kept.get::<[T]>()
+                .is_some_and(|kept| core::ptr::eq(kept, slice))
+        };
+        self.kept.iter().position(is_it)
     }
 
     /// In a pullback, whether anyone receives the adjoint of the parameter at `index`.

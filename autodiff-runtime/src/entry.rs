@@ -21,7 +21,7 @@ pub use matrices::{hessian, jacobian_by_columns, jacobian_by_gradients, jacobian
 pub use names::{Named, Parameter, Repeatable, SecondOrder, ThirdOrder};
 pub use nested::{Curvature, Rerun, Run, ones, push_gradient};
 pub use optional::{Carrier, If, Is, IsNot, NoCopy, Original, OwnedCopy, require_differentiable};
-pub use tolerant::{NotPlain, Tolerant, lost_derivative, note_loss};
+pub use tolerant::{Loss, NotPlain, Tolerant, lost_derivative, note_loss};
 
 use crate::{Erased, Lens, NoGradient, Port, Pullback, Real, Shadow, Sweep, Value, Witness, port};
 

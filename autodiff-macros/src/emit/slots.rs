@@ -118,17 +118,16 @@ impl Emitter<'_> {
 
     /// Notes, for each parameter that may be read again, whether the caller keeps it.
     pub(super) fn keepers(&self) -> TokenStream {
-        let kept = self
-            .function
-            .params
-            .iter()
-            .enumerate()
-            .filter(|(_, param)| self.saves.kept.contains(&param.var));
-        let declare = |(position, param): (usize, &crate::ir::Param)| {
-            let (keeper, name) = (self.keeper(param.var), self.plain_name(param.var));
-            quote!(let #keeper = __rt::Keeper::new(&#name[..], #position, &__call);)
+        let declare = |&var: &VarId| {
+            let (keeper, name) = (self.keeper(var), self.plain_name(var));
+            match self.position_of(var) {
+                Some(position) => {
+                    quote!(let #keeper = __rt::Keeper::new(&#name[..], #position, &__call);)
+                }
+                None => quote!(let #keeper = __rt::Keeper::captured(&#name[..], &__call);),
+            }
         };
-        kept.map(declare).collect()
+        self.saves.kept.iter().map(declare).collect()
     }
 
     pub(super) fn keeper(&self, param: VarId) -> Ident {

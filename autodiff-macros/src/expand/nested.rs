@@ -105,7 +105,7 @@ impl<'a> Nested<'a> {
             fn __run #generics(
                 #(#names: #written,)*
                 #shadows: &mut <#inputs as #rt::entry::Inputs>::Shadows<#single>,
-                __lost: &::core::cell::Cell<bool>,
+                __lost: &#rt::entry::Loss,
             ) -> (#output, #rt::entry::Run<#types>) #where_clause {
                 let __inputs = #zeros;
                 let (__value, __pushed, __pullback) = Self::#sibling::<#(#explicit),*>(
@@ -160,7 +160,8 @@ impl<'a> Nested<'a> {
         signature.name = format_ident!("{name}");
         let mut siblings = Siblings::new(signature, &[], parse_quote!(pub));
         siblings.is_suffixed = true;
-        siblings.guard = quote!(let __lost = ::core::cell::Cell::new(false); let __location = __call.location(););
+        siblings.guard =
+            quote!(let __lost = __rt::entry::Loss::default(); let __location = __call.location(););
         siblings
     }
 
@@ -345,7 +346,7 @@ impl<'a> Nested<'a> {
             use #rt::entry::{NoCopy as _, OwnedCopy as _};
             #copies
             let __rerun: #rt::entry::Rerun<#types> = #rt::alloc::boxed::Box::new(move |__direction| {
-                let __lost = ::core::cell::Cell::new(false);
+                let __lost = #rt::entry::Loss::default();
                 #loans
                 #run.1
             });

@@ -193,7 +193,7 @@ impl Lower<'_> {
     ) -> Result<(Function, Vec<Capture>)> {
         let environment = self.temporary("captured", Ty::Unknown, literal.span());
         let captures = self.gather_captures(closure, environment)?;
-        let scope = relocate(&closure.scope, &captures);
+        let scope = relocate(&closure.scope, &captures, self.is_parallel);
         let outer = (
             std::mem::take(&mut self.stmts),
             std::mem::take(&mut self.targets),
@@ -326,8 +326,9 @@ impl Lower<'_> {
     }
 }
 
-/// `scope`, with the shadows of `captures` moved to their slots.
-fn relocate(scope: &Scope, captures: &[Capture]) -> Scope {
+/// `scope`, with the shadows of `captures` moved to their slots. `is_kept` tells that the
+/// closure's pullback can read the function's slices again.
+fn relocate(scope: &Scope, captures: &[Capture], is_kept: bool) -> Scope {
     let moved = |value: &Value| {
         let capture = captures
             .iter()
@@ -335,7 +336,7 @@ fn relocate(scope: &Scope, captures: &[Capture]) -> Scope {
         let shadow = capture.map_or(Shadow::None, |capture| Shadow::At(capture.slot.clone()));
         Value {
             shadow,
-            origin: None,
+            origin: value.origin.clone().filter(|_| is_kept),
             fields: None,
             ..value.clone()
         }
@@ -352,7 +353,7 @@ fn relocate(scope: &Scope, captures: &[Capture]) -> Scope {
         Binding::Closure(inner) if inner.captures().iter().any(Binding::is_active) => {
             Binding::Closure(Rc::new(Closure {
                 expr: inner.expr.clone(),
-                scope: relocate(&inner.scope, captures),
+                scope: relocate(&inner.scope, captures, is_kept),
             }))
         }
         other => other.clone(),

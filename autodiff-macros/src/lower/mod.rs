@@ -119,6 +119,8 @@ struct Lower<'a> {
     plain_closures: Vec<VarId>,
     /// Whether places are only being described, so that every container counts as one of std.
     is_shape: bool,
+    /// Whether this is a term of a parallel sum.
+    is_parallel: bool,
     /// Whether the current place is being assigned to.
     is_target: bool,
     /// The variables that the items of the current iterator chain may hold a `&mut` into.
@@ -171,6 +173,7 @@ impl<'a> Lower<'a> {
             may_be_guard: None,
             plain_closures: Vec::new(),
             is_shape: false,
+            is_parallel: false,
             is_target: false,
             item_lenders: Vec::new(),
             untouched: Vec::new(),

@@ -131,20 +131,33 @@ impl Lower<'_> {
         let zero = quote_spanned!(span=> __rt::empty_sum #turbofish());
         let zero = operands.add("zero", span, Value::plain(zero, Ty::Unknown));
         let items = operands.add("items", span, Value::plain(chain.source, Ty::Unknown));
+        let kept = operands.add("kept", span, self.kept_slices());
         let positions = &operands.positions;
-        let code = quote_spanned!(span=> __rt::parallel::sum_of_terms(#zero, #items, |tagged| {
+        let code = quote_spanned!(span=> __rt::parallel::sum_of_terms(#zero, #items, #kept, |tagged| {
             let #pattern = __plain!(tagged);
             #positions
             #item
         }));
         let bindings = operands.bindings.iter();
-        let mut total = self.template(code, bindings.map(|(name, to)| (&**name, to.clone())))?;
+        let outer = std::mem::replace(&mut self.is_parallel, true);
+        let total = self.template(code, bindings.map(|(name, to)| (&**name, to.clone())));
+        self.is_parallel = outer;
+        let mut total = total?;
         let ty = given.map_or(expected.peeled().clone(), |ty| self.ty(ty));
         if let (Some(var), true) = (total.var, ty.is_float()) {
             self.vars[var].ty = ty;
             total = self.fresh_value(var, true);
         }
         Ok(total)
+    }
+
+    /// A closure that lists the function's slices of floats, which outlast every term's pullback.
+    fn kept_slices(&self) -> Value {
+        let parameters = self.parameters.iter().map(|&var| &self.vars[var]);
+        let names = parameters
+            .filter(|var| matches!(&var.ty, Ty::Shared(floats) if floats.is_floats()))
+            .map(|var| &var.name);
+        Value::plain(quote!(|| [#(__rt::Kept::of(&#names[..])),*]), Ty::Unknown)
     }
 
     /// `rayon::join(..)` and the like.

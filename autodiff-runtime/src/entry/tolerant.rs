@@ -3,19 +3,30 @@
 //! to a constant parameter. So there the loss is noted, and reported if the derivative is ever wanted.
 
 use crate::{ConstantArgument, Lend, Mutable, PlainArgument, Port, Shadow, Slice, Storage, Value};
-use core::cell::Cell;
 use core::panic::Location;
+use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+/// Whether a run has lost a derivative. The terms of a parallel sum share it.
+#[derive(Default)]
+pub struct Loss(AtomicBool);
+
+impl Loss {
+    #[inline]
+    pub fn get(&self) -> bool {
+        self.0.load(Relaxed)
+    }
+}
 
 /// A lender that every port accepts.
 pub struct Tolerant<'a, L: Storage + ?Sized> {
     lender: &'a mut L,
     /// Set on drop, unless a port has taken the shadow by then.
-    lost: Option<&'a Cell<bool>>,
+    lost: Option<&'a Loss>,
 }
 
 impl<'a, L: Storage + ?Sized> Tolerant<'a, L> {
     #[inline]
-    pub fn new(lender: &'a mut L, lost: Option<&'a Cell<bool>>) -> Self {
+    pub fn new(lender: &'a mut L, lost: Option<&'a Loss>) -> Self {
         Self { lender, lost }
     }
 }
@@ -30,9 +41,9 @@ impl<L: Storage + ?Sized> Drop for Tolerant<'_, L> {
 }
 
 #[inline]
-pub fn note_loss(lost: Option<&Cell<bool>>) {
+pub fn note_loss(lost: Option<&Loss>) {
     if let Some(lost) = lost {
-        lost.set(true);
+        lost.0.store(true, Relaxed);
     }
 }
 

@@ -10,24 +10,31 @@ use rayon::iter::IndexedParallelIterator;
 use super::shares::fold_shares;
 use crate::memory::without_recycling;
 use crate::{
-    Call, Kind, Lend, Loan, NoGradient, PortList, Pullback, Shadow, Single, Sweep, Term, Unread,
-    Value, add_scaled, nothing, port, unit_seed,
+    Call, Kept, Kind, Lend, Loan, NoGradient, PortList, Pullback, Shadow, Single, Sweep, Term,
+    Unread, Value, add_scaled, nothing, port, unit_seed,
 };
 
 /// An item carries no derivative itself: the term finds its shadow among the captures.
 type TermPullback<Seed, S> = Pullback<(Unread,), Seed, S>;
-type Ports<Env> = (Unread, Unread, Value<Env>);
+type Ports<Env> = (Unread, Unread, Unread, Value<Env>);
 type SumPullback<Seed, Env> = Pullback<Ports<Env>, Seed, Finished<Env>>;
-type Tangents<'a, L> = (&'a mut NoGradient, &'a mut NoGradient, &'a mut L);
+type Tangents<'a, L> = (
+    &'a mut NoGradient,
+    &'a mut NoGradient,
+    &'a mut NoGradient,
+    &'a mut L,
+);
 
-/// The twin of a function that takes a zero, the items, and a closure from an item to its term.
+/// The twin of a function that takes a zero, the items, the slices that a term's pullback may read
+/// again instead of saving them, and a closure from an item to its term.
 #[allow(non_camel_case_types, reason = "a twin has the name of its function")]
 pub enum sum_of_terms {}
 
 impl sum_of_terms {
-    pub fn __reverse<N, I, F, R, Seed, S, Env>(
+    pub fn __reverse<'k, const KEPT: usize, N, I, F, R, Seed, S, Env>(
         zero: N,
         items: I,
+        kept: impl Fn() -> [Kept<'k>; KEPT] + Sync,
         term: F,
         _: Call<'_>,
     ) -> (N, SumPullback<Seed, Env>)
@@ -42,16 +49,18 @@ impl sum_of_terms {
     {
         let (value, NoGradient, gradient) =
             sum_shares(zero, items, &NoGradient, |item, captures, gradient| {
-                let (value, pullback) = term(item, Call::new(captures, &[]).repeated());
-                finish(&pullback, gradient);
+                let kept = kept();
+                let (value, pullback) = term(item, Call::new(captures, &kept).repeated());
+                finish(&pullback, gradient, &kept);
                 (value.number(), NoGradient)
             });
         (value, pullback(gradient))
     }
 
-    pub fn __forward<N, I, F, R, Tangent, Captures, L, K>(
+    pub fn __forward<'k, const KEPT: usize, N, I, F, R, Tangent, Captures, L, K>(
         zero: N,
         items: I,
+        _kept: impl Fn() -> [Kept<'k>; KEPT],
         term: F,
         _: Call<'_, K>,
         tangents: Tangents<'_, L>,
@@ -66,7 +75,7 @@ impl sum_of_terms {
         L: Lend<Value<Captures>> + ?Sized,
         K: Kind,
     {
-        let mut captures = Loan::<L, Value<Captures>>::new(tangents.2, &port(&()));
+        let mut captures = Loan::<L, Value<Captures>>::new(tangents.3, &port(&()));
         let (value, tangent, NoGradient) =
             sum_shares(zero, items, captures.get(), |item, captures, _| {
                 let (value, tangent) =
@@ -76,9 +85,10 @@ impl sum_of_terms {
         (value, tangent)
     }
 
-    pub fn __second<N, I, F, R, Tangent, Captures, L, Seed, S, Env>(
+    pub fn __second<'k, const KEPT: usize, N, I, F, R, Tangent, Captures, L, Seed, S, Env>(
         zero: N,
         items: I,
+        kept: impl Fn() -> [Kept<'k>; KEPT] + Sync,
         term: F,
         _: Call<'_>,
         tangents: Tangents<'_, L>,
@@ -100,12 +110,13 @@ impl sum_of_terms {
         S: Sweep<Seed, (Unread,), Env>,
         Env: Shadow,
     {
-        let mut captures = Loan::<L, Value<Captures>>::new(tangents.2, &port(&()));
+        let mut captures = Loan::<L, Value<Captures>>::new(tangents.3, &port(&()));
         let (value, tangent, gradient) =
             sum_shares(zero, items, captures.get(), |item, captures, gradient| {
+                let kept = kept();
                 let (value, tangent, pullback) =
-                    term(item, Call::new(captures, &[]).repeated(), (nothing(),));
-                finish(&pullback, gradient);
+                    term(item, Call::new(captures, &kept).repeated(), (nothing(),));
+                finish(&pullback, gradient, &kept);
                 (value.number(), tangent)
             });
         (value, tangent, pullback(gradient))
@@ -157,19 +168,23 @@ where
 fn finish<Seed: Shadow, Env>(
     term: &TermPullback<Seed, impl Sweep<Seed, (Unread,), Env>>,
     gradient: &mut Env,
+    kept: &[Kept<'_>],
 ) {
     // A sum of integers has nothing to seed.
     if !Seed::INERT {
         term.pull(
             unit_seed(Seed::zero()),
             (nothing(),),
-            Call::new(gradient, &[]),
+            Call::new(gradient, kept),
         );
     }
 }
 
 fn pullback<Seed, Env: Shadow>(gradient: Env) -> SumPullback<Seed, Env> {
-    Pullback::from_sweep((port(&()), port(&()), port(&())), Finished(gradient))
+    Pullback::from_sweep(
+        (port(&()), port(&()), port(&()), port(&())),
+        Finished(gradient),
+    )
 }
 
 /// The gradient of a sum by what its closure captures.
@@ -177,6 +192,6 @@ pub struct Finished<Env>(Env);
 
 impl<Seed: Shadow, Env: Shadow> Sweep<Seed, Ports<Env>> for Finished<Env> {
     fn sweep(&self, seed: Seed, targets: <Ports<Env> as PortList>::Targets<'_>, _: Call<'_>) {
-        add_scaled::<Env, Env, Seed>(targets.2, &self.0, seed);
+        add_scaled::<Env, Env, Seed>(targets.3, &self.0, seed);
     }
 }

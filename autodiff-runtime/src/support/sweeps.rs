@@ -59,7 +59,7 @@ pub fn unit_seed<N: Shadow>(mut zero: N) -> N {
 
 /// The shadows of a closure's captures.
 #[inline(always)]
-pub fn captures<'a, K, Env>(_: Witness<Env>, call: &'a mut Call<'_, K, Env>) -> &'a mut Env {
+pub fn captures<'a, K, Env>(_: Witness<Env>, call: &mut Call<'a, K, Env>) -> &'a mut Env {
     call.env()
 }
 
@@ -121,6 +121,15 @@ impl<T: 'static> Keeper<T> {
             .is_some_and(|kept| core::ptr::eq(kept, parameter));
         Self {
             position: is_kept.then_some(position),
+            element: PhantomData,
+        }
+    }
+
+    /// For a slice that a closure captures, which has no position among its arguments.
+    #[inline(always)]
+    pub fn captured<K, Env>(slice: &[T], call: &Call<'_, K, Env>) -> Self {
+        Self {
+            position: call.position_of_kept(slice),
             element: PhantomData,
         }
     }
