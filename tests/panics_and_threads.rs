@@ -124,3 +124,22 @@ fn results_repeat_bit_for_bit_on_any_thread() {
     assert_eq!(run(), first);
     thread::scope(|scope| assert_eq!(scope.spawn(run).join().unwrap(), first));
 }
+
+#[differentiate]
+#[track_caller]
+fn checked_root(x: f64) -> f64 {
+    assert!(x >= 0.0, "negative");
+    x.sqrt()
+}
+
+#[test]
+fn track_caller_holds_in_every_mode() {
+    const CALL: u32 = line!() + 3;
+    #[differentiate]
+    fn f(x: f64) -> f64 {
+        checked_root(x)
+    }
+    assert_eq!(panic_of(|| f(-1.0)).line, CALL);
+    assert_eq!(panic_of(|| f::grad(-1.0)).line, CALL);
+    assert_eq!(panic_of(|| f::jvp(-1.0, 1.0)).line, CALL);
+}

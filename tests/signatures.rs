@@ -286,3 +286,31 @@ fn function_pointers_and_dyn_closures_carry_derivatives() {
 
     assert_close(&f::grad(&[0.3, 0.7]), &numeric_gradient(f, &[0.3, 0.7]));
 }
+
+#[test]
+fn a_plain_generic_function_of_an_integer_gives_a_constant() {
+    #[derive(Differentiable)]
+    struct Row<F>(Vec<F>);
+
+    #[differentiate]
+    impl<F: Float> Row<F> {
+        fn width(&self) -> usize {
+            self.0.len()
+        }
+    }
+
+    fn float<F: Float>(count: usize) -> F {
+        F::from(count).unwrap()
+    }
+
+    #[differentiate]
+    fn f<F: Float>(row: &Row<F>) -> F {
+        let count: F = float(row.width());
+        row.0[0] * count
+    }
+
+    let row = Row(vec![5.0, 6.0, 7.0]);
+    let gradient = f::grad(&row);
+    assert_eq!(gradient.0, [3.0, 0.0, 0.0]);
+    assert_eq!(f::jvp(&row, &gradient), (15.0, 9.0));
+}

@@ -95,8 +95,9 @@ impl Emitter<'_> {
             .has_tangents()
             .then(|| {
                 let name = self.shadow_name(Side::Tangent, result);
+                let ty = self.number_type(Side::Tangent, result).into_iter();
                 (
-                    quote!(let mut #name = __rt::Shadow::zero();),
+                    quote!(let mut #name #(: #ty)* = __rt::Shadow::zero();),
                     quote!(#name = #tangent;),
                 )
             })

@@ -30,6 +30,14 @@ pub fn for_sibling(attrs: &[Attribute]) -> TokenStream {
     quote!(#conditions #[doc(hidden)] #(#allowed)* #allow_lints)
 }
 
+/// With it, a panic in a sibling is reported at the same line as one in the function.
+pub fn caller_tracking(attrs: &[Attribute]) -> TokenStream {
+    let kept = attrs
+        .iter()
+        .filter(|attr| attr.path().is_ident("track_caller"));
+    quote!(#(#kept)*)
+}
+
 /// The function's own inlining hint, or else `#[inline]`, as a sibling is often called only once.
 pub fn inlining(attrs: &[Attribute]) -> TokenStream {
     match attrs.iter().find(|attr| attr.path().is_ident("inline")) {

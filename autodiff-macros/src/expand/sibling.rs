@@ -37,7 +37,10 @@ impl Siblings {
         Self {
             is_suffixed: signature.owner.kind != OwnerKind::Module,
             signature,
-            attributes: attributes::for_sibling(attrs),
+            attributes: [attributes::for_sibling, attributes::caller_tracking]
+                .map(|kept| kept(attrs))
+                .into_iter()
+                .collect(),
             inlining: attributes::inlining(attrs),
             visibility,
             guard: TokenStream::new(),
