@@ -43,8 +43,8 @@ pub mod parameters;
 
 pub use autodiff_macros::{Differentiable, derivative, differentiate};
 pub use autodiff_runtime::{
-    Activations, CheckError, Differentiable, Gradient, Matrix, NoGradient, Real, detach, relu,
-    sigmoid, softplus, zero_gradient,
+    Activations, CheckError, Differentiable, Gradient, Matrix, NoGradient, Real, checkpoint,
+    detach, relu, sigmoid, softplus, zero_gradient,
 };
 #[cfg(feature = "tensor")]
 pub use autodiff_runtime::{Mask, Operand, Tensor};
@@ -58,8 +58,8 @@ pub mod prelude {
     #[cfg(feature = "tensor")]
     pub use crate::Tensor;
     pub use crate::{
-        Differentiable, Gradient, Matrix, derivative, detach, differentiate, relu, sigmoid,
-        softplus, zero_gradient,
+        Differentiable, Gradient, Matrix, checkpoint, derivative, detach, differentiate, relu,
+        sigmoid, softplus, zero_gradient,
     };
 }
 

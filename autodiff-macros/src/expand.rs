@@ -7,6 +7,7 @@ pub mod entry;
 pub mod function;
 mod guards;
 mod impls;
+mod marks;
 pub mod names;
 pub mod nested;
 mod operators;
@@ -24,6 +25,7 @@ pub fn differentiate(arguments: TokenStream, item: TokenStream) -> TokenStream {
     let mut errors = Errors::default();
     let attribute = quote!(#[::differentiate::differentiate(#arguments)]);
     let options = errors.check(Options::parse(arguments)).unwrap_or_default();
+    let has_marks = marks::are_in(item.clone());
     let expanded = match syn::parse2(item.clone()).map(crate::grouping::make_visible) {
         Ok(_) if options.skip => item,
         Ok(parsed) if let Some(copies) = crate::conditional::split(&parsed, &attribute) => {
@@ -38,6 +40,11 @@ pub fn differentiate(arguments: TokenStream, item: TokenStream) -> TokenStream {
         }
         // rustc has a better message for a syntax error.
         Err(_) => item,
+    };
+    let expanded = if has_marks {
+        marks::remove(expanded)
+    } else {
+        expanded
     };
     let errors = errors.into_tokens();
     quote!(#expanded #errors)

@@ -18,6 +18,8 @@ mod activations;
 mod call;
 #[doc(hidden)]
 pub mod check;
+#[doc(hidden)]
+pub mod checkpoint;
 mod differentiable;
 #[doc(hidden)]
 pub mod entry;
@@ -55,6 +57,7 @@ mod tensor;
 
 pub use activations::{Activations, relu, sigmoid, softplus};
 pub use check::CheckError;
+pub use checkpoint::checkpoint;
 pub use differentiable::{Differentiable, Gradient, detach, zero_gradient};
 pub use matrix::Matrix;
 pub use real::Real;

@@ -54,6 +54,10 @@ impl<Ports: PortList, Seed, S> Pullback<Ports, Seed, S> {
         lenders.lend_all(&self.ports, |targets| self.sweep.sweep(seed, targets, call));
     }
 
+    /// Drops it. Without a `pull`, only `_seed` can tell rustc the type of its seed.
+    #[inline]
+    pub fn discard(self, _seed: impl FnOnce() -> Seed) {}
+
     #[inline]
     pub(crate) fn into_parts(self) -> (Ports, S) {
         (self.ports, self.sweep)

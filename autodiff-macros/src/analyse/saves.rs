@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Kernel;
 use crate::ir::{
-    Atom, Block, Callee, Form, Function, Loop, Place, Rule, Scalar, Step, Stmt, VarId, Vars,
+    Atom, Block, Branch, Callee, Function, Loop, Place, Rule, Scalar, Step, Stmt, VarId, Vars,
 };
 use crate::mode::Mode;
 
@@ -26,6 +26,8 @@ pub enum Slot {
     Locator(VarId),
     /// Of the call with this result.
     Pullback(VarId),
+    /// What the checkpoint with this result needs to run again.
+    Inputs(VarId),
 }
 
 /// What an operand's adjoint is, as a multiple of the result's.
@@ -59,7 +61,7 @@ pub fn factor(scalar: &Scalar, position: usize, mode: Mode) -> Factor<'_> {
 #[derive(Default)]
 pub struct Saves {
     needed: BTreeSet<Slot>,
-    /// By counter, the slots of a loop's record.
+    /// By counter, the slots of a loop's record; by result, those of a checkpoint's second run.
     records: BTreeMap<VarId, Vec<Slot>>,
     kernels: BTreeMap<VarId, Kernel>,
     /// Defined by a statement outside every loop.
@@ -98,6 +100,12 @@ impl Saves {
 
     pub fn record(&self, repeat: &Loop) -> &[Slot] {
         self.records.get(&repeat.counter).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn replayed(&self, checkpoint: &Branch) -> &[Slot] {
+        self.records
+            .get(&checkpoint.result)
+            .map_or(&[], Vec::as_slice)
     }
 
     pub fn kernel(&self, repeat: &Loop) -> Option<&Kernel> {
@@ -153,15 +161,15 @@ impl Saves {
                         .for_each(|origin| self.note_place(origin, vars));
                 }
                 Stmt::Branch(branch) => {
+                    self.needed
+                        .extend(stmt.is_checkpoint().then_some(Slot::Inputs(branch.result)));
                     for arm in branch
                         .arms
                         .iter()
                         .filter(|arm| arm.block.stmts.iter().any(Stmt::is_linear))
                     {
-                        self.needed.extend(
-                            (!matches!(branch.form, Form::Block(_)))
-                                .then_some(Slot::Flag(arm.flag)),
-                        );
+                        self.needed
+                            .extend((!branch.form.always_runs()).then_some(Slot::Flag(arm.flag)));
                         self.note_needs(&arm.block, vars, mode, None);
                     }
                 }
@@ -236,6 +244,11 @@ impl Saves {
                     }
                     self.records.insert(repeat.counter, record);
                 }
+                Stmt::Branch(branch) if stmt.is_checkpoint() => {
+                    let replayed = self.house(&branch.arms[0].block, homeless);
+                    self.written_late.extend(&replayed);
+                    self.records.insert(branch.result, replayed);
+                }
                 _ => stmt
                     .blocks()
                     .into_iter()
@@ -258,7 +271,12 @@ fn defined_by(stmt: &Stmt) -> Vec<Slot> {
             .collect(),
         Stmt::Call(call) => vec![Slot::Pullback(call.result)],
         Stmt::Locate(locate) => vec![Slot::Locator(locate.locator)],
-        Stmt::Branch(branch) => branch.arms.iter().map(|arm| Slot::Flag(arm.flag)).collect(),
+        Stmt::Branch(branch) => branch
+            .arms
+            .iter()
+            .map(|arm| Slot::Flag(arm.flag))
+            .chain([Slot::Inputs(branch.result)])
+            .collect(),
         Stmt::Loop(repeat) => vec![Slot::Start(repeat.counter)],
         _ => Vec::new(),
     };

@@ -35,6 +35,9 @@ impl Emitter<'_> {
                     Stmt::Flow(flow) => self.flow_adjoint(flow, number),
                     Stmt::Scalar(scalar) => self.scalar_adjoint(scalar, number),
                     Stmt::Call(call) => self.pull(call),
+                    Stmt::Branch(branch) if let Form::Checkpoint(checkpoint) = &branch.form => {
+                        self.checkpoint_adjoint(branch, checkpoint)
+                    }
                     Stmt::Branch(branch) => self.branch_adjoint(branch),
                     Stmt::Loop(repeat) => self.loop_adjoint(repeat),
                     _ => quote!(),

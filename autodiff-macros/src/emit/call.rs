@@ -109,7 +109,13 @@ impl Emitter<'_> {
         ];
         let (results, keep_pullback) = (
             results.iter().flatten(),
-            self.save(Slot::Pullback(result), || quote!(#pullback)),
+            self.save(Slot::Pullback(result), || quote!(#pullback))
+                .or_else(|| {
+                    let seed = self.zero_adjoint(result);
+                    self.mode
+                        .has_pullback()
+                        .then(|| quote!(#pullback.discard(|| #seed);))
+                }),
         );
         let (before, after) = loans
             .as_ref()

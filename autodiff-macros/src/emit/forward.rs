@@ -20,6 +20,14 @@ pub struct Within<'k> {
     pub cut: Option<(&'k Kernel, VarId)>,
 }
 
+impl Within<'_> {
+    pub const REPEATED: Self = Self {
+        is_loop: true,
+        fixed_factors: &[],
+        cut: None,
+    };
+}
+
 impl Emitter<'_> {
     pub(super) fn forward(&self, block: &Block, within: Within) -> TokenStream {
         let mut code = TokenStream::new();
@@ -51,8 +59,14 @@ impl Emitter<'_> {
             Stmt::Scalar(scalar) => self.scalar(scalar, within),
             Stmt::Locate(locate) => self.locate(locate),
             Stmt::Call(call) => self.call(call, within.is_loop),
+            Stmt::Branch(branch)
+                if let Form::Checkpoint(checkpoint) = &branch.form
+                    && self.saves.needs(Slot::Inputs(branch.result)) =>
+            {
+                self.first_run(branch, checkpoint)
+            }
             Stmt::Branch(branch) => self.branch(branch, within),
-            Stmt::Loop(repeat) => self.repeat(repeat, self.mode.has_pullback() && stmt.is_linear()),
+            Stmt::Loop(repeat) => self.repeat(repeat, self.is_saving && stmt.is_linear()),
         }
     }
 
@@ -313,6 +327,7 @@ impl Emitter<'_> {
                 let label = label.iter();
                 quote!(#binding = #(#label:)* { #(#bodies)* };)
             }
+            Form::Checkpoint(_) => quote!(#binding = { #(#bodies)* };),
             Form::If(condition) => quote!(#binding = if #condition #({ #bodies })else*;),
             Form::Match(scrutinee) => {
                 let patterns = branch.arms.iter().map(|arm| &arm.pattern);

@@ -19,7 +19,7 @@ impl Emitter<'_> {
     }
 
     /// A zero of the type of the adjoint of `var`.
-    fn zero_adjoint(&self, var: VarId) -> TokenStream {
+    pub(super) fn zero_adjoint(&self, var: VarId) -> TokenStream {
         let witness = self.witness(Side::Adjoint, var);
         match (self.position_of(var), self.number_type(Side::Adjoint, var)) {
             (Some(position), _) => quote!(__rt::port_type(&__ports.#position).zero()),

@@ -3,6 +3,7 @@
 
 mod backward;
 mod call;
+mod checkpoint;
 mod fallback;
 mod forward;
 mod fusion;
@@ -12,7 +13,8 @@ mod shadow;
 mod slots;
 mod tolerance;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::rc::Rc;
 
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
@@ -29,7 +31,17 @@ pub fn sibling(program: &Program, mode: Mode) -> TokenStream {
     let (items, fallbacks) = (&program.items, fallback::declare(&program.function, mode));
     let erase = program.erase || may_recurse(&program.function);
     let body = Emitter::new(&program.vars, &program.function, mode).function(erase);
-    quote!(#items #fallbacks #body)
+    let mut has_checkpoint = false;
+    program
+        .function
+        .body
+        .walk_with_closures(&mut |stmt| has_checkpoint |= stmt.is_checkpoint());
+    let imports = has_checkpoint.then(|| {
+        quote!(
+            use __rt::checkpoint::methods::*;
+        )
+    });
+    quote!(#imports #items #fallbacks #body)
 }
 
 /// Whether the pullback might contain itself, through any number of other functions.
@@ -54,6 +66,10 @@ struct Emitter<'a> {
     fusions: BTreeMap<VarId, Fusion>,
     /// The variables that are defined on every path and outside every loop.
     unconditional: BTreeSet<VarId>,
+    /// False in the first run of a checkpoint.
+    is_saving: bool,
+    /// The names of all variables.
+    taken: Rc<HashSet<String>>,
 }
 
 impl<'a> Emitter<'a> {
@@ -73,6 +89,8 @@ impl<'a> Emitter<'a> {
             saves: Saves::of(function, vars, mode),
             fusions: BTreeMap::new(),
             unconditional,
+            is_saving: mode.has_pullback(),
+            taken: Rc::new(vars.all().map(|(_, var)| var.name.to_string()).collect()),
         };
         if mode.has_pullback() {
             emitter.find_fusions(&function.body);
@@ -80,9 +98,21 @@ impl<'a> Emitter<'a> {
         emitter
     }
 
+    fn without_saves(&self) -> Self {
+        Emitter {
+            saves: Saves::default(),
+            fusions: BTreeMap::new(),
+            unconditional: BTreeSet::new(),
+            is_saving: false,
+            taken: self.taken.clone(),
+            ..*self
+        }
+    }
+
     fn find_fusions(&mut self, block: &Block) {
         for stmt in &block.stmts {
             match stmt {
+                _ if stmt.is_checkpoint() => {}
                 Stmt::Loop(repeat) => self.fusions.extend(
                     Fusion::of(repeat, self.function, self.vars)
                         .map(|fusion| (repeat.counter, fusion)),
@@ -156,15 +186,11 @@ impl<'a> Emitter<'a> {
                 let witness = self.witness(Side::Adjoint, var);
                 storage.extend(quote!(let #witness = __rt::Witness::new();));
             }
-            match stmt {
-                Stmt::Call(call) => storage.extend(self.declare_inertness(call)),
-                Stmt::Loop(repeat) if stmt.is_linear() => {
-                    let tapes = self.tapes(repeat);
-                    storage.extend(quote!(#(let mut #tapes = __rt::Buffer::new();)*));
-                }
-                _ => {}
+            if let Stmt::Call(call) = stmt {
+                storage.extend(self.declare_inertness(call));
             }
         });
+        storage.extend(self.buffers(&self.function.body));
         storage.extend(self.keepers());
         storage.extend(self.outer_slots());
         storage.extend(

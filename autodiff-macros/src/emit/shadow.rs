@@ -2,7 +2,7 @@
 
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
-use syn::{Ident, ext::IdentExt};
+use syn::Ident;
 
 use super::Emitter;
 use crate::analyse::Slot;
@@ -20,11 +20,16 @@ impl Emitter<'_> {
     /// A name made from a variable's. Its hygiene keeps it apart from all of the user's.
     pub(super) fn derived_name(&self, prefix: &str, var: VarId) -> Ident {
         let name = &self.vars[var].name;
-        format_ident!(
+        let stem = name.to_string();
+        let mut text = format!(
             "{prefix}_{}",
-            name.unraw().to_string().trim_start_matches("__"),
-            span = Span::mixed_site().located_at(name.span())
-        )
+            stem.trim_start_matches("r#").trim_start_matches("__")
+        );
+        // Printed code has no hygiene.
+        while self.taken.contains(&text) {
+            text.push('_');
+        }
+        Ident::new(&text, Span::mixed_site().located_at(name.span()))
     }
 
     pub(super) fn shadow_name(&self, side: Side, var: VarId) -> TokenStream {
@@ -119,7 +124,7 @@ impl Emitter<'_> {
     }
 
     /// Whether the shadow's name is bound to a `&mut` rather than to the shadow.
-    fn is_lent(&self, var: VarId) -> bool {
+    pub(super) fn is_lent(&self, var: VarId) -> bool {
         self.position_of(var).is_some() || self.function.environment == Some(var)
     }
 

@@ -10,7 +10,7 @@ use crate::ir::{Block, Int, Loop, Stmt, Ty, VarId};
 
 impl Slot {
     fn is_optional(self) -> bool {
-        matches!(self, Slot::Locator(_) | Slot::Pullback(_))
+        matches!(self, Slot::Locator(_) | Slot::Pullback(_) | Slot::Inputs(_))
     }
 
     fn initial(self) -> TokenStream {
@@ -18,7 +18,7 @@ impl Slot {
             Slot::Index(_) | Slot::Start(_) => quote!(0usize),
             Slot::Flag(_) => quote!(false),
             Slot::Number(_) | Slot::Partial(..) => quote!(::core::default::Default::default()),
-            Slot::Locator(_) | Slot::Pullback(_) => quote!(__rt::None),
+            Slot::Locator(_) | Slot::Pullback(_) | Slot::Inputs(_) => quote!(__rt::None),
         }
     }
 }
@@ -47,6 +47,7 @@ impl Emitter<'_> {
             Slot::Partial(var, position) => self.derived_name(&format!("slope{position}"), var),
             Slot::Start(counter) => self.derived_name("start", counter),
             Slot::Pullback(var) => self.derived_name("pullback", var),
+            Slot::Inputs(var) => self.derived_name("inputs", var),
         }
         .into_token_stream()
     }
@@ -89,7 +90,7 @@ impl Emitter<'_> {
         self.saves.outside_loops.contains(&slot) || self.saves.written_late.contains(&slot)
     }
 
-    fn declare_slot(&self, slot: Slot) -> TokenStream {
+    pub(super) fn declare_slot(&self, slot: Slot) -> TokenStream {
         let (name, initial) = (self.slot_name(slot), slot.initial());
         if self.saves.certain.contains(&slot) {
             quote!(let #name;)
@@ -152,12 +153,26 @@ impl Emitter<'_> {
     /// Every buffer of the loops in `block`.
     pub(super) fn tapes_within(&self, block: &Block) -> Vec<Ident> {
         let mut tapes = Vec::new();
-        block.walk(&mut |stmt| {
+        block.walk_outside_checkpoints(&mut |stmt| {
             if let (Stmt::Loop(repeat), true) = (stmt, stmt.is_linear()) {
                 tapes.extend(self.tapes(repeat));
             }
         });
         tapes
+    }
+
+    /// Declares the buffers of the loops and checkpoints in `block`.
+    pub(super) fn buffers(&self, block: &Block) -> TokenStream {
+        let (tapes, mut copies) = (self.tapes_within(block), Vec::new());
+        block.walk_outside_checkpoints(&mut |stmt| {
+            if let (Stmt::Branch(branch), true) = (stmt, stmt.is_checkpoint()) {
+                copies.push(self.shared_copies(branch));
+            }
+        });
+        quote! {
+            #(let mut #tapes = __rt::Buffer::new();)*
+            #(let mut #copies = __rt::checkpoint::Copies::default();)*
+        }
     }
 
     /// Views of the buffers that the backward sweep shortens as it goes, leaving them whole for another run.

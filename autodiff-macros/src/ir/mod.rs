@@ -89,6 +89,10 @@ impl Vars {
         self.newest()
     }
 
+    pub fn all(&self) -> impl Iterator<Item = (VarId, &Var)> {
+        (0..).map(VarId).zip(&self.0)
+    }
+
     pub fn newest(&self) -> VarId {
         VarId(self.0.len() - 1)
     }
@@ -311,6 +315,21 @@ pub enum Form {
     Rest,
     /// `let pattern = value`, with one arm for its `else`.
     LetElse(TokenStream),
+    /// One arm that always runs and that no jump leaves. It saves nothing, and the backward sweep runs it again.
+    Checkpoint(Checkpoint),
+}
+
+impl Form {
+    /// Whether its one arm runs on every path, so that nothing need record it.
+    pub fn always_runs(&self) -> bool {
+        matches!(self, Form::Block(_) | Form::Checkpoint(_))
+    }
+}
+
+pub struct Checkpoint {
+    /// The variables from outside that it changes. Both runs must leave them the same.
+    pub changed: Vec<VarId>,
+    pub span: Span,
 }
 
 pub struct Arm {

@@ -15,6 +15,18 @@ impl Block {
         }
     }
 
+    /// Like `walk`, but not into checkpoints, which keep what they save to themselves.
+    pub fn walk_outside_checkpoints<'a>(&'a self, visit: &mut impl FnMut(&'a Stmt)) {
+        for stmt in &self.stmts {
+            visit(stmt);
+            if !stmt.is_checkpoint() {
+                stmt.blocks()
+                    .into_iter()
+                    .for_each(|block| block.walk_outside_checkpoints(visit));
+            }
+        }
+    }
+
     /// Like `walk`, and into the closures that calls are given.
     pub fn walk_with_closures<'a>(&'a self, visit: &mut dyn FnMut(&'a Stmt)) {
         self.walk(&mut |stmt| {
@@ -44,6 +56,10 @@ impl Stmt {
             Stmt::Loop(repeat) => vec![&repeat.body],
             _ => Vec::new(),
         }
+    }
+
+    pub fn is_checkpoint(&self) -> bool {
+        matches!(self, Stmt::Branch(branch) if matches!(branch.form, Form::Checkpoint(_)))
     }
 
     /// The nested blocks, those of closures too.

@@ -39,6 +39,12 @@ impl Uses {
         uses
     }
 
+    pub fn of_block(block: &syn::Block) -> Uses {
+        let mut uses = Uses::default();
+        uses.visit_block(block);
+        uses
+    }
+
     fn note(&mut self, name: &Ident) {
         if !self.bound.contains(name) {
             self.names.push(name.clone());

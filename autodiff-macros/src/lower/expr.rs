@@ -41,6 +41,12 @@ impl Lower<'_> {
 
     fn active(&mut self, expr: &Expr, expected: &Ty) -> Result<Value> {
         match expr {
+            _ if let Some(span) = super::checkpoint::mark(expr) => {
+                self.marked(expr, expected, span)
+            }
+            Expr::Call(call) if let Some((path, work)) = self.as_checkpoint(call) => {
+                self.checkpoint_call(path, work, expected)
+            }
             Expr::Array(_) | Expr::Repeat(_) => self.sequence_literal(expr, None),
             Expr::Assign(assign) => self
                 .assign(&assign.left, &assign.right)

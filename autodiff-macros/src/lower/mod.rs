@@ -7,6 +7,7 @@ mod argument;
 mod assign;
 mod bind;
 mod call;
+mod checkpoint;
 mod closure;
 mod consumer;
 mod control;
@@ -67,6 +68,11 @@ pub fn accessor(signature: &Signature, body: &syn::Block) -> Result<Accessor> {
         places,
         is_on_slice,
     })
+}
+
+/// The names that `code`, a list of statements, uses and does not declare.
+pub fn free_names(code: &TokenStream) -> Vec<Ident> {
+    effects::Uses::of(&syn::parse_quote!({ #code })).names
 }
 
 /// A variable that starts constant may be given a differentiated value later, perhaps by the
@@ -153,10 +159,16 @@ impl<'a> Lower<'a> {
             .params
             .iter()
             .for_each(|param| text.extend([param.pat.to_token_stream()]));
+        // Variables outlive their blocks here, so none may hide a function that the body calls.
+        let mut names = Names::avoiding(text);
+        effects::Uses::of_block(body)
+            .names
+            .iter()
+            .for_each(|item| names.reserve(item));
         Lower {
             signature,
             vars: Vars::default(),
-            names: Names::avoiding(text),
+            names,
             scope: Scope::default(),
             stmts: Vec::new(),
             fixed_indices: Vec::new(),
@@ -336,6 +348,11 @@ impl<'a> Lower<'a> {
             code,
             ..Plain::default()
         }));
+    }
+
+    /// Code that is there only for rustc to check.
+    fn emit_guard(&mut self, code: TokenStream) {
+        self.emit_plain(code);
     }
 
     /// Builds a block in a scope of its own. `build` returns the block's plain value.
