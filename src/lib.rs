@@ -26,6 +26,7 @@
 //! | `f::hvp(args, tangent, ..)` | `G`: the Hessian times the tangents; needs `second_order` |
 //! | `f::hessian(args)` | A [`Matrix`] of shape `(inputs, inputs)`; needs `second_order` |
 //! | `f::check(args)` | `Ok(())`, or a [`CheckError`] that names the entries where finite differences disagree |
+//! | `f::trace(args)`, `f::SOURCE` | The graph of one call, and the generated code; both need the feature `inspect` |
 #![no_std]
 
 extern crate alloc;
@@ -48,6 +49,14 @@ pub use autodiff_runtime::{
 };
 #[cfg(feature = "tensor")]
 pub use autodiff_runtime::{Mask, Operand, Tensor};
+
+/// What `f::trace` returns.
+#[cfg(feature = "inspect")]
+pub mod inspect {
+    pub use autodiff_runtime::trace::{
+        Anomaly, Node, Operand, SourceLine, Sweep, Trace, Values, Variable,
+    };
+}
 
 /// What generated code calls. Outside the compatibility promise.
 #[doc(hidden)]

@@ -26,6 +26,28 @@ macro_rules! judge {
             assert_close(&pullback(1.0), &want);
         }
 
+        /// A node that has a gradient must lead to the result, or the graph has lost an edge.
+        #[cfg(feature = "inspect")]
+        #[test]
+        fn trace() {
+            let trace = f::trace(X);
+            let nodes = trace.nodes();
+            let gradient: Vec<f64> = nodes[..X.len()].iter().map(|x| x.gradient()[0]).collect();
+            assert_close(&gradient, &expected_gradient!($program, $kind));
+
+            let mut is_used = vec![false; nodes.len()];
+            let operands = nodes.iter().flat_map(|node| node.operands());
+            for &source in operands.flat_map(|operand| operand.sources()) {
+                is_used[source] = true;
+            }
+            let has_gradient = |at: &usize| nodes[*at].gradient().iter().any(|&d| d != 0.0);
+            let mut ends = (0..nodes.len())
+                .filter(|&at| !is_used[at])
+                .filter(has_gradient);
+            assert_eq!(ends.nth(1), None, "{trace}");
+            assert!(trace.to_svg().contains("<rect x="));
+        }
+
         #[test]
         fn forward() {
             let partial = |i| {

@@ -23,6 +23,17 @@ impl Compiled {
     pub fn body(&self, mode: Mode) -> TokenStream {
         emit::sibling(&self.0, mode)
     }
+
+    /// The statements of a reverse sibling that can also take a trace. `block` is what was compiled.
+    pub fn traceable_body(
+        &self,
+        signature: &Signature,
+        block: &syn::Block,
+    ) -> syn::Result<TokenStream> {
+        let Compiled(mut traced) = compile(signature, block)?;
+        analyse::ignore_checkpoints(&mut traced.function.body);
+        Ok(emit::traceable_sibling(&self.0, &traced, &signature.name))
+    }
 }
 
 /// The body of an accessor that returns a reference into its first parameter.

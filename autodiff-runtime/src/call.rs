@@ -9,6 +9,8 @@ use core::panic::Location;
 pub struct Depth {
     level: u8,
     repeated: bool,
+    #[cfg(feature = "inspect")]
+    traced: bool,
 }
 
 impl Depth {
@@ -16,6 +18,13 @@ impl Depth {
     #[inline]
     pub fn is_outermost(self) -> bool {
         self.level <= 2 && !self.repeated
+    }
+
+    /// Whether the entry point is `trace`.
+    #[cfg(feature = "inspect")]
+    #[inline]
+    pub fn is_traced(self) -> bool {
+        self.traced
     }
 }
 
@@ -37,6 +46,8 @@ impl<'a, K, Env> Call<'a, K, Env> {
         let depth = Depth {
             level: 1,
             repeated: false,
+            #[cfg(feature = "inspect")]
+            traced: false,
         };
         Self {
             env,
@@ -52,8 +63,9 @@ impl<'a, K, Env> Call<'a, K, Env> {
     /// Marks the call as made by a function at the depth `outer`.
     #[inline]
     pub fn within(mut self, outer: Depth) -> Self {
-        self.depth.level = outer.level.saturating_add(1);
-        self.depth.repeated |= outer.repeated;
+        let repeated = self.depth.repeated | outer.repeated;
+        self.depth = outer;
+        (self.depth.level, self.depth.repeated) = (outer.level.saturating_add(1), repeated);
         self
     }
 
@@ -61,6 +73,12 @@ impl<'a, K, Env> Call<'a, K, Env> {
     #[inline]
     pub fn repeated(mut self) -> Self {
         self.depth.repeated = true;
+        self
+    }
+
+    #[cfg(feature = "inspect")]
+    pub fn traced(mut self) -> Self {
+        self.depth.traced = true;
         self
     }
 

@@ -54,6 +54,8 @@ mod shape;
 mod support;
 #[cfg(feature = "tensor")]
 mod tensor;
+#[cfg(feature = "inspect")]
+pub mod trace;
 
 pub use activations::{Activations, relu, sigmoid, softplus};
 pub use check::CheckError;

@@ -228,6 +228,8 @@ macro_rules! number_shadows {
             fn accumulate(&mut self, other: Self) { *self += other; }
             #[inline]
             fn scale(&mut self, $by: Pair<f64>) { *self = chain(*self, $factor); }
+            #[cfg(feature = "inspect")]
+            fn list_numbers(&mut self, collector: &mut crate::trace::Collector) { crate::Visitor::scalar(collector, &Number::<F>::lane(self, 0)); }
             #[inline]
             fn lane_as_f64(&self, lane: usize) -> f64 { Number::<F>::lane(self, lane).real_to_f64() }
             #[inline]

@@ -6,6 +6,9 @@ use core::marker::PhantomData;
 pub trait Port: Copy + 'static {
     /// The shadow place that the callee works on.
     type Target: Storage + ?Sized;
+
+    /// Whether the callee can change the argument.
+    const IS_WRITTEN: bool = false;
 }
 
 /// A port that can be built for an argument of type `A`.
@@ -107,6 +110,8 @@ pub struct Mutable<P>(pub(crate) P);
 
 impl<P: Port> Port for Mutable<P> {
     type Target = P::Target;
+
+    const IS_WRITTEN: bool = true;
 }
 
 impl<P: PortFor<A>, A: ?Sized> PortFor<A> for Mutable<P> {
@@ -131,12 +136,17 @@ always_copy!(Value<S>, Slice<S>, Constant<Name>, Plain, Unread);
 /// A tuple of ports, one for each parameter.
 pub trait PortList: Copy + 'static {
     type Targets<'a>;
+
+    /// One bit for each port whose argument the callee can change.
+    const WRITTEN: u32;
 }
 
 macro_rules! port_list {
-    ($($_index:tt $P:ident $_other:ident)*) => {
+    ($($index:tt $P:ident $_other:ident)*) => {
         impl<$($P: Port),*> PortList for ($($P,)*) {
             type Targets<'a> = ($(&'a mut $P::Target,)*);
+
+            const WRITTEN: u32 = 0 $(| ($P::IS_WRITTEN as u32) << $index)*;
         }
     };
 }

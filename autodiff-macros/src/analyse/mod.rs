@@ -1,11 +1,13 @@
 //! What the emitter needs to know about a program, and the clean-ups that come first.
 
+mod checkpoints;
 mod fusion;
 mod jumps;
 mod kernel;
 mod saves;
 mod useful;
 
+pub use checkpoints::ignore_checkpoints;
 pub use fusion::{Condition, Fusion};
 pub use jumps::nest_after_jumps;
 pub use kernel::{Access, Kernel, Role};

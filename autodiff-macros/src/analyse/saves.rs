@@ -60,6 +60,8 @@ pub fn factor(scalar: &Scalar, position: usize, mode: Mode) -> Factor<'_> {
 
 #[derive(Default)]
 pub struct Saves {
+    /// Whether no loop is to be a kernel.
+    is_scalar: bool,
     needed: BTreeSet<Slot>,
     /// By counter, the slots of a loop's record; by result, those of a checkpoint's second run.
     records: BTreeMap<VarId, Vec<Slot>>,
@@ -77,8 +79,11 @@ pub struct Saves {
 }
 
 impl Saves {
-    pub fn of(function: &Function, vars: &Vars, mode: Mode) -> Saves {
-        let mut saves = Saves::default();
+    pub fn of(function: &Function, vars: &Vars, mode: Mode, is_scalar: bool) -> Saves {
+        let mut saves = Saves {
+            is_scalar,
+            ..Saves::default()
+        };
         function.body.walk(&mut |stmt| saves.note_kept(stmt));
         if mode.has_pullback() {
             saves.note_needs(&function.body, vars, mode, None);
@@ -181,7 +186,7 @@ impl Saves {
 
     fn note_loop(&mut self, repeat: &Loop, vars: &Vars, mode: Mode) {
         self.needed.insert(Slot::Start(repeat.counter));
-        let kernel = Kernel::of(repeat, vars, mode);
+        let kernel = Kernel::of(repeat, vars, mode).filter(|_| !self.is_scalar);
         self.note_needs(&repeat.body, vars, mode, kernel.as_ref());
         if let Some(kernel) = kernel {
             let columns = kernel.columns.iter().map(|(_, origin)| origin);

@@ -105,6 +105,19 @@ fn record(model: &Model, name: &Ident, parts: &[Part]) -> TokenStream {
             quote!(#[inline] #visibility fn #name(&mut self) -> &mut #shadow { #place })
         },
     );
+    let listing = cfg!(feature = "inspect").then(|| {
+        let segments = names
+            .iter()
+            .map(|name| match name.to_string().split_once('_') {
+                Some(("field", field)) => quote!(#rt::Segment::Field(#field)),
+                _ => quote!(#rt::Segment::Variant("")),
+            });
+        quote! {
+            fn list_numbers(&mut self, __collector: &mut #rt::trace::Collector) {
+                #(__collector.shadow(#segments, &mut self.#names);)*
+            }
+        }
+    });
     let phantom = quote!(::core::marker::PhantomData);
     quote! {
         #[doc(hidden)]
@@ -126,6 +139,8 @@ fn record(model: &Model, name: &Ident, parts: &[Part]) -> TokenStream {
 
         impl #parameters #rt::Shadow for #name #arguments #where_clause {
             const INERT: bool = false;
+
+            #listing
 
             #[inline]
             fn zero() -> Self {

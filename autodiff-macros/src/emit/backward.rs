@@ -25,24 +25,21 @@ impl Emitter<'_> {
             .filter_map(Stmt::declares)
             .filter(|&var| var != self.function.result);
         let mut code: TokenStream = declared.map(|var| self.declare_adjoint(var)).collect();
-        code.extend(
-            block
-                .stmts
-                .iter()
-                .rev()
-                .filter(|stmt| stmt.is_linear())
-                .map(|stmt| match stmt {
-                    Stmt::Flow(flow) => self.flow_adjoint(flow, number),
-                    Stmt::Scalar(scalar) => self.scalar_adjoint(scalar, number),
-                    Stmt::Call(call) => self.pull(call),
-                    Stmt::Branch(branch) if let Form::Checkpoint(checkpoint) = &branch.form => {
-                        self.checkpoint_adjoint(branch, checkpoint)
-                    }
-                    Stmt::Branch(branch) => self.branch_adjoint(branch),
-                    Stmt::Loop(repeat) => self.loop_adjoint(repeat),
-                    _ => quote!(),
-                }),
-        );
+        for stmt in block.stmts.iter().rev() {
+            let transpose = match stmt {
+                _ if !stmt.is_linear() => quote!(),
+                Stmt::Flow(flow) => self.flow_adjoint(flow, number),
+                Stmt::Scalar(scalar) => self.scalar_adjoint(scalar, number),
+                Stmt::Call(call) => self.pull(call),
+                Stmt::Branch(branch) if let Form::Checkpoint(checkpoint) = &branch.form => {
+                    self.checkpoint_adjoint(branch, checkpoint)
+                }
+                Stmt::Branch(branch) => self.branch_adjoint(branch),
+                Stmt::Loop(repeat) => self.loop_adjoint(repeat),
+                _ => quote!(),
+            };
+            code.extend(self.reported_adjoint(stmt, transpose));
+        }
         code
     }
 

@@ -122,7 +122,8 @@ impl Emitter<'_> {
             .map(|loans| (&loans.before, &loans.after))
             .unzip();
         let invocation = self.invocation(call, in_loop, loans.as_ref().map(|loans| &loans.lenders));
-        let ruled = quote_spanned!(span=> { #before let (#(#results),*) = #invocation; #after #keep_tangent #keep_pullback #value });
+        let report = self.report_ports(call, &pullback);
+        let ruled = quote_spanned!(span=> { #before let (#(#results),*) = #invocation; #after #report #keep_tangent #keep_pullback #value });
         let link = self.link(result, &self.own_type(result));
         let Some((preamble, plain)) = self.plain_call(call) else {
             return quote!(#own_tangent #binding = #ruled; #link);
@@ -306,7 +307,9 @@ impl Emitter<'_> {
         };
         let callable = match callable {
             Callable::Parameter(name) => name.clone(),
-            Callable::Closure(function) => Emitter::new(self.vars, function, self.mode).closure(),
+            Callable::Closure(function) => {
+                Emitter::new(self.vars, function, self.mode, self.purpose).closure()
+            }
             Callable::Named(callee) => {
                 let (imports, path, given) = sibling_path(callee, self.mode.word(), 1);
                 imports.into_iter().rev().fold(

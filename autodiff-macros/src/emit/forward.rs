@@ -31,8 +31,12 @@ impl Within<'_> {
 impl Emitter<'_> {
     pub(super) fn forward(&self, block: &Block, within: Within) -> TokenStream {
         let mut code = TokenStream::new();
-        for stmt in &block.stmts {
-            code.extend(self.forward_statement(stmt, within));
+        for (position, stmt) in block.stmts.iter().enumerate() {
+            code.extend(self.reported(
+                &block.stmts,
+                position,
+                self.forward_statement(stmt, within),
+            ));
             code.extend(
                 stmt.defines()
                     .into_iter()
@@ -385,12 +389,14 @@ impl Emitter<'_> {
                 cut,
             },
         );
+        let (report, scope) = self.report_loop(repeat).unzip();
+        let body = quote!(#scope #body);
         let may_flush = self
             .fusions
             .get(&repeat.counter)
             .map(|fusion| self.may_flush(fusion))
             .into_iter();
-        let start = quote!(#start #fixed #(let mut __flushes = #may_flush;)*);
+        let start = quote!(#report #start #fixed #(let mut __flushes = #may_flush;)*);
         let flush = self
             .fusions
             .get(&repeat.counter)

@@ -11,7 +11,12 @@ pub fn lens(accessor: &Accessor) -> TokenStream {
     let (program, span) = (&accessor.program, Span::call_site());
     let (function, emitter) = (
         &program.function,
-        Emitter::new(&program.vars, &program.function, Mode::Forward),
+        Emitter::new(
+            &program.vars,
+            &program.function,
+            Mode::Forward,
+            super::Purpose::Run,
+        ),
     );
     let (items, accessors) = (
         &program.items,

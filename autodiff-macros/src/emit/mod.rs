@@ -12,12 +12,14 @@ mod lens;
 mod shadow;
 mod slots;
 mod tolerance;
+mod trace;
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::rc::Rc;
 
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
+use syn::Ident;
 
 use crate::analyse::{Fusion, Saves};
 use crate::ir::{Block, Callee, Function, Program, ShadowType, Stmt, VarId, Vars};
@@ -26,11 +28,50 @@ use forward::Within;
 use shadow::Side;
 
 pub use lens::lens;
+pub use trace::description;
 
 pub fn sibling(program: &Program, mode: Mode) -> TokenStream {
+    let preamble = preamble(program, mode);
+    let body = Emitter::new(&program.vars, &program.function, mode, Purpose::Run)
+        .function(is_erased(program), None);
+    quote!(#preamble #body)
+}
+
+/// A reverse sibling with a second body for `f::trace`, made from `traced`, the same program again.
+pub fn traceable_sibling(program: &Program, traced: &Program, name: &Ident) -> TokenStream {
+    let (preamble, erase) = (preamble(program, Mode::Reverse), is_erased(program));
+    let mut usual = Emitter::new(
+        &program.vars,
+        &program.function,
+        Mode::Reverse,
+        Purpose::Run,
+    )
+    .function(erase, None);
+    let traced = Emitter::new(
+        &traced.vars,
+        &traced.function,
+        Mode::Reverse,
+        Purpose::Trace,
+    )
+    .function(true, Some(name));
+    let mut traced =
+        quote!(__trace::apart(move || { use __trace::{Seen as _, Unseen as _}; #traced }));
+    if !erase {
+        (usual, traced) = (
+            quote!(__trace::usual({ #usual })),
+            quote!(__trace::traced(#traced)),
+        );
+    }
+    quote! {
+        use __rt::trace::hooks as __trace;
+        #preamble
+        if !__call.depth().is_traced() { #usual } else { #traced }
+    }
+}
+
+/// The items that a body needs.
+fn preamble(program: &Program, mode: Mode) -> TokenStream {
     let (items, fallbacks) = (&program.items, fallback::declare(&program.function, mode));
-    let erase = program.erase || may_recurse(&program.function);
-    let body = Emitter::new(&program.vars, &program.function, mode).function(erase);
     let mut has_checkpoint = false;
     program
         .function
@@ -41,7 +82,11 @@ pub fn sibling(program: &Program, mode: Mode) -> TokenStream {
             use __rt::checkpoint::methods::*;
         )
     });
-    quote!(#imports #items #fallbacks #body)
+    quote!(#imports #items #fallbacks)
+}
+
+fn is_erased(program: &Program) -> bool {
+    program.erase || may_recurse(&program.function)
 }
 
 /// Whether the pullback might contain itself, through any number of other functions.
@@ -57,10 +102,19 @@ fn may_recurse(function: &Function) -> bool {
     calls_out
 }
 
+/// What a body is written for. All but the first take the scalar path: no kernels and no fusions.
+#[derive(Clone, Copy, PartialEq)]
+enum Purpose {
+    Run,
+    Trace,
+}
+
 struct Emitter<'a> {
     vars: &'a Vars,
     function: &'a Function,
     mode: Mode,
+    purpose: Purpose,
+    reports: trace::Reports,
     saves: Saves,
     /// By the counter of their loop.
     fusions: BTreeMap<VarId, Fusion>,
@@ -73,7 +127,7 @@ struct Emitter<'a> {
 }
 
 impl<'a> Emitter<'a> {
-    fn new(vars: &'a Vars, function: &'a Function, mode: Mode) -> Self {
+    fn new(vars: &'a Vars, function: &'a Function, mode: Mode, purpose: Purpose) -> Self {
         let params = function.params.iter().map(|param| param.var);
         let unconditional = function
             .body
@@ -86,13 +140,19 @@ impl<'a> Emitter<'a> {
             vars,
             function,
             mode,
-            saves: Saves::of(function, vars, mode),
+            purpose,
+            reports: if purpose == Purpose::Trace {
+                trace::Reports::of(function)
+            } else {
+                trace::Reports::default()
+            },
+            saves: Saves::of(function, vars, mode, purpose != Purpose::Run),
             fusions: BTreeMap::new(),
             unconditional,
             is_saving: mode.has_pullback(),
             taken: Rc::new(vars.all().map(|(_, var)| var.name.to_string()).collect()),
         };
-        if mode.has_pullback() {
+        if mode.has_pullback() && purpose == Purpose::Run {
             emitter.find_fusions(&function.body);
         }
         emitter
@@ -100,6 +160,7 @@ impl<'a> Emitter<'a> {
 
     fn without_saves(&self) -> Self {
         Emitter {
+            reports: trace::Reports::default(),
             saves: Saves::default(),
             fusions: BTreeMap::new(),
             unconditional: BTreeSet::new(),
@@ -125,7 +186,9 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    fn function(&self, erase: bool) -> TokenStream {
+    /// `name` is for a trace, and a closure has none.
+    fn function(&self, erase: bool, name: Option<&Ident>) -> TokenStream {
+        let (enter, leave) = self.report_frame(name).unzip();
         let (tangents, storage) = (
             self.receive_tangents(),
             self.mode.has_pullback().then(|| self.storage()),
@@ -136,7 +199,8 @@ impl<'a> Emitter<'a> {
             results.push(self.shadow_name(Side::Tangent, self.function.result));
         }
         let pullback = self.mode.has_pullback().then(|| self.pullback(erase));
-        let body = self.accelerated(quote!(#tangents #storage #sweep (#(#results,)* #pullback)));
+        let body = self
+            .accelerated(quote!(#enter #tangents #storage #sweep #leave (#(#results,)* #pullback)));
         quote!(let __depth = __rt::Call::depth(&__call); #body)
     }
 
@@ -251,8 +315,7 @@ impl<'a> Emitter<'a> {
             .mode
             .has_pullback()
             .then(|| quote!(let __ports = __rt::ports_for((#(&#names,)*));));
-        // A callee's second-order pullback names its lenders, whose borrows end with the closure.
-        let body = self.function(self.mode == Mode::Second);
+        let body = self.function(false, None);
         quote!(|#(#params,)* mut __call, #tangents| { #ports #body })
     }
 

@@ -6,6 +6,7 @@ mod check;
 mod fast;
 mod matrices;
 pub mod slot;
+mod trace;
 
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote};
@@ -38,6 +39,7 @@ pub fn points(signature: &Signature, function: Option<&syn::ItemFn>) -> TokenStr
         entry.check(),
     ]
     .into_iter()
+    .chain(cfg!(feature = "inspect").then(|| entry.trace()))
     .collect()
 }
 

@@ -21,6 +21,12 @@ pub fn kinds_of(mode: Mode) -> (Option<TokenStream>, Option<TokenStream>) {
     }
 }
 
+/// The runtime's own functions, such as a tensor's `softmax`, are single operations in a trace.
+fn is_traceable() -> bool {
+    cfg!(feature = "inspect")
+        && std::env::var("CARGO_CRATE_NAME").as_deref() != Ok("autodiff_runtime")
+}
+
 pub struct Siblings {
     pub signature: Signature,
     attributes: TokenStream,
@@ -66,6 +72,13 @@ impl Siblings {
         let compiled = errors.check(compile::compile(&self.signature, block));
         self.signature.erase |= compiled.is_none();
         let sibling = |mode| match &compiled {
+            Some(compiled)
+                if mode == Mode::Reverse
+                    && is_traceable()
+                    && let Ok(body) = compiled.traceable_body(&self.signature, block) =>
+            {
+                self.with_body(mode, &body)
+            }
             Some(compiled) if self.supports(mode) => self.with_body(mode, &compiled.body(mode)),
             _ => self.stand_in(mode),
         };

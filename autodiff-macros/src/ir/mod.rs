@@ -55,6 +55,12 @@ pub struct Param {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct VarId(usize);
 
+impl VarId {
+    pub fn number(self) -> u32 {
+        self.0 as u32
+    }
+}
+
 pub struct Var {
     /// Unique in the program.
     pub name: Ident,
@@ -69,6 +75,10 @@ pub struct Var {
     pub lent: bool,
     /// Where this float was read.
     pub origin: Option<Place>,
+    /// The name that the user gave it, for a trace.
+    pub label: Option<Ident>,
+    /// The shadow that it shares with another variable.
+    pub alias: Option<Place>,
 }
 
 #[derive(Default)]
@@ -85,6 +95,8 @@ impl Vars {
             source: None,
             lent: false,
             origin: None,
+            label: None,
+            alias: None,
         });
         self.newest()
     }
@@ -144,6 +156,8 @@ pub struct Plain {
     pub binds: Vec<VarId>,
     /// The labels that `code` may jump to.
     pub exits: Vec<Lifetime>,
+    /// For an assignment: the shadow of its left side, and that side.
+    pub assigns: Option<(Place, TokenStream)>,
 }
 
 #[derive(Clone)]
@@ -184,6 +198,7 @@ pub struct Scalar {
     pub code: TokenStream,
     pub rule: Rule,
     pub operands: Vec<Operand>,
+    pub span: Span,
 }
 
 #[derive(Clone, PartialEq)]
@@ -197,6 +212,8 @@ pub enum Rule {
 }
 
 pub struct Operand {
+    /// It has no side effect.
+    pub code: TokenStream,
     /// Absent where the rule is linear and never looks at it.
     pub value: Option<Atom>,
     pub shadow: Option<Place>,

@@ -2,13 +2,14 @@
 
 use std::rc::Rc;
 
+use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 use syn::{BinOp, Error, Expr, Ident, Pat, Result, parse_quote_spanned, spanned::Spanned};
 
 use super::effects::{bare, root, variable_name};
 use super::scope::Variable;
-use super::{Lower, Value, operator, refuse};
-use crate::ir::{Callee, FlowKind, ShadowType, Stmt, Ty};
+use super::{Lower, Shadow, Value, operator, refuse};
+use crate::ir::{Callee, FlowKind, Plain, ShadowType, Stmt, Ty};
 
 impl Lower<'_> {
     pub(super) fn assign(&mut self, target: &Expr, source: &Expr) -> Result<()> {
@@ -63,7 +64,7 @@ impl Lower<'_> {
         }
         let from = self.place_of(&mut value);
         let (left, right) = (&place.code, &value.code);
-        self.emit_plain(quote_spanned!(target.span()=> #left = #right;));
+        self.emit_assignment(&place, quote_spanned!(target.span()=> #left = #right;));
         if let Some(variable) = &variable {
             self.vars[variable.var].ty = place.ty.clone().refined(&value.ty);
             if place.is_active() && !variable.starts_constant {
@@ -204,10 +205,23 @@ impl Lower<'_> {
     pub(super) fn accumulate(&mut self, total: &Value, op: BinOp, mut term: Value, kind: FlowKind) {
         let from = self.place_of(&mut term);
         let (left, right) = (&total.code, &term.code);
-        self.emit_plain(quote!(#left #op #right;));
+        self.emit_assignment(total, quote!(#left #op #right;));
         if from.is_some() {
             self.flow_over(&total.shadow, from, kind, false, op.span());
         }
+    }
+
+    pub(super) fn emit_assignment(&mut self, left: &Value, code: TokenStream) {
+        let assigns = if let Shadow::At(place) = &left.shadow {
+            Some((place.clone(), left.code.clone()))
+        } else {
+            None
+        };
+        self.stmts.push(Stmt::Plain(Plain {
+            code,
+            assigns,
+            ..Plain::default()
+        }));
     }
 
     /// Records that `target` is given a differentiated value: `surely`, or if a callee so chooses.

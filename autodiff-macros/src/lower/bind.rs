@@ -116,6 +116,13 @@ impl Lower<'_> {
         lenders: Vec<Rc<Variable>>,
         starts_constant: bool,
     ) {
+        self.vars[var].label =
+            (cfg!(feature = "inspect") && self.names.is_the_users(name)).then(|| name.clone());
+        if let super::Shadow::At(place) = &value.shadow
+            && place.root != var
+        {
+            self.vars[var].alias = Some(place.clone());
+        }
         let ty = &self.vars[var].ty;
         if *ty == Ty::Unknown && !value.is_active() {
             self.may_be_guard = Some(var);

@@ -43,6 +43,7 @@ use crate::ir::{Accessor, Block, Function, Param, Place, Plain, Program, Stmt, T
 use crate::signature::{Role, Signature};
 use join::Join;
 use names::Names;
+pub use names::words;
 use scope::{Binding, Scope, Site, Variable};
 use value::{Hold, Shadow, Value};
 
@@ -243,6 +244,7 @@ impl<'a> Lower<'a> {
             let ty = self.ty(&param.ty).refined(&self.bounded_type(&param.ty));
             self.names.reserve(&param.name);
             let var = self.vars.add(param.name.clone(), ty.clone());
+            self.vars[var].label = matches!(&param.pat, Pat::Ident(_)).then(|| param.name.clone());
             let written = matches!(ty, Ty::Exclusive(_));
             params.push(Param { var, written });
             self.parameters.push(var);

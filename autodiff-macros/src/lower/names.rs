@@ -6,18 +6,21 @@ use proc_macro2::{Span, TokenStream, TokenTree};
 use syn::{Ident, Lifetime, ext::IdentExt};
 
 pub struct Names {
-    /// Every word of the user's text.
-    written: HashSet<String>,
+    /// Every word of the user's text, with the places where it stands.
+    written: HashMap<String, Vec<Span>>,
     taken: HashSet<String>,
     next_number: HashMap<String, usize>,
 }
 
 impl Names {
     pub fn avoiding(text: TokenStream) -> Names {
-        let written = words(text)
-            .iter()
-            .map(|word| word.unraw().to_string())
-            .collect();
+        let mut written: HashMap<_, Vec<_>> = HashMap::new();
+        for word in words(text) {
+            written
+                .entry(word.unraw().to_string())
+                .or_default()
+                .push(word.span());
+        }
         Names {
             written,
             taken: HashSet::new(),
@@ -29,10 +32,19 @@ impl Names {
         self.taken.insert(name.unraw().to_string());
     }
 
+    /// Whether the user wrote this very name, rather than a template.
+    pub fn is_the_users(&self, name: &Ident) -> bool {
+        let (places, start) = (
+            self.written.get(&name.unraw().to_string()),
+            name.span().start(),
+        );
+        places.is_some_and(|places| places.iter().any(|place| place.start() == start))
+    }
+
     /// The user's own name, unless an earlier variable has it.
     pub fn variable(&mut self, name: &Ident) -> Ident {
         let text = name.unraw().to_string();
-        if text != "self" && self.written.contains(&text) && self.taken.insert(text.clone()) {
+        if text != "self" && self.written.contains_key(&text) && self.taken.insert(text.clone()) {
             return name.clone();
         }
         Ident::new(&self.numbered(&format!("{text}_")), name.span())
@@ -51,7 +63,7 @@ impl Names {
         loop {
             *number += 1;
             let name = format!("{stem}{number}");
-            if !self.written.contains(&name) && self.taken.insert(name.clone()) {
+            if !self.written.contains_key(&name) && self.taken.insert(name.clone()) {
                 return name;
             }
         }

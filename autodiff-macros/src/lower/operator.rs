@@ -216,6 +216,7 @@ impl Lower<'_> {
             operands.push(Operand {
                 value: atom,
                 shadow: self.place_of(&mut value),
+                code: value.code.clone(),
                 is_float,
             });
             codes.push(value.code);
@@ -229,6 +230,7 @@ impl Lower<'_> {
             code: write(&codes),
             rule,
             operands,
+            span,
         }));
         self.fresh_value(result, true)
     }

@@ -13,6 +13,7 @@ use std::rc::Rc;
 use proc_macro2::TokenStream;
 use syn::{Error, Expr, Ident, Macro, Result, spanned::Spanned};
 
+use super::effects::variable_name;
 use super::scope::{Binding, Scope};
 use super::{Lower, Value, closure::Closure, macros, stream::Stream};
 use crate::ir::{FlowKind, Stmt, Ty};
@@ -122,6 +123,20 @@ impl Lower<'_> {
                 } else {
                     FlowKind::Copy
                 };
+                // A constant has no shadow by which a trace could learn its value.
+                if name == "__flow"
+                    && !value.is_active()
+                    && value.ty.is_float()
+                    && variable_name(source).is_some()
+                {
+                    self.emit_assignment(
+                        &Value {
+                            code: value.code.clone(),
+                            ..place.clone()
+                        },
+                        TokenStream::new(),
+                    );
+                }
                 let from = self.place_of(&mut value);
                 self.flow_over(
                     &place.shadow,

@@ -58,7 +58,7 @@ impl Lower<'_> {
             result: Some(var),
             code,
             exits,
-            binds: Vec::new(),
+            ..Plain::default()
         }));
         self.fresh_value(var, false)
     }

@@ -34,6 +34,13 @@ impl<S: Shadow> Shadow for Lazy<S> {
         }
     }
 
+    #[cfg(feature = "inspect")]
+    fn list_numbers(&mut self, collector: &mut crate::trace::Collector) {
+        if let Some(shadow) = &mut self.0 {
+            shadow.list_numbers(collector);
+        }
+    }
+
     fn scale(&mut self, by: Pair<f64>) {
         if let Some(shadow) = &mut self.0 {
             shadow.scale(by);

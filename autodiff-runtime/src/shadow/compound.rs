@@ -25,6 +25,10 @@ impl<S: Shadow, const N: usize> Shadow for [S; N] {
     fn scale(&mut self, by: Pair<f64>) {
         self.iter_mut().for_each(|item| item.scale(by));
     }
+    #[cfg(feature = "inspect")]
+    fn list_numbers(&mut self, collector: &mut crate::trace::Collector) {
+        collector.items(self);
+    }
     #[inline(always)]
     fn swap_with_seq(&mut self, other: &mut dyn core::any::Any) -> bool {
         let seq = other.downcast_mut::<super::Seq<S>>();
@@ -46,6 +50,8 @@ macro_rules! tuple_shadow {
             fn zero() -> Self { ($($S::zero(),)*) }
             #[inline]
             fn accumulate(&mut self, other: Self) { $(self.$index.accumulate(other.$index);)* }
+            #[cfg(feature = "inspect")]
+            fn list_numbers(&mut self, collector: &mut crate::trace::Collector) { $(collector.shadow(crate::Segment::Field(stringify!($index)), &mut self.$index);)* }
             #[inline]
             fn scale(&mut self, by: Pair<f64>) { $(self.$index.scale(by);)* }
         }
@@ -105,5 +111,9 @@ impl<S: Shadow> Shadow for Maybe<S> {
     #[inline]
     fn scale(&mut self, by: Pair<f64>) {
         self.0.scale(by);
+    }
+    #[cfg(feature = "inspect")]
+    fn list_numbers(&mut self, collector: &mut crate::trace::Collector) {
+        collector.shadow(crate::Segment::Index(0), self.payload());
     }
 }

@@ -37,6 +37,14 @@ pub trait Shadow: Clone + Flow<Self> + Send + Sync + 'static {
     /// Multiplies every number by `by`, with the zero rule. Only `Dual` numbers use its tangent.
     fn scale(&mut self, by: Pair<f64>);
 
+    /// Shows a trace the first lane of each number, at the path that its float has in the value.
+    #[cfg(feature = "inspect")]
+    fn list_numbers(&mut self, collector: &mut crate::trace::Collector) {
+        if !Self::INERT {
+            collector.hide();
+        }
+    }
+
     /// For arrays and tensors only: exchanges contents with `other`, if that is a `Seq` of the same elements.
     #[inline]
     fn swap_with_seq(&mut self, _other: &mut dyn Any) -> bool {

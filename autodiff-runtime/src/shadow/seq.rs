@@ -108,6 +108,11 @@ impl<S: Shadow> Shadow for Seq<S> {
         self.stored().add_owned(other);
     }
 
+    #[cfg(feature = "inspect")]
+    fn list_numbers(&mut self, collector: &mut crate::trace::Collector) {
+        collector.items(self.stored());
+    }
+
     #[inline]
     fn scale(&mut self, by: Pair<f64>) {
         self.0.iter_mut().for_each(|item| item.scale(by));

@@ -86,6 +86,16 @@ impl Entry<'_> {
         kind: &TokenStream,
         tangents: Option<TokenStream>,
     ) -> TokenStream {
+        self.call_in(mode, kind, tangents, &self.context())
+    }
+
+    pub fn call_in(
+        &self,
+        mode: Mode,
+        kind: &TokenStream,
+        tangents: Option<TokenStream>,
+        context: &TokenStream,
+    ) -> TokenStream {
         let signature = self.signature;
         let closures = signature.closures();
         let mut explicit: Vec<TokenStream> = Vec::new();
@@ -112,7 +122,7 @@ impl Entry<'_> {
                 quote!(#name)
             }
         });
-        let (sibling, context) = (format_ident!("__{}", mode.word()), self.context());
+        let sibling = format_ident!("__{}", mode.word());
         quote!(Self::#sibling::<#(#explicit),*>(#(#arguments,)* #context, #tangents))
     }
 }
