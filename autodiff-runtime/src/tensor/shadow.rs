@@ -176,6 +176,13 @@ impl<F: Real, K: Kind> Shadow for TensorShadow<F, K> {
         }
     }
 
+    #[cfg(feature = "inspect")]
+    fn list_numbers(&mut self, collector: &mut crate::trace::Collector) {
+        if let Some(tensor) = self.lane(0).get() {
+            crate::Leaves::visit_leaves(tensor, collector);
+        }
+    }
+
     fn scale(&mut self, by: Pair<f64>) {
         let scaled = |lane: &mut Lane<F>, by: f64| {
             let by = F::real_from_f64(by);
