@@ -36,6 +36,15 @@ impl Compiled {
     }
 }
 
+/// The text of `f::SOURCE`.
+#[cfg(feature = "inspect")]
+pub fn listing(signature: &Signature, function: &syn::ItemFn) -> String {
+    // An error has been reported already.
+    compile(signature, &function.block).map_or(String::new(), |Compiled(program)| {
+        emit::listing(&program, function)
+    })
+}
+
 /// The body of an accessor that returns a reference into its first parameter.
 pub fn lens(signature: &Signature, body: &syn::Block) -> syn::Result<TokenStream> {
     let mut accessor = lower::accessor(signature, body)?;

@@ -20,6 +20,19 @@ impl Depth {
         self.level <= 2 && !self.repeated
     }
 
+    /// The context of a call from this depth that lends no captures and keeps no argument.
+    #[inline]
+    #[track_caller]
+    pub fn call_as<K>(self) -> Call<'static, K> {
+        Call::new(crate::nothing(), &[]).within(self)
+    }
+
+    #[inline]
+    #[track_caller]
+    pub fn call(self) -> Call<'static> {
+        self.call_as()
+    }
+
     /// Whether the entry point is `trace`.
     #[cfg(feature = "inspect")]
     #[inline]

@@ -54,6 +54,16 @@ impl<Ports: PortList, Seed, S> Pullback<Ports, Seed, S> {
         lenders.lend_all(&self.ports, |targets| self.sweep.sweep(seed, targets, call));
     }
 
+    /// `pull`, for a call that lent no captures and kept no argument.
+    #[inline]
+    #[track_caller]
+    pub fn back<L: Lenders<Ports>>(&self, seed: Seed, lenders: L)
+    where
+        S: Sweep<Seed, Ports>,
+    {
+        self.pull(seed, lenders, Call::new(crate::nothing(), &[]));
+    }
+
     /// Drops it. Without a `pull`, only `_seed` can tell rustc the type of its seed.
     #[inline]
     pub fn discard(self, _seed: impl FnOnce() -> Seed) {}

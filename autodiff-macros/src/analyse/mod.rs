@@ -5,11 +5,13 @@ mod fusion;
 mod jumps;
 mod kernel;
 mod saves;
+mod single_use;
 mod useful;
 
 pub use checkpoints::ignore_checkpoints;
 pub use fusion::{Condition, Fusion};
 pub use jumps::nest_after_jumps;
 pub use kernel::{Access, Kernel, Role};
-pub use saves::{Factor, Saves, Slot, factor};
+pub use saves::{Factor, Path, Saves, Slot, factor};
+pub use single_use::SingleUses;
 pub use useful::{prune, prune_accessor};

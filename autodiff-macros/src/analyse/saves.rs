@@ -58,20 +58,32 @@ pub fn factor(scalar: &Scalar, position: usize, mode: Mode) -> Factor<'_> {
     }
 }
 
+/// Which of a function's bodies is meant. All but the first are scalar: no kernels and no fusions.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Path {
+    #[default]
+    Fastest,
+    /// For `f::trace`.
+    Traced,
+    /// For `f::SOURCE`, without what is there only for rustc to check.
+    Listed,
+}
+
 #[derive(Default)]
 pub struct Saves {
-    /// Whether no loop is to be a kernel.
-    is_scalar: bool,
+    path: Path,
     needed: BTreeSet<Slot>,
-    /// By counter, the slots of a loop's record; by result, those of a checkpoint's second run.
+    /// By counter, the slots of a loop's record.
     records: BTreeMap<VarId, Vec<Slot>>,
+    /// By result, those of a checkpoint's second run.
+    replayed: BTreeMap<VarId, Vec<Slot>>,
     kernels: BTreeMap<VarId, Kernel>,
     /// Defined by a statement outside every loop.
     pub outside_loops: Vec<Slot>,
     /// Those of loops that no jump leaves early, whose records are written whole at the end of an iteration.
     pub written_late: BTreeSet<Slot>,
-    /// The pullbacks that exist on every path through their function or iteration.
-    pub certain: BTreeSet<Slot>,
+    /// Those that every path through their function or iteration defines, which need no initial value.
+    pub local: BTreeSet<Slot>,
     /// Defined before the body begins.
     pub on_entry: Vec<Slot>,
     /// The parameters that the backward sweep reads again, if the caller keeps them.
@@ -79,17 +91,24 @@ pub struct Saves {
 }
 
 impl Saves {
-    pub fn of(function: &Function, vars: &Vars, mode: Mode, is_scalar: bool) -> Saves {
+    pub fn of(function: &Function, vars: &Vars, mode: Mode, path: Path) -> Saves {
         let mut saves = Saves {
-            is_scalar,
+            path,
             ..Saves::default()
         };
-        function.body.walk(&mut |stmt| saves.note_kept(stmt));
+        if path == Path::Fastest {
+            function.body.walk(&mut |stmt| saves.note_kept(stmt));
+        }
         if mode.has_pullback() {
             saves.note_needs(&function.body, vars, mode, None);
+            function
+                .body
+                .stmts
+                .iter()
+                .for_each(|stmt| saves.forget_outermost_starts(stmt));
             let mut homeless = saves.needed.clone();
             saves.outside_loops = saves.house(&function.body, &mut homeless);
-            saves.note_certain(&function.body);
+            saves.note_local(&function.body, &[]);
             saves.on_entry = homeless.into_iter().collect();
         } else {
             function
@@ -107,8 +126,12 @@ impl Saves {
         self.records.get(&repeat.counter).map_or(&[], Vec::as_slice)
     }
 
+    pub fn is_counter(&self, var: VarId) -> bool {
+        self.records.contains_key(&var)
+    }
+
     pub fn replayed(&self, checkpoint: &Branch) -> &[Slot] {
-        self.records
+        self.replayed
             .get(&checkpoint.result)
             .map_or(&[], Vec::as_slice)
     }
@@ -129,13 +152,33 @@ impl Saves {
         !self.kernels.is_empty()
     }
 
-    fn note_certain(&mut self, block: &Block) {
+    /// A loop that is inside no other has its whole tape.
+    fn forget_outermost_starts(&mut self, stmt: &Stmt) {
+        match stmt {
+            Stmt::Loop(repeat) => drop(self.needed.remove(&Slot::Start(repeat.counter))),
+            _ => stmt
+                .blocks()
+                .into_iter()
+                .flat_map(|block| &block.stmts)
+                .for_each(|inner| self.forget_outermost_starts(inner)),
+        }
+    }
+
+    /// `block` is a function or an iteration that no jump leaves.
+    fn note_local(&mut self, block: &Block, kernel_saves: &[Slot]) {
         for stmt in &block.stmts {
-            if let Stmt::Call(call) = stmt
-                && matches!(call.callee, Callee::Operator(_) | Callee::Closure(..))
-            {
-                self.certain.insert(Slot::Pullback(call.result));
-            }
+            let is_local = |slot: &Slot| match slot {
+                Slot::Index(_) | Slot::Number(_) | Slot::Start(_) => true,
+                Slot::Partial(..) => !kernel_saves.contains(slot),
+                // Beside any other call stands the plain one, which leaves no pullback.
+                Slot::Pullback(_) => {
+                    self.path == Path::Listed
+                        || matches!(stmt, Stmt::Call(call) if matches!(call.callee, Callee::Operator(_) | Callee::Closure(..)))
+                }
+                Slot::Flag(_) | Slot::Locator(_) | Slot::Inputs(_) => false,
+            };
+            let local: Vec<Slot> = defined_by(stmt).into_iter().filter(is_local).collect();
+            self.local.extend(local);
         }
     }
 
@@ -160,9 +203,11 @@ impl Saves {
                 Stmt::Scalar(scalar) => self.note_factors(scalar, mode, kernel),
                 Stmt::Call(call) => {
                     self.needed.insert(Slot::Pullback(call.result));
+                    let is_kept = self.path == Path::Fastest;
                     call.args
                         .iter()
                         .flat_map(|arg| &arg.origin)
+                        .filter(|_| is_kept)
                         .for_each(|origin| self.note_place(origin, vars));
                 }
                 Stmt::Branch(branch) => {
@@ -174,7 +219,7 @@ impl Saves {
                         .filter(|arm| arm.block.stmts.iter().any(Stmt::is_linear))
                     {
                         self.needed
-                            .extend((!branch.form.always_runs()).then_some(Slot::Flag(arm.flag)));
+                            .extend((!branch.is_implied(arm)).then_some(Slot::Flag(arm.flag)));
                         self.note_needs(&arm.block, vars, mode, None);
                     }
                 }
@@ -186,7 +231,7 @@ impl Saves {
 
     fn note_loop(&mut self, repeat: &Loop, vars: &Vars, mode: Mode) {
         self.needed.insert(Slot::Start(repeat.counter));
-        let kernel = Kernel::of(repeat, vars, mode).filter(|_| !self.is_scalar);
+        let kernel = Kernel::of(repeat, vars, mode).filter(|_| self.path == Path::Fastest);
         self.note_needs(&repeat.body, vars, mode, kernel.as_ref());
         if let Some(kernel) = kernel {
             let columns = kernel.columns.iter().map(|(_, origin)| origin);
@@ -245,14 +290,17 @@ impl Saves {
                     let record = self.house(&repeat.body, homeless);
                     if repeat.body.exits().is_empty() {
                         self.written_late.extend(&record);
-                        self.note_certain(&repeat.body);
+                        let fixed = self
+                            .kernel(repeat)
+                            .map(|kernel| kernel.fixed_factors.clone());
+                        self.note_local(&repeat.body, &fixed.unwrap_or_default());
                     }
                     self.records.insert(repeat.counter, record);
                 }
                 Stmt::Branch(branch) if stmt.is_checkpoint() => {
                     let replayed = self.house(&branch.arms[0].block, homeless);
                     self.written_late.extend(&replayed);
-                    self.records.insert(branch.result, replayed);
+                    self.replayed.insert(branch.result, replayed);
                 }
                 _ => stmt
                     .blocks()

@@ -1,15 +1,56 @@
 //! The backward sweep: the transpose of each linear statement, last first.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 
+use super::loops::mentions;
 use super::{Emitter, Side};
-use crate::analyse::{Factor, Slot, factor};
-use crate::ir::{Atom, Block, Branch, Flow, FlowKind, Form, Loop, Place, Scalar, Stmt};
+use crate::analyse::{Factor, Path, Slot, factor};
+use crate::ir::{
+    Atom, Block, Branch, Call, Flow, FlowKind, Form, Loop, Place, Scalar, Stmt, VarId,
+};
 use crate::mode::Mode;
 
 /// How the adjoint of a float is reached: a kernel has its own way.
 pub type Numbers<'n> = &'n dyn Fn(&Place) -> TokenStream;
+
+/// The most factors that a term takes on before it is given a name.
+const LONGEST_TERM: usize = 2;
+
+/// An adjoint times some factors. Nothing in it changes before it is used.
+#[derive(Clone)]
+struct Term {
+    code: TokenStream,
+    is_negative: bool,
+    /// The number of factors.
+    length: usize,
+}
+
+/// The state of the sweep through one block.
+struct Sweep<'n> {
+    number: Numbers<'n>,
+    /// The adjoints that have one term, from where it arises until it is used.
+    terms: BTreeMap<VarId, Term>,
+    /// The shadows whose adjoints change in the block.
+    changing: BTreeSet<VarId>,
+}
+
+/// Adding to a shadow only reads its adjoint. Any other use changes it.
+fn changing(block: &Block) -> BTreeSet<VarId> {
+    let mut changing = BTreeSet::new();
+    block.walk(&mut |stmt| {
+        let places = match stmt {
+            Stmt::Flow(flow) if matches!(flow.kind, FlowKind::Add | FlowKind::Subtract) => {
+                stmt.accesses().0
+            }
+            _ => stmt.places(),
+        };
+        changing.extend(places.iter().map(|place| place.root));
+    });
+    changing
+}
 
 impl Emitter<'_> {
     pub(super) fn backward(&self, block: &Block) -> TokenStream {
@@ -19,17 +60,20 @@ impl Emitter<'_> {
     }
 
     pub(super) fn backward_with(&self, block: &Block, number: Numbers) -> TokenStream {
-        let declared = block
-            .stmts
-            .iter()
-            .filter_map(Stmt::declares)
-            .filter(|&var| var != self.function.result);
+        let declared = block.stmts.iter().filter_map(Stmt::declares);
+        let declared = declared
+            .filter(|var| *var != self.function.result && !self.single_uses.adjoints.contains(var));
         let mut code: TokenStream = declared.map(|var| self.declare_adjoint(var)).collect();
+        let mut sweep = Sweep {
+            number,
+            terms: BTreeMap::new(),
+            changing: changing(block),
+        };
         for stmt in block.stmts.iter().rev() {
             let transpose = match stmt {
                 _ if !stmt.is_linear() => quote!(),
-                Stmt::Flow(flow) => self.flow_adjoint(flow, number),
-                Stmt::Scalar(scalar) => self.scalar_adjoint(scalar, number),
+                Stmt::Flow(flow) => self.flow_adjoint(flow, &mut sweep),
+                Stmt::Scalar(scalar) => self.scalar_adjoint(scalar, &mut sweep),
                 Stmt::Call(call) => self.pull(call),
                 Stmt::Branch(branch) if let Form::Checkpoint(checkpoint) = &branch.form => {
                     self.checkpoint_adjoint(branch, checkpoint)
@@ -38,30 +82,94 @@ impl Emitter<'_> {
                 Stmt::Loop(repeat) => self.loop_adjoint(repeat),
                 _ => quote!(),
             };
+            code.extend(self.source_line(stmt).filter(|_| !transpose.is_empty()));
             code.extend(self.reported_adjoint(stmt, transpose));
         }
         code
     }
 
-    fn flow_adjoint(&self, flow: &Flow, number: Numbers) -> TokenStream {
+    /// In a listing, marks the line that a statement comes from.
+    fn source_line(&self, stmt: &Stmt) -> Option<TokenStream> {
+        let line = match stmt {
+            _ if self.path != Path::Listed => return None,
+            Stmt::Flow(Flow { span, .. })
+            | Stmt::Scalar(Scalar { span, .. })
+            | Stmt::Call(Call { span, .. }) => span.start().line as u32,
+            Stmt::Loop(repeat) => self.line_of_loop(repeat),
+            _ => return None,
+        };
+        let line = proc_macro2::Literal::u32_unsuffixed(line);
+        Some(quote!(__line!(#line);))
+    }
+
+    /// Adds `term` to the adjoint at `place`, or notes it as the whole of that adjoint.
+    fn add(&self, place: &Place, term: Term, sweep: &mut Sweep) -> TokenStream {
+        if self.single_uses.adjoints.contains(&place.root) {
+            sweep.terms.insert(place.root, term);
+            return quote!();
+        }
+        let (target, code) = ((sweep.number)(place), term.code);
+        if term.is_negative {
+            quote!(#target -= #code;)
+        } else {
+            quote!(#target += #code;)
+        }
+    }
+
+    /// Computes `term` now, into the adjoint of `var`.
+    fn name(&self, var: VarId, term: &mut Term) -> TokenStream {
+        let (name, code, ty) = (
+            self.shadow_name(Side::Adjoint, var),
+            &term.code,
+            self.number_type(Side::Adjoint, var).into_iter(),
+        );
+        let ty = ty.filter(|_| self.path != Path::Listed);
+        let code = if term.is_negative {
+            quote!(::core::ops::Neg::neg(#code))
+        } else {
+            code.clone()
+        };
+        let definition = quote!(let #name #(: #ty)* = #code;);
+        *term = Term {
+            code: name,
+            is_negative: false,
+            length: 0,
+        };
+        definition
+    }
+
+    fn flow_adjoint(&self, flow: &Flow, sweep: &mut Sweep) -> TokenStream {
         let span = flow.span;
         let is_float = |place: &Place| place.ty(self.vars).is_float();
         if flow.kind != FlowKind::Convert && is_float(&flow.to) && flow.from.iter().all(is_float) {
-            let to = number(&flow.to);
+            let to = (sweep.number)(&flow.to);
             let Some(from) = &flow.from else {
                 return quote!(__rt::clear(&mut #to););
             };
-            let (adjoint, op) = match flow.kind {
-                FlowKind::Add => (to, quote!(+=)),
-                FlowKind::Subtract => (to, quote!(-=)),
-                _ => (quote!(__rt::take(&mut #to)), quote!(+=)),
-            };
-            let target = number(from);
-            return if from.shares_root(&flow.to) {
-                quote!({ let __adjoint = #adjoint; #target #op __adjoint; })
+            let adds = matches!(flow.kind, FlowKind::Add | FlowKind::Subtract);
+            let code = if adds || flow.fills {
+                to
             } else {
-                quote!(#target #op #adjoint;)
+                quote!(__rt::take(&mut #to))
             };
+            let mut term = Term {
+                code,
+                is_negative: flow.kind == FlowKind::Subtract,
+                length: 0,
+            };
+            let is_steady = flow.to.path.is_empty()
+                && (flow.fills || adds && !sweep.changing.contains(&flow.to.root));
+            if self.single_uses.adjoints.contains(&from.root) && !is_steady {
+                let definition = self.name(from.root, &mut term);
+                self.add(from, term, sweep);
+                return definition;
+            }
+            if !from.shares_root(&flow.to) {
+                return self.add(from, term, sweep);
+            }
+            let adjoint = std::mem::replace(&mut term.code, quote!(__adjoint));
+            let addition = self.add(from, term, sweep);
+            return quote!({ let __adjoint = #adjoint; #addition });
         }
         let to = self.borrow(Side::Adjoint, &flow.to, span);
         let Some(from) = &flow.from else {
@@ -80,32 +188,73 @@ impl Emitter<'_> {
             quote_spanned!(span=> add)
         };
         let target = self.borrow(Side::Adjoint, from, span);
+        if self.path == Path::Listed && !from.shares_root(&flow.to) {
+            return quote!(__rt::#add(#target, #adjoint););
+        }
         quote_spanned!(span=> { let __adjoint = #adjoint; __rt::#add(#target, __adjoint); })
     }
 
-    fn scalar_adjoint(&self, scalar: &Scalar, number: Numbers) -> TokenStream {
-        let adjoint = self.shadow_name(Side::Adjoint, scalar.result);
-        let share = |position, place| {
-            let target = number(place);
-            let (slope, is_product) = match factor(scalar, position, self.mode) {
-                Factor::One => return quote!(#target += #adjoint;),
-                Factor::MinusOne => return quote!(#target -= #adjoint;),
+    fn scalar_adjoint(&self, scalar: &Scalar, sweep: &mut Sweep) -> TokenStream {
+        let own = || Term {
+            code: self.shadow_name(Side::Adjoint, scalar.result),
+            is_negative: false,
+            length: 0,
+        };
+        let mut adjoint = sweep.terms.remove(&scalar.result).unwrap_or_else(own);
+        let operands = scalar.operands.iter().enumerate();
+        let active: Vec<_> = operands
+            .filter_map(|(position, operand)| Some((position, operand.shadow.as_ref()?)))
+            .collect();
+        let mut code = TokenStream::new();
+        if adjoint.length > 0 && active.len() > 1 {
+            code.extend(self.name(scalar.result, &mut adjoint));
+        }
+        for (position, place) in active {
+            let factor = factor(scalar, position, self.mode);
+            let (slope, is_product) = match factor {
+                Factor::One | Factor::MinusOne => {
+                    let is_negative = adjoint.is_negative ^ matches!(factor, Factor::MinusOne);
+                    code.extend(self.hand_on(
+                        place,
+                        Term {
+                            is_negative,
+                            ..adjoint.clone()
+                        },
+                        sweep,
+                    ));
+                    continue;
+                }
                 Factor::Times(Atom::Literal(literal)) => (literal.clone(), true),
                 Factor::Times(Atom::Var(var)) => (self.slot_name(Slot::Number(*var)), true),
                 Factor::Partial { slot, is_product } => (self.slot_name(slot), is_product),
             };
-            if is_product {
-                quote!(#target += #adjoint * #slope;)
+            let seed = &adjoint.code;
+            let product = if is_product {
+                quote!(#seed * #slope)
             } else {
-                quote!(#target += __rt::chain(#adjoint, #slope);)
-            }
-        };
-        scalar
-            .operands
-            .iter()
-            .enumerate()
-            .filter_map(|(position, operand)| Some(share(position, operand.shadow.as_ref()?)))
-            .collect()
+                quote!(__rt::chain(#seed, #slope))
+            };
+            code.extend(self.hand_on(
+                place,
+                Term {
+                    code: product,
+                    length: adjoint.length + 1,
+                    ..adjoint
+                },
+                sweep,
+            ));
+        }
+        code
+    }
+
+    /// Like `add`. The adjoint of a variable of the user's gets a name, and so does a long term.
+    fn hand_on(&self, place: &Place, mut term: Term, sweep: &mut Sweep) -> TokenStream {
+        let is_single = self.single_uses.adjoints.contains(&place.root);
+        let definition = (is_single
+            && (self.vars[place.root].is_named || term.length > LONGEST_TERM))
+            .then(|| self.name(place.root, &mut term));
+        let addition = self.add(place, term, sweep);
+        quote!(#definition #addition)
     }
 
     fn branch_adjoint(&self, branch: &Branch) -> TokenStream {
@@ -118,7 +267,7 @@ impl Emitter<'_> {
                     self.slot_name(Slot::Flag(arm.flag)),
                     self.backward(&arm.block),
                 );
-                if let Form::Block(_) = branch.form {
+                if branch.is_implied(arm) {
                     quote!({ #body })
                 } else {
                     quote!(if #flag { #body })
@@ -132,7 +281,11 @@ impl Emitter<'_> {
             &self.tapes(repeat)[0],
             self.slot_name(Slot::Start(repeat.counter)),
         );
-        let records = quote!(__rt::since(&mut #tape, #start));
+        let records = if self.saves.needs(Slot::Start(repeat.counter)) {
+            quote!(__rt::since(&mut #tape, #start))
+        } else {
+            quote!(&#tape[..])
+        };
         if let Some(kernel) = self.saves.kernel(repeat) {
             return self.kernel_adjoint(repeat, kernel, records);
         }
@@ -151,6 +304,9 @@ impl Emitter<'_> {
             self.record_pattern(repeat),
             self.backward(&repeat.body),
         );
+        if mentions(&body.to_string(), &counter) == 0 {
+            return quote!(for #pattern in __rt::backwards(#records) { #body });
+        }
         let offset = self.fusions.contains_key(&repeat.counter).then(|| {
             let finished = self.finished_count(repeat.counter);
             quote!(let #counter = #finished + #counter;)

@@ -5,7 +5,7 @@ use quote::{format_ident, quote, quote_spanned};
 use syn::{Ident, PathArguments, spanned::Spanned};
 
 use super::{Emitter, Side, tolerance};
-use crate::analyse::Slot;
+use crate::analyse::{Path, Slot};
 use crate::ir::{Arg, ArgValue, Call, Callable, Callee, Place, Route};
 use crate::mode::Mode;
 
@@ -48,6 +48,17 @@ fn lend_to_closure(call: &Call, loans: &mut Loans, lenders: &mut [TokenStream]) 
     }
 }
 
+/// The arguments of `Call::new`.
+fn or_nothing(
+    captures: Option<TokenStream>,
+    kept: Option<TokenStream>,
+) -> (TokenStream, TokenStream) {
+    (
+        captures.unwrap_or(quote!(__rt::nothing())),
+        kept.unwrap_or(quote!(&[])),
+    )
+}
+
 /// Whether the plain function runs if no argument turns out to hold a float.
 fn may_be_inert(call: &Call) -> bool {
     !call.certain
@@ -77,11 +88,33 @@ impl Emitter<'_> {
 
     pub(super) fn declare_inertness(&self, call: &Call) -> Option<TokenStream> {
         let witness = self.inertness(call);
-        (may_be_inert(call) && self.mode == Mode::Reverse)
+        (may_be_inert(call) && self.mode == Mode::Reverse && self.path != Path::Listed)
             .then(|| quote!(let #witness = __rt::Witness::new();))
     }
 
     pub(super) fn call(&self, call: &Call, in_loop: bool) -> TokenStream {
+        let slot = Slot::Pullback(call.result);
+        let is_local = self.saves.local.contains(&slot);
+        if is_local
+            && self.mode == Mode::Reverse
+            && self.path != Path::Traced
+            && (self.vars[call.result].annotation.is_none() || self.path == Path::Listed)
+        {
+            let (value, mutability) = (
+                self.plain_name(call.result),
+                self.vars[call.result].mutable.then(|| quote!(mut)),
+            );
+            let (pullback, invocation) =
+                (self.slot_name(slot), self.invocation(call, in_loop, None));
+            let link = self.link(call.result, &self.own_type(call.result));
+            return quote!(let (#mutability #value, #pullback) = #invocation; #link);
+        }
+        let declaration = is_local.then(|| self.slot_name(slot)).into_iter();
+        let call = self.call_beside_plain(call, in_loop);
+        quote!(#(let #declaration;)* #call)
+    }
+
+    fn call_beside_plain(&self, call: &Call, in_loop: bool) -> TokenStream {
         let (span, result, binding) = (call.span, call.result, self.binding(call.result));
         let (value, tangent, pullback) = ["value", "tangent", "pullback"]
             .map(|name| format_ident!("{name}", span = Span::mixed_site()))
@@ -112,8 +145,7 @@ impl Emitter<'_> {
             self.save(Slot::Pullback(result), || quote!(#pullback))
                 .or_else(|| {
                     let seed = self.zero_adjoint(result);
-                    self.mode
-                        .has_pullback()
+                    (self.mode.has_pullback() && self.path != Path::Listed)
                         .then(|| quote!(#pullback.discard(|| #seed);))
                 }),
         );
@@ -125,7 +157,8 @@ impl Emitter<'_> {
         let report = self.report_ports(call, &pullback);
         let ruled = quote_spanned!(span=> { #before let (#(#results),*) = #invocation; #after #report #keep_tangent #keep_pullback #value });
         let link = self.link(result, &self.own_type(result));
-        let Some((preamble, plain)) = self.plain_call(call) else {
+        let Some((preamble, plain)) = self.plain_call(call).filter(|_| self.path != Path::Listed)
+        else {
             return quote!(#own_tangent #binding = #ruled; #link);
         };
         let is_inert = if !may_be_inert(call) {
@@ -178,25 +211,31 @@ impl Emitter<'_> {
         let mut args: Vec<_> = call.args.iter().map(|arg| self.argument(arg)).collect();
         let captures = match &call.callee {
             Callee::Closure(_, place) if self.mode.has_tangents() => {
-                self.borrow(Side::Tangent, place, span)
+                Some(self.borrow(Side::Tangent, place, span))
             }
-            _ => quote!(__rt::nothing()),
+            _ => None,
         };
-        let kind = if self.mode == Mode::Forward {
-            quote!(__K)
-        } else {
-            quote!(__rt::Single)
-        };
-        let kept = if self.mode.has_pullback() {
-            self.kept(Side::Tangent, call)
-        } else {
-            quote!(&[])
+        let kept = self
+            .mode
+            .has_pullback()
+            .then(|| self.kept(Side::Tangent, call))
+            .flatten();
+        let depth = Ident::new("__depth", Span::call_site().located_at(span));
+        let context = match (captures, kept, self.mode == Mode::Forward) {
+            (None, None, false) => quote_spanned!(span=> #depth.call()),
+            (None, None, true) => quote_spanned!(span=> #depth.call_as::<__K>()),
+            (captures, kept, _) => {
+                let (kind, (captures, kept)) =
+                    (self.kind(Side::Tangent), or_nothing(captures, kept));
+                quote_spanned!(span=> __rt::Call::<#kind, _>::new(#captures, #kept).within(#depth))
+            }
         };
         let repeated = in_loop.then(|| quote!(.repeated()));
         let identity = (matches!(call.callee, Callee::Function(_))
-            && plain_arguments(call).is_some())
-        .then(|| quote!(.callee(::core::any::type_name_of_val(&__callee))));
-        args.push(quote_spanned!(span=> __rt::Call::<#kind, _>::new(#captures, #kept).within(__depth) #repeated #identity));
+            && plain_arguments(call).is_some()
+            && self.path != Path::Listed)
+            .then(|| quote!(.callee(::core::any::type_name_of_val(&__callee))));
+        args.push(quote!(#context #repeated #identity));
         args.extend(tangents.cloned());
         let closures = call
             .args
@@ -251,6 +290,11 @@ impl Emitter<'_> {
             (!given.is_empty() || prefix == "lens").then(|| quote!(::<#(#given,)* #(#extras),*>))
         };
         match callee {
+            _ if self.path == Path::Listed
+                && let Some(call) = resolved(callee, prefix, args) =>
+            {
+                call
+            }
             Callee::Function(_) | Callee::Associated(_) => {
                 let (imports, path, given) = sibling_path(callee, prefix, arity);
                 let turbofish = turbofish(given.as_ref());
@@ -308,7 +352,7 @@ impl Emitter<'_> {
         let callable = match callable {
             Callable::Parameter(name) => name.clone(),
             Callable::Closure(function) => {
-                Emitter::new(self.vars, function, self.mode, self.purpose).closure()
+                Emitter::new(self.vars, function, self.mode, self.path).closure()
             }
             Callable::Named(callee) => {
                 let (imports, path, given) = sibling_path(callee, self.mode.word(), 1);
@@ -322,12 +366,13 @@ impl Emitter<'_> {
     }
 
     /// The arguments that the pullback will be handed again.
-    fn kept(&self, side: Side, call: &Call) -> TokenStream {
+    fn kept(&self, side: Side, call: &Call) -> Option<TokenStream> {
         let count = call
             .args
             .iter()
             .rposition(|arg| arg.origin.is_some())
-            .map_or(0, |last| last + 1);
+            .filter(|_| self.path == Path::Fastest)?
+            + 1;
         let kept = call.args[..count].iter().map(|arg| {
             let Some(origin) = &arg.origin else {
                 return quote!(__rt::Kept::NONE);
@@ -338,7 +383,7 @@ impl Emitter<'_> {
             );
             quote!(__rt::Kept::slice(#keeper.recall(&__call).map(|__kept| &#elements[..])))
         });
-        quote!(&[#(#kept),*])
+        Some(quote!(&[#(#kept),*]))
     }
 
     fn loans(&self, side: Side, call: &Call) -> Loans {
@@ -395,7 +440,9 @@ impl Emitter<'_> {
     fn lender(&self, call: &Call, side: Side, borrow: TokenStream) -> TokenStream {
         let span = call.span;
         let takes_targets = side == Side::Tangent && matches!(call.callee, Callee::Closure(..));
-        if call.tolerant || takes_targets {
+        if self.path == Path::Listed {
+            borrow
+        } else if call.tolerant || takes_targets {
             tolerance::lender(call, side, borrow)
         } else if self.mode == Mode::Reverse {
             // The block points the error at the call.
@@ -420,8 +467,8 @@ impl Emitter<'_> {
             self.shadow_name(Side::Adjoint, call.result),
         );
         let captures = match &call.callee {
-            Callee::Closure(_, place) => self.borrow(Side::Adjoint, place, span),
-            _ => quote!(__rt::nothing()),
+            Callee::Closure(_, place) => Some(self.borrow(Side::Adjoint, place, span)),
+            _ => None,
         };
         let (kept, witness) = (self.kept(Side::Adjoint, call), self.inertness(call));
         let lenders = if self.declare_inertness(call).is_some() {
@@ -429,19 +476,50 @@ impl Emitter<'_> {
         } else {
             lenders
         };
-        let pattern = if self.saves.certain.contains(&Slot::Pullback(call.result)) {
-            quote!(__pullback)
+        let is_option = self.is_option(Slot::Pullback(call.result));
+        let pullback = if is_option {
+            quote_spanned!(span=> __pullback)
         } else {
-            quote!(__rt::Some(__pullback))
+            quote_spanned!(span=> &#slot)
         };
-        quote_spanned! {span=>
-            if let #pattern = &#slot {
-                #before
-                __rt::Pullback::pull(__pullback, #seed, #lenders, __rt::Call::new(#captures, #kept));
-                #after
+        let pull = match (captures, kept) {
+            (None, None) => {
+                quote_spanned!(span=> __rt::Pullback::back(#pullback, #seed, #lenders);)
             }
+            (captures, kept) => {
+                let (captures, kept) = or_nothing(captures, kept);
+                quote_spanned!(span=> __rt::Pullback::pull(#pullback, #seed, #lenders, __rt::Call::new(#captures, #kept));)
+            }
+        };
+        match (is_option, before.is_empty()) {
+            (true, _) => {
+                quote_spanned!(span=> if let __rt::Some(__pullback) = &#slot { #before #pull #after })
+            }
+            (false, true) => pull,
+            (false, false) => quote!({ #before #pull #after }),
         }
     }
+}
+
+/// What a call comes to once rustc has found its sibling.
+fn resolved(callee: &Callee, prefix: &str, args: &[TokenStream]) -> Option<TokenStream> {
+    Some(match callee {
+        Callee::Function(path) => {
+            let ((path, given), sibling) = (split_turbofish(path), format_ident!("__{prefix}"));
+            quote!(#path::#sibling #given(#(#args),*))
+        }
+        Callee::Method {
+            name, turbofish, ..
+        } => {
+            let (sibling, receiver, args) = (sibling_name(prefix, name), &args[0], &args[1..]);
+            quote!(#receiver.#sibling #turbofish(#(#args),*))
+        }
+        Callee::Operator(marker) => {
+            let method = format_ident!("{prefix}");
+            quote!(__rt::op::#marker::#method(#(#args),*))
+        }
+        Callee::Associated(_) | Callee::Closure(..) => return None,
+    })
 }
 
 pub fn sibling_name(prefix: &str, name: &Ident) -> Ident {

@@ -84,7 +84,7 @@ impl Emitter<'_> {
             .saves
             .replayed(branch)
             .iter()
-            .map(|&slot| self.declare_slot(slot));
+            .filter_map(|&slot| self.declare_slot(slot));
         let (buffers, cursors, sweep) = (
             self.buffers(block),
             self.cursors(block),

@@ -4,9 +4,9 @@ use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 
 use super::{Emitter, Side};
-use crate::analyse::{Factor, Kernel, Slot, factor};
+use crate::analyse::{Factor, Kernel, Path, Slot, factor};
 use crate::ir::{
-    Arm, Atom, Block, Branch, Flow, FlowKind, Form, Locate, Locator, Loop, Operand, Rule, Scalar,
+    Arm, Atom, Block, Branch, Flow, FlowKind, Form, Locate, Locator, Operand, Plain, Rule, Scalar,
     ShadowType, Stmt, VarId,
 };
 use crate::mode::Mode;
@@ -14,8 +14,8 @@ use crate::mode::Mode;
 /// The loop that a statement is in.
 #[derive(Clone, Copy, Default)]
 pub struct Within<'k> {
-    is_loop: bool,
-    fixed_factors: &'k [Slot],
+    pub is_loop: bool,
+    pub fixed_factors: &'k [Slot],
     /// A kernel whose slices were cut beforehand, and its counter.
     pub cut: Option<(&'k Kernel, VarId)>,
 }
@@ -30,32 +30,98 @@ impl Within<'_> {
 
 impl Emitter<'_> {
     pub(super) fn forward(&self, block: &Block, within: Within) -> TokenStream {
-        let mut code = TokenStream::new();
+        self.steps(block, within).into_iter().collect()
+    }
+
+    /// The code of each statement, and then the tail.
+    pub(super) fn steps(&self, block: &Block, within: Within) -> Vec<TokenStream> {
+        let mut steps = Vec::new();
         for (position, stmt) in block.stmts.iter().enumerate() {
-            code.extend(self.reported(
-                &block.stmts,
-                position,
-                self.forward_statement(stmt, within),
-            ));
-            code.extend(
-                stmt.defines()
-                    .into_iter()
-                    .map(|var| self.save_variable(var)),
-            );
+            let defined = stmt.defines();
+            if !defined
+                .iter()
+                .any(|var| self.single_uses.values.contains_key(var))
+            {
+                steps.push(self.reported(
+                    &block.stmts,
+                    position,
+                    self.forward_statement(stmt, within),
+                ));
+                steps.extend(defined.into_iter().map(|var| self.save_variable(var)));
+            }
         }
-        code.extend(block.tail.clone());
-        code
+        let last = block
+            .stmts
+            .iter()
+            .rev()
+            .find_map(|stmt| stmt.defines().pop());
+        steps.push(self.in_place_of(last, &block.tail));
+        steps
+    }
+
+    /// The code of a temporary that has no variable.
+    fn written_out(&self, var: VarId) -> Option<TokenStream> {
+        let code = match self.single_uses.values.get(&var)? {
+            Stmt::Scalar(scalar) => self.arithmetic(scalar),
+            Stmt::Plain(plain) => plain.code.clone(),
+            _ => return None,
+        };
+        Some(quote_spanned!(self.vars[var].name.span()=> (#code)))
+    }
+
+    /// `code`, which may be the name of `temporary`.
+    fn in_place_of(&self, temporary: Option<VarId>, code: &TokenStream) -> TokenStream {
+        let temporary = temporary.filter(|var| {
+            self.single_uses.values.contains_key(var) && self.vars[*var].name == code.to_string()
+        });
+        temporary
+            .and_then(|var| self.written_out(var))
+            .unwrap_or_else(|| code.clone())
+    }
+
+    fn arithmetic(&self, scalar: &Scalar) -> TokenStream {
+        let codes: Vec<_> = scalar
+            .operands
+            .iter()
+            .map(|operand| self.written_out(operand.temporary?))
+            .collect();
+        if codes.iter().all(Option::is_none) {
+            return scalar.code.clone();
+        }
+        let code = |position: usize| {
+            codes[position]
+                .as_ref()
+                .unwrap_or(&scalar.operands[position].code)
+        };
+        let (span, first, last) = (scalar.span, code(0), code(codes.len() - 1));
+        match scalar.rule {
+            Rule::Add => quote_spanned!(span=> #first + #last),
+            Rule::Subtract => quote_spanned!(span=> #first - #last),
+            Rule::Negate => quote_spanned!(span=> -#first),
+            Rule::Multiply => quote_spanned!(span=> #first * #last),
+            Rule::Table(_) => unreachable!("a rule of the table reads all its operands"),
+        }
+    }
+
+    fn plain(&self, plain: &Plain) -> TokenStream {
+        if let Some(right) = plain.temporary.and_then(|var| self.written_out(var)) {
+            let tokens: Vec<_> = plain.code.clone().into_iter().collect();
+            let (left, end) = (&tokens[..tokens.len() - 2], tokens.last());
+            return quote!(#(#left)* #right #end);
+        }
+        let code = &plain.code;
+        match plain.result {
+            Some(var) => {
+                let binding = self.binding(var);
+                quote!(#binding = #code;)
+            }
+            None => code.clone(),
+        }
     }
 
     fn forward_statement(&self, stmt: &Stmt, within: Within) -> TokenStream {
         match stmt {
-            Stmt::Plain(plain) => {
-                let code = &plain.code;
-                plain
-                    .result
-                    .map(|var| self.binding(var))
-                    .map_or(quote!(#code), |binding| quote!(#binding = #code;))
-            }
+            Stmt::Plain(plain) => self.plain(plain),
             Stmt::Declare(var, ty) => self.declare(*var, ty.as_ref()),
             Stmt::Link(var, ty) => self.link(*var, ty),
             Stmt::Flow(flow) if self.mode.has_tangents() => self.flow_tangent(flow, within),
@@ -109,12 +175,14 @@ impl Emitter<'_> {
     }
 
     fn link_adjoint(&self, var: VarId, ty: &ShadowType) -> Option<TokenStream> {
-        let (witness, ty) = (
-            self.witness(Side::Adjoint, var),
-            self.shadow_type(Side::Adjoint, ty),
-        );
-        (self.mode.has_pullback() && self.number_type(Side::Adjoint, var).is_none())
-            .then(|| quote!(__rt::same(#witness, #ty);))
+        let is_needed = self.mode.has_pullback() && self.path != Path::Listed;
+        (is_needed && self.number_type(Side::Adjoint, var).is_none()).then(|| {
+            let (witness, ty) = (
+                self.witness(Side::Adjoint, var),
+                self.shadow_type(Side::Adjoint, ty),
+            );
+            quote!(__rt::same(#witness, #ty);)
+        })
     }
 
     fn flow_tangent(&self, flow: &Flow, within: Within) -> TokenStream {
@@ -126,8 +194,11 @@ impl Emitter<'_> {
             && from.ty(self.vars).is_float()
             && flow.to.ty(self.vars).is_float()
         {
+            let is_apart = !from.shares_root(&flow.to);
             let (to, from) = (self.tangent(&flow.to, within), self.tangent(from, within));
             return match flow.kind {
+                FlowKind::Add if is_apart => quote!(#to += #from;),
+                FlowKind::Subtract if is_apart => quote!(#to -= #from;),
                 FlowKind::Add => quote!({ let __tangent = #from; #to += __tangent; }),
                 FlowKind::Subtract => quote!({ let __tangent = #from; #to -= __tangent; }),
                 FlowKind::Move => quote!(#to = __rt::take(&mut #from);),
@@ -161,7 +232,18 @@ impl Emitter<'_> {
     }
 
     fn scalar(&self, scalar: &Scalar, within: Within) -> TokenStream {
-        let (result, code, binding) = (scalar.result, &scalar.code, self.binding(scalar.result));
+        let (result, code, binding) = (
+            scalar.result,
+            self.arithmetic(scalar),
+            self.binding(scalar.result),
+        );
+        if !self.mode.has_tangents() {
+            let (slopes, link) = (
+                self.save_slopes(scalar),
+                self.link_adjoint(result, &self.own_type(result)),
+            );
+            return quote!(#binding = #code; #slopes #link);
+        }
         let active = || {
             scalar
                 .operands
@@ -187,24 +269,22 @@ impl Emitter<'_> {
         );
         let mut code = quote!(#binding = #code;);
         code.extend(partials(&|operand| self.operand(operand), y.clone()));
-        if self.mode.has_tangents() {
-            let terms = active().map(|(position, place)| {
-                let tangent = self.tangent(place, within);
-                match factor(scalar, position, Mode::Forward) {
-                    Factor::One => tangent,
-                    Factor::MinusOne => quote!(::core::ops::Neg::neg(#tangent)),
-                    Factor::Times(atom) => {
-                        let atom = self.atom(atom);
-                        quote!(#tangent * #atom)
-                    }
-                    Factor::Partial { .. } => {
-                        let slope = slope(position);
-                        quote!(__rt::chain(#tangent, #slope))
-                    }
+        let terms = active().map(|(position, place)| {
+            let tangent = self.tangent(place, within);
+            match factor(scalar, position, Mode::Forward) {
+                Factor::One => tangent,
+                Factor::MinusOne => quote!(::core::ops::Neg::neg(#tangent)),
+                Factor::Times(atom) => {
+                    let atom = self.atom(atom);
+                    quote!(#tangent * #atom)
                 }
-            });
-            code.extend(quote!(let mut #t_y = #(#terms)+*;));
-        }
+                Factor::Partial { .. } => {
+                    let slope = slope(position);
+                    quote!(__rt::chain(#tangent, #slope))
+                }
+            }
+        });
+        code.extend(quote!(let mut #t_y = #(#terms)+*;));
         if self.mode == Mode::Second {
             code.extend(partials(
                 &|operand| self.with_tangent(operand, within),
@@ -229,6 +309,30 @@ impl Emitter<'_> {
         code
     }
 
+    /// In reverse mode, saves those partial derivatives from the table that the backward sweep needs.
+    fn save_slopes(&self, scalar: &Scalar) -> Option<TokenStream> {
+        let Rule::Table(rule) = &scalar.rule else {
+            return None;
+        };
+        let floats = scalar
+            .operands
+            .iter()
+            .filter(|operand| operand.is_float)
+            .count();
+        let slots = (0..floats).map(|position| {
+            Some(Slot::Partial(scalar.result, position)).filter(|&slot| self.saves.needs(slot))
+        });
+        let declaration = self
+            .is_declared_by_saving(slots.clone().flatten().next()?)
+            .then(|| quote!(let));
+        let targets = slots.map(|slot| slot.map_or(quote!(_), |slot| self.slot_target(slot)));
+        let (operands, y) = (
+            scalar.operands.iter().map(|operand| self.operand(operand)),
+            self.plain_name(scalar.result),
+        );
+        Some(quote!(#declaration (#(#targets,)*) = __rt::rules::#rule(#(#operands,)* #y);))
+    }
+
     fn atom(&self, atom: &Atom) -> TokenStream {
         match atom {
             Atom::Var(var) => self.plain_name(*var),
@@ -243,7 +347,7 @@ impl Emitter<'_> {
             .map_or(quote!(), |atom| self.atom(atom))
     }
 
-    fn with_tangent(&self, operand: &Operand, within: Within) -> TokenStream {
+    pub(super) fn with_tangent(&self, operand: &Operand, within: Within) -> TokenStream {
         let value = self.operand(operand);
         match &operand.shadow {
             _ if !operand.is_float => value,
@@ -321,99 +425,27 @@ impl Emitter<'_> {
             );
             quote!(#flag #body)
         };
-        let (bodies, binding): (Vec<_>, _) = (
+        let (bodies, assignment): (Vec<_>, _) = (
             branch.arms.iter().map(body).collect(),
-            self.binding(branch.result),
+            self.assignment(branch.result),
         );
         match &branch.form {
             Form::Rest => quote!(#(#bodies)*),
             Form::Block(label) => {
                 let label = label.iter();
-                quote!(#binding = #(#label:)* { #(#bodies)* };)
+                quote!(#assignment #(#label:)* { #(#bodies)* };)
             }
-            Form::Checkpoint(_) => quote!(#binding = { #(#bodies)* };),
-            Form::If(condition) => quote!(#binding = if #condition #({ #bodies })else*;),
+            Form::Checkpoint(_) => quote!(#assignment { #(#bodies)* };),
+            Form::If(condition) => {
+                let latest = self.single_uses.values.range(..branch.result).next_back();
+                let condition = self.in_place_of(latest.map(|(&var, _)| var), condition);
+                quote!(#assignment if #condition #({ #bodies })else*;)
+            }
             Form::Match(scrutinee) => {
                 let patterns = branch.arms.iter().map(|arm| &arm.pattern);
-                quote!(#binding = match (#scrutinee) { #(#patterns => { #bodies })* };)
+                quote!(#assignment match (#scrutinee) { #(#patterns => { #bodies })* };)
             }
             Form::LetElse(binding) => quote!(#binding else { #(#bodies)* };),
         }
-    }
-
-    fn save_fixed_factor(&self, repeat: &Loop, slot: Slot) -> Option<TokenStream> {
-        let factor = repeat
-            .body
-            .stmts
-            .iter()
-            .find_map(|stmt| match (stmt, slot) {
-                (Stmt::Scalar(product), Slot::Partial(result, position))
-                    if product.result == result =>
-                {
-                    Some(&product.operands[1 - position])
-                }
-                _ => None,
-            })?;
-        self.save(slot, || self.with_tangent(factor, Within::default()))
-    }
-
-    fn repeat(&self, repeat: &Loop, is_recorded: bool) -> TokenStream {
-        let (label, counter, tape) = (
-            &repeat.label,
-            self.plain_name(repeat.counter),
-            &self.tapes(repeat)[0],
-        );
-        let start = self.save(Slot::Start(repeat.counter), || quote!(#tape.len()));
-        let (kernel, is_loop) = (self.saves.kernel(repeat), true);
-        let cut = kernel
-            .filter(|_| repeat.is_counted)
-            .map(|kernel| (kernel, repeat.counter));
-        let fixed_factors = kernel.map_or(&[][..], |kernel| &kernel.fixed_factors);
-        let fixed: TokenStream = fixed_factors
-            .iter()
-            .filter_map(|&slot| self.save_fixed_factor(repeat, slot))
-            .collect();
-        let is_innermost = !repeat.body.any(|stmt| matches!(stmt, Stmt::Loop(_)));
-        let runs_to_end =
-            repeat.body.exits().is_empty() && !self.fusions.contains_key(&repeat.counter);
-        let is_reserved =
-            repeat.is_counted && (cut.is_some() || is_recorded && is_innermost && runs_to_end);
-        let (record, recorded) = is_recorded
-            .then(|| self.record(repeat, is_reserved))
-            .unzip();
-        let body = self.forward(
-            &repeat.body,
-            Within {
-                is_loop,
-                fixed_factors,
-                cut,
-            },
-        );
-        let (report, scope) = self.report_loop(repeat).unzip();
-        let body = quote!(#scope #body);
-        let may_flush = self
-            .fusions
-            .get(&repeat.counter)
-            .map(|fusion| self.may_flush(fusion))
-            .into_iter();
-        let start = quote!(#report #start #fixed #(let mut __flushes = #may_flush;)*);
-        let flush = self
-            .fusions
-            .get(&repeat.counter)
-            .map(|fusion| self.flush(repeat, fusion));
-        let Some((pattern, items)) = &repeat.items else {
-            let binding = self.binding(repeat.result);
-            return quote!(#start #binding = #label: loop { #record #body #recorded #flush };);
-        };
-        let copies = kernel
-            .filter(|_| is_recorded)
-            .map(|kernel| self.copy_columns(repeat, kernel));
-        let run = |items: &TokenStream| quote!(#label: for (#counter, #pattern) in ::core::iter::Iterator::enumerate(#items) { #record #body #recorded #flush });
-        let iterations = if is_reserved {
-            self.with_slices_cut(kernel, items, is_recorded.then_some(tape), run)
-        } else {
-            run(items)
-        };
-        quote!(#start #iterations #copies)
     }
 }

@@ -94,25 +94,22 @@ impl Emitter<'_> {
 
     /// After the forward loop: copies the floats that it read from parameters which may change.
     pub(super) fn copy_columns(&self, repeat: &Loop, kernel: &Kernel) -> TokenStream {
-        let (tapes, start) = (
-            self.tapes(repeat),
-            self.slot_name(Slot::Start(repeat.counter)),
-        );
+        let (tapes, start) = (self.tapes(repeat), Slot::Start(repeat.counter));
         let (records, start) = (
             &tapes[0],
-            if self.is_variable(Slot::Start(repeat.counter)) {
-                start
-            } else {
-                quote!(*#start)
-            },
+            self.saves
+                .needs(start)
+                .then(|| self.slot_target(start))
+                .into_iter(),
         );
+        let count = quote!(let __count = #records.len() #(- #start)*;);
         let copy = |((_, first), copies): (&(_, Place), &syn::Ident)| {
             let (keeper, column) = (
                 self.keeper(first.root),
                 self.column(Side::Tangent, self.plain_name(first.root), first),
             );
             quote! {
-                let __count = #records.len() - #start;
+                #count
                 if !#keeper.is_kept() && __count > 0 { #copies.extend_from_slice(#column); }
             }
         };

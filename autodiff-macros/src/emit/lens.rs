@@ -15,7 +15,7 @@ pub fn lens(accessor: &Accessor) -> TokenStream {
             &program.vars,
             &program.function,
             Mode::Forward,
-            super::Purpose::Run,
+            crate::analyse::Path::Fastest,
         ),
     );
     let (items, accessors) = (

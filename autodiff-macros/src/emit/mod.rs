@@ -9,30 +9,35 @@ mod forward;
 mod fusion;
 mod kernel;
 mod lens;
+#[cfg(feature = "inspect")]
+mod listing;
+mod loops;
 mod shadow;
 mod slots;
 mod tolerance;
 mod trace;
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, HashSet};
 use std::rc::Rc;
 
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 use syn::Ident;
 
-use crate::analyse::{Fusion, Saves};
+use crate::analyse::{Fusion, Path, Saves, SingleUses};
 use crate::ir::{Block, Callee, Function, Program, ShadowType, Stmt, VarId, Vars};
 use crate::mode::Mode;
 use forward::Within;
 use shadow::Side;
 
 pub use lens::lens;
+#[cfg(feature = "inspect")]
+pub use listing::listing;
 pub use trace::description;
 
 pub fn sibling(program: &Program, mode: Mode) -> TokenStream {
     let preamble = preamble(program, mode);
-    let body = Emitter::new(&program.vars, &program.function, mode, Purpose::Run)
+    let body = Emitter::new(&program.vars, &program.function, mode, Path::Fastest)
         .function(is_erased(program), None);
     quote!(#preamble #body)
 }
@@ -44,16 +49,11 @@ pub fn traceable_sibling(program: &Program, traced: &Program, name: &Ident) -> T
         &program.vars,
         &program.function,
         Mode::Reverse,
-        Purpose::Run,
+        Path::Fastest,
     )
     .function(erase, None);
-    let traced = Emitter::new(
-        &traced.vars,
-        &traced.function,
-        Mode::Reverse,
-        Purpose::Trace,
-    )
-    .function(true, Some(name));
+    let traced = Emitter::new(&traced.vars, &traced.function, Mode::Reverse, Path::Traced)
+        .function(true, Some(name));
     let mut traced =
         quote!(__trace::apart(move || { use __trace::{Seen as _, Unseen as _}; #traced }));
     if !erase {
@@ -102,24 +102,16 @@ fn may_recurse(function: &Function) -> bool {
     calls_out
 }
 
-/// What a body is written for. All but the first take the scalar path: no kernels and no fusions.
-#[derive(Clone, Copy, PartialEq)]
-enum Purpose {
-    Run,
-    Trace,
-}
-
 struct Emitter<'a> {
     vars: &'a Vars,
     function: &'a Function,
     mode: Mode,
-    purpose: Purpose,
+    path: Path,
     reports: trace::Reports,
     saves: Saves,
     /// By the counter of their loop.
     fusions: BTreeMap<VarId, Fusion>,
-    /// The variables that are defined on every path and outside every loop.
-    unconditional: BTreeSet<VarId>,
+    single_uses: SingleUses<'a>,
     /// False in the first run of a checkpoint.
     is_saving: bool,
     /// The names of all variables.
@@ -127,32 +119,28 @@ struct Emitter<'a> {
 }
 
 impl<'a> Emitter<'a> {
-    fn new(vars: &'a Vars, function: &'a Function, mode: Mode, purpose: Purpose) -> Self {
-        let params = function.params.iter().map(|param| param.var);
-        let unconditional = function
-            .body
-            .stmts
-            .iter()
-            .flat_map(Stmt::defines)
-            .chain(params)
-            .collect();
+    fn new(vars: &'a Vars, function: &'a Function, mode: Mode, path: Path) -> Self {
         let mut emitter = Emitter {
             vars,
             function,
             mode,
-            purpose,
-            reports: if purpose == Purpose::Trace {
+            path,
+            reports: if path == Path::Traced {
                 trace::Reports::of(function)
             } else {
                 trace::Reports::default()
             },
-            saves: Saves::of(function, vars, mode, purpose != Purpose::Run),
+            saves: Saves::of(function, vars, mode, path),
             fusions: BTreeMap::new(),
-            unconditional,
+            single_uses: if path == Path::Traced {
+                SingleUses::default()
+            } else {
+                SingleUses::of(function, vars, mode.has_tangents())
+            },
             is_saving: mode.has_pullback(),
             taken: Rc::new(vars.all().map(|(_, var)| var.name.to_string()).collect()),
         };
-        if mode.has_pullback() && purpose == Purpose::Run {
+        if mode.has_pullback() && path == Path::Fastest {
             emitter.find_fusions(&function.body);
         }
         emitter
@@ -163,7 +151,7 @@ impl<'a> Emitter<'a> {
             reports: trace::Reports::default(),
             saves: Saves::default(),
             fusions: BTreeMap::new(),
-            unconditional: BTreeSet::new(),
+            single_uses: self.single_uses.clone(),
             is_saving: false,
             taken: self.taken.clone(),
             ..*self
@@ -198,10 +186,25 @@ impl<'a> Emitter<'a> {
         if self.mode.has_tangents() {
             results.push(self.shadow_name(Side::Tangent, self.function.result));
         }
-        let pullback = self.mode.has_pullback().then(|| self.pullback(erase));
-        let body = self
-            .accelerated(quote!(#enter #tangents #storage #sweep #leave (#(#results,)* #pullback)));
-        quote!(let __depth = __rt::Call::depth(&__call); #body)
+        let pullback = self.mode.has_pullback().then(|| self.pullback());
+        let erase = erase.then(|| quote!(.erased()));
+        let body = match pullback {
+            Some(pullback) if self.path == Path::Listed => quote! {
+                __heading!("Forward sweep"); #storage #sweep
+                __heading!("Backward sweep"); let __pullback = #pullback;
+                (#(#results,)* __pullback #erase)
+            },
+            pullback => {
+                let pullback = pullback.map(|pullback| quote!(#pullback #erase));
+                self.accelerated(
+                    quote!(#enter #tangents #storage #sweep #leave (#(#results,)* #pullback)),
+                )
+            }
+        };
+        let has_calls = self.function.body.any(|stmt| matches!(stmt, Stmt::Call(_)));
+        let depth = (has_calls || !self.fusions.is_empty())
+            .then(|| quote!(let __depth = __rt::Call::depth(&__call);));
+        quote!(#depth #body)
     }
 
     /// Has `body` compiled for wider SIMD registers too, if it can use them.
@@ -243,6 +246,9 @@ impl<'a> Emitter<'a> {
     fn storage(&self) -> TokenStream {
         let mut storage = TokenStream::new();
         self.function.body.walk(&mut |stmt| {
+            if self.path == Path::Listed {
+                return;
+            }
             if let Some(var) = stmt
                 .declares()
                 .filter(|&var| self.number_type(Side::Adjoint, var).is_none())
@@ -265,35 +271,48 @@ impl<'a> Emitter<'a> {
         storage
     }
 
-    fn pullback(&self, erase: bool) -> TokenStream {
+    fn pullback(&self) -> TokenStream {
         let function = self.function;
         let seed = self.shadow_name(Side::Adjoint, function.result);
-        let targets = function
-            .params
-            .iter()
-            .map(|param| self.shadow_name(Side::Adjoint, param.var));
+        let mut used = std::collections::BTreeSet::from([function.result]);
+        function
+            .body
+            .walk(&mut |stmt| used.extend(stmt.places().iter().map(|place| place.root)));
+        let target = |param: &crate::ir::Param| {
+            if used.contains(&param.var) {
+                self.shadow_name(Side::Adjoint, param.var)
+            } else {
+                quote!(_)
+            }
+        };
+        let targets = function.params.iter().map(target);
         let (cursors, sweep) = (self.cursors(&function.body), self.backward(&function.body));
         let sweep = self.accelerated(quote!(#cursors #sweep));
         let witness = self.witness(Side::Adjoint, function.result);
-        let seed_type = match self.number_type(Side::Adjoint, function.result) {
-            Some(ty) => quote!(let mut #seed: #ty = #seed;),
-            None => quote!(__rt::pin(#witness, &#seed);),
-        };
-        let erase = erase.then(|| quote!(__rt::Pullback::erased));
+        let annotation = self.number_type(Side::Adjoint, function.result).into_iter();
+        let is_number = annotation.len() > 0;
+        let seed_type =
+            (!is_number && self.path != Path::Listed).then(|| quote!(__rt::pin(#witness, &#seed);));
+        let is_borrowed = |stmt: &Stmt| matches!(stmt, Stmt::Flow(flow) if flow.to.root == function.result && !(is_number && flow.fills));
+        let mutability =
+            (self.path != Path::Listed || function.body.any(is_borrowed)).then(|| quote!(mut));
         let (call, captures) = match function.environment {
+            None if self.path == Path::Listed => (quote!(_), None),
             None => (quote!(__call: __rt::Call<'_>), None),
             Some(environment) => {
                 let (name, witness) = (
                     self.shadow_name(Side::Adjoint, environment),
                     self.witness(Side::Adjoint, environment),
                 );
-                (
-                    quote!(mut __call),
-                    Some(quote!(let #name = __rt::captures(#witness, &mut __call);)),
-                )
+                let captures = if self.path == Path::Listed {
+                    quote!(__call.env())
+                } else {
+                    quote!(__rt::captures(#witness, &mut __call))
+                };
+                (quote!(mut __call), Some(quote!(let #name = #captures;)))
             }
         };
-        quote!(#erase(__rt::Pullback::new(__ports, move |mut #seed, (#(#targets,)*), #call| { #seed_type #captures #sweep })))
+        quote!(__rt::Pullback::new(__ports, move |#mutability #seed #(: #annotation)*, (#(#targets,)*), #call| { #seed_type #captures #sweep }))
     }
 
     /// A closure of the same shape as a sibling.
@@ -331,6 +350,12 @@ impl<'a> Emitter<'a> {
     fn plain_name(&self, var: VarId) -> TokenStream {
         let name = &self.vars[var].name;
         quote!(#name)
+    }
+
+    /// `let name =`, unless nothing uses the variable.
+    fn assignment(&self, var: VarId) -> Option<TokenStream> {
+        let binding = self.binding(var);
+        (self.vars[var].uses != Some(0)).then(|| quote!(#binding =))
     }
 
     /// `let name: type`

@@ -5,7 +5,7 @@ use quote::{format_ident, quote, quote_spanned};
 use syn::Ident;
 
 use super::Emitter;
-use crate::analyse::Slot;
+use crate::analyse::{Path, Slot};
 use crate::ir::{Int, Place, ShadowType, Step, Ty, VarId};
 use crate::mode::Mode;
 
@@ -20,14 +20,16 @@ impl Emitter<'_> {
     /// A name made from a variable's. Its hygiene keeps it apart from all of the user's.
     pub(super) fn derived_name(&self, prefix: &str, var: VarId) -> Ident {
         let name = &self.vars[var].name;
-        let stem = name.to_string();
-        let mut text = format!(
-            "{prefix}_{}",
-            stem.trim_start_matches("r#").trim_start_matches("__")
-        );
+        let own = name.to_string();
+        let stem = own.trim_start_matches("r#");
+        let stem = stem
+            .strip_prefix("__")
+            .filter(|short| !self.taken.contains(*short))
+            .unwrap_or(stem);
+        let mut text = format!("{prefix}_{stem}");
         // Printed code has no hygiene.
         while self.taken.contains(&text) {
-            text.push('_');
+            text.insert_str(0, &prefix[..1]);
         }
         Ident::new(&text, Span::mixed_site().located_at(name.span()))
     }
@@ -119,6 +121,7 @@ impl Emitter<'_> {
                 quote!(let mut #name: #ty = 0.0;)
             }
             Some(ty) => quote!(let mut #name: #ty = __rt::Shadow::zero();),
+            None if self.path == Path::Listed => quote!(let mut #name = __rt::Shadow::zero();),
             None => quote!(let mut #name = #witness.zero();),
         }
     }
@@ -186,6 +189,20 @@ impl Emitter<'_> {
                 name
             };
         }
+        if let [Step::Index(index)] = &place.path[..]
+            && self
+                .function
+                .params
+                .iter()
+                .any(|param| param.var == place.root && param.is_slice)
+            && self.vars[place.root].ty.is_sequence()
+        {
+            let (name, index) = (
+                self.shadow_name(side, place.root),
+                self.index(side, index, span),
+            );
+            return quote!(#name[#index]);
+        }
         let borrow = self.borrow(side, place, span);
         quote!(*#borrow)
     }
@@ -199,7 +216,9 @@ impl Emitter<'_> {
                 .code_with(span, &|var| self.slot_name(Slot::Index(var))),
         };
         // Left alone, a literal could be any integer.
-        if index.reads().is_empty() || index.expanded(self.vars).reads().is_empty() {
+        if let Int::Literal(number) = index {
+            quote!(#number)
+        } else if index.reads().is_empty() || index.expanded(self.vars).reads().is_empty() {
             quote!((#code) as usize)
         } else {
             code

@@ -12,28 +12,24 @@ impl Slot {
     fn is_optional(self) -> bool {
         matches!(self, Slot::Locator(_) | Slot::Pullback(_) | Slot::Inputs(_))
     }
-
-    fn initial(self) -> TokenStream {
-        match self {
-            Slot::Index(_) | Slot::Start(_) => quote!(0usize),
-            Slot::Flag(_) => quote!(false),
-            Slot::Number(_) | Slot::Partial(..) => quote!(::core::default::Default::default()),
-            Slot::Locator(_) | Slot::Pullback(_) | Slot::Inputs(_) => quote!(__rt::None),
-        }
-    }
 }
 
 impl Emitter<'_> {
-    /// Whether the pullback can capture the user's own variable.
+    /// Whether the user's own variable can be captured or recorded.
     fn is_captured_directly(&self, slot: Slot) -> bool {
         let (Slot::Index(var) | Slot::Number(var)) = slot else {
             return false;
         };
         let info = &self.vars[var];
-        self.unconditional.contains(&var)
+        (self.saves.local.contains(&slot) || self.position_of(var).is_some())
             && !info.mutable
             && matches!(info.ty, Ty::Int | Ty::Float(_))
             && info.name != "self"
+    }
+
+    /// Whether it is empty on some paths.
+    pub(super) fn is_option(&self, slot: Slot) -> bool {
+        slot.is_optional() && !self.saves.local.contains(&slot)
     }
 
     pub(super) fn slot_name(&self, slot: Slot) -> TokenStream {
@@ -41,10 +37,15 @@ impl Emitter<'_> {
             Slot::Index(var) | Slot::Number(var) if self.is_captured_directly(slot) => {
                 return self.plain_name(var);
             }
-            Slot::Index(var) | Slot::Number(var) | Slot::Locator(var) | Slot::Flag(var) => {
+            Slot::Flag(var) => return self.plain_name(var),
+            Slot::Index(var) if self.saves.is_counter(var) => return self.plain_name(var),
+            Slot::Partial(var, 0) => self.derived_name("slope", var),
+            Slot::Index(var) | Slot::Number(var) | Slot::Locator(var) => {
                 self.derived_name("saved", var)
             }
-            Slot::Partial(var, position) => self.derived_name(&format!("slope{position}"), var),
+            Slot::Partial(var, position) => {
+                self.derived_name(&format!("slope{}", position + 1), var)
+            }
             Slot::Start(counter) => self.derived_name("start", counter),
             Slot::Pullback(var) => self.derived_name("pullback", var),
             Slot::Inputs(var) => self.derived_name("inputs", var),
@@ -61,19 +62,29 @@ impl Emitter<'_> {
         if !self.saves.needs(slot) || self.is_captured_directly(slot) {
             return None;
         }
-        let (name, value) = (self.slot_name(slot), value());
-        let value = if slot.is_optional() && !self.saves.certain.contains(&slot) {
+        let (name, value) = (self.slot_target(slot), value());
+        let value = if self.is_option(slot) {
             quote!(__rt::Some(#value))
         } else {
             value
         };
-        Some(if self.is_variable(slot) {
-            quote!(#name = #value;)
-        } else if self.saves.on_entry.contains(&slot) {
-            quote!(let #name = #value;)
+        let declaration = self.is_declared_by_saving(slot).then(|| quote!(let));
+        Some(quote!(#declaration #name = #value;))
+    }
+
+    pub(super) fn is_declared_by_saving(&self, slot: Slot) -> bool {
+        self.saves.local.contains(&slot) && !slot.is_optional()
+            || self.saves.on_entry.contains(&slot)
+    }
+
+    /// The slot as the forward sweep assigns to it.
+    pub(super) fn slot_target(&self, slot: Slot) -> TokenStream {
+        let name = self.slot_name(slot);
+        if self.is_variable(slot) || self.saves.on_entry.contains(&slot) {
+            name
         } else {
-            quote!(*#name = #value;)
-        })
+            quote!(*#name)
+        }
     }
 
     /// Stores a variable that has just been defined, as an index or as a factor.
@@ -90,23 +101,32 @@ impl Emitter<'_> {
         self.saves.outside_loops.contains(&slot) || self.saves.written_late.contains(&slot)
     }
 
-    pub(super) fn declare_slot(&self, slot: Slot) -> TokenStream {
-        let (name, initial) = (self.slot_name(slot), slot.initial());
-        if self.saves.certain.contains(&slot) {
-            quote!(let #name;)
-        } else {
-            quote!(let mut #name = #initial;)
+    pub(super) fn declare_slot(&self, slot: Slot) -> Option<TokenStream> {
+        if self.saves.local.contains(&slot) {
+            return None;
+        }
+        let (name, initial) = (self.slot_name(slot), self.initial(slot));
+        Some(quote!(let mut #name = #initial;))
+    }
+
+    fn initial(&self, slot: Slot) -> TokenStream {
+        let is_primitive = |var: VarId| matches!(&self.vars[var].ty, Ty::Float(Some(name)) if name == "f32" || name == "f64");
+        match slot {
+            Slot::Index(_) | Slot::Start(_) => quote!(0usize),
+            Slot::Flag(_) => quote!(false),
+            Slot::Number(var) | Slot::Partial(var, _)
+                if !self.mode.has_tangents() && is_primitive(var) =>
+            {
+                quote!(0.0)
+            }
+            Slot::Number(_) | Slot::Partial(..) => quote!(::core::default::Default::default()),
+            Slot::Locator(_) | Slot::Pullback(_) | Slot::Inputs(_) => quote!(__rt::None),
         }
     }
 
     pub(super) fn outer_slots(&self) -> TokenStream {
         let mut code = TokenStream::new();
-        for &slot in self
-            .saves
-            .outside_loops
-            .iter()
-            .filter(|&&slot| !self.is_captured_directly(slot))
-        {
+        for &slot in self.saves.outside_loops.iter() {
             code.extend(self.declare_slot(slot));
         }
         for &slot in &self.saves.on_entry {
@@ -177,7 +197,13 @@ impl Emitter<'_> {
 
     /// Views of the buffers that the backward sweep shortens as it goes, leaving them whole for another run.
     pub(super) fn cursors(&self, block: &Block) -> TokenStream {
-        let tapes = self.tapes_within(block);
+        let mut tapes = Vec::new();
+        block.walk_outside_checkpoints(&mut |stmt| {
+            if let (Stmt::Loop(repeat), true) = (stmt, stmt.is_linear()) {
+                let is_whole = !self.saves.needs(Slot::Start(repeat.counter));
+                tapes.extend(self.tapes(repeat).into_iter().skip(is_whole.into()));
+            }
+        });
         quote!(#(let mut #tapes = &#tapes[..];)*)
     }
 
@@ -193,11 +219,14 @@ impl Emitter<'_> {
         let names = slots.iter().map(|&slot| self.slot_name(slot));
         if repeat.body.exits().is_empty() {
             return (
-                slots.iter().map(|&slot| self.declare_slot(slot)).collect(),
+                slots
+                    .iter()
+                    .filter_map(|&slot| self.declare_slot(slot))
+                    .collect(),
                 quote!(#tape.#push((#(#names,)*));),
             );
         }
-        let initial = slots.iter().map(|slot| slot.initial());
+        let initial = slots.iter().map(|&slot| self.initial(slot));
         (
             quote!(let (#(#names,)*) = #tape.#push((#(#initial,)*));),
             quote!(),

@@ -7,7 +7,8 @@ use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::{Expr, Ident, ext::IdentExt};
 
-use super::{Emitter, Purpose, Side};
+use super::{Emitter, Side};
+use crate::analyse::Path;
 use crate::ir::{
     Arg, ArgValue, Block, Call, Callee, Flow, FlowKind, Function, Loop, Place, Rule, Scalar,
     ShadowType, Step, Stmt, VarId, is_float_method,
@@ -125,7 +126,7 @@ fn callee_name(callee: &Callee) -> String {
 
 impl Emitter<'_> {
     fn reports(&self) -> Option<&Reports> {
-        if let Purpose::Trace = self.purpose {
+        if let Path::Traced = self.path {
             Some(&self.reports)
         } else {
             None
@@ -308,7 +309,7 @@ impl Emitter<'_> {
                 quote!(__scope.declare(#site, #number, #seen);)
             }
             // The link of an assignment is followed by its flow, which looks for itself.
-            Stmt::Link(var, ShadowType::OfValue(value)) if self.vars[*var].label.is_none() => {
+            Stmt::Link(var, ShadowType::OfValue(value)) if !matches!(stmts[..position].last(), Some(Stmt::Plain(plain)) if plain.assigns.is_some()) => {
                 self.refresh(&(*var).into(), value)
             }
             // Adding a constant has no flow.

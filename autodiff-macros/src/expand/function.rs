@@ -37,6 +37,11 @@ pub fn expand(function: &ItemFn, options: &Options, errors: &mut Errors) -> Toke
     let signature = &mut siblings.signature;
     if !signature.returns_place() {
         members.extend(entry::points(signature, Some(function)));
+        #[cfg(feature = "inspect")]
+        {
+            let listing = crate::compile::listing(signature, function);
+            members.extend(quote!(pub const SOURCE: &'static str = #listing;));
+        }
         members.extend(nested::siblings(signature, Some(&function.block)));
     }
     members.extend(mention(&function.sig));

@@ -50,6 +50,8 @@ pub struct Param {
     pub var: VarId,
     /// Whether the caller sees what the body does to it.
     pub written: bool,
+    /// Whether it is written as a slice, so that its shadow is one too.
+    pub is_slice: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -79,6 +81,10 @@ pub struct Var {
     pub label: Option<Ident>,
     /// The shadow that it shares with another variable.
     pub alias: Option<Place>,
+    /// How often the plain code uses this temporary, if that is known.
+    pub uses: Option<u8>,
+    /// Whether a `let` or a pattern names it.
+    pub is_named: bool,
 }
 
 #[derive(Default)]
@@ -97,6 +103,8 @@ impl Vars {
             origin: None,
             label: None,
             alias: None,
+            uses: None,
+            is_named: false,
         });
         self.newest()
     }
@@ -158,6 +166,8 @@ pub struct Plain {
     pub exits: Vec<Lifetime>,
     /// For an assignment: the shadow of its left side, and that side.
     pub assigns: Option<(Place, TokenStream)>,
+    /// For an assignment: the temporary that is its right side, if nothing else uses it.
+    pub temporary: Option<VarId>,
 }
 
 #[derive(Clone)]
@@ -178,6 +188,8 @@ pub struct Flow {
     pub kind: FlowKind,
     /// Kept even when nothing reads `to`, because rustc must check it.
     pub checked: bool,
+    /// Whether `to` is a whole variable that has had no value before, so its adjoint need not be cleared.
+    pub fills: bool,
     pub span: Span,
 }
 
@@ -214,6 +226,8 @@ pub enum Rule {
 pub struct Operand {
     /// It has no side effect.
     pub code: TokenStream,
+    /// The temporary that `code` is, if nothing else uses it.
+    pub temporary: Option<VarId>,
     /// Absent where the rule is linear and never looks at it.
     pub value: Option<Atom>,
     pub shadow: Option<Place>,
@@ -336,10 +350,20 @@ pub enum Form {
     Checkpoint(Checkpoint),
 }
 
-impl Form {
-    /// Whether its one arm runs on every path, so that nothing need record it.
-    pub fn always_runs(&self) -> bool {
-        matches!(self, Form::Block(_) | Form::Checkpoint(_))
+impl Branch {
+    /// Whether the backward sweep knows that `arm` ran once it knows that no earlier one did.
+    pub fn is_implied(&self, arm: &Arm) -> bool {
+        let is_exhaustive = match self.form {
+            Form::Block(_) | Form::Checkpoint(_) | Form::Match(_) => true,
+            Form::If(_) => self.arms.len() == 2,
+            Form::Rest | Form::LetElse(_) => false,
+        };
+        is_exhaustive
+            && self.arms.last().is_some_and(|last| last.flag == arm.flag)
+            && self
+                .arms
+                .iter()
+                .all(|arm| arm.block.stmts.iter().any(Stmt::is_linear))
     }
 }
 

@@ -9,7 +9,7 @@ use syn::{BinOp, Error, Expr, Ident, Pat, Result, parse_quote_spanned, spanned::
 use super::effects::{bare, root, variable_name};
 use super::scope::Variable;
 use super::{Lower, Shadow, Value, operator, refuse};
-use crate::ir::{Callee, FlowKind, Plain, ShadowType, Stmt, Ty};
+use crate::ir::{Callee, FlowKind, Plain, ShadowType, Stmt, Ty, VarId};
 
 impl Lower<'_> {
     pub(super) fn assign(&mut self, target: &Expr, source: &Expr) -> Result<()> {
@@ -64,7 +64,12 @@ impl Lower<'_> {
         }
         let from = self.place_of(&mut value);
         let (left, right) = (&place.code, &value.code);
-        self.emit_assignment(&place, quote_spanned!(target.span()=> #left = #right;));
+        let temporary = self.use_up(&value);
+        self.emit_assignment(
+            &place,
+            quote_spanned!(target.span()=> #left = #right;),
+            temporary,
+        );
         if let Some(variable) = &variable {
             self.vars[variable.var].ty = place.ty.clone().refined(&value.ty);
             if place.is_active() && !variable.starts_constant {
@@ -205,13 +210,22 @@ impl Lower<'_> {
     pub(super) fn accumulate(&mut self, total: &Value, op: BinOp, mut term: Value, kind: FlowKind) {
         let from = self.place_of(&mut term);
         let (left, right) = (&total.code, &term.code);
-        self.emit_assignment(total, quote!(#left #op #right;));
+        // A template may have wrapped the term.
+        let temporary = self
+            .use_up(&term)
+            .filter(|&var| self.name(var) == right.to_string());
+        self.emit_assignment(total, quote!(#left #op #right;), temporary);
         if from.is_some() {
             self.flow_over(&total.shadow, from, kind, false, op.span());
         }
     }
 
-    pub(super) fn emit_assignment(&mut self, left: &Value, code: TokenStream) {
+    pub(super) fn emit_assignment(
+        &mut self,
+        left: &Value,
+        code: TokenStream,
+        temporary: Option<VarId>,
+    ) {
         let assigns = if let Shadow::At(place) = &left.shadow {
             Some((place.clone(), left.code.clone()))
         } else {
@@ -220,6 +234,7 @@ impl Lower<'_> {
         self.stmts.push(Stmt::Plain(Plain {
             code,
             assigns,
+            temporary,
             ..Plain::default()
         }));
     }

@@ -4,7 +4,7 @@ use super::pattern::Matched;
 use super::scope::{Binding, Site, Variable};
 use super::value::can_alias;
 use super::{Lower, Value};
-use crate::ir::{Int, Plain, Stmt, Ty, VarId};
+use crate::ir::{Int, Plain, ShadowType, Stmt, Ty, VarId};
 use quote::quote;
 use std::rc::Rc;
 use syn::{Ident, Pat, PatIdent, Result, Type};
@@ -72,12 +72,37 @@ impl Lower<'_> {
         Ok(())
     }
 
-    /// Whether a temporary can still be renamed: no code has been written with its name.
+    /// Whether a temporary can still be renamed: no plain code has been written with its name.
     pub(super) fn is_unmentioned_since_defined(&self, var: VarId) -> bool {
-        self.stmts.last().is_some_and(|stmt| match stmt {
-            Stmt::Plain(plain) => plain.result == Some(var),
-            other => other.defines() == [var],
-        })
+        let gives_it_a_shadow = |stmt: &Stmt| match stmt {
+            Stmt::Declare(own, _) | Stmt::Link(own, _) => *own == var,
+            Stmt::Flow(flow) => flow.to.root == var,
+            _ => false,
+        };
+        self.stmts
+            .iter()
+            .rfind(|stmt| !gives_it_a_shadow(stmt))
+            .is_some_and(|stmt| match stmt {
+                Stmt::Plain(plain) => plain.result == Some(var),
+                other => other.defines() == [var],
+            })
+    }
+
+    /// Renames a temporary that `is_unmentioned_since_defined`.
+    pub(super) fn rename(&mut self, var: VarId, name: Ident) {
+        for stmt in self
+            .stmts
+            .iter_mut()
+            .rev()
+            .take_while(|stmt| stmt.defines().is_empty())
+        {
+            if let Stmt::Declare(_, Some(ShadowType::OfValue(value)))
+            | Stmt::Link(_, ShadowType::OfValue(value)) = stmt
+            {
+                *value = quote!(#name);
+            }
+        }
+        self.vars[var].name = name;
     }
 
     /// Gives a temporary the user's name, which spares a copy.
@@ -91,9 +116,9 @@ impl Lower<'_> {
     ) {
         let written = annotation.map_or(Ty::Unknown, |ty| self.ty(ty));
         let name = self.names.variable(&binder.ident);
+        self.rename(var, name);
         let info = &mut self.vars[var];
-        (info.name, info.mutable, info.annotation) =
-            (name, binder.mutability.is_some(), annotation.cloned());
+        (info.mutable, info.annotation) = (binder.mutability.is_some(), annotation.cloned());
         info.ty = written.refined(&value.ty);
         let starts_constant = !value.is_active() && self.is_varied(binder, var);
         if starts_constant {
@@ -116,6 +141,7 @@ impl Lower<'_> {
         lenders: Vec<Rc<Variable>>,
         starts_constant: bool,
     ) {
+        self.vars[var].is_named = true;
         self.vars[var].label =
             (cfg!(feature = "inspect") && self.names.is_the_users(name)).then(|| name.clone());
         if let super::Shadow::At(place) = &value.shadow

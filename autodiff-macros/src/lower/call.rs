@@ -245,7 +245,7 @@ impl Lower<'_> {
             .into_iter()
             .map(|argument| (argument.arg, argument.write_back))
             .unzip();
-        let result = self.temporary("v", ty, span);
+        let result = self.described(&super::names::callee_words(&callee), ty, span);
         self.stmts.push(Stmt::Call(Call {
             result,
             callee,

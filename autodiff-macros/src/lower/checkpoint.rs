@@ -61,7 +61,7 @@ impl Lower<'_> {
         expected: &Ty,
     ) -> Result<Value> {
         let span = path.span();
-        self.emit_guard(quote_spanned! {span=>
+        self.emit_plain(quote_spanned! {span=>
             __rt::checkpoint::is_same(__rt::checkpoint::instance(#path), __rt::checkpoint::<(), fn()>);
         });
         let closure = self.callable(work)?;

@@ -292,7 +292,11 @@ impl Lower<'_> {
                 },
                 ..self.variable_value(var, true)
             };
-            params.push(Param { var, written: true });
+            params.push(Param {
+                var,
+                written: true,
+                is_slice: false,
+            });
             match input {
                 syn::Pat::Ident(name) if is_written => self.declare(
                     &name.ident,

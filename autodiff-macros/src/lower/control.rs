@@ -98,7 +98,14 @@ impl Lower<'_> {
                 expected,
             );
         }
-        let condition = self.discard_derivative(&choice.cond)?.code;
+        let condition = self.discard_derivative(&choice.cond)?;
+        if let Some(var) = condition
+            .var
+            .filter(|&var| !self.vars[var].is_named && !super::place::is_place(&choice.cond))
+        {
+            self.vars[var].uses = Some(1);
+        }
+        let condition = condition.code;
         let join = self.open_join(expected.clone(), span);
         let mut arms = vec![self.arm(join, quote!(), |this| {
             this.statements(&then.stmts, expected)
@@ -253,7 +260,8 @@ impl Lower<'_> {
 
     fn loop_body(&mut self, body: &syn::Block) -> Result<()> {
         let is_named = std::mem::replace(&mut self.is_named, false);
-        self.statements(&body.stmts, &Ty::UNIT)?;
+        let value = self.statements(&body.stmts, &Ty::UNIT)?;
+        self.discard(&value);
         self.is_named = is_named;
         Ok(())
     }

@@ -40,6 +40,7 @@ impl Lower<'_> {
     pub(super) fn yield_to(&mut self, join: usize, mut value: Value) -> TokenStream {
         let var = self.joins[join].var;
         self.vars[var].ty = self.vars[var].ty.clone().refined(&value.ty);
+        self.use_up(&value);
         if !value.is_active() {
             return value.code;
         }
@@ -247,13 +248,17 @@ impl Lower<'_> {
             self.vars[var].annotation.get_or_insert_with(|| ty.clone());
             self.vars[var].ty = self.ty(ty).refined(&value.ty);
             if value.is_active() {
+                if self.is_unmentioned_since_defined(var) {
+                    let name = self.names.result(self.name(var).span());
+                    self.rename(var, name);
+                }
                 return var;
             }
         }
-        let result = self.temporary(
-            "result",
+        let name = self.names.result(value.span());
+        let result = self.vars.add(
+            name,
             ty.map_or(Ty::Unknown, |ty| self.ty(ty)).refined(&value.ty),
-            value.span(),
         );
         self.vars[result].annotation = ty.cloned();
         // A body that ends in a statement gives `()`, or else does not end.

@@ -246,7 +246,15 @@ impl<'a> Lower<'a> {
             let var = self.vars.add(param.name.clone(), ty.clone());
             self.vars[var].label = matches!(&param.pat, Pat::Ident(_)).then(|| param.name.clone());
             let written = matches!(ty, Ty::Exclusive(_));
-            params.push(Param { var, written });
+            let is_slice = matches!(
+                crate::signature::types::referent(&param.ty),
+                syn::Type::Slice(_)
+            );
+            params.push(Param {
+                var,
+                written,
+                is_slice,
+            });
             self.parameters.push(var);
             if let Role::Closure(closure) = &param.role {
                 self.scope.bind(
@@ -316,6 +324,27 @@ impl<'a> Lower<'a> {
         self.vars.add(name, ty)
     }
 
+    fn described(&mut self, words: &[String], ty: Ty, span: Span) -> VarId {
+        let name = self.names.described(words, span);
+        self.vars.add(name, ty)
+    }
+
+    /// Notes that the code about to be written is the only use of `value`, if it is a temporary.
+    fn use_up(&mut self, value: &Value) -> Option<VarId> {
+        let var = value.var.filter(|_| value.fresh)?;
+        self.vars[var].uses = Some(1);
+        Some(var)
+    }
+
+    /// Notes that nothing uses `value`, if it is a temporary.
+    fn discard(&mut self, value: &Value) {
+        if let Some(var) = value.var.filter(|&var| {
+            value.fresh && !value.is_active() && self.is_unmentioned_since_defined(var)
+        }) {
+            self.vars[var].uses = Some(0);
+        }
+    }
+
     fn name(&self, var: VarId) -> Ident {
         self.vars[var].name.clone()
     }
@@ -350,11 +379,6 @@ impl<'a> Lower<'a> {
             code,
             ..Plain::default()
         }));
-    }
-
-    /// Code that is there only for rustc to check.
-    fn emit_guard(&mut self, code: TokenStream) {
-        self.emit_plain(code);
     }
 
     /// Builds a block in a scope of its own. `build` returns the block's plain value.

@@ -5,6 +5,18 @@ use std::collections::{HashMap, HashSet};
 use proc_macro2::{Span, TokenStream, TokenTree};
 use syn::{Ident, Lifetime, ext::IdentExt};
 
+use crate::ir::Callee;
+
+/// What the operators `+ - * / %` give, and `-` alone.
+const RESULTS: [&str; 6] = [
+    "sum",
+    "difference",
+    "product",
+    "quotient",
+    "remainder",
+    "negated",
+];
+
 pub struct Names {
     /// Every word of the user's text, with the places where it stands.
     written: HashMap<String, Vec<Span>>,
@@ -54,6 +66,27 @@ impl Names {
         Ident::new(&self.numbered(stem), Span::call_site().located_at(span))
     }
 
+    /// A temporary named after `words`, if they are few and short.
+    pub fn described(&mut self, words: &[String], span: Span) -> Ident {
+        let stem = words.join("_").to_lowercase();
+        if !(1..=2).contains(&words.len()) || stem.len() > 20 {
+            return self.temporary("v", span);
+        }
+        // A word alone could be a keyword.
+        let is_free = (words.len() == 2 || stem == "result" || RESULTS.contains(&stem.as_str()))
+            && !self.written.contains_key(&stem)
+            && self.taken.insert(stem.clone());
+        if is_free {
+            Ident::new(&stem, Span::call_site().located_at(span))
+        } else {
+            self.temporary(&format!("{stem}_"), span)
+        }
+    }
+
+    pub fn result(&mut self, span: Span) -> Ident {
+        self.described(&["result".into()], span)
+    }
+
     pub fn label(&mut self, stem: &str) -> Lifetime {
         Lifetime::new(&format!("'{}", self.numbered(stem)), Span::call_site())
     }
@@ -83,4 +116,42 @@ pub fn words(tokens: TokenStream) -> Vec<Ident> {
 /// By convention the name of a type, a variant or a constant.
 pub fn is_capitalised(name: &Ident) -> bool {
     name.unraw().to_string().starts_with(char::is_uppercase)
+}
+
+/// The word for what an operator gives, or else the name of the operation itself.
+pub fn result_of(operation: &str) -> String {
+    let position = ["add", "sub", "mul", "div", "rem", "neg"]
+        .iter()
+        .position(|name| name.eq_ignore_ascii_case(operation));
+    position
+        .map_or(operation, |position| RESULTS[position])
+        .into()
+}
+
+/// The words that tell what `code` is: `w` and `len` of `w.len() as f64`. Longer code has none.
+pub fn key_words(code: &TokenStream) -> Vec<String> {
+    let text = code.to_string();
+    let words = text.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
+    let words = words.filter(|word| {
+        word.starts_with(char::is_alphabetic)
+            && !crate::ir::among(word, "as f32 f64 usize mut self")
+    });
+    if text.len() > 40 || !text.is_ascii() {
+        Vec::new()
+    } else {
+        words.map(String::from).collect()
+    }
+}
+
+pub fn callee_words(callee: &Callee) -> Vec<String> {
+    let name = match callee {
+        Callee::Function(path) | Callee::Associated(syn::ExprPath { path, .. }) => {
+            path.segments.last().map(|last| &last.ident)
+        }
+        Callee::Method { name, .. } | Callee::Operator(name) => Some(name),
+        Callee::Closure(..) => None,
+    };
+    name.iter()
+        .map(|name| result_of(&name.unraw().to_string()))
+        .collect()
 }

@@ -5,7 +5,7 @@ use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::{BinOp, Expr, Ident, Result, parse_quote_spanned, spanned::Spanned};
 
-use super::{Lower, Value};
+use super::{Lower, Value, names};
 use crate::ir::{Atom, Callee, Operand, Rule, Scalar, Stmt, Ty};
 
 /// The name of an arithmetic operator's trait, compound or not.
@@ -199,7 +199,8 @@ impl Lower<'_> {
             .iter()
             .fold(Ty::Float(None), |ty, value| ty.refined(value.ty.peeled()));
         let active: Vec<bool> = values.iter().map(Value::is_active).collect();
-        let (mut codes, mut operands) = (Vec::new(), Vec::new());
+        let (mut codes, mut operands, mut first_read) =
+            (Vec::new(), Vec::new(), None::<(String, Atom, TokenStream)>);
         for (position, value) in values.into_iter().enumerate() {
             let is_float = value.ty != Ty::Int;
             let mut value = if is_float {
@@ -212,10 +213,24 @@ impl Lower<'_> {
                 Rule::Multiply => active[1 - position],
                 Rule::Add | Rule::Subtract | Rule::Negate => false,
             };
-            let atom = is_read.then(|| self.atom(&mut value, &ty));
+            let text = is_read.then(|| value.code.to_string());
+            let atom = match (&first_read, is_read) {
+                // In `x[i] * x[i]`, one read serves both.
+                (Some((first, atom, code)), true) if text.as_ref() == Some(first) => {
+                    value.code = TokenStream::clone(code);
+                    Some(Atom::clone(atom))
+                }
+                _ => is_read.then(|| self.atom(&mut value, &ty, rule == Rule::Multiply)),
+            };
+            first_read = text
+                .zip(atom.clone())
+                .map(|(text, atom)| (text, atom, value.code.clone()));
+            let shadow = self.place_of(&mut value);
+            let temporary = if is_read { None } else { self.use_up(&value) };
             operands.push(Operand {
                 value: atom,
-                shadow: self.place_of(&mut value),
+                shadow,
+                temporary,
                 code: value.code.clone(),
                 is_float,
             });
@@ -224,7 +239,18 @@ impl Lower<'_> {
         if !active.contains(&true) {
             return self.evaluate(write(&codes), ty);
         }
-        let result = self.temporary("v", ty, span);
+        let words = match &rule {
+            Rule::Table(name) if crate::ir::is_float_method(name) => {
+                [vec![name.to_string()], names::key_words(&codes[0])].concat()
+            }
+            Rule::Table(name) => vec![names::result_of(&name.to_string())],
+            Rule::Add => vec![names::result_of("add")],
+            Rule::Subtract => vec![names::result_of("sub")],
+            Rule::Negate => vec![names::result_of("neg")],
+            Rule::Multiply => vec![names::result_of("mul")],
+        };
+        let is_brief = words.len() == 2 && !words[1].contains('_');
+        let result = self.described(&words[..if is_brief { 2 } else { 1 }], ty, span);
         self.stmts.push(Stmt::Scalar(Scalar {
             result,
             code: write(&codes),
@@ -235,14 +261,14 @@ impl Lower<'_> {
         self.fresh_value(result, true)
     }
 
-    /// Names an operand that a derivative depends on.
-    fn atom(&mut self, value: &mut Value, ty: &Ty) -> Atom {
+    /// Names an operand that a derivative depends on. One that `is_saved` must not change later.
+    fn atom(&mut self, value: &mut Value, ty: &Ty, is_saved: bool) -> Atom {
         if syn::parse2(value.code.clone()).is_ok_and(|expr| super::verbatim::is_literal(&expr)) {
             return Atom::Literal(value.code.clone());
         }
         let var = value
             .var
-            .filter(|&var| !self.vars[var].mutable)
+            .filter(|&var| !is_saved || !self.vars[var].mutable)
             .unwrap_or_else(|| {
                 value.code = self.evaluate(value.code.clone(), value.ty.clone()).code;
                 let var = self.vars.newest();

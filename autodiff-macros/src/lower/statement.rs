@@ -46,7 +46,8 @@ impl Lower<'_> {
     /// Runs an expression for its effects. The value is empty: the block may have diverged.
     pub(super) fn statement(&mut self, expr: &Expr) -> Result<Value> {
         if self.is_active(expr) {
-            self.expr(expr)?;
+            let value = self.expr(expr)?;
+            self.discard(&value);
         } else {
             self.plain_statement(expr);
         }

@@ -135,6 +135,7 @@ impl Lower<'_> {
                             ..place.clone()
                         },
                         TokenStream::new(),
+                        None,
                     );
                 }
                 let from = self.place_of(&mut value);

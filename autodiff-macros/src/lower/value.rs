@@ -202,7 +202,7 @@ impl Shadow {
 impl Lower<'_> {
     /// Evaluates plain code now, into a temporary without a shadow.
     pub(super) fn evaluate(&mut self, code: TokenStream, ty: Ty) -> Value {
-        let var = self.temporary("v", ty, code.span());
+        let var = self.described(&super::names::key_words(&code), ty, code.span());
         self.stmts.push(Stmt::Plain(Plain {
             result: Some(var),
             code,
@@ -308,6 +308,7 @@ impl Lower<'_> {
         match from {
             Shadow::None => {}
             Shadow::At(from) => self.stmts.push(Stmt::Flow(Flow {
+                fills: to.path.is_empty(),
                 to,
                 from: Some(from.clone()),
                 kind,
@@ -343,6 +344,7 @@ impl Lower<'_> {
         match to {
             Shadow::None => {}
             Shadow::At(to) => self.stmts.push(Stmt::Flow(Flow {
+                fills: false,
                 to: to.clone(),
                 from,
                 kind,

@@ -53,7 +53,7 @@ impl Lower<'_> {
         if is_literal(expr) || variable_name(expr).is_some() {
             return Value::plain(code, ty);
         }
-        let var = self.temporary("v", ty, expr.span());
+        let var = self.described(&super::names::key_words(&code), ty, expr.span());
         self.stmts.push(Stmt::Plain(Plain {
             result: Some(var),
             code,

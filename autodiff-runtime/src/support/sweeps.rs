@@ -32,6 +32,11 @@ pub fn last_first<T>(records: &[T]) -> impl Iterator<Item = (usize, &T)> {
     records.iter().enumerate().rev()
 }
 
+#[inline(always)]
+pub fn backwards<T>(records: &[T]) -> core::iter::Rev<core::slice::Iter<'_, T>> {
+    records.iter().rev()
+}
+
 /// What the forward sweep stored in a slot, on the path that is now being retraced.
 #[inline(always)]
 pub fn saved<T>(slot: &Option<T>) -> &T {

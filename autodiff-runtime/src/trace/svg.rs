@@ -15,6 +15,9 @@ const PADDING: f64 = 8.0;
 /// The room that each shape keeps around itself.
 const GAP: Point = Point { x: 30.0, y: 22.0 };
 
+/// Untangling arrows that cross more columns than this, all told, takes `layout` seconds.
+const MAX_UNTANGLED: usize = 100;
+
 const HEAD: &str = r##"<style>text { font: 12px "DejaVu Sans Mono", Menlo, Consolas, monospace; text-anchor: middle; fill: #1f2328 }</style>
 <marker id="tip" viewBox="0 0 8 6" markerWidth="8" markerHeight="6" refX="8" refY="3" orient="auto"><path d="M0 0L8 3L0 6z" fill="#57606a"/></marker>
 <rect width="100%" height="100%" fill="#fff"/>
@@ -28,6 +31,18 @@ fn escaped(text: &str) -> String {
 
 fn width(text: &str) -> f64 {
     text.chars().count() as f64 * LETTER + 2.0 * PADDING
+}
+
+fn columns_crossed(picture: &Picture) -> usize {
+    let mut columns = alloc::vec![0; picture.cards.len()];
+    for &(from, to) in &picture.edges {
+        columns[to] = columns[to].max(columns[from] + 1);
+    }
+    picture
+        .edges
+        .iter()
+        .map(|&(from, to)| columns[to] - columns[from])
+        .sum()
 }
 
 pub fn write(picture: &Picture) -> String {
@@ -67,7 +82,12 @@ pub fn write(picture: &Picture) -> String {
         corner: Point::zero(),
     };
     if !shapes.is_empty() {
-        graph.do_it(false, false, false, &mut canvas);
+        graph.do_it(
+            false,
+            columns_crossed(picture) > MAX_UNTANGLED,
+            false,
+            &mut canvas,
+        );
     }
     for (card, &(operation, cells)) in picture.cards.iter().zip(&shapes) {
         let place = |shape| (graph.pos(shape).center(), graph.pos(shape).size(false));
