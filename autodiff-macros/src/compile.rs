@@ -10,7 +10,7 @@ pub struct Compiled(Program);
 pub fn compile(signature: &Signature, body: &syn::Block) -> syn::Result<Compiled> {
     let mut program = lower::function(signature, body)?;
     analyse::prune(&mut program);
-    analyse::nest_after_jumps(&mut program);
+    analyse::nest_after_jumps(&mut program)?;
     Ok(Compiled(program))
 }
 

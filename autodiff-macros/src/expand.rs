@@ -13,6 +13,7 @@ pub mod nested;
 mod operators;
 pub mod ports;
 pub mod sibling;
+mod survey;
 mod traits;
 
 use proc_macro2::{Span, TokenStream};
@@ -25,10 +26,24 @@ pub fn differentiate(arguments: TokenStream, item: TokenStream) -> TokenStream {
     let mut errors = Errors::default();
     let attribute = quote!(#[::differentiate::differentiate(#arguments)]);
     let options = errors.check(Options::parse(arguments)).unwrap_or_default();
-    let has_marks = marks::are_in(item.clone());
-    let expanded = match syn::parse2(item.clone()).map(crate::grouping::make_visible) {
+    let survey = match survey::survey(item.clone()) {
+        Ok(survey) => survey,
+        Err(error) => return [item, error.into_compile_error()].into_iter().collect(),
+    };
+    let has_marks = survey.has_attributes_inside && marks::are_in(item.clone());
+    let visible = |parsed| {
+        if survey.has_invisible_groups {
+            crate::grouping::make_visible(parsed)
+        } else {
+            parsed
+        }
+    };
+    let expanded = match syn::parse2(item.clone()).map(visible) {
         Ok(_) if options.skip => item,
-        Ok(parsed) if let Some(copies) = crate::conditional::split(&parsed, &attribute) => {
+        Ok(parsed)
+            if survey.has_attributes_inside
+                && let Some(copies) = crate::conditional::split(&parsed, &attribute) =>
+        {
             return copies;
         }
         Ok(Item::Fn(function)) => function::expand(&function, &options, &mut errors),

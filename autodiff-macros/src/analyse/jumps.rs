@@ -8,8 +8,31 @@ use quote::{format_ident, quote};
 
 use crate::ir::{Arm, Block, Branch, Form, Program, Stmt, Ty, Vars};
 
-pub fn nest_after_jumps(program: &mut Program) {
+/// Each is a level of nesting in the backward sweep.
+const MAX_JUMPS: usize = 200;
+
+pub fn nest_after_jumps(program: &mut Program) -> syn::Result<()> {
+    if depth_after_nesting(&program.function.body) > MAX_JUMPS {
+        let message = format!(
+            "more than {MAX_JUMPS} statements in a row may `return`, `break` or `continue`: move some into another #[differentiate] function"
+        );
+        return Err(syn::Error::new(Span::call_site(), message));
+    }
     nest(&mut program.function.body, &mut program.vars, &mut 0);
+    Ok(())
+}
+
+fn depth_after_nesting(block: &Block) -> usize {
+    let (mut jumps, mut deepest) = (0, 0);
+    for stmt in &block.stmts {
+        let inner = stmt
+            .blocks()
+            .into_iter()
+            .chain(stmt.closures().map(|closure| &closure.body));
+        deepest = deepest.max(jumps + inner.map(depth_after_nesting).max().unwrap_or(0));
+        jumps += usize::from(!stmt.exits().is_empty());
+    }
+    deepest.max(jumps)
 }
 
 fn nest(block: &mut Block, vars: &mut Vars, count: &mut usize) {
@@ -18,7 +41,7 @@ fn nest(block: &mut Block, vars: &mut Vars, count: &mut usize) {
         stmt.blocks_mut()
             .into_iter()
             .for_each(|inner| nest(inner, vars, count));
-        if rest.iter().any(Stmt::is_linear) && !stmt.exits().is_empty() {
+        if !stmt.exits().is_empty() && rest.iter().any(Stmt::is_linear) {
             *count += 1;
             let flag = vars.add(
                 format_ident!("__reached{count}", span = Span::call_site()),

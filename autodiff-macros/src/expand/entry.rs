@@ -177,7 +177,13 @@ impl<'a> Entry<'a> {
 
         let keep = self.keep();
         let call = self.call(Mode::Reverse, &single, None);
-        let shadows = self.each(|slot| slot.declare_shadow("adjoint", &single));
+        let shadows = self.each(|slot| {
+            if slot.lends_its_buffer() {
+                quote!()
+            } else {
+                slot.declare_shadow("adjoint", &single)
+            }
+        });
         let lenders = self.lenders(|slot| {
             let place = slot.local(if slot.lends_its_buffer() {
                 "buffer"
@@ -319,13 +325,14 @@ impl<'a> Entry<'a> {
     fn jvp(&self) -> TokenStream {
         let (single, output) = (single(), &self.signature.output);
         let generics = self.generics(std::slice::from_ref(&single), Vec::new());
-        let (tangents, keep) = (self.each(Slot::declare_tangent), self.keep());
+        let (rt, tangents) = (&self.rt, self.each(Slot::declare_tangent));
         let call = self.call(Mode::Forward, &single, Some(self.lend("tangent")));
         let pushed =
             self.result
                 .gradient_in(&self.result.zero_gradient(), &quote!(__pushed), &single, 0);
         let body = quote! {
-            #tangents #keep
+            #tangents
+            let __kept: [#rt::Kept<'_>; 0] = [];
             let (__value, mut __pushed) = #call;
             let __pushed = #pushed;
             (__value, __pushed)

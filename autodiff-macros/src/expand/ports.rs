@@ -41,6 +41,15 @@ pub fn dual() -> TokenStream {
     quote!(#rt::Dual)
 }
 
+pub fn is_single(kind: &TokenStream) -> bool {
+    matches!(kind.clone().into_iter().last(), Some(proc_macro2::TokenTree::Ident(name)) if name == "Single")
+}
+
+/// Whether it is `f32` or `f64`, or a reference to one. Each is its own gradient, which spares rustc finding that out.
+pub fn is_primitive(ty: &Type) -> bool {
+    types::ident(types::referent(ty)).is_some_and(|name| name == "f32" || name == "f64")
+}
+
 /// The type parameter of a forward sibling.
 pub fn any_kind() -> TokenStream {
     Ident::new("__K", Span::call_site()).into_token_stream()
@@ -83,11 +92,17 @@ impl Signature {
     }
 
     pub fn shadow(&self, ty: &Type, kind: &TokenStream) -> TokenStream {
+        if is_primitive(ty) && is_single(kind) {
+            return types::referent(ty).to_token_stream();
+        }
         let (rt, ty) = (runtime(), self.owned(ty));
         quote!(<#ty as #rt::Differentiable>::Shadow<#kind>)
     }
 
     pub fn gradient(&self, ty: &Type) -> TokenStream {
+        if is_primitive(ty) {
+            return types::referent(ty).to_token_stream();
+        }
         let (rt, ty) = (runtime(), self.owned(ty));
         quote!(<#ty as #rt::Differentiable>::Gradient)
     }

@@ -109,6 +109,10 @@ impl Vars {
         self.newest()
     }
 
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
     pub fn all(&self) -> impl Iterator<Item = (VarId, &Var)> {
         (0..).map(VarId).zip(&self.0)
     }

@@ -16,7 +16,7 @@ impl Lower<'_> {
     /// Lowers an expression whose context tells something of its type.
     pub(super) fn expecting(&mut self, expr: &Expr, expected: &Ty) -> Result<Value> {
         let is_target = std::mem::replace(&mut self.is_target, false);
-        let value = self.deeper(expr.span(), |this| {
+        let value = self.deeper(expr, |this| {
             let expr = bare(expr);
             if super::place::is_place(expr) {
                 return this.place(expr, true);

@@ -50,6 +50,26 @@ use value::{Hold, Shadow, Value};
 /// Past this depth of expressions the compiler's own stack is at risk.
 const MAX_NESTING: usize = 400;
 
+/// Past this many intermediate values, rustc takes minutes.
+const MAX_STEPS: usize = 50_000;
+
+/// What can tell its place, which for an expression takes as long as printing it.
+trait Located {
+    fn place(self) -> Span;
+}
+
+impl Located for Span {
+    fn place(self) -> Span {
+        self
+    }
+}
+
+impl Located for &syn::Expr {
+    fn place(self) -> Span {
+        self.span()
+    }
+}
+
 pub fn function(signature: &Signature, body: &syn::Block) -> Result<Program> {
     let (lower, function) = settle(signature, body, |lower| lower.function(body))?;
     Ok(lower.into_program(function))
@@ -397,11 +417,22 @@ impl<'a> Lower<'a> {
         lowered
     }
 
-    fn deeper<T>(&mut self, span: Span, lower: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+    fn deeper<T>(
+        &mut self,
+        at: impl Located,
+        lower: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        if self.vars.len() > MAX_STEPS {
+            let advice = "each call of a closure counts as its whole body, so make large ones #[differentiate] functions";
+            return Err(Error::new(
+                self.signature.name.span(),
+                format!("this function has more than {MAX_STEPS} steps: {advice}"),
+            ));
+        }
         if self.depth == MAX_NESTING {
             let advice = "move part of it into a `let` or another #[differentiate] function";
             return Err(Error::new(
-                span,
+                at.place(),
                 format!("this is nested more than {MAX_NESTING} levels deep: {advice}"),
             ));
         }

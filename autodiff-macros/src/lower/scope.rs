@@ -14,6 +14,8 @@ pub struct Scope(Option<Rc<Entry>>);
 
 struct Entry {
     name: Ident,
+    /// Comparing identifiers would print both each time.
+    text: String,
     binding: Binding,
     outer: Scope,
 }
@@ -85,16 +87,15 @@ impl Scope {
         let outer = std::mem::take(self);
         *self = Scope(Some(Rc::new(Entry {
             name: name.clone(),
+            text: name.to_string(),
             binding,
             outer,
         })));
     }
 
     pub fn get(&self, name: &Ident) -> Option<&Binding> {
-        let mut namesakes = self
-            .entries()
-            .filter(|entry| entry.name == *name)
-            .peekable();
+        let text = name.to_string();
+        let mut namesakes = self.entries().filter(|entry| entry.text == text).peekable();
         let innermost = *namesakes.peek()?;
         let wanted = hygiene(name);
         Some(

@@ -8,6 +8,21 @@ use quote::quote;
 use std::rc::Rc;
 use syn::{Expr, Pat, Result, parse_quote_spanned, spanned::Spanned};
 
+/// Closures that call each other twice double the code with each one.
+const MAX_INLINED: usize = 500;
+
+fn inlined_closures(binding: &Binding) -> usize {
+    let Binding::Closure(closure) = binding else {
+        return 0;
+    };
+    let names = Uses::of(&closure.expr).names;
+    1 + names
+        .iter()
+        .filter_map(|name| closure.scope.get(name))
+        .map(inlined_closures)
+        .sum::<usize>()
+}
+
 impl Lower<'_> {
     pub(super) fn statements(&mut self, stmts: &[syn::Stmt], expected: &Ty) -> Result<Value> {
         let is_named = self.is_named;
@@ -138,6 +153,12 @@ impl Lower<'_> {
         if let Pat::Ident(binder) = plain_pattern
             && (self.bind_closure(binder, &init.expr) || self.bind_stream(binder, &init.expr)?)
         {
+            if self.scope.get(&binder.ident).map_or(0, inlined_closures) > MAX_INLINED {
+                let message = format!(
+                    "each call of this closure stands for more than {MAX_INLINED} calls of others, which #[differentiate] writes out: make them #[differentiate] functions"
+                );
+                return Err(syn::Error::new(binder.ident.span(), message));
+            }
             return Ok(());
         }
         let names = pattern::binders(&local.pat);

@@ -11,6 +11,13 @@ use crate::{
 use alloc::vec;
 use alloc::vec::Vec;
 
+/// The Jacobian of a scalar function, from its gradient.
+pub fn row<F: Real>(gradient: &impl crate::Leaves) -> Matrix<F> {
+    let mut entries = Vec::new();
+    for_each_leaf(gradient, |entry| entries.push(F::real_from_f64(entry)));
+    Matrix::from_vec(1, entries.len(), entries)
+}
+
 /// One reverse sweep for each output.
 pub fn jacobian_by_rows<A: Inputs, R: Differentiable + ?Sized, F: Real>(
     inputs: &A::Gradients,

@@ -17,7 +17,13 @@ impl Entry<'_> {
         } else if self.mutates() {
             Err("it has a `&mut` parameter")
         } else if types::ident(&signature.output).is_none() {
-            Err("its result is no float") } else if self.function.is_some_and(|function| types::mentions(&function.block, &format_ident!("checkpoint"))) { Err("it has a checkpoint") } else {
+            Err("its result is no float")
+        } else if self
+            .function
+            .is_some_and(|function| types::mentions(&function.block, &format_ident!("checkpoint")))
+        {
+            Err("it has a checkpoint")
+        } else {
             self.function.ok_or("it has a hand-written rule")
         }
     }

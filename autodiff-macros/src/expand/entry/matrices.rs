@@ -19,6 +19,19 @@ impl Entry<'_> {
             self.result.owned_type(),
             self.float(),
         );
+        if signature.is_float(&signature.output) {
+            let (grad, gradients) = (self.delegate("grad", quote!()), self.gradients());
+            let nested = nested_pairs(&self.slots, |slot| slot.local("gradient"));
+            let body = quote!(let #gradients = #grad; #rt::entry::row(&#nested));
+            let generics = self.generics(&[single], Vec::new());
+            return self.function(
+                "jacobian",
+                &generics,
+                quote!(),
+                quote!(#rt::Matrix<#float>),
+                body,
+            );
+        }
         let zeros = nested_pairs(&self.slots, Slot::zero_gradient);
         let result_zero = self.result.zero_gradient();
         let (keep, context) = (self.keep(), self.context());
@@ -31,7 +44,7 @@ impl Entry<'_> {
                 __pullback.pull(__seed, #lenders, #context)
             })
         };
-        let has_one_way = signature.is_float(&signature.output) || !signature.closures().is_empty();
+        let has_one_way = !signature.closures().is_empty();
         let (needs, body) = match self.needs_clones() {
             Some(needs) if !has_one_way => {
                 let plain = self.delegate("__value", quote!());

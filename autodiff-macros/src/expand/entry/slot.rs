@@ -4,7 +4,7 @@ use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::{Ident, Type};
 
-use crate::expand::ports::single;
+use crate::expand::ports::{is_primitive, is_single, single};
 use crate::expand::runtime;
 use crate::signature::{Signature, types, uncertain};
 
@@ -73,6 +73,9 @@ impl<'a> Slot<'a> {
     pub fn buffer_type(&self) -> TokenStream {
         let rt = runtime();
         match self.element() {
+            Some(element) if types::ident(&element).is_some() && is_primitive(&element) => {
+                quote!([#element])
+            }
             Some(element) => quote!([<#element as #rt::Differentiable>::Gradient]),
             None => self.gradient_type(),
         }
@@ -93,9 +96,17 @@ impl<'a> Slot<'a> {
         element.is_some_and(|element| self.signature.is_float(element))
     }
 
+    /// Whether it is an `f32` or an `f64` itself, and so needs no conversion and has no shape.
+    fn is_number(&self) -> bool {
+        types::ident(self.ty).is_some() && is_primitive(self.ty)
+    }
+
     /// A reference to the value, as a type that is sure to be `Differentiable`.
     pub fn view(&self) -> TokenStream {
         let (name, ty) = (&self.name, types::referent(self.ty));
+        if self.is_number() {
+            return quote!(&#name);
+        }
         let Some(uncertain) = self.signature.uncertainty(uncertain::core_of(ty)) else {
             return quote!(::core::convert::identity::<&#ty>(&#name));
         };
@@ -114,6 +125,10 @@ impl<'a> Slot<'a> {
     }
 
     pub fn zero_gradient(&self) -> TokenStream {
+        if self.is_number() {
+            let ty = self.ty;
+            return quote!((0.0 as #ty));
+        }
         let (rt, view) = (runtime(), self.view());
         quote!(#rt::zero_gradient(#view))
     }
@@ -158,11 +173,17 @@ impl<'a> Slot<'a> {
 
     /// Panics unless `given`, a gradient or a reference to one, has the shape of the value.
     pub fn check_shape(&self, role: &str, given: &TokenStream) -> TokenStream {
+        if self.is_number() {
+            return TokenStream::new();
+        }
         let (rt, label, view) = (runtime(), &self.label, self.view());
         quote!(#rt::check_shape(#role, #label, #view, &#given);)
     }
 
     pub fn shadow_of(&self, gradient: &TokenStream, kind: &TokenStream) -> TokenStream {
+        if self.is_number() && is_single(kind) {
+            return quote!(*#gradient);
+        }
         let (rt, ty) = (runtime(), self.owned_type());
         quote!(#rt::entry::shadow_of::<#ty, #kind>(#gradient))
     }
@@ -174,11 +195,17 @@ impl<'a> Slot<'a> {
         kind: &TokenStream,
         lane: impl ToTokens,
     ) -> TokenStream {
+        if self.is_number() && is_single(kind) {
+            return quote!((#zero + #shadow));
+        }
         let (rt, ty) = (runtime(), self.owned_type());
         quote!(#rt::entry::gradient_in::<#ty, #kind>(#zero, &mut #shadow, #lane as usize))
     }
 
     pub fn add_to_buffer(&self, buffer: &TokenStream, shadow: &TokenStream) -> TokenStream {
+        if self.is_number() {
+            return quote!(*#buffer += #shadow;);
+        }
         let (rt, single, ty) = (runtime(), single(), self.owned_type());
         match self.element() {
             Some(element) => {
