@@ -243,8 +243,8 @@ fn what_cannot_be_checked_is_an_error() {
     }
 
     #[differentiate]
-    fn corner(rows: &[&[f64]]) -> f64 {
-        rows[0][0]
+    fn corner(rows: &[(&[f64], f64)]) -> f64 {
+        rows[0].0[0]
     }
 
     assert_reports(
@@ -255,10 +255,22 @@ fn what_cannot_be_checked_is_an_error() {
         &["`device` cannot be copied"],
     );
     assert_reports(
-        corner::check(&[&[1.0]]),
-        &["`rows[0][0]` is borrowed or shared"],
+        corner::check(&[(&[1.0], 2.0)]),
+        &["`rows[0].0[0]` is borrowed or shared"],
     );
     assert_reports(cube::check(f64::NAN, 0.0), &["`result` is NaN"]);
+}
+
+#[test]
+fn rows_behind_references_are_moved_too() {
+    #[differentiate(wrt(rows))]
+    fn f(rows: &[&[f64]], slip: f64) -> f64 {
+        rows[0][0] * cube(rows[1][1], slip)
+    }
+
+    let rows: [&[f64]; 2] = [&[1.0], &[0.5, 2.0]];
+    f::check(&rows, 0.0).unwrap();
+    assert_reports(f::check(&rows, 0.5), &["d result / d rows[1][1]"]);
 }
 
 #[test]

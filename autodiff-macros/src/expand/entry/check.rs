@@ -115,6 +115,22 @@ impl Entry<'_> {
             return quote!(__trial.input(#label, &mut #name););
         }
         let (rt, ty) = (&self.rt, types::referent(slot.ty));
+        // A slice of references, such as the rows of a matrix, is pointed at copies of their targets.
+        if let (Type::Slice(slice), [None]) = (ty, &borrows[..])
+            && let [row] = layers(&slice.elem).collect::<Vec<_>>()[..]
+            && row.mutability.is_none()
+            && !self.outlives_a_copy(row)
+        {
+            return quote! {
+                let #copy = #name.iter().map(|__row| (&&#rt::check::copy::Original(*__row)).copy_for_check());
+                let #rt::Some(mut #copy) = ::core::iter::Iterator::collect::<::core::option::Option<#rt::Vec<_>>>(#copy) else {
+                    return __trial.cannot_copy(#label);
+                };
+                __trial.input(#label, &mut #copy);
+                let #copy: #rt::Vec<_> = #copy.iter().map(|__row| &**__row).collect();
+                let mut #name = &#copy[..];
+            };
+        }
         let view = quote!(::core::convert::identity::<&#ty>(&#name));
         quote! {
             let ::core::option::Option::Some(mut #copy) = (&&#rt::check::copy::Original(#view)).copy_for_check() else {
