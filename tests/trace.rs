@@ -229,6 +229,19 @@ fn a_tensor_is_one_node() {
     );
 }
 
+#[test]
+fn a_tensor_that_is_read_float_by_float() {
+    #[differentiate]
+    fn f(w: &Tensor<f64>) -> f64 {
+        let h = w * 2.0;
+        h[[0, 1]] * h[[0, 1]]
+    }
+
+    let trace = f::trace(&Tensor::new(&[2, 2], &[1.0, 2.0, 3.0, 4.0]));
+    assert_eq!(formulas(&trace), ["*(w)", "*(h h)"]);
+    assert_variable(&trace, "h", &[2.0, 4.0, 6.0, 8.0], &[0.0, 8.0, 0.0, 0.0]);
+}
+
 const ROOT: u32 = line!() + 3;
 #[differentiate]
 fn root(x: f64) -> f64 {

@@ -29,10 +29,16 @@ impl Compiled {
         &self,
         signature: &Signature,
         block: &syn::Block,
+        inlining: Option<&TokenStream>,
     ) -> syn::Result<TokenStream> {
         let Compiled(mut traced) = compile(signature, block)?;
         analyse::ignore_checkpoints(&mut traced.function.body);
-        Ok(emit::traceable_sibling(&self.0, &traced, &signature.name))
+        Ok(emit::traceable_sibling(
+            &self.0,
+            &traced,
+            &signature.name,
+            inlining,
+        ))
     }
 }
 

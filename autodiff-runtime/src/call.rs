@@ -33,7 +33,7 @@ impl Depth {
         self.call_as()
     }
 
-    /// Whether the entry point is `trace`.
+    /// Whether the caller is `trace` or a traced body. Any other passes a constant, and the test folds away.
     #[cfg(feature = "inspect")]
     #[inline]
     pub fn is_traced(self) -> bool {
@@ -76,9 +76,8 @@ impl<'a, K, Env> Call<'a, K, Env> {
     /// Marks the call as made by a function at the depth `outer`.
     #[inline]
     pub fn within(mut self, outer: Depth) -> Self {
-        let repeated = self.depth.repeated | outer.repeated;
-        self.depth = outer;
-        (self.depth.level, self.depth.repeated) = (outer.level.saturating_add(1), repeated);
+        self.depth.level = outer.level.saturating_add(1);
+        self.depth.repeated |= outer.repeated;
         self
     }
 

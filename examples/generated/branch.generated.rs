@@ -21,11 +21,14 @@ fn __reverse(guess: f64, target: f64, __call: Call) -> (f64, Pullback) {
         move |d_result: f64, (d_guess, _), _| {
             let mut d_error: f64 = 0.0;
             if took1 {
+                // 8: 0.5 * error * error
                 d_error += d_result * saved_product;
                 d_error += d_result * error * 0.5;
             } else {
+                // 10: error.abs() - 0.5
                 d_error += chain(d_result, slope_abs_error);
             }
+            // 6: let error = guess - target;
             *d_guess += d_error;
         },
     );

@@ -230,12 +230,13 @@ impl Emitter<'_> {
                 quote_spanned!(span=> __rt::Call::<#kind, _>::new(#captures, #kept).within(#depth))
             }
         };
+        let traced = self.traced();
         let repeated = in_loop.then(|| quote!(.repeated()));
         let identity = (matches!(call.callee, Callee::Function(_))
             && plain_arguments(call).is_some()
             && self.path != Path::Listed)
             .then(|| quote!(.callee(::core::any::type_name_of_val(&__callee))));
-        args.push(quote!(#context #repeated #identity));
+        args.push(quote!(#context #repeated #identity #traced));
         args.extend(tangents.cloned());
         let closures = call
             .args
@@ -483,12 +484,12 @@ impl Emitter<'_> {
             quote_spanned!(span=> &#slot)
         };
         let pull = match (captures, kept) {
-            (None, None) => {
+            (None, None) if self.path != Path::Traced => {
                 quote_spanned!(span=> __rt::Pullback::back(#pullback, #seed, #lenders);)
             }
             (captures, kept) => {
-                let (captures, kept) = or_nothing(captures, kept);
-                quote_spanned!(span=> __rt::Pullback::pull(#pullback, #seed, #lenders, __rt::Call::new(#captures, #kept));)
+                let ((captures, kept), traced) = (or_nothing(captures, kept), self.traced());
+                quote_spanned!(span=> __rt::Pullback::pull(#pullback, #seed, #lenders, __rt::Call::new(#captures, #kept) #traced);)
             }
         };
         match (is_option, before.is_empty()) {

@@ -109,8 +109,11 @@ impl Emitter<'_> {
             .iter()
             .map(Ident::to_string)
             .collect();
-        let mut in_loops = BTreeSet::new();
+        let (mut in_loops, mut flags) = (BTreeSet::new(), BTreeSet::new());
         self.function.body.walk(&mut |stmt| {
+            if let Stmt::Branch(branch) = stmt {
+                flags.extend(branch.arms.iter().map(|arm| arm.flag));
+            }
             if let Stmt::Loop(repeat) = stmt {
                 in_loops.insert(repeat.counter);
                 repeat
@@ -119,7 +122,7 @@ impl Emitter<'_> {
             }
         });
         let mut inputs = Vec::new();
-        for (var, info) in self.vars.all() {
+        for (var, info) in self.vars.all().filter(|(var, _)| !flags.contains(var)) {
             let keeping = match info.ty {
                 Ty::Int | Ty::Float(_) => Keeping::Clone,
                 _ if info.mutable || in_loops.contains(&var) => Keeping::Snapshot,

@@ -43,7 +43,13 @@ pub fn sibling(program: &Program, mode: Mode) -> TokenStream {
 }
 
 /// A reverse sibling with a second body for `f::trace`, made from `traced`, the same program again.
-pub fn traceable_sibling(program: &Program, traced: &Program, name: &Ident) -> TokenStream {
+/// With `inlining`, the usual body becomes a closure with that attribute.
+pub fn traceable_sibling(
+    program: &Program,
+    traced: &Program,
+    name: &Ident,
+    inlining: Option<&TokenStream>,
+) -> TokenStream {
     let (preamble, erase) = (preamble(program, Mode::Reverse), is_erased(program));
     let mut usual = Emitter::new(
         &program.vars,
@@ -56,6 +62,9 @@ pub fn traceable_sibling(program: &Program, traced: &Program, name: &Ident) -> T
         .function(true, Some(name));
     let mut traced =
         quote!(__trace::apart(move || { use __trace::{Seen as _, Unseen as _}; #traced }));
+    if let Some(inlining) = inlining {
+        usual = quote!(__trace::alone(#inlining move || { #usual }));
+    }
     if !erase {
         (usual, traced) = (
             quote!(__trace::usual({ #usual })),

@@ -133,6 +133,11 @@ impl Emitter<'_> {
         }
     }
 
+    /// What a traced body adds to the context of each call.
+    pub(super) fn traced(&self) -> Option<TokenStream> {
+        self.reports().map(|_| quote!(.traced()))
+    }
+
     /// What begins and what ends the forward sweep.
     pub(super) fn report_frame(&self, name: Option<&Ident>) -> Option<(TokenStream, TokenStream)> {
         self.reports()?;

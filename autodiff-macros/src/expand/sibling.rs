@@ -31,6 +31,7 @@ pub struct Siblings {
     pub signature: Signature,
     attributes: TokenStream,
     inlining: TokenStream,
+    tracks_caller: bool,
     visibility: Visibility,
     /// Whether the names end in the function's, as they must unless they sit alone on a twin.
     pub is_suffixed: bool,
@@ -48,6 +49,7 @@ impl Siblings {
                 .into_iter()
                 .collect(),
             inlining: attributes::inlining(attrs),
+            tracks_caller: !attributes::caller_tracking(attrs).is_empty(),
             visibility,
             guard: TokenStream::new(),
         }
@@ -74,15 +76,28 @@ impl Siblings {
         let sibling = |mode| match &compiled {
             Some(compiled)
                 if mode == Mode::Reverse
-                    && is_traceable()
-                    && let Ok(body) = compiled.traceable_body(&self.signature, block) =>
+                    && let Some(sibling) = self.traceable(compiled, block) =>
             {
-                self.with_body(mode, &body)
+                sibling
             }
             Some(compiled) if self.supports(mode) => self.with_body(mode, &compiled.body(mode)),
             _ => self.stand_in(mode),
         };
         MODES.into_iter().map(sibling).collect()
+    }
+
+    /// The reverse sibling as a choice of two bodies, which is always inlined and so costs its callers nothing.
+    fn traceable(&self, compiled: &compile::Compiled, block: &Block) -> Option<TokenStream> {
+        if !is_traceable() {
+            return None;
+        }
+        // A closure cannot track its caller.
+        let inlining = (!self.tracks_caller).then_some(&self.inlining);
+        let body = compiled
+            .traceable_body(&self.signature, block, inlining)
+            .ok()?;
+        let own = inlining.map_or(self.inlining.clone(), |_| quote!(#[inline(always)]));
+        Some(self.with_inlining(Mode::Reverse, &body, &own))
     }
 
     /// The siblings of a trait's required method.
@@ -119,11 +134,12 @@ impl Siblings {
     }
 
     pub fn with_body(&self, mode: Mode, body: &TokenStream) -> TokenStream {
+        self.with_inlining(mode, body, &self.inlining)
+    }
+
+    fn with_inlining(&self, mode: Mode, body: &TokenStream, inlining: &TokenStream) -> TokenStream {
         let Self {
-            attributes,
-            inlining,
-            guard,
-            ..
+            attributes, guard, ..
         } = self;
         let rt = runtime();
         let header = self.header(mode, true);

@@ -178,8 +178,10 @@ impl<F: Real, K: Kind> Shadow for TensorShadow<F, K> {
 
     #[cfg(feature = "inspect")]
     fn list_numbers(&mut self, collector: &mut crate::trace::Collector) {
-        if let Some(tensor) = self.lane(0).get() {
-            crate::Leaves::visit_leaves(tensor, collector);
+        let shape = self.sum(0).get().map(|tensor| tensor.shape().to_vec());
+        match shape.and_then(|shape| self.lane(0, &shape).get()) {
+            Some(tensor) => crate::Leaves::visit_leaves(tensor, collector),
+            None => collector.flat(self.elements.stored().iter().map(|number| number.lane(0))),
         }
     }
 

@@ -222,22 +222,18 @@ impl Content {
         self.for_each_leaf(&mut |path, leaf| {
             let (adjoint, value) = (leaf.values(), value.at(path).floats);
             fits &= value.map_or(adjoint.iter().all(|&float| float == 0.0), |value| {
-                value.len() == adjoint.len()
+                value.len() >= adjoint.len()
             });
         });
         let gradient = value.map_leaves(&mut |path, leaf| {
-            let zeros = || {
-                let mut zeros = leaf.values();
-                zeros.floats.fill(0.0);
-                zeros
-            };
-            Self::leaf(
-                self.at(path)
-                    .floats
-                    .as_deref()
-                    .cloned()
-                    .unwrap_or_else(zeros),
-            )
+            let (mut gradient, adjoint) = (leaf.values(), self.at(path).floats.unwrap_or_default());
+            let adjoint = adjoint.iter().copied().chain(core::iter::repeat(0.0));
+            gradient
+                .floats
+                .iter_mut()
+                .zip(adjoint)
+                .for_each(|(float, adjoint)| *float = adjoint);
+            Self::leaf(gradient)
         });
         if fits {
             gradient.values()
@@ -268,6 +264,14 @@ impl Collector {
     pub fn items<S: Shadow>(&mut self, items: &mut [S]) {
         for (index, item) in items.iter_mut().enumerate() {
             self.shadow(Segment::Index(index), item);
+        }
+    }
+
+    /// The first numbers of a tensor whose shape is not known.
+    pub fn flat<F: Real>(&mut self, numbers: impl Iterator<Item = F>) {
+        let floats: Vec<f64> = numbers.map(F::real_to_f64).collect();
+        if !floats.is_empty() {
+            self.put(Values::list(floats));
         }
     }
 

@@ -165,6 +165,12 @@ pub trait Unseen<T: ?Sized> {
 
 impl<T: ?Sized> Unseen<T> for &Probe<T> {}
 
+/// Makes the usual body a function of its own, which is inlined or not as it would be without the other.
+#[inline(always)]
+pub fn alone<R>(body: impl FnOnce() -> R) -> R {
+    body()
+}
+
 /// Keeps the traced body out of the way of the usual one.
 #[cold]
 #[inline(never)]
@@ -207,12 +213,14 @@ impl<Seed: 'static, Ports: PortList, S: Sweep<Seed, Ports>> Sweep<Seed, Ports> f
     fn sweep(&self, seed: Seed, targets: Ports::Targets<'_>, call: Call<'_>) {
         match *self {
             Self::Usual(ref sweep) => sweep.sweep(seed, targets, call),
-            Self::Traced(number) => apart(move || {
+            // Where the caller is not traced this is known to be false, so `targets` can stay in registers.
+            Self::Traced(number) if call.depth().is_traced() => apart(move || {
                 let sweep = with(|recorder| recorder.sweeps[number as usize].clone());
                 let sweep: &Erased<Seed, Ports> =
                     sweep.downcast_ref().expect("it was stored with this type");
                 sweep.sweep(seed, targets, call);
             }),
+            Self::Traced(_) => unreachable!("only a traced caller gets a traced sweep"),
         }
     }
 }
