@@ -8,6 +8,8 @@ extern crate self as differentiate;
 pub use library::*;
 
 pub mod prelude {
+    // The library's prelude also has its crate under this name, which this one must hide.
+    pub use crate as differentiate;
     pub use always_second_order::differentiate;
     pub use library::prelude::*;
 }

@@ -398,3 +398,20 @@ fn a_panic_or_an_inner_trace_leaves_no_mark() {
     assert!(panic_of(f_of_nothing).message.contains("out of bounds"));
     assert_eq!(formulas(&f::trace(&[3.0])), ["*(x[0])"]);
 }
+
+#[cfg(feature = "rayon")]
+#[test]
+fn a_parallel_sum_is_one_node() {
+    use rayon::prelude::*;
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let squares: f64 = x.par_iter().map(|&x| square(x)).sum();
+        squares.sqrt()
+    }
+
+    let trace = f::trace(&[3.0, 4.0]);
+    assert_eq!(formulas(&trace).len(), 2);
+    assert_variable(&trace, "squares", &[25.0], &[0.1]);
+    assert_variable(&trace, "x", &[3.0, 4.0], &[0.6, 0.8]);
+}

@@ -48,6 +48,17 @@ fn lend_to_closure(call: &Call, loans: &mut Loans, lenders: &mut [TokenStream]) 
     }
 }
 
+fn is_parallel(callee: &Callee) -> bool {
+    let (Callee::Function(path) | Callee::Associated(syn::ExprPath { path, .. })) = callee else {
+        return false;
+    };
+    path.segments[0].ident == "__rt"
+        && path
+            .segments
+            .last()
+            .is_some_and(|last| last.ident == "sum_of_terms")
+}
+
 /// The arguments of `Call::new`.
 fn or_nothing(
     captures: Option<TokenStream>,
@@ -208,7 +219,17 @@ impl Emitter<'_> {
         tangents: Option<&TokenStream>,
     ) -> TokenStream {
         let span = call.span;
-        let mut args: Vec<_> = call.args.iter().map(|arg| self.argument(arg)).collect();
+        // A trace listens on one thread, so a parallel sum is one operation in it.
+        let path = if self.path == Path::Traced && is_parallel(&call.callee) {
+            Path::Fastest
+        } else {
+            self.path
+        };
+        let mut args: Vec<_> = call
+            .args
+            .iter()
+            .map(|arg| self.argument(arg, path))
+            .collect();
         let captures = match &call.callee {
             Callee::Closure(_, place) if self.mode.has_tangents() => {
                 Some(self.borrow(Side::Tangent, place, span))
@@ -345,7 +366,7 @@ impl Emitter<'_> {
         }
     }
 
-    fn argument(&self, arg: &Arg) -> TokenStream {
+    fn argument(&self, arg: &Arg, path: Path) -> TokenStream {
         let (borrow, callable) = match &arg.value {
             ArgValue::Plain(code) => return code.clone(),
             ArgValue::Callable { borrow, callable } => (borrow, callable),
@@ -353,7 +374,7 @@ impl Emitter<'_> {
         let callable = match callable {
             Callable::Parameter(name) => name.clone(),
             Callable::Closure(function) => {
-                Emitter::new(self.vars, function, self.mode, self.path).closure()
+                Emitter::new(self.vars, function, self.mode, path).closure()
             }
             Callable::Named(callee) => {
                 let (imports, path, given) = sibling_path(callee, self.mode.word(), 1);

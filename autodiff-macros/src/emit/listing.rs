@@ -137,7 +137,7 @@ impl VisitMut for Tidy {
                 (_, [receiver, rest @ ..])
                     if among(
                         &name,
-                        "back pull into_iter enumerate zip rev skip take step_by",
+                        "back pull erased into_iter enumerate zip rev skip take step_by",
                     ) && !(name == "take" && rest.is_empty()) =>
                 {
                     Some(method(receiver, &name, rest))

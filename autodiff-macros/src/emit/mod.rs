@@ -196,15 +196,15 @@ impl<'a> Emitter<'a> {
             results.push(self.shadow_name(Side::Tangent, self.function.result));
         }
         let pullback = self.mode.has_pullback().then(|| self.pullback());
-        let erase = erase.then(|| quote!(.erased()));
+        let erase = erase.then(|| quote!(__rt::Pullback::erased));
         let body = match pullback {
             Some(pullback) if self.path == Path::Listed => quote! {
                 __heading!("Forward sweep"); #storage #sweep
                 __heading!("Backward sweep"); let __pullback = #pullback;
-                (#(#results,)* __pullback #erase)
+                (#(#results,)* #erase(__pullback))
             },
             pullback => {
-                let pullback = pullback.map(|pullback| quote!(#pullback #erase));
+                let pullback = pullback.map(|pullback| quote!(#erase(#pullback)));
                 self.accelerated(
                     quote!(#enter #tangents #storage #sweep #leave (#(#results,)* #pullback)),
                 )
@@ -343,7 +343,8 @@ impl<'a> Emitter<'a> {
             .mode
             .has_pullback()
             .then(|| quote!(let __ports = __rt::ports_for((#(&#names,)*));));
-        let body = self.function(false, None);
+        // A callee's second-order pullback names its lenders, whose borrows end with the closure.
+        let body = self.function(self.mode == Mode::Second, None);
         quote!(|#(#params,)* mut __call, #tangents| { #ports #body })
     }
 

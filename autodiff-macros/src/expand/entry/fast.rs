@@ -16,8 +16,8 @@ impl Entry<'_> {
             Err("it is generic or takes a closure")
         } else if self.mutates() {
             Err("it has a `&mut` parameter")
-        } else if types::ident(&signature.output).is_none() {
-            Err("its result is no float")
+        } else if types::ident(&signature.output).is_none() && self.output_array().is_none() {
+            Err("its result is neither a float nor a short array of floats")
         } else if self
             .function
             .is_some_and(|function| types::mentions(&function.block, &format_ident!("checkpoint")))
