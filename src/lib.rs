@@ -26,6 +26,7 @@
 //! | `f::hvp(args, tangent, ..)` | `G`: the Hessian times the tangents; needs `second_order` |
 //! | `f::hessian(args)` | A [`Matrix`] of shape `(inputs, inputs)`; needs `second_order` |
 //! | `f::check(args)` | `Ok(())`, or a [`CheckError`] that names the entries where finite differences disagree |
+//! | `f::trace(args)`, `f::SOURCE` | The graph of one call, and the generated code; both need the feature `inspect` |
 #![no_std]
 #![deny(missing_docs)]
 
@@ -46,11 +47,19 @@ pub mod parameters;
 
 pub use autodiff_macros::{Differentiable, derivative, differentiate};
 pub use autodiff_runtime::{
-    Activations, CheckError, Differentiable, Gradient, Matrix, NoGradient, Real, detach, relu,
-    sigmoid, softplus, zero_gradient,
+    Activations, CheckError, Differentiable, Gradient, Matrix, NoGradient, Real, checkpoint,
+    detach, relu, sigmoid, softplus, zero_gradient,
 };
 #[cfg(feature = "tensor")]
 pub use autodiff_runtime::{Mask, Operand, Tensor};
+
+/// What `f::trace` returns.
+#[cfg(feature = "inspect")]
+pub mod inspect {
+    pub use autodiff_runtime::trace::{
+        Anomaly, Node, Operand, SourceLine, Sweep, Trace, Values, Variable,
+    };
+}
 
 /// What generated code calls. Outside the compatibility promise.
 #[doc(hidden)]
@@ -61,7 +70,7 @@ pub mod prelude {
     #[cfg(feature = "tensor")]
     pub use crate::Tensor;
     pub use crate::{
-        Differentiable, Gradient, Matrix, derivative, detach, relu, sigmoid, softplus,
+        Differentiable, Gradient, Matrix, checkpoint, derivative, detach, relu, sigmoid, softplus,
         zero_gradient,
     };
     // In this crate's root, the name is also that of the crate.

@@ -10,7 +10,7 @@ pub struct Compiled(Program);
 pub fn compile(signature: &Signature, body: &syn::Block) -> syn::Result<Compiled> {
     let mut program = lower::function(signature, body)?;
     analyse::prune(&mut program);
-    analyse::nest_after_jumps(&mut program);
+    analyse::nest_after_jumps(&mut program)?;
     Ok(Compiled(program))
 }
 
@@ -23,6 +23,32 @@ impl Compiled {
     pub fn body(&self, mode: Mode) -> TokenStream {
         emit::sibling(&self.0, mode)
     }
+
+    /// The statements of a reverse sibling that can also take a trace. `block` is what was compiled.
+    pub fn traceable_body(
+        &self,
+        signature: &Signature,
+        block: &syn::Block,
+        inlining: Option<&TokenStream>,
+    ) -> syn::Result<TokenStream> {
+        let Compiled(mut traced) = compile(signature, block)?;
+        analyse::ignore_checkpoints(&mut traced.function.body);
+        Ok(emit::traceable_sibling(
+            &self.0,
+            &traced,
+            &signature.name,
+            inlining,
+        ))
+    }
+}
+
+/// The text of `f::SOURCE`.
+#[cfg(feature = "inspect")]
+pub fn listing(signature: &Signature, function: &syn::ItemFn) -> String {
+    // An error has been reported already.
+    compile(signature, &function.block).map_or(String::new(), |Compiled(program)| {
+        emit::listing(&program, function)
+    })
 }
 
 /// The body of an accessor that returns a reference into its first parameter.

@@ -7,11 +7,13 @@ pub mod entry;
 pub mod function;
 mod guards;
 mod impls;
+mod marks;
 pub mod names;
 pub mod nested;
 mod operators;
 pub mod ports;
 pub mod sibling;
+mod survey;
 mod traits;
 
 use proc_macro2::{Span, TokenStream};
@@ -26,9 +28,24 @@ pub fn differentiate(arguments: TokenStream, item: TokenStream) -> TokenStream {
     let library = library();
     let attribute = quote!(#[#library::differentiate(#arguments)]);
     let options = errors.check(Options::parse(arguments)).unwrap_or_default();
-    let expanded = match syn::parse2(item.clone()).map(crate::grouping::make_visible) {
+    let survey = match survey::survey(item.clone()) {
+        Ok(survey) => survey,
+        Err(error) => return [item, error.into_compile_error()].into_iter().collect(),
+    };
+    let has_marks = survey.has_attributes_inside && marks::are_in(item.clone());
+    let visible = |parsed| {
+        if survey.has_invisible_groups {
+            crate::grouping::make_visible(parsed)
+        } else {
+            parsed
+        }
+    };
+    let expanded = match syn::parse2(item.clone()).map(visible) {
         Ok(_) if options.skip => item,
-        Ok(parsed) if let Some(copies) = crate::conditional::split(&parsed, &attribute) => {
+        Ok(parsed)
+            if survey.has_attributes_inside
+                && let Some(copies) = crate::conditional::split(&parsed, &attribute) =>
+        {
             return copies;
         }
         Ok(Item::Fn(function)) => function::expand(&function, &options, &mut errors),
@@ -40,6 +57,11 @@ pub fn differentiate(arguments: TokenStream, item: TokenStream) -> TokenStream {
         }
         // rustc has a better message for a syntax error.
         Err(_) => item,
+    };
+    let expanded = if has_marks {
+        marks::remove(expanded)
+    } else {
+        expanded
     };
     let errors = errors.into_tokens();
     quote!(#expanded #errors)

@@ -9,6 +9,8 @@ use core::panic::Location;
 pub struct Depth {
     level: u8,
     repeated: bool,
+    #[cfg(feature = "inspect")]
+    traced: bool,
 }
 
 impl Depth {
@@ -16,6 +18,26 @@ impl Depth {
     #[inline]
     pub fn is_outermost(self) -> bool {
         self.level <= 2 && !self.repeated
+    }
+
+    /// The context of a call from this depth that lends no captures and keeps no argument.
+    #[inline]
+    #[track_caller]
+    pub fn call_as<K>(self) -> Call<'static, K> {
+        Call::new(crate::nothing(), &[]).within(self)
+    }
+
+    #[inline]
+    #[track_caller]
+    pub fn call(self) -> Call<'static> {
+        self.call_as()
+    }
+
+    /// Whether the caller is `trace` or a traced body. Any other passes a constant, and the test folds away.
+    #[cfg(feature = "inspect")]
+    #[inline]
+    pub fn is_traced(self) -> bool {
+        self.traced
     }
 }
 
@@ -37,6 +59,8 @@ impl<'a, K, Env> Call<'a, K, Env> {
         let depth = Depth {
             level: 1,
             repeated: false,
+            #[cfg(feature = "inspect")]
+            traced: false,
         };
         Self {
             env: Some(env),
@@ -61,6 +85,12 @@ impl<'a, K, Env> Call<'a, K, Env> {
     #[inline]
     pub fn repeated(mut self) -> Self {
         self.depth.repeated = true;
+        self
+    }
+
+    #[cfg(feature = "inspect")]
+    pub fn traced(mut self) -> Self {
+        self.depth.traced = true;
         self
     }
 

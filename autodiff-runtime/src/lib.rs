@@ -19,6 +19,8 @@ mod activations;
 mod call;
 #[doc(hidden)]
 pub mod check;
+#[doc(hidden)]
+pub mod checkpoint;
 #[deny(missing_docs)]
 mod differentiable;
 #[doc(hidden)]
@@ -66,9 +68,12 @@ mod support;
 #[cfg(feature = "tensor")]
 #[deny(missing_docs)]
 mod tensor;
+#[cfg(feature = "inspect")]
+pub mod trace;
 
 pub use activations::{Activations, relu, sigmoid, softplus};
 pub use check::CheckError;
+pub use checkpoint::checkpoint;
 pub use differentiable::{Differentiable, Gradient, detach, zero_gradient};
 pub use matrix::Matrix;
 pub use real::Real;

@@ -11,7 +11,12 @@ pub fn lens(accessor: &Accessor) -> TokenStream {
     let (program, span) = (&accessor.program, Span::call_site());
     let (function, emitter) = (
         &program.function,
-        Emitter::new(&program.vars, &program.function, Mode::Forward),
+        Emitter::new(
+            &program.vars,
+            &program.function,
+            Mode::Forward,
+            crate::analyse::Path::Fastest,
+        ),
     );
     let (items, accessors) = (
         &program.items,

@@ -50,10 +50,18 @@ pub struct Param {
     pub var: VarId,
     /// Whether the caller sees what the body does to it.
     pub written: bool,
+    /// Whether it is written as a slice, so that its shadow is one too.
+    pub is_slice: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct VarId(usize);
+
+impl VarId {
+    pub fn number(self) -> u32 {
+        self.0 as u32
+    }
+}
 
 pub struct Var {
     /// Unique in the program.
@@ -69,6 +77,14 @@ pub struct Var {
     pub lent: bool,
     /// Where this float was read.
     pub origin: Option<Place>,
+    /// The name that the user gave it, for a trace.
+    pub label: Option<Ident>,
+    /// The shadow that it shares with another variable.
+    pub alias: Option<Place>,
+    /// How often the plain code uses this temporary, if that is known.
+    pub uses: Option<u8>,
+    /// Whether a `let` or a pattern names it.
+    pub is_named: bool,
 }
 
 #[derive(Default)]
@@ -85,12 +101,24 @@ impl Vars {
             source: None,
             lent: false,
             origin: None,
+            label: None,
+            alias: None,
+            uses: None,
+            is_named: false,
         });
         self.newest()
     }
 
     pub fn named(&self, name: &Ident) -> Option<&Var> {
         self.0.iter().find(|var| var.name == *name)
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = (VarId, &Var)> {
+        (0..).map(VarId).zip(&self.0)
     }
 
     pub fn newest(&self) -> VarId {
@@ -144,6 +172,10 @@ pub struct Plain {
     pub binds: Vec<VarId>,
     /// The labels that `code` may jump to.
     pub exits: Vec<Lifetime>,
+    /// For an assignment: the shadow of its left side, and that side.
+    pub assigns: Option<(Place, TokenStream)>,
+    /// For an assignment: the temporary that is its right side, if nothing else uses it.
+    pub temporary: Option<VarId>,
 }
 
 #[derive(Clone)]
@@ -164,6 +196,8 @@ pub struct Flow {
     pub kind: FlowKind,
     /// Kept even when nothing reads `to`, because rustc must check it.
     pub checked: bool,
+    /// Whether `to` is a whole variable that has had no value before, so its adjoint need not be cleared.
+    pub fills: bool,
     pub span: Span,
 }
 
@@ -184,6 +218,7 @@ pub struct Scalar {
     pub code: TokenStream,
     pub rule: Rule,
     pub operands: Vec<Operand>,
+    pub span: Span,
 }
 
 #[derive(Clone, PartialEq)]
@@ -197,6 +232,10 @@ pub enum Rule {
 }
 
 pub struct Operand {
+    /// It has no side effect.
+    pub code: TokenStream,
+    /// The temporary that `code` is, if nothing else uses it.
+    pub temporary: Option<VarId>,
     /// Absent where the rule is linear and never looks at it.
     pub value: Option<Atom>,
     pub shadow: Option<Place>,
@@ -315,6 +354,31 @@ pub enum Form {
     Rest,
     /// `let pattern = value`, with one arm for its `else`.
     LetElse(TokenStream),
+    /// One arm that always runs and that no jump leaves. It saves nothing, and the backward sweep runs it again.
+    Checkpoint(Checkpoint),
+}
+
+impl Branch {
+    /// Whether the backward sweep knows that `arm` ran once it knows that no earlier one did.
+    pub fn is_implied(&self, arm: &Arm) -> bool {
+        let is_exhaustive = match self.form {
+            Form::Block(_) | Form::Checkpoint(_) | Form::Match(_) => true,
+            Form::If(_) => self.arms.len() == 2,
+            Form::Rest | Form::LetElse(_) => false,
+        };
+        is_exhaustive
+            && self.arms.last().is_some_and(|last| last.flag == arm.flag)
+            && self
+                .arms
+                .iter()
+                .all(|arm| arm.block.stmts.iter().any(Stmt::is_linear))
+    }
+}
+
+pub struct Checkpoint {
+    /// The variables from outside that it changes. Both runs must leave them the same.
+    pub changed: Vec<VarId>,
+    pub span: Span,
 }
 
 pub struct Arm {

@@ -16,7 +16,7 @@ impl Lower<'_> {
     /// Lowers an expression whose context tells something of its type.
     pub(super) fn expecting(&mut self, expr: &Expr, expected: &Ty) -> Result<Value> {
         let is_target = std::mem::replace(&mut self.is_target, false);
-        let value = self.deeper(expr.span(), |this| {
+        let value = self.deeper(expr, |this| {
             let expr = bare(expr);
             if super::place::is_place(expr) {
                 return this.place(expr, true);
@@ -41,6 +41,12 @@ impl Lower<'_> {
 
     fn active(&mut self, expr: &Expr, expected: &Ty) -> Result<Value> {
         match expr {
+            _ if let Some(span) = super::checkpoint::mark(expr) => {
+                self.marked(expr, expected, span)
+            }
+            Expr::Call(call) if let Some((path, work)) = self.as_checkpoint(call) => {
+                self.checkpoint_call(path, work, expected)
+            }
             Expr::Array(_) | Expr::Repeat(_) => self.sequence_literal(expr, None),
             Expr::Assign(assign) => self
                 .assign(&assign.left, &assign.right)

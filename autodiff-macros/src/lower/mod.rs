@@ -8,6 +8,7 @@ mod arrays;
 mod assign;
 mod bind;
 mod call;
+mod checkpoint;
 mod closure;
 mod consumer;
 mod control;
@@ -43,11 +44,32 @@ use crate::ir::{Accessor, Block, Function, Param, Place, Plain, Program, Stmt, T
 use crate::signature::{Role, Signature};
 use join::Join;
 use names::Names;
+pub use names::words;
 use scope::{Binding, Scope, Site, Variable};
 use value::{Hold, Shadow, Value};
 
 /// Past this depth of expressions the compiler's own stack is at risk.
 const MAX_NESTING: usize = 400;
+
+/// Past this many intermediate values, rustc takes minutes.
+const MAX_STEPS: usize = 50_000;
+
+/// What can tell its place, which for an expression takes as long as printing it.
+trait Located {
+    fn place(self) -> Span;
+}
+
+impl Located for Span {
+    fn place(self) -> Span {
+        self
+    }
+}
+
+impl Located for &syn::Expr {
+    fn place(self) -> Span {
+        self.span()
+    }
+}
 
 pub fn function(signature: &Signature, body: &syn::Block) -> Result<Program> {
     let (lower, function) = settle(signature, body, |lower| lower.function(body))?;
@@ -68,6 +90,11 @@ pub fn accessor(signature: &Signature, body: &syn::Block) -> Result<Accessor> {
         places,
         is_on_slice,
     })
+}
+
+/// The names that `code`, a list of statements, uses and does not declare.
+pub fn free_names(code: &TokenStream) -> Vec<Ident> {
+    effects::Uses::of(&syn::parse_quote!({ #code })).names
 }
 
 /// A variable that starts constant may be given a differentiated value later, perhaps by the
@@ -156,10 +183,16 @@ impl<'a> Lower<'a> {
             .params
             .iter()
             .for_each(|param| text.extend([param.pat.to_token_stream()]));
+        // Variables outlive their blocks here, so none may hide a function that the body calls.
+        let mut names = Names::avoiding(text);
+        effects::Uses::of_block(body)
+            .names
+            .iter()
+            .for_each(|item| names.reserve(item));
         Lower {
             signature,
             vars: Vars::default(),
-            names: Names::avoiding(text),
+            names,
             scope: Scope::default(),
             stmts: Vec::new(),
             fixed_indices: Vec::new(),
@@ -235,8 +268,17 @@ impl<'a> Lower<'a> {
             let ty = self.ty(&param.ty).refined(&self.bounded_type(&param.ty));
             self.names.reserve(&param.name);
             let var = self.vars.add(param.name.clone(), ty.clone());
+            self.vars[var].label = matches!(&param.pat, Pat::Ident(_)).then(|| param.name.clone());
             let written = matches!(ty, Ty::Exclusive(_));
-            params.push(Param { var, written });
+            let is_slice = matches!(
+                crate::signature::types::referent(&param.ty),
+                syn::Type::Slice(_)
+            );
+            params.push(Param {
+                var,
+                written,
+                is_slice,
+            });
             self.parameters.push(var);
             if let Role::Closure(closure) = &param.role {
                 self.scope.bind(
@@ -306,6 +348,27 @@ impl<'a> Lower<'a> {
         self.vars.add(name, ty)
     }
 
+    fn described(&mut self, words: &[String], ty: Ty, span: Span) -> VarId {
+        let name = self.names.described(words, span);
+        self.vars.add(name, ty)
+    }
+
+    /// Notes that the code about to be written is the only use of `value`, if it is a temporary.
+    fn use_up(&mut self, value: &Value) -> Option<VarId> {
+        let var = value.var.filter(|_| value.fresh)?;
+        self.vars[var].uses = Some(1);
+        Some(var)
+    }
+
+    /// Notes that nothing uses `value`, if it is a temporary.
+    fn discard(&mut self, value: &Value) {
+        if let Some(var) = value.var.filter(|&var| {
+            value.fresh && !value.is_active() && self.is_unmentioned_since_defined(var)
+        }) {
+            self.vars[var].uses = Some(0);
+        }
+    }
+
     fn name(&self, var: VarId) -> Ident {
         self.vars[var].name.clone()
     }
@@ -358,11 +421,22 @@ impl<'a> Lower<'a> {
         lowered
     }
 
-    fn deeper<T>(&mut self, span: Span, lower: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+    fn deeper<T>(
+        &mut self,
+        at: impl Located,
+        lower: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        if self.vars.len() > MAX_STEPS {
+            let advice = "each call of a closure counts as its whole body, so make large ones #[differentiate] functions";
+            return Err(Error::new(
+                self.signature.name.span(),
+                format!("this function has more than {MAX_STEPS} steps: {advice}"),
+            ));
+        }
         if self.depth == MAX_NESTING {
             let advice = "move part of it into a `let` or another #[differentiate] function";
             return Err(Error::new(
-                span,
+                at.place(),
                 format!("this is nested more than {MAX_NESTING} levels deep: {advice}"),
             ));
         }

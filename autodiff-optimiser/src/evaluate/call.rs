@@ -141,11 +141,21 @@ impl<'a> Evaluator<'a> {
     ) -> Outcome<Value<'a>> {
         let signature = function.signature;
         let is_users = std::ptr::eq(function.scope.module, self.module);
-        match self.calls.iter().filter(|caller| is_users && std::ptr::eq(caller.signature, signature)).count() {
+        match self
+            .calls
+            .iter()
+            .filter(|caller| is_users && std::ptr::eq(caller.signature, signature))
+            .count()
+        {
             0 => {}
             _ if function.is_plain => return self.recursive_call(function, &args),
             MAX_RECURSION => return Err(self.fail()),
-            _ if self.recursions == 2 * MAX_RECURSION => return Err(decline(&format!("`{}` calls itself in several places", signature.ident))),
+            _ if self.recursions == 2 * MAX_RECURSION => {
+                return Err(decline(&format!(
+                    "`{}` calls itself in several places",
+                    signature.ident
+                )));
+            }
             _ => self.recursions += 1,
         }
         if signature.inputs.len() != args.len() {

@@ -63,7 +63,11 @@ impl<'a> Evaluator<'a> {
             }
             Lit::ByteStr(bytes) => {
                 let byte = self.types.scalar(Scalar::Int("u8"));
-                let bytes: Vec<_> = bytes.value().into_iter().map(|own| Value::Scalar(self.literal(byte, Literal::Whole(own.into())))).collect();
+                let bytes: Vec<_> = bytes
+                    .value()
+                    .into_iter()
+                    .map(|own| Value::Scalar(self.literal(byte, Literal::Whole(own.into()))))
+                    .collect();
                 return Ok(self.listed(bytes, Length::Dynamic)?.shared());
             }
             Lit::Str(_) => return Ok(Value::Opaque.shared()),

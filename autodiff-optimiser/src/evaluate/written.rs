@@ -11,6 +11,9 @@ use crate::among;
 use crate::ir::Scalar;
 use crate::source::has_attribute;
 
+/// A type that nests deeper than this is taken to be recursive.
+const MAX_TYPE_DEPTH: usize = 24;
+
 impl<'a> Evaluator<'a> {
     /// Applies the coercions that the type asks for.
     pub(super) fn ascribe(&mut self, value: Value<'a>, ty: &'a Type) -> Outcome<Value<'a>> {
@@ -93,7 +96,13 @@ impl<'a> Evaluator<'a> {
         let shape = match ty {
             Type::Paren(inner) => return self.written_type(&inner.elem),
             Type::Path(path) if path.qself.is_none() => {
-                return self.deeper(|this| this.named_type(&path.path));
+                if self.type_depth == MAX_TYPE_DEPTH {
+                    return Err(decline("it uses a type that contains itself"));
+                }
+                self.type_depth += 1;
+                let named = self.named_type(&path.path);
+                self.type_depth -= 1;
+                return named;
             }
             Type::Reference(to) => Shape::Reference {
                 target: self.written_type(&to.elem)?,

@@ -107,7 +107,13 @@ impl Variance {
         for stmt in block {
             let is_varying = stmt.operands().into_iter().any(|operand| self.var(operand));
             match stmt {
-                Stmt::Let(_, Expr { op: Op::Length(array), args }) if args.is_empty() => self.diverges |= self.changed_elsewhere.contains(array),
+                Stmt::Let(
+                    _,
+                    Expr {
+                        op: Op::Length(array),
+                        args,
+                    },
+                ) if args.is_empty() => self.diverges |= self.changed_elsewhere.contains(array),
                 Stmt::Let(_, expr)
                     if matches!(expr.op, Op::Foreign(_)) && is_varying && depth > 0 =>
                 {

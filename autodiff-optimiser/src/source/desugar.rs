@@ -5,7 +5,9 @@ use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::punctuated::Punctuated;
 use syn::visit_mut::{self, VisitMut};
-use syn::{Arm, Attribute, Block, Expr, Item, Lifetime, Macro, Pat, Stmt, Token, parse::Parser, parse_quote,
+use syn::{
+    Arm, Attribute, Block, Expr, Item, Lifetime, Macro, Pat, Stmt, Token, parse::Parser,
+    parse_quote,
 };
 
 /// `None` if an attribute may change what the item declares.
@@ -194,9 +196,17 @@ impl Desugar {
                     [*expr, as_expr(choice.then_branch), otherwise],
                 )
             }
-            Expr::Match(mut choice) if choice.arms.iter().any(|arm| alternatives(arm).is_some()) => {
+            Expr::Match(mut choice)
+                if choice.arms.iter().any(|arm| alternatives(arm).is_some()) =>
+            {
                 let own_arms = |arm: Arm| match alternatives(&arm) {
-                    Some(cases) => cases.iter().map(|case| Arm { pat: case.clone(), ..arm.clone() }).collect(),
+                    Some(cases) => cases
+                        .iter()
+                        .map(|case| Arm {
+                            pat: case.clone(),
+                            ..arm.clone()
+                        })
+                        .collect(),
                     None => vec![arm],
                 };
                 choice.arms = choice.arms.into_iter().flat_map(own_arms).collect();
@@ -233,7 +243,14 @@ impl Desugar {
 /// The cases of an or-pattern that may bind names. Each gets an arm of its own.
 fn alternatives(arm: &Arm) -> Option<&Punctuated<Pat, Token![|]>> {
     match &arm.pat {
-        Pat::Or(choices) if choices.cases.iter().any(|case| matches!(case, Pat::Struct(_) | Pat::TupleStruct(_))) => Some(&choices.cases),
+        Pat::Or(choices)
+            if choices
+                .cases
+                .iter()
+                .any(|case| matches!(case, Pat::Struct(_) | Pat::TupleStruct(_))) =>
+        {
+            Some(&choices.cases)
+        }
         _ => None,
     }
 }
@@ -307,7 +324,10 @@ impl VisitMut for Desugar {
 
     fn visit_trait_item_fn_mut(&mut self, method: &mut syn::TraitItemFn) {
         self.visit_signature_mut(&mut method.sig);
-        method.default.iter_mut().for_each(|body| self.function_body(body));
+        method
+            .default
+            .iter_mut()
+            .for_each(|body| self.function_body(body));
     }
 
     fn visit_pat_mut(&mut self, pattern: &mut Pat) {

@@ -176,6 +176,15 @@ impl<F: Real, K: Kind> Shadow for TensorShadow<F, K> {
         }
     }
 
+    #[cfg(feature = "inspect")]
+    fn list_numbers(&mut self, collector: &mut crate::trace::Collector) {
+        let shape = self.sum(0).get().map(|tensor| tensor.shape().to_vec());
+        match shape.and_then(|shape| self.lane(0, &shape).get()) {
+            Some(tensor) => crate::Leaves::visit_leaves(tensor, collector),
+            None => collector.flat(self.elements.stored().iter().map(|number| number.lane(0))),
+        }
+    }
+
     fn scale(&mut self, by: Pair<f64>) {
         let scaled = |lane: &mut Lane<F>, by: f64| {
             let by = F::real_from_f64(by);
