@@ -8,7 +8,7 @@ use differentiate::prelude::*;
 use rayon::prelude::*;
 
 const DIMENSIONS: usize = 16;
-const POINTS: usize = 20_000;
+const POINTS: usize = 4000;
 const CENTRES: [f64; 4] = [-3.0, -1.0, 1.0, 3.0];
 
 /// Of an even mixture of unit Gaussians, up to a constant.
