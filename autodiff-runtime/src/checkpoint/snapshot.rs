@@ -34,6 +34,7 @@ macro_rules! forms {
 
         impl $form {
             #[inline]
+            #[allow(clippy::needless_lifetimes, reason = "some forms have several")]
             pub fn target<'a, T: ?Sized>(self, variable: &'a $variable) -> &'a T {
                 variable
             }
