@@ -75,7 +75,7 @@ fn nested_structs_and_ragged_constants() {
     for shortest in [6, 4] {
         let sample = |k: usize| Sample {
             input: &x[k..k + (shortest + k % 3).min(6)],
-            target: (k % 4 > 0).then_some(x[k]),
+            target: (!k.is_multiple_of(4)).then_some(x[k]),
             class: k % 3,
         };
         let samples: Vec<Sample> = (0..21).map(sample).collect();

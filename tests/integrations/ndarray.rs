@@ -138,7 +138,7 @@ programs! {
         let a = grid(x);
         let cube = a.to_shape((2, 3, 2)).unwrap();
         let n = a.ncols();
-        mix(&a.slice(s![..;-1, 1..n])) + mix(&a.slice(s![1, ..;-2])) + mix(&a.slice(s![-2.., NewAxis, 0..-1;-2]))
+        mix(&a.slice(s![..;-1, 1..n])) + mix(&a.slice(s![1, ..;-2])) + mix(&a.slice(s![-2.., NewAxis, ..-1;-2]))
             + mix(&a.slice(s![..;-1, ..;-1]).t().slice(s![1..3, ..]).row(1)) + mix(&a.slice(s![1..1, ..]))
             + mix(&cube.slice(s![..;-1, ..;2, ..;-1])) + mix(&cube.index_axis(Axis(1), 2))
             + mix(&cube.view().permuted_axes([2, 0, 1])) + mix(&a.diag()) + mix(&a.select(Axis(1), &[3, 0, 3]))

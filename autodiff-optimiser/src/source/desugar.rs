@@ -93,6 +93,12 @@ fn filled<const N: usize>(mut template: Expr, parts: [Expr; N]) -> Expr {
     template
 }
 
+/// What one step of desugaring made of an expression.
+enum Rewrite {
+    Simpler(Expr),
+    Same(Expr),
+}
+
 impl Desugar {
     /// Desugars with a target in reach, and labels the result if something jumps there.
     fn around(
@@ -170,8 +176,8 @@ impl Desugar {
     }
 
     /// Rewrites in terms of other Rust, which is then desugared in its turn.
-    fn rewritten(expr: Expr) -> Result<Expr, Expr> {
-        Ok(match expr {
+    fn rewritten(expr: Expr) -> Rewrite {
+        Rewrite::Simpler(match expr {
             Expr::Paren(syn::ExprParen { expr, .. }) | Expr::Group(syn::ExprGroup { expr, .. }) => {
                 *expr
             }
@@ -223,7 +229,7 @@ impl Desugar {
                     None => filled(parse_quote!(__Endless(__0)), [start]),
                 }
             }
-            other => return Err(other),
+            other => return Rewrite::Same(other),
         })
     }
 
@@ -357,22 +363,22 @@ impl VisitMut for Desugar {
 
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
         *expr = match Desugar::rewritten(take(expr)) {
-            Ok(simpler) => self.desugared(simpler),
-            Err(Expr::Break(jump)) => self.jump(Jump::Break, jump.label, jump.expr),
-            Err(Expr::Continue(jump)) => self.jump(Jump::Continue, jump.label, None),
-            Err(Expr::Return(jump)) => self.jump(Jump::Return, None, jump.expr),
-            Err(Expr::Loop(repeat)) => self.endless(repeat.label, as_expr(repeat.body)),
-            Err(Expr::While(repeat)) if !matches!(*repeat.cond, Expr::Let(_)) => {
+            Rewrite::Simpler(simpler) => self.desugared(simpler),
+            Rewrite::Same(Expr::Break(jump)) => self.jump(Jump::Break, jump.label, jump.expr),
+            Rewrite::Same(Expr::Continue(jump)) => self.jump(Jump::Continue, jump.label, None),
+            Rewrite::Same(Expr::Return(jump)) => self.jump(Jump::Return, None, jump.expr),
+            Rewrite::Same(Expr::Loop(repeat)) => self.endless(repeat.label, as_expr(repeat.body)),
+            Rewrite::Same(Expr::While(repeat)) if !matches!(*repeat.cond, Expr::Let(_)) => {
                 self.conditional(repeat.label, *repeat.cond, as_expr(repeat.body))
             }
-            Err(Expr::While(repeat)) => {
+            Rewrite::Same(Expr::While(repeat)) => {
                 let turn = filled(
                     parse_quote!(if __0 { __1 } else { break }),
                     [*repeat.cond, as_expr(repeat.body)],
                 );
                 self.endless(repeat.label, turn)
             }
-            Err(Expr::ForLoop(repeat)) => {
+            Rewrite::Same(Expr::ForLoop(repeat)) => {
                 let (items, label, pattern) = (
                     self.desugared(*repeat.expr),
                     repeat.label.as_ref(),
@@ -385,17 +391,17 @@ impl VisitMut for Desugar {
                     filled(parse_quote!(__for(__0, |(#pattern)| __1)), [items, body])
                 })
             }
-            Err(Expr::Block(block)) if block.label.is_some() => {
+            Rewrite::Same(Expr::Block(block)) if block.label.is_some() => {
                 self.around(Jump::Break, block.label.as_ref(), |this| {
                     this.desugared(as_expr(block.block))
                 })
             }
-            Err(Expr::Closure(mut closure)) => {
+            Rewrite::Same(Expr::Closure(mut closure)) => {
                 let body = take(&mut closure.body);
                 *closure.body = self.around(Jump::Return, None, |this| this.desugared(body));
                 Expr::Closure(closure)
             }
-            Err(mut other) => {
+            Rewrite::Same(mut other) => {
                 visit_mut::visit_expr_mut(self, &mut other);
                 other
             }
