@@ -8,12 +8,13 @@ use differentiate::prelude::*;
 fn instructions(x: &[f64]) -> f64 {
     let mut total = 0.0;
     for (&a, &b) in x.iter().zip(&x[1..]) {
-        let steps = (5.0 * a).floor()
-            + (5.0 * a).ceil()
-            + (5.0 * a).round()
-            + (5.0 * a).trunc()
+        // No input is within a finite difference's step of one of these jumps.
+        let steps = (3.5 * a).floor()
+            + (3.5 * a).ceil()
+            + (3.5 * a).round()
+            + (3.5 * a).trunc()
             + (a - b).signum();
-        total += b * (steps + (5.0 * a).round_ties_even() + (5.0 * a).fract() + a.recip() + a / b);
+        total += b * (steps + (3.5 * a).round_ties_even() + (3.5 * a).fract() + a.recip() + a / b);
         total += a
             * ((a - b).abs()
                 + relu(a - b)

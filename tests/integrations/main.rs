@@ -9,6 +9,7 @@
 mod support;
 
 /// Declares each `fn name(x)` with `second_order`, and a test of it at the point `X`.
+#[allow(unused_macros, reason = "without the features, there are no programs")]
 macro_rules! programs {
     ($(fn $name:ident($x:ident) $body:block)*) => {$(
         #[differentiate(second_order)]
