@@ -209,6 +209,29 @@ fn edges_pass_through_an_index_impl() {
 }
 
 #[test]
+fn edges_pass_through_the_items_and_captures_of_map() {
+    #[derive(Differentiable)]
+    struct Pair {
+        items: [f64; 2],
+    }
+
+    #[differentiate]
+    fn f(pair: &Pair, gain: f64) -> f64 {
+        let scaled = pair.items.map(|item| gain * item);
+        scaled[1] - scaled[0]
+    }
+
+    assert_eq!(
+        formulas(&f::trace(&Pair { items: [1.0, 2.0] }, 3.0)),
+        [
+            "*(gain pair.items[0])",
+            "*(gain pair.items[1])",
+            "-(scaled[1] scaled[0])"
+        ]
+    );
+}
+
+#[test]
 fn a_tensor_is_one_node() {
     #[differentiate(wrt(w))]
     fn f(w: &Tensor<f32>, x: &Tensor<f32>) -> f32 {

@@ -51,6 +51,9 @@ pub trait Leaves {
 
 /// Is shown floats. Only `scalar` is required.
 pub trait Visitor: Sized {
+    /// Whether the entries of another crate's matrix come with one index, as in its shadow.
+    const FLATTENS_MATRICES: bool = false;
+
     fn scalar<F: Real>(&mut self, value: &F);
 
     #[inline]

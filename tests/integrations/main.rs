@@ -19,6 +19,8 @@ macro_rules! programs {
             #[test]
             fn $name() {
                 crate::judge(super::X, super::$name, super::$name::value_and_grad, super::$name::jvp, super::$name::hvp);
+                #[cfg(feature = "inspect")]
+                crate::support::assert_sound(&super::$name::trace(super::X), &super::$name::grad(super::X));
             }
         )*}
     };

@@ -1,4 +1,4 @@
-//! Finite differences and comparisons. Nothing here uses the library under test.
+//! Finite differences and comparisons. No expected value here comes from the library under test.
 #![allow(dead_code, reason = "each test binary uses a part of this module")]
 
 pub mod panics;
@@ -70,4 +70,26 @@ pub fn assert_close(got: &[f64], want: &[f64]) {
 #[track_caller]
 pub fn assert_same(got: &[f64], want: &[f64]) {
     assert_within(got, want, 1e-12);
+}
+
+/// A trace must have the gradient of its inputs, and has lost an edge if a node with a gradient leads nowhere.
+#[cfg(feature = "inspect")]
+#[track_caller]
+pub fn assert_sound(trace: &differentiate::inspect::Trace, want: &[f64]) {
+    let nodes = trace.nodes();
+    let inputs = nodes[..want.len()].iter();
+    let gradient: Vec<f64> = inputs.map(|x| x.gradient()[0]).collect();
+    assert_close(&gradient, want);
+
+    let mut is_used = vec![false; nodes.len()];
+    let operands = nodes.iter().flat_map(|node| node.operands());
+    for &source in operands.flat_map(|operand| operand.sources()) {
+        is_used[source] = true;
+    }
+    let has_gradient = |at: &usize| nodes[*at].gradient().iter().any(|&d| d != 0.0);
+    let mut ends = (0..nodes.len())
+        .filter(|&at| !is_used[at])
+        .filter(has_gradient);
+    assert_eq!(ends.nth(1), None, "{trace}");
+    assert!(trace.to_svg().contains("<rect x="));
 }

@@ -144,6 +144,26 @@ pub(crate) fn inner<'a, K, Env>(outer: &Call<'_, K>, env: &'a mut Env) -> Call<'
     Call::new(env, &[]).within(outer.depth()).repeated()
 }
 
+/// What one call of the closure does, and at which position.
+#[derive(Clone, Copy)]
+#[allow(dead_code, reason = "each part serves an optional feature")]
+pub enum Turn {
+    Build(usize),
+    Map(usize),
+    Fold(usize),
+}
+
+/// Runs one call of the closure, and tells a trace about it.
+#[inline]
+#[cfg_attr(not(feature = "inspect"), expect(unused_variables))]
+pub(crate) fn reported<R>(outer: &Call<'_>, turn: Turn, run: impl FnOnce() -> R) -> R {
+    #[cfg(feature = "inspect")]
+    if outer.depth().is_traced() {
+        return crate::trace::hooks::turn(turn, run);
+    }
+    run()
+}
+
 /// A member of a trait, as the trait declares it or as its one impl defines it.
 macro_rules! member {
     (declare {$($header:tt)*} $_body:tt) => { $($header)*; };
@@ -171,7 +191,7 @@ macro_rules! mapping_siblings {
         } {
             let (mut f, mut calls) = (f, each::Calls::new());
             let mut $each = |position, item| {
-                let (value, pullback) = f(item, each::inner(&call.0, nothing()));
+                let (value, pullback) = each::reported(&call.0, each::Turn::Map(position), || f(item, each::inner(&call.0, nothing())));
                 calls.record(position, pullback);
                 value
             };

@@ -290,6 +290,8 @@ impl Collector {
 }
 
 impl Visitor for Collector {
+    const FLATTENS_MATRICES: bool = true;
+
     fn scalar<F: Real>(&mut self, value: &F) {
         self.put(Values::scalar(value.real_to_f64()));
     }

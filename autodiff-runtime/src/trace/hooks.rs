@@ -5,6 +5,7 @@ pub use super::recorder::{Argument, Function, Place, Site, Transfer};
 
 use super::recorder::Recorder;
 use super::{Trace, Values};
+use crate::methods::each::Turn;
 use crate::{Call, Differentiable, Erased, PortList, Probe, Pullback, Real, Span, Storage, Sweep};
 use alloc::{rc::Rc, vec::Vec};
 use core::{any::Any, cell::RefCell};
@@ -130,6 +131,14 @@ impl Scope {
     pub fn pulled<P: Storage + ?Sized>(self, operand: usize, adjoint: &mut P) {
         with(|recorder| recorder.pulled(self, operand, || Content::of_shadow(adjoint.to_shadow())));
     }
+}
+
+/// Runs one call of the closure of a method such as `map`.
+pub(crate) fn turn<R>(turn: Turn, run: impl FnOnce() -> R) -> R {
+    with(|recorder| recorder.begin_turn(turn));
+    let result = run();
+    with(|recorder| recorder.end_turn(turn));
+    result
 }
 
 pub fn float(value: impl Real) -> Content {

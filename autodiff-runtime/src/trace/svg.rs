@@ -47,6 +47,8 @@ fn columns_crossed(picture: &Picture) -> usize {
 
 pub fn write(picture: &Picture) -> String {
     let mut graph = VisualGraph::new(Orientation::LeftToRight);
+    // Its check for cycles follows every path, which can take minutes. Edges only lead to later cards.
+    graph.dag.set_validate(false);
     let mut add = |shape, size| {
         let mut element =
             Element::create(shape, StyleAttr::simple(), Orientation::LeftToRight, size);

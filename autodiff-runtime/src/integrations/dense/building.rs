@@ -53,7 +53,7 @@ macro_rules! building_siblings {
         } {
             let (mut f, mut calls, ports) = (f, each::Calls::new(), ($($unread)* port(&()),));
             let mut $each = |position, $($coordinate),*| {
-                let (value, pullback) = f($($coordinate,)* each::inner(&call, nothing()));
+                let (value, pullback) = each::reported(&call, each::Turn::Build(position), || f($($coordinate,)* each::inner(&call, nothing())));
                 calls.record(position, pullback);
                 value
             };

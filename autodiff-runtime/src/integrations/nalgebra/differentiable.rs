@@ -127,8 +127,8 @@ fn columns<V: Visitor>(
     visitor: &mut V,
     mut visit: impl FnMut(&mut V, core::ops::Range<usize>),
 ) {
-    if columns == 1 {
-        return visit(visitor, 0..rows);
+    if columns == 1 || V::FLATTENS_MATRICES {
+        return visit(visitor, 0..rows * columns);
     }
     for j in 0..columns {
         visitor.enter(Segment::Index(j));

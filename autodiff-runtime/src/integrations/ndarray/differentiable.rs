@@ -126,17 +126,19 @@ fn rows<V: Visitor>(
     visit: &mut impl FnMut(&mut V, core::ops::Range<usize>),
 ) {
     match shape {
-        [] | [_] => visit(visitor, start..start + shape.iter().product::<usize>()),
-        [count, inner @ ..] => (0..*count).for_each(|index| {
-            visitor.enter(Segment::Index(index));
-            rows(
-                inner,
-                start + index * inner.iter().product::<usize>(),
-                visitor,
-                visit,
-            );
-            visitor.leave();
-        }),
+        [count, inner @ ..] if !inner.is_empty() && !V::FLATTENS_MATRICES => {
+            (0..*count).for_each(|index| {
+                visitor.enter(Segment::Index(index));
+                rows(
+                    inner,
+                    start + index * inner.iter().product::<usize>(),
+                    visitor,
+                    visit,
+                );
+                visitor.leave();
+            })
+        }
+        _ => visit(visitor, start..start + shape.iter().product::<usize>()),
     }
 }
 

@@ -1,6 +1,6 @@
 //! `fold`, whose closure hands its result on to its next call.
 
-use crate::methods::each::inner;
+use crate::methods::each::{Turn, inner, reported};
 use crate::{
     Buffer, Call, Differentiable, Dual, Kind, Lenders, Pullback, Seq, Shadow, ShadowOf, Single,
     Sweep, Value, nothing, port,
@@ -94,7 +94,9 @@ pub trait Folds<A: Differentiable, D: Dimension>: core::borrow::Borrow<ArrayRef<
     {
         let mut steps = Buffer::new();
         let folded = fold_positions(self.borrow(), start, |position, so_far, element| {
-            let (next, pullback) = f(so_far, element, inner(&call, nothing()));
+            let (next, pullback) = reported(&call, Turn::Fold(position), || {
+                f(so_far, element, inner(&call, nothing()))
+            });
             steps.push((position, pullback));
             next
         });

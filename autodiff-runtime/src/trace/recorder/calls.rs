@@ -1,6 +1,7 @@
 //! Calls. One whose callee reports its own statements adds no node; any other is an operation.
 
 use super::{Argument, Frame, Function, Place, Receivers, Recorder, Site};
+use crate::methods::each::Turn;
 use crate::trace::content::{Content, Step};
 use crate::trace::graph::GroupKind;
 use crate::trace::hooks::Scope;
@@ -18,13 +19,17 @@ pub struct OpenCall {
     /// A traced callee leaves them as they are when it returns.
     pub arguments: Vec<Content>,
     places: Vec<Option<OwnedPlace>>,
-    captures: Option<(OwnedPlace, Content)>,
+    /// What the callee captures, if it is a closure, and where the caller keeps that.
+    captures: Content,
+    place_of_captures: Option<OwnedPlace>,
     /// One bit for each argument behind a `&mut`.
     written: u32,
     /// One bit for each closure, which may write what it captures.
     closures: u32,
     /// From a traced callee.
     pub result: Option<Content>,
+    /// What the closure of a method such as `map` has returned so far, by position.
+    mapped: Option<Content>,
     /// For the traced call, the nodes of each input.
     pub inputs: Vec<Content>,
 }
@@ -84,9 +89,44 @@ impl Recorder {
                 .iter()
                 .map(|argument| argument.0.map(owned))
                 .collect(),
-            captures: captures.map(|place| (owned(place), self.read(scope, place))),
+            captures: captures
+                .map(|place| self.read(scope, place))
+                .unwrap_or_default(),
+            place_of_captures: captures.map(owned),
             ..OpenCall::default()
         });
+    }
+
+    /// The open call is a method of the runtime, which now calls the closure that is its last argument.
+    pub fn begin_turn(&mut self, turn: Turn) {
+        let method = self.open_call();
+        let (closure, others) = method.arguments.split_last().expect("it takes a closure");
+        let item = |position| others[0].at(&[Step::Index(position)]);
+        let call = OpenCall {
+            caller: method.caller,
+            operation: method.operation,
+            arguments: match turn {
+                Turn::Build(_) => Vec::new(),
+                Turn::Map(position) => [item(position)].into(),
+                Turn::Fold(position) => [others[1].clone(), item(position)].into(),
+            },
+            captures: closure.clone(),
+            ..OpenCall::default()
+        };
+        self.calls.push(call);
+    }
+
+    pub fn end_turn(&mut self, turn: Turn) {
+        let call = self.calls.pop().expect("the turn was begun");
+        let (method, result) = (self.open_call(), call.result.unwrap_or_default());
+        *method.arguments.last_mut().expect("it takes a closure") = call.captures;
+        match turn {
+            Turn::Build(position) | Turn::Map(position) => method
+                .mapped
+                .get_or_insert_default()
+                .set(&[Step::Index(position)], result),
+            Turn::Fold(_) => (method.arguments[1], method.result) = (result.clone(), Some(result)),
+        }
     }
 
     pub fn note_written(&mut self, written: u32, closures: u32) {
@@ -97,9 +137,7 @@ impl Recorder {
     pub fn enter(&mut self, function: &'static Function) -> Scope {
         let call = self.open_call();
         let (caller, line, arguments) = (call.caller, call.operation.1, call.arguments.clone());
-        let captures = function
-            .captures
-            .zip(call.captures.as_ref().map(|(_, content)| content.clone()));
+        let captures = function.captures.map(|own| (own, call.captures.clone()));
         let group = caller.map_or(0, |caller| {
             let location = self.frames[caller.frame].function.at(line);
             self.add_group(GroupKind::Call(function.name), Some(caller.group), location)
@@ -143,8 +181,8 @@ impl Recorder {
         for (argument, parameter) in call.arguments.iter_mut().zip(function.parameters) {
             *argument = content(parameter);
         }
-        if let Some(((_, captures), own)) = call.captures.as_mut().zip(function.captures) {
-            *captures = content(&own);
+        if let Some(own) = function.captures {
+            call.captures = content(&own);
         }
     }
 
@@ -156,17 +194,26 @@ impl Recorder {
         seen: Content,
         assigned: Content,
     ) {
-        let call = self.calls.pop().expect("the call was reported");
+        let mut call = self.calls.pop().expect("the call was reported");
+        if let Some(mapped) = call.mapped.take() {
+            let is_in_place = call.written & 1 == 1;
+            let result = call.result.insert(Content::default());
+            *(if is_in_place {
+                &mut call.arguments[0]
+            } else {
+                result
+            }) = mapped;
+        }
         let operands: Vec<Operand> = match call.result {
             Some(_) => Vec::new(),
             None => call.arguments.iter().map(Operand::of).collect(),
         };
-        if let Some(((variable, path), content)) = call.captures {
+        if let Some((variable, path)) = call.place_of_captures {
             self.frames[scope.frame]
                 .contents
                 .entry(variable)
                 .or_default()
-                .set(&path, content);
+                .set(&path, call.captures);
         }
         let renews = !assigned.values().is_empty();
         for (position, (place, after)) in call.places.iter().zip(call.arguments).enumerate() {
