@@ -107,7 +107,8 @@ impl Op {
 
     pub fn passes_derivatives(&self) -> bool {
         match self {
-            Op::Rule(rule) | Op::Partial(rule, _) => rule.reads != Reads::Nothing,
+            Op::Rule(rule) => rule.reads != Reads::Nothing,
+            Op::Partial(rule, _) => rule.reads != Reads::Nothing && !rule.is_piecewise_linear(),
             other => other.is_linear() || matches!(other, Op::Multiply | Op::Chain),
         }
     }

@@ -72,6 +72,11 @@ impl Rule {
         })
     }
 
+    /// Whether its second derivatives are zero wherever they exist.
+    pub fn is_piecewise_linear(self) -> bool {
+        among(self.name, "abs relu clamp max min")
+    }
+
     /// The others are operators, or functions of the prelude.
     pub fn is_method_of_std(self) -> bool {
         !among(self.name, "div rem relu sigmoid softplus")

@@ -81,7 +81,12 @@ impl Lanes<'_> {
 
     /// The code for whole groups of iterations, and how many iterations it has done.
     fn abreast(&mut self, repeat: &Loop) -> Option<(Block, Var)> {
-        let lanes = self.lanes(repeat)?;
+        let is_skimmed =
+            |variance| independence::extremum(repeat, &variance, self.tables).is_some();
+        let is_skimmed =
+            repeat.is_innermost() && Variance::of(repeat, self.tables).is_some_and(is_skimmed);
+        // A group that is only looked at costs little more than its branch.
+        let lanes = self.lanes(repeat)? * if is_skimmed { 2 } else { 1 };
         if repeat.stop.is_some()
             || self
                 .tables
