@@ -115,3 +115,15 @@ struct Readme;
 #[cfg(all(doctest, feature = "tensor"))]
 #[doc = include_str!("../docs/tensors.md")]
 struct TensorsManual;
+
+#[cfg(all(doctest, feature = "tensor"))]
+#[doc = include_str!("../docs/tutorial.md")]
+struct Tutorial;
+
+#[cfg(all(doctest, feature = "tensor"))]
+#[doc = include_str!("../docs/from-pytorch.md")]
+struct PyTorchManual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/performance.md")]
+struct PerformanceManual;

@@ -1,8 +1,36 @@
-//! Ordinary Rust programs in reverse and forward mode, judged against finite differences.
+//! Ordinary Rust programs in all three modes, judged against finite differences.
+//!
+//! This crate poses as `differentiate`, so the unchanged programs import the prelude below, which
+//! puts `second_order` on every attribute.
+
+extern crate differentiate as library;
+extern crate self as differentiate;
+
+pub use library::*;
+
+pub mod prelude {
+    // The library's prelude also has its crate under this name, which this one must hide.
+    pub use crate as differentiate;
+    pub use always_second_order::differentiate;
+    pub use library::prelude::*;
+}
 
 mod support;
 
 macro_rules! judge {
+    ($program:ident, smooth) => {
+        judge!($program, kinked);
+
+        /// The reference differences the gradient, which `reverse` ties to the plain function.
+        #[test]
+        fn second() {
+            use crate::support::{assert_within, numeric_jvp, uneven};
+
+            let direction = uneven(X.len());
+            let want = numeric_jvp(|x| f::grad(x), X, &direction);
+            assert_within(&f::hvp(X, &direction), &want, 1e-5);
+        }
+    };
     ($program:ident, $kind:ident) => {
         use crate::support::{assert_close, assert_same, axis, scaled};
         use $program::{X, f};
@@ -26,26 +54,10 @@ macro_rules! judge {
             assert_close(&pullback(1.0), &want);
         }
 
-        /// A node that has a gradient must lead to the result, or the graph has lost an edge.
         #[cfg(feature = "inspect")]
         #[test]
         fn trace() {
-            let trace = f::trace(X);
-            let nodes = trace.nodes();
-            let gradient: Vec<f64> = nodes[..X.len()].iter().map(|x| x.gradient()[0]).collect();
-            assert_close(&gradient, &expected_gradient!($program, $kind));
-
-            let mut is_used = vec![false; nodes.len()];
-            let operands = nodes.iter().flat_map(|node| node.operands());
-            for &source in operands.flat_map(|operand| operand.sources()) {
-                is_used[source] = true;
-            }
-            let has_gradient = |at: &usize| nodes[*at].gradient().iter().any(|&d| d != 0.0);
-            let mut ends = (0..nodes.len())
-                .filter(|&at| !is_used[at])
-                .filter(has_gradient);
-            assert_eq!(ends.nth(1), None, "{trace}");
-            assert!(trace.to_svg().contains("<rect x="));
+            crate::support::assert_sound(&f::trace(X), &expected_gradient!($program, $kind));
         }
 
         #[test]

@@ -24,5 +24,5 @@ fn __reverse(x: f64, y: f64, __call: Call) -> (f64, Pullback) {
             pullback_a.back(d_a, (&mut *d_x,));
         },
     );
-    (result, __pullback.erased())
+    (result, __pullback)
 }

@@ -129,3 +129,28 @@ fn skipped_items_keep_their_effects() {
         [0.0, 0.0, 3.0, 4.0]
     );
 }
+
+#[derive(Differentiable)]
+struct Link {
+    value: f64,
+    next: Option<Box<Link>>,
+}
+
+#[differentiate]
+fn product_of_links(link: &Link) -> f64 {
+    match &link.next {
+        Some(next) => link.value * product_of_links(next),
+        None => link.value,
+    }
+}
+
+#[test]
+fn a_recursive_type_has_no_fixed_shape() {
+    let link = |value, next: Option<Link>| Link {
+        value,
+        next: next.map(Box::new),
+    };
+    let chain = link(2.0, Some(link(3.0, Some(link(5.0, None)))));
+    assert_eq!(product_of_links::grad(&chain).value, 15.0);
+    assert!(product_of_links::FAST_PATH.is_err());
+}

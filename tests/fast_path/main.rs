@@ -34,6 +34,7 @@ macro_rules! assert_fast {
 
 mod edges;
 mod handing_over;
+mod language;
 mod loops;
 mod rules;
 mod signatures;
