@@ -106,9 +106,11 @@ pub trait Visitor: Sized {
 }
 
 /// Calls the closure with each float.
+#[inline]
 pub fn for_each_leaf(value: &(impl Leaves + ?Sized), each: impl FnMut(f64)) {
     struct Each<G>(G);
     impl<G: FnMut(f64)> Visitor for Each<G> {
+        #[inline]
         fn scalar<F: Real>(&mut self, value: &F) {
             self.0(value.real_to_f64());
         }
@@ -116,6 +118,7 @@ pub fn for_each_leaf(value: &(impl Leaves + ?Sized), each: impl FnMut(f64)) {
     value.visit_leaves(&mut Each(each));
 }
 
+#[inline]
 pub fn leaf_count(value: &(impl Leaves + ?Sized)) -> usize {
     let mut count = 0;
     for_each_leaf(value, |_| count += 1);

@@ -15,33 +15,36 @@ fn zip<F: Real, const N: usize>(mut a: [F; N], b: [F; N], each: impl Fn(F, F) ->
 }
 
 macro_rules! lanewise {
-    ($($name:ident($isa:tt, $a:ident $(, $b:ident)?) => $each:expr;)*) => {$(
+    ($($name:ident($isa:tt, $x:ident) => $each:expr;)*) => {$(
         #[inline(always)]
-        pub fn $name<F: Real, const N: usize>($isa: Isa, $a: [F; N] $(, $b: [F; N])?) -> [F; N] {
-            lanewise!(@apply $each, $a $(, $b)?)
+        pub fn $name<F: Real, const N: usize>($isa: Isa, $x: [F; N]) -> [F; N] {
+            zip($x, $x, #[inline(always)] |$x, _| $each)
         }
     )*};
-    (@apply $each:expr, $a:ident) => { zip($a, $a, #[inline(always)] |$a, _| $each) };
-    (@apply $each:expr, $a:ident, $b:ident) => { zip($a, $b, #[inline(always)] |$a, $b| $each) };
 }
 
 macro_rules! operators {
-    ($($name:ident: $arithmetic:ident $operator:tt),*) => {$(
+    ($($name:ident: $arithmetic:ident, $each:expr;)*) => {$(
         #[inline(always)]
         pub fn $name<F: Real, const N: usize>(_isa: Isa, a: [F; N], b: [F; N]) -> [F; N] {
             #[cfg(all(feature = "std", target_arch = "x86_64"))]
             if let Some(result) = _isa.avx.apply(crate::memory::registers::Arithmetic::$arithmetic, a, b) {
                 return result;
             }
-            zip(a, b, #[inline(always)] |a, b| a $operator b)
+            zip(a, b, $each)
         }
     )*};
 }
 
-operators!(add: Add +, subtract: Subtract -, multiply: Multiply *, div: Divide /);
+operators! {
+    add: Add, F::add;
+    subtract: Subtract, F::sub;
+    multiply: Multiply, F::mul;
+    div: Divide, F::div;
+    chain: Chain, crate::chain;
+}
 
 lanewise! {
-    chain(_, a, b) => crate::chain(a, b);
     sqrt(_, x) => x.sqrt();
     exp(isa, x) => isa.math.exp(x);
     ln(isa, x) => isa.math.ln(x);

@@ -14,6 +14,8 @@ pub(crate) enum Arithmetic {
     Subtract,
     Multiply,
     Divide,
+    /// [`crate::chain`].
+    Chain,
 }
 
 impl Avx {
@@ -42,7 +44,7 @@ impl Avx {
         right: [F; N],
     ) -> Option<[F; N]> {
         macro_rules! each_register {
-            ($register:ty, $add:ident, $subtract:ident, $multiply:ident, $divide:ident) => {{
+            ($register:ty, $add:ident, $subtract:ident, $multiply:ident, $divide:ident, $compare:ident, $zero:ident, $and:ident) => {{
                 let (results, rights) = (left.as_mut_ptr().cast::<$register>(), right.as_ptr().cast::<$register>());
                 let mut index = 0;
                 while index < size_of::<[F; N]>() / 32 {
@@ -54,6 +56,10 @@ impl Avx {
                             Arithmetic::Subtract => $subtract(a, b),
                             Arithmetic::Multiply => $multiply(a, b),
                             Arithmetic::Divide => $divide(a, b),
+                            Arithmetic::Chain => {
+                                let neither_is_zero = $and($compare::<_CMP_NEQ_UQ>(a, $zero()), $compare::<_CMP_NEQ_UQ>(b, $zero()));
+                                $and(neither_is_zero, $multiply(a, b))
+                            }
                         });
                     }
                     index += 1;
@@ -69,7 +75,10 @@ impl Avx {
                 _mm256_add_pd,
                 _mm256_sub_pd,
                 _mm256_mul_pd,
-                _mm256_div_pd
+                _mm256_div_pd,
+                _mm256_cmp_pd,
+                _mm256_setzero_pd,
+                _mm256_and_pd
             )
         } else if TypeId::of::<F>() == TypeId::of::<f32>() {
             each_register!(
@@ -77,7 +86,10 @@ impl Avx {
                 _mm256_add_ps,
                 _mm256_sub_ps,
                 _mm256_mul_ps,
-                _mm256_div_ps
+                _mm256_div_ps,
+                _mm256_cmp_ps,
+                _mm256_setzero_ps,
+                _mm256_and_ps
             )
         } else {
             None
