@@ -56,6 +56,7 @@ fn each_solver_recovers_a_struct() {
     for solution in solutions {
         let solution = solution.unwrap();
         assert_within(&flatten(&solution.parameters), &TRUTH, 1e-5);
+        assert!((solution.value - cost(&solution.parameters)).abs() < 1e-20);
         assert!(solution.parameters.terms == 12 && solution.iterations > 0);
     }
 }
@@ -101,4 +102,49 @@ fn a_missing_or_singular_hessian_is_an_error() {
             .to_string()
             .contains("no inverse")
     );
+}
+
+/// Each is lowest at 1, and so steep that the first step from 4 or from 0.01 leaves its domain or overflows.
+#[differentiate(second_order)]
+fn steep(x: f64, kind: usize) -> f64 {
+    1000.0
+        * match kind {
+            0 => x - 2.0 * x.sqrt(),
+            1 => x - x.ln(),
+            _ => (x - 1.0).exp() - x,
+        }
+}
+
+#[test]
+fn a_line_search_backs_off_from_outside_the_domain() {
+    for (kind, start) in (0..3).flat_map(|kind| [(kind, 4.0), (kind, 0.01)]) {
+        let problem = Objective::new(start, |&x| steep::value_and_grad(x, kind));
+        let fit = problem.minimize(LBFGS::new(MoreThuenteLineSearch::new(), 5), 100);
+        assert_within(&[fit.unwrap().parameters], &[1.0], 1e-5);
+    }
+}
+
+#[test]
+fn a_start_or_an_end_outside_the_domain_is_an_error() {
+    let from = |start| Objective::new(start, |&x| steep::value_and_grad(x, 1));
+    let at_once = from(-1.0).minimize(LBFGS::new(MoreThuenteLineSearch::new(), 5), 100);
+    assert_eq!(
+        at_once.unwrap_err().to_string(),
+        "the value is not finite at the parameters [-1.0]"
+    );
+
+    let curved = from(4.0).with_hessian(|&x| steep::hessian(x, 1));
+    let overshot = curved.minimize(Newton::<f64>::new(), 1).unwrap_err();
+    assert!(overshot.to_string().starts_with("the value is not finite"));
+}
+
+#[test]
+fn a_least_squares_search_that_meets_a_nan_ends() {
+    #[differentiate]
+    fn residual(x: f64) -> [f64; 1] {
+        [x.ln()]
+    }
+    let problem = LeastSquares::new(10.0, |&x| residual(x), |&x| residual::jacobian(x));
+    let fit = problem.minimize(GaussNewtonLS::new(MoreThuenteLineSearch::new()), 20);
+    assert!(fit.is_err());
 }
