@@ -154,3 +154,16 @@ fn a_recursive_type_has_no_fixed_shape() {
     assert_eq!(product_of_links::grad(&chain).value, 15.0);
     assert!(product_of_links::FAST_PATH.is_err());
 }
+
+type Point = [f64; 2];
+
+#[differentiate]
+fn swapped([x, y]: Point) -> Point {
+    [y, 2.0 * x]
+}
+
+#[test]
+fn a_result_whose_array_is_behind_an_alias() {
+    let jacobian = swapped::jacobian([1.0, 1.0]);
+    assert_eq!(jacobian.as_slice(), [0.0, 1.0, 2.0, 0.0]);
+}

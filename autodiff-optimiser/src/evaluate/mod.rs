@@ -207,11 +207,16 @@ impl<'a> Evaluator<'a> {
             is_plain: false,
         };
         let result = self.inline(&function, &[], args)?;
-        let (Value::Array(..), ReturnType::Type(_, ty)) = (&result, &function.signature.output)
-        else {
-            return result
-                .scalar()
-                .map_err(|_| decline("its result is neither a float nor a short array of floats"));
+        // The entry points see only the written type, and not through an alias.
+        let ty = match (&result, &function.signature.output) {
+            (Value::Array(..), ReturnType::Type(_, ty)) if matches!(**ty, syn::Type::Array(_)) => {
+                ty
+            }
+            _ => {
+                return result.scalar().map_err(|_| {
+                    decline("its result is neither a float nor a short array of floats")
+                });
+            }
         };
         // A cotangent follows the parameters.
         let cotangent = self.input(ty, Ok(differentiated.len()), false)?;
