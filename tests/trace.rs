@@ -232,6 +232,22 @@ fn edges_pass_through_the_items_and_captures_of_map() {
 }
 
 #[test]
+fn an_exponent_shows_where_the_type_of_its_base_does_not() {
+    #[derive(Differentiable)]
+    struct Square {
+        side: f64,
+    }
+
+    #[differentiate]
+    fn area(square: &Square) -> f64 {
+        square.side.powi(2)
+    }
+
+    let table = area::trace(&Square { side: 3.0 }).to_string();
+    assert!(table.contains("powi(#0, 2)"), "{table}");
+}
+
+#[test]
 fn a_tensor_is_one_node() {
     #[differentiate(wrt(w))]
     fn f(w: &Tensor<f32>, x: &Tensor<f32>) -> f32 {

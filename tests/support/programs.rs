@@ -152,6 +152,7 @@ programs! {
 programs! {
     language at "../language":
     borrowed_chunks: smooth,
+    chosen_among_constants: smooth,
     evaluation_order: smooth,
     expression_tree: smooth,
     filled_before_use: smooth,

@@ -392,6 +392,11 @@ impl Emitter<'_> {
             other => matches!(other, Callee::Operator(_)),
         };
         let look = |arg: &Arg| match &arg.value {
+            ArgValue::Plain(code)
+                if has_known_types && syn::parse2::<syn::LitInt>(code.clone()).is_ok() =>
+            {
+                quote!(__trace::float(#code as f64))
+            }
             ArgValue::Plain(code) if has_known_types && can_look_at(code) => {
                 let borrow = if arg.written && matches!(call.callee, Callee::Operator(_)) {
                     quote!(*(#code))

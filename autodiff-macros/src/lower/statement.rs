@@ -108,7 +108,7 @@ impl Lower<'_> {
         };
         let found: Vec<_> = active.iter().filter_map(untouched).collect();
         let keeps_access = matches!(stmt, syn::Stmt::Local(syn::Local { init: Some(init), pat, .. })
-            if !uses.lent.is_empty() && !self.infer(&init.expr).is_float() || pattern::borrows(pat) || matches!(bare(&init.expr), Expr::Closure(_)));
+            if !uses.lent.is_empty() && !matches!(self.infer(&init.expr), Ty::Float(_)) || pattern::borrows(pat) || matches!(bare(&init.expr), Expr::Closure(_)));
         if found.len() == active.len() && !keeps_access && !uses.has_intrinsic {
             return found;
         }

@@ -13,7 +13,7 @@ use alloc::boxed::Box;
 /// A type that has a gradient. Derive it for your own structs and enums.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not `Differentiable`",
-    note = "add `#[derive(Differentiable)]` to the type, or leave the value out: a parameter with `wrt(..)`, a field with `#[differentiable(skip)]`"
+    note = "add `#[derive(Differentiable)]` to the type, or leave the value out: a parameter with `wrt(..)`, a field with `#[differentiable(skip)]`, a whole method with `#[differentiate(skip)]`"
 )]
 pub trait Differentiable: Leaves {
     /// One derivative for each float in `Self`, in the same arrangement.
