@@ -153,6 +153,7 @@ programs! {
     language at "../language":
     borrowed_chunks: smooth,
     chosen_among_constants: smooth,
+    emptied_while_summed: smooth,
     evaluation_order: smooth,
     expression_tree: smooth,
     filled_before_use: smooth,

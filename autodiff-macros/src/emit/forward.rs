@@ -188,6 +188,10 @@ impl Emitter<'_> {
     fn flow_tangent(&self, flow: &Flow, within: Within) -> TokenStream {
         let (span, to) = (flow.span, self.borrow(Side::Tangent, &flow.to, flow.span));
         let Some(from) = &flow.from else {
+            if within.cut.is_some() {
+                let element = self.tangent(&flow.to, within);
+                return quote!(__rt::clear(&mut #element););
+            }
             return quote_spanned!(span=> __rt::clear(#to););
         };
         if flow.kind != FlowKind::Convert
