@@ -52,7 +52,10 @@ impl Emitter<'_> {
         });
         let (results, parts) = (
             each(&sums, &|_, name| name + ","),
-            each(&sums, &|_, name| name + "_part,"),
+            each(&sums, &|memory, name| match is_cell(memory) {
+                true => format!("{name}_part,"),
+                false => format!("ref {name}_part,"),
+            }),
         );
         let (counter, count, body) = (
             self.var(repeat.counter),
@@ -60,11 +63,13 @@ impl Emitter<'_> {
             self.block(&repeat.body),
         );
         format!(
-            "for ({parts}) in {{ {borrows} __f::in_parallel({count}, #[inline(always)] move |__isa, __turns| {{
+            "let __parts = {{ {borrows} __f::in_parallel({count}, #[inline(always)] move |__isa, __turns| {{
                 {declarations} {zeros}
                 for {counter} in __turns {{\n{body} }}
                 __f::Some(({results}))
-            }})? }} {{ {additions} }}"
+            }})? }};
+            for &({parts}) in &__parts {{ {additions} }}
+            __f::release_parts(__parts);"
         )
     }
 }

@@ -14,7 +14,7 @@ pub use dispatch::{Isa, dispatch};
 pub use storage::*;
 pub use tape::Tape;
 #[cfg(feature = "rayon")]
-pub use threads::in_parallel;
+pub use threads::{in_parallel, release_parts};
 
 /// Leaves the call to the general path.
 #[cold]

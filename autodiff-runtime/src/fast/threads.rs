@@ -25,3 +25,8 @@ pub fn in_parallel<R: Send>(
         .map(run)
         .collect()
 }
+
+/// Other threads allocated them, so this one's pool must not keep their memory.
+pub fn release_parts<R>(parts: Vec<R>) {
+    crate::memory::without_recycling(|| drop(parts));
+}
