@@ -28,7 +28,10 @@ impl Resolver {
     /// The tokens of `node` without the attribute, if it has the one being resolved.
     fn unmarked(&mut self, node: &impl ToTokens) -> Option<TokenStream> {
         let mut tokens: Vec<TokenTree> = node.to_token_stream().into_iter().collect();
-        let is_attribute = |pair: &&[TokenTree]| matches!(pair, [TokenTree::Punct(mark), TokenTree::Group(_)] if mark.as_char() == '#');
+        let is_attribute = |pair: &&[TokenTree]| match pair {
+            [TokenTree::Punct(mark), TokenTree::Group(_)] => mark.as_char() == '#',
+            _ => false,
+        };
         let position = tokens.chunks(2).take_while(is_attribute).position(|pair| {
             condition_of(&pair[1]).is_some_and(|found| {
                 self.condition.get_or_insert(found.clone()).to_string() == found.to_string()

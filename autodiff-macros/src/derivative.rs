@@ -10,9 +10,10 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::{Error, Ident, ItemFn};
 
+use crate::expand::Errors;
 use crate::expand::entry::Entry;
-use crate::expand::sibling::{MODES, Siblings};
-use crate::expand::{Errors, runtime};
+use crate::expand::sibling::Siblings;
+use crate::library_path::runtime;
 use crate::mode::Mode;
 use crate::signature::{Signature, types};
 use options::{Form, RuleOptions};
@@ -68,19 +69,17 @@ fn expand_rule(options: &RuleOptions, mut function: ItemFn) -> syn::Result<Token
 }
 
 fn members(siblings: &Siblings, body: impl Fn(Mode) -> TokenStream) -> TokenStream {
-    let member = |mode| match siblings.supports(mode) {
-        true if siblings.signature.erase && mode.has_pullback() => {
-            let (body, tangent) = (body(mode), mode.has_tangents().then(|| quote!(__pushed,)));
-            siblings.with_body(mode, &quote!(#body (__value, #tangent __pullback.erased())))
+    let member = |mode: Mode| {
+        if !siblings.supports(mode) {
+            return siblings.stand_in(mode);
         }
-        true => {
-            let tangent = mode.has_tangents().then(|| quote!(__pushed,));
-            let (body, pullback) = (body(mode), mode.has_pullback().then(|| quote!(__pullback)));
-            siblings.with_body(mode, &quote!(#body (__value, #tangent #pullback)))
-        }
-        false => siblings.stand_in(mode),
+        let body = body(mode);
+        let tangent = mode.has_tangents().then(|| quote!(__pushed,));
+        let erase = siblings.signature.erase.then(|| quote!(.erased()));
+        let pullback = mode.has_pullback().then(|| quote!(__pullback #erase));
+        siblings.with_body(mode, &quote!(#body (__value, #tangent #pullback)))
     };
-    MODES.into_iter().map(member).collect()
+    Mode::ALL.into_iter().map(member).collect()
 }
 
 fn refuse_unsupported(signature: &Signature) -> syn::Result<()> {

@@ -8,7 +8,8 @@ mod shadow;
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use crate::expand::{Errors, allow_lints, runtime};
+use crate::expand::{Errors, allow_lints};
+use crate::library_path::runtime;
 use crate::signature::uncertain::Uncertain;
 use model::{Field, Model, Variant};
 

@@ -23,6 +23,8 @@ use syn::{Error, Item};
 use crate::library_path::library;
 use crate::signature::Options;
 
+pub use attributes::allow_lints;
+
 pub fn differentiate(arguments: TokenStream, item: TokenStream) -> TokenStream {
     let mut errors = Errors::default();
     let library = library();
@@ -75,12 +77,6 @@ fn misplaced(item: &Item) -> &'static str {
     }
 }
 
-/// The runtime, as generated code names it.
-pub fn runtime() -> TokenStream {
-    let library = library();
-    quote!(#library::__private)
-}
-
 /// Collects errors, so that expansion goes on and all of them are reported together.
 #[derive(Default)]
 pub struct Errors(Vec<Error>);
@@ -98,5 +94,3 @@ impl Errors {
         self.0.into_iter().map(Error::into_compile_error).collect()
     }
 }
-
-pub use attributes::allow_lints;

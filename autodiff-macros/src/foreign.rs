@@ -4,8 +4,8 @@
 use proc_macro2::Span;
 use syn::{GenericArgument, Lifetime, PathArguments, Type, parse_quote};
 
-use crate::ir::among;
 use crate::signature::types;
+use crate::words::among;
 
 /// Whether the runtime has `ndarray`, `nalgebra` or `num-complex`.
 pub const HAS_ARRAYS: bool = cfg!(feature = "arrays");

@@ -18,6 +18,7 @@ mod library_path;
 mod lower;
 mod mode;
 mod signature;
+mod words;
 
 use proc_macro::TokenStream;
 

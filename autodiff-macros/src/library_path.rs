@@ -19,6 +19,12 @@ pub fn library() -> TokenStream {
     quote!(::#name)
 }
 
+/// The runtime, as generated code names it.
+pub fn runtime() -> TokenStream {
+    let library = library();
+    quote!(#library::__private)
+}
+
 /// A macro runs inside the compiler. Its command line has the answer under any build tool, and
 /// costs users less to read than their manifests would.
 fn compiler_arguments() -> Vec<String> {

@@ -14,6 +14,8 @@ pub enum Mode {
 }
 
 impl Mode {
+    pub const ALL: [Mode; 3] = [Mode::Reverse, Mode::Forward, Mode::Second];
+
     pub fn word(self) -> &'static str {
         match self {
             Mode::Reverse => "reverse",

@@ -14,7 +14,7 @@ use syn::{
     Type, parse_quote, parse_quote_spanned,
 };
 
-pub use generics::value_params;
+pub use generics::{bounds_of, value_params};
 pub use options::Options;
 use uncertain::Uncertain;
 

@@ -57,8 +57,13 @@ impl Fusion {
             let (reads, writes) = stmt.accesses();
             locals.extend(stmt.declares().into_iter().chain(stmt.defines()));
             read.extend(reads.iter().map(|place| place.root));
-            let adds = matches!(stmt, Stmt::Flow(flow) if matches!(flow.kind, FlowKind::Add | FlowKind::Subtract) && flow.to.path.is_empty());
-            if adds { &mut summed } else { &mut written }.extend(writes.iter().map(|place| place.root));
+            let roots = writes.iter().map(|place| place.root);
+            match stmt {
+                Stmt::Flow(flow) if flow.kind.accumulates() && flow.to.path.is_empty() => {
+                    summed.extend(roots)
+                }
+                _ => written.extend(roots),
+            }
         });
         let is_outer = |var: &VarId| !locals.contains(var);
         let total = summed

@@ -14,7 +14,8 @@ const MAX_JUMPS: usize = 200;
 pub fn nest_after_jumps(program: &mut Program) -> syn::Result<()> {
     if depth_after_nesting(&program.function.body) > MAX_JUMPS {
         let message = format!(
-            "more than {MAX_JUMPS} statements in a row may `return`, `break` or `continue`: move some into another #[differentiate] function"
+            "more than {MAX_JUMPS} statements in a row may `return`, `break` or `continue`: \
+             move some into another #[differentiate] function"
         );
         return Err(syn::Error::new(Span::call_site(), message));
     }

@@ -61,7 +61,7 @@ impl Kernel {
         let mut written = BTreeSet::new();
         for stmt in stmts {
             let (reads, writes) = stmt.accesses();
-            let adds = matches!(stmt, Stmt::Flow(flow) if matches!(flow.kind, FlowKind::Add | FlowKind::Subtract));
+            let adds = matches!(stmt, Stmt::Flow(flow) if flow.kind.accumulates());
             written.extend(writes.iter().map(|place| place.root));
             reads
                 .iter()
@@ -125,9 +125,7 @@ impl Kernel {
 
     fn note_columns(&mut self, stmt: &Stmt, vars: &Vars, mode: Mode) {
         let Stmt::Scalar(scalar) = stmt else { return };
-        for position in (0..scalar.operands.len())
-            .filter(|&position| scalar.operands[position].shadow.is_some())
-        {
+        for (position, _) in scalar.active_operands() {
             if let Factor::Partial {
                 slot,
                 is_product: true,

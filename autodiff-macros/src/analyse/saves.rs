@@ -247,9 +247,7 @@ impl Saves {
     }
 
     fn note_factors(&mut self, scalar: &Scalar, mode: Mode, kernel: Option<&Kernel>) {
-        for position in (0..scalar.operands.len())
-            .filter(|&position| scalar.operands[position].shadow.is_some())
-        {
+        for (position, _) in scalar.active_operands() {
             self.needed.extend(match factor(scalar, position, mode) {
                 Factor::Times(Atom::Var(var))
                     if kernel.is_none_or(|kernel| kernel.column(*var).is_none()) =>

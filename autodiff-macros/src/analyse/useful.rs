@@ -1,9 +1,9 @@
-//! Activity, second half. Lowering kept what the inputs can reach; this drops what cannot reach an output.
+//! Lowering kept what the inputs can reach; this drops what cannot reach an output.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::ir::{
-    Accessor, Block, Function, Locator, Place, Plain, Program, ShadowType, Stmt, VarId, Vars,
+    Accessor, Block, Function, Locator, Place, Program, ShadowType, Stmt, VarId, Vars,
 };
 
 pub fn prune(program: &mut Program) {
@@ -85,13 +85,6 @@ fn shadows_in(ty: &ShadowType) -> Vec<VarId> {
 }
 
 fn remove_useless(block: &mut Block, useful: &BTreeSet<VarId>) {
-    let plain = |result, code| {
-        Some(Stmt::Plain(Plain {
-            result: Some(result),
-            code,
-            ..Plain::default()
-        }))
-    };
     let keep = |mut stmt: Stmt| match stmt {
         Stmt::Declare(var, _) | Stmt::Link(var, _) if !useful.contains(&var) => None,
         Stmt::Flow(flow) if !useful.contains(&flow.to.root) => None,
@@ -101,10 +94,10 @@ fn remove_useless(block: &mut Block, useful: &BTreeSet<VarId>) {
             None
         }
         Stmt::Scalar(scalar) if !useful.contains(&scalar.result) => {
-            plain(scalar.result, scalar.code)
+            Some(Stmt::define(scalar.result, scalar.code))
         }
         Stmt::Call(call) if !useful.contains(&call.result) && call.as_plain.is_some() => {
-            plain(call.result, call.as_plain?)
+            Some(Stmt::define(call.result, call.as_plain?))
         }
         _ => {
             stmt.blocks_mut()

@@ -9,7 +9,7 @@ use super::options::Form;
 use crate::expand::entry::bare_or_tuple;
 use crate::expand::entry::slot::Slot;
 use crate::expand::ports::{any_kind, dual, single};
-use crate::expand::runtime;
+use crate::library_path::runtime;
 use crate::mode::Mode;
 use crate::signature::{Options, types};
 

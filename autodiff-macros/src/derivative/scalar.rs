@@ -7,11 +7,12 @@ use syn::{Error, FnArg, Ident, ItemFn, Pat, ReturnType, Type, parse_quote};
 
 use super::Rule;
 use crate::compile::compile;
+use crate::expand::Errors;
 use crate::expand::entry::bare_or_tuple;
 use crate::expand::entry::slot::Slot;
 use crate::expand::ports::{any_kind, single};
 use crate::expand::sibling::Siblings;
-use crate::expand::{Errors, runtime};
+use crate::library_path::runtime;
 use crate::mode::Mode;
 use crate::signature::{Options, Owner, OwnerKind, Signature, types};
 
@@ -36,7 +37,10 @@ pub fn target_signature(
     target.output = parse_quote!(-> #partial);
 
     if let Some(result) = result {
-        let is_result = |input: &FnArg| matches!(input, FnArg::Typed(typed) if matches!(&*typed.pat, Pat::Ident(pat) if pat.ident == *result));
+        let is_result = |input: &FnArg| match input {
+            FnArg::Typed(typed) => matches!(&*typed.pat, Pat::Ident(pat) if pat.ident == *result),
+            FnArg::Receiver(_) => false,
+        };
         if !target.inputs.last().is_some_and(is_result) {
             return Err(Error::new(
                 result.span(),

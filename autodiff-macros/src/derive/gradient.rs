@@ -5,7 +5,7 @@ use quote::{ToTokens, quote};
 
 use super::model::{Field, Model, Style, Variant};
 use super::shadow::variant_accessor;
-use crate::expand::runtime;
+use crate::library_path::runtime;
 
 pub fn define(model: &Model) -> TokenStream {
     [

@@ -9,7 +9,8 @@ use syn::{
     Visibility, WherePredicate, parse_quote,
 };
 
-use crate::expand::{Errors, runtime};
+use crate::expand::Errors;
+use crate::library_path::runtime;
 use crate::signature::types::{self, mentions};
 use crate::signature::uncertain::Uncertain;
 use crate::signature::value_params;

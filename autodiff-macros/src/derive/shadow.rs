@@ -6,7 +6,7 @@ use quote::{format_ident, quote};
 use syn::{Ident, Type, Visibility, parse_quote};
 
 use super::model::{Field, Model, Variant};
-use crate::expand::runtime;
+use crate::library_path::runtime;
 use crate::signature::types;
 
 /// A member of a shadow struct, which generated code reaches through a method of the same name.

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 
-use super::loops::mentions;
+use super::loops::occurrences;
 use super::{Emitter, Side};
 use crate::analyse::{Factor, Path, Slot, factor};
 use crate::ir::{
@@ -42,9 +42,7 @@ fn changing(block: &Block) -> BTreeSet<VarId> {
     let mut changing = BTreeSet::new();
     block.walk(&mut |stmt| {
         let places = match stmt {
-            Stmt::Flow(flow) if matches!(flow.kind, FlowKind::Add | FlowKind::Subtract) => {
-                stmt.accesses().0
-            }
+            Stmt::Flow(flow) if flow.kind.accumulates() => stmt.accesses().0,
             _ => stmt.places(),
         };
         changing.extend(places.iter().map(|place| place.root));
@@ -146,7 +144,7 @@ impl Emitter<'_> {
             let Some(from) = &flow.from else {
                 return quote!(__rt::clear(&mut #to););
             };
-            let adds = matches!(flow.kind, FlowKind::Add | FlowKind::Subtract);
+            let adds = flow.kind.accumulates();
             let code = if adds || flow.fills {
                 to
             } else {
@@ -201,10 +199,7 @@ impl Emitter<'_> {
             length: 0,
         };
         let mut adjoint = sweep.terms.remove(&scalar.result).unwrap_or_else(own);
-        let operands = scalar.operands.iter().enumerate();
-        let active: Vec<_> = operands
-            .filter_map(|(position, operand)| Some((position, operand.shadow.as_ref()?)))
-            .collect();
+        let active: Vec<_> = scalar.active_operands().collect();
         let mut code = TokenStream::new();
         if adjoint.length > 0 && active.len() > 1 {
             code.extend(self.name(scalar.result, &mut adjoint));
@@ -304,7 +299,7 @@ impl Emitter<'_> {
             self.record_pattern(repeat),
             self.backward(&repeat.body),
         );
-        if mentions(&body.to_string(), &counter) == 0 {
+        if occurrences(&body.to_string(), &counter) == 0 {
             return quote!(for #pattern in __rt::backwards(#records) { #body });
         }
         let offset = self.fusions.contains_key(&repeat.counter).then(|| {

@@ -8,6 +8,7 @@ use super::{Emitter, Side, tolerance};
 use crate::analyse::{Path, Slot};
 use crate::ir::{Arg, ArgValue, Call, Callable, Callee, Place, Route};
 use crate::mode::Mode;
+use crate::words::among;
 
 /// The shadows that a call is lent. Those that share a variable with an earlier one go by copy.
 struct Loans {
@@ -166,7 +167,13 @@ impl Emitter<'_> {
             .unzip();
         let invocation = self.invocation(call, in_loop, loans.as_ref().map(|loans| &loans.lenders));
         let report = self.report_ports(call, &pullback);
-        let ruled = quote_spanned!(span=> { #before let (#(#results),*) = #invocation; #after #report #keep_tangent #keep_pullback #value });
+        let ruled = quote_spanned! {span=>
+            {
+                #before
+                let (#(#results),*) = #invocation;
+                #after #report #keep_tangent #keep_pullback #value
+            }
+        };
         let link = self.link(result, &self.own_type(result));
         let Some((preamble, plain)) = self.plain_call(call).filter(|_| self.path != Path::Listed)
         else {
@@ -288,15 +295,8 @@ impl Emitter<'_> {
         kind: &TokenStream,
     ) -> TokenStream {
         let span = args.first().map_or(Span::call_site(), Spanned::span);
-        let call = self.invoke(
-            callee,
-            "lens",
-            std::slice::from_ref(kind),
-            args,
-            args.len(),
-            span,
-        );
-        quote!(#call)
+        let extras = std::slice::from_ref(kind);
+        self.invoke(callee, "lens", extras, args, args.len(), span)
     }
 
     /// Calls the sibling with this prefix. `extras` are its generic arguments after the user's.
@@ -576,7 +576,7 @@ fn sibling_path(
             // An import cannot choose between a glob's name and a macro's, and the prelude has these.
             if path
                 .get_ident()
-                .is_some_and(|name| crate::ir::among(&name.to_string(), "relu sigmoid softplus"))
+                .is_some_and(|name| among(&name.to_string(), "relu sigmoid softplus"))
             {
                 return (Vec::new(), quote_spanned!(span=> #path::#sibling), given);
             }

@@ -8,8 +8,9 @@ use quote::{format_ident, quote, quote_spanned};
 
 use super::{Emitter, Side};
 use crate::foreign;
-use crate::ir::{ArgValue, Call, Callee, Function, Locator, Place, ShadowType, Step, Stmt, among};
+use crate::ir::{ArgValue, Call, Callee, Function, Locator, Place, ShadowType, Step, Stmt};
 use crate::mode::Mode;
+use crate::words::among;
 
 pub fn declare(function: &Function, mode: Mode) -> TokenStream {
     let (mut places, mut callees) = (Vec::new(), BTreeMap::new());

@@ -248,13 +248,6 @@ impl Emitter<'_> {
             );
             return quote!(#binding = #code; #slopes #link);
         }
-        let active = || {
-            scalar
-                .operands
-                .iter()
-                .enumerate()
-                .filter_map(|(position, operand)| Some((position, operand.shadow.as_ref()?)))
-        };
         let slopes = self.derived_name("slopes", result);
         let partials = |lift: &dyn Fn(&Operand) -> TokenStream, y: TokenStream| match &scalar.rule {
             Rule::Table(rule) => {
@@ -273,7 +266,7 @@ impl Emitter<'_> {
         );
         let mut code = quote!(#binding = #code;);
         code.extend(partials(&|operand| self.operand(operand), y.clone()));
-        let terms = active().map(|(position, place)| {
+        let terms = scalar.active_operands().map(|(position, place)| {
             let tangent = self.tangent(place, within);
             match factor(scalar, position, Mode::Forward) {
                 Factor::One => tangent,
@@ -295,7 +288,7 @@ impl Emitter<'_> {
                 quote!(__rt::Pair::new(#y, #t_y)),
             ));
         }
-        for (position, _) in active().filter(|(position, _)| {
+        for (position, _) in scalar.active_operands().filter(|(position, _)| {
             !within
                 .fixed_factors
                 .contains(&Slot::Partial(result, *position))

@@ -7,8 +7,9 @@ use syn::{Expr, Stmt, parse_quote};
 
 use super::{Emitter, is_erased};
 use crate::analyse::Path;
-use crate::ir::{Program, among};
+use crate::ir::Program;
 use crate::mode::Mode;
+use crate::words::among;
 
 /// `written` is the function that `program` was compiled from.
 pub fn listing(program: &Program, written: &syn::ItemFn) -> String {

@@ -32,7 +32,7 @@ impl Emitter<'_> {
             &self.tapes(repeat)[0],
         );
         let start = self.save(Slot::Start(repeat.counter), || quote!(#tape.len()));
-        let (kernel, is_loop) = (self.saves.kernel(repeat), true);
+        let kernel = self.saves.kernel(repeat);
         let cut = kernel
             .filter(|_| repeat.is_counted)
             .map(|kernel| (kernel, repeat.counter));
@@ -53,7 +53,7 @@ impl Emitter<'_> {
         let mut steps = self.steps(
             &repeat.body,
             Within {
-                is_loop,
+                is_loop: true,
                 fixed_factors,
                 cut,
             },
@@ -99,7 +99,7 @@ impl Emitter<'_> {
         let copies = kernel
             .filter(|_| is_recorded)
             .map(|kernel| self.copy_columns(repeat, kernel));
-        let run = |items: &TokenStream| match mentions(&text, &counter) {
+        let run = |items: &TokenStream| match occurrences(&text, &counter) {
             0 => quote!(#label for #pattern in (#items) { #body }),
             _ => {
                 quote!(#label for (#counter, #pattern) in ::core::iter::Iterator::enumerate(#items) { #body })
@@ -115,7 +115,7 @@ impl Emitter<'_> {
 }
 
 /// How often `name` stands in `code` as a whole word.
-pub fn mentions(code: &str, name: &impl ToString) -> usize {
+pub fn occurrences(code: &str, name: &impl ToString) -> usize {
     let (name, is_in_word) = (name.to_string(), |letter: char| {
         letter.is_alphanumeric() || letter == '_'
     });
@@ -150,7 +150,7 @@ impl Header {
             let written =
                 syn::parse::Parser::parse2(Pat::parse_single, written.iter().cloned().collect());
             match (written, binder(&mut self.pattern, item)) {
-                (Ok(written), Some(binder)) if keyword == "let" && mentions(body, item) == 1 => {
+                (Ok(written), Some(binder)) if keyword == "let" && occurrences(body, item) == 1 => {
                     *binder = written
                 }
                 _ => return,
@@ -189,7 +189,7 @@ fn untag(pattern: &mut Pat, items: &mut Expr, body: &str) {
             .for_each(|(pattern, items)| untag(pattern, items, body));
     } else if names == ["core", "iter", "Iterator", "enumerate"] && pair.elems.len() == 2 {
         untag(&mut pair.elems[1], &mut call.args[0], body);
-        if matches!(&pair.elems[0], Pat::Ident(tag) if mentions(body, &tag.ident) == 0) {
+        if matches!(&pair.elems[0], Pat::Ident(tag) if occurrences(body, &tag.ident) == 0) {
             (*pattern, *items) = (pair.elems[1].clone(), call.args[0].clone());
         }
     }

@@ -243,7 +243,10 @@ impl<'a> Emitter<'a> {
         let Some(environment) = self.function.environment else {
             let positions = (0..).map(Literal::usize_unsuffixed);
             let loans = names.zip(positions).map(|(name, position)| {
-                quote!(let mut #name = __rt::Loan::new(__tangents.#position, &__tangent_ports.#position); let #name = #name.get();)
+                quote! {
+                    let mut #name = __rt::Loan::new(__tangents.#position, &__tangent_ports.#position);
+                    let #name = #name.get();
+                }
             });
             return Some(loans.collect());
         };
@@ -307,7 +310,10 @@ impl<'a> Emitter<'a> {
         let is_number = annotation.len() > 0;
         let seed_type =
             (!is_number && self.path != Path::Listed).then(|| quote!(__rt::pin(#witness, &#seed);));
-        let is_borrowed = |stmt: &Stmt| matches!(stmt, Stmt::Flow(flow) if flow.to.root == function.result && !(is_number && flow.fills));
+        let is_borrowed = |stmt: &Stmt| match stmt {
+            Stmt::Flow(flow) => flow.to.root == function.result && !(is_number && flow.fills),
+            _ => false,
+        };
         let mutability =
             (self.path != Path::Listed || function.body.any(is_borrowed)).then(|| quote!(mut));
         let (call, captures) = match function.environment {
@@ -326,7 +332,11 @@ impl<'a> Emitter<'a> {
                 (quote!(mut __call), Some(quote!(let #name = #captures;)))
             }
         };
-        quote!(__rt::Pullback::new(__ports, move |#mutability #seed #(: #annotation)*, (#(#targets,)*), #call| { #seed_type #captures #sweep }))
+        quote! {
+            __rt::Pullback::new(__ports, move |#mutability #seed #(: #annotation)*, (#(#targets,)*), #call| {
+                #seed_type #captures #sweep
+            })
+        }
     }
 
     /// A closure of the same shape as a sibling.

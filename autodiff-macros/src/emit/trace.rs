@@ -13,6 +13,8 @@ use crate::ir::{
     Arg, ArgValue, Block, Call, Callee, Flow, FlowKind, Function, Loop, Place, Rule, Scalar,
     ShadowType, Step, Stmt, VarId, is_float_method,
 };
+use crate::library_path::runtime;
+use crate::words::identifiers;
 
 /// What the reports need to know about a function as a whole.
 #[derive(Default)]
@@ -64,7 +66,7 @@ fn line(span: Span) -> u32 {
 
 /// The runtime's description of a function. `variables` gives its last three fields.
 pub fn description(name: &str, span: Span, variables: TokenStream) -> TokenStream {
-    let (rt, file, line) = (crate::expand::runtime(), span.file(), line(span));
+    let (rt, file, line) = (runtime(), span.file(), line(span));
     quote!(&#rt::trace::hooks::Function { name: #name, file: #file, line: #line, #variables })
 }
 
@@ -176,7 +178,7 @@ impl Emitter<'_> {
         let header = repeat
             .items
             .iter()
-            .flat_map(|(_, items)| crate::lower::words(items.clone()));
+            .flat_map(|(_, items)| identifiers(items.clone()));
         header
             .chain([self.vars[repeat.counter].name.clone()])
             .map(|word| line(word.span()))
@@ -234,10 +236,7 @@ impl Emitter<'_> {
         let is_retraced = self.reports.retraced.contains(&std::ptr::from_ref(stmt));
         match stmt {
             Stmt::Scalar(scalar) => vec![(0, scalar.result.into())],
-            Stmt::Flow(flow)
-                if is_named(flow.to.root)
-                    || matches!(flow.kind, FlowKind::Add | FlowKind::Subtract) =>
-            {
+            Stmt::Flow(flow) if is_named(flow.to.root) || flow.kind.accumulates() => {
                 vec![(0, flow.to.clone())]
             }
             Stmt::Declare(var, _) if is_named(*var) && is_retraced => vec![(0, (*var).into())],
@@ -300,6 +299,8 @@ impl Emitter<'_> {
             return code;
         }
         let stmt = &stmts[position];
+        let follows_assignment =
+            matches!(stmts[..position].last(), Some(Stmt::Plain(plain)) if plain.assigns.is_some());
         let report = match stmt {
             Stmt::Call(call) => return self.report_call(stmt, call, code),
             Stmt::Scalar(scalar) => self.report_scalar(stmt, scalar),
@@ -314,7 +315,7 @@ impl Emitter<'_> {
                 quote!(__scope.declare(#site, #number, #seen);)
             }
             // The link of an assignment is followed by its flow, which looks for itself.
-            Stmt::Link(var, ShadowType::OfValue(value)) if !matches!(stmts[..position].last(), Some(Stmt::Plain(plain)) if plain.assigns.is_some()) => {
+            Stmt::Link(var, ShadowType::OfValue(value)) if !follows_assignment => {
                 self.refresh(&(*var).into(), value)
             }
             // Adding a constant has no flow.
@@ -361,7 +362,11 @@ impl Emitter<'_> {
             _ => None,
         });
         let (empties, assigned) = (flow.kind == FlowKind::Move, option(left.map(seen)));
-        quote!(__scope.flow(#site, __trace::Transfer { to: #to, from: #from, operation: #operation, empties_source: #empties, assigned: #assigned });)
+        quote! {
+            __scope.flow(#site, __trace::Transfer {
+                to: #to, from: #from, operation: #operation, empties_source: #empties, assigned: #assigned
+            });
+        }
     }
 
     fn report_scalar(&self, stmt: &Stmt, scalar: &Scalar) -> TokenStream {

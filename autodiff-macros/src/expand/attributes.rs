@@ -8,7 +8,8 @@ use syn::Attribute;
 pub fn allow_lints() -> TokenStream {
     quote! {
         #[allow(
-            warnings, unused, unconditional_panic, arithmetic_overflow, deprecated, nonstandard_style, private_bounds, private_interfaces,
+            warnings, unused, unconditional_panic, arithmetic_overflow, deprecated,
+            nonstandard_style, private_bounds, private_interfaces,
             unreachable_pub, unused_qualifications, unused_results, trivial_casts,
             trivial_numeric_casts, missing_debug_implementations, missing_copy_implementations,
             clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction

@@ -4,8 +4,8 @@ use proc_macro2::{Span, TokenStream};
 use quote::quote;
 use syn::{Generics, Ident, Type, WherePredicate, parse_quote};
 
-use super::ports::{any_kind, dual, single};
-use super::runtime;
+use super::ports::{any_kind, dual, kinds_of, single};
+use crate::library_path::runtime;
 use crate::mode::Mode;
 use crate::signature::{ClosureType, OwnerKind, Signature, types};
 
@@ -127,7 +127,7 @@ fn rebind_closure(
     let mut arguments: Vec<TokenStream> = inputs.iter().map(|ty| quote!(#ty)).collect();
     let mut results = vec![quote!(#output)];
 
-    let (tangent_kind, adjoint_kind) = super::sibling::kinds_of(mode);
+    let (tangent_kind, adjoint_kind) = kinds_of(mode);
     match &tangent_kind {
         Some(kind) => {
             let targets = inputs.iter().map(|ty| signature.target(ty, kind));

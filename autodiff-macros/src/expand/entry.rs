@@ -13,7 +13,8 @@ use quote::{format_ident, quote};
 use syn::{Generics, Ident, WherePredicate, parse_quote};
 
 use super::ports::{dual, single};
-use super::{bounds, names, runtime};
+use super::{bounds, names};
+use crate::library_path::runtime;
 use crate::mode::Mode;
 use crate::signature::{ClosureType, Signature, value_params};
 use slot::Slot;

@@ -7,8 +7,7 @@ use syn::{FnArg, Ident, Item, ItemFn, parse_quote};
 
 use super::sibling::Siblings;
 use super::{Errors, allow_lints, attributes, entry, guards, names, nested};
-use crate::signature::value_params;
-use crate::signature::{Options, Owner, OwnerKind, Signature};
+use crate::signature::{Options, Owner, OwnerKind, Signature, value_params};
 
 pub fn expand(function: &ItemFn, options: &Options, errors: &mut Errors) -> TokenStream {
     let is_method = is_method(function);

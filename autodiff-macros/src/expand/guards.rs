@@ -5,7 +5,8 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 use syn::{Attribute, Ident, Path, Type, TypeReference, Visibility};
 
-use super::{attributes, runtime};
+use super::attributes;
+use crate::library_path::runtime;
 use crate::signature::{Param, Role, Signature, types, value_params};
 
 /// A plain function can shadow an imported one and leave its twin visible. The twin's path is

@@ -4,8 +4,10 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::{Error, Generics, Ident, ImplItem, ImplItemFn, ItemImpl, Path, Visibility, parse_quote};
 
-use super::sibling::{MODES, Siblings};
-use super::{Errors, allow_lints, attributes, function, guards, names, operators, runtime};
+use super::sibling::Siblings;
+use super::{Errors, allow_lints, attributes, function, guards, names, operators};
+use crate::library_path::runtime;
+use crate::mode::Mode;
 use crate::signature::{Options, Owner, OwnerKind, Signature, types};
 
 /// std's traits cannot hold siblings. For these, the type holds them.
@@ -133,7 +135,7 @@ fn of_annotated_trait(
             siblings.guard = guard;
             members.extend(match is_supported {
                 true => siblings.define(&item.block, errors),
-                false => MODES
+                false => Mode::ALL
                     .into_iter()
                     .map(|mode| siblings.stand_in(mode))
                     .collect(),

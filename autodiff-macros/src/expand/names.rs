@@ -6,7 +6,8 @@ use proc_macro2::{Span, TokenStream};
 use quote::quote;
 use syn::Ident;
 
-use super::{allow_lints, runtime};
+use super::allow_lints;
+use crate::library_path::runtime;
 use crate::signature::uncertain::Uncertain;
 use crate::signature::{OwnerKind, Signature};
 

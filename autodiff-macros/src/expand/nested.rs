@@ -13,11 +13,10 @@ use syn::{Block, Type, WherePredicate, parse_quote};
 use super::entry::slot::{Slot, inputs_type, nested_pairs};
 use super::entry::{Entry, bare_or_tuple};
 use super::ports::{any_kind, dual, single};
-use super::runtime;
 use super::sibling::Siblings;
+use crate::library_path::runtime;
 use crate::mode::Mode;
-use crate::signature::value_params;
-use crate::signature::{Param, Role, Signature, types};
+use crate::signature::{Param, Role, Signature, types, value_params};
 
 /// `body` is the function's, unless its derivatives come from a rule. The types that the
 /// siblings leave uncertain are noted in `signature`.
@@ -26,13 +25,13 @@ pub fn siblings(signature: &mut Signature, body: Option<&Block>) -> TokenStream 
         !matches!(param.role, Role::Closure(_)) && types::exclusive_referent(&param.ty).is_none()
     };
     if !signature.second_order {
-        return refusals::stand_ins(signature, &super::sibling::MODES, "SecondOrder");
+        return refusals::stand_ins(signature, &Mode::ALL, "SecondOrder");
     }
     if signature.differentiated().next().is_none() {
         return TokenStream::new();
     }
     if !signature.params.iter().all(is_repeatable) {
-        return refusals::stand_ins(signature, &super::sibling::MODES, "Repeatable");
+        return refusals::stand_ins(signature, &Mode::ALL, "Repeatable");
     }
 
     let wide = widen::widen(signature, body);

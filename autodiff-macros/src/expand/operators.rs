@@ -6,9 +6,10 @@ use quote::{format_ident, quote};
 use syn::{FnArg, Generics, Ident, ImplItem, ItemImpl, ReturnType, Type, Visibility, parse_quote};
 
 use super::impls::{self, Method};
-use super::ports::{Channel, any_kind};
-use super::sibling::{MODES, Siblings, kinds_of};
-use super::{Errors, bounds, function, names, runtime};
+use super::ports::{Channel, any_kind, kinds_of};
+use super::sibling::Siblings;
+use super::{Errors, bounds, function, names};
+use crate::library_path::runtime;
 use crate::mode::Mode;
 use crate::signature::{Options, OwnerKind, Signature, types};
 
@@ -89,7 +90,7 @@ impl<'a> Operator<'a> {
     fn arithmetic(mut self, marker: &Ident, errors: &mut Errors) -> TokenStream {
         let definitions = self.siblings.define(self.body, errors);
         let mut generated = self.private_trait(&self.siblings.declare_all(), &definitions);
-        let modes = MODES
+        let modes = Mode::ALL
             .into_iter()
             .filter(|mode| self.siblings.supports(*mode));
         generated.extend(modes.map(|mode| self.implement(marker, mode)));

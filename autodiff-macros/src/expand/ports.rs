@@ -4,7 +4,9 @@ use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::{Ident, Lifetime, Type, parse_quote};
 
-use super::{names, runtime};
+use super::names;
+use crate::library_path::runtime;
+use crate::mode::Mode;
 use crate::signature::{OwnerKind, Role, Signature, types, uncertain};
 
 /// What travels through a port.
@@ -53,6 +55,15 @@ pub fn is_primitive(ty: &Type) -> bool {
 /// The type parameter of a forward sibling.
 pub fn any_kind() -> TokenStream {
     Ident::new("__K", Span::call_site()).into_token_stream()
+}
+
+/// The kinds of the tangents and of the adjoints that a mode carries.
+pub fn kinds_of(mode: Mode) -> (Option<TokenStream>, Option<TokenStream>) {
+    match mode {
+        Mode::Reverse => (None, Some(single())),
+        Mode::Forward => (Some(any_kind()), None),
+        Mode::Second => (Some(single()), Some(dual())),
+    }
 }
 
 /// The `X` of a generated `<X as Differentiable>::Gradient`, which has the same shadow.

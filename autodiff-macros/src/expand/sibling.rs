@@ -4,22 +4,12 @@ use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::{Attribute, Block, Generics, Ident, Pat, Visibility, parse_quote};
 
-use super::ports::{Channel, any_kind, dual, single};
-use super::{Errors, attributes, bounds, names, runtime};
+use super::ports::{Channel, any_kind, kinds_of};
+use super::{Errors, attributes, bounds, names};
 use crate::compile;
+use crate::library_path::runtime;
 use crate::mode::Mode;
 use crate::signature::{OwnerKind, Signature, types, value_params};
-
-pub const MODES: [Mode; 3] = [Mode::Reverse, Mode::Forward, Mode::Second];
-
-/// The kinds of the tangents and of the adjoints that a mode carries.
-pub fn kinds_of(mode: Mode) -> (Option<TokenStream>, Option<TokenStream>) {
-    match mode {
-        Mode::Reverse => (None, Some(single())),
-        Mode::Forward => (Some(any_kind()), None),
-        Mode::Second => (Some(single()), Some(dual())),
-    }
-}
 
 /// The runtime's own functions, such as a tensor's `softmax`, are single operations in a trace.
 fn is_traceable() -> bool {
@@ -83,7 +73,7 @@ impl Siblings {
             Some(compiled) if self.supports(mode) => self.with_body(mode, &compiled.body(mode)),
             _ => self.stand_in(mode),
         };
-        MODES.into_iter().map(sibling).collect()
+        Mode::ALL.into_iter().map(sibling).collect()
     }
 
     /// The reverse sibling as a choice of two bodies, which is always inlined and so costs its callers nothing.
@@ -114,12 +104,12 @@ impl Siblings {
             let header = self.header(mode, false);
             quote!(#attributes #header;)
         };
-        MODES.into_iter().map(declaration).collect()
+        Mode::ALL.into_iter().map(declaration).collect()
     }
 
     /// The same siblings, as members of a private trait that is implemented once.
     pub fn declare_all(&self) -> TokenStream {
-        let headers = MODES.map(|mode| self.header(mode, false));
+        let headers = Mode::ALL.map(|mode| self.header(mode, false));
         quote!(#(#headers;)*)
     }
 

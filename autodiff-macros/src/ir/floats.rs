@@ -1,22 +1,6 @@
 //! The signatures of std's float methods. Their derivatives are in the runtime's table.
 
-/// Whether `name` is one of the space-separated `words`.
-pub fn among(name: &str, words: &str) -> bool {
-    // Macros are built without optimisation, where splitting the words takes many times as long.
-    let is_edge = |byte: Option<&u8>| matches!(byte, None | Some(b' ' | b'\n'));
-    let (bytes, mut from) = (words.as_bytes(), 0);
-    while from + name.len() <= bytes.len() && !name.is_empty() {
-        if bytes[from] == name.as_bytes()[0]
-            && (from == 0 || is_edge(bytes.get(from - 1)))
-            && bytes[from..].starts_with(name.as_bytes())
-            && is_edge(bytes.get(from + name.len()))
-        {
-            return true;
-        }
-        from += 1;
-    }
-    false
-}
+use crate::words::among;
 
 /// The number of arguments, after the receiver, of a method from floats to a float.
 pub fn float_method_arity(name: &str) -> Option<usize> {

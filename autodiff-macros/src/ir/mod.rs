@@ -14,7 +14,7 @@ use std::ops::{Index, IndexMut};
 use proc_macro2::{Span, TokenStream};
 use syn::{Ident, Lifetime};
 
-pub use floats::{among, float_method_arity, is_float_method};
+pub use floats::{float_method_arity, is_float_method};
 pub use place::{Int, IntOp, Place, Step};
 pub use ty::Ty;
 
@@ -162,6 +162,17 @@ pub enum Stmt {
     Loop(Loop),
 }
 
+impl Stmt {
+    /// `let result = code;`
+    pub fn define(result: VarId, code: TokenStream) -> Stmt {
+        Stmt::Plain(Plain {
+            result: Some(result),
+            code,
+            ..Plain::default()
+        })
+    }
+}
+
 /// Rust that touches no shadow.
 #[derive(Default)]
 pub struct Plain {
@@ -212,6 +223,13 @@ pub enum FlowKind {
     Subtract,
 }
 
+impl FlowKind {
+    /// Whether the target keeps what it had.
+    pub fn accumulates(self) -> bool {
+        matches!(self, FlowKind::Add | FlowKind::Subtract)
+    }
+}
+
 /// One operation on floats, which declares the shadow of its result.
 pub struct Scalar {
     pub result: VarId,
@@ -219,6 +237,14 @@ pub struct Scalar {
     pub rule: Rule,
     pub operands: Vec<Operand>,
     pub span: Span,
+}
+
+impl Scalar {
+    /// The positions and the shadows of the operands that have one.
+    pub fn active_operands(&self) -> impl Iterator<Item = (usize, &Place)> {
+        let operands = self.operands.iter().enumerate();
+        operands.filter_map(|(position, operand)| Some((position, operand.shadow.as_ref()?)))
+    }
 }
 
 #[derive(Clone, PartialEq)]

@@ -1,6 +1,7 @@
 //! What can be told of a type from the function's own text. It picks faster and plainer code;
 //! whatever is `Unknown` is left to rustc's trait dispatch.
 
+use crate::words::among;
 use syn::{GenericArgument, Ident, PathArguments, Type, TypeParamBound};
 
 #[derive(Clone, Default, PartialEq)]
@@ -78,7 +79,7 @@ impl Ty {
             };
             let last = bound.path.segments.last()?;
             let item = first_argument(&last.arguments).map_or(Ty::Unknown, |ty| Ty::of(ty, floats));
-            super::among(
+            among(
                 &last.ident.to_string(),
                 "Iterator ExactSizeIterator DoubleEndedIterator",
             )

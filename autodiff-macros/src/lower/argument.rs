@@ -2,12 +2,11 @@
 
 use super::call::callee_at;
 use super::closure::Capture;
-use super::effects::{bare, variable_name};
-use super::infer::float_method_arity;
 use super::names::is_capitalised;
 use super::scope::Binding;
+use super::syntax::{bare, variable_name};
 use super::{Hold, Lower, Shadow, Value, refuse};
-use crate::ir::{Arg, ArgValue, Callable, Place, Ty};
+use crate::ir::{Arg, ArgValue, Callable, Place, Ty, float_method_arity};
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::{Expr, Result, parse_quote_spanned};

@@ -5,11 +5,11 @@ use syn::parse::ParseStream;
 use syn::punctuated::Punctuated;
 use syn::{Expr, ExprCall, ExprMethodCall, ExprPath, Macro, Result, Token, spanned::Spanned};
 
-use super::effects::bare;
-use super::infer::among;
+use super::syntax::bare;
 use super::{Lower, Value};
 use crate::foreign::HAS_ARRAYS;
 use crate::ir::{Int, Step, Ty};
+use crate::words::among;
 
 /// `a.row_mut(i).assign(&b)` as `a.assign_to_mut_row(i, &b)`, since a mutable view has no shadow.
 pub fn without_mutable_view(call: &ExprMethodCall) -> Option<ExprMethodCall> {

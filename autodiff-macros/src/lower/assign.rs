@@ -6,14 +6,14 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 use syn::{BinOp, Error, Expr, Ident, Pat, Result, parse_quote_spanned, spanned::Spanned};
 
-use super::effects::{bare, root, variable_name};
 use super::scope::Variable;
+use super::syntax::{bare, is_place, root, variable_name};
 use super::{Lower, Shadow, Value, operator, refuse};
 use crate::ir::{Callee, FlowKind, Plain, ShadowType, Stmt, Ty, VarId};
 
 impl Lower<'_> {
     pub(super) fn assign(&mut self, target: &Expr, source: &Expr) -> Result<()> {
-        if !super::place::is_place(target) {
+        if !is_place(target) {
             return self.destructure(target, source);
         }
         let ty = self.infer(target);
@@ -77,11 +77,7 @@ impl Lower<'_> {
                     .push(Stmt::Link(variable.var, ShadowType::OfValue(left.clone())));
             }
         }
-        let kind = if value.fresh {
-            FlowKind::Move
-        } else {
-            FlowKind::Copy
-        };
+        let kind = value.flow_kind();
         let checked = variable.is_none() && place.ty.has_unknown() || value.ty.has_exclusive();
         self.flow_over(&place.shadow, from, kind, checked, target.span());
         Ok(())
@@ -249,7 +245,9 @@ impl Lower<'_> {
         if pending.is_empty() {
             pending = self.lenders(target);
         }
-        let mut advice = "a map, a cell or a static keeps none, so use a local variable, a `Vec` or a derived type, or write `detach(..)` of the value".to_owned();
+        let mut advice = "a map, a cell or a static keeps none, so use a local variable, \
+         a `Vec` or a derived type, or write `detach(..)` of the value"
+            .to_owned();
         let mut is_lost = !place.is_active();
         while let Some(variable) = pending.pop() {
             if variable.constant_parameter {

@@ -5,13 +5,16 @@ use quote::quote_spanned;
 use syn::{Expr, ExprCall, ExprMethodCall, ExprPath, Result, spanned::Spanned};
 
 use super::argument::{Argument, plain_arguments};
-use super::effects::{bare, root, variable_name};
-use super::infer::{can_smuggle, exposes_bits, float_method_arity, only_reads};
 use super::library::takes_optional;
+use super::method_names::{can_smuggle, exposes_bits, only_reads};
 use super::names::is_capitalised;
 use super::scope::Binding;
+use super::syntax::{bare, root, variable_name};
 use super::{Lower, Shadow, Value, refuse};
-use crate::ir::{Call, Callee, FlowKind, Locate, Locator, Route, Step, Stmt, Ty};
+use crate::ir::{
+    Call, Callee, FlowKind, Locate, Locator, Route, Step, Stmt, Ty, float_method_arity,
+};
+use crate::words::among;
 
 /// Whether the path is `Type::name` rather than that of a free function.
 pub fn is_associated(path: &ExprPath) -> bool {
@@ -35,7 +38,7 @@ fn is_entry_point(path: &ExprPath) -> bool {
         .map(|last| last.ident.to_string())
         .unwrap_or_default();
     path.path.segments.len() > 1
-        && super::infer::among(
+        && among(
             &name,
             "grad value_and_grad grad_into vjp jvp jacobian hvp hessian",
         )
@@ -48,7 +51,7 @@ fn returns_borrow(name: &syn::Ident, expected: &Ty) -> bool {
 
 /// The `f` of `x.map(f)` as `|item| f(item)`, which also suits functions without siblings of their own.
 fn path_as_closure(call: &ExprMethodCall) -> Option<Expr> {
-    let maps = super::infer::among(&call.method.to_string(), "map mapv mapv_into mapv_inplace");
+    let maps = among(&call.method.to_string(), "map mapv mapv_into mapv_inplace");
     match &call.args.iter().map(bare).collect::<Vec<_>>()[..] {
         [Expr::Path(path)] if maps => {
             Some(syn::parse_quote_spanned!(path.span()=> |__item| #path(__item)))
@@ -189,7 +192,7 @@ impl Lower<'_> {
             let (receiver, args) = (&args[0], &args[1..]);
             quote_spanned!(name.span()=> #receiver.#name #turbofish(#(#args),*))
         });
-        let is_named = std::mem::replace(&mut self.is_named, false);
+        let is_named = self.is_named;
         self.is_named = is_named && !can_smuggle(&text) && arguments[0].arg.shadow.is_some();
         let value = self.emit_call(callee, arguments, plain, Ty::Unknown, name.span());
         self.is_named = is_named;

@@ -6,10 +6,12 @@ use syn::visit::{self, Visit};
 use syn::{Attribute, Error, Expr, ExprPath, Ident, Result, parse_quote_spanned, spanned::Spanned};
 
 use super::closure::Closure;
-use super::effects::{Uses, bare, is_compound, variable_name};
+use super::effects::Uses;
 use super::scope::Binding;
-use super::{Lower, Value, control, place};
-use crate::ir::{Arm, Block, Branch, Checkpoint, Form, Stmt, Ty, VarId, among};
+use super::syntax::{bare, is_compound, is_literal, is_place, root, variable_name};
+use super::{Lower, Value, control};
+use crate::ir::{Arm, Block, Branch, Checkpoint, Form, Stmt, Ty, VarId};
+use crate::words::among;
 
 fn attributes(expr: &mut Expr) -> Option<&mut Vec<Attribute>> {
     match expr {
@@ -104,7 +106,8 @@ impl Lower<'_> {
         if !block.exits().is_empty() {
             return Err(Error::new(
                 span,
-                "#[differentiate] cannot follow a `return`, a `?` or a jump to an outer label out of a checkpoint: set a variable, and test it afterwards",
+                "#[differentiate] cannot follow a `return`, a `?` or a jump to an outer label \
+                 out of a checkpoint: set a variable, and test it afterwards",
             ));
         }
         let form = Form::Checkpoint(Checkpoint {
@@ -168,7 +171,8 @@ impl Lower<'_> {
                 } else if self.is_active(expr) {
                     return Err(Error::new_spanned(
                         expr,
-                        "#[differentiate] cannot resume this iterator in the middle of a checkpointed loop: loop over a range, or over `.iter()` of a sequence",
+                        "#[differentiate] cannot resume this iterator in the middle of a \
+                         checkpointed loop: loop over a range, or over `.iter()` of a sequence",
                     ));
                 } else {
                     before = vec![
@@ -231,7 +235,7 @@ impl Lower<'_> {
             Expr::MethodCall(call) => {
                 let (method, name) = (&call.method, call.method.to_string());
                 let receiver = if among(&name, "iter windows chunks chunks_exact")
-                    && place::is_place(&call.receiver)
+                    && is_place(&call.receiver)
                 {
                     once(&syn::parse2(borrowed(&call.receiver)).ok()?, before)
                 } else if among(&name, "enumerate rev copied cloned zip skip take step_by") {
@@ -256,7 +260,7 @@ impl Lower<'_> {
 
 /// Names the value of `expr`.
 fn once(expr: &Expr, before: &mut Vec<TokenStream>) -> TokenStream {
-    if super::verbatim::is_literal(expr) {
+    if is_literal(expr) {
         return quote!(#expr);
     }
     let name = format_ident!("__operand{}", before.len(), span = expr.span());
@@ -305,12 +309,12 @@ impl<'a> Visit<'a> for LastUse<'_> {
         match expr {
             _ if is_it(expr) => self.may_move |= !self.is_borrow,
             Expr::Assign(assign) => {
-                let is_refilled = super::effects::root(&assign.left) == Some(self.name);
+                let is_refilled = root(&assign.left) == Some(self.name);
                 self.visit_expr(&assign.right);
                 self.may_move &= !is_refilled;
             }
             Expr::Binary(binary) if is_compound(&binary.op) => self.visit_expr(&binary.right),
-            Expr::Reference(borrow) if place::is_place(&borrow.expr) => {}
+            Expr::Reference(borrow) if is_place(&borrow.expr) => {}
             Expr::Index(_) => {}
             Expr::MethodCall(call)
                 if is_it(&call.receiver) && call.method.to_string().starts_with("into") =>

@@ -8,8 +8,9 @@ use syn::{
     Error, Expr, ExprClosure, PatIdent, Result, ReturnType, parse_quote_spanned, spanned::Spanned,
 };
 
-use super::effects::{Uses, bare, variable_name};
+use super::effects::Uses;
 use super::scope::{Binding, Scope, Site, Variable};
+use super::syntax::{bare, root, variable_name};
 use super::{Lower, Shadow, Value, refuse};
 use crate::ir::{FlowKind, Function, Param, Place, ShadowType, Step, Stmt, Ty, VarId};
 
@@ -282,8 +283,13 @@ impl Lower<'_> {
             self.vars[var].annotation = annotation;
             // One that is written through is a `&mut`, whatever its annotation leaves unsaid.
             let uses = Uses::of(&literal.body);
-            let is_written = matches!(input, syn::Pat::Ident(name) if name.mutability.is_none()
-                && (uses.written.contains(&name.ident) || uses.handed.iter().any(|place| super::effects::root(place) == Some(&name.ident))));
+            let is_handed = |name| uses.handed.iter().any(|place| root(place) == Some(name));
+            let is_written = match input {
+                syn::Pat::Ident(name) if name.mutability.is_none() => {
+                    uses.written.contains(&name.ident) || is_handed(&name.ident)
+                }
+                _ => false,
+            };
             let value = Value {
                 hold: if is_written {
                     super::Hold::Volatile

@@ -2,29 +2,19 @@
 
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
-use syn::{Expr, ExprMethodCall, GenericArgument, Result, Type, spanned::Spanned};
+use syn::{Expr, ExprMethodCall, Result, spanned::Spanned};
 
-use super::effects::bare;
-use super::infer::among;
 use super::scope::Binding;
 use super::stream::{Stream, is_named_as_iterator};
+use super::syntax::{bare, given_type, is_place};
 use super::{Lower, Shadow, Value, refuse};
 use crate::foreign::HAS_ARRAYS;
 use crate::ir::{Arm, Block, Branch, FlowKind, Form, Int, Place, ShadowType, Step, Stmt, Ty};
+use crate::words::among;
 
 /// No other type of std has these, so whatever they follow is an iterator.
 const CONSUMERS: &str = "sum product fold try_fold collect for_each reduce count unzip partition max_by min_by max_by_key \
     min_by_key find find_map position any all";
-
-pub fn given_type(call: &ExprMethodCall) -> Option<&Type> {
-    call.turbofish
-        .iter()
-        .flat_map(|types| &types.args)
-        .find_map(|argument| match argument {
-            GenericArgument::Type(ty) => Some(ty),
-            _ => None,
-        })
-}
 
 /// A consumer as a loop over `items`. Its closure is `f`, and any argument before that is `a`.
 fn as_loop(name: &str, span: Span) -> Option<TokenStream> {
@@ -72,7 +62,12 @@ fn as_loop(name: &str, span: Span) -> Option<TokenStream> {
         "max" => keep_best(quote_spanned!(span=> *old <= item)),
         "min" => keep_best(quote_spanned!(span=> *old > item)),
         "find" => {
-            quote_spanned!(span=> 'found: { for item in items { let is_it: bool = f(&item); if is_it { break 'found Some(item); } } None })
+            quote_spanned! {span=>
+                'found: {
+                    for item in items { let is_it: bool = f(&item); if is_it { break 'found Some(item); } }
+                    None
+                }
+            }
         }
         "find_map" => {
             quote_spanned!(span=> 'found: { for item in items { if let Some(it) = f(item) { break 'found Some(it); } } None })
@@ -85,10 +80,20 @@ fn as_loop(name: &str, span: Span) -> Option<TokenStream> {
             None
         }),
         "any" => {
-            quote_spanned!(span=> 'found: { for item in items { let is_it: bool = f(item); if is_it { break 'found true; } } false })
+            quote_spanned! {span=>
+                'found: {
+                    for item in items { let is_it: bool = f(item); if is_it { break 'found true; } }
+                    false
+                }
+            }
         }
         "all" => {
-            quote_spanned!(span=> 'found: { for item in items { let is_it: bool = f(item); if !is_it { break 'found false; } } true })
+            quote_spanned! {span=>
+                'found: {
+                    for item in items { let is_it: bool = f(item); if !is_it { break 'found false; } }
+                    true
+                }
+            }
         }
         "unzip" => {
             quote_spanned!(span=> let (mut firsts, mut seconds) = (__rt::Vec::new(), __rt::Vec::new());
@@ -132,7 +137,7 @@ impl Lower<'_> {
         let resumes = among(
             &name,
             "next next_back peek nth find find_map position any all try_fold len",
-        ) && super::place::is_place(&call.receiver);
+        ) && is_place(&call.receiver);
         let stream = if resumes || name.starts_with("next") {
             self.held_stream(&call.receiver)?
         } else {
@@ -303,14 +308,7 @@ impl Lower<'_> {
             } else {
                 this.length(&items)
             };
-            let (from, kind) = (
-                this.place_of(&mut item),
-                if item.fresh {
-                    FlowKind::Move
-                } else {
-                    FlowKind::Copy
-                },
-            );
+            let (from, kind) = (this.place_of(&mut item), item.flow_kind());
             let (list, code) = (&items.code, &item.code);
             this.emit_plain(quote_spanned!(span=> #list.push(#code);));
             if let Some(from) = from {
@@ -452,11 +450,7 @@ impl Lower<'_> {
             this.emit_plain(quote_spanned!(span=> __rt::Builder::put(&mut #builder, #code);));
             if let Some(from) = from {
                 is_active = true;
-                let kind = if value.fresh {
-                    FlowKind::Move
-                } else {
-                    FlowKind::Copy
-                };
+                let kind = value.flow_kind();
                 this.flow_into(
                     Place::from(result).then(Step::Index(position)),
                     &Shadow::At(from),
@@ -468,11 +462,7 @@ impl Lower<'_> {
             Ok(())
         })?;
         let code = quote_spanned!(span=> __rt::Builder::finish(#builder));
-        self.stmts.push(Stmt::Plain(crate::ir::Plain {
-            result: Some(result),
-            code,
-            ..Default::default()
-        }));
+        self.stmts.push(Stmt::define(result, code));
         let name = self.name(result);
         self.stmts
             .push(Stmt::Link(result, ShadowType::OfValue(quote!(#name))));

@@ -4,7 +4,8 @@ use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::{BinOp, Expr, Lifetime, Pat, Result, parse_quote_spanned, spanned::Spanned};
 
-use super::effects::{Uses, bare, variable_name};
+use super::effects::Uses;
+use super::syntax::{bare, is_place, variable_name};
 use super::{Lower, Target, TargetKind, Value, pattern, refuse};
 use crate::ir::{Arm, Branch, Form, Loop, Plain, Stmt, Ty};
 
@@ -101,7 +102,7 @@ impl Lower<'_> {
         let condition = self.discard_derivative(&choice.cond)?;
         if let Some(var) = condition
             .var
-            .filter(|&var| !self.vars[var].is_named && !super::place::is_place(&choice.cond))
+            .filter(|&var| !self.vars[var].is_named && !is_place(&choice.cond))
         {
             self.vars[var].uses = Some(1);
         }

@@ -4,10 +4,12 @@ use std::rc::Rc;
 
 use proc_macro2::{TokenStream, TokenTree};
 use syn::visit::{self, Visit};
-use syn::{BinOp, Expr, Ident, Pat};
+use syn::{Expr, Ident, Pat};
 
+use super::method_names::{can_smuggle, only_reads};
 use super::scope::{Binding, Scope, Variable};
-use super::{Lower, infer, macros, pattern};
+use super::syntax::{is_compound, root, variable_name};
+use super::{Lower, macros, pattern};
 use crate::ir::Ty;
 
 /// The free names of an expression, with how it uses them.
@@ -131,10 +133,10 @@ impl<'a> Visit<'a> for Uses {
             }
             Expr::MethodCall(call) => {
                 let name = call.method.to_string();
-                self.smuggles |= infer::can_smuggle(&name);
+                self.smuggles |= can_smuggle(&name);
                 if name.ends_with("_mut") {
                     self.note_write(&call.receiver, true);
-                } else if !infer::only_reads(&name) {
+                } else if !only_reads(&name) {
                     self.note_handed(&call.receiver);
                     call.args.iter().for_each(|arg| self.note_handed(arg));
                 }
@@ -231,69 +233,6 @@ impl<'a> Visit<'a> for Uses {
     }
 }
 
-pub fn is_compound(op: &BinOp) -> bool {
-    use BinOp::*;
-    matches!(
-        op,
-        AddAssign(_) | SubAssign(_) | MulAssign(_) | DivAssign(_) | RemAssign(_)
-    ) || matches!(
-        op,
-        BitXorAssign(_) | BitAndAssign(_) | BitOrAssign(_) | ShlAssign(_) | ShrAssign(_)
-    )
-}
-
-/// Without parentheses, or the invisible ones that `macro_rules!` adds.
-pub fn bare(expr: &Expr) -> &Expr {
-    match expr {
-        Expr::Paren(inner) => bare(&inner.expr),
-        Expr::Group(inner) => bare(&inner.expr),
-        other => other,
-    }
-}
-
-pub fn variable_name(expr: &Expr) -> Option<&Ident> {
-    match bare(expr) {
-        Expr::Path(path) if path.qself.is_none() => path.path.get_ident(),
-        _ => None,
-    }
-}
-
-/// The variable that a place, or a `&mut` into one, starts from.
-pub fn root(place: &Expr) -> Option<&Ident> {
-    match bare(place) {
-        Expr::Field(field) => root(&field.base),
-        Expr::Index(index) => root(&index.expr),
-        Expr::Unary(unary) if matches!(unary.op, syn::UnOp::Deref(_)) => root(&unary.expr),
-        Expr::Reference(borrow) if borrow.mutability.is_some() => root(&borrow.expr),
-        Expr::MethodCall(call) if infer::passes_mutable_borrow(&call.method.to_string()) => {
-            root(&call.receiver)
-        }
-        other => variable_name(other),
-    }
-}
-
-impl Binding {
-    /// Whether code that mentions it must be taken apart.
-    pub fn is_active(&self) -> bool {
-        match self {
-            Binding::Variable(variable) => variable.value.is_active(),
-            Binding::Operand(value) => value.is_active(),
-            Binding::Closure(closure) => closure.captures().iter().any(Binding::is_active),
-            Binding::ClosureParameter(..) | Binding::Stream(_) => true,
-            Binding::Macro(mentions) => mentions.iter().any(Binding::is_active),
-            Binding::Constant(_) => false,
-        }
-    }
-
-    pub fn value(&self) -> Option<&super::Value> {
-        match self {
-            Binding::Variable(variable) => Some(&variable.value),
-            Binding::Operand(value) | Binding::ClosureParameter(value, _) => Some(value),
-            _ => None,
-        }
-    }
-}
-
 impl Lower<'_> {
     pub(super) fn resolve(&self, names: &[Ident]) -> Vec<Binding> {
         names
@@ -323,7 +262,12 @@ impl Lower<'_> {
                 .iter()
                 .any(|input| !matches!(input, Pat::Type(_)))
         };
-        self.resolve(&uses.called).iter().any(|binding| matches!(binding, Binding::Closure(closure) if closure.literal().is_some_and(is_untyped)))
+        self.resolve(&uses.called)
+            .iter()
+            .any(|binding| match binding {
+                Binding::Closure(closure) => closure.literal().is_some_and(is_untyped),
+                _ => false,
+            })
     }
 
     /// Whether `expr` may change a variable.

@@ -3,7 +3,7 @@
 use quote::{quote, quote_spanned};
 use syn::{Expr, Result, Type, UnOp, spanned::Spanned};
 
-use super::effects::{bare, is_compound};
+use super::syntax::{bare, is_compound, is_place};
 use super::value::Hold;
 use super::{Lower, Shadow, Value, refuse};
 use crate::ir::{FlowKind, Int, Place, ShadowType, Step, Stmt, Ty};
@@ -16,20 +16,23 @@ impl Lower<'_> {
     /// Lowers an expression whose context tells something of its type.
     pub(super) fn expecting(&mut self, expr: &Expr, expected: &Ty) -> Result<Value> {
         let is_target = std::mem::replace(&mut self.is_target, false);
-        let value = self.deeper(expr, |this| {
-            let expr = bare(expr);
-            if super::place::is_place(expr) {
-                return this.place(expr, true);
-            }
-            if !this.is_active(expr) {
-                return Ok(this.plain(expr));
-            }
-            let ty = expected.clone().refined(&this.infer(expr));
-            if ty.is_inert() && ty != Ty::UNIT && this.only_observes(expr) {
-                return Ok(this.observed(expr));
-            }
-            this.active(expr, expected)
-        });
+        let value = self.deeper(
+            || expr.span(),
+            |this| {
+                let expr = bare(expr);
+                if is_place(expr) {
+                    return this.place(expr, true);
+                }
+                if !this.is_active(expr) {
+                    return Ok(this.plain(expr));
+                }
+                let ty = expected.clone().refined(&this.infer(expr));
+                if ty.is_inert() && ty != Ty::UNIT && this.only_observes(expr) {
+                    return Ok(this.observed(expr));
+                }
+                this.active(expr, expected)
+            },
+        );
         self.is_target = is_target;
         value
     }

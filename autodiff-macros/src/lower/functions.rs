@@ -1,12 +1,13 @@
 //! The free functions of std that move floats about, and `detach`.
 
-use super::effects::bare;
-use super::infer::{among, float_method_arity};
 use super::library::OBSERVERS;
+use super::method_names::{exposes_bits, only_reads};
 use super::scope::Binding;
+use super::syntax::bare;
 use super::{Lower, Value, refuse};
 use crate::foreign::is_array;
-use crate::ir::{FlowKind, Ty};
+use crate::ir::{FlowKind, Ty, float_method_arity};
+use crate::words::among;
 use proc_macro2::Span;
 use quote::{quote, quote_spanned};
 use syn::{Expr, ExprCall, ExprPath, Ident, Result, parse_quote_spanned, spanned::Spanned};
@@ -116,26 +117,17 @@ impl Lower<'_> {
                     || name == "drop" && owner.is_empty() =>
             {
                 let value = self.expr(arg)?;
-                let (value, ty) = (
-                    self.whole(value),
-                    if owner == "Vec" {
-                        Ty::Unknown.sequence()
-                    } else {
-                        Ty::Unknown
-                    },
-                );
-                let (code, source) = (
-                    value.code.clone(),
-                    if name == "drop" {
-                        value.constant()
-                    } else {
-                        value
-                    },
-                );
-                let ty = if owner == "Vec" {
-                    ty.refined(source.ty.peeled())
+                let value = self.whole(value);
+                let code = value.code.clone();
+                let source = if name == "drop" {
+                    value.constant()
                 } else {
-                    ty
+                    value
+                };
+                let ty = if owner == "Vec" {
+                    Ty::Unknown.sequence().refined(source.ty.peeled())
+                } else {
+                    Ty::Unknown
                 };
                 self.derived(
                     quote_spanned!(span=> #path(#code)),
@@ -184,11 +176,11 @@ impl Lower<'_> {
             (_, [receiver, rest @ ..])
                 if is_slice
                     || float.is_float() && among(&name, OBSERVERS)
-                    || among(&owner, "Vec Option") && super::infer::only_reads(&name) =>
+                    || among(&owner, "Vec Option") && only_reads(&name) =>
             {
                 self.expr(&parse_quote_spanned!(span=> (#receiver).#method(#(#rest),*)))?
             }
-            _ if super::infer::exposes_bits(&name) || name == "transmute" => {
+            _ if exposes_bits(&name) || name == "transmute" => {
                 return Err(refuse(
                     call,
                     "into its bits",
@@ -214,7 +206,11 @@ impl Lower<'_> {
         let code = match name.to_string().as_str() {
             "swap" => quote_spanned!(span=> __plain!(::core::mem::swap(a, b)); __swap!(*a, *b);),
             "replace" => {
-                quote_spanned!(span=> let mut new = b; let mut old = __view!(::core::mem::replace(a, new), *a); __shift!(*a, new); old)
+                quote_spanned! {span=>
+                    let mut new = b;
+                    let mut old = __view!(::core::mem::replace(a, new), *a);
+                    __shift!(*a, new); old
+                }
             }
             _ => {
                 quote_spanned!(span=> let mut old = __view!(::core::mem::take(a), *a); __flow!(*a, ()); old)

@@ -1,49 +1,13 @@
-//! The types of expressions, as far as their text tells, and the signatures of std's methods.
+//! The types of expressions, as far as their text tells.
 
 use syn::{BinOp, Expr, Ident, Lit, UnOp};
 
-use super::effects::{bare, is_compound, variable_name};
+use super::method_names::is_predicate;
 use super::scope::Binding;
+use super::syntax::{bare, given_type, is_compound, variable_name};
 use super::{Lower, macros};
-use crate::ir::Ty;
-pub use crate::ir::{among, float_method_arity};
-
-fn is_predicate(name: &str) -> bool {
-    name.starts_with("is_")
-        || name.starts_with("has_")
-        || among(
-            name,
-            "any all contains starts_with ends_with eq ne lt le gt ge",
-        )
-}
-
-/// Whether a method of this name is taken to leave its receiver as it was. The borrow checker
-/// confirms it wherever that matters.
-pub fn only_reads(name: &str) -> bool {
-    const READERS: &str = "len iter get first last windows chunks chunks_exact split_at to_vec clone cloned copied \
-        as_ref as_slice unwrap expect unwrap_or partial_cmp total_cmp cmp partition_point binary_search_by sin_cos";
-    float_method_arity(name).is_some() || is_predicate(name) || among(name, READERS)
-}
-
-pub fn passes_mutable_borrow(name: &str) -> bool {
-    name.ends_with("_mut") || among(name, "unwrap expect as_mut_slice")
-}
-
-/// Whether a method of this name can take a float somewhere that no type shows.
-pub fn can_smuggle(name: &str) -> bool {
-    exposes_bits(name)
-        || among(
-            name,
-            "set replace with with_borrow_mut borrow_mut lock write send store get_or_init",
-        )
-}
-
-pub fn exposes_bits(name: &str) -> bool {
-    among(
-        name,
-        "to_bits to_le_bytes to_be_bytes to_ne_bytes integer_decode",
-    )
-}
+use crate::ir::{Ty, float_method_arity};
+use crate::words::among;
 
 impl Lower<'_> {
     pub(super) fn infer(&self, expr: &Expr) -> Ty {
@@ -206,14 +170,7 @@ impl Lower<'_> {
     fn method_type(&self, call: &syn::ExprMethodCall) -> Ty {
         let receiver = self.infer(&call.receiver);
         let name = call.method.to_string();
-        let given = call
-            .turbofish
-            .iter()
-            .flat_map(|types| &types.args)
-            .find_map(|argument| match argument {
-                syn::GenericArgument::Type(ty) => Some(self.ty(ty)),
-                _ => None,
-            });
+        let given = given_type(call).map(|ty| self.ty(ty));
         match (receiver.peeled(), name.as_str()) {
             (_, "sum" | "product" | "collect") if let Some(given) = given => given,
             (Ty::Float(_), _) if float_method_arity(&name) == Some(call.args.len()) => {

@@ -6,7 +6,7 @@ use syn::{Error, Result, spanned::Spanned};
 
 use super::{Hold, Lower, Shadow, Target, TargetKind, Value};
 use crate::ir::{
-    Arm, Branch, FlowKind, Form, Function, Int, Place, Plain, ShadowType, Step, Stmt, Ty, VarId,
+    Arm, Branch, Form, Function, Int, Place, Plain, ShadowType, Step, Stmt, Ty, VarId,
 };
 
 pub struct Join {
@@ -49,11 +49,7 @@ impl Lower<'_> {
             return value.code;
         }
         value = self.whole(value);
-        let kind = if value.fresh {
-            FlowKind::Move
-        } else {
-            FlowKind::Copy
-        };
+        let kind = value.flow_kind();
         self.flow_into(
             var.into(),
             &value.shadow,
@@ -270,11 +266,7 @@ impl Lower<'_> {
         } else {
             quote!(__rt::never())
         };
-        self.stmts.push(Stmt::Plain(Plain {
-            result: Some(result),
-            code,
-            ..Plain::default()
-        }));
+        self.stmts.push(Stmt::define(result, code));
         self.give_shadow(result, &value);
         result
     }
@@ -313,16 +305,9 @@ impl Lower<'_> {
             .collect::<Option<Vec<_>>>();
         let result = self.temporary("result", Ty::Unknown, value.span());
         self.vars[result].annotation = Some(output.clone());
-        self.stmts.push(Stmt::Plain(Plain {
-            result: Some(result),
-            code: value.code,
-            ..Plain::default()
-        }));
+        self.stmts.push(Stmt::define(result, value.code));
         let mut changes = false;
-        let lowered = crate::ir::Block {
-            stmts: self.stmts.drain(..).collect(),
-            tail: quote!(),
-        };
+        let lowered = self.finish_body();
         lowered.walk(&mut |stmt| changes |= matches!(stmt, Stmt::Flow(_)) && writes(stmt));
         let Some(places) = places.filter(|_| !changes) else {
             let message = "#[differentiate] can follow a returned `&mut` or an `Index` impl only if it picks a field or an \

@@ -4,13 +4,14 @@ use proc_macro2::TokenStream;
 use quote::quote_spanned;
 use syn::{Expr, ExprMethodCall, Ident, Result, spanned::Spanned};
 
-use super::effects::bare;
-use super::infer::among;
+use super::method_names::only_reads;
 use super::names::is_capitalised;
 use super::scope::Binding;
 use super::std_methods::{common_sequence_method, optional_method, sequence_method};
+use super::syntax::bare;
 use super::{Lower, Value};
 use crate::ir::{FlowKind, Ty};
+use crate::words::among;
 
 /// The methods that write to their receiver, among those described here.
 const WRITERS: &str = "push insert fill copy_from_slice clone_from_slice swap_with_slice extend_from_slice append resize \
@@ -118,7 +119,7 @@ impl Lower<'_> {
             return Ok(None);
         };
         let is_sequence = is_sequence || sequence_method(name, arity).is_some();
-        let mut subject = if receiver.fresh && is_sequence && !super::infer::only_reads(&text) {
+        let mut subject = if receiver.fresh && is_sequence && !only_reads(&text) {
             self.scratch(receiver.clone())
         } else {
             receiver.clone()
@@ -171,7 +172,7 @@ impl Lower<'_> {
                     if among(&inner.method.to_string(), GIVE_OPTIONAL));
                 !is_constructor && !follows_optional && !matches!(expected, Ty::Optional(_))
             }
-            _ => (name == "map" || among(&name, "filter then")) && !takes_function,
+            _ => among(&name, "map filter then") && !takes_function,
         }
     }
 

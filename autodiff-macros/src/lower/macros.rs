@@ -8,9 +8,10 @@ use syn::{
     spanned::Spanned,
 };
 
-use super::infer::among;
+use super::syntax::variable_name;
 use super::{Lower, Value, refuse};
 use crate::ir::{Plain, Stmt};
+use crate::words::among;
 
 const FORMATTING: &str = "assert assert_eq assert_ne debug_assert debug_assert_eq debug_assert_ne panic unreachable \
     todo unimplemented print println eprint eprintln format format_args write writeln trace debug info warn error";
@@ -119,7 +120,10 @@ pub fn captured_arguments(
     renamed: impl Fn(&Ident) -> Option<TokenStream>,
 ) -> TokenStream {
     let is_named = |name: &Ident| {
-        let names = |argument: &Expr| matches!(argument, Expr::Assign(named) if super::effects::variable_name(&named.left) == Some(name));
+        let names = |argument: &Expr| match argument {
+            Expr::Assign(named) => variable_name(&named.left) == Some(name),
+            _ => false,
+        };
         arguments(call).iter().flatten().any(names)
     };
     let mut names: Vec<Ident> = Vec::new();

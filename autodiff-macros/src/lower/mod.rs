@@ -20,6 +20,7 @@ mod infer;
 mod join;
 mod library;
 mod macros;
+mod method_names;
 mod names;
 mod operator;
 mod parallel;
@@ -30,6 +31,7 @@ mod source;
 mod statement;
 mod std_methods;
 mod stream;
+mod syntax;
 mod template;
 mod value;
 mod verbatim;
@@ -44,7 +46,7 @@ use crate::ir::{Accessor, Block, Function, Param, Place, Plain, Program, Stmt, T
 use crate::signature::{Role, Signature};
 use join::Join;
 use names::Names;
-pub use names::words;
+
 use scope::{Binding, Scope, Site, Variable};
 use value::{Hold, Shadow, Value};
 
@@ -53,23 +55,6 @@ const MAX_NESTING: usize = 400;
 
 /// Past this many intermediate values, rustc takes minutes.
 const MAX_STEPS: usize = 50_000;
-
-/// What can tell its place, which for an expression takes as long as printing it.
-trait Located {
-    fn place(self) -> Span;
-}
-
-impl Located for Span {
-    fn place(self) -> Span {
-        self
-    }
-}
-
-impl Located for &syn::Expr {
-    fn place(self) -> Span {
-        self.span()
-    }
-}
 
 pub fn function(signature: &Signature, body: &syn::Block) -> Result<Program> {
     let (lower, function) = settle(signature, body, |lower| lower.function(body))?;
@@ -421,9 +406,10 @@ impl<'a> Lower<'a> {
         lowered
     }
 
+    /// `span` is only asked for on an error: that of an expression takes as long as printing it.
     fn deeper<T>(
         &mut self,
-        at: impl Located,
+        span: impl FnOnce() -> Span,
         lower: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<T> {
         if self.vars.len() > MAX_STEPS {
@@ -436,7 +422,7 @@ impl<'a> Lower<'a> {
         if self.depth == MAX_NESTING {
             let advice = "move part of it into a `let` or another #[differentiate] function";
             return Err(Error::new(
-                at.place(),
+                span(),
                 format!("this is nested more than {MAX_NESTING} levels deep: {advice}"),
             ));
         }

@@ -2,10 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 
-use proc_macro2::{Span, TokenStream, TokenTree};
+use proc_macro2::{Span, TokenStream};
 use syn::{Ident, Lifetime, ext::IdentExt};
 
 use crate::ir::Callee;
+use crate::words::{among, identifiers};
 
 /// What the operators `+ - * / %` give, and `-` alone.
 const RESULTS: [&str; 6] = [
@@ -27,7 +28,7 @@ pub struct Names {
 impl Names {
     pub fn avoiding(text: TokenStream) -> Names {
         let mut written: HashMap<_, Vec<_>> = HashMap::new();
-        for word in words(text) {
+        for word in identifiers(text) {
             written
                 .entry(word.unraw().to_string())
                 .or_default()
@@ -103,16 +104,6 @@ impl Names {
     }
 }
 
-/// The identifiers in `tokens`, at any depth.
-pub fn words(tokens: TokenStream) -> Vec<Ident> {
-    let of = |token| match token {
-        TokenTree::Ident(word) => vec![word],
-        TokenTree::Group(group) => words(group.stream()),
-        _ => Vec::new(),
-    };
-    tokens.into_iter().flat_map(of).collect()
-}
-
 /// By convention the name of a type, a variant or a constant.
 pub fn is_capitalised(name: &Ident) -> bool {
     name.unraw().to_string().starts_with(char::is_uppercase)
@@ -133,8 +124,7 @@ pub fn key_words(code: &TokenStream) -> Vec<String> {
     let text = code.to_string();
     let words = text.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
     let words = words.filter(|word| {
-        word.starts_with(char::is_alphabetic)
-            && !crate::ir::among(word, "as f32 f64 usize mut self")
+        word.starts_with(char::is_alphabetic) && !among(word, "as f32 f64 usize mut self")
     });
     if text.len() > 40 || !text.is_ascii() {
         Vec::new()

@@ -5,6 +5,7 @@ use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::{BinOp, Expr, Ident, Result, parse_quote_spanned, spanned::Spanned};
 
+use super::syntax::is_literal;
 use super::{Lower, Value, names};
 use crate::ir::{Atom, Callee, Operand, Rule, Scalar, Stmt, Ty};
 
@@ -263,7 +264,7 @@ impl Lower<'_> {
 
     /// Names an operand that a derivative depends on. One that `is_saved` must not change later.
     fn atom(&mut self, value: &mut Value, ty: &Ty, is_saved: bool) -> Atom {
-        if syn::parse2(value.code.clone()).is_ok_and(|expr| super::verbatim::is_literal(&expr)) {
+        if syn::parse2(value.code.clone()).is_ok_and(|expr| is_literal(&expr)) {
             return Atom::Literal(value.code.clone());
         }
         let var = value

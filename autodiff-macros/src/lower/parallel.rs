@@ -8,12 +8,11 @@ use quote::{format_ident, quote, quote_spanned};
 use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, ExprCall, ExprMethodCall, Ident, Result, parse_quote_spanned, spanned::Spanned};
 
-use super::consumer::given_type;
-use super::effects::bare;
-use super::infer::among;
 use super::scope::Binding;
+use super::syntax::{bare, given_type};
 use super::{Lower, Value, refuse};
 use crate::ir::Ty;
+use crate::words::among;
 
 const SOURCES: &str = "par_iter into_par_iter par_chunks par_chunks_exact par_windows";
 const OTHER_BEGINNINGS: &str = "par_iter_mut par_chunks_mut par_chunks_exact_mut par_rchunks par_rchunks_mut \

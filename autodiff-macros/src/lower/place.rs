@@ -4,19 +4,11 @@ use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::{BinOp, Expr, Lit, RangeLimits, Result, UnOp, spanned::Spanned};
 
-use super::effects::{bare, variable_name};
 use super::scope::Binding;
+use super::syntax::{bare, is_literal, is_place, variable_name};
 use super::value::Hold;
 use super::{Lower, Value, refuse};
 use crate::ir::{Int, IntOp, Locate, Locator, Step, Stmt, Ty};
-
-pub fn is_place(expr: &Expr) -> bool {
-    match bare(expr) {
-        Expr::Path(_) | Expr::Field(_) | Expr::Index(_) | Expr::Reference(_) => true,
-        Expr::Unary(unary) => matches!(unary.op, UnOp::Deref(_)),
-        _ => false,
-    }
-}
 
 fn int_op(op: &BinOp) -> Option<IntOp> {
     Some(match op {
@@ -162,7 +154,7 @@ impl Lower<'_> {
             return Ok(base.part(Step::Index(index), code, ty));
         }
         let index = self.discard_derivative(&expr.index)?;
-        let index = if super::verbatim::is_literal(&expr.index) {
+        let index = if is_literal(&expr.index) {
             index
         } else {
             self.keep(index)

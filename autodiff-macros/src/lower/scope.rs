@@ -35,6 +35,28 @@ pub enum Binding {
     Macro(Vec<Binding>),
 }
 
+impl Binding {
+    /// Whether code that mentions it must be taken apart.
+    pub fn is_active(&self) -> bool {
+        match self {
+            Binding::Variable(variable) => variable.value.is_active(),
+            Binding::Operand(value) => value.is_active(),
+            Binding::Closure(closure) => closure.captures().iter().any(Binding::is_active),
+            Binding::ClosureParameter(..) | Binding::Stream(_) => true,
+            Binding::Macro(mentions) => mentions.iter().any(Binding::is_active),
+            Binding::Constant(_) => false,
+        }
+    }
+
+    pub fn value(&self) -> Option<&Value> {
+        match self {
+            Binding::Variable(variable) => Some(&variable.value),
+            Binding::Operand(value) | Binding::ClosureParameter(value, _) => Some(value),
+            _ => None,
+        }
+    }
+}
+
 #[derive(Clone)]
 pub struct Variable {
     pub var: VarId,

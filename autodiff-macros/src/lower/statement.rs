@@ -1,7 +1,8 @@
 //! The statements of a block.
 
-use super::effects::{Uses, bare};
+use super::effects::Uses;
 use super::scope::{Binding, Site, Variable};
+use super::syntax::bare;
 use super::{Lower, Value, macros, pattern};
 use crate::ir::{Arm, Branch, Form, Stmt, Ty};
 use quote::quote;
@@ -107,8 +108,20 @@ impl Lower<'_> {
             _ => None,
         };
         let found: Vec<_> = active.iter().filter_map(untouched).collect();
-        let keeps_access = matches!(stmt, syn::Stmt::Local(syn::Local { init: Some(init), pat, .. })
-            if !uses.lent.is_empty() && !matches!(self.infer(&init.expr), Ty::Float(_)) || pattern::borrows(pat) || matches!(bare(&init.expr), Expr::Closure(_)));
+        let keeps_access = match stmt {
+            syn::Stmt::Local(syn::Local {
+                init: Some(init),
+                pat,
+                ..
+            }) => {
+                let may_hold_loan =
+                    !uses.lent.is_empty() && !matches!(self.infer(&init.expr), Ty::Float(_));
+                may_hold_loan
+                    || pattern::borrows(pat)
+                    || matches!(bare(&init.expr), Expr::Closure(_))
+            }
+            _ => false,
+        };
         if found.len() == active.len() && !keeps_access && !uses.has_intrinsic {
             return found;
         }
@@ -155,7 +168,8 @@ impl Lower<'_> {
         {
             if self.scope.get(&binder.ident).map_or(0, inlined_closures) > MAX_INLINED {
                 let message = format!(
-                    "each call of this closure stands for more than {MAX_INLINED} calls of others, which #[differentiate] writes out: make them #[differentiate] functions"
+                    "each call of this closure stands for more than {MAX_INLINED} calls of others, \
+                     which #[differentiate] writes out: make them #[differentiate] functions"
                 );
                 return Err(syn::Error::new(binder.ident.span(), message));
             }

@@ -1,6 +1,6 @@
 //! The methods of sequences, `Option` and `Result`, each as a template of what it does with its floats.
 
-use super::effects::bare;
+use super::syntax::bare;
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::{Expr, ExprMethodCall, Ident};
@@ -205,10 +205,21 @@ pub fn optional_method(name: &Ident, call: &ExprMethodCall, is_known: bool) -> O
             quote_spanned!(span=> #split { Ok(held) => f(held), Err(failure) => __rt::Retry::again(failure) })
         }
         ("or", 1) => {
-            quote_spanned!(span=> let other = a; #split { Err(_) => other, Ok(held) => __view!(__rt::FromSuccess::from_success(held), Some(held)) })
+            quote_spanned! {span=>
+                let other = a;
+                #split {
+                    Err(_) => other,
+                    Ok(held) => __view!(__rt::FromSuccess::from_success(held), Some(held))
+                }
+            }
         }
         ("or_else", 1) => {
-            quote_spanned!(span=> #split { Err(failure) => f(#error), Ok(held) => __view!(__rt::FromSuccess::from_success(held), Some(held)) })
+            quote_spanned! {span=>
+                #split {
+                    Err(failure) => f(#error),
+                    Ok(held) => __view!(__rt::FromSuccess::from_success(held), Some(held))
+                }
+            }
         }
         ("zip", 1) => {
             quote_spanned!(span=> match (v, a) { (Some(first), Some(second)) => Some((first, second)), _ => None })

@@ -10,11 +10,11 @@ use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::{Expr, ExprMethodCall, PatIdent, Result, spanned::Spanned};
 
-use super::effects::{bare, variable_name};
-use super::infer::among;
 use super::scope::Binding;
+use super::syntax::{bare, is_place, variable_name};
 use super::{Lower, Value, closure::Closure};
 use crate::ir::{Int, IntOp, Ty};
+use crate::words::among;
 
 #[derive(Clone)]
 pub struct Stream {
@@ -250,30 +250,32 @@ impl Lower<'_> {
 
     /// Lowers anything that a `for` loop can run over.
     pub(super) fn stream(&mut self, expr: &Expr) -> Result<Stream> {
-        let span = expr.span();
-        self.deeper(span, |this| match bare(expr) {
-            Expr::Range(range) => this.range_stream(range),
-            Expr::MethodCall(call) if this.takes_apart(call) => this.method_stream(call),
-            Expr::Call(call)
-                if this.is_active(expr)
-                    && let Some(name) = super::functions::iterator_function(call) =>
-            {
-                this.function_stream(name, call)
-            }
-            Expr::Reference(borrow) if this.is_stream(expr) && this.is_active(expr) => {
-                this.held_stream(&borrow.expr)
-            }
-            other
-                if let Some(Binding::Stream(stream)) =
-                    variable_name(other).and_then(|name| this.scope.get(name)) =>
-            {
-                Ok((**stream).clone())
-            }
-            other => {
-                let value = this.expr(other)?;
-                Ok(this.stream_over(value))
-            }
-        })
+        self.deeper(
+            || expr.span(),
+            |this| match bare(expr) {
+                Expr::Range(range) => this.range_stream(range),
+                Expr::MethodCall(call) if this.takes_apart(call) => this.method_stream(call),
+                Expr::Call(call)
+                    if this.is_active(expr)
+                        && let Some(name) = super::functions::iterator_function(call) =>
+                {
+                    this.function_stream(name, call)
+                }
+                Expr::Reference(borrow) if this.is_stream(expr) && this.is_active(expr) => {
+                    this.held_stream(&borrow.expr)
+                }
+                other
+                    if let Some(Binding::Stream(stream)) =
+                        variable_name(other).and_then(|name| this.scope.get(name)) =>
+                {
+                    Ok((**stream).clone())
+                }
+                other => {
+                    let value = this.expr(other)?;
+                    Ok(this.stream_over(value))
+                }
+            },
+        )
     }
 
     /// Whether a link of a chain is lowered. A constant one is too where it is simple, so that its
@@ -462,7 +464,7 @@ impl Lower<'_> {
             _ => {
                 let stream = self.stream(expr)?;
                 let stream = self.direct(stream)?;
-                let is_place = super::place::is_place(expr);
+                let is_place = is_place(expr);
                 Ok(if is_place {
                     Stream {
                         source: self.verbatim(expr).code,

@@ -13,8 +13,8 @@ use std::rc::Rc;
 use proc_macro2::TokenStream;
 use syn::{Error, Expr, Ident, Macro, Result, spanned::Spanned};
 
-use super::effects::variable_name;
 use super::scope::{Binding, Scope};
+use super::syntax::{root, variable_name};
 use super::{Lower, Value, closure::Closure, macros, stream::Stream};
 use crate::ir::{FlowKind, Stmt, Ty};
 
@@ -180,8 +180,7 @@ impl Lower<'_> {
     }
 
     fn write_shadow(&mut self, target: &Expr, place: &Value, value: &Value) {
-        if value.is_active()
-            && super::effects::root(target).is_some_and(|name| self.scope.variable(name).is_some())
+        if value.is_active() && root(target).is_some_and(|name| self.scope.variable(name).is_some())
         {
             self.vary(target, place, true);
         }

@@ -6,7 +6,7 @@ use syn::spanned::Spanned;
 
 use super::Lower;
 use crate::ir::{
-    Arm, Block, Branch, Flow, FlowKind, Form, Place, Plain, ShadowType, Step, Stmt, Ty, VarId,
+    Arm, Block, Branch, Flow, FlowKind, Form, Place, ShadowType, Step, Stmt, Ty, VarId,
 };
 
 #[derive(Clone, Default)]
@@ -98,6 +98,15 @@ impl Value {
 
     pub fn is_active(&self) -> bool {
         !matches!(self.shadow, Shadow::None)
+    }
+
+    /// How its derivative is handed on: nothing reads that of a temporary again.
+    pub fn flow_kind(&self) -> FlowKind {
+        if self.fresh {
+            FlowKind::Move
+        } else {
+            FlowKind::Copy
+        }
     }
 
     /// The same derivative under other code: a borrow, a dereference, a copy.
@@ -203,11 +212,7 @@ impl Lower<'_> {
     /// Evaluates plain code now, into a temporary without a shadow.
     pub(super) fn evaluate(&mut self, code: TokenStream, ty: Ty) -> Value {
         let var = self.described(&super::names::key_words(&code), ty, code.span());
-        self.stmts.push(Stmt::Plain(Plain {
-            result: Some(var),
-            code,
-            ..Plain::default()
-        }));
+        self.stmts.push(Stmt::define(var, code));
         self.fresh_value(var, false)
     }
 
@@ -236,11 +241,7 @@ impl Lower<'_> {
         let name = self.name(var);
         self.stmts
             .push(Stmt::Declare(var, Some(ShadowType::OfValue(quote!(#name)))));
-        let kind = if value.fresh {
-            FlowKind::Move
-        } else {
-            FlowKind::Copy
-        };
+        let kind = value.flow_kind();
         // A copy of unknown type may be a `&mut`, and writes through it would go unseen.
         let checked = value.writable && value.ty.has_unknown() || value.ty.has_exclusive();
         self.flow_into(var.into(), &value.shadow, kind, checked, name.span());

@@ -5,8 +5,9 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, Ident, Lifetime, parse_quote_spanned, spanned::Spanned};
 
-use super::effects::{Uses, bare, variable_name};
+use super::effects::Uses;
 use super::scope::{Binding, Scope};
+use super::syntax::{bare, is_literal, variable_name};
 use super::{Lower, Target, TargetKind, Value, macros};
 use crate::ir::{Plain, Stmt, Ty};
 
@@ -82,14 +83,6 @@ impl Lower<'_> {
             let __watch = __rt::differentiate_cannot_see_this_change_so_write_it_out_as_a_statement((#(&#places,)*));
             #code
         }))
-    }
-}
-
-pub fn is_literal(expr: &Expr) -> bool {
-    match bare(expr) {
-        Expr::Lit(_) => true,
-        Expr::Unary(unary) => matches!(unary.op, syn::UnOp::Neg(_)) && is_literal(&unary.expr),
-        _ => false,
     }
 }
 

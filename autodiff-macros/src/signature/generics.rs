@@ -193,7 +193,10 @@ pub fn iterator_item<'a>(scopes: [&'a Generics; 2], name: &Ident) -> Option<&'a 
 }
 
 /// The bounds on the type parameter `name`, inline or in the `where` clause.
-fn bounds_of<'a>(generics: &'a Generics, name: &Ident) -> impl Iterator<Item = &'a TypeParamBound> {
+pub fn bounds_of<'a>(
+    generics: &'a Generics,
+    name: &Ident,
+) -> impl Iterator<Item = &'a TypeParamBound> {
     let inline = generics
         .type_params()
         .filter(move |param| param.ident == *name);

@@ -9,7 +9,7 @@ use syn::visit_mut::{self, VisitMut};
 use syn::{Ident, Type, parse_quote};
 
 use super::types;
-use crate::library_path::library;
+use crate::library_path::runtime;
 
 #[derive(Clone)]
 pub struct Uncertain {
@@ -59,8 +59,8 @@ impl Uncertain {
 
     pub fn declare(&self) -> TokenStream {
         let Self { probe, answer, .. } = self;
-        let library = library();
-        let entry = quote!(#library::__private::entry);
+        let rt = runtime();
+        let entry = quote!(#rt::entry);
         let assertion = self
             .is_required
             .then(|| quote!(const _: () = #entry::require_differentiable::<#probe>();));
@@ -73,8 +73,8 @@ impl Uncertain {
     /// The qualified path of the `Carrier`.
     pub fn carrier(&self) -> TokenStream {
         let Self { ty, answer, .. } = self;
-        let library = library();
-        quote!(<#answer as #library::__private::entry::Carrier<#ty>>)
+        let rt = runtime();
+        quote!(<#answer as #rt::entry::Carrier<#ty>>)
     }
 
     pub fn carried_type(&self) -> Type {

@@ -2,15 +2,14 @@
 
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
-use syn::{Type, TypeParamBound, WherePredicate};
+use syn::{Type, TypeParamBound};
 
 use super::Entry;
 use super::slot::Slot;
-use crate::expand::runtime;
-use crate::expand::sibling::kinds_of;
+use crate::expand::ports::kinds_of;
+use crate::library_path::runtime;
 use crate::mode::Mode;
-use crate::signature::value_params;
-use crate::signature::{ClosureType, Param, Role, Signature, types};
+use crate::signature::{ClosureType, Param, Role, Signature, bounds_of, types, value_params};
 
 impl Entry<'_> {
     /// Binds `__kept`: slices of floats outlive the sweep, so the sibling need not copy them.
@@ -143,20 +142,7 @@ pub fn can_adapt_closures(signature: &Signature) -> bool {
             Type::Reference(_) => return false,
             _ => &["Sized", "Copy", "Clone", "Send", "Sync"],
         };
-        let generics = &signature.generics;
-        let inline = generics
-            .type_params()
-            .filter(|p| p.ident == closure.generic);
-        let predicates = generics
-            .where_clause
-            .iter()
-            .flat_map(|clause| &clause.predicates);
-        let in_clause = predicates.filter_map(|predicate| match predicate {
-            WherePredicate::Type(on) if is_it(&on.bounded_ty) => Some(&on.bounds),
-            _ => None,
-        });
-        let mut bounds = inline.map(|p| &p.bounds).chain(in_clause).flatten();
-        bounds.all(|bound| match bound {
+        bounds_of(&signature.generics, &closure.generic).all(|bound| match bound {
             TypeParamBound::Trait(bound) => {
                 let last = bound.path.segments.last();
                 last.is_some_and(|last| inherited.iter().any(|name| last.ident == name))

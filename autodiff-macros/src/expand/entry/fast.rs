@@ -38,7 +38,12 @@ impl Entry<'_> {
 
     /// `FAST_PATH`, and the functions that [`Entry::try_fast_path`] calls.
     pub(super) fn fast_path(&self) -> TokenStream {
-        let outcome = |reason| quote!(pub const FAST_PATH: ::core::result::Result<(), &'static str> = ::core::result::Result::Err(#reason););
+        let outcome = |reason| {
+            quote! {
+                pub const FAST_PATH: ::core::result::Result<(), &'static str> =
+                    ::core::result::Result::Err(#reason);
+            }
+        };
         let function = match self.candidate() {
             Ok(function) => function,
             Err(reason) => return outcome(reason),
@@ -68,7 +73,12 @@ impl Entry<'_> {
             buffers("gradient", quote!(&mut)),
             buffers("direction", quote!(&)),
         );
-        let header = |name, directions| quote!(fn #name #generics(#inputs #directions #gradients) -> ::core::option::Option<#output> #where_clause;);
+        let header = |name, directions| {
+            quote! {
+                fn #name #generics(#inputs #directions #gradients) -> ::core::option::Option<#output>
+                #where_clause;
+            }
+        };
         let (gradient, product) = (
             header(quote!(__fast_gradient), quote!()),
             (signature.second_order && self.output_array().is_none())

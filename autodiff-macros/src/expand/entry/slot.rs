@@ -5,7 +5,7 @@ use quote::{ToTokens, format_ident, quote};
 use syn::{Ident, Type};
 
 use crate::expand::ports::{is_primitive, is_single, single};
-use crate::expand::runtime;
+use crate::library_path::runtime;
 use crate::signature::{Signature, types, uncertain};
 
 /// A differentiated parameter, or the result.

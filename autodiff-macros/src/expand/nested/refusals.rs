@@ -3,7 +3,8 @@
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
-use crate::expand::{names, runtime};
+use crate::expand::names;
+use crate::library_path::runtime;
 use crate::mode::Mode;
 use crate::signature::Signature;
 

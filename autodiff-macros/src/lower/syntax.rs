@@ -1,0 +1,73 @@
+//! Questions that the form of an expression answers, whatever is in scope.
+
+use syn::{BinOp, Expr, ExprMethodCall, GenericArgument, Ident, Type, UnOp};
+
+use super::method_names::passes_mutable_borrow;
+
+/// Without parentheses, or the invisible ones that `macro_rules!` adds.
+pub fn bare(expr: &Expr) -> &Expr {
+    match expr {
+        Expr::Paren(inner) => bare(&inner.expr),
+        Expr::Group(inner) => bare(&inner.expr),
+        other => other,
+    }
+}
+
+pub fn variable_name(expr: &Expr) -> Option<&Ident> {
+    match bare(expr) {
+        Expr::Path(path) if path.qself.is_none() => path.path.get_ident(),
+        _ => None,
+    }
+}
+
+/// The variable that a place, or a `&mut` into one, starts from.
+pub fn root(place: &Expr) -> Option<&Ident> {
+    match bare(place) {
+        Expr::Field(field) => root(&field.base),
+        Expr::Index(index) => root(&index.expr),
+        Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => root(&unary.expr),
+        Expr::Reference(borrow) if borrow.mutability.is_some() => root(&borrow.expr),
+        Expr::MethodCall(call) if passes_mutable_borrow(&call.method.to_string()) => {
+            root(&call.receiver)
+        }
+        other => variable_name(other),
+    }
+}
+
+pub fn is_compound(op: &BinOp) -> bool {
+    use BinOp::*;
+    matches!(
+        op,
+        AddAssign(_) | SubAssign(_) | MulAssign(_) | DivAssign(_) | RemAssign(_)
+    ) || matches!(
+        op,
+        BitXorAssign(_) | BitAndAssign(_) | BitOrAssign(_) | ShlAssign(_) | ShrAssign(_)
+    )
+}
+
+pub fn is_place(expr: &Expr) -> bool {
+    match bare(expr) {
+        Expr::Path(_) | Expr::Field(_) | Expr::Index(_) | Expr::Reference(_) => true,
+        Expr::Unary(unary) => matches!(unary.op, UnOp::Deref(_)),
+        _ => false,
+    }
+}
+
+pub fn is_literal(expr: &Expr) -> bool {
+    match bare(expr) {
+        Expr::Lit(_) => true,
+        Expr::Unary(unary) => matches!(unary.op, UnOp::Neg(_)) && is_literal(&unary.expr),
+        _ => false,
+    }
+}
+
+/// The `T` of `.sum::<T>()`.
+pub fn given_type(call: &ExprMethodCall) -> Option<&Type> {
+    call.turbofish
+        .iter()
+        .flat_map(|types| &types.args)
+        .find_map(|argument| match argument {
+            GenericArgument::Type(ty) => Some(ty),
+            _ => None,
+        })
+}
