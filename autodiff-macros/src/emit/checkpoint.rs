@@ -105,6 +105,7 @@ impl Emitter<'_> {
 
     /// What `run` takes from outside. The rest of what it mentions never changes, and the pullback captures it.
     fn inputs(&self, run: &TokenStream) -> Vec<Input> {
+        // The IR keeps plain code as tokens, and only lowering can tell their free names.
         let free: BTreeSet<String> = crate::lower::free_names(run)
             .iter()
             .map(Ident::to_string)

@@ -1,8 +1,9 @@
 //! The calls whose pullbacks need no box, so that scalar code allocates nothing.
 
+use syn::Expr;
+
 use super::fallback;
 use crate::ir::{Arg, ArgValue, Callee, Program, Stmt, Ty, Vars};
-use syn::Expr;
 
 /// A recursion that ends has a call that is not always made, so a box around those is enough.
 pub fn suits(program: &Program, stmt: &Stmt) -> bool {

@@ -1,8 +1,9 @@
 //! What can be told of a type from the function's own text. It picks faster and plainer code;
 //! whatever is `Unknown` is left to rustc's trait dispatch.
 
-use crate::words::among;
 use syn::{GenericArgument, Ident, PathArguments, Type, TypeParamBound};
+
+use crate::words::among;
 
 #[derive(Clone, Default, PartialEq)]
 pub enum Ty {

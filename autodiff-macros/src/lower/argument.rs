@@ -1,5 +1,9 @@
 //! The arguments of a call to a sibling: what each lends, and what the callee may write.
 
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::{Expr, Result, parse_quote_spanned};
+
 use super::call::callee_at;
 use super::closure::Capture;
 use super::names::is_capitalised;
@@ -7,9 +11,6 @@ use super::scope::Binding;
 use super::syntax::{bare, variable_name};
 use super::{Hold, Lower, Shadow, Value, refuse};
 use crate::ir::{Arg, ArgValue, Callable, Place, Ty, float_method_arity};
-use proc_macro2::TokenStream;
-use quote::quote;
-use syn::{Expr, Result, parse_quote_spanned};
 
 /// A lowered argument, with the shadows to update from it once the call has run.
 pub struct Argument {
@@ -35,7 +36,7 @@ impl Lower<'_> {
     ) -> Result<Vec<Argument>> {
         let (mut values, mut callables) = (Vec::new(), Vec::new());
         let offset = usize::from(receiver.is_some());
-        let is_named = std::mem::replace(&mut self.is_named, true);
+        let is_value_used = std::mem::replace(&mut self.is_value_used, true);
         values.extend(receiver);
         for (position, expr) in exprs.iter().enumerate() {
             if self.is_callable(expr) {
@@ -49,7 +50,7 @@ impl Lower<'_> {
                 || value.writable && value.ty == Ty::Unknown && self.may_be_borrow(expr, &value);
             values.push((expr, Value { writable, ..value }));
         }
-        self.is_named = is_named;
+        self.is_value_used = is_value_used;
         let is_active = !callables.is_empty() || values.iter().any(|(_, value)| value.is_active());
         let written: Vec<Place> = values
             .iter()

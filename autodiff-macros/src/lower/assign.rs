@@ -246,7 +246,7 @@ impl Lower<'_> {
             pending = self.lenders(target);
         }
         let mut advice = "a map, a cell or a static keeps none, so use a local variable, \
-         a `Vec` or a derived type, or write `detach(..)` of the value"
+                          a `Vec` or a derived type, or write `detach(..)` of the value"
             .to_owned();
         let mut is_lost = !place.is_active();
         while let Some(variable) = pending.pop() {

@@ -1,13 +1,15 @@
 //! Declaring variables: each shares the shadow of its value, or takes a copy.
 
+use std::rc::Rc;
+
+use quote::quote;
+use syn::{Ident, Pat, PatIdent, Result, Type};
+
 use super::pattern::Matched;
 use super::scope::{Binding, Site, Variable};
 use super::value::can_alias;
 use super::{Lower, Value};
 use crate::ir::{Int, Plain, ShadowType, Stmt, Ty, VarId};
-use quote::quote;
-use std::rc::Rc;
-use syn::{Ident, Pat, PatIdent, Result, Type};
 
 impl Lower<'_> {
     /// `let pattern = value;`

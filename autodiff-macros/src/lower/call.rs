@@ -192,10 +192,11 @@ impl Lower<'_> {
             let (receiver, args) = (&args[0], &args[1..]);
             quote_spanned!(name.span()=> #receiver.#name #turbofish(#(#args),*))
         });
-        let is_named = self.is_named;
-        self.is_named = is_named && !can_smuggle(&text) && arguments[0].arg.shadow.is_some();
+        let is_value_used = self.is_value_used;
+        self.is_value_used =
+            is_value_used && !can_smuggle(&text) && arguments[0].arg.shadow.is_some();
         let value = self.emit_call(callee, arguments, plain, Ty::Unknown, name.span());
-        self.is_named = is_named;
+        self.is_value_used = is_value_used;
         Ok(value)
     }
 
@@ -248,9 +249,9 @@ impl Lower<'_> {
                 })
             })
             .collect();
-        let is_named = std::mem::replace(&mut self.is_named, true);
+        let is_value_used = std::mem::replace(&mut self.is_value_used, true);
         let value = self.emit_call(callee, arguments, plain, Ty::Unknown, span);
-        self.is_named = is_named;
+        self.is_value_used = is_value_used;
         value
     }
 
@@ -269,7 +270,7 @@ impl Lower<'_> {
             return self.evaluate(plain, ty);
         }
         let writes = arguments.iter().any(|argument| argument.arg.written);
-        let as_plain = plain.filter(|_| self.is_accessor || self.is_named && !writes);
+        let as_plain = plain.filter(|_| self.is_accessor || self.is_value_used && !writes);
         let certain = arguments.iter().any(|argument| argument.is_certain);
         let (args, write_backs): (Vec<_>, Vec<_>) = arguments
             .into_iter()

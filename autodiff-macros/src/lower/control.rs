@@ -129,13 +129,13 @@ impl Lower<'_> {
         let binds = patterns()
             .flat_map(pattern::binders)
             .any(|binder| !super::names::is_capitalised(&binder.ident));
-        let is_named = std::mem::replace(&mut self.is_named, true);
+        let is_value_used = std::mem::replace(&mut self.is_value_used, true);
         let value = if binds {
             self.place(&choice.expr, false)?
         } else {
             self.discard_derivative(&choice.expr)?
         };
-        self.is_named = is_named;
+        self.is_value_used = is_value_used;
         let value = self.scrutinee(value, patterns());
         let mut cases = Vec::new();
         for arm in &choice.arms {
@@ -260,10 +260,10 @@ impl Lower<'_> {
     }
 
     fn loop_body(&mut self, body: &syn::Block) -> Result<()> {
-        let is_named = std::mem::replace(&mut self.is_named, false);
+        let is_value_used = std::mem::replace(&mut self.is_value_used, false);
         let value = self.statements(&body.stmts, &Ty::UNIT)?;
         self.discard(&value);
-        self.is_named = is_named;
+        self.is_value_used = is_value_used;
         Ok(())
     }
 

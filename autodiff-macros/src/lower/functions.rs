@@ -1,5 +1,9 @@
 //! The free functions of std that move floats about, and `detach`.
 
+use proc_macro2::Span;
+use quote::{quote, quote_spanned};
+use syn::{Expr, ExprCall, ExprPath, Ident, Result, parse_quote_spanned, spanned::Spanned};
+
 use super::library::OBSERVERS;
 use super::method_names::{exposes_bits, only_reads};
 use super::scope::Binding;
@@ -8,9 +12,6 @@ use super::{Lower, Value, refuse};
 use crate::foreign::is_array;
 use crate::ir::{FlowKind, Ty, float_method_arity};
 use crate::words::among;
-use proc_macro2::Span;
-use quote::{quote, quote_spanned};
-use syn::{Expr, ExprCall, ExprPath, Ident, Result, parse_quote_spanned, spanned::Spanned};
 
 /// The last two names of a path, the first of them empty if there is only one.
 fn last_names(path: &ExprPath) -> (String, String) {
@@ -209,7 +210,8 @@ impl Lower<'_> {
                 quote_spanned! {span=>
                     let mut new = b;
                     let mut old = __view!(::core::mem::replace(a, new), *a);
-                    __shift!(*a, new); old
+                    __shift!(*a, new);
+                    old
                 }
             }
             _ => {

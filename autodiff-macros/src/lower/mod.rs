@@ -46,7 +46,6 @@ use crate::ir::{Accessor, Block, Function, Param, Place, Plain, Program, Stmt, T
 use crate::signature::{Role, Signature};
 use join::Join;
 use names::Names;
-
 use scope::{Binding, Scope, Site, Variable};
 use value::{Hold, Shadow, Value};
 
@@ -122,8 +121,8 @@ struct Lower<'a> {
     varied: HashSet<Site>,
     /// A differentiated value that was written where no shadow is. The next pass may have one.
     lost_write: Option<Error>,
-    /// Whether the current expression initialises a variable, rather than running for its effects.
-    is_named: bool,
+    /// Whether the value of the current expression is used, rather than only its effects.
+    is_value_used: bool,
     /// Whether shared references are followed through branches, as exclusive ones always are.
     is_accessor: bool,
     /// The latest variable that holds a constant of unknown type.
@@ -187,7 +186,7 @@ impl<'a> Lower<'a> {
             joins: Vec::new(),
             varied,
             lost_write: None,
-            is_named: false,
+            is_value_used: false,
             is_accessor: false,
             may_be_guard: None,
             plain_closures: Vec::new(),

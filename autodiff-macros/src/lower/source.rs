@@ -1,11 +1,12 @@
 //! Where an iterator chain begins: a range, a sequence, or a function of `std::iter`.
 
-use super::stream::{Item, Run, Stream, View};
-use super::{Lower, Value};
-use crate::ir::{Int, Ty};
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::{Expr, ExprMethodCall, Result, spanned::Spanned};
+
+use super::stream::{Item, Run, Stream, View};
+use super::{Lower, Value};
+use crate::ir::{Int, Ty};
 
 impl Lower<'_> {
     pub(super) fn stream_over(&mut self, value: Value) -> Stream {

@@ -1,13 +1,15 @@
 //! The statements of a block.
 
+use std::rc::Rc;
+
+use quote::quote;
+use syn::{Expr, Pat, Result, parse_quote_spanned, spanned::Spanned};
+
 use super::effects::Uses;
 use super::scope::{Binding, Site, Variable};
 use super::syntax::bare;
 use super::{Lower, Value, macros, pattern};
 use crate::ir::{Arm, Branch, Form, Stmt, Ty};
-use quote::quote;
-use std::rc::Rc;
-use syn::{Expr, Pat, Result, parse_quote_spanned, spanned::Spanned};
 
 /// Closures that call each other twice double the code with each one.
 const MAX_INLINED: usize = 500;
@@ -26,7 +28,7 @@ fn inlined_closures(binding: &Binding) -> usize {
 
 impl Lower<'_> {
     pub(super) fn statements(&mut self, stmts: &[syn::Stmt], expected: &Ty) -> Result<Value> {
-        let is_named = self.is_named;
+        let is_value_used = self.is_value_used;
         let mut value = Value::unit();
         for (position, stmt) in stmts.iter().enumerate() {
             let is_last = position + 1 == stmts.len();
@@ -35,7 +37,8 @@ impl Lower<'_> {
                 value: variable.value.clone().constant(),
                 ..variable.clone()
             });
-            self.is_named = is_named && is_last && matches!(stmt, syn::Stmt::Expr(_, None));
+            self.is_value_used =
+                is_value_used && is_last && matches!(stmt, syn::Stmt::Expr(_, None));
             value = match stmt {
                 syn::Stmt::Item(item) => self.item(item),
                 syn::Stmt::Local(local) => self.local(local).map(|()| Value::unit())?,
@@ -55,7 +58,7 @@ impl Lower<'_> {
             };
             self.rebind(&constants, Variable::clone);
         }
-        self.is_named = is_named;
+        self.is_value_used = is_value_used;
         Ok(value)
     }
 
@@ -176,7 +179,7 @@ impl Lower<'_> {
             return Ok(());
         }
         let names = pattern::binders(&local.pat);
-        self.is_named = !names.is_empty()
+        self.is_value_used = !names.is_empty()
             && names
                 .iter()
                 .all(|binder| !binder.ident.to_string().starts_with('_'));
@@ -189,7 +192,7 @@ impl Lower<'_> {
         } else {
             self.expecting(&init.expr, &written)?
         };
-        self.is_named = false;
+        self.is_value_used = false;
         if let Some((_, otherwise)) = &init.diverge {
             let value = self.scrutinee(value, [&local.pat]);
             let matched = self.match_pattern(&local.pat, &value, true)?;

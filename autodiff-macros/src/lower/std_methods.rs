@@ -1,9 +1,10 @@
 //! The methods of sequences, `Option` and `Result`, each as a template of what it does with its floats.
 
-use super::syntax::bare;
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::{Expr, ExprMethodCall, Ident};
+
+use super::syntax::bare;
 
 /// A method of a sequence `v` whose name users' own types often have too. It is lowered here only
 /// if `v` is known to be a sequence; the runtime has siblings for the rest.
