@@ -5,8 +5,13 @@ use crate::{Call, Kind, Lend, Pair, Pullback, Real, Value};
 use core::any::type_name;
 use num_traits::Float;
 
-/// Activation functions as methods of floats.
-pub trait Activations {
+/// Out of users' reach, so that [`Activations`] can gain methods.
+pub trait Sealed {}
+
+impl<F: Float> Sealed for F {}
+
+/// Activation functions as methods of floats. Other crates cannot implement it.
+pub trait Activations: Sealed {
     /// `max(self, 0)`, which keeps a NaN. Its derivative at 0 is 0.
     #[must_use]
     fn relu(self) -> Self;

@@ -23,11 +23,15 @@ impl fmt::Display for Segment {
 }
 
 /// A value or a gradient. Both reach their floats by the same paths, through [`Visitor::part`].
+// A `Differentiable` bound brings the methods within users' reach, so each is hidden.
 pub trait Leaves {
+    #[doc(hidden)]
     fn visit_leaves(&self, visitor: &mut impl Visitor);
     /// Floats that cannot be changed (behind `&`, or a shared `Rc`) go to the visitor's read-only methods.
+    #[doc(hidden)]
     fn visit_leaves_mut(&mut self, visitor: &mut impl Visitor);
 
+    #[doc(hidden)]
     #[inline]
     fn visit_slice_leaves(items: &[Self], visitor: &mut impl Visitor)
     where
@@ -38,6 +42,7 @@ pub trait Leaves {
         }
     }
 
+    #[doc(hidden)]
     #[inline]
     fn visit_slice_leaves_mut(items: &mut [Self], visitor: &mut impl Visitor)
     where

@@ -7,6 +7,7 @@ use rand::Rng;
 /// Multi-head attention of each position to itself and those before it: PyTorch's
 /// `MultiheadAttention` with `batch_first` and a causal mask.
 #[derive(Clone, Debug, Differentiable)]
+#[non_exhaustive]
 pub struct CausalSelfAttention<F: Real = f32> {
     /// The projections to queries, keys and values, of shape `[3 * width, width]`.
     pub in_proj_weight: Tensor<F>,

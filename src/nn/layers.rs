@@ -53,6 +53,7 @@ pub enum Activation {
 
 /// Linear layers with an activation between them, and none after the last.
 #[derive(Clone, Debug, Differentiable)]
+#[non_exhaustive]
 pub struct Mlp<F: Real = f32> {
     /// From the input to the output.
     pub layers: Vec<Linear<F>>,
@@ -128,6 +129,7 @@ impl<F: Real> Conv2d<F> {
 
 /// A vector for each of a set of tokens.
 #[derive(Clone, Debug, Differentiable)]
+#[non_exhaustive]
 pub struct Embedding<F: Real = f32> {
     /// Of shape `[tokens, width]`.
     pub weight: Tensor<F>,
@@ -153,6 +155,7 @@ impl<F: Real> Embedding<F> {
 
 /// Standardises the last axis, then scales and shifts it.
 #[derive(Clone, Debug, Differentiable)]
+#[non_exhaustive]
 pub struct LayerNorm<F: Real = f32> {
     /// Of shape `[width]`.
     pub weight: Tensor<F>,

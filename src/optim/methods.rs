@@ -3,16 +3,20 @@
 use autodiff_runtime::Real;
 use autodiff_runtime::num_traits::Float;
 
-/// An update rule: [`Sgd`], [`Adam`] or [`AdamW`].
+/// An update rule: [`Sgd`], [`Adam`] or [`AdamW`]. Other crates cannot implement it.
 pub trait Method: Rule {}
 
-/// Out of users' reach, so that it can change.
+/// Seals [`Method`]. A bound on that still reaches these items, so each is hidden.
 pub trait Rule {
     /// PyTorch's names for what is remembered about each float.
+    #[doc(hidden)]
     const MOMENTS: &[&str];
 
+    #[doc(hidden)]
     fn rate(&self) -> f64;
+    #[doc(hidden)]
     fn set_rate(&mut self, rate: f64);
+    #[doc(hidden)]
     fn update<F: Real>(&self, part: Part<'_, F>);
 }
 
