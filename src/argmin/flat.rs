@@ -2,17 +2,11 @@
 
 use crate::{Differentiable, Matrix, Real};
 use alloc::vec::Vec;
-use autodiff_runtime::{Visitor, for_each_leaf, leaf_count};
+use autodiff_runtime::{Visitor, leaf_count};
 
 /// The floats of a value, in field order.
 pub fn flatten(parameters: &impl Differentiable) -> Vec<f64> {
-    floats_of(parameters)
-}
-
-pub(super) fn floats_of(value: &impl autodiff_runtime::Leaves) -> Vec<f64> {
-    let mut floats = Vec::new();
-    for_each_leaf(value, |float| floats.push(float));
-    floats
+    crate::parameters::flatten(parameters)
 }
 
 /// A copy of `shape` that holds `floats`: the inverse of [`flatten`].

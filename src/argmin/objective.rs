@@ -1,7 +1,8 @@
 //! A scalar function as a problem.
 
-use super::flat::{floats_of, unflatten, widened};
+use super::flat::{unflatten, widened};
 use super::{FlatState, Function, Solution, require_finite, run};
+use crate::parameters::flatten;
 use crate::{Differentiable, Gradient, Matrix, Real};
 use alloc::{rc::Rc, vec::Vec};
 use argmin::core::{self as solving, Error, Solver};
@@ -59,7 +60,7 @@ impl<'a, P: Differentiable + Clone> Objective<'a, P> {
     pub fn new<F: Real>(start: P, value_and_grad: impl Fn(&P) -> (F, Gradient<P>) + 'a) -> Self {
         let value_and_grad = Rc::new(move |parameters: &P| {
             let (value, gradient) = value_and_grad(parameters);
-            (value.real_to_f64(), floats_of(&gradient))
+            (value.real_to_f64(), flatten(&gradient))
         });
         Self {
             start,

@@ -6,7 +6,7 @@ use alloc::{format, vec};
 use autodiff_runtime::Real;
 use std::path::Path;
 
-use super::state::Either;
+use super::state::AnyBuffers;
 use super::{Method, Optimizer};
 use crate::parameters::file::{self, FileError};
 use crate::parameters::layout::{Entry, Precision};
@@ -19,14 +19,14 @@ impl<M: Method> Optimizer<M> {
         for slot in &self.state.slots {
             floats.extend([slot.steps as f64, f64::from(slot.is_frozen)]);
             match &slot.buffers {
-                Either::Single(buffers) => floats.extend(
+                AnyBuffers::Single(buffers) => floats.extend(
                     buffers
                         .moments
                         .iter()
                         .flatten()
                         .map(|&float| f64::from(float)),
                 ),
-                Either::Double(buffers) => floats.extend(buffers.moments.iter().flatten()),
+                AnyBuffers::Double(buffers) => floats.extend(buffers.moments.iter().flatten()),
             }
         }
         file::write(path.as_ref(), &self.entries(), &floats)
@@ -48,8 +48,8 @@ impl<M: Method> Optimizer<M> {
         for slot in &mut self.state.slots {
             (slot.steps, slot.is_frozen) = (next() as u64, next() != 0.0);
             match &mut slot.buffers {
-                Either::Single(buffers) => restore(&mut buffers.moments, &mut next),
-                Either::Double(buffers) => restore(&mut buffers.moments, &mut next),
+                AnyBuffers::Single(buffers) => restore(&mut buffers.moments, &mut next),
+                AnyBuffers::Double(buffers) => restore(&mut buffers.moments, &mut next),
             }
         }
         Ok(())

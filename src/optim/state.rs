@@ -22,11 +22,12 @@ pub struct Slot {
     pub is_frozen: bool,
     /// The steps taken while not frozen.
     pub steps: u64,
-    pub buffers: Either,
+    pub buffers: AnyBuffers,
 }
 
+/// [`Buffers`] of either precision.
 #[derive(Clone)]
-pub enum Either {
+pub enum AnyBuffers {
     Single(Buffers<f32>),
     Double(Buffers<f64>),
 }
@@ -60,7 +61,7 @@ impl<F: Real> Buffers<F> {
     }
 }
 
-impl Either {
+impl AnyBuffers {
     fn of<F: Real>(&mut self) -> &mut Buffers<F> {
         let buffers: &mut dyn Any = match self {
             Self::Single(buffers) => buffers,
@@ -74,8 +75,8 @@ impl State {
     pub fn new(entries: Vec<Entry>, moments: usize) -> Self {
         let slot = |entry: Entry| Slot {
             buffers: match entry.precision {
-                Precision::Single => Either::Single(Buffers::new(entry.len(), moments)),
-                Precision::Double => Either::Double(Buffers::new(entry.len(), moments)),
+                Precision::Single => AnyBuffers::Single(Buffers::new(entry.len(), moments)),
+                Precision::Double => AnyBuffers::Double(Buffers::new(entry.len(), moments)),
             },
             entry,
             is_frozen: false,
@@ -123,8 +124,8 @@ impl State {
 
     pub fn clip(&mut self, max_norm: f64) {
         let squared_norm = |slot: &Slot| match &slot.buffers {
-            Either::Single(buffers) => buffers.squared_norm(),
-            Either::Double(buffers) => buffers.squared_norm(),
+            AnyBuffers::Single(buffers) => buffers.squared_norm(),
+            AnyBuffers::Double(buffers) => buffers.squared_norm(),
         };
         let squares: f64 = self
             .slots
@@ -137,8 +138,8 @@ impl State {
         };
         for slot in &mut self.slots {
             match &mut slot.buffers {
-                Either::Single(buffers) => buffers.scale_gradient(factor),
-                Either::Double(buffers) => buffers.scale_gradient(factor),
+                AnyBuffers::Single(buffers) => buffers.scale_gradient(factor),
+                AnyBuffers::Double(buffers) => buffers.scale_gradient(factor),
             }
         }
     }
