@@ -1,12 +1,12 @@
 //! Lending a caller's shadow to a callee's port.
 
 use crate::{
-    Constant, Flow, InertShadow, Mutable, NoGradient, Plain, Port, PortList, Seq, Shadow, Slice,
-    Storage, Unread, Value, nothing,
+    Constant, Flow, InertShadow, Mutable, NoGradient, OwnedTarget, Plain, Port, PortList, Seq,
+    Shadow, Slice, Storage, Unread, Value, nothing,
 };
 
 /// Stands in for a lender whose own type is not the port's target.
-type Spare<P> = Option<<<P as Port>::Target as Storage>::Owned>;
+type Spare<P> = Option<OwnedTarget<P>>;
 
 /// A shadow place that can serve the port `P`.
 #[diagnostic::on_unimplemented(
@@ -21,7 +21,7 @@ pub trait Lend<P: Port> {
     fn lend<'a>(&'a mut self, port: &P, spare: &'a mut Spare<P>) -> &'a mut P::Target;
 
     #[inline]
-    fn give_back(&mut self, _spare: <P::Target as Storage>::Owned) {}
+    fn give_back(&mut self, _spare: OwnedTarget<P>) {}
 }
 
 impl<L: Storage + ?Sized, S: Shadow> Lend<Value<S>> for L
@@ -77,7 +77,7 @@ where
     }
 
     #[inline]
-    fn give_back(&mut self, spare: <P::Target as Storage>::Owned) {
+    fn give_back(&mut self, spare: OwnedTarget<P>) {
         Lend::<P>::give_back(self, spare);
     }
 }

@@ -4,7 +4,10 @@
 //! a mistake is reported once. What the bounds would have refused panics here; in a program that
 //! compiles, the tests are on constants and fold away.
 
-use crate::{ConstantArgument, Lend, Mutable, PlainArgument, Port, Shadow, Slice, Storage, Value};
+use crate::{
+    ConstantArgument, Lend, Mutable, OwnedTarget, PlainArgument, Port, Shadow, Slice, Storage,
+    Value,
+};
 use core::any::Any;
 use core::mem;
 
@@ -94,8 +97,6 @@ impl<L: Storage + ?Sized, S: Shadow> Lend<Value<S>> for Lender<'_, L> {
     }
 }
 
-type Owned<P> = <<P as Port>::Target as Storage>::Owned;
-
 #[diagnostic::do_not_recommend]
 impl<L: Storage + Lend<Slice<S>> + ?Sized, S: Shadow> Lend<Slice<S>> for Lender<'_, L> {
     const DISCARDS: bool = L::DISCARDS;
@@ -104,13 +105,13 @@ impl<L: Storage + Lend<Slice<S>> + ?Sized, S: Shadow> Lend<Slice<S>> for Lender<
     fn lend<'a>(
         &'a mut self,
         port: &Slice<S>,
-        spare: &'a mut Option<Owned<Slice<S>>>,
+        spare: &'a mut Option<OwnedTarget<Slice<S>>>,
     ) -> &'a mut [S] {
         self.0.lend(port, spare)
     }
 
     #[inline]
-    fn give_back(&mut self, spare: Owned<Slice<S>>) {
+    fn give_back(&mut self, spare: OwnedTarget<Slice<S>>) {
         self.0.give_back(spare);
     }
 }
@@ -126,14 +127,14 @@ where
     fn lend<'a>(
         &'a mut self,
         port: &Mutable<P>,
-        spare: &'a mut Option<Owned<P>>,
+        spare: &'a mut Option<OwnedTarget<P>>,
     ) -> &'a mut P::Target {
-        refuse_if(L::Owned::INERT && !Owned::<P>::INERT);
+        refuse_if(L::Owned::INERT && !OwnedTarget::<P>::INERT);
         Lend::<P>::lend(self, &port.0, spare)
     }
 
     #[inline]
-    fn give_back(&mut self, spare: Owned<P>) {
+    fn give_back(&mut self, spare: OwnedTarget<P>) {
         Lend::<P>::give_back(self, spare);
     }
 }

@@ -11,6 +11,9 @@ pub trait Port: Copy + 'static {
     const IS_WRITTEN: bool = false;
 }
 
+/// The shadow that stands for a port's target when it is moved.
+pub(crate) type OwnedTarget<P> = <<P as Port>::Target as Storage>::Owned;
+
 /// A port that can be built for an argument of type `A`.
 pub trait PortFor<A: ?Sized>: Port {
     fn for_argument(argument: &A) -> Self;

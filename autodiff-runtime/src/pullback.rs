@@ -103,11 +103,6 @@ impl<Seed, Ports: PortList> Sweep<Seed, Ports> for NoSweep {
     }
 }
 
-#[track_caller]
-pub fn no_sweep<Ports, Seed>() -> Pullback<Ports, Seed, NoSweep> {
-    never()
-}
-
 /// Stands for a value in code that is type-checked but never run.
 #[cold]
 #[track_caller]

@@ -4,7 +4,7 @@ use crate::{Differentiable, Kind};
 use core::fmt::Debug;
 use num_traits::{Float, NumAssignOps};
 
-/// `f32` or `f64`.
+/// `f32` or `f64`. Not for other types to implement.
 // Generated code adds this bound to users' type parameters, so no item here may have an everyday name.
 pub trait Real: Float + NumAssignOps + Default + Debug + Send + Sync + 'static {
     #[doc(hidden)]
@@ -43,26 +43,3 @@ macro_rules! reals {
     )*};
 }
 reals!(f32, f64);
-
-/// The float `F`, or references to it.
-#[diagnostic::on_unimplemented(message = "`{Self}` is not a float")]
-pub trait Peel<F> {
-    /// The float itself.
-    fn peel(self) -> F;
-}
-
-macro_rules! peels {
-    ($($reference:ty => [$($star:tt)*]),*) => {$(
-        impl<F: Real> Peel<F> for $reference {
-            #[inline]
-            fn peel(self) -> F { $($star)* self }
-        }
-    )*};
-}
-peels!(F => [], &F => [*], &mut F => [*], &&F => [* *], &&mut F => [* *], &mut &F => [* *], &mut &mut F => [* *], &&&F => [* * *]);
-
-/// Peels the references off a float.
-#[inline]
-pub fn float<F: Real>(value: impl Peel<F>) -> F {
-    value.peel()
-}

@@ -4,6 +4,7 @@ pub mod copy;
 mod differences;
 mod error;
 mod modes;
+mod random;
 mod trial;
 
 pub use error::CheckError;
@@ -18,6 +19,7 @@ use core::ops::Range;
 use differences::{Differences, Sample, Verdict};
 use error::Rounded;
 use num_traits::Float;
+use random::Random;
 use trial::Survey;
 
 /// Up to this many inputs are moved one at a time; more are moved in `BLOCKS` random directions.
@@ -337,20 +339,5 @@ impl<'a> Checker<'a> {
             .chunk_by(|a, b| a.watched == b.watched)
             .filter_map(describe)
             .collect()
-    }
-}
-
-/// A fixed sequence, so that a check repeats exactly.
-struct Random(u64);
-
-impl Random {
-    /// Between a half and one in size, so that no entry is overlooked.
-    fn weight(&mut self) -> f64 {
-        self.0 = self
-            .0
-            .wrapping_mul(6_364_136_223_846_793_005)
-            .wrapping_add(1_442_695_040_888_963_407);
-        let centred = f64::from((self.0 >> 32) as u32) / f64::from(u32::MAX) - 0.5;
-        centred + 0.5_f64.copysign(centred)
     }
 }

@@ -2,7 +2,10 @@
 //! turn into an error what is fine for a constant: passing it to a function without a derivative, or
 //! to a constant parameter. So there the loss is noted, and reported if the derivative is ever wanted.
 
-use crate::{ConstantArgument, Lend, Mutable, PlainArgument, Port, Shadow, Slice, Storage, Value};
+use crate::{
+    ConstantArgument, Lend, Mutable, OwnedTarget, PlainArgument, Port, Shadow, Slice, Storage,
+    Value,
+};
 use core::panic::Location;
 use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -59,19 +62,18 @@ macro_rules! pass_on {
             const DISCARDS: bool = L::DISCARDS;
 
             #[inline]
-            fn lend<'a>(&'a mut self, port: &$port, spare: &'a mut Option<Owned<$port>>) -> &'a mut <$port as Port>::Target {
+            fn lend<'a>(&'a mut self, port: &$port, spare: &'a mut Option<OwnedTarget<$port>>) -> &'a mut <$port as Port>::Target {
                 self.lost = None;
                 self.lender.lend(port, spare)
             }
 
             #[inline]
-            fn give_back(&mut self, spare: Owned<$port>) {
+            fn give_back(&mut self, spare: OwnedTarget<$port>) {
                 self.lender.give_back(spare);
             }
         }
     )*};
 }
-type Owned<P> = <<P as Port>::Target as Storage>::Owned;
 pass_on!([S: Shadow] Value<S>, [S: Shadow] Slice<S>, [P: Port] Mutable<P>);
 
 /// Gives `IS_PLAIN` to every twin but the fallback for a plain function, which has its own.

@@ -1,7 +1,7 @@
 //! Gaussian elimination with complete pivoting, on floats that may carry tangents.
 
-use crate::rules::Smooth;
-use crate::{Chain, Real};
+use crate::Chain;
+use crate::rules::{Smooth, constant};
 use alloc::vec::Vec;
 use core::ops::Sub;
 use num_traits::Float;
@@ -121,7 +121,7 @@ impl<X: Smooth> Factors<X> {
 /// The cofactors of a matrix, row after row: the derivatives of its determinant. The last two
 /// pivots are never divided by, so they and their tangents are right for singular matrices too.
 pub fn cofactors<X: Smooth + Chain<X>>(size: usize, entry: impl Fn(usize, usize) -> X) -> Vec<X> {
-    let [zero, one] = [0.0, 1.0].map(|value| X::from_value(Real::real_from_f64(value)));
+    let [zero, one] = [0.0, 1.0].map(constant::<X>);
     let Some(k) = size.checked_sub(2) else {
         return alloc::vec![one; size];
     };

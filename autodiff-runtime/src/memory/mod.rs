@@ -1,4 +1,5 @@
-//! All the unsafe code of the runtime: recycled memory, two small kinds of type erasure, and the call of `gemm`.
+//! All the unsafe code of the runtime: recycled memory, type erasure, runs of elements, AVX
+//! registers, and the call of `gemm`.
 #![allow(unsafe_code)]
 
 mod accessor;

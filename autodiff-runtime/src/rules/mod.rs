@@ -3,13 +3,13 @@
 //! `rules::NAME(arguments.., y)`, where `y` is the operation's result, gives one partial derivative per
 //! float argument. On [`Pair`](crate::Pair)s the same line gives their tangents too: the second derivatives.
 
+mod more_methods;
 mod smooth;
-mod values;
 
-pub(crate) use smooth::Smooth;
+pub(crate) use smooth::{Smooth, constant};
 
 use core::f64::consts::{LN_2, LN_10, PI};
-use smooth::{constant, one, zero};
+use smooth::{one, zero};
 
 macro_rules! same_type {
     ($_argument:ident, $type:ty) => {
@@ -35,7 +35,7 @@ macro_rules! method_rules {
 
         // In a module of their own, where the methods of `Smooth` do not compete with those of `Float`.
         pub(crate) mod siblings {
-            use super::values::MoreMethods;
+            use super::more_methods::MoreMethods;
             use crate::{Activations, Real};
 
             pub trait FloatSiblings: Real {

@@ -74,7 +74,7 @@ impl<F: Real> Div for Pair<F> {
 }
 
 #[inline]
-pub(super) fn constant<X: Smooth>(value: f64) -> X {
+pub(crate) fn constant<X: Smooth>(value: f64) -> X {
     X::from_value(Real::real_from_f64(value))
 }
 

@@ -2,13 +2,19 @@
 
 mod builders;
 mod checks;
+mod closures;
 mod fallible;
+mod keeper;
 mod lanes;
 mod numbers;
 mod order;
-mod sweeps;
+mod shadows;
+mod tapes;
 
 pub use alloc::vec::Vec;
 pub use core::option::Option::{None, Some};
 pub use core::result::Result::{Err, Ok};
-pub use {builders::*, checks::*, fallible::*, lanes::*, numbers::*, order::*, sweeps::*};
+pub use {
+    builders::*, checks::*, closures::*, fallible::*, keeper::*, lanes::*, numbers::*, order::*,
+    shadows::*, tapes::*,
+};

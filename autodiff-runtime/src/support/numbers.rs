@@ -4,6 +4,8 @@ use core::ops::{Bound, Range, RangeBounds};
 
 use num_traits::{One, Zero};
 
+use crate::Real;
+
 #[diagnostic::on_unimplemented(
     message = "#[differentiate] expected a `usize` index here, and found `{Self}`",
     note = "write a range in place, as in `&x[a..b]`"
@@ -96,4 +98,27 @@ pub fn empty_product<N: One>() -> N {
 #[track_caller]
 pub fn converted<F>(result: Option<F>) -> F {
     result.expect("#[differentiate] follows conversions of primitive numbers only")
+}
+
+/// The float `F`, or references to it.
+#[diagnostic::on_unimplemented(message = "`{Self}` is not a float")]
+pub trait Peel<F> {
+    /// The float itself.
+    fn peel(self) -> F;
+}
+
+macro_rules! peels {
+    ($($reference:ty => [$($star:tt)*]),*) => {$(
+        impl<F: Real> Peel<F> for $reference {
+            #[inline]
+            fn peel(self) -> F { $($star)* self }
+        }
+    )*};
+}
+peels!(F => [], &F => [*], &mut F => [*], &&F => [* *], &&mut F => [* *], &mut &F => [* *], &mut &mut F => [* *], &&&F => [* * *]);
+
+/// Peels the references off a float.
+#[inline]
+pub fn float<F: Real>(value: impl Peel<F>) -> F {
+    value.peel()
 }

@@ -217,29 +217,3 @@ outcomes! {
         scatter(tangent, numbers.grown(tangent.numel()), lane), { let numbers = numbers.stored(); gather(numbers, &[numbers.len()], lane) };
     [S: Shadow,] Discrete<S> => [R] R: S, () = |_| {}, |_, _, _, _| {}, None;
 }
-
-/// What an element-wise operation accepts beside a tensor: another tensor or a float, or a reference to one.
-#[diagnostic::on_unimplemented(message = "`{Self}` is neither a `Tensor<{F}>` nor an `{F}`")]
-pub trait Operand<F: Real>: Sized {
-    #[doc(hidden)]
-    type Form: FormOf<F, Self>;
-    #[doc(hidden)]
-    fn into_operand(self) -> Tensor<F>;
-}
-
-macro_rules! operands {
-    ($($Operand:ty as $Form:ty, |$this:ident| $tensor:expr;)*) => {$(
-        impl<F: Real> Operand<F> for $Operand {
-            type Form = $Form;
-
-            #[inline]
-            fn into_operand(self) -> Tensor<F> { let $this = self; $tensor }
-        }
-    )*};
-}
-operands! {
-    F as Scalar, |value| Tensor::scalar(value);
-    &F as Scalar, |value| Tensor::scalar(*value);
-    Tensor<F> as Whole, |tensor| tensor;
-    &Tensor<F> as Whole, |tensor| tensor.clone();
-}

@@ -1,7 +1,7 @@
 //! Comparisons, and selecting elements by them.
 
 use super::{Discrete, Elementwise, Fixed, Operand, Tensor, Whole, apply, layout, primitives};
-use crate::rules::Smooth;
+use crate::rules::{Smooth, constant};
 use crate::{Inert, Real};
 use alloc::vec::Vec;
 use core::borrow::Borrow;
@@ -92,7 +92,7 @@ macro_rules! logic {
 logic!(Mask, &Mask);
 
 fn indicator<X: Smooth>(is_set: bool) -> X {
-    X::from_value(Real::real_from_f64(u8::from(is_set).into()))
+    constant(u8::from(is_set).into())
 }
 
 fn fill_partials<X: Smooth>([_, mask, _]: [X; 3], _: X) -> [X; 3] {

@@ -11,6 +11,7 @@ pub(crate) mod kernels;
 mod layout;
 mod mask;
 mod matrices;
+mod operand;
 mod operators;
 mod product;
 mod reduce;
@@ -20,8 +21,8 @@ mod storage;
 mod views;
 mod window;
 
-pub use form::Operand;
 pub use mask::Mask;
+pub use operand::Operand;
 pub(crate) use {elementwise::*, form::*, rule::primitives};
 
 use crate::Real;

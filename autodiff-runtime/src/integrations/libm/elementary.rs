@@ -3,8 +3,8 @@
 use super::confirming;
 use crate::methods::floats::{SinCosPullback, SinCosSiblings};
 use crate::methods::{Partials, float_ports, float_pullback};
-use crate::rules::{self, Smooth};
-use crate::{Call, Kind, Lenders, Pair, Pullback, Real, Value, chain, port};
+use crate::rules::{self, Smooth, constant};
+use crate::{Call, Kind, Lenders, Pair, Pullback, Value, chain, port};
 
 macro_rules! twins {
     ($($name:ident $parameters:tt = $rule:path;)*) => { pastey::paste! {$(
@@ -98,12 +98,12 @@ twins! {
 
 #[inline]
 fn power_of_two<X: Smooth>(_: X, n: i32, _: X) -> (X,) {
-    (X::from_value(Real::real_from_f64(libm::ldexp(1.0, n))),)
+    (constant(libm::ldexp(1.0, n)),)
 }
 
 #[inline]
 fn power_of_ten<X: Smooth>(_: X, y: X) -> (X,) {
-    (y.times(X::from_value(Real::real_from_f64(core::f64::consts::LN_10))),)
+    (y.times(constant(core::f64::consts::LN_10)),)
 }
 
 macro_rules! sines_and_cosines {

@@ -209,11 +209,7 @@ impl Recorder {
             None => call.arguments.iter().map(Operand::of).collect(),
         };
         if let Some((variable, path)) = call.place_of_captures {
-            self.frames[scope.frame]
-                .contents
-                .entry(variable)
-                .or_default()
-                .set(&path, call.captures);
+            self.put(scope, (variable, &path), call.captures);
         }
         let renews = !assigned.values().is_empty();
         for (position, (place, after)) in call.places.iter().zip(call.arguments).enumerate() {
@@ -229,11 +225,7 @@ impl Recorder {
                 };
                 receivers.write = self.store(scope, place, content, renews);
             } else if call.closures >> position & 1 == 1 {
-                self.frames[scope.frame]
-                    .contents
-                    .entry(*variable)
-                    .or_default()
-                    .set(path, after);
+                self.put(scope, place, after);
             }
             self.wait(scope, Some((site.0, position + 1)), receivers);
         }

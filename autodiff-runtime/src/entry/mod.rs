@@ -39,9 +39,7 @@ impl<F: Real> Scalar for F {}
 /// The adjoint that a scalar result starts from.
 #[inline]
 pub fn unit<S: Shadow>() -> S {
-    let mut seed = S::zero();
-    seed.set_lane_from_f64(0, 1.0);
-    seed
+    crate::unit_seed(S::zero())
 }
 
 /// [`Lens::new`], for a closure that needs to be told the type of its parameter.

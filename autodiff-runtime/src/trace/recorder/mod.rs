@@ -195,6 +195,12 @@ impl Recorder {
         content.map(|whole| whole.at(path)).unwrap_or_default()
     }
 
+    /// Changes only what a place holds; [`Self::store`] also records the write.
+    fn put(&mut self, scope: Scope, (variable, path): Place<'_>, content: Content) {
+        let contents = &mut self.frames[scope.frame].contents;
+        contents.entry(variable).or_default().set(path, content);
+    }
+
     fn argument(&self, scope: Scope, Argument(place, seen): &Argument<'_>) -> Content {
         let content = place
             .map(|place| self.read(scope, place))
@@ -316,11 +322,7 @@ impl Recorder {
             self.frames[scope.frame].lives.insert(variable, life);
             self.christen(self.lives[life].name, path, &content);
         }
-        self.frames[scope.frame]
-            .contents
-            .entry(variable)
-            .or_default()
-            .set(path, content);
+        self.put(scope, (variable, path), content);
         Some(self.add_write(life?, path))
     }
 
@@ -350,11 +352,7 @@ impl Recorder {
 
     pub fn refresh(&mut self, scope: Scope, place: Place<'_>, seen: &Content) {
         let content = self.read(scope, place).holding(seen);
-        self.frames[scope.frame]
-            .contents
-            .entry(place.0)
-            .or_default()
-            .set(place.1, content);
+        self.put(scope, place, content);
     }
 
     pub fn flow(&mut self, scope: Scope, site: Option<Site>, transfer: Transfer<'_>) {
@@ -370,11 +368,7 @@ impl Recorder {
         if let Some(from) = from.filter(|from| empties_source && !from.1.contains(&Step::Somewhere))
         {
             let left = incoming.map_leaves(&mut |_, leaf| Content::leaf(leaf.values()));
-            self.frames[scope.frame]
-                .contents
-                .entry(from.0)
-                .or_default()
-                .set(from.1, left);
+            self.put(scope, from, left);
         }
         let (node, content) = match (operation, assigned) {
             (Some(operation), assigned) => {
