@@ -5,15 +5,20 @@ use autodiff_runtime::num_traits::Float;
 use autodiff_runtime::{Leaves, for_each_leaf};
 
 use super::methods::non_negative;
+use crate::parameters::layout::is_writable;
 
 /// Shrinks `gradient` so that its Euclidean norm is at most `max_norm`, and returns the norm that
 /// it had. A gradient whose norm is infinite or NaN is left as it is.
 ///
 /// # Panics
-/// If `max_norm` is negative or NaN.
+/// If `max_norm` is negative or NaN, or a float is shared or borrowed.
 #[track_caller]
 pub fn clip_norm(gradient: &mut (impl Leaves + ?Sized), max_norm: f64) -> f64 {
     let max_norm = non_negative("the largest norm", max_norm);
+    assert!(
+        is_writable(gradient),
+        "floats that are shared or borrowed cannot be clipped"
+    );
     let mut squares = 0.0;
     for_each_leaf(gradient, |float| squares += float * float);
     let norm = Float::sqrt(squares);

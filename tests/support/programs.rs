@@ -160,6 +160,7 @@ programs! {
     flat_matrix: smooth,
     generator_in_and_out: smooth,
     iterator_parameters: smooth,
+    lazy_iterators: smooth,
     local_closures: smooth,
     misleading_names: smooth,
     moving_slice: smooth,

@@ -39,7 +39,7 @@ impl Step {
     }
 
     pub fn variant(name: &Ident) -> Step {
-        Step::Variant(name.to_string())
+        Step::Variant(syn::ext::IdentExt::unraw(name).to_string())
     }
 }
 

@@ -207,7 +207,7 @@ impl Lower<'_> {
     /// An iterator that leaves the function or meets another: its items are computed now.
     pub(super) fn iterator_value(&mut self, expr: &Expr) -> Result<Value> {
         let stream = self.stream(expr)?;
-        let items = self.collect(&stream)?;
+        let items = self.collect_ahead(&stream)?;
         let (code, ty) = (
             items.code.clone(),
             Ty::Iterator(Box::new(items.ty.element())),

@@ -43,6 +43,15 @@ impl<'a> Lower<'a> {
         stop: Option<&Lifetime>,
         consume: Consumer<'_, 'a>,
     ) -> Result<()> {
+        let mut all_stages = stream
+            .stages
+            .iter()
+            .chain(later.iter().map(|running| running.stage));
+        if all_stages.any(|stage| matches!(stage, Stage::Take(_)))
+            && let Some(stream) = stream.on_demand()
+        {
+            return self.drive_into(&stream, later, stop, consume);
+        }
         let (span, label) = (stream.span, self.names.label("each"));
         let mut own = Vec::new();
         for stage in &stream.stages {
@@ -98,7 +107,9 @@ impl<'a> Lower<'a> {
             Stage::Adapter(name, _) if name == "skip_while" => {
                 Value::plain(quote!(true), Ty::Discrete)
             }
-            Stage::Zip(other) => return Some(self.stored((**other).clone()).into()),
+            Stage::Zip(other) | Stage::Pull(other) => {
+                return Some(self.stored((**other).clone()).into());
+            }
             _ => return None,
         };
         let copy = self.copy(start);
@@ -159,6 +170,11 @@ impl<'a> Lower<'a> {
                     false,
                 )
             }
+            Stage::Flip => (quote_spanned!(span=> let (a, b) = item; (b, a)), false),
+            Stage::Pull(_) => (
+                quote_spanned!(span=> let Some(next) = state.next() else { break }; next),
+                false,
+            ),
             Stage::Zip(_) => (
                 quote_spanned!(span=> let Some(other) = state.next() else { break }; (item, other)),
                 false,

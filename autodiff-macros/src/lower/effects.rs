@@ -9,7 +9,7 @@ use syn::{Expr, Ident, Pat};
 use super::method_names::{can_smuggle, only_reads};
 use super::scope::{Binding, Scope, Variable};
 use super::syntax::{is_compound, root, variable_name};
-use super::{Lower, macros, pattern};
+use super::{Lower, Value, macros, pattern};
 use crate::ir::Ty;
 
 /// The free names of an expression, with how it uses them.
@@ -272,10 +272,16 @@ impl Lower<'_> {
 
     /// Whether `expr` may change a variable.
     pub(super) fn may_write(&self, expr: &Expr) -> bool {
-        self.may_write_in(&self.scope, expr)
+        self.may_write_in(&self.scope, expr, &|_| true)
     }
 
-    fn may_write_in(&self, scope: &Scope, expr: &Expr) -> bool {
+    /// `is_acting` says which closure parameters count.
+    pub(super) fn may_write_in(
+        &self,
+        scope: &Scope,
+        expr: &Expr,
+        is_acting: &dyn Fn(&Value) -> bool,
+    ) -> bool {
         let uses = Uses::of(expr);
         let value = |name: &Ident| scope.get(name).and_then(Binding::value);
         let is_handed_mutably = |place: &Expr| {
@@ -289,11 +295,11 @@ impl Lower<'_> {
                     .is_some_and(|value| value.writable)
         };
         let acts = |binding: &Binding| match binding {
-            Binding::Closure(closure) => self.may_write_in(&closure.scope, &closure.expr),
-            other => matches!(
-                other,
-                Binding::ClosureParameter(..) | Binding::Stream(_) | Binding::Macro(_)
-            ),
+            Binding::Closure(closure) => {
+                self.may_write_in(&closure.scope, &closure.expr, is_acting)
+            }
+            Binding::ClosureParameter(parameter, _) => is_acting(parameter),
+            other => matches!(other, Binding::Stream(_) | Binding::Macro(_)),
         };
         !uses.written.is_empty()
             || uses.handed.iter().any(is_handed_mutably)

@@ -30,7 +30,7 @@ pub fn is_standard(call: &Macro) -> bool {
 
 /// The key under which a local macro is in scope: macros do not share a namespace with variables.
 pub fn binding_name(name: &Ident) -> Ident {
-    format_ident!("__macro_{name}", span = name.span())
+    format_ident!("__macro_{}", name, span = name.span())
 }
 
 /// The contents of `vec![..]`, as the array expression that they would be.

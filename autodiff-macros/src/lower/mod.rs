@@ -19,6 +19,7 @@ mod functions;
 mod infer;
 mod join;
 mod library;
+mod lookahead;
 mod macros;
 mod method_names;
 mod names;

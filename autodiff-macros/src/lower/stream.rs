@@ -10,6 +10,7 @@ use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::{Expr, ExprMethodCall, PatIdent, Result, spanned::Spanned};
 
+use super::lookahead::Supply;
 use super::scope::Binding;
 use super::syntax::{bare, is_place, variable_name};
 use super::{Lower, Value, closure::Closure};
@@ -24,6 +25,9 @@ pub struct Stream {
     pub stages: Vec<Stage>,
     /// The end of the range, if it is `0..end` in full.
     pub end: Option<Int>,
+    pub supply: Supply,
+    /// Where the user wrote or named it.
+    pub written: Span,
     pub span: Span,
 }
 
@@ -75,6 +79,10 @@ pub enum Stage {
     Take(Value),
     StepBy(Value),
     Zip(Box<Stream>),
+    /// Turns a pair round.
+    Flip,
+    /// Drops its item for the next one of this stream.
+    Pull(Box<Stream>),
 }
 
 const SOURCES: &str =
@@ -156,6 +164,8 @@ impl Stream {
             item,
             stages: Vec::new(),
             end: None,
+            supply: Supply::default(),
+            written: span,
             span,
         }
     }
@@ -183,6 +193,25 @@ impl Stream {
     /// Whether it comes of sequences and ranges alone, whose lengths are exact.
     pub fn is_counted(&self) -> bool {
         self.stages.is_empty() && self.item.has_runs()
+    }
+
+    /// The same, for a loop that may stop between two items. A `for` would have taken the next one
+    /// already, which shows unless the source is a sequence or a range of the loop's own.
+    pub fn on_demand(&self) -> Option<Stream> {
+        if self.item.has_runs() || matches!(self.stages.first(), Some(Stage::Pull(_))) {
+            return None;
+        }
+        let source = Stream {
+            stages: Vec::new(),
+            ..self.clone()
+        };
+        let mut turns = Stream::new(
+            quote!(::core::iter::repeat(())),
+            Item::Constant(Ty::UNIT),
+            self.span,
+        );
+        turns.stages = [&[Stage::Pull(Box::new(source))], &self.stages[..]].concat();
+        Some(turns)
     }
 
     /// For an iterator that is advanced from several places.
@@ -250,7 +279,7 @@ impl Lower<'_> {
 
     /// Lowers anything that a `for` loop can run over.
     pub(super) fn stream(&mut self, expr: &Expr) -> Result<Stream> {
-        self.deeper(
+        let stream = self.deeper(
             || expr.span(),
             |this| match bare(expr) {
                 Expr::Range(range) => this.range_stream(range),
@@ -275,7 +304,12 @@ impl Lower<'_> {
                     Ok(this.stream_over(value))
                 }
             },
-        )
+        )?;
+        Ok(Stream {
+            supply: self.supply(expr),
+            written: expr.span(),
+            ..stream
+        })
     }
 
     /// Whether a link of a chain is lowered. A constant one is too where it is simple, so that its
@@ -323,7 +357,8 @@ impl Lower<'_> {
                     let stream = if is_settled {
                         stream
                     } else {
-                        self.collect(&stream).map(|items| self.stream_over(items))?
+                        self.collect_ahead(&stream)
+                            .map(|items| self.stream_over(items))?
                     };
                     stream.adapted(name, quote!(), |item| item)
                 }
@@ -380,6 +415,16 @@ impl Lower<'_> {
     }
 
     pub(super) fn zip(&mut self, first: Stream, second: Stream, span: Span) -> Result<Stream> {
+        // An endless one cannot be collected, so it leads. That computes one more of its items, to no effect.
+        let can_lead = [&first, &second]
+            .iter()
+            .all(|side| !side.supply.is_shared && !self.has_effects(side));
+        if second.supply.may_be_endless && !second.stages.is_empty() && can_lead {
+            let first = self.direct(first)?;
+            return Ok(second
+                .staged(Stage::Zip(Box::new(first)))
+                .staged(Stage::Flip));
+        }
         let second = self.direct(second)?;
         if !first.stages.is_empty() {
             return Ok(first.staged(Stage::Zip(Box::new(second))));
@@ -448,7 +493,7 @@ impl Lower<'_> {
         if stream.stages.is_empty() {
             return Ok(stream);
         }
-        let collected = self.collect(&stream)?;
+        let collected = self.collect_ahead(&stream)?;
         Ok(self.stream_over(collected))
     }
 
