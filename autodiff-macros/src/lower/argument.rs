@@ -159,7 +159,7 @@ impl Lower<'_> {
                 return Err(self.inline_next_time(&variable, target));
             }
             _ => {
-                let closure = self.callable(target)?;
+                let closure = self.callable(expr)?;
                 match (&closure.expr, self.as_literal(&closure.expr)) {
                     (_, Some(literal)) => {
                         let (function, captures) = self.convert(&closure, &literal)?;

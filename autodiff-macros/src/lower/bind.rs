@@ -38,6 +38,7 @@ impl Lower<'_> {
                 .zip(fields.clone())
                 .try_for_each(|(part, field)| self.bind_let(part, field, lenders.clone()));
         }
+        let value = self.with_own_fields(value);
         let written = annotation.map_or(Ty::Unknown, |ty| self.ty(ty));
         if let Pat::Ident(
             binder @ PatIdent {

@@ -93,7 +93,7 @@ impl Lower<'_> {
             }
             (Expr::Path(path), None) => path,
             _ => {
-                let (closure, values) = (self.callable(&call.func)?, self.operands(args)?);
+                let (closure, values) = (self.callable_in_place(&call.func)?, self.operands(args)?);
                 return self.apply(&closure, values, &Ty::Unknown);
             }
         };
@@ -170,7 +170,8 @@ impl Lower<'_> {
             Route::Direct if is_read_only => Route::ReadOnly,
             other => other,
         };
-        let receiver = if may_change && receiver.fresh {
+        let was_fresh = receiver.fresh;
+        let receiver = if may_change && was_fresh {
             self.scratch(receiver)
         } else {
             receiver
@@ -179,7 +180,18 @@ impl Lower<'_> {
             writable: may_change,
             ..receiver
         };
+        // A receiver that is passed by value is read only after the arguments, so they must not change it.
+        let is_exposed =
+            receiver.writable && !was_fresh && args.iter().any(|arg| self.may_write(arg));
+        let code = &receiver.code;
+        let watch = is_exposed.then(|| {
+            self.evaluate(quote_spanned!(name.span()=> &#code), Ty::Discrete)
+                .code
+        });
         let arguments = self.arguments(Some((&call.receiver, receiver)), &args)?;
+        if let Some(watch) = watch {
+            self.emit_plain(quote_spanned!(name.span()=> __rt::Probe::of(#watch);));
+        }
         let callee = Callee::Method {
             name: name.clone(),
             turbofish: turbofish.clone(),

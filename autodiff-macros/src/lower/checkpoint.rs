@@ -82,6 +82,7 @@ impl Lower<'_> {
             return self.expr(&segments);
         }
         let code = Closure {
+            has_state: false,
             expr,
             scope: self.scope.clone(),
         };

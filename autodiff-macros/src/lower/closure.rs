@@ -18,6 +18,8 @@ use crate::ir::{FlowKind, Function, Param, Place, ShadowType, Step, Stmt, Ty, Va
 pub struct Closure {
     pub expr: Expr,
     pub scope: Scope,
+    /// Whether it is a `move` closure that changes its own copies of what it captures.
+    pub has_state: bool,
 }
 
 /// A differentiated variable that a closure uses.
@@ -53,10 +55,30 @@ impl Closure {
 impl Lower<'_> {
     /// What an argument calls. Nothing runs, except that `move` takes its copies.
     pub(super) fn callable(&mut self, expr: &Expr) -> Result<Rc<Closure>> {
-        let expr = match bare(expr) {
-            Expr::Reference(borrow) => bare(&borrow.expr),
-            other => other,
-        };
+        match bare(expr) {
+            Expr::Reference(borrow) => self.callable_in_place(&borrow.expr),
+            Expr::Path(_) => {
+                let closure = self.callable_in_place(expr)?;
+                if !closure.has_state {
+                    return Ok(closure);
+                }
+                // It is passed by value, and if it is `Copy` the original keeps its state.
+                let scope = self.in_scope(closure.scope.clone(), |this| {
+                    this.move_captures(&closure.expr)
+                })?;
+                Ok(Rc::new(Closure {
+                    expr: closure.expr.clone(),
+                    scope,
+                    has_state: true,
+                }))
+            }
+            _ => self.callable_in_place(expr),
+        }
+    }
+
+    /// Like `callable`, for one that is called or borrowed where it is.
+    pub(super) fn callable_in_place(&mut self, expr: &Expr) -> Result<Rc<Closure>> {
+        let expr = bare(expr);
         if let Some(Binding::Closure(closure)) =
             variable_name(expr).and_then(|name| self.scope.get(name))
         {
@@ -65,11 +87,13 @@ impl Lower<'_> {
         let mut closure = Closure {
             expr: expr.clone(),
             scope: self.scope.clone(),
+            has_state: false,
         };
         match &mut closure.expr {
             Expr::Closure(literal) if literal.capture.is_some() => {
                 literal.capture = None;
                 closure.scope = self.move_captures(expr)?;
+                closure.has_state = self.changes_captures(&closure);
             }
             Expr::Closure(_) | Expr::Path(_) => {}
             _ => {
@@ -88,6 +112,7 @@ impl Lower<'_> {
         let mut names = Uses::of(closure).names;
         names.sort();
         names.dedup();
+        let untouched = self.untouched.clone();
         self.in_scope(self.scope.clone(), |this| {
             for name in names {
                 if this
@@ -106,6 +131,8 @@ impl Lower<'_> {
                     this.bind_let(&syn::Pat::Ident(binder), value, Vec::new())?;
                 }
             }
+            // A later call sees what an earlier one wrote, so the copies cannot count as constant anywhere.
+            this.untouched.retain(|var| untouched.contains(var));
             Ok(this.scope.clone())
         })
     }
@@ -362,6 +389,7 @@ fn relocate(scope: &Scope, captures: &[Capture], is_kept: bool) -> Scope {
         }
         Binding::Closure(inner) if inner.captures().iter().any(Binding::is_active) => {
             Binding::Closure(Rc::new(Closure {
+                has_state: inner.has_state,
                 expr: inner.expr.clone(),
                 scope: relocate(&inner.scope, captures, is_kept),
             }))

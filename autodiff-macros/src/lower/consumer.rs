@@ -27,6 +27,20 @@ fn as_loop(name: &str, span: Span) -> Option<TokenStream> {
             }
             best)
     };
+    let keep_best_key = |replaces: TokenStream| {
+        quote_spanned!(span=> let (mut best, mut best_key) = (None, None);
+            for item in items {
+                __plain!(__rt::holds(&best, &item));
+                let replaces: bool = __plain!({
+                    let key = Some(__rt::key(&item, f));
+                    let replaces = matches!(best_key, None) || #replaces;
+                    if replaces { best_key = key; }
+                    replaces
+                });
+                if replaces { best = Some(item); }
+            }
+            best)
+    };
     Some(match name {
         "fold" => {
             quote_spanned!(span=> let mut folded = a; for item in items { folded = f(folded, item); } folded)
@@ -57,8 +71,8 @@ fn as_loop(name: &str, span: Span) -> Option<TokenStream> {
         }),
         "max_by" => keep_best(quote_spanned!(span=> __rt::compare(old, &item, f).is_le())),
         "min_by" => keep_best(quote_spanned!(span=> __rt::compare(old, &item, f).is_gt())),
-        "max_by_key" => keep_best(quote_spanned!(span=> __rt::key(old, f) <= __rt::key(&item, f))),
-        "min_by_key" => keep_best(quote_spanned!(span=> __rt::key(old, f) > __rt::key(&item, f))),
+        "max_by_key" => keep_best_key(quote_spanned!(span=> best_key <= key)),
+        "min_by_key" => keep_best_key(quote_spanned!(span=> best_key > key)),
         "max" => keep_best(quote_spanned!(span=> *old <= item)),
         "min" => keep_best(quote_spanned!(span=> *old > item)),
         "find" => {

@@ -31,6 +31,8 @@ pub struct Uses {
     /// Whether it has a `break`, a `continue` or a `return`, and whether one carries a value.
     pub jumps: bool,
     pub jumps_with_value: bool,
+    /// Every name that its patterns declare.
+    pub declared: Vec<Ident>,
     bound: Vec<Ident>,
 }
 
@@ -85,11 +87,10 @@ impl Uses {
     }
 
     fn bind(&mut self, pat: &Pat) {
-        self.bound.extend(
-            pattern::binders(pat)
-                .into_iter()
-                .map(|binder| binder.ident.clone()),
-        );
+        for binder in pattern::binders(pat) {
+            self.bound.push(binder.ident.clone());
+            self.declared.push(binder.ident.clone());
+        }
     }
 
     fn scoped(&mut self, visit: impl FnOnce(&mut Self)) {

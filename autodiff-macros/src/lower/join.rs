@@ -190,7 +190,7 @@ impl Lower<'_> {
             next: label.clone(),
             join,
         });
-        let mut value = None;
+        let (mut value, items) = (None, self.inner_items);
         let mut block = self.nested(|this| {
             value = Some(body(this)?);
             Ok(quote!())
@@ -198,9 +198,10 @@ impl Lower<'_> {
         self.targets.pop();
         let value = value.unwrap_or_else(Value::unit);
         let is_left = block.exits().contains(&&label);
-        // Without a jump or a variable to drop, a block adds nothing.
+        // Without a jump, an item or a variable to drop, a block adds nothing.
         let is_outermost = self.targets.is_empty() && kind == TargetKind::Function;
-        if !is_left && (is_outermost || !self.may_need_drop(self.joins[join].var)) {
+        let is_scope = self.inner_items > items || self.may_need_drop(self.joins[join].var);
+        if !is_left && (is_outermost || !is_scope) {
             self.stmts.append(&mut block.stmts);
             return Ok(value);
         }

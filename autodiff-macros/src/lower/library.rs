@@ -133,6 +133,9 @@ impl Lower<'_> {
                 subject.ty
             };
         }
+        if !is_sequence && among(&text, "zip or unwrap_or map_or then_some ok_or") {
+            subject = self.before(subject, &[&call.args[0]]);
+        }
         let mut operands: Vec<(&str, Binding)> = Vec::new();
         let values = call
             .args
@@ -145,6 +148,9 @@ impl Lower<'_> {
                 let value = self.whole(value);
                 if among(&text, WRITERS) {
                     self.note_written(call, &subject, &value);
+                }
+                if text == "swap_with_slice" && subject.is_active() {
+                    self.vary(&call.args[0], &value, true);
                 }
                 operands.push((operand, value.into()));
             }

@@ -62,7 +62,7 @@ impl Lower<'_> {
         }
     }
 
-    fn changes_captures(&self, closure: &Closure) -> bool {
+    pub(super) fn changes_captures(&self, closure: &Closure) -> bool {
         self.may_write_in(&closure.scope, &closure.expr, &|parameter| {
             parameter.ty.has_exclusive() || parameter.var.is_some_and(|var| self.vars[var].mutable)
         })

@@ -143,6 +143,8 @@ struct Lower<'a> {
     /// The variables that a named shared reference points into.
     viewed: Vec<VarId>,
     depth: usize,
+    /// How many items the blocks lowered so far declare.
+    inner_items: usize,
 }
 
 struct Target {
@@ -198,6 +200,7 @@ impl<'a> Lower<'a> {
             untouched: Vec::new(),
             viewed: Vec::new(),
             depth: 0,
+            inner_items: 0,
         }
     }
 

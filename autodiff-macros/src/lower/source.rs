@@ -96,6 +96,14 @@ impl Lower<'_> {
     pub(super) fn function_stream(&mut self, name: &str, call: &syn::ExprCall) -> Result<Stream> {
         let (span, args): (_, Vec<_>) = (call.span(), call.args.iter().collect());
         self.check_is_std(&call.func, name);
+        // The closure is made once, so that a `move` closure keeps its state from item to item.
+        let mut scope = self.scope.clone();
+        if let ("repeat_with" | "successors", Some(closure)) = (name, args.last()) {
+            scope.bind(
+                &syn::Ident::new("__next", span),
+                self.callable(closure)?.into(),
+            );
+        }
         let chain = match (name, &args[..]) {
             ("zip", [first, second]) => {
                 let (first, second) = (self.stream(first)?, self.stream(second)?);
@@ -106,11 +114,11 @@ impl Lower<'_> {
             ("repeat_n", [item, count]) => {
                 quote_spanned!(span=> [#item].into_iter().cycle().take(#count))
             }
-            ("repeat_with", [make]) => quote_spanned!(span=> (0usize..).map(|_| (#make)())),
-            ("successors", [first, next]) => {
+            ("repeat_with", [_]) => quote_spanned!(span=> (0usize..).map(|_| __next())),
+            ("successors", [first, _]) => {
                 quote_spanned!(span=> (0usize..).scan(#first, |__state, _| {
                     let __current = ::core::mem::replace(__state, None)?;
-                    *__state = (#next)(&__current);
+                    *__state = __next(&__current);
                     Some(__current)
                 }))
             }
@@ -122,7 +130,7 @@ impl Lower<'_> {
                 ));
             }
         };
-        self.stream(&syn::parse2(chain)?)
+        self.in_scope(scope, |this| this.stream(&syn::parse2(chain)?))
     }
 
     pub(super) fn source_stream(&mut self, call: &ExprMethodCall) -> Result<Stream> {

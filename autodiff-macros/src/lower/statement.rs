@@ -74,6 +74,7 @@ impl Lower<'_> {
     }
 
     pub(super) fn item(&mut self, item: &syn::Item) -> Value {
+        self.inner_items += 1;
         match item {
             syn::Item::Macro(syn::ItemMacro {
                 ident: Some(name),

@@ -15,7 +15,7 @@ use super::scope::Binding;
 use super::syntax::{bare, is_place, variable_name};
 use super::{Lower, Value, closure::Closure};
 use crate::ir::{Int, IntOp, Ty};
-use crate::words::among;
+use crate::words::{among, identifiers};
 
 #[derive(Clone)]
 pub struct Stream {
@@ -94,6 +94,14 @@ const SHARED_ADAPTERS: &str =
 
 fn is_adapter(name: &str) -> bool {
     among(name, SHARED_ADAPTERS) || among(name, ITERATOR_ADAPTERS)
+}
+
+fn unrepeatable(adapter: &syn::Ident) -> syn::Error {
+    super::refuse(
+        adapter,
+        "through this adapter, after a closure that may change a variable",
+        "`collect` the items first",
+    )
 }
 
 pub fn is_named_as_iterator(name: &str) -> bool {
@@ -212,6 +220,19 @@ impl Stream {
         );
         turns.stages = [&[Stage::Pull(Box::new(source))], &self.stages[..]].concat();
         Some(turns)
+    }
+
+    fn duplicated(mut self, span: Span) -> Stream {
+        for stage in &mut self.stages {
+            if let Stage::Zip(other) = stage {
+                **other = other.clone().duplicated(span);
+            }
+        }
+        let source = &self.source;
+        Stream {
+            source: quote_spanned!(span=> ::core::clone::Clone::clone(&(#source))),
+            ..self
+        }
     }
 
     /// For an iterator that is advanced from several places.
@@ -344,13 +365,10 @@ impl Lower<'_> {
         Ok(
             match (text.as_str(), &call.args.iter().collect::<Vec<_>>()[..]) {
                 ("fuse", []) => stream,
-                ("clone", []) => {
-                    let source = &stream.source;
-                    Stream {
-                        source: quote_spanned!(name.span()=> ::core::clone::Clone::clone(&(#source))),
-                        ..stream
-                    }
+                ("clone" | "cycle", []) if self.has_effects(&stream) => {
+                    return Err(unrepeatable(name));
                 }
+                ("clone", []) => stream.duplicated(name.span()),
                 ("peekable", []) => {
                     // Peeking rebuilds an item, which must not run the user's closures a second time.
                     let is_settled = is_direct && !stream.item.calls_closure();
@@ -421,13 +439,14 @@ impl Lower<'_> {
             .all(|side| !side.supply.is_shared && !self.has_effects(side));
         if second.supply.may_be_endless && !second.stages.is_empty() && can_lead {
             let first = self.direct(first)?;
+            let first = self.stored(first);
             return Ok(second
                 .staged(Stage::Zip(Box::new(first)))
                 .staged(Stage::Flip));
         }
         let second = self.direct(second)?;
         if !first.stages.is_empty() {
-            return Ok(first.staged(Stage::Zip(Box::new(second))));
+            return Ok(first.staged(Stage::Zip(Box::new(self.stored(second)))));
         }
         let name = syn::Ident::new("zip", span);
         Ok(first.adapted(&name, second.source, |item| {
@@ -437,6 +456,11 @@ impl Lower<'_> {
 
     fn reversed(&mut self, stream: Stream, name: &syn::Ident) -> Result<Stream> {
         let stream = self.direct(stream)?;
+        // From the back, these run the closures of the items that they drop.
+        let drops_items = |word: &syn::Ident| among(&word.to_string(), "take zip step_by");
+        if self.has_effects(&stream) && identifiers(stream.source.clone()).iter().any(drops_items) {
+            return Err(unrepeatable(name));
+        }
         let source = self.evaluate(stream.source, Ty::Unknown).code;
         let count = self.evaluate(
             quote!(::core::iter::Iterator::size_hint(&#source).0),

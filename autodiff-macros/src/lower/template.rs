@@ -13,6 +13,7 @@ use std::rc::Rc;
 use proc_macro2::TokenStream;
 use syn::{Error, Expr, Ident, Macro, Result, spanned::Spanned};
 
+use super::effects::Uses;
 use super::scope::{Binding, Scope};
 use super::syntax::{root, variable_name};
 use super::{Lower, Value, closure::Closure, macros, stream::Stream};
@@ -74,8 +75,11 @@ impl Lower<'_> {
             name.as_str(),
             &macros::arguments(call).unwrap_or_default()[..],
         ) {
-            ("__plain", [code]) => Ok(self.plain(code)),
+            ("__plain", [code]) => self
+                .check_closures_only_look(code)
+                .map(|()| self.plain(code)),
             ("__view", [code, shape]) => {
+                self.check_closures_only_look(code)?;
                 let (shape, value) = (self.shape(shape)?, self.plain(code));
                 if let Some(var) = value.var {
                     self.vars[var].ty = shape.ty.clone();
@@ -153,6 +157,29 @@ impl Lower<'_> {
                 "this macro is internal to #[differentiate]",
             )),
         }
+    }
+
+    /// A closure that runs as plain code could store a float of its argument's without the derivative.
+    fn check_closures_only_look(&self, code: &Expr) -> Result<()> {
+        for binding in self.resolve(&Uses::of(code).names) {
+            let holds_floats = |capture: &Binding| {
+                capture
+                    .value()
+                    .is_some_and(|value| value.writable && !value.ty.is_inert())
+            };
+            if let Binding::Closure(closure) = binding
+                && self.changes_captures(&closure)
+                && closure.captures().iter().any(holds_floats)
+            {
+                let way_out = "make the change in a `for` loop of its own";
+                return Err(super::refuse(
+                    &closure.expr,
+                    "through a test or a comparison that may change a variable",
+                    way_out,
+                ));
+            }
+        }
+        Ok(())
     }
 
     fn swap_shadows(&mut self, first: &mut Value, second: &mut Value, span: proc_macro2::Span) {

@@ -71,8 +71,8 @@ impl Value {
         for (path, part) in parts {
             shadow.insert(path, part.shadow.clone());
         }
-        let active = parts.iter().filter(|(_, part)| part.is_active());
-        let hold = active
+        let hold = parts
+            .iter()
             .map(|(_, part)| part.hold)
             .fold(Hold::Frozen, |a, b| if a > b { a } else { b });
         Value {
@@ -249,6 +249,7 @@ impl Lower<'_> {
 
     /// `value` in a variable, valid however long it is kept and whatever is written meanwhile.
     pub(super) fn keep(&mut self, value: Value) -> Value {
+        let value = self.with_own_fields(value);
         if !can_alias(&value) {
             return self.copy(value);
         }
@@ -263,6 +264,21 @@ impl Lower<'_> {
             fields: None,
             ..value
         }
+    }
+
+    /// A tuple that holds a `&mut` shares its fields' shadows, so the other fields need copies to share.
+    pub(super) fn with_own_fields(&mut self, value: Value) -> Value {
+        let Some(fields) = value.fields.clone().filter(|_| value.ty.has_exclusive()) else {
+            return value;
+        };
+        let own = |field: Value| {
+            if field.ty.has_exclusive() || field.ty.is_inert() {
+                return self.with_own_fields(field);
+            }
+            let copy = self.copy(field);
+            self.scratch(copy)
+        };
+        Value::tuple(fields.into_iter().map(own).collect())
     }
 
     /// `value` with its derivative in one place, which a run-time index can step into.

@@ -1,7 +1,7 @@
 //! Copying syntax that no derivative passes through. Only names and jumps change.
 
 use proc_macro2::{Group, TokenStream, TokenTree};
-use quote::{ToTokens, quote, quote_spanned};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, Ident, Lifetime, parse_quote_spanned, spanned::Spanned};
 
@@ -10,6 +10,7 @@ use super::scope::{Binding, Scope};
 use super::syntax::{bare, is_literal, variable_name};
 use super::{Lower, Target, TargetKind, Value, macros};
 use crate::ir::{Plain, Stmt, Ty};
+use crate::words::identifiers;
 
 pub struct Copied {
     pub code: TokenStream,
@@ -145,6 +146,8 @@ impl<'a> syn::visit::Visit<'a> for Watched<'_> {
 struct Copier<'a> {
     scope: &'a Scope,
     free: Vec<Ident>,
+    /// The names declared inside the copy that would capture a variable of what is pasted into it.
+    clashing: Vec<Ident>,
     targets: &'a [Target],
     exits: Vec<Lifetime>,
     /// The loops and labelled blocks inside the copy that enclose the current expression.
@@ -153,9 +156,33 @@ struct Copier<'a> {
 
 impl<'a> Copier<'a> {
     fn new(scope: &'a Scope, targets: &'a [Target], expr: &Expr) -> Self {
+        let Uses {
+            names: free,
+            declared,
+            ..
+        } = Uses::of(expr);
+        let captures = |binder: &Ident, name: &Ident| {
+            let own = scope
+                .get(binder)
+                .and_then(Binding::value)
+                .filter(|_| free.contains(binder));
+            let emitted = own.map_or(binder.to_string(), |value| value.code.to_string());
+            let pasted = match scope.get(name) {
+                Some(Binding::Closure(closure)) => closure.captures(),
+                Some(operand @ Binding::Operand(_)) if own.is_none() => vec![operand.clone()],
+                _ => return false,
+            };
+            let mut mentioned = pasted
+                .iter()
+                .filter_map(Binding::value)
+                .flat_map(|value| identifiers(value.code.clone()));
+            mentioned.any(|word| word == emitted)
+        };
+        let clashes = |binder: &Ident| free.iter().any(|name| captures(binder, name));
         Copier {
             scope,
-            free: Uses::of(expr).names,
+            clashing: declared.into_iter().filter(clashes).collect(),
+            free,
             targets,
             exits: Vec::new(),
             inner: Vec::new(),
@@ -163,7 +190,21 @@ impl<'a> Copier<'a> {
     }
 
     fn replacement(&self, name: &Ident) -> Option<TokenStream> {
-        match self.scope.get(name).filter(|_| self.free.contains(name))? {
+        if !self.free.contains(name) {
+            let renamed =
+                || format_ident!("__inner_{}", name, span = name.span()).into_token_stream();
+            return self.clashing.contains(name).then(renamed);
+        }
+        match self.scope.get(name)? {
+            // Without scopes, the outer variable and the inner one cannot be told apart.
+            Binding::Closure(_)
+                if let Some(both) = self.clashing.iter().find(|own| self.free.contains(own)) =>
+            {
+                let message = format!(
+                    "#[differentiate] cannot call this closure where `{both}` is declared again: rename one of the two"
+                );
+                Some(quote_spanned!(name.span()=> (::core::compile_error!(#message))))
+            }
             Binding::Closure(closure) => {
                 let mut code = closure.expr.clone();
                 Copier::new(&closure.scope, &[], &closure.expr).visit_expr_mut(&mut code);
