@@ -32,6 +32,7 @@ macro_rules! assert_fast {
     };
 }
 
+mod corners;
 mod edges;
 mod handing_over;
 mod language;

@@ -85,6 +85,11 @@ impl Emitter<'_> {
             Op::Not => format!("!{}", codes[0]),
             Op::Vanishes => format!("{} == 0.0", codes[0]),
             Op::Select => format!("if {} {{ {} }} else {{ {} }}", codes[0], codes[1], codes[2]),
+            Op::Cast
+                if self.tables[args[0]].ty.scalar == Scalar::Bool && scalar != Scalar::Bool =>
+            {
+                format!("{} as u8 as {}", codes[0], scalar.name())
+            }
             Op::Cast => format!("{} as {}", codes[0], scalar.name()),
             Op::Chain => format!("__f::single_chain({}, {})", codes[0], codes[1]),
             Op::Rule(rule) if rule.name == "div" => infix("/"),

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::Evaluator;
 use super::sequence::Part;
-use super::types::TypeId;
+use super::types::{Class, Shape, TypeId};
 use crate::activity::Nodes;
 use crate::ir::{Block, Literal, Memory, Program, Scalar, Stmt, Type, Var, WriteKind};
 
@@ -23,6 +23,11 @@ impl Evaluator<'_> {
         }
         if self.prints && self.calls_for_real {
             return Err("it calls a recursive function, and may print".to_owned());
+        }
+        let is_guessed =
+            |&ty: &TypeId| matches!(self.types.shape(ty), Shape::Number(Class::Integer));
+        if self.must_be_typed.iter().any(is_guessed) {
+            return Err("the type of an integer is not known here: write it out".to_owned());
         }
         let homes = self.homes();
         let parts: Vec<_> = self

@@ -55,14 +55,12 @@ impl<'a> Evaluator<'a> {
                 }
             }
             other => {
-                let mut position = 0;
                 let is_array = matches!(other, Value::Array(..));
                 if is_array && self.holds_sequences(&other) {
                     return self.owned_copy(other);
                 }
-                other.map_parts(&mut |part| {
-                    position += 1;
-                    self.at_site(position, |this| this.own_what_is_needed(part, is_borrowed))
+                self.map_parts_apart(other, |this, part| {
+                    this.own_what_is_needed(part, is_borrowed)
                 })
             }
         }
@@ -143,7 +141,11 @@ impl<'a> Evaluator<'a> {
                 let mut fields = Vec::new();
                 for (position, ty) in types.into_iter().enumerate() {
                     let field = declared.and_then(|fields| fields.iter().nth(position));
-                    let mut path = path.then(Step::Field(member(field, position)));
+                    let own = match &*name {
+                        "__Range" => ["start", "end"][position].to_owned(),
+                        _ => member(field, position),
+                    };
+                    let mut path = path.then(Step::Field(own));
                     path.is_differentiated &= !field
                         .is_some_and(|field| has_attribute(&field.attrs, "differentiable", "skip"));
                     fields.push(self.read_input(ty, path, indices)?);

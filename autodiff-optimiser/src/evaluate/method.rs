@@ -17,26 +17,29 @@ impl<'a> Evaluator<'a> {
     pub(super) fn method_call(&mut self, call: &'a syn::ExprMethodCall) -> Outcome<Value<'a>> {
         let name = call.method.to_string();
         let is_exclusive = name.ends_with("_mut")
-            || among(&name, "fill copy_from_slice clone_from_slice swap reverse");
+            || self
+                .library_function(&format!("sequence_{name}"))
+                .is_some_and(|method| method.passing() == Passing::Exclusive);
         let mut receiver = self.place(&call.receiver, is_exclusive)?;
         let is_temporary = !super::expr::is_place(&call.receiver);
-        if let Place::Value(value) = &receiver {
-            if !is_temporary
-                && value.is_iterator()
-                && among(&name, "next next_back nth any all find find_map position")
-                && self.is_in_users_code()
-            {
+        if !is_temporary
+            && among(&name, "next next_back nth any all find find_map position")
+            && self.is_in_users_code()
+        {
+            let target = self.peel(receiver.clone())?;
+            if self.read(&target)?.is_iterator() {
                 return Err(decline("it resumes an iterator"));
             }
-            if is_temporary
-                && matches!(
-                    value,
-                    Value::Record(..) | Value::Enum { .. } | Value::Array(..)
-                )
-                && self.takes_exclusively(value, &name)
-            {
-                receiver = self.variable(Some(value.clone()))?;
-            }
+        }
+        if let Place::Value(value) = &receiver
+            && is_temporary
+            && matches!(
+                value,
+                Value::Record(..) | Value::Enum { .. } | Value::Array(..)
+            )
+            && self.takes_exclusively(value, &name)
+        {
+            receiver = self.variable(Some(value.clone()))?;
         }
         if !call.args.is_empty() {
             // An argument may change the variable, but by then it has been read.
@@ -90,7 +93,14 @@ impl<'a> Evaluator<'a> {
                 "float integer number bool sequence opaque Option Result Ordering",
             );
         if !is_std {
-            return self.inherent_method(owner, name);
+            // In a generic function, a trait's method of the same name would run instead.
+            let is_named = |item: &syn::ImplItem| matches!(item, syn::ImplItem::Fn(own) if own.sig.ident == name);
+            let is_in_trait = self
+                .module
+                .impls(owner)
+                .flatten()
+                .any(|block| block.trait_.is_some() && block.items.iter().any(is_named));
+            return self.inherent_method(owner, name).filter(|_| !is_in_trait);
         }
         let in_library = |prefix: &str| self.library_function(&format!("{prefix}_{name}"));
         let is_iterator = among(owner, "__Indexed __Pushed");
@@ -109,6 +119,12 @@ impl<'a> Evaluator<'a> {
         let owner = self.owner(&value);
         if owner == "sequence" && self.is_in_users_code() {
             self.slice_methods.insert(name.to_owned());
+        }
+        if let Value::Scalar(number) = value
+            && self.is_in_users_code()
+            && !among(name, "min max clamp clone cmp partial_cmp")
+        {
+            self.must_be_typed.push(self.var_types[number.0]);
         }
         let method = if self.is_in_users_code() && self.traits_declare(name) {
             Some(self.trait_method(&owner, name)?)
@@ -223,6 +239,9 @@ impl<'a> Evaluator<'a> {
         let owner = self.owner(&target);
         let way = match items {
             _ if among(&owner, "__Indexed __Pushed") => return Ok(target),
+            _ if self.module.declares(&owner) => {
+                return Err(decline("it loops over a type of its own"));
+            }
             Value::Exclusive(_) => "iter_mut",
             Value::Shared(_) => "iter",
             _ => "items",

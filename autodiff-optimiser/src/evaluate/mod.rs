@@ -121,6 +121,8 @@ struct Evaluator<'a> {
     constant_regions: Vec<TypeId>,
     slice_methods: BTreeSet<String>,
     has_open_length: bool,
+    /// The types of numbers whose width or sign decides a result.
+    must_be_typed: Vec<TypeId>,
     /// Whether some branch prints, and so is left to the general path.
     prints: bool,
     calls_for_real: bool,
@@ -171,6 +173,7 @@ impl<'a> Evaluator<'a> {
             constant_regions: Vec::new(),
             slice_methods: BTreeSet::new(),
             has_open_length: false,
+            must_be_typed: Vec::new(),
             prints: false,
             calls_for_real: false,
             recursions: 0,

@@ -129,7 +129,10 @@ impl<'a> Evaluator<'a> {
         let ty = self.var_types[operand.0];
         match (self.types.class(ty), self.tables.whole(operand)) {
             (None, Some(truth)) => self.truth(truth == 0),
-            _ => self.define(ty, Op::Not, &[operand]),
+            _ => {
+                self.must_be_typed.push(ty);
+                self.define(ty, Op::Not, &[operand])
+            }
         }
     }
 

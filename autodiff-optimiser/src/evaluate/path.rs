@@ -89,6 +89,12 @@ impl<'a> Evaluator<'a> {
             Some(Binding::Import(path)) => Some(path.clone()),
             Some(Binding::Type(own)) => base_name(own).map(|name| vec![name]),
             Some(Binding::Item(_) | Binding::TypeParameter(_)) => return names,
+            _ if self.scope.has_own_glob()
+                && among(&names[0], FLOAT_CONSTANTS)
+                && (module.declares(&names[0]) || module.imports.path_of(&names[0]).is_some()) =>
+            {
+                return vec!["?".to_owned()];
+            }
             _ if module.declares(&names[0]) => return names,
             _ => module
                 .imports

@@ -72,6 +72,14 @@ impl<'a> Evaluator<'a> {
             Pat::Wild(_) | Pat::Rest(_) => Ok(this.truth(true)),
             Pat::Paren(inner) => this.pattern(&inner.pat, place, mode),
             Pat::Ident(binder) if !binder.ident.to_string().starts_with(char::is_uppercase) => {
+                let name = binder.ident.to_string();
+                if matches!(
+                    this.scope.get(&name),
+                    Some(Binding::Item(syn::Item::Const(_)))
+                ) || this.scope.module.declares_constant(&name)
+                {
+                    return Err(decline("it matches a constant whose name is in lower case"));
+                }
                 this.binder(binder, place, mode)
             }
             Pat::Type(typed) => {

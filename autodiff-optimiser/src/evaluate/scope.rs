@@ -65,6 +65,12 @@ impl<'a> Scope<'a> {
             .map(|link| &link.binding)
     }
 
+    /// Whether an enclosing body has a glob, which hides the module's names.
+    pub fn has_own_glob(&self) -> bool {
+        self.links()
+            .any(|link| matches!(link.binding, Binding::Glob(_)))
+    }
+
     /// The scope that the item of this name was declared in.
     pub fn of_item(&self, name: &str) -> Scope<'a> {
         let mut link = &self.innermost;

@@ -313,11 +313,8 @@ impl<'a> Evaluator<'a> {
             Value::Sequence(sequence) => (sequence.region, sequence.length),
             Value::Array(region, elements) => (*region, self.index(elements.len())),
             _ => {
-                let mut position = 0;
-                return value.map_parts(&mut |part| {
-                    position += 1;
-                    self.at_site(position, |this| this.clone_value(part, is_detached))
-                });
+                return self
+                    .map_parts_apart(value, |this, part| this.clone_value(part, is_detached));
             }
         };
         let fixed = if let Value::Array(_, elements) = &value {
@@ -326,7 +323,8 @@ impl<'a> Evaluator<'a> {
             Length::Dynamic
         };
         let (has_arrays, original) = (self.types.region(region).has_arrays, Place::Value(value));
-        self.at_site("clone", |this| {
+        // The iterations of an unrolled loop share a site, but may differ in length.
+        self.at_site(("clone", fixed), |this| {
             let copy = this.region_at_site(fixed);
             this.types
                 .learn(copy, |copy| copy.has_arrays |= has_arrays)?;

@@ -87,8 +87,21 @@ impl<'a> Evaluator<'a> {
             {
                 self.clone_value(value, false)
             }
-            _ => value.map_parts(&mut |part| self.with_own_arrays(part)),
+            _ => self.map_parts_apart(value, Self::with_own_arrays),
         }
+    }
+
+    /// Gives each part a site of its own, so that what is made for one is not taken for another's.
+    pub(super) fn map_parts_apart(
+        &mut self,
+        value: Value<'a>,
+        mut each: impl FnMut(&mut Self, Value<'a>) -> Outcome<Value<'a>>,
+    ) -> Outcome<Value<'a>> {
+        let mut position = 0;
+        value.map_parts(&mut |part| {
+            position += 1;
+            self.at_site(position, |this| each(this, part))
+        })
     }
 
     /// `kind` applies to every number.

@@ -53,7 +53,7 @@ pub struct Region {
     pub input: Option<Rc<Path>>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Hash)]
 pub enum Length {
     /// That of an array, which its use must tell.
     Open,
@@ -162,11 +162,12 @@ impl Types {
         }
     }
 
-    /// With Rust's defaults for what nothing has settled.
+    /// An integer that nothing has settled is an `i32` to Rust, unless code that was never evaluated
+    /// says otherwise. Short of an overflow, an `i64` gives the same numbers either way.
     pub fn settled(&self, ty: TypeId) -> Option<Scalar> {
         match self.shape(ty) {
             Shape::Scalar(scalar) => Some(*scalar),
-            Shape::Number(Class::Integer) => Some(Scalar::Int("i32")),
+            Shape::Number(Class::Integer) => Some(Scalar::Int("i64")),
             Shape::Number(Class::Float) => Some(Scalar::Float("f64")),
             _ => None,
         }
@@ -184,10 +185,13 @@ impl Types {
         self.region(ty).layout()
     }
 
-    /// Whether an array of this region needs no copy, because none is ever written.
+    /// Whether an array of this region needs no copy, because neither it nor one inside it is ever written.
     pub fn can_share(&mut self, ty: TypeId) -> bool {
-        self.shared.insert(self.root(ty));
-        !self.region(ty).is_written
+        let regions = self.regions(ty);
+        self.shared.extend(&regions);
+        !regions
+            .into_iter()
+            .any(|region| self.region(region).is_written)
     }
 
     pub fn learn(&mut self, ty: TypeId, change: impl FnOnce(&mut Region)) -> Outcome<()> {

@@ -50,7 +50,10 @@ impl<'a> Evaluator<'a> {
             Type::Reference(reference) => self.bind_lengths(value, &reference.elem),
             Type::Array(array) => {
                 let whole = self.peeled(value.clone())?;
+                let own = self.type_of(&whole);
+                let is_open = matches!(self.types.shape(own), Shape::Sequence(region) if region.length == Length::Open);
                 if let syn::Expr::Path(path) = &array.len
+                    && !is_open
                     && let Some(name) = path.path.get_ident()
                     && let Some(Binding::Variable(Place::Value(Value::Opaque))) =
                         self.scope.get(&name.to_string())

@@ -116,6 +116,10 @@ impl Module {
         self.named(name).next().is_some()
     }
 
+    pub fn declares_constant(&self, name: &str) -> bool {
+        self.named(name).any(|entry| entry.keyword == "const")
+    }
+
     /// Whether a macro may have declared this name, which would hide a glob's.
     pub fn may_declare(&self, name: &str) -> bool {
         let is_foreign = |call: &Entry| {
@@ -219,11 +223,10 @@ fn split(tokens: TokenStream) -> Vec<Entry> {
 fn is_inert(attribute: &Attribute) -> bool {
     const INERT: &str = "doc allow expect warn deny forbid inline cold must_use track_caller repr non_exhaustive \
         derive default serde skip differentiate differentiable";
-    attribute
-        .path()
-        .segments
-        .last()
-        .is_some_and(|last| among(&last.ident.to_string(), INERT))
+    let name = attribute.path().segments.last();
+    // The fields of a packed struct cannot be borrowed.
+    name.is_some_and(|name| among(&name.ident.to_string(), INERT))
+        && !has_attribute(std::slice::from_ref(attribute), "repr", "packed")
 }
 
 /// Whether there is an attribute of this name, and with `word` among its arguments unless that is empty.

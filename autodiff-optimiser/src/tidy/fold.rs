@@ -23,7 +23,11 @@ impl Builder<'_> {
             (Op::Multiply | Op::Chain, &[_, kept], [Some(1), _])
             | (Op::Multiply | Op::Chain | Op::Divide, &[kept, _], [_, Some(1)]) => Some(kept),
             (Op::Multiply | Op::Chain | Op::And, _, [Some(0), _] | [_, Some(0)])
-            | (Op::Negate | Op::Total | Op::Cast, _, [Some(0)]) => Some(self.whole(ty, 0)),
+            | (Op::Negate | Op::Total, _, [Some(0)]) => Some(self.whole(ty, 0)),
+            // The user's `0 as f64` is a real zero, with a sign, which does not cancel a NaN.
+            (Op::Cast, &[only], [Some(0)]) if self.tables[only].ty.is_float() || !ty.is_float() => {
+                Some(self.whole(ty, 0))
+            }
             (Op::Splat | Op::First, _, &[Some(number)]) => Some(self.whole(ty, number)),
             (Op::Vanishes, _, &[Some(number)]) => Some(self.whole(ty, (number == 0).into())),
             (Op::Subtract, &[_, negated], [Some(0), _]) if ty.is_float() => {

@@ -1,0 +1,144 @@
+//! Closures: what they capture, and the state that they keep.
+
+mod comparator_parameters_named_like_captures {
+    use differentiate::prelude::*;
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let (a, b) = (x[1], x[0]);
+        let line = |t: f64| a * t + b;
+        let best = x
+            .iter()
+            .copied()
+            .max_by(|a, b| line(*a).total_cmp(&line(*b)))
+            .unwrap();
+        line(best)
+    }
+
+    judge_at!(&[0.7, -1.3, 2.1, 0.4]);
+}
+
+mod capture_named_like_a_templates_variable {
+    use differentiate::prelude::*;
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let old = x[0] + 1.2;
+        let nearest = x
+            .iter()
+            .copied()
+            .min_by(|p, q| (p - old).abs().total_cmp(&(q - old).abs()))
+            .unwrap();
+        nearest * old
+    }
+
+    judge_at!(&[0.7, -1.3, 2.1, 0.4]);
+}
+
+mod loop_variable_named_like_a_capture {
+    use differentiate::prelude::*;
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let k = 2.0;
+        let scale = |v: f64| v * k;
+        let mut norm = 0.0;
+        for k in [1.0, 3.0, 5.0] {
+            norm += scale(k);
+        }
+        scale(x[0]) / norm
+    }
+
+    judge_at!(&[0.7, -1.3, 2.1, 0.4]);
+}
+
+mod repeat_with_keeps_its_state {
+    use differentiate::prelude::*;
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let r = x[0];
+        let mut power = x[2];
+        std::iter::repeat_with(move || {
+            power *= r;
+            power
+        })
+        .take(4)
+        .sum::<f64>()
+    }
+
+    judge_at!(&[0.7, -1.3, 2.1, 0.4]);
+}
+
+mod successors_keeps_its_state {
+    use differentiate::prelude::*;
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let z = x[0];
+        let mut k = 0.0;
+        std::iter::successors(Some(x[2]), move |term| {
+            k += 1.0;
+            Some(*term * z / k)
+        })
+        .take(6)
+        .sum::<f64>()
+    }
+
+    judge_at!(&[0.7, -1.3, 2.1, 0.4]);
+}
+
+mod moved_capture_that_starts_constant {
+    use differentiate::prelude::*;
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let mut previous = 0.0;
+        x.iter()
+            .map(move |&v| {
+                let old = previous;
+                previous = v;
+                (v - old) * (v - old)
+            })
+            .sum::<f64>()
+    }
+
+    judge_at!(&[0.7, -1.3, 2.1, 0.4]);
+}
+
+mod copied_closure_starts_afresh {
+    use differentiate::prelude::*;
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let mut level = x[0];
+        let smooth = move |v: &f64| {
+            level = 0.5 * level + 0.5 * v;
+            level
+        };
+        let forward: f64 = x.iter().map(smooth).sum();
+        let backward: f64 = x.iter().rev().map(smooth).sum();
+        forward * backward
+    }
+
+    judge_at!(&[0.7, -1.3, 2.1, 0.4]);
+}
+
+mod key_is_computed_once {
+    use differentiate::prelude::*;
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let mut seed = 1u32;
+        let pick = x
+            .iter()
+            .max_by_key(|_| {
+                seed = (seed * 37 + 11) % 101;
+                seed
+            })
+            .unwrap();
+        pick * seed as f64
+    }
+
+    judge_at!(&[0.7, -1.3, 2.1, 0.4]);
+}

@@ -1,0 +1,215 @@
+//! Values that are copied, and must not follow their source.
+
+mod swap_with_a_constant_slice {
+    use differentiate::prelude::*;
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let mut a = x.to_vec();
+        let mut b = vec![1.0, 2.0, 3.0, 4.0];
+        a.swap_with_slice(&mut b);
+        a[0] * x[1] + b[2] * b[3]
+    }
+
+    judge_at!(&[0.7, -1.3, 2.1, 0.4]);
+}
+
+mod write_to_a_float_beside_a_reference {
+    use differentiate::prelude::*;
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let mut out = vec![0.0; 4];
+        for mut pair in out.iter_mut().zip(x.iter().copied()) {
+            pair.1 *= 3.0;
+            *pair.0 = pair.1;
+        }
+        out[0] * x[0] + out[1] + x[2]
+    }
+
+    judge_at!(&[0.7, -1.3, 2.1, 0.4]);
+}
+
+mod float_beside_a_reference_outlives_its_source {
+    use differentiate::prelude::*;
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let mut a = x[0];
+        let mut b = x[1];
+        let job = (&mut a, b);
+        b = b * x[2];
+        *job.0 += job.1;
+        a * b
+    }
+
+    judge_at!(&[0.7, -1.3, 2.1, 0.4]);
+}
+
+mod receiver_is_read_before_its_argument {
+    use differentiate::prelude::*;
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let mut previous: Option<f64> = None;
+        let mut total = 0.0;
+        for &v in x {
+            if let Some((p, q)) = previous.zip({
+                previous = Some(v);
+                previous
+            }) {
+                total += (q - p) * (q - p);
+            }
+        }
+        total
+    }
+
+    judge_at!(&[0.7, -1.3, 2.1, 0.4]);
+}
+
+mod constant_in_a_tuple_is_read_at_once {
+    use differentiate::prelude::*;
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let mut time = 0.0;
+        let mut stamp = |v: f64| {
+            time += 1.0;
+            (time, v)
+        };
+        let samples = [stamp(x[0]), stamp(x[1]), stamp(x[2])];
+        samples.iter().map(|(t, v)| t * v).sum::<f64>()
+    }
+
+    judge_at!(&[0.7, -1.3, 2.1, 0.4]);
+}
+
+mod zipped_array_is_copied_at_once {
+    use differentiate::prelude::*;
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let mut w = [1.0, 2.0, 3.0];
+        let pairs = x.iter().filter(|v| **v > 0.0).zip(w);
+        w[0] = 10.0;
+        pairs.map(|(v, c)| v * c).sum::<f64>() + w[0]
+    }
+
+    judge_at!(&[0.7, -1.3, 2.1, 0.4]);
+}
+
+mod copy_of_a_nested_array {
+    use differentiate::prelude::*;
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let n = x.len();
+        let mut u = [[1.0; 4]; 4];
+        for i in 0..n {
+            for j in 0..n {
+                u[i][j] = x[i] * x[j];
+            }
+        }
+        let old = u;
+        for i in 0..n {
+            for j in 0..n {
+                u[i][j] = 2.0 * old[j][i] + 1.0;
+            }
+        }
+        let mut s = 0.0;
+        for i in 0..n {
+            for j in 0..n {
+                s += u[i][j] * old[i][j];
+            }
+        }
+        s
+    }
+
+    judge_at!(&[0.7, 1.3, 2.1, 0.4]);
+}
+
+mod copies_of_several_lengths {
+    use differentiate::prelude::*;
+
+    fn prefixes() -> f64 {
+        let a = [1.0, 2.0, 3.0, 4.0];
+        let mut s = 0.0;
+        for i in 1..4 {
+            let p = a[..i].to_owned();
+            s += p.iter().sum::<f64>();
+        }
+        s
+    }
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        prefixes() * x[0] * x[1]
+    }
+
+    judge_at!(&[0.7, 1.3, 2.1, 0.4]);
+}
+
+mod fields_with_rows_of_two_lengths {
+    use differentiate::prelude::*;
+
+    struct Mesh {
+        uv: [[f64; 2]; 20],
+        xyz: [[f64; 3]; 20],
+    }
+    fn mesh() -> Mesh {
+        let mut m = Mesh {
+            uv: [[0.0; 2]; 20],
+            xyz: [[0.0; 3]; 20],
+        };
+        for i in 0..20 {
+            let t = i as f64;
+            m.uv[i] = [t, 1.0];
+            m.xyz[i] = [t, 2.0, 30.0];
+        }
+        m
+    }
+    fn weight(k: usize) -> f64 {
+        let m = mesh();
+        m.xyz[k].iter().sum::<f64>() + m.uv[k][1]
+    }
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        weight(x.len()) * x[0] * x[1]
+    }
+
+    judge_at!(&[0.7, 1.3, 2.1, 0.4]);
+}
+
+mod rotation_of_a_subslice {
+    use differentiate::prelude::*;
+
+    fn shifted() -> f64 {
+        let mut a = [
+            0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0, 9.0, 10.0, 11.0, 12.0, 13.0, 14.0, 15.0,
+        ];
+        a[1..].rotate_left(3);
+        a[1] + 10.0 * a[2]
+    }
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        shifted() * x[0] * x[1]
+    }
+
+    judge_at!(&[0.7, 1.3, 2.1, 0.4]);
+}
+
+mod array_borrowed_from_a_slice {
+    use differentiate::prelude::*;
+
+    fn bumped(k: usize) -> f64 {
+        let mut v = vec![1.0; 6];
+        let p: &mut [f64; 3] = (&mut v[0..3]).try_into().unwrap();
+        p[k % 3] = 10.0;
+        v.iter().sum()
+    }
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        bumped(x.len()) * x[0] * x[1]
+    }
+
+    judge_at!(&[0.7, 1.3, 2.1, 0.4]);
+}

@@ -1,0 +1,180 @@
+//! Numbers whose type or value is settled out of sight.
+
+mod float_from_a_bool {
+    use differentiate::prelude::*;
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let mut s = 0.0;
+        for &v in x {
+            let on = v > 1.0;
+            s += f64::from(on) * v * v;
+        }
+        s
+    }
+
+    judge_at!(&[0.7, 1.3, 2.1, 0.4]);
+}
+
+mod type_from_a_chained_iterator {
+    use differentiate::prelude::*;
+
+    const SIZES: &[u64] = &[200_000, 300_000];
+    fn area() -> f64 {
+        std::iter::once(100_000)
+            .chain(SIZES.iter().copied())
+            .map(|n| (n * n) as f64)
+            .sum::<f64>()
+            * 1e-10
+    }
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        area() * x[0] * x[1]
+    }
+
+    judge_at!(&[0.7, 1.3, 2.1, 0.4]);
+}
+
+mod type_from_an_untaken_arm {
+    use differentiate::prelude::*;
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let n = x.len();
+        let mut s = 0.0;
+        for i in 0..3 {
+            let count = if i == 0 { 0 } else { n };
+            let gaps = count.saturating_sub(1);
+            s += gaps as f64 * x[i] * x[i];
+        }
+        s
+    }
+
+    judge_at!(&[0.7, 1.3, 2.1, 0.4]);
+}
+
+mod type_from_another_call {
+    use differentiate::prelude::*;
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let pairs = |n| n * (n - 1) / 2;
+        let own: usize = pairs(x.len());
+        let most = pairs(100_000);
+        x[0] * own as f64 + x[1] * x[1] * (most as f64 * 1e-9)
+    }
+
+    judge_at!(&[0.7, 1.3, 2.1, 0.4]);
+}
+
+mod type_from_an_item_bound {
+    use differentiate::prelude::*;
+
+    fn sizes() -> impl Iterator<Item = u64> {
+        1..6
+    }
+    fn total() -> f64 {
+        sizes().map(|k| (k * 1_000_000_000) as f64).sum::<f64>() * 1e-9
+    }
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        total() * x[0] * x[1]
+    }
+
+    judge_at!(&[0.7, 1.3, 2.1, 0.4]);
+}
+
+mod type_from_a_turbofish {
+    use differentiate::prelude::*;
+
+    struct Count<T> {
+        n: T,
+    }
+    impl<T> Count<T> {
+        fn new(n: T) -> Self {
+            Count { n }
+        }
+    }
+    fn pairs() -> f64 {
+        let c = Count::<u64>::new(100_000);
+        (c.n * c.n) as f64 * 1e-10
+    }
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        pairs() * x[0] * x[1]
+    }
+
+    judge_at!(&[0.7, 1.3, 2.1, 0.4]);
+}
+
+mod type_from_a_debug_assertion {
+    use differentiate::prelude::*;
+
+    fn cells(n: usize) -> f64 {
+        let side = 70_000;
+        debug_assert!(n <= side);
+        (side * side) as f64 * 1e-9
+    }
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        cells(x.len()) * x[0] * x[1]
+    }
+
+    judge_at!(&[0.7, 1.3, 2.1, 0.4]);
+}
+
+mod length_from_the_result {
+    use differentiate::prelude::*;
+
+    #[differentiate]
+    fn powers<const N: usize>(t: f64) -> [f64; N] {
+        std::array::from_fn(|i| t.powi(i as i32))
+    }
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let p: [f64; 4] = powers(x[0]);
+        p.iter().sum::<f64>() * x[1]
+    }
+
+    judge_at!(&[0.7, 1.3, 2.1, 0.4]);
+}
+
+mod length_from_a_turbofish {
+    use differentiate::prelude::*;
+
+    struct Nodes<const N: usize> {
+        at: [f64; N],
+    }
+    impl<const N: usize> Nodes<N> {
+        fn new() -> Self {
+            Nodes {
+                at: std::array::from_fn(|i| 1.0 + i as f64),
+            }
+        }
+    }
+    fn total() -> f64 {
+        Nodes::<5>::new().at.iter().sum()
+    }
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        total() * x[0] * x[1]
+    }
+
+    judge_at!(&[0.7, 1.3, 2.1, 0.4]);
+}
+
+mod negated_zero_from_a_cast {
+    use differentiate::prelude::*;
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let mut s = 0.0;
+        for k in 0..3 {
+            let y = -(k as f64);
+            s += y.atan2(-1.0) * x[k] * x[k];
+        }
+        s
+    }
+
+    judge_at!(&[0.7, 1.3, 2.1, 0.4]);
+}

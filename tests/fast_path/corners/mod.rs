@@ -1,0 +1,22 @@
+//! Corners of Rust's semantics. Whichever path takes a program must agree with its plain function.
+#![allow(clippy::all, reason = "the odd ways of writing are what is tested")]
+
+macro_rules! judge_at {
+    ($x:expr) => {
+        #[test]
+        fn agrees() {
+            use crate::support::{assert_close, assert_same, numeric_gradient};
+
+            let (value, gradient) = f::value_and_grad($x);
+            assert_same(&[value, f::vjp($x).0], &[f($x); 2]);
+            assert_close(&gradient, &numeric_gradient(f, $x));
+            assert_close(&f::vjp($x).1(1.0), &gradient);
+        }
+    };
+}
+
+mod closures;
+mod copies;
+mod integers;
+mod names;
+mod ranges;

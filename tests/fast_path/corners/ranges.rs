@@ -1,0 +1,78 @@
+//! Ranges as values.
+
+mod table_of_ranges {
+    use differentiate::prelude::*;
+
+    use std::ops::Range;
+    const GROUPS: [Range<usize>; 2] = [0..2, 2..4];
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let mut s = 0.0;
+        for g in 0..2 {
+            for i in GROUPS[g].start..GROUPS[g].end {
+                s += x[i] * x[g];
+            }
+        }
+        s
+    }
+
+    judge_at!(&[0.7, 1.3, 2.1, 0.4]);
+}
+
+mod range_advanced_in_a_field {
+    use differentiate::prelude::*;
+
+    use std::ops::Range;
+    struct Slots {
+        free: Range<usize>,
+    }
+    impl Slots {
+        fn take(&mut self) -> usize {
+            self.free.next().unwrap()
+        }
+    }
+    fn second(n: usize) -> usize {
+        let mut slots = Slots { free: 0..n };
+        slots.take();
+        slots.take()
+    }
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let k = second(x.len());
+        x[k] * x[k]
+    }
+
+    judge_at!(&[0.7, 1.3, 2.1, 0.4]);
+}
+
+mod range_without_a_start {
+    use differentiate::prelude::*;
+
+    fn weight(offset: i32) -> f64 {
+        if (..2).contains(&offset) { 3.0 } else { 1.0 }
+    }
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let mut s = 0.0;
+        for i in 0..x.len() {
+            s += weight(i as i32 - 2) * x[i] * x[i];
+        }
+        s
+    }
+
+    judge_at!(&[0.7, 1.3, 2.1, 0.4]);
+}
+
+mod range_to_the_largest_number {
+    use differentiate::prelude::*;
+
+    fn root(n: u64) -> f64 {
+        (0..=u64::MAX).find(|&k| k * k >= n).unwrap_or(0) as f64
+    }
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        root(x.len() as u64 + 5) * x[0] * x[1]
+    }
+
+    judge_at!(&[0.7, 1.3, 2.1, 0.4]);
+}
