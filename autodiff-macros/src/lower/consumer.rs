@@ -4,8 +4,9 @@ use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::{Expr, ExprMethodCall, Result, spanned::Spanned};
 
+use super::chain::is_named_as_iterator;
 use super::scope::Binding;
-use super::stream::{Stream, is_named_as_iterator};
+use super::stream::Stream;
 use super::syntax::{bare, given_type, is_place};
 use super::{Lower, Shadow, Value, refuse};
 use crate::foreign::HAS_ARRAYS;

@@ -8,6 +8,7 @@ mod arrays;
 mod assign;
 mod bind;
 mod call;
+mod chain;
 mod checkpoint;
 mod closure;
 mod consumer;
