@@ -162,6 +162,7 @@ programs! {
     iterator_parameters: smooth,
     lazy_iterators: smooth,
     local_closures: smooth,
+    loops_over_temporaries: smooth,
     misleading_names: smooth,
     moving_slice: smooth,
     own_methods_named_like_std: smooth,

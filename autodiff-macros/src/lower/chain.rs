@@ -22,6 +22,24 @@ fn is_adapter(name: &str) -> bool {
     among(name, SHARED_ADAPTERS) || among(name, ITERATOR_ADAPTERS)
 }
 
+/// The result of a call that the source of a chain borrows.
+fn temporary_owner(chain: &mut Expr) -> Option<&mut Expr> {
+    let Expr::MethodCall(link) = chain else {
+        return None;
+    };
+    let name = link.method.to_string();
+    let borrows = among(&name, SOURCES) && name != "into_iter";
+    if borrows
+        && matches!(
+            bare(&link.receiver),
+            Expr::Call(_) | Expr::MethodCall(_) | Expr::Macro(_)
+        )
+    {
+        return Some(&mut link.receiver);
+    }
+    temporary_owner(&mut link.receiver)
+}
+
 fn unrepeatable(adapter: &syn::Ident) -> syn::Error {
     super::refuse(
         adapter,
@@ -108,7 +126,7 @@ impl Lower<'_> {
                     Ok((**stream).clone())
                 }
                 other => {
-                    let value = this.expr(other)?;
+                    let value = this.with_owner_kept(other)?;
                     Ok(this.stream_over(value))
                 }
             },
@@ -118,6 +136,22 @@ impl Lower<'_> {
             written: expr.span(),
             ..stream
         })
+    }
+
+    /// Evaluates a chain that is not taken apart. In `load().iter()`, what `load` returns must outlast the loop.
+    fn with_owner_kept(&mut self, chain: &Expr) -> Result<Value> {
+        let mut copy = chain.clone();
+        let Some(owner) = temporary_owner(&mut copy).filter(|_| !self.is_active(chain)) else {
+            return self.expr(chain);
+        };
+        let name = syn::Ident::new("__owner", owner.span());
+        let kept = self.expr(&std::mem::replace(owner, syn::parse_quote!(#name)))?;
+        if let Some(var) = kept.var {
+            self.vars[var].mutable = true;
+        }
+        let mut scope = self.scope.clone();
+        scope.bind(&name, kept.into());
+        self.in_scope(scope, |this| this.expr(&copy))
     }
 
     /// Whether a link of a chain is lowered. A constant one is too where it is simple, so that its
