@@ -1,21 +1,12 @@
 //! Runs seeds in batches, and lays each failure at one program's door.
 
 use crate::options::Options;
-use crate::project::{Outcome, Project};
+use crate::project::Project;
+use crate::tally::Tally;
 use std::io;
 
 const REPORTED_LINES: usize = 6;
 const REPORTED_WIDTH: usize = 400;
-
-#[derive(Default)]
-struct Tally {
-    passed: usize,
-    fast: usize,
-    failed: usize,
-    not_compiling: usize,
-    skipped_points: usize,
-    points: usize,
-}
 
 /// Returns whether every program passed.
 pub fn run(options: &Options, seeds: &[u64]) -> io::Result<bool> {
@@ -32,20 +23,10 @@ pub fn run(options: &Options, seeds: &[u64]) -> io::Result<bool> {
             project.add(seed)?;
         }
         check(&project, batch, &mut tally)?;
-        let Tally {
-            passed,
-            fast,
-            failed,
-            not_compiling,
-            skipped_points,
-            points,
-        } = tally;
-        println!(
-            "{} of {}: {passed} passed ({fast} have a fast path), {failed} failed, {not_compiling} did not compile \
-             ({skipped_points} of {points} points skipped)",
-            passed + failed + not_compiling,
-            seeds.len(),
-        );
+        println!("{}", tally.progress(seeds.len()));
+    }
+    if options.profile != "dev" {
+        print!("{}", tally.of_the_optimiser(options.optimiser));
     }
     Ok(tally.passed == seeds.len())
 }
@@ -89,18 +70,11 @@ fn errors_of(seed: u64, errors: &str) -> String {
 
 fn execute(project: &Project, seed: u64, tally: &mut Tally) -> io::Result<()> {
     match project.execute(seed)? {
-        Outcome::Passed {
-            skipped_points,
-            points,
-            has_fast_path,
-        } => {
-            tally.fast += usize::from(has_fast_path);
-            tally.passed += 1;
-            tally.skipped_points += skipped_points;
-            tally.points += points;
+        Ok(verdict) => {
+            tally.pass(verdict);
             project.remove(seed)?;
         }
-        Outcome::Failed(details) => {
+        Err(details) => {
             tally.failed += 1;
             report("FAILED", project, seed, &details);
         }

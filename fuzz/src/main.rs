@@ -1,13 +1,14 @@
 //! Checks the derivatives of random programs against hyper-dual numbers. See `README.md`.
 
 mod campaign;
+mod manifest;
 mod options;
 mod program;
 mod project;
 mod random;
+mod tally;
 
 use options::{Options, USAGE};
-use program::Program;
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
@@ -21,10 +22,7 @@ fn main() -> ExitCode {
     let seeds: Vec<u64> = (options.seed..options.seed.saturating_add(options.count)).collect();
     if options.print {
         for seed in seeds {
-            println!(
-                "{}",
-                Program::generate(seed, options.style).annotated(options.second)
-            );
+            println!("{}", options.program(seed).annotated(options.second));
         }
         return ExitCode::SUCCESS;
     }

@@ -1,11 +1,11 @@
 //! The command line.
 
-use crate::program::Style;
+use crate::program::{Program, Style};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 pub const USAGE: &str = "options: [--count N] [--seed N] [--batch N] [--second] [--release] \
-    [--fast-path] [--long] [--nests] [--print] [--tolerance X] [--library DIR] [--work DIR]";
+    [--fast-path] [--optimiser] [--long] [--nests] [--print] [--tolerance X] [--library DIR] [--work DIR]";
 
 pub struct Options {
     pub count: u64,
@@ -14,6 +14,8 @@ pub struct Options {
     pub second: bool,
     /// Cargo's name for it.
     pub profile: &'static str,
+    /// Whether to compile and check the optimiser's code alone.
+    pub optimiser: bool,
     pub style: Style,
     pub print: bool,
     pub tolerance: f64,
@@ -30,6 +32,7 @@ impl Options {
             batch: 50,
             second: false,
             profile: "dev",
+            optimiser: false,
             style: Style::Short,
             print: false,
             tolerance: 1e-9,
@@ -44,6 +47,7 @@ impl Options {
                 "--second" => options.second = true,
                 "--release" => options.profile = "release",
                 "--fast-path" => options.profile = "fast-path",
+                "--optimiser" => options.optimiser = true,
                 "--long" => options.style = Style::Long,
                 "--nests" => options.style = Style::Nests,
                 "--print" => options.print = true,
@@ -56,7 +60,14 @@ impl Options {
         if options.batch == 0 {
             return Err("--batch must be at least 1".into());
         }
+        if options.optimiser && options.profile == "dev" {
+            options.profile = "optimiser";
+        }
         Ok(options)
+    }
+
+    pub fn program(&self, seed: u64) -> Program {
+        Program::generate(seed, self.style, self.optimiser)
     }
 }
 

@@ -30,8 +30,10 @@ impl Dual {
         Self::new(value, [0.0; 2], 0.0)
     }
 
-    pub fn count(count: usize) -> Self {
-        Self::constant(count as f64)
+    /// The value, for a cast to an integer.
+    pub fn discrete(self) -> f64 {
+        self.watch_for_tie(&Self::constant(self.value.round()));
+        self.value
     }
 
     /// Applies a function, given its value and its two derivatives at `self.value`.

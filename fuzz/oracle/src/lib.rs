@@ -2,10 +2,15 @@
 
 mod compare;
 mod dual;
+mod panics;
+pub mod prelude;
+mod reference;
+mod verdict;
 mod watch;
 
-pub use compare::{Subject, run};
+pub use compare::{Entries, Subject, run};
 pub use dual::Dual;
+pub use verdict::Verdict;
 
 /// Compound assignment that evaluates its right side first, as it does on primitive numbers.
 #[macro_export]

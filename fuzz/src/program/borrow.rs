@@ -1,4 +1,4 @@
-//! References and closures held in variables. Each lives for a region of a few statements.
+//! References held in variables. Each lives for a region of a few statements.
 
 use super::Generator;
 use super::helper::Helper;
@@ -8,13 +8,11 @@ use super::text::compound;
 impl Generator<'_> {
     pub fn borrow(&mut self) -> Option<()> {
         let name = self.fresh("r");
-        self.scoped(|g| match g.random.below(10) {
+        self.scoped(|g| match g.random.below(7) {
             0 | 1 => g.scalar_reference(&name),
             2 | 3 => g.chosen_reference(&name),
             4 => g.shared_reference(&name),
-            5 | 6 => g.subslice(&name),
-            7 | 8 => g.reading_closure(),
-            _ => g.mutating_closure(),
+            _ => g.subslice(&name),
         })
     }
 
@@ -35,6 +33,7 @@ impl Generator<'_> {
     }
 
     fn chosen_reference(&mut self, name: &str) -> Option<()> {
+        self.dares().then_some(())?;
         let condition = self.condition();
         let first = self.place(Access::Write)?;
         self.hide(&first.root);
@@ -100,46 +99,6 @@ impl Generator<'_> {
             }
         }
         self.body([]);
-        Some(())
-    }
-
-    fn reading_closure(&mut self) -> Option<()> {
-        let (name, captured) = (self.fresh("g"), self.place(Access::Read)?);
-        // A `move` closure keeps its own copy of a scalar, which stays free to change.
-        let moves = captured.text == captured.root && self.random.percent(60);
-        if !moves {
-            self.freeze(&captured.root);
-        }
-        let target = self.place(Access::Write)?.text;
-        let keyword = if moves { "move " } else { "" };
-        emit!(
-            self,
-            "let {name} = {keyword}|t: f64| (t * {}).sin();",
-            captured.text
-        );
-        self.body([Variable::shared(&name, Kind::Closure)]);
-        emit!(
-            self,
-            "{};",
-            compound(&target, "+=", &format!("{name}({})", self.leaf()))
-        );
-        Some(())
-    }
-
-    fn mutating_closure(&mut self) -> Option<()> {
-        let (name, state) = (self.fresh("g"), self.place(Access::Write)?);
-        self.hide(&state.root);
-        let state = state.text;
-        emit!(
-            self,
-            "let mut {name} = |t: f64| {{ {state} = ({state} + t).sin(); t * {state} }};"
-        );
-        emit!(self, "{name}({});", self.leaf());
-        let call = format!("{name}({})", self.bounded(0));
-        match self.place(Access::Write) {
-            Some(target) => emit!(self, "{};", compound(&target.text, "-=", &call)),
-            None => emit!(self, "{call};"),
-        }
         Some(())
     }
 }

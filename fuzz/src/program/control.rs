@@ -32,6 +32,26 @@ impl Generator<'_> {
         })
     }
 
+    pub fn perhaps_in_a_loop(&mut self, write: impl FnOnce(&mut Self)) {
+        if self.random.percent(35) {
+            return self.scoped(write);
+        }
+        // The optimiser unrolls a short loop whose count it knows.
+        let count = match self.function.call_depth == 0 && self.random.percent(60) {
+            true => "x.len()".into(),
+            false => format!("{}usize", self.random.between(2, 3)),
+        };
+        let i = self.fresh("i");
+        emit!(self, "for {i} in 0..{count} {{");
+        self.function.loops.push(None);
+        self.scoped(|g| {
+            g.declare(Variable::shared(&i, Kind::Index));
+            write(g);
+        });
+        self.function.loops.pop();
+        emit!(self, "}}");
+    }
+
     fn counted_header(&mut self, prefix: &str) -> Vec<Variable> {
         let outermost = self.function.loops.is_empty() && self.function.call_depth == 0;
         let (low, high) = if self.long && outermost {
@@ -226,6 +246,8 @@ impl Generator<'_> {
                 Some(label) => format!("{keyword} {label}"),
                 None => keyword.into(),
             }
+        } else if self.function.is_enclosed {
+            return None;
         } else if self.function.nesting == 0 && self.random.percent(60) {
             // Frequent returns would leave the rest of the program untested.
             return None;

@@ -181,6 +181,11 @@ impl Generator<'_> {
         {
             return format!("{} % {} == 1", counter.name, self.random.between(2, 3));
         }
+        if self.random.percent(30)
+            && let Some(comparison) = self.integer_comparison()
+        {
+            return comparison;
+        }
         let (left, mut right) = (self.leaf(), self.leaf());
         if left == right || self.random.percent(30) {
             right = literal(self.random.below(8) as f64 / 10.0 + 0.03125);
@@ -209,6 +214,7 @@ impl Generator<'_> {
                 Kind::Grid => format!("{name}[0][0] * {name}[1][1] - {name}[0][1] * {name}[1][0]"),
                 Kind::Body => format!("{name}.mass * {name}.at[0] - {name}.at[1]"),
                 Kind::Pair => format!("{name}.0 * {name}.1.cos()"),
+                Kind::Integer(_) => self.integer_as_float(name),
                 Kind::Option => format!("{name}.unwrap_or({weight})"),
                 _ => format!("{name} * {weight}"),
             });

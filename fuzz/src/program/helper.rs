@@ -73,7 +73,7 @@ impl Generator<'_> {
         Some(())
     }
 
-    fn may_call(&self) -> Option<()> {
+    pub fn may_call(&self) -> Option<()> {
         (self.function.call_depth < MAX_CALL_DEPTH).then_some(())
     }
 

@@ -9,11 +9,18 @@ macro_rules! emit {
 }
 
 mod borrow;
+mod buffer;
+mod checkpoint;
+mod closure;
 mod control;
 mod expression;
 mod helper;
+mod integer;
 mod iterator;
+mod namesake;
 mod nest;
+mod parallel;
+mod rebinding;
 mod scope;
 mod statement;
 mod text;
@@ -24,7 +31,7 @@ use scope::{Function, Kind, Variable};
 
 const INPUTS: usize = 4;
 const POINTS: usize = 4;
-const LINES: std::ops::RangeInclusive<usize> = 10..=25;
+const LINES: std::ops::RangeInclusive<usize> = 10..=28;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Style {
@@ -43,17 +50,20 @@ pub struct Program {
 }
 
 impl Program {
-    pub fn generate(seed: u64, style: Style) -> Self {
+    pub fn generate(seed: u64, style: Style, for_optimiser: bool) -> Self {
         let mut random = Random::new(seed);
         let mut coordinate = |_| (random.below(3000) as f64 - 1499.5) / 1000.0;
         let points = (0..POINTS)
             .map(|_| std::array::from_fn(&mut coordinate))
             .collect();
         let (detail, items) = match style {
-            Style::Short => ("", Generator::program_of_usual_length(&mut random, false)),
+            Style::Short => (
+                "",
+                Generator::program_of_usual_length(&mut random, false, for_optimiser),
+            ),
             Style::Long => (
                 ", with long loops",
-                Generator::program_of_usual_length(&mut random, true),
+                Generator::program_of_usual_length(&mut random, true, for_optimiser),
             ),
             Style::Nests => (", of loop nests", nest::program(&mut random)),
         };
@@ -80,16 +90,15 @@ impl Program {
     }
 
     pub fn oracle(&self) -> String {
-        format!(
-            "use oracle::{{Dual, update}};\n{}",
-            text::oracle(&self.template)
-        )
+        format!("use oracle::prelude::*;\n{}", text::oracle(&self.template))
     }
 }
 
 struct Generator<'a> {
     random: &'a mut Random,
     long: bool,
+    /// Whether to be sparing with what the optimiser declines.
+    for_optimiser: bool,
     /// The function being written.
     function: Function,
     /// The lines of each finished item.
@@ -99,7 +108,7 @@ struct Generator<'a> {
 }
 
 impl<'a> Generator<'a> {
-    fn new(random: &'a mut Random, long: bool) -> Self {
+    fn new(random: &'a mut Random, long: bool, for_optimiser: bool) -> Self {
         let function = Function {
             returns_value: true,
             ..Function::default()
@@ -107,6 +116,7 @@ impl<'a> Generator<'a> {
         Self {
             random,
             long,
+            for_optimiser,
             function,
             items: Vec::new(),
             helpers: Vec::new(),
@@ -114,9 +124,13 @@ impl<'a> Generator<'a> {
         }
     }
 
-    fn program_of_usual_length(random: &mut Random, long: bool) -> Vec<Vec<String>> {
+    fn program_of_usual_length(
+        random: &mut Random,
+        long: bool,
+        for_optimiser: bool,
+    ) -> Vec<Vec<String>> {
         loop {
-            let items = Generator::new(random, long).program();
+            let items = Generator::new(random, long, for_optimiser).program();
             if LINES.contains(&items.iter().map(Vec::len).sum()) {
                 return items;
             }
@@ -128,19 +142,31 @@ impl<'a> Generator<'a> {
         self.declare(Variable::shared("x", Kind::Slice(INPUTS)).behind_reference());
         self.declare_scalar();
         self.declare_sequence();
-        for _ in 0..self.random.below(3) {
+        for _ in 0..self.random.below(if self.for_optimiser { 2 } else { 3 }) {
             self.declaration();
         }
         if self.long {
             self.repetition();
         }
-        for _ in 0..self.random.between(2, 4) {
+        for _ in 0..self.random.between(2, 3) {
             self.statement();
         }
         emit!(self, "{}", self.summary());
         emit!(self, "}}");
         self.items.push(self.function.lines);
         self.items
+    }
+
+    /// Whether to write something that the optimiser declines, or should. It must still meet such code now and then.
+    fn dares(&mut self) -> bool {
+        !self.for_optimiser || self.random.percent(12)
+    }
+
+    fn define_once(&mut self, item: &str) {
+        let lines = vec![item.to_owned()];
+        if !self.items.contains(&lines) {
+            self.items.push(lines);
+        }
     }
 
     fn fresh(&mut self, stem: &str) -> String {

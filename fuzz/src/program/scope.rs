@@ -4,6 +4,7 @@
 //! from is hidden (for `&mut`) or frozen (for `&`).
 
 use super::Generator;
+use super::integer::Integer;
 
 /// A `Vec` is never popped below this length, so that indices can be checked statically.
 pub const VEC_FLOOR: usize = 3;
@@ -21,6 +22,7 @@ pub enum Kind {
     Pair,
     Option,
     Index,
+    Integer(Integer),
     /// A closure from a scalar to a scalar.
     Closure,
 }
@@ -115,6 +117,8 @@ pub struct Function {
     pub loops: Vec<Option<String>>,
     pub nesting: usize,
     pub returns_value: bool,
+    /// Whether this is inside a checkpoint or a parallel closure, which no jump may leave.
+    pub is_enclosed: bool,
     /// How many calls away from `f` this function is.
     pub call_depth: usize,
 }
@@ -130,6 +134,19 @@ impl Generator<'_> {
         let result = write(self);
         self.function.variables = variables;
         result
+    }
+
+    /// For the inside of a checkpoint or a parallel closure, which cannot use local closures either.
+    pub fn enclosed(&mut self, write: impl FnOnce(&mut Self)) {
+        let loops = std::mem::take(&mut self.function.loops);
+        let was_enclosed = std::mem::replace(&mut self.function.is_enclosed, true);
+        self.scoped(|g| {
+            g.function
+                .variables
+                .retain(|variable| variable.kind != Kind::Closure);
+            write(g);
+        });
+        (self.function.loops, self.function.is_enclosed) = (loops, was_enclosed);
     }
 
     pub fn hide(&mut self, root: &str) {

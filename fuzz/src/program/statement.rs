@@ -11,7 +11,7 @@ impl Generator<'_> {
         // A choice declines, before it emits anything, if the scope lacks what it needs.
         for _ in 0..10 {
             let may_nest = self.function.nesting + self.function.call_depth < MAX_NESTING;
-            let done = match self.random.below(if may_nest { 24 } else { 12 }) {
+            let done = match self.random.below(if may_nest { 42 } else { 13 }) {
                 0..=3 => self.assignment(),
                 4 => self.exchange(),
                 5 => self.sequence_update(),
@@ -19,9 +19,18 @@ impl Generator<'_> {
                 7 => self.aggregate_update(),
                 8 | 9 => self.mutating_call(),
                 10 | 11 => self.jump(),
-                12..=16 => self.repetition(),
-                17..=19 => self.branch(),
-                _ => self.borrow(),
+                12 => self.integer_update(),
+                13..=17 => self.repetition(),
+                18..=20 => self.branch(),
+                21..=23 => self.borrow(),
+                24..=26 => self.closure(),
+                27..=29 => self.rebinding(),
+                30 | 31 => self.buffer(),
+                32 | 33 => self.parallel_sum(),
+                34 | 35 => self.checkpoint(),
+                36..=38 => self.namesakes(),
+                _ if self.random.percent(8) => self.needless_read(),
+                _ => self.integers(),
             };
             if done.is_some() {
                 return;
@@ -80,13 +89,9 @@ impl Generator<'_> {
     }
 
     fn define_body(&mut self) {
-        let definition = vec![
-            "#[derive(Clone, Copy«, Differentiable»)]\nstruct Body { mass: f64, at: [f64; 2] }"
-                .to_string(),
-        ];
-        if !self.items.contains(&definition) {
-            self.items.push(definition);
-        }
+        self.define_once(
+            "#[derive(Clone, Copy«, Differentiable»)]\nstruct Body { mass: f64, at: [f64; 2] }",
+        );
     }
 
     pub fn bind(&mut self, stem: &str, kind: Kind, value: &str) {
@@ -159,6 +164,28 @@ impl Generator<'_> {
         emit!(self, "{statement};");
     }
 
+    /// Makes `target` depend on `term`, which may have effects, and keeps it bounded.
+    pub fn absorb(&mut self, target: &str, term: &str) {
+        let name = self.fresh("term");
+        emit!(
+            self,
+            "let {name}: f64 = {term}; {};",
+            compound(target, "+=", &format!("{name}.sin()"))
+        );
+    }
+
+    /// The elements of an array.
+    pub fn elements(&mut self, count: usize, is_constant: bool) -> String {
+        let element = |_| {
+            if is_constant {
+                self.constant()
+            } else {
+                self.leaf()
+            }
+        };
+        (0..count).map(element).collect::<Vec<_>>().join(", ")
+    }
+
     fn exchange(&mut self) -> Option<()> {
         let first = self.place(Access::Write)?;
         let second = self.without(&first.root, |g| g.place(Access::Write))?.text;
@@ -213,10 +240,18 @@ impl Generator<'_> {
         let v = self.variable(Access::Write, |kind| kind == Kind::Vec)?.name;
         match self.random.below(9) {
             0..=3 => {
-                let target = self.place(Access::Write)?.text;
-                let removal = self
-                    .random
-                    .pick(&["pop().unwrap()", "remove(1)", "swap_remove(0)"]);
+                let (target, removal) = if self.dares() {
+                    (
+                        self.place(Access::Write)?.text,
+                        self.random
+                            .pick(&["pop().unwrap()", "remove(1)", "swap_remove(0)"]),
+                    )
+                } else {
+                    (
+                        self.without(&v, |g| g.place(Access::Write))?.text,
+                        self.random.pick(&["pop().unwrap()", "remove(1)"]),
+                    )
+                };
                 let update = compound(&target, "-=", &format!("{v}.{removal}"));
                 emit!(self, "{v}.push({});", self.value());
                 if self.random.percent(50) {

@@ -3,6 +3,9 @@
 
 pub const ATTRIBUTE: &str = "«#[differentiate]\n»";
 
+/// A plain float in both versions.
+pub const FLOAT: &str = "«f64»‹Float›";
+
 pub fn annotated(template: &str, second_order: bool) -> String {
     let source = select(template, ['«', '»'], ['‹', '›']);
     if second_order {
@@ -22,11 +25,16 @@ fn select(template: &str, kept: [char; 2], dropped: [char; 2]) -> String {
 }
 
 pub fn literal(value: f64) -> String {
-    format!("‹Dual::constant(›{value:?}‹)›")
+    lifted(&format!("{value:?}"))
+}
+
+/// Makes a scalar of a plain float.
+pub fn lifted(float: &str) -> String {
+    format!("‹Dual::constant(›{float}‹)›")
 }
 
 pub fn cast(integer: &str) -> String {
-    format!("‹Dual::count›({integer}« as f64»)")
+    format!("‹Dual::constant›({integer} as {FLOAT})")
 }
 
 pub fn compound(place: &str, operator: &str, value: &str) -> String {
