@@ -9,6 +9,9 @@ pub struct Compiled(Program);
 
 pub fn compile(signature: &Signature, body: &syn::Block) -> syn::Result<Compiled> {
     let mut program = lower::function(signature, body)?;
+    analyse::follow_exclusive_references(&mut program)?;
+    analyse::prune(&mut program);
+    analyse::follow_shared_references(&mut program)?;
     analyse::prune(&mut program);
     analyse::nest_after_jumps(&mut program)?;
     Ok(Compiled(program))

@@ -168,9 +168,12 @@ programs! {
     own_methods_named_like_std: smooth,
     published_generics: smooth,
     rearranged: smooth,
+    repointed: smooth,
     right_hand_side: smooth,
     running_index: smooth,
     scratch_carries_over: smooth,
+    shared_views: smooth,
     single_precision: smooth,
     skipped_fields: smooth,
+    traded_buffers: smooth,
 }

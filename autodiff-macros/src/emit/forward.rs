@@ -231,6 +231,7 @@ impl Emitter<'_> {
                 quote_spanned!(span=> ::core::ops::Neg::neg(__rt::read(#from))),
                 quote_spanned!(span=> lenient::add_tangent),
             ),
+            FlowKind::Point => unreachable!("pointers have been followed"),
         };
         quote_spanned!(span=> { let __tangent = #fetch; __rt::#store(#to, __tangent); })
     }

@@ -121,24 +121,24 @@ impl Signature {
 
     /// What the port of a differentiated `ty` lends.
     pub fn target(&self, ty: &Type, kind: &TokenStream) -> TokenStream {
-        match types::referent(ty) {
-            Type::Slice(slice) => {
-                let element = self.shadow(&slice.elem, kind);
+        match types::fixed_slice(ty) {
+            Some(element) => {
+                let element = self.shadow(element, kind);
                 quote!([#element])
             }
-            _ => self.shadow(ty, kind),
+            None => self.shadow(ty, kind),
         }
     }
 
     /// The port of a differentiated `ty`.
     pub fn port(&self, ty: &Type, kind: &TokenStream) -> TokenStream {
         let rt = runtime();
-        let port = match types::referent(ty) {
-            Type::Slice(slice) => {
-                let element = self.shadow(&slice.elem, kind);
+        let port = match types::fixed_slice(ty) {
+            Some(element) => {
+                let element = self.shadow(element, kind);
                 quote!(#rt::Slice<#element>)
             }
-            _ => {
+            None => {
                 let shadow = self.shadow(ty, kind);
                 quote!(#rt::Value<#shadow>)
             }

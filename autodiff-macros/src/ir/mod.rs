@@ -15,7 +15,7 @@ use proc_macro2::{Span, TokenStream};
 use syn::{Ident, Lifetime};
 
 pub use floats::{float_method_arity, is_float_method};
-pub use place::{Int, IntOp, Place, Step};
+pub use place::{Int, IntOp, Place, Relation, Step};
 pub use ty::Ty;
 
 pub struct Program {
@@ -38,6 +38,7 @@ pub struct Accessor {
 }
 
 /// A function or a closure that is handed to one.
+#[derive(Clone)]
 pub struct Function {
     pub params: Vec<Param>,
     /// The shadows of a closure's captures.
@@ -46,6 +47,7 @@ pub struct Function {
     pub result: VarId,
 }
 
+#[derive(Clone)]
 pub struct Param {
     pub var: VarId,
     /// Whether the caller sees what the body does to it.
@@ -85,6 +87,21 @@ pub struct Var {
     pub uses: Option<u8>,
     /// Whether a `let` or a pattern names it.
     pub is_named: bool,
+    /// Set if it has no value, and its shadow is only the address of another.
+    pub pointer: Option<Pointer>,
+    /// The fields of this struct or enum that were given shared references.
+    pub references: Vec<Vec<Step>>,
+}
+
+/// The part that a variable plays in following a `&mut` that may be pointed elsewhere.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Pointer {
+    /// It moves when the user's `&mut` does.
+    Variable,
+    /// It is where that one pointed at one mention, which may be in order to move it.
+    ReadFrom(VarId),
+    /// The same, once another variable holds it.
+    Fixed,
 }
 
 #[derive(Default)]
@@ -105,8 +122,21 @@ impl Vars {
             alias: None,
             uses: None,
             is_named: false,
+            pointer: None,
+            references: Vec::new(),
         });
         self.newest()
+    }
+
+    /// A variable for a stage after lowering.
+    pub fn generated(&mut self, stem: &str, ty: Ty) -> VarId {
+        self.add(quote::format_ident!("__{stem}_{}", self.len()), ty)
+    }
+
+    pub fn forget_aliases(&mut self, is_gone: impl Fn(&Place) -> bool) {
+        for var in &mut self.0 {
+            var.alias.take_if(|place| is_gone(place));
+        }
     }
 
     pub fn named(&self, name: &Ident) -> Option<&Var> {
@@ -140,13 +170,14 @@ impl IndexMut<VarId> for Vars {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Block {
     pub stmts: Vec<Stmt>,
     /// The plain value of the block.
     pub tail: TokenStream,
 }
 
+#[derive(Clone)]
 pub enum Stmt {
     Plain(Plain),
     /// Gives a variable a zero shadow.
@@ -174,7 +205,7 @@ impl Stmt {
 }
 
 /// Rust that touches no shadow.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Plain {
     /// When set, `code` is an expression that initialises this variable.
     pub result: Option<VarId>,
@@ -200,6 +231,7 @@ pub enum ShadowType {
 }
 
 /// `to = from` or `to += from`, on shadows of any shape.
+#[derive(Clone)]
 pub struct Flow {
     pub to: Place,
     /// `None` is zero.
@@ -212,6 +244,20 @@ pub struct Flow {
     pub span: Span,
 }
 
+impl Flow {
+    /// Gives a new variable its first shadow.
+    pub fn filling(var: VarId, from: Place, kind: FlowKind, span: Span) -> Flow {
+        Flow {
+            to: var.into(),
+            from: Some(from),
+            kind,
+            checked: false,
+            fills: true,
+            span,
+        }
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum FlowKind {
     Copy,
@@ -221,6 +267,8 @@ pub enum FlowKind {
     Convert,
     Add,
     Subtract,
+    /// Makes a [`Pointer`] stand for a place. None is left for the emitter.
+    Point,
 }
 
 impl FlowKind {
@@ -231,6 +279,7 @@ impl FlowKind {
 }
 
 /// One operation on floats, which declares the shadow of its result.
+#[derive(Clone)]
 pub struct Scalar {
     pub result: VarId,
     pub code: TokenStream,
@@ -257,6 +306,7 @@ pub enum Rule {
     Table(Ident),
 }
 
+#[derive(Clone)]
 pub struct Operand {
     /// It has no side effect.
     pub code: TokenStream,
@@ -275,11 +325,13 @@ pub enum Atom {
     Literal(TokenStream),
 }
 
+#[derive(Clone)]
 pub struct Locate {
     pub locator: VarId,
     pub by: Locator,
 }
 
+#[derive(Clone)]
 pub enum Locator {
     Index {
         base: TokenStream,
@@ -296,6 +348,7 @@ pub enum Locator {
 }
 
 /// A call that rustc resolves to a sibling. It declares the shadow of its result.
+#[derive(Clone)]
 pub struct Call {
     pub result: VarId,
     pub callee: Callee,
@@ -309,6 +362,7 @@ pub struct Call {
     pub span: Span,
 }
 
+#[derive(Clone)]
 pub enum Callee {
     Function(syn::Path),
     /// `Type::name`
@@ -340,6 +394,7 @@ impl Route {
     }
 }
 
+#[derive(Clone)]
 pub struct Arg {
     pub value: ArgValue,
     pub shadow: Option<Place>,
@@ -349,6 +404,7 @@ pub struct Arg {
     pub origin: Option<Place>,
 }
 
+#[derive(Clone)]
 pub enum ArgValue {
     Plain(TokenStream),
     /// `borrow` is the `&` or `&mut` written before the callable, if any.
@@ -358,6 +414,7 @@ pub enum ArgValue {
     },
 }
 
+#[derive(Clone)]
 pub enum Callable {
     Closure(Box<Function>),
     Named(Box<Callee>),
@@ -365,12 +422,14 @@ pub enum Callable {
     Parameter(TokenStream),
 }
 
+#[derive(Clone)]
 pub struct Branch {
     pub result: VarId,
     pub form: Form,
     pub arms: Vec<Arm>,
 }
 
+#[derive(Clone)]
 pub enum Form {
     /// One arm that always runs.
     Block(Option<Lifetime>),
@@ -401,12 +460,14 @@ impl Branch {
     }
 }
 
+#[derive(Clone)]
 pub struct Checkpoint {
     /// The variables from outside that it changes. Both runs must leave them the same.
     pub changed: Vec<VarId>,
     pub span: Span,
 }
 
+#[derive(Clone)]
 pub struct Arm {
     /// Names the flag that records whether the arm ran.
     pub flag: VarId,
@@ -415,6 +476,7 @@ pub struct Arm {
     pub block: Block,
 }
 
+#[derive(Clone)]
 pub struct Loop {
     pub result: VarId,
     pub label: Lifetime,

@@ -52,6 +52,17 @@ impl From<VarId> for Place {
     }
 }
 
+/// Where one place lies with respect to another.
+pub enum Relation<'p> {
+    Apart,
+    /// At this path in the other, which is empty if they are the same.
+    Inside(&'p [Step]),
+    /// It has the other at this path.
+    Around(&'p [Step]),
+    /// Only run time can tell.
+    Unclear,
+}
+
 impl Place {
     /// One step further. A step into a range becomes an offset into what the range was cut from.
     pub fn then(mut self, step: Step) -> Place {
@@ -70,6 +81,49 @@ impl Place {
         self
     }
 
+    pub fn along(self, path: &[Step]) -> Place {
+        path.iter().cloned().fold(self, Place::then)
+    }
+
+    pub fn relation_to<'p>(&'p self, other: &'p Place) -> Relation<'p> {
+        if self.root != other.root {
+            return Relation::Apart;
+        }
+        let (mut own, mut others) = (&self.path[..], &other.path[..]);
+        loop {
+            (own, others) = match (own.first(), others.first()) {
+                (_, None) => return Relation::Inside(own),
+                (None, _) => return Relation::Around(others),
+                (a, b) if a == b => (&own[1..], &others[1..]),
+                // A struct has two names inside its own impl, and needs none.
+                (Some(Step::Variant(_)), Some(Step::Variant(_))) => return Relation::Unclear,
+                (Some(Step::Variant(_)), _) => (&own[1..], others),
+                (_, Some(Step::Variant(_))) => (own, &others[1..]),
+                (Some(Step::Field(_)), Some(Step::Field(_)))
+                | (Some(Step::Index(Int::Literal(_))), Some(Step::Index(Int::Literal(_)))) => {
+                    return Relation::Apart;
+                }
+                _ => return Relation::Unclear,
+            };
+        }
+    }
+
+    /// Whether the two could have a number in common, whatever their indices are.
+    pub fn may_overlap(&self, other: &Place) -> bool {
+        let shape = |place: &Place| place.with_indices(&mut |_| Int::ZERO);
+        self.shares_root(other)
+            && !matches!(shape(self).relation_to(&shape(other)), Relation::Apart)
+    }
+
+    /// Whether it is known to hold a shared reference to more than a number.
+    pub fn is_large_reference(&self, vars: &Vars) -> bool {
+        let is_field = |path: &Vec<Step>| {
+            let field = Place::from(self.root).along(path);
+            matches!(self.relation_to(&field), Relation::Inside([]))
+        };
+        self.ty(vars).is_large_reference() || vars[self.root].references.iter().any(is_field)
+    }
+
     /// The type of what is there, if the root's own type tells it.
     pub fn ty(&self, vars: &Vars) -> Ty {
         self.path
@@ -86,15 +140,35 @@ impl Place {
 
     /// With formulas in place of the indices that have them.
     pub fn expanded(&self, vars: &Vars) -> Place {
-        let expand = |step: &Step| match step {
-            Step::Index(index) => Step::Index(index.expanded(vars)),
-            Step::Range(start, len) => Step::Range(start.expanded(vars), len.expanded(vars)),
+        self.with_indices(&mut |index| index.expanded(vars))
+    }
+
+    pub fn with_indices(&self, change: &mut impl FnMut(&Int) -> Int) -> Place {
+        let changed = |step: &Step| match step {
+            Step::Index(index) => Step::Index(change(index)),
+            Step::Range(start, len) => Step::Range(change(start), change(len)),
             other => other.clone(),
         };
         Place {
             root: self.root,
-            path: self.path.iter().map(expand).collect(),
+            path: self.path.iter().map(changed).collect(),
         }
+    }
+
+    pub fn indices(&self) -> Vec<Int> {
+        let indices = |step: &Step| match step.clone() {
+            Step::Index(index) => vec![index],
+            Step::Range(start, len) => vec![start, len],
+            _ => Vec::new(),
+        };
+        self.path.iter().flat_map(indices).collect()
+    }
+
+    pub fn locators(&self) -> impl Iterator<Item = VarId> {
+        self.path.iter().filter_map(|step| match step {
+            Step::Located(locator) => Some(*locator),
+            _ => None,
+        })
     }
 
     /// The indices and locators that the path reads.
@@ -203,6 +277,19 @@ impl Int {
             Int::Var(var) => with(*var),
             Int::Binary(op, left, right) => left.replace(with).apply(*op, right.replace(with)),
         }
+    }
+
+    /// With every subtraction stopping at zero.
+    pub fn saturating(self) -> Int {
+        let Int::Binary(op, left, right) = self else {
+            return self;
+        };
+        let op = if op == IntOp::Subtract {
+            IntOp::Excess
+        } else {
+            op
+        };
+        left.saturating().apply(op, right.saturating())
     }
 
     /// With formulas in place of the variables that have them.

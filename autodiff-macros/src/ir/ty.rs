@@ -166,6 +166,11 @@ impl Ty {
         matches!(self.peeled(), Ty::Sequence(_))
     }
 
+    /// Whether it is a shared reference to what may be more than a number.
+    pub fn is_large_reference(&self) -> bool {
+        matches!(self, Ty::Shared(_)) && !self.is_float() && !self.is_inert()
+    }
+
     pub fn is_unknown(&self) -> bool {
         matches!(self.peeled(), Ty::Unknown)
     }

@@ -2,7 +2,9 @@
 
 use syn::Lifetime;
 
-use super::{ArgValue, Block, Callable, Callee, Form, Function, Locator, Place, Stmt, VarId};
+use super::{
+    ArgValue, Block, Call, Callable, Callee, FlowKind, Form, Function, Locator, Place, Stmt, VarId,
+};
 
 impl Block {
     /// Visits every statement of one function, outer before inner.
@@ -37,6 +39,18 @@ impl Block {
         });
     }
 
+    /// The closures that calls are given, but not those inside them.
+    pub fn closures_mut(&mut self) -> Vec<&mut Function> {
+        let mut closures = Vec::new();
+        for stmt in &mut self.stmts {
+            match stmt {
+                Stmt::Call(call) => closures.extend(call.closures_mut()),
+                _ => closures.extend(stmt.blocks_mut().into_iter().flat_map(Block::closures_mut)),
+            }
+        }
+        closures
+    }
+
     pub fn any(&self, test: impl Fn(&Stmt) -> bool) -> bool {
         let mut found = false;
         self.walk(&mut |stmt| found |= test(stmt));
@@ -46,6 +60,18 @@ impl Block {
     /// The labels outside the block that it may jump to.
     pub fn exits(&self) -> Vec<&Lifetime> {
         self.stmts.iter().flat_map(Stmt::exits).collect()
+    }
+}
+
+impl Call {
+    fn closures_mut(&mut self) -> impl Iterator<Item = &mut Function> {
+        self.args.iter_mut().filter_map(|arg| match &mut arg.value {
+            ArgValue::Callable {
+                callable: Callable::Closure(function),
+                ..
+            } => Some(&mut **function),
+            _ => None,
+        })
     }
 }
 
@@ -68,15 +94,8 @@ impl Stmt {
             Stmt::Branch(branch) => branch.arms.iter_mut().map(|arm| &mut arm.block).collect(),
             Stmt::Loop(repeat) => vec![&mut repeat.body],
             Stmt::Call(call) => call
-                .args
-                .iter_mut()
-                .filter_map(|arg| match &mut arg.value {
-                    ArgValue::Callable {
-                        callable: Callable::Closure(function),
-                        ..
-                    } => Some(&mut function.body),
-                    _ => None,
-                })
+                .closures_mut()
+                .map(|closure| &mut closure.body)
                 .collect(),
             _ => Vec::new(),
         }
@@ -143,13 +162,13 @@ impl Stmt {
     pub fn accesses(&self) -> (Vec<&Place>, Vec<&Place>) {
         match self {
             Stmt::Flow(flow) => {
-                let emptied = flow
+                let changed = flow
                     .from
                     .iter()
-                    .filter(|_| flow.kind == super::FlowKind::Move);
+                    .filter(|_| matches!(flow.kind, FlowKind::Move | FlowKind::Point));
                 (
                     flow.from.iter().collect(),
-                    emptied.chain([&flow.to]).collect(),
+                    changed.chain([&flow.to]).collect(),
                 )
             }
             Stmt::Scalar(scalar) => (

@@ -64,11 +64,11 @@ impl Lower<'_> {
                 self.vary(expr, &value, false);
             }
             // A copy that is passed beside a `&mut` to its source must not share the source's shadow.
-            let overlaps = value
-                .shadow
-                .places()
-                .iter()
-                .any(|place| written.iter().any(|other| other.shares_root(place)));
+            let overlaps = value.shadow.places().iter().any(|place| {
+                written
+                    .iter()
+                    .any(|other| self.may_share_root(place, other))
+            });
             let is_copy = !value.writable && value.ty.references() == 0 && position >= offset;
             let value = if overlaps && is_copy {
                 self.copy(value)

@@ -8,7 +8,7 @@ use syn::{BinOp, Error, Expr, Ident, Pat, Result, parse_quote_spanned, spanned::
 
 use super::scope::Variable;
 use super::syntax::{bare, is_place, root, variable_name};
-use super::{Lower, Shadow, Value, operator, refuse};
+use super::{Lower, Shadow, Value, operator};
 use crate::ir::{Callee, FlowKind, Plain, ShadowType, Stmt, Ty, VarId};
 
 impl Lower<'_> {
@@ -28,6 +28,13 @@ impl Lower<'_> {
         let value = self.expecting(source, &ty)?;
         let value = self.before(value, &[target]);
         let place = self.target(target)?;
+        if place.ty.has_exclusive() && (place.is_active() || value.is_active()) {
+            let (left, right) = (&place.code, &value.code);
+            self.emit_plain(quote_spanned!(target.span()=> #left = #right;));
+            self.vary_all(self.lenders(source));
+            self.repoint(&place, &value);
+            return Ok(());
+        }
         self.store(target, place, value)
     }
 
@@ -49,16 +56,6 @@ impl Lower<'_> {
         let variable = variable_name(target)
             .and_then(|name| self.scope.variable(name))
             .cloned();
-        if variable.is_some()
-            && place.ty.has_exclusive()
-            && (place.is_active() || value.is_active())
-        {
-            return Err(refuse(
-                target,
-                "through a `&mut` that is pointed elsewhere",
-                "keep an index, or bind a new reference with `let`",
-            ));
-        }
         if value.is_active() && !place.ty.is_inert() {
             self.vary(target, &place, true);
         }
@@ -88,9 +85,14 @@ impl Lower<'_> {
         let mut assignments = Vec::new();
         let pattern = self.as_pattern(target, &mut assignments);
         let (targets, names): (Vec<_>, Vec<_>) = assignments.into_iter().unzip();
-        let value = self.expr(source)?;
+        let (lenders, value) = (self.lenders(source), self.expr(source)?);
+        let lenders = if value.ty.has_exclusive() {
+            lenders
+        } else {
+            Vec::new()
+        };
         self.in_scope(self.scope.clone(), |this| {
-            this.bind_let(&pattern, value, Vec::new())?;
+            this.bind_let(&pattern, value, lenders)?;
             targets.iter().zip(names).try_for_each(|(target, name)| {
                 this.assign(target, &parse_quote_spanned!(name.span()=> #name))
             })
@@ -245,22 +247,17 @@ impl Lower<'_> {
         if pending.is_empty() {
             pending = self.lenders(target);
         }
-        let mut advice = "a map, a cell or a static keeps none, so use a local variable, \
-                          a `Vec` or a derived type, or write `detach(..)` of the value"
-            .to_owned();
-        let mut is_lost = !place.is_active();
-        while let Some(variable) = pending.pop() {
-            if variable.constant_parameter {
-                advice = format!(
-                    "add `{}` to `wrt(..)`, or write `detach(..)` of the value",
-                    self.name(variable.var)
-                );
-                is_lost = true;
-            } else if !variable.value.is_active() || variable.starts_constant {
-                self.varied.insert(variable.site.clone());
-            }
-            pending.extend(variable.lenders.iter().cloned());
-        }
+        let constant_parameter = self.vary_all(pending);
+        let advice = match constant_parameter {
+            Some(var) => format!(
+                "add `{}` to `wrt(..)`, or write `detach(..)` of the value",
+                self.name(var)
+            ),
+            None => "a map, a cell or a static keeps none, so use a local variable, \
+                     a `Vec` or a derived type, or write `detach(..)` of the value"
+                .to_owned(),
+        };
+        let is_lost = !place.is_active() || constant_parameter.is_some();
         if surely && is_lost {
             let message = format!(
                 "#[differentiate] would lose the derivative of what is written here: {advice}"
@@ -268,5 +265,19 @@ impl Lower<'_> {
             self.lost_write
                 .get_or_insert(Error::new_spanned(target.to_token_stream(), message));
         }
+    }
+
+    /// Has the next pass give these and their lenders shadows. Returns a parameter that can have none.
+    pub(super) fn vary_all(&mut self, mut pending: Vec<Rc<Variable>>) -> Option<VarId> {
+        let mut constant_parameter = None;
+        while let Some(variable) = pending.pop() {
+            if variable.constant_parameter {
+                constant_parameter = Some(variable.var);
+            } else if !variable.value.is_active() || variable.starts_constant {
+                self.varied.insert(variable.site.clone());
+            }
+            pending.extend(variable.lenders.iter().cloned());
+        }
+        constant_parameter
     }
 }

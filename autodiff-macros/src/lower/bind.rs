@@ -128,6 +128,7 @@ impl Lower<'_> {
             self.give_shadow(var, &value);
         }
         let own = self.variable_value(var, value.is_active() || starts_constant);
+        let own = self.with_pointers(&binder.ident, var, own, &lenders);
         self.declare(&binder.ident, var, own, lenders, starts_constant);
     }
 
@@ -166,12 +167,15 @@ impl Lower<'_> {
             ..value
         };
         self.untouched.extend(starts_constant.then_some(var));
-        let variable = Variable {
+        let variable = Rc::new(Variable {
             lenders,
             starts_constant,
             ..Variable::new(var, value, name)
-        };
-        self.scope.bind(name, Binding::Variable(variable.into()));
+        });
+        if self.vars[var].mutable && self.vars[var].ty.has_exclusive() {
+            self.borrowers.push(variable.clone());
+        }
+        self.scope.bind(name, Binding::Variable(variable));
     }
 
     /// Brings the names into scope without derivatives, as a guard sees them.
@@ -242,6 +246,7 @@ impl Lower<'_> {
                 }
                 Value { origin, ..own }
             };
+            let value = self.with_pointers(&binder.ident, var, value, lenders);
             self.declare(&binder.ident, var, value, lenders.to_vec(), starts_constant);
         }
     }

@@ -275,7 +275,7 @@ impl Lower<'_> {
             .map(|field| vec![variant.clone(), Step::field(&field.member)]);
         let mut parts: Vec<_> = paths.zip(values.iter().cloned()).collect();
         let Some(base) = base.filter(Value::is_active) else {
-            return Ok(self.copy(Value::aggregate(code, Ty::Unknown, &parts)));
+            return Ok(self.record(code, &parts));
         };
         let built = self.derived(code, Ty::Unknown, base, FlowKind::Copy);
         for (path, value) in &mut parts {
@@ -286,6 +286,18 @@ impl Lower<'_> {
             }
         }
         Ok(built)
+    }
+
+    /// A new struct or enum.
+    fn record(&mut self, code: proc_macro2::TokenStream, fields: &[(Vec<Step>, Value)]) -> Value {
+        let built = self.copy(Value::aggregate(code, Ty::Unknown, fields));
+        if let Some(var) = built.var {
+            let references = fields
+                .iter()
+                .filter(|(_, field)| field.ty.is_large_reference());
+            self.vars[var].references = references.map(|(path, _)| path.clone()).collect();
+        }
+        built
     }
 
     /// `Some(x)`, `Point(x, y)`, `Shape::Circle(r)`
@@ -308,7 +320,7 @@ impl Lower<'_> {
             )
         };
         let parts: Vec<_> = values.iter().enumerate().map(at).collect();
-        let built = self.copy(Value::aggregate(code, Ty::Unknown, &parts));
+        let built = self.record(code, &parts);
         // A function with a capital letter is no pattern, so it cannot pass for a constructor.
         let name = &built.code;
         self.emit_plain(quote_spanned!(call.span()=> if let #path(..) = &#name {}));

@@ -204,6 +204,9 @@ impl Lower<'_> {
         {
             self.vary(arg, value, true);
         }
+        if any_active && name == "replace" && values[1].ty.has_exclusive() {
+            self.vary_all(self.lenders(args[1]));
+        }
         let code = match name.to_string().as_str() {
             "swap" => quote_spanned!(span=> __plain!(::core::mem::swap(a, b)); __swap!(*a, *b);),
             "replace" => {

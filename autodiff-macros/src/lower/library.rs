@@ -148,6 +148,9 @@ impl Lower<'_> {
                 let value = self.whole(value);
                 if among(&text, WRITERS) {
                     self.note_written(call, &subject, &value);
+                    if subject.is_active() && subject.ty.element().has_exclusive() {
+                        self.vary_all(self.lenders(&call.args[arity - 1]));
+                    }
                 }
                 if text == "swap_with_slice" && subject.is_active() {
                     self.vary(&call.args[0], &value, true);

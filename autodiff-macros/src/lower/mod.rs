@@ -28,6 +28,7 @@ mod operator;
 mod parallel;
 mod pattern;
 mod place;
+mod repoint;
 mod scope;
 mod source;
 mod statement;
@@ -143,6 +144,8 @@ struct Lower<'a> {
     untouched: Vec<VarId>,
     /// The variables that a named shared reference points into.
     viewed: Vec<VarId>,
+    /// The `mut` variables so far that hold a `&mut`.
+    borrowers: Vec<std::rc::Rc<Variable>>,
     depth: usize,
     /// How many items the blocks lowered so far declare.
     inner_items: usize,
@@ -200,6 +203,7 @@ impl<'a> Lower<'a> {
             item_lenders: Vec::new(),
             untouched: Vec::new(),
             viewed: Vec::new(),
+            borrowers: Vec::new(),
             depth: 0,
             inner_items: 0,
         }
@@ -259,10 +263,7 @@ impl<'a> Lower<'a> {
             let var = self.vars.add(param.name.clone(), ty.clone());
             self.vars[var].label = matches!(&param.pat, Pat::Ident(_)).then(|| param.name.clone());
             let written = matches!(ty, Ty::Exclusive(_));
-            let is_slice = matches!(
-                crate::signature::types::referent(&param.ty),
-                syn::Type::Slice(_)
-            );
+            let is_slice = crate::signature::types::fixed_slice(&param.ty).is_some();
             params.push(Param {
                 var,
                 written,

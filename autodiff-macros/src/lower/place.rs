@@ -103,6 +103,7 @@ impl Lower<'_> {
                 Ok(Value {
                     code,
                     ty: self.vars[variable.var].ty.clone(),
+                    shadow: self.as_it_points(variable.value.shadow.clone(), expr.span()),
                     ..variable.value.clone()
                 })
             }

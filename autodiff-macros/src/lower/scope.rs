@@ -98,6 +98,11 @@ impl Site {
         Site(format!("*{}", self.0), self.1)
     }
 
+    /// The same declaration, as one of a variable whose `&mut` may be pointed elsewhere.
+    pub fn as_repointed(&self) -> Site {
+        Site(format!("&{}", self.0), self.1)
+    }
+
     /// The same declaration, as one of a closure that is called with differentiated values.
     pub fn as_called(&self) -> Site {
         Site(format!("{}()", self.0), self.1)

@@ -116,11 +116,23 @@ impl Lower<'_> {
             }
             ("__swap", [first, second]) => {
                 let (mut first, mut second) = (self.shape(first)?, self.shape(second)?);
-                self.swap_shadows(&mut first, &mut second, call.span());
+                if first.ty.has_exclusive() {
+                    self.repoint(&first, &second);
+                    self.repoint(&second, &first);
+                } else {
+                    self.swap_shadows(&mut first, &mut second, call.span());
+                }
                 Ok(Value::unit())
             }
             (_, [target, source]) => {
                 let (mut value, place) = (self.shape(source)?, self.shape(target)?);
+                if place.ty.has_exclusive() {
+                    // What is left empty points nowhere that can be read.
+                    if value.ty != Ty::UNIT {
+                        self.repoint(&place, &value);
+                    }
+                    return Ok(Value::unit());
+                }
                 self.write_shadow(target, &place, &value);
                 let kind = if name == "__shift" {
                     FlowKind::Move

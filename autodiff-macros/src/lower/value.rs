@@ -177,7 +177,30 @@ impl Shadow {
         }
     }
 
-    fn insert(&mut self, path: &[Step], part: Shadow) {
+    pub fn with_roots(self, change: &mut impl FnMut(VarId) -> VarId) -> Shadow {
+        match self {
+            Shadow::None => Shadow::None,
+            Shadow::At(Place { root, path }) => Shadow::At(Place {
+                root: change(root),
+                path,
+            }),
+            Shadow::Parts(parts) => Shadow::Parts(
+                parts
+                    .into_iter()
+                    .map(|(step, part)| (step, part.with_roots(change)))
+                    .collect(),
+            ),
+            Shadow::Choice(which, choices) => Shadow::Choice(
+                which,
+                choices
+                    .into_iter()
+                    .map(|choice| choice.with_roots(change))
+                    .collect(),
+            ),
+        }
+    }
+
+    pub fn insert(&mut self, path: &[Step], part: Shadow) {
         let (Some((step, rest)), false) = (path.split_first(), matches!(part, Shadow::None)) else {
             if path.is_empty() {
                 *self = part;
@@ -385,7 +408,7 @@ impl Lower<'_> {
         }
     }
 
-    fn for_choice(
+    pub(super) fn for_choice(
         &mut self,
         which: VarId,
         choices: &[Shadow],

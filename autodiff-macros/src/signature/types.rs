@@ -49,6 +49,15 @@ pub fn referent(ty: &Type) -> &Type {
     }
 }
 
+/// The `T` of a parameter that is a `[T]` behind references, unless a `&mut &[T]` lets its length change.
+pub fn fixed_slice(ty: &Type) -> Option<&Type> {
+    let can_be_repointed = exclusive_referent(ty).and_then(shared_referent).is_some();
+    match referent(ty) {
+        Type::Slice(slice) if !can_be_repointed => Some(&slice.elem),
+        _ => None,
+    }
+}
+
 /// The `T` of `&mut T`.
 pub fn exclusive_referent(ty: &Type) -> Option<&Type> {
     match bare(ty) {

@@ -1,0 +1,65 @@
+//! The `&mut`s that may be pointed elsewhere. A copy cannot stand for one, so each is followed or refused.
+
+use syn::{Error, Result};
+
+use super::rewrite::rewrite;
+use super::table::{Sort, Table};
+use crate::analyse::outline::Outline;
+use crate::ir::{Function, Place, Stmt, VarId, Vars};
+
+/// A call is written out once for each way in which its arguments may point.
+const MAX_COMBINATIONS: usize = 81;
+
+pub fn follow(function: &mut Function, vars: &mut Vars) -> Result<()> {
+    let outline = Outline::of(function);
+    let declared = outline.stmts.iter().filter_map(|stmt| stmt.declares());
+    let places: Vec<Place> = declared
+        .filter(|&var| vars[var].pointer.is_some())
+        .map(Place::from)
+        .collect();
+    if places.is_empty() {
+        return Ok(());
+    }
+    let table = Table::new(Sort::Exclusive, &places, &outline);
+    check(&table, &outline, vars)?;
+    for target in table.pointers.iter().flat_map(|pointer| &pointer.targets) {
+        vars[target.root].lent = true;
+    }
+    let scopes = outline.scopes;
+    rewrite(function, vars, &table, &scopes)
+}
+
+fn check(table: &Table, outline: &Outline, vars: &Vars) -> Result<()> {
+    for pointer in &table.pointers {
+        // The backward sweep has a locator only in the turn that found it.
+        let is_found_anew = |locator: VarId| {
+            let found = outline.scopes.start(locator).unwrap_or_default();
+            outline.loops_within(pointer.place.root, found).count() > 0
+        };
+        if pointer.has_too_many_targets()
+            || pointer
+                .targets
+                .iter()
+                .flat_map(Place::reads)
+                .any(is_found_anew)
+        {
+            return Err(too_far(pointer.place.root, vars));
+        }
+    }
+    for stmt in &outline.stmts {
+        if let Stmt::Call(call) = stmt
+            && table.combinations(stmt).1 > MAX_COMBINATIONS
+        {
+            let message = "#[differentiate] cannot follow so many `&mut` that trade places into one call: \
+                swap the buffers themselves";
+            return Err(Error::new(call.span, message));
+        }
+    }
+    Ok(())
+}
+
+pub fn too_far(pointer: VarId, vars: &Vars) -> Error {
+    let message = "#[differentiate] cannot follow this `&mut` to all that it is pointed at: \
+        keep an index, or bind a new reference with `let`";
+    Error::new(vars[pointer].name.span(), message)
+}

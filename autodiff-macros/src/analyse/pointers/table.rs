@@ -1,0 +1,169 @@
+//! The pointers of one function, and what each may point to.
+
+use std::collections::BTreeMap;
+
+use crate::analyse::outline::Outline;
+use crate::ir::{Flow, FlowKind, Int, Place, Relation, Step, Stmt, VarId};
+
+/// A pointer that walks down a list or a tree would have no end of targets.
+const MAX_TARGETS: usize = 8;
+
+pub struct Pointer {
+    pub place: Place,
+    /// With zero for every index.
+    pub targets: Vec<Place>,
+    /// Whether it may point to a constant, which has no shadow.
+    pub may_be_null: bool,
+}
+
+impl Pointer {
+    pub fn has_too_many_targets(&self) -> bool {
+        self.targets.len() > MAX_TARGETS
+    }
+
+    pub fn choices(&self) -> usize {
+        self.targets.len() + usize::from(self.may_be_null)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Sort {
+    /// Only `FlowKind::Point` moves it. Any other flow goes through it.
+    Exclusive,
+    /// Every copy into it moves it.
+    Shared,
+}
+
+pub struct Table {
+    pub sort: Sort,
+    pub pointers: Vec<Pointer>,
+    by_root: BTreeMap<VarId, Vec<usize>>,
+}
+
+/// `place`, with zero for every index.
+pub fn shape(place: &Place) -> Place {
+    place.with_indices(&mut |_| Int::ZERO)
+}
+
+impl Table {
+    pub fn new(sort: Sort, places: &[Place], outline: &Outline) -> Table {
+        let mut table = Table {
+            sort,
+            pointers: Vec::new(),
+            by_root: BTreeMap::new(),
+        };
+        for (id, place) in places.iter().enumerate() {
+            table.by_root.entry(place.root).or_default().push(id);
+            table.pointers.push(Pointer {
+                place: place.clone(),
+                targets: Vec::new(),
+                // An arm that yields a constant has no flow at all.
+                may_be_null: sort == Sort::Shared,
+            });
+        }
+        while table.spread_targets(outline) {}
+        table
+    }
+
+    /// Returns whether it learnt anything.
+    fn spread_targets(&mut self, outline: &Outline) -> bool {
+        let mut has_grown = false;
+        for stmt in &outline.stmts {
+            let Stmt::Flow(flow) = stmt else { continue };
+            for (id, source) in self.moved_by(flow) {
+                let is_null = source.as_ref().is_none_or(|source| {
+                    self.holder(source)
+                        .is_some_and(|(other, _)| self.pointers[other].may_be_null)
+                });
+                let targets = source.map_or(Vec::new(), |source| self.targets_of(&source));
+                let pointer = &mut self.pointers[id];
+                let before = pointer.choices();
+                pointer.may_be_null |= is_null;
+                for target in targets {
+                    if !pointer.has_too_many_targets() && !pointer.targets.contains(&target) {
+                        pointer.targets.push(target);
+                    }
+                }
+                has_grown |= pointer.choices() > before;
+            }
+        }
+        has_grown
+    }
+
+    /// The shapes of the places that `place` may stand for.
+    pub fn targets_of(&self, place: &Place) -> Vec<Place> {
+        let Some((id, rest)) = self.holder(place) else {
+            return vec![shape(place)];
+        };
+        let inside = |target: &Place| shape(&target.clone().along(rest));
+        self.pointers[id].targets.iter().map(inside).collect()
+    }
+
+    /// The pointers that `place` has to do with.
+    pub fn near<'p>(&'p self, place: &'p Place) -> impl Iterator<Item = (usize, Relation<'p>)> {
+        let ids = self.by_root.get(&place.root).into_iter().flatten();
+        ids.map(|&id| (id, place.relation_to(&self.pointers[id].place)))
+            .filter(|(_, relation)| !matches!(relation, Relation::Apart))
+    }
+
+    pub fn rooted_at(&self, var: VarId) -> &[usize] {
+        self.by_root.get(&var).map_or(&[], Vec::as_slice)
+    }
+
+    /// The pointer that `place` goes through, and the rest of its path.
+    pub fn holder<'p>(&'p self, place: &'p Place) -> Option<(usize, &'p [Step])> {
+        self.near(place).find_map(|(id, relation)| match relation {
+            Relation::Inside(rest) => Some((id, rest)),
+            _ => None,
+        })
+    }
+
+    /// The pointers that `place` is or contains, each with the path to it.
+    pub fn within<'p>(&'p self, place: &'p Place) -> impl Iterator<Item = (usize, &'p [Step])> {
+        self.near(place)
+            .filter_map(|(id, relation)| match relation {
+                Relation::Inside(rest @ []) | Relation::Around(rest) => Some((id, rest)),
+                _ => None,
+            })
+    }
+
+    pub fn moves_pointers(&self, flow: &Flow) -> bool {
+        match self.sort {
+            Sort::Exclusive => flow.kind == FlowKind::Point,
+            Sort::Shared => matches!(flow.kind, FlowKind::Copy | FlowKind::Move),
+        }
+    }
+
+    /// The pointers that `flow` moves, and where to.
+    pub fn moved_by(&self, flow: &Flow) -> Vec<(usize, Option<Place>)> {
+        self.within(&flow.to)
+            .filter(|_| self.moves_pointers(flow))
+            .map(|(id, rest)| (id, flow.from.clone().map(|from| from.along(rest))))
+            .collect()
+    }
+
+    /// The pointers that `flow` moves out of a variable that may be read again.
+    pub fn emptied_by(&self, flow: &Flow, vars: &crate::ir::Vars) -> Vec<usize> {
+        let is_emptied = |from: &&Place| {
+            self.sort == Sort::Shared
+                && flow.kind == FlowKind::Move
+                && (vars[from.root].mutable || !from.path.is_empty())
+        };
+        let from = flow.from.iter().filter(is_emptied);
+        from.flat_map(|from| self.within(from).map(|(id, _)| id))
+            .collect()
+    }
+
+    /// The pointers that a statement mentions, and in how many ways they may point together.
+    pub fn combinations(&self, stmt: &Stmt) -> (Vec<usize>, usize) {
+        let holders = stmt.accesses().0.into_iter();
+        let mut ids: Vec<_> = holders
+            .filter_map(|place| Some(self.holder(place)?.0))
+            .collect();
+        ids.sort();
+        ids.dedup();
+        let choices = ids.iter().map(|&id| self.pointers[id].choices());
+        let count = choices.fold(1, usize::saturating_mul);
+        (ids, count)
+    }
+}

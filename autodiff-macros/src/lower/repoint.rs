@@ -1,0 +1,176 @@
+//! A variable whose `&mut`s may be pointed elsewhere. Each has a pointer for a shadow, which
+//! `analyse::pointers` follows.
+
+use std::rc::Rc;
+
+use proc_macro2::{Span, TokenStream};
+use quote::ToTokens;
+use syn::{Error, Ident};
+
+use super::scope::{Site, Variable};
+use super::{Lower, Shadow, Value, refuse};
+use crate::ir::{Flow, FlowKind, Place, Pointer, Step, Stmt, Ty, VarId};
+use crate::words::identifiers;
+
+/// Whether the `&mut`s in a value can be changed through it, as through a `&mut &mut T`.
+fn lends_references(ty: &Ty) -> bool {
+    matches!(ty, Ty::Exclusive(inner) if inner.has_exclusive())
+}
+
+/// The path to each `&mut` in a type, unless it has floats of its own or lends a `&mut`.
+fn references_in(ty: &Ty) -> Option<Vec<Vec<Step>>> {
+    let inside = |step: Step, ty: &Ty| {
+        let prefixed = |path: Vec<Step>| [vec![step.clone()], path].concat();
+        Some(
+            references_in(ty)?
+                .into_iter()
+                .map(prefixed)
+                .collect::<Vec<_>>(),
+        )
+    };
+    match ty {
+        _ if ty.is_inert() => Some(Vec::new()),
+        Ty::Exclusive(_) if !lends_references(ty) => Some(vec![Vec::new()]),
+        Ty::Optional(held) => inside(Step::PAYLOAD, held),
+        Ty::Tuple(fields) => {
+            let fields = fields.iter().enumerate();
+            let paths = fields.map(|(position, field)| inside(Step::position(position), field));
+            Some(paths.collect::<Option<Vec<_>>>()?.concat())
+        }
+        _ => None,
+    }
+}
+
+fn at(shadow: &Shadow, path: &[Step]) -> Shadow {
+    path.iter().fold(shadow.clone(), Shadow::then)
+}
+
+impl Lower<'_> {
+    /// What a new variable stands for, given the `value` that it starts with.
+    pub(super) fn with_pointers(
+        &mut self,
+        name: &Ident,
+        var: VarId,
+        mut value: Value,
+        lenders: &[Rc<Variable>],
+    ) -> Value {
+        let ty = self.vars[var].ty.clone();
+        let lends = lends_references(&ty);
+        value.shadow = value
+            .shadow
+            .with_roots(&mut |root| match self.vars[root].pointer {
+                Some(Pointer::ReadFrom(variable)) if lends => variable,
+                Some(Pointer::ReadFrom(_)) => self.pointer_like(root, Pointer::Fixed, name.span()),
+                _ => root,
+            });
+        let is_repointed =
+            self.vars[var].mutable && self.varied.contains(&Site::of(name).as_repointed());
+        let Some(paths) = references_in(&ty).filter(|_| is_repointed) else {
+            return value;
+        };
+        self.vary_all(lenders.to_vec());
+        let mut shadow = Shadow::None;
+        for path in paths {
+            let ty = Place {
+                root: var,
+                path: path.clone(),
+            }
+            .ty(&self.vars);
+            let pointer = self.pointer(ty, Pointer::Variable, name.span());
+            self.point(pointer, &path, &value, &name.to_token_stream());
+            shadow.insert(&path, Shadow::At(pointer.into()));
+        }
+        Value { shadow, ..value }
+    }
+
+    fn pointer(&mut self, ty: Ty, sort: Pointer, span: Span) -> VarId {
+        let pointer = self.temporary("pointer", ty, span);
+        self.vars[pointer].pointer = Some(sort);
+        self.stmts.push(Stmt::Declare(pointer, None));
+        pointer
+    }
+
+    /// `shadow`, staying where it points now.
+    pub(super) fn as_it_points(&mut self, shadow: Shadow, span: Span) -> Shadow {
+        shadow.with_roots(&mut |root| match self.vars[root].pointer {
+            Some(Pointer::Variable) => self.pointer_like(root, Pointer::ReadFrom(root), span),
+            _ => root,
+        })
+    }
+
+    fn pointer_like(&mut self, other: VarId, sort: Pointer, span: Span) -> VarId {
+        let pointer = self.pointer(self.vars[other].ty.clone(), sort, span);
+        self.point_at(pointer, &Shadow::At(other.into()), span);
+        pointer
+    }
+
+    pub(super) fn may_share_root(&self, one: &Place, other: &Place) -> bool {
+        let is_pointer = |place: &Place| self.vars[place.root].pointer.is_some();
+        one.shares_root(other) || is_pointer(one) && is_pointer(other)
+    }
+
+    /// Gives the `&mut`s in `place` the targets of those in `value`.
+    pub(super) fn repoint(&mut self, place: &Value, value: &Value) {
+        if !place.is_active() && !value.is_active() {
+            return;
+        }
+        let (names, shadows) = (identifiers(place.code.clone()), place.shadow.places());
+        let is_involved = |variable: &&Rc<Variable>| {
+            let own = variable.value.shadow.places();
+            names.contains(&self.vars[variable.var].name)
+                || own.iter().any(|own| shadows.contains(own))
+        };
+        let sites = self.borrowers.iter().filter(is_involved);
+        let sites: Vec<_> = sites.map(|variable| variable.site.as_repointed()).collect();
+        self.varied.extend(sites);
+        let pointer = |path: Vec<Step>| match at(&place.shadow, &path) {
+            Shadow::At(now) if now.path.is_empty() => match self.vars[now.root].pointer? {
+                Pointer::ReadFrom(variable) => Some((variable, path)),
+                _ => None,
+            },
+            _ => None,
+        };
+        let pointers = references_in(&place.ty)
+            .filter(|_| !self.is_accessor)
+            .and_then(|paths| paths.into_iter().map(pointer).collect::<Option<Vec<_>>>());
+        let Some(pointers) = pointers else {
+            self.lost_write.get_or_insert(refuse(
+                &place.code,
+                "through a `&mut` that is pointed elsewhere here",
+                "keep it in a `let mut` of this function or closure, or keep an index",
+            ));
+            return;
+        };
+        for (pointer, path) in pointers {
+            self.point(pointer, &path, value, &value.code);
+        }
+    }
+
+    /// Points at what the `&mut` at `path` in `value` does. `written` is where an error goes.
+    fn point(&mut self, pointer: VarId, path: &[Step], value: &Value, written: &TokenStream) {
+        let target = at(&value.shadow, path);
+        if matches!(target, Shadow::None) && !path.contains(&Step::PAYLOAD) {
+            let message = "#[differentiate] would lose the derivative of what is written through this `&mut`: \
+                point it only at local variables and at parameters in `wrt(..)`";
+            self.lost_write
+                .get_or_insert(Error::new_spanned(written, message));
+        }
+        self.point_at(pointer, &target, value.span());
+    }
+
+    fn point_at(&mut self, pointer: VarId, target: &Shadow, span: Span) {
+        if let Shadow::Choice(which, choices) = target {
+            return self.for_choice(*which, choices, |this, choice| {
+                this.point_at(pointer, choice, span)
+            });
+        }
+        self.stmts.push(Stmt::Flow(Flow {
+            to: pointer.into(),
+            from: target.places().pop().cloned(),
+            kind: FlowKind::Point,
+            checked: false,
+            fills: false,
+            span,
+        }));
+    }
+}
