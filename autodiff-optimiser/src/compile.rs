@@ -1,51 +1,59 @@
 //! The pipeline for one function.
 
-use syn::{Item, ItemFn};
+use syn::Ident;
 
+use crate::assumptions::Assumptions;
 use crate::ir::{Program, Stmt, walk};
-use crate::source::{self, Module};
+use crate::source::{Module, SURVEY};
 use crate::tidy::{self, Branches};
 use crate::{emit, evaluate, lanes, reverse, tangent};
+
+pub struct Job<'j> {
+    /// Where it is written tells which function it is.
+    pub name: &'j Ident,
+    /// For each parameter.
+    pub differentiated: &'j [bool],
+    pub second_order: bool,
+    /// What the user's crate calls `differentiate`.
+    pub library_name: String,
+}
 
 pub struct Body {
     pub code: String,
     pub has_loops: bool,
 }
 
-/// The gradient, then the Hessian-vector product if `second_order`; or else why there is no fast path.
-///
-/// `file` is the text that `function` was read from.
-pub fn compile(
-    function: &ItemFn,
-    file: &str,
-    differentiated: &[bool],
-    second_order: bool,
-) -> Result<Vec<Body>, String> {
-    let module = Module::around(function, file)
-        .ok_or("it is not written out at the top level of a module, or has `#[cfg]` inside")?;
-    let Some(Item::Fn(function)) = &source::desugar(Item::Fn(function.clone())) else {
-        return Err("it has an attribute that may change it".to_owned());
-    };
-    let mut program = evaluate::evaluate(&module, function, differentiated)?;
+/// The gradient, then the Hessian-vector product if that is wanted; or else why there is no fast path.
+pub fn compile(job: &Job) -> Result<(Vec<Body>, Assumptions), String> {
+    let survey = SURVEY.as_ref().ok_or("its crate's root cannot be read")?;
+    let module = Module::around(job.name, survey)?;
+    let (mut program, assumptions) = evaluate::evaluate(&module, survey, job)?;
+    program.run("evaluate", |_| ());
     tidy::normalise(&mut program);
+    if !tidy::threads_share_only_sums(&program) {
+        return Err("the items of its parallel sum change an array from outside it".to_owned());
+    }
 
-    lanes::vectorise(&mut program);
+    program.run("lanes", lanes::vectorise);
     tidy::clean(&mut program, Branches::Keep);
 
-    reverse::add_backward_sweep(&mut program);
+    program.run("reverse", reverse::add_backward_sweep);
     tidy::clean(&mut program, Branches::Keep);
-    reverse::merge_scatters(&mut program.tables, &mut program.body);
+    program.run("scatter", |program| {
+        reverse::merge_scatters(&mut program.tables, &mut program.body)
+    });
     let mut bodies = vec![finish(&mut program)];
 
-    if second_order {
-        tangent::push_forward(&mut program);
+    if job.second_order {
+        program.run("tangent", tangent::push_forward);
         bodies.push(finish(&mut program));
     }
-    Ok(bodies)
+    Ok((bodies, assumptions))
 }
 
 fn finish(program: &mut Program) -> Body {
     tidy::clean(program, Branches::Keep);
+    program.assert_valid("the last pass");
     let mut has_loops = false;
     walk(&program.body, &mut |stmt| {
         has_loops |= matches!(stmt, Stmt::Loop(_))

@@ -7,6 +7,7 @@
 //! `reverse` and `tangent` transform that, and `emit` writes it out. `compile` runs them in order.
 
 mod activity;
+mod assumptions;
 mod compile;
 mod emit;
 mod evaluate;
@@ -16,6 +17,8 @@ mod request;
 mod reverse;
 mod source;
 mod tangent;
+#[cfg(test)]
+mod tests;
 mod tidy;
 
 use proc_macro::TokenStream;

@@ -7,7 +7,8 @@ use quote::quote;
 use syn::parse::{Parse, ParseStream};
 use syn::{ItemFn, LitBool, Path, Signature, Token};
 
-use crate::compile::{Body, compile};
+use crate::assumptions::Assumptions;
+use crate::compile::{Body, Job, compile};
 
 /// `runtime [true false ..] function header; header;`
 pub struct Request {
@@ -44,48 +45,64 @@ impl Request {
     /// The functions return `None` to leave a call to the general path.
     pub fn answer(&self) -> TokenStream {
         let (runtime, headers) = (&self.runtime, &self.headers);
-        let (outcome, bodies) = match self.bodies() {
-            Ok(bodies) => (quote!(Ok(())), bodies),
-            Err(reason) => (quote!(Err(#reason)), vec![quote!(__f::None); headers.len()]),
-        };
+        let (outcome, bodies) = self.outcome_and_bodies().unwrap_or_else(|reason| {
+            (
+                quote!(::core::result::Result::Err(#reason)),
+                vec![quote!(__f::None); headers.len()],
+            )
+        });
+        let imports = quote!(use #runtime::{self as __rt, fast as __f};);
         quote! {
-            pub const FAST_PATH: ::core::result::Result<(), &'static str> = ::core::result::Result::#outcome;
-            #(#[inline] #headers { use #runtime::{self as __rt, fast as __f}; #bodies })*
+            #[allow(unreachable_code, overflowing_literals)]
+            pub const FAST_PATH: ::core::result::Result<(), &'static str> = { #imports #outcome };
+            #(#[inline] #headers { #imports Self::FAST_PATH.ok()?; #bodies })*
         }
     }
 
-    fn bodies(&self) -> Result<Vec<TokenStream>, String> {
-        let path = self
-            .function
-            .sig
-            .ident
-            .span()
-            .local_file()
-            .filter(|path| path.extension().is_some_and(|extension| extension == "rs"));
-        let file = path
-            .and_then(|path| std::fs::read_to_string(path).ok())
-            .ok_or("its source file cannot be read")?;
+    fn outcome_and_bodies(&self) -> Result<(TokenStream, Vec<TokenStream>), String> {
+        let job = Job {
+            name: &self.function.sig.ident,
+            differentiated: &self.differentiated,
+            second_order: self.headers.len() > 1,
+            library_name: self.runtime.segments[0].ident.to_string(),
+        };
+        // The general path is always there, so a fault of the optimiser's need not stop a build.
+        let (bodies, Assumptions { conditions, checks }) =
+            catch_unwind(AssertUnwindSafe(|| compile(&job))).map_err(|panic| {
+                let said = panic.downcast_ref::<String>().map(String::as_str);
+                bug(said.or(panic.downcast_ref().copied()).unwrap_or_default())
+            })??;
+
+        let checks = tokens(&String::from_iter(checks))?;
+        let mut outcome = quote!(let _ = || { #checks };);
+        for (condition, reason) in conditions {
+            let condition = tokens(&condition)?;
+            outcome.extend(quote!(if !#condition { ::core::result::Result::Err(#reason) } else));
+        }
+        outcome.extend(quote!({ ::core::result::Result::Ok(()) }));
+
         let wrap = |Body { code, has_loops }| {
-            let code: TokenStream = code.parse().map_err(|_| "its code does not parse")?;
+            let code = tokens(&code)?;
             Ok(if has_loops {
                 quote!(__f::dispatch(#[inline(always)] move |__isa| { #code }))
             } else {
                 code
             })
         };
-        // The general path is always there, so a fault of the optimiser's need not stop a build.
-        let compiled = catch_unwind(AssertUnwindSafe(|| {
-            compile(
-                &self.function,
-                &file,
-                &self.differentiated,
-                self.headers.len() > 1,
-            )
-        }));
-        compiled
-            .map_err(|_| "the optimiser has a bug: please report this function")??
-            .into_iter()
-            .map(wrap)
-            .collect()
+        Ok((
+            outcome,
+            bodies
+                .into_iter()
+                .map(wrap)
+                .collect::<Result<_, String>>()?,
+        ))
     }
+}
+
+fn tokens(code: &str) -> Result<TokenStream, String> {
+    code.parse().map_err(|_| bug("its code does not parse"))
+}
+
+fn bug(symptom: &str) -> String {
+    format!("the optimiser has a bug, so please report this function: {symptom}")
 }

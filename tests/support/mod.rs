@@ -93,3 +93,12 @@ pub fn assert_sound(trace: &differentiate::inspect::Trace, want: &[f64]) {
     assert_eq!(ends.nth(1), None, "{trace}");
     assert!(trace.to_svg().contains("<rect x="));
 }
+
+/// A fault of the optimiser's costs a user only speed, but fails a test.
+#[track_caller]
+pub fn assert_no_bug(fast_path: Result<(), &str>) {
+    assert!(
+        !fast_path.is_err_and(|reason| reason.contains("has a bug")),
+        "{fast_path:?}"
+    );
+}

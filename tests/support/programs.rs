@@ -5,6 +5,8 @@
 //! - `kinked`: they give only the first;
 //! - `stated`: they give neither, and the program states its gradient as `GRAD`.
 //!
+//! One that is marked `#[general]` has no fast path. Every other must keep its own.
+//!
 //! The including test defines `judge!(module, kind)`, which makes the tests of one program.
 
 macro_rules! expected_gradient {
@@ -17,7 +19,7 @@ macro_rules! expected_gradient {
 }
 
 macro_rules! programs {
-    ($folder:ident at $path:literal: $($name:ident: $kind:ident,)*) => {
+    ($folder:ident at $path:literal: $($(#[$general:ident])? $name:ident: $kind:ident,)*) => {
         // The programs keep their authors' style: that is what they test.
         #[allow(dead_code, clippy::all)]
         #[path = $path]
@@ -29,6 +31,15 @@ macro_rules! programs {
             use super::$folder::$name as program;
 
             judge!(program, $kind);
+
+            #[cfg(not(debug_assertions))]
+            #[test]
+            fn path() {
+                let outcome = program::f::FAST_PATH;
+                crate::support::assert_no_bug(outcome);
+                let marks: &[&str] = &[$(stringify!($general))?];
+                assert_eq!(outcome.is_err(), marks == ["general"], "{outcome:?}");
+            }
         })*
 
         #[test]

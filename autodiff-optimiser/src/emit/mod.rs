@@ -39,30 +39,11 @@ pub fn body(program: &Program) -> String {
         .chain(records.keys())
         .filter_map(|&memory| emitter.declaration(memory))
         .collect();
-    let guards: String = program
-        .slice_methods
-        .iter()
-        .filter_map(|name| guard(name))
-        .collect();
     format!(
-        "{guards}{code}{}__f::Some({})",
+        "{code}{}__f::Some({})",
         emitter.block(&program.body),
         emitter.var(program.result)
     )
-}
-
-/// A compile error if a trait from another file gives `Vec` a method that wins over the slice's.
-fn guard(method: &str) -> Option<String> {
-    const GUARDED: &str = "iter iter_mut get get_mut first first_mut last last_mut windows chunks chunks_exact to_vec swap reverse fill \
-        split_at split_at_mut concat rotate_left rotate_right";
-    let check = |float| format!("__rt::is_decoy(__rt::Vec::<{float}>::new().{method}());");
-    crate::among(method, GUARDED).then(|| {
-        format!(
-            "if false {{ use __rt::Decoy as _; {} {} }}\n",
-            check("f32"),
-            check("f64")
-        )
-    })
 }
 
 struct Emitter<'t> {

@@ -101,6 +101,7 @@ impl Emitter<'_> {
             Op::Rule(rule) if rule.name == "clamp" => format!("__f::clamp({})", codes.join(", ")),
             Op::Rule(rule) => method(rule.name),
             Op::Method(name) => method(name),
+            Op::Fits(name) => method(name) + ".is_some()",
             Op::Foreign(path) => format!("{path}({})", codes.join(", ")),
             Op::Partial(Rule { name: rule, .. }, position) => {
                 format!("__rt::rules::{rule}({}).{position}", codes.join(", "))

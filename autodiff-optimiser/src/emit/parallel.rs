@@ -11,6 +11,7 @@ impl Emitter<'_> {
         let (mut own, mut read) = (BTreeSet::new(), BTreeSet::new());
         walk(&repeat.body, &mut |stmt| match stmt {
             Stmt::Grow(memory, _) | Stmt::Push(memory, _) => _ = own.insert(*memory),
+            Stmt::Declare(memory) if self.tables[*memory].is_array() => _ = own.insert(*memory),
             _ => read.extend(
                 stmt.reads()
                     .filter(|&memory| self.tables[memory].is_array()),

@@ -105,7 +105,15 @@ impl<'a> Evaluator<'a> {
                 }
                 return self.method(Place::Value(receiver), name, args);
             }
-            Callee::Conversion { to, is_optional } if let [number] = &args[..] => {
+            Callee::Conversion {
+                from,
+                to,
+                is_optional,
+            } if let [number] = &args[..] => {
+                if let Some(from) = from {
+                    self.types
+                        .unify(*from, self.var_types[number.scalar()?.0])?;
+                }
                 let converted = Value::Scalar(self.cast(number.scalar()?, *to));
                 if *is_optional {
                     self.library_call("__some", vec![converted])?
@@ -166,6 +174,9 @@ impl<'a> Evaluator<'a> {
         }
         if function.is_plain && !self.calls.iter().any(|caller| caller.is_plain) {
             args.iter().try_for_each(|arg| self.must_be_constant(arg))?;
+        }
+        if is_users {
+            self.check_bounds(function)?;
         }
         self.calls.push(function.clone());
         let result = self.in_scope(function.scope.clone(), |this| {

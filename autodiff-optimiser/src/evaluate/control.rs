@@ -6,7 +6,7 @@ use super::scope::Binding;
 use super::types::TypeId;
 use super::value::{Place, Value};
 use super::{Evaluator, Outcome, Stop, decline};
-use crate::ir::{self, Block, Literal, Loop, Slot, Stmt, Var, WriteKind};
+use crate::ir::{self, Block, Literal, Loop, Memory, Slot, Stmt, Var, WriteKind};
 
 /// A loop of at most this many turns is unrolled, which keeps short arrays in registers.
 const MAX_UNROLLED_TURNS: u64 = 12;
@@ -61,7 +61,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Evaluates into a block of its own. There is no value if that never ends.
-    fn nested<T>(
+    pub(super) fn nested<T>(
         &mut self,
         inside: impl FnOnce(&mut Self) -> Outcome<T>,
     ) -> Outcome<(Block, Option<T>)> {
@@ -240,7 +240,13 @@ impl<'a> Evaluator<'a> {
         let index = self.types.index();
         let counter = self.var(index);
         self.loops.push(counter);
-        let (stmts, _) = self.nested(|this| body(this, counter))?;
+        let (first_event, first_own) = (self.events.len(), Memory(self.tables.memories.len()));
+        let (mut stmts, turns_again) = self.nested(|this| body(this, counter))?;
+        if turns_again.is_some() {
+            self.at_site("recycle", |this| {
+                this.recycle(&mut stmts, first_event, first_own)
+            })?;
+        }
         self.loops.pop();
         self.stmts.push(Stmt::Loop(Loop {
             is_parallel,

@@ -2,7 +2,6 @@
 
 use std::rc::Rc;
 
-use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::{BinOp, Expr, Fields, Item, Member, UnOp};
 
@@ -12,6 +11,7 @@ use super::types::{Length, Shape};
 use super::value::{Place, Value};
 use super::{Evaluator, Outcome, decline};
 use crate::ir::{Op, Stmt, Var, written_in};
+use crate::source::words;
 
 pub fn is_place(expr: &Expr) -> bool {
     matches!(
@@ -28,16 +28,6 @@ pub fn is_place(expr: &Expr) -> bool {
 
 pub fn field_position(fields: &Fields, member: &Member) -> Option<usize> {
     fields.members().position(|own| own == *member)
-}
-
-/// The identifiers in `tokens`, at any depth.
-fn words(tokens: TokenStream) -> Vec<String> {
-    let of = |token| match token {
-        TokenTree::Ident(word) => vec![word.to_string()],
-        TokenTree::Group(group) => words(group.stream()),
-        _ => Vec::new(),
-    };
-    tokens.into_iter().flat_map(of).collect()
 }
 
 /// The trait behind an operator, its method, and whether the operator assigns.
@@ -342,11 +332,13 @@ impl<'a> Evaluator<'a> {
         let operand = self.expr(&unary.expr)?;
         match (self.peeled(operand.clone())?, unary.op) {
             (Value::Scalar(number), UnOp::Not(_)) => Ok(Value::Scalar(self.not(number))),
-            (Value::Scalar(number), _) => Ok(Value::Scalar(self.define(
-                self.var_types[number.0],
-                Op::Negate,
-                &[number],
-            ))),
+            (Value::Scalar(number), _) => {
+                if self.tables[number].literal.is_none() {
+                    self.may_overflow("checked_neg", &[number])?;
+                }
+                let ty = self.var_types[number.0];
+                Ok(Value::Scalar(self.define(ty, Op::Negate, &[number])))
+            }
             (_, op) => {
                 let (name, method) = if matches!(op, UnOp::Not(_)) {
                     ("Not", "not")
@@ -362,7 +354,10 @@ impl<'a> Evaluator<'a> {
     fn cast_expr(&mut self, cast: &'a syn::ExprCast) -> Outcome<Value<'a>> {
         let (value, to) = (self.expr(&cast.expr)?, self.written_type(&cast.ty)?);
         let (Value::Scalar(number), Some(class)) = (&value, self.types.class(to)) else {
-            return self.ascribe(value, &cast.ty);
+            return match self.types.shape(to) {
+                Shape::Unknown => Err(decline("it casts to a type that is not written out")),
+                _ => self.ascribe(value, &cast.ty),
+            };
         };
         // A cast gives a literal its type.
         let operand = if let Expr::Unary(unary) = &*cast.expr {
@@ -371,10 +366,10 @@ impl<'a> Evaluator<'a> {
             &*cast.expr
         };
         let from = self.var_types[number.0];
-        if matches!(operand, Expr::Lit(literal) if literal.lit.suffix().is_empty())
-            && matches!(self.types.shape(from), Shape::Number(own) if *own == class)
-        {
-            self.types.unify(from, to)?;
+        match (operand, self.types.shape(from)) {
+            (Expr::Lit(_), Shape::Number(own)) if *own == class => self.types.unify(from, to)?,
+            (Expr::Lit(_), _) => self.settle_by_default(from),
+            _ => {}
         }
         Ok(Value::Scalar(self.cast(*number, to)))
     }
@@ -414,27 +409,25 @@ impl<'a> Evaluator<'a> {
                     || function.block.is_none();
                 self.inline(function, if is_own { &given } else { &[] }, args)
             }
+            (Value::Function(callee), _)
+                if let (Callee::Conversion { from: None, .. }, [Value::Scalar(number)]) =
+                    (&**callee, &args[..])
+                    && words(call.args.to_token_stream()).is_empty() =>
+            {
+                // It is made of literals, and a conversion takes any number.
+                self.settle_by_default(self.var_types[number.0]);
+                self.apply(&function, args)
+            }
             _ => self.apply(&function, args),
         }
     }
 
-    /// A `move` closure keeps the values that its variables have now.
-    fn closure(&mut self, closure: &'a syn::ExprClosure) -> Outcome<Value<'a>> {
-        let mut scope = self.scope.clone();
-        for name in closure
-            .capture
-            .iter()
-            .flat_map(|_| words(closure.body.to_token_stream()))
-        {
-            if let Some(Binding::Variable(place @ Place::Slots(..))) = scope.get(&name).cloned() {
-                scope.bind(&name, Binding::Variable(Place::Value(self.take(&place)?)));
-            }
-        }
-        Ok(Value::Closure(closure, scope))
-    }
-
     fn repeated(&mut self, repeat: &'a syn::ExprRepeat) -> Outcome<Value<'a>> {
-        let (element, count) = (self.expr(&repeat.expr)?, self.expr(&repeat.len)?.scalar()?);
+        let (element, count) = (
+            self.expr(&repeat.expr)?,
+            self.without_witnesses(|this| this.expr(&repeat.len))?
+                .scalar()?,
+        );
         let index = self.types.index();
         self.types.unify(index, self.var_types[count.0])?;
         let region = self.region_at_site(

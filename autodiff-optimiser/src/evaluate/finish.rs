@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use super::Evaluator;
 use super::sequence::Part;
-use super::types::{Class, Shape, TypeId};
+use super::types::TypeId;
 use crate::activity::Nodes;
+use crate::assumptions::Assumptions;
 use crate::ir::{Block, Literal, Memory, Program, Scalar, Stmt, Type, Var, WriteKind};
 
 /// A region's memory, and the innermost loop whose iterations each have it to themselves.
@@ -17,17 +18,20 @@ struct Home {
 }
 
 impl Evaluator<'_> {
-    pub(super) fn finish(mut self, result: Var) -> Result<Program, String> {
+    pub(super) fn finish(mut self, result: Var) -> Result<(Program, Assumptions), String> {
         if self.has_open_length {
             return Err("the length of an array is not known here".to_owned());
         }
         if self.prints && self.calls_for_real {
             return Err("it calls a recursive function, and may print".to_owned());
         }
-        let is_guessed =
-            |&ty: &TypeId| matches!(self.types.shape(ty), Shape::Number(Class::Integer));
-        if self.must_be_typed.iter().any(is_guessed) {
-            return Err("the type of an integer is not known here: write it out".to_owned());
+        self.confirm_defaults()?;
+        if self
+            .frozen
+            .iter()
+            .any(|&region| self.types.region(region).is_written)
+        {
+            return Err("a closure that may be copied changes an array of its own".to_owned());
         }
         let homes = self.homes();
         let parts: Vec<_> = self
@@ -44,6 +48,21 @@ impl Evaluator<'_> {
             .for_each(|stmt| stmt.redirect(&|memory| *merged.get(&memory).unwrap_or(&memory)));
         self.settle_regions(&mut body, None, &homes);
         self.settle_types()?;
+        for call in &self.borrowed_number_calls {
+            let types = call
+                .operands
+                .iter()
+                .map(|&operand| self.tables[operand].ty.scalar.name());
+            self.assumptions
+                .reaches_number(&call.borrow, &Vec::from_iter(types), &call.name);
+        }
+        if self.survey.has_unlisted_macros {
+            let macros = "vec matches assert assert_eq assert_ne debug_assert debug_assert_eq debug_assert_ne";
+            let of_std = macros
+                .split(' ')
+                .filter(|name| !self.survey.macros.contains(*name));
+            of_std.for_each(|name| self.assumptions.macro_is_of_std(name));
+        }
 
         let is_float = self.tables[result].ty.is_float();
         let constant_arrays: Vec<Memory> = self
@@ -56,7 +75,6 @@ impl Evaluator<'_> {
             tables: self.tables,
             body,
             result,
-            slice_methods: self.slice_methods,
         };
         let varied = Nodes::varied(&program);
         if self
@@ -73,7 +91,7 @@ impl Evaluator<'_> {
             );
         }
         if is_float {
-            Ok(program)
+            Ok((program, self.assumptions))
         } else {
             Err("its result is no float".to_owned())
         }
@@ -173,7 +191,7 @@ impl Evaluator<'_> {
         for (memory, &ty) in self.tables.memories.iter_mut().zip(&self.memory_types) {
             memory.ty = settled(ty)?;
         }
-        let overflows = |var: Var| matches!((self.tables[var].ty.scalar, self.tables.whole(var)), (int @ Scalar::Int(_), Some(number)) if int.bytes() < 4 && !int.holds(number));
+        let overflows = |var: Var| matches!((self.tables[var].ty.scalar, self.tables.whole(var)), (int @ Scalar::Int(_), Some(number)) if !int.name().ends_with("size") && !int.holds(number));
         if (0..self.tables.vars.len()).map(Var).any(overflows) {
             return Err("a constant does not fit its type".to_owned());
         }

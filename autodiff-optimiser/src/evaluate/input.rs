@@ -66,7 +66,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn holds_sequences(&mut self, value: &Value<'a>) -> bool {
+    pub(super) fn holds_sequences(&mut self, value: &Value<'a>) -> bool {
         let ty = self.type_of(value);
         self.types
             .regions(ty)

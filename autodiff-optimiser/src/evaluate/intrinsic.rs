@@ -58,6 +58,12 @@ impl<'a> Evaluator<'a> {
                     Literal::Code(if name == "empty_sum" { "-0" } else { "1" }.into()),
                 )))
             }
+            ("add" | "multiply", [left, right]) => {
+                let op = if name == "add" { Op::Add } else { Op::Multiply };
+                let right = self.peeled(right.clone())?.scalar()?;
+                self.users_arithmetic(op, left.scalar()?, right)
+                    .map(Value::Scalar)
+            }
             ("cast_like", [number, model]) => Ok(Value::Scalar(
                 self.cast(number.scalar()?, self.var_types[model.scalar()?.0]),
             )),

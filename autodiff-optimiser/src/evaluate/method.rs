@@ -4,7 +4,9 @@ use quote::ToTokens;
 use syn::{GenericArgument, Ident, Item, PathArguments, TraitItem, Type};
 
 use super::call::Passing;
+use super::names::{Namespace, Origin};
 use super::path::{Function, base_name};
+use super::rivals::contested;
 use super::scope::Scope;
 use super::types::{Class, Shape};
 use super::value::{Place, TUPLE, Value};
@@ -12,6 +14,16 @@ use super::{Evaluator, Outcome, decline};
 use crate::among;
 use crate::ir::{Literal, Scalar};
 use crate::source::has_attribute;
+
+/// For what [`Evaluator::owner`] gives.
+pub fn is_of_std(owner: &str) -> bool {
+    owner.starts_with("__")
+        || owner == TUPLE
+        || among(
+            owner,
+            "float integer number bool sequence opaque Option Result Ordering",
+        )
+}
 
 impl<'a> Evaluator<'a> {
     pub(super) fn method_call(&mut self, call: &'a syn::ExprMethodCall) -> Outcome<Value<'a>> {
@@ -41,6 +53,7 @@ impl<'a> Evaluator<'a> {
         {
             receiver = self.variable(Some(value.clone()))?;
         }
+        let borrows = self.borrows(&receiver)?;
         if !call.args.is_empty() {
             // An argument may change the variable, but by then it has been read.
             let value = self
@@ -51,6 +64,9 @@ impl<'a> Evaluator<'a> {
             }
         }
         let args = self.exprs(&call.args)?;
+        if self.is_in_users_code() {
+            self.check_receiver(&receiver, &borrows, &name, &args)?;
+        }
         let result = self.method(receiver, &name, args)?;
         match call.turbofish.as_ref().and_then(|given| given.args.first()) {
             None => Ok(result),
@@ -70,7 +86,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// The prefix of the library's methods for a value, or the name of its own type.
-    fn owner(&mut self, value: &Value<'a>) -> String {
+    pub(super) fn owner(&mut self, value: &Value<'a>) -> String {
         match value {
             Value::Scalar(number) => match self.types.class(self.var_types[number.0]) {
                 Some(Class::Float) => "float",
@@ -86,21 +102,8 @@ impl<'a> Evaluator<'a> {
     }
 
     fn find_method(&self, owner: &str, name: &str) -> Option<Function<'a>> {
-        let is_std = owner.starts_with("__")
-            || owner == TUPLE
-            || among(
-                owner,
-                "float integer number bool sequence opaque Option Result Ordering",
-            );
-        if !is_std {
-            // In a generic function, a trait's method of the same name would run instead.
-            let is_named = |item: &syn::ImplItem| matches!(item, syn::ImplItem::Fn(own) if own.sig.ident == name);
-            let is_in_trait = self
-                .module
-                .impls(owner)
-                .flatten()
-                .any(|block| block.trait_.is_some() && block.items.iter().any(is_named));
-            return self.inherent_method(owner, name).filter(|_| !is_in_trait);
+        if !is_of_std(owner) {
+            return self.inherent_method(owner, name);
         }
         let in_library = |prefix: &str| self.library_function(&format!("{prefix}_{name}"));
         let is_iterator = among(owner, "__Indexed __Pushed");
@@ -117,16 +120,11 @@ impl<'a> Evaluator<'a> {
         let target = self.peel(receiver.clone())?;
         let value = self.read(&target)?;
         let owner = self.owner(&value);
-        if owner == "sequence" && self.is_in_users_code() {
-            self.slice_methods.insert(name.to_owned());
-        }
-        if let Value::Scalar(number) = value
-            && self.is_in_users_code()
-            && !among(name, "min max clamp clone cmp partial_cmp")
+        let method = if self.is_in_users_code()
+            && !is_of_std(&owner)
+            && self.traits_declare(name)
+            && self.inherent_method(&owner, name).is_none()
         {
-            self.must_be_typed.push(self.var_types[number.0]);
-        }
-        let method = if self.is_in_users_code() && self.traits_declare(name) {
             Some(self.trait_method(&owner, name)?)
         } else {
             self.find_method(&owner, name)
@@ -143,6 +141,10 @@ impl<'a> Evaluator<'a> {
             (_, "into_iter") => {
                 let items = self.take(&receiver)?;
                 self.iterator(items)
+            }
+            (_, "into_par_iter") => {
+                let items = self.take(&receiver)?;
+                self.library_call("__parallel", vec![items])
             }
             (_, "clone" | "to_owned") if self.derives(&value, "Clone") => {
                 self.clone_value(value, false)
@@ -167,6 +169,9 @@ impl<'a> Evaluator<'a> {
         let (path, method) = self
             .implementation(owner, name)
             .ok_or_else(|| decline(&format!("`{name}` may be a trait's method")))?;
+        if self.rivals(Some(owner), name) > 1 {
+            return Err(contested(name));
+        }
         // An inherent method would come first, and may be in any file.
         let (boolean, code) = (
             self.types.scalar(Scalar::Bool),
@@ -226,11 +231,11 @@ impl<'a> Evaluator<'a> {
         found.next()?.filter(|_| found.next().is_none())
     }
 
-    fn traits_declare(&mut self, name: &str) -> bool {
+    pub(super) fn traits_declare(&mut self, name: &str) -> bool {
         *self
             .trait_methods
             .entry(name.to_owned())
-            .or_insert_with(|| self.module.methods_named(name, "trait") > 0)
+            .or_insert_with(|| self.module.has_trait_method(name))
     }
 
     /// `IntoIterator`
@@ -272,14 +277,18 @@ impl<'a> Evaluator<'a> {
             .ok_or_else(missing)?;
         let mut found = Vec::new();
         for block in blocks {
-            let Some(last) = block
-                .trait_
-                .as_ref()
-                .and_then(|(path, _)| path.segments.last())
-                .filter(|last| last.ident == name)
-            else {
+            let Some((path, _)) = &block.trait_ else {
                 continue;
             };
+            let (origin, names) = self.in_scope(Scope::of(self.module), |this| {
+                this.resolve(path, Namespace::Types)
+            });
+            let last = &path.segments[path.segments.len() - 1];
+            if !matches!(origin, Origin::Std | Origin::Prelude)
+                || names.last().is_none_or(|own| own != name)
+            {
+                continue;
+            }
             let other = match &last.arguments {
                 PathArguments::AngleBracketed(given)
                     if let Some(GenericArgument::Type(ty)) = given.args.first() =>
@@ -306,7 +315,15 @@ impl<'a> Evaluator<'a> {
                 );
             }
         }
-        found.pop().filter(|_| found.is_empty()).ok_or_else(missing)
+        let method = found
+            .pop()
+            .filter(|_| found.is_empty())
+            .ok_or_else(missing)?;
+        let operands: Vec<_> = [Some(left), right].into_iter().flatten().collect();
+        if self.may_have_closer_impl(name, &method, &operands) {
+            return Err(missing());
+        }
+        Ok(method)
     }
 
     fn is_written_as(&mut self, value: &Value<'a>, ty: &Type, block: &syn::ItemImpl) -> bool {

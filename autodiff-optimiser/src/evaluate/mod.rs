@@ -4,15 +4,20 @@
 //! for certain declines the function, and leaves it to the general path.
 
 mod call;
+mod closure;
 mod control;
+mod defaults;
 mod expr;
 mod finish;
 mod input;
 mod intrinsic;
 mod method;
+mod names;
 mod number;
 mod path;
 mod pattern;
+mod recycle;
+mod rivals;
 mod scope;
 mod sequence;
 mod storage;
@@ -27,7 +32,9 @@ use std::rc::Rc;
 use syn::{FnArg, ItemFn, ReturnType};
 
 use super::ir::{Block, Memory, Path, Program, Tables, Var};
-use super::source::Module;
+use super::source::{Module, Survey};
+use crate::assumptions::Assumptions;
+use crate::compile::Job;
 use control::Join;
 use path::Function;
 use scope::Scope;
@@ -60,12 +67,14 @@ fn decline(reason: &str) -> Stop {
 /// An expression together with the calls that led to it, which is the same in every pass.
 type Site = u64;
 
-/// `differentiated` tells, for each parameter, whether it is.
 pub fn evaluate(
     module: &Module,
-    function: &ItemFn,
-    differentiated: &[bool],
-) -> Result<Program, String> {
+    survey: &Survey,
+    job: &Job,
+) -> Result<(Program, Assumptions), String> {
+    let function = module
+        .function(&job.name.to_string())
+        .ok_or("it has an attribute that may change it")?;
     let library = Module::new(
         include_str!("library.rs.in")
             .parse()
@@ -74,8 +83,9 @@ pub fn evaluate(
     let mut lessons = Lessons::default();
     for _ in 0..MAX_PASSES {
         lessons.types.begin_pass();
-        let mut evaluator = Evaluator::new(module, &library, &mut lessons);
-        match evaluator.entry(function, differentiated) {
+        let mut evaluator =
+            Evaluator::new(module, &library, survey, &job.library_name, &mut lessons);
+        match evaluator.entry(function, job.differentiated) {
             Ok(result) => return evaluator.finish(result),
             Err(Stop::Declined(reason)) => return Err(reason),
             Err(Stop::Diverged) => return Err("it always prints, formats or panics".to_owned()),
@@ -101,6 +111,8 @@ struct Lessons {
 struct Evaluator<'a> {
     module: &'a Module,
     library: &'a Module,
+    survey: &'a Survey,
+    library_name: &'a str,
     types: &'a mut Types,
     site_types: &'a mut HashMap<Site, TypeId>,
     rolled: &'a mut BTreeSet<Site>,
@@ -116,13 +128,22 @@ struct Evaluator<'a> {
     arrays: BTreeMap<Memory, (TypeId, Part)>,
     /// Each allocation and variable, with the loops around it.
     sightings: Vec<(TypeId, Vec<Var>)>,
+    events: Vec<recycle::Event>,
+    /// The regions that must not be written, because copies of a closure share them.
+    frozen: Vec<TypeId>,
     /// What was passed to plain functions.
     constant_numbers: Vec<Var>,
     constant_regions: Vec<TypeId>,
-    slice_methods: BTreeSet<String>,
     has_open_length: bool,
-    /// The types of numbers whose width or sign decides a result.
-    must_be_typed: Vec<TypeId>,
+    has_function_pointer: bool,
+    assumptions: Assumptions,
+    borrowed_number_calls: Vec<rivals::BorrowedNumberCall>,
+    /// The user's literals without a suffix, each with its tag.
+    untyped_literals: Vec<(TypeId, String)>,
+    /// The types of the numbers that the user calls methods of.
+    receivers: Vec<TypeId>,
+    /// The types of the numbers that the user computes with, and so may overflow.
+    widths_that_matter: Vec<TypeId>,
     /// Whether some branch prints, and so is left to the general path.
     prints: bool,
     calls_for_real: bool,
@@ -146,7 +167,13 @@ struct Evaluator<'a> {
 }
 
 impl<'a> Evaluator<'a> {
-    fn new(module: &'a Module, library: &'a Module, lessons: &'a mut Lessons) -> Self {
+    fn new(
+        module: &'a Module,
+        library: &'a Module,
+        survey: &'a Survey,
+        library_name: &'a str,
+        lessons: &'a mut Lessons,
+    ) -> Self {
         let Lessons {
             types,
             site_types,
@@ -157,6 +184,8 @@ impl<'a> Evaluator<'a> {
         Evaluator {
             module,
             library,
+            survey,
+            library_name,
             types,
             site_types,
             rolled,
@@ -169,11 +198,17 @@ impl<'a> Evaluator<'a> {
             parts: BTreeMap::new(),
             arrays: BTreeMap::new(),
             sightings: Vec::new(),
+            events: Vec::new(),
+            frozen: Vec::new(),
             constant_numbers: Vec::new(),
             constant_regions: Vec::new(),
-            slice_methods: BTreeSet::new(),
             has_open_length: false,
-            must_be_typed: Vec::new(),
+            has_function_pointer: false,
+            assumptions: Assumptions::default(),
+            borrowed_number_calls: Vec::new(),
+            untyped_literals: Vec::new(),
+            receivers: Vec::new(),
+            widths_that_matter: Vec::new(),
             prints: false,
             calls_for_real: false,
             recursions: 0,

@@ -7,6 +7,7 @@ use super::value::Value;
 use super::{Evaluator, Outcome, decline};
 use crate::among;
 use crate::ir::{Expr, Literal, Op, Rule, Scalar, Stmt, Type, Var};
+use crate::source::BUILD;
 
 impl<'a> Evaluator<'a> {
     pub(super) fn var(&mut self, ty: TypeId) -> Var {
@@ -38,6 +39,7 @@ impl<'a> Evaluator<'a> {
     pub(super) fn written_literal(&mut self, literal: &Lit) -> Outcome<Value<'a>> {
         let typed =
             |class| Scalar::named(literal.suffix()).map_or(Shape::Number(class), Shape::Scalar);
+        let tag = literal.suffix().to_owned();
         let (shape, literal) = match literal {
             Lit::Bool(truth) => (
                 Shape::Scalar(Scalar::Bool),
@@ -73,7 +75,10 @@ impl<'a> Evaluator<'a> {
             Lit::Str(_) => return Ok(Value::Opaque.shared()),
             _ => return Err(decline("it has a literal of a kind that is not known here")),
         };
+        let is_untyped = matches!(shape, Shape::Number(_)) && self.is_in_users_code();
         let ty = self.types.add(shape);
+        self.untyped_literals
+            .extend(is_untyped.then_some((ty, tag)));
         Ok(Value::Scalar(self.literal(ty, literal)))
     }
 
@@ -130,7 +135,7 @@ impl<'a> Evaluator<'a> {
         match (self.types.class(ty), self.tables.whole(operand)) {
             (None, Some(truth)) => self.truth(truth == 0),
             _ => {
-                self.must_be_typed.push(ty);
+                self.widths_that_matter.push(ty);
                 self.define(ty, Op::Not, &[operand])
             }
         }
@@ -161,20 +166,16 @@ impl<'a> Evaluator<'a> {
     pub(super) fn binary(&mut self, op: &BinOp, left: Var, right: Var) -> Outcome<Var> {
         use BinOp::*;
         match op {
-            Add(_) | AddAssign(_) => self.arithmetic(Op::Add, left, right),
-            Sub(_) | SubAssign(_) => self.arithmetic(Op::Subtract, left, right),
-            Mul(_) | MulAssign(_) => self.arithmetic(Op::Multiply, left, right),
+            Add(_) | AddAssign(_) => self.operate(Op::Add, left, right),
+            Sub(_) | SubAssign(_) => self.operate(Op::Subtract, left, right),
+            Mul(_) | MulAssign(_) => self.operate(Op::Multiply, left, right),
             Div(_) | DivAssign(_) => self.divide(Op::Divide, "div", left, right),
             Rem(_) | RemAssign(_) => self.divide(Op::Remainder, "rem", left, right),
             BitAnd(_) | BitAndAssign(_) => self.arithmetic(Op::And, left, right),
             BitOr(_) | BitOrAssign(_) => self.arithmetic(Op::Or, left, right),
             BitXor(_) | BitXorAssign(_) => self.arithmetic(Op::Xor, left, right),
-            Shl(_) | ShlAssign(_) => {
-                Ok(self.define(self.var_types[left.0], Op::ShiftLeft, &[left, right]))
-            }
-            Shr(_) | ShrAssign(_) => {
-                Ok(self.define(self.var_types[left.0], Op::ShiftRight, &[left, right]))
-            }
+            Shl(_) | ShlAssign(_) => self.shift(Op::ShiftLeft, left, right),
+            Shr(_) | ShrAssign(_) => self.shift(Op::ShiftRight, left, right),
             Lt(_) => self.compare(Op::Less, left, right),
             Le(_) => self.compare(Op::LessOrEqual, left, right),
             Gt(_) => self.compare(Op::Less, right, left),
@@ -185,6 +186,57 @@ impl<'a> Evaluator<'a> {
                 .map(|equal| self.not(equal)),
             _ => Err(decline("it has an operator that is not known here")),
         }
+    }
+
+    /// The library's own arithmetic on indices wraps on purpose.
+    fn operate(&mut self, op: Op, left: Var, right: Var) -> Outcome<Var> {
+        if self.is_in_users_code() {
+            self.users_arithmetic(op, left, right)
+        } else {
+            self.arithmetic(op, left, right)
+        }
+    }
+
+    pub(super) fn users_arithmetic(&mut self, op: Op, left: Var, right: Var) -> Outcome<Var> {
+        let checked = match op {
+            Op::Add => "checked_add",
+            Op::Subtract => "checked_sub",
+            _ => "checked_mul",
+        };
+        let result = self.arithmetic(op, left, right)?;
+        if self
+            .tables
+            .whole(result)
+            .is_none_or(|number| !Scalar::Int("i8").holds(number))
+        {
+            self.may_overflow(checked, &[left, right])?;
+        }
+        Ok(result)
+    }
+
+    fn shift(&mut self, op: Op, number: Var, by: Var) -> Outcome<Var> {
+        let [wide, narrow] = ["u64", "u32"].map(|name| self.types.scalar(Scalar::Int(name)));
+        let (bits, far) = (self.cast(by, wide), self.literal(wide, Literal::Whole(128)));
+        let bits = self.define(wide, Op::Method("min".into()), &[bits, far]);
+        let bits = self.cast(bits, narrow);
+        self.may_overflow("checked_shl", &[number, bits])?;
+        Ok(self.define(self.var_types[number.0], op, &[number, by]))
+    }
+
+    /// Notes that the width of the first operand matters, and panics as the build's overflow checks do.
+    pub(super) fn may_overflow(&mut self, checked: &'static str, args: &[Var]) -> Outcome<()> {
+        let ty = self.var_types[args[0].0];
+        self.widths_that_matter.push(ty);
+        match self.types.class(ty) {
+            Some(Class::Integer) if BUILD.checks_overflow => self.require_fit(checked, args),
+            _ => Ok(()),
+        }
+    }
+
+    fn require_fit(&mut self, checked: &'static str, args: &[Var]) -> Outcome<()> {
+        let boolean = self.types.scalar(Scalar::Bool);
+        let fits = self.define(boolean, Op::Fits(checked), args);
+        self.require(fits)
     }
 
     fn divide(&mut self, whole: Op, rule: &str, left: Var, right: Var) -> Outcome<Var> {
@@ -199,6 +251,12 @@ impl<'a> Evaluator<'a> {
                 let is_zero = self.compare(Op::Equal, right, zero)?;
                 let is_safe = self.not(is_zero);
                 self.require(is_safe)?;
+                // The least number over minus one panics in every build.
+                let is_unsigned = matches!(self.types.shape(ty), Shape::Scalar(own) if own.name().starts_with('u'));
+                if !is_unsigned && self.tables.whole(right).is_none() {
+                    self.widths_that_matter.push(ty);
+                    self.require_fit("checked_div", &[left, right])?;
+                }
                 self.arithmetic(whole, left, right)
             }
             _ => Err(decline("it divides numbers whose type is not known here")),
@@ -268,6 +326,11 @@ impl<'a> Evaluator<'a> {
             let operand = arg.scalar()?;
             self.types.unify(argument, self.var_types[operand.0])?;
             operands.push(operand);
+        }
+        match (self.types.class(ty), name) {
+            (Some(Class::Integer), "abs") => self.may_overflow("checked_abs", &operands)?,
+            (Some(Class::Integer), "pow") => self.may_overflow("checked_pow", &operands)?,
+            _ => {}
         }
         Ok(Some(self.define(result, op, &operands)))
     }

@@ -1,10 +1,12 @@
-//! Name resolution: what a path in an expression, a pattern or a type refers to.
+//! The value that a path in an expression or a pattern stands for.
 
 use std::rc::Rc;
 
 use quote::ToTokens;
 use syn::{Attribute, ImplItem, Item, ItemEnum, ItemImpl, ItemStruct};
 
+use super::names::{FLOAT_CONSTANTS, Namespace, Origin};
+use super::rivals::contested;
 use super::scope::{Binding, Scope};
 use super::types::{Class, Shape, TypeId};
 use super::value::Value;
@@ -12,9 +14,6 @@ use super::{Evaluator, Outcome, Stop, decline};
 use crate::among;
 use crate::ir::{Literal, Scalar};
 use crate::source::has_attribute;
-
-const FLOAT_CONSTANTS: &str = "E PI TAU SQRT_2 LN_2 LN_10 LOG2_E LOG2_10 LOG10_E LOG10_2 FRAC_1_PI FRAC_2_PI FRAC_1_SQRT_2 \
-    FRAC_2_SQRT_PI FRAC_PI_2 FRAC_PI_3 FRAC_PI_4 FRAC_PI_6 FRAC_PI_8";
 
 pub enum Callee<'a> {
     Defined(Function<'a>),
@@ -24,6 +23,7 @@ pub enum Callee<'a> {
     Method(String, Option<TypeId>),
     /// `f64::from`; `T::from` also wraps its result in `Some`.
     Conversion {
+        from: Option<TypeId>,
         to: TypeId,
         is_optional: bool,
     },
@@ -66,6 +66,33 @@ pub fn base_name(ty: &syn::Type) -> Option<String> {
     }
 }
 
+/// Whether its type's arguments are all parameters of the impl.
+pub fn is_for_every_instance(block: &ItemImpl) -> bool {
+    let mut ty = &*block.self_ty;
+    while let syn::Type::Reference(reference) = ty {
+        ty = &reference.elem;
+    }
+    let syn::Type::Path(path) = ty else {
+        return true;
+    };
+    let generics = &block.generics;
+    let types = generics.type_params().map(|parameter| &parameter.ident);
+    let mut unused: Vec<_> = types
+        .chain(generics.const_params().map(|parameter| &parameter.ident))
+        .collect();
+    let mut is_parameter = |argument: &syn::GenericArgument| {
+        let written = argument.to_token_stream().to_string();
+        written.starts_with('\'') || unused.extract_if(.., |own| *own == &written).count() == 1
+    };
+    path.path
+        .segments
+        .iter()
+        .all(|segment| match &segment.arguments {
+            syn::PathArguments::AngleBracketed(given) => given.args.iter().all(&mut is_parameter),
+            _ => true,
+        })
+}
+
 impl<'a> Evaluator<'a> {
     /// The struct or the enum that values of this name belong to.
     pub(super) fn declaration(&self, name: &str) -> Option<&'a Item> {
@@ -76,84 +103,41 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// The names of a path, with imports followed. A path into std is cut to its last two, after `std`.
-    pub(super) fn canonical(&self, path: &syn::Path) -> Vec<String> {
-        let mut names: Vec<String> = path
-            .segments
-            .iter()
-            .map(|segment| segment.ident.to_string())
-            .collect();
-        let module = self.scope.module;
-        let imported = match self.scope.get(&names[0]) {
-            _ if path.leading_colon.is_some() => None,
-            Some(Binding::Import(path)) => Some(path.clone()),
-            Some(Binding::Type(own)) => base_name(own).map(|name| vec![name]),
-            Some(Binding::Item(_) | Binding::TypeParameter(_)) => return names,
-            _ if self.scope.has_own_glob()
-                && among(&names[0], FLOAT_CONSTANTS)
-                && (module.declares(&names[0]) || module.imports.path_of(&names[0]).is_some()) =>
-            {
-                return vec!["?".to_owned()];
-            }
-            _ if module.declares(&names[0]) => return names,
-            _ => module
-                .imports
-                .path_of(&names[0])
-                .map(<[String]>::to_vec)
-                .or_else(|| self.through_glob(&names[0])),
-        };
-        if let Some(imported) = imported {
-            names.splice(..1, imported);
-        }
-        if names.len() > 1 && among(&names[0], "core alloc") {
-            names[0] = "std".to_owned();
-        }
-        names
-    }
-
-    fn through_glob(&self, name: &str) -> Option<Vec<String>> {
-        let module = self.scope.module;
-        let provides = |glob: &&[String]| match (glob.first()?.as_str(), glob.last()?.as_str()) {
-            ("std" | "core", "consts") => Some(among(name, FLOAT_CONSTANTS)),
-            ("differentiate", "prelude" | "differentiate") => {
-                Some(among(name, "relu sigmoid softplus detach"))
-            }
-            (_, owner) if let (1, Some(Item::Enum(item))) = (glob.len(), module.item(owner)) => {
-                Some(item.variants.iter().any(|variant| variant.ident == name))
-            }
-            _ => None,
-        };
-        let glob = self
-            .scope
-            .globs()
-            .find(|glob| provides(glob) == Some(true) && !module.may_declare(name))?;
-        Some([glob, &[name.to_owned()]].concat())
-    }
-
     /// The value of a path that is no variable.
     pub(super) fn item_value(&mut self, path: &syn::Path) -> Outcome<Value<'a>> {
-        let names = self.canonical(path);
+        use Origin::*;
+        let (origin, names) = self.resolve(path, Namespace::Values);
         let names: Vec<&str> = names.iter().map(String::as_str).collect();
-        let callee = match names[..] {
-            [name] if let Some(Binding::Item(item)) = self.scope.get(name) => {
+        let callee = match (origin, &names[..]) {
+            (Body, &[name])
+                if let Some(&Binding::Item(item)) = self.scope.find(name, Namespace::Values) =>
+            {
                 return self.declared_value(item, self.scope.of_item(name), false, path);
             }
-            [name] if let Some(item) = self.scope.module.item(name) => {
+            (Body, &[owner, name])
+                if let Some(&Binding::TypeParameter(ty)) =
+                    self.scope.find(owner, Namespace::Types) =>
+            {
+                self.generic_function(ty, name)?
+            }
+            (Module, &[name]) if let Some(item) = self.scope.module.item(name) => {
                 return self.declared_value(item, Scope::of(self.scope.module), true, path);
             }
-            [name] if self.scope.module.declares(name) => None,
-            [name @ ("None" | "Some")] => self.variant("Option", name),
-            [name @ ("Ok" | "Err")] => self.variant("Result", name),
-            [name] if name.starts_with("__") || name == "drop" => Some(
+            (Module, &[owner, name]) => {
+                return self
+                    .associated_value(owner, name)
+                    .unwrap_or_else(|| Err(unknown(path)));
+            }
+            (Prelude, &[name @ ("None" | "Some")]) => self.variant("Option", name),
+            (Prelude, &[name @ ("Ok" | "Err")]) => self.variant("Result", name),
+            (Prelude, &[name]) if name.starts_with("__") || name == "drop" => Some(
                 self.library_function(name)
                     .map_or(Callee::Intrinsic(name.to_owned()), Callee::Defined),
             ),
-            ["std", float, "consts", name] | [float, "consts", name]
-                if among(name, FLOAT_CONSTANTS) && among(float, "f32 f64") =>
-            {
+            (Std, &[float @ ("f32" | "f64"), "consts", name]) if among(name, FLOAT_CONSTANTS) => {
                 return self.named_number(float, &format!("::core::{float}::consts::{name}"));
             }
-            ["std", number, name] | [number, name]
+            (Std | Prelude, &[number, name])
                 if among(
                     name,
                     "MIN MAX INFINITY NEG_INFINITY EPSILON NAN MIN_POSITIVE",
@@ -161,26 +145,13 @@ impl<'a> Evaluator<'a> {
             {
                 return self.named_number(number, &format!("{number}::{name}"));
             }
-            ["differentiate", .., name] => self
+            (Std | Prelude, &[.., owner, name]) => self.std_function(owner, name),
+            (Library, &[name] | &["prelude", name]) => self
                 .library_function(&format!("differentiate_{name}"))
                 .map(Callee::Defined),
-            ["libm", name] if among(name, "lgamma tgamma erf erfc") => {
+            (Libm, &[name]) if among(name, "lgamma tgamma erf erfc") => {
                 Some(Callee::Foreign(format!("libm::{name}")))
             }
-            [owner, name] if let Some(Binding::TypeParameter(ty)) = self.scope.get(owner) => {
-                self.generic_function(*ty, name)?
-            }
-            [owner, name] if self.scope.module.declares(owner) => {
-                return self
-                    .associated_value(owner, name)
-                    .unwrap_or_else(|| Err(unknown(path)));
-            }
-            ["std", .., owner, name]
-            | [
-                owner
-                @ ("Vec" | "Option" | "f32" | "f64" | "usize" | "i32" | "i64" | "u32" | "u64"),
-                name,
-            ] => self.std_function(owner, name),
             _ => None,
         };
         callee.map_or_else(|| Err(unknown(path)), |callee| self.callee_value(callee))
@@ -221,7 +192,10 @@ impl<'a> Evaluator<'a> {
                     is_plain,
                 }))
             }
-            Item::Struct(item) => self.callee_value(Callee::Struct(item)),
+            // One with named fields is no value, and leaves its name free for one.
+            Item::Struct(item) if !matches!(item.fields, syn::Fields::Named(_)) => {
+                self.callee_value(Callee::Struct(item))
+            }
             Item::Const(constant) => self.constant(
                 &constant.ty,
                 &constant.expr,
@@ -279,14 +253,21 @@ impl<'a> Evaluator<'a> {
         {
             return Some(self.callee_value(callee));
         }
-        if name == "default" {
+        if self.survey.inherent_methods(owner, name) > 0 {
+            return Some(Err(contested(name)));
+        }
+        if name == "default" && self.rivals(Some(owner), name) == 0 {
             return Some(self.callee_value(Callee::Default(owner.to_owned())));
         }
         let (block, constant) =
             self.inherent_items(owner)?
                 .into_iter()
                 .find_map(|(block, item)| match item {
-                    ImplItem::Const(constant) if constant.ident == name => Some((block, constant)),
+                    ImplItem::Const(constant)
+                        if constant.ident == name && is_for_every_instance(block) =>
+                    {
+                        Some((block, constant))
+                    }
                     _ => None,
                 })?;
         let mut scope = Scope::of(self.module);
@@ -314,7 +295,10 @@ impl<'a> Evaluator<'a> {
             .inherent_items(owner)?
             .into_iter()
             .filter_map(|(block, item)| self.method_in(block, item, name));
-        found.next().filter(|_| found.next().is_none())
+        let method = found.next().filter(|_| found.next().is_none())?;
+        // Another instance of a generic type may have its own, anywhere.
+        let is_alone = || self.survey.inherent_methods(owner, name) == 1;
+        (method.block.is_some_and(is_for_every_instance) || is_alone()).then_some(method)
     }
 
     pub(super) fn method_in(
@@ -355,6 +339,7 @@ impl<'a> Evaluator<'a> {
         match (self.library_function(&format!("{owner}_fn_{name}")), number) {
             (Some(function), _) => Some(Callee::Defined(function)),
             (_, Some(to)) if name == "from" => Some(Callee::Conversion {
+                from: None,
                 to,
                 is_optional: false,
             }),
@@ -367,6 +352,9 @@ impl<'a> Evaluator<'a> {
 
     /// A function of `num_traits`, on a type parameter that is a float here.
     fn generic_function(&mut self, ty: TypeId, name: &str) -> Outcome<Option<Callee<'a>>> {
+        if self.rivals(None, name) > 0 {
+            return Err(contested(name));
+        }
         let float = self.types.add(Shape::Number(Class::Float));
         self.types.unify(ty, float)?;
         Ok(match name {
@@ -374,6 +362,10 @@ impl<'a> Evaluator<'a> {
             "one" => Some(Callee::Literal(ty, 1)),
             "from_f64" | "from_f32" | "from_usize" | "from_i32" | "from" => {
                 Some(Callee::Conversion {
+                    from: name
+                        .strip_prefix("from_")
+                        .and_then(Scalar::named)
+                        .map(|from| self.types.scalar(from)),
                     to: ty,
                     is_optional: true,
                 })

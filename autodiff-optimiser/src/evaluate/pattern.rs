@@ -3,6 +3,7 @@
 use syn::{Item, Pat, PatIdent, RangeLimits};
 
 use super::call::Passing;
+use super::names::{Namespace, Origin};
 use super::path::Callee;
 use super::scope::Binding;
 use super::value::{Place, Value};
@@ -72,13 +73,11 @@ impl<'a> Evaluator<'a> {
             Pat::Wild(_) | Pat::Rest(_) => Ok(this.truth(true)),
             Pat::Paren(inner) => this.pattern(&inner.pat, place, mode),
             Pat::Ident(binder) if !binder.ident.to_string().starts_with(char::is_uppercase) => {
-                let name = binder.ident.to_string();
-                if matches!(
-                    this.scope.get(&name),
-                    Some(Binding::Item(syn::Item::Const(_)))
-                ) || this.scope.module.declares_constant(&name)
-                {
-                    return Err(decline("it matches a constant whose name is in lower case"));
+                let may_fail = this.is_lenient && this.is_in_users_code();
+                if may_fail && !this.is_binder(&binder.ident.to_string()) {
+                    return Err(decline(
+                        "it may match a constant whose name is in lower case",
+                    ));
                 }
                 this.binder(binder, place, mode)
             }
@@ -107,7 +106,7 @@ impl<'a> Evaluator<'a> {
             }
             _ => {
                 let (target, mode) = this.through_references(place, mode)?;
-                this.structure(pattern, &target, mode)
+                this.without_witnesses(|this| this.structure(pattern, &target, mode))
             }
         })
     }
@@ -138,6 +137,10 @@ impl<'a> Evaluator<'a> {
             (Some(_), _) => self.borrow(place.clone(), binder.mutability.is_some())?,
             (None, Passing::Shared | Passing::Exclusive) if !is_variable => {
                 self.borrow(place.clone(), mode == Passing::Exclusive)?
+            }
+            _ if is_variable => {
+                let value = self.read(&place)?;
+                self.with_own_arrays(value, true)?
             }
             _ => self.take(&place)?,
         };
@@ -228,17 +231,19 @@ impl<'a> Evaluator<'a> {
             (Value::Scalar(left), Value::Scalar(right)) => self.compare(Op::Equal, left, right),
             (
                 Value::Enum {
+                    name,
                     tag: left,
                     variants: own,
-                    ..
                 },
                 Value::Enum {
+                    name: other,
                     tag: right,
                     variants,
-                    ..
                 },
-            ) if is_bare(&own) || is_bare(&variants) => self.compare(Op::Equal, left, right),
-            (Value::Record(_, left), Value::Record(_, right)) => {
+            ) if name == other && (is_bare(&own) || is_bare(&variants)) => {
+                self.compare(Op::Equal, left, right)
+            }
+            (Value::Record(own, left), Value::Record(other, right)) if own == other => {
                 let all = self.truth(true);
                 left.into_iter()
                     .zip(right)
@@ -278,16 +283,15 @@ impl<'a> Evaluator<'a> {
 
     /// The struct or the variant that a path names.
     pub(super) fn constructor(&mut self, path: &syn::Path) -> Outcome<std::rc::Rc<Callee<'a>>> {
-        let names = self.canonical(path);
-        let alias = |item: &'a Item| {
-            if let Item::Type(alias) = item {
-                super::path::base_name(&alias.ty)
-            } else {
-                None
+        let (origin, names) = self.resolve(path, Namespace::Types);
+        let item = match self.module.item(&names[0]) {
+            Some(Item::Type(alias)) => {
+                super::path::base_name(&alias.ty).and_then(|name| self.module.item(&name))
             }
+            other => other,
         };
-        match (&names[..], self.module.item(&names[0]).and_then(alias)) {
-            ([_], Some(name)) if let Some(Item::Struct(item)) = self.module.item(&name) => {
+        match (origin, &names[..], item) {
+            (Origin::Module, [_], Some(Item::Struct(item))) if self.is_in_users_code() => {
                 Ok(Callee::Struct(item).into())
             }
             _ if let Value::Function(callee) = self.item_value(path)? => Ok(callee),

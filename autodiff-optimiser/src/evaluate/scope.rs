@@ -4,8 +4,10 @@ use std::rc::Rc;
 
 use syn::{Block, Item, Stmt};
 
+use super::names::{FLOAT_CONSTANTS, Namespace};
 use super::types::TypeId;
 use super::value::Place;
+use crate::among;
 use crate::source::{Imports, Module};
 
 /// A persistent list, so that a closure can keep the scope that it was written in.
@@ -31,8 +33,10 @@ pub enum Binding<'a> {
     Label(usize),
     Item(&'a Item),
     Import(Vec<String>),
-    /// A glob inside a body, which may hide any name from further out.
+    /// A glob of std's constants.
     Glob(Vec<String>),
+    /// Follows the items of a block, which all see each other.
+    EndOfItems,
 }
 
 impl<'a> Scope<'a> {
@@ -65,71 +69,84 @@ impl<'a> Scope<'a> {
             .map(|link| &link.binding)
     }
 
-    /// Whether an enclosing body has a glob, which hides the module's names.
-    pub fn has_own_glob(&self) -> bool {
+    pub fn has_imports(&self) -> bool {
         self.links()
-            .any(|link| matches!(link.binding, Binding::Glob(_)))
+            .any(|link| matches!(link.binding, Binding::Import(_)))
     }
 
-    /// The scope that the item of this name was declared in.
+    /// What a name that is no variable stands for, if an enclosing body says.
+    pub fn find(&self, name: &str, namespace: Namespace) -> Option<&Binding<'a>> {
+        let is_value = namespace == Namespace::Values;
+        let is_it = |link: &&Link| match link.binding {
+            Binding::Glob(_) => is_value && among(name, FLOAT_CONSTANTS),
+            Binding::Variable(_) | Binding::Item(_) => is_value && link.name == name,
+            Binding::TypeParameter(_) => !is_value && link.name == name,
+            _ => link.name == name,
+        };
+        self.links().find(is_it).map(|link| &link.binding)
+    }
+
+    /// The scope that the item of this name was declared in: that of its block, before any variable.
     pub fn of_item(&self, name: &str) -> Scope<'a> {
-        let mut link = &self.innermost;
-        let mut first_of_block = None;
-        while let Some(own) = link {
-            let is_item = matches!(
-                own.binding,
-                Binding::Item(_) | Binding::Import(_) | Binding::Glob(_)
-            );
-            first_of_block = first_of_block
-                .filter(|_| is_item)
-                .or(is_item.then_some(link));
-            if own.name == name {
-                break;
-            }
-            link = &own.outer;
-        }
+        let links = std::iter::successors(self.innermost.as_ref(), |link| link.outer.as_ref());
+        let blocks = links
+            .take_while(|link| link.name != name)
+            .filter(|link| matches!(link.binding, Binding::EndOfItems));
         Scope {
             module: self.module,
-            innermost: first_of_block.unwrap_or(link).clone(),
+            innermost: blocks.last().cloned(),
         }
-    }
-
-    pub fn globs(&self) -> impl Iterator<Item = &[String]> {
-        let local = self.links().filter_map(|link| match &link.binding {
-            Binding::Glob(path) => Some(path),
-            _ => None,
-        });
-        local.chain(&self.module.imports.globs).map(Vec::as_slice)
     }
 
     /// Binds the items of a block. Returns whether they are all of kinds that can be followed.
     pub fn bind_items(&mut self, block: &'a Block) -> bool {
-        let mut imports = Imports::default();
+        let (outer, mut imports) = (self.clone(), Imports::default());
+        for stmt in &block.stmts {
+            if let Stmt::Item(Item::Use(item)) = stmt {
+                imports.add(item);
+            }
+        }
+        for path in imports.globs {
+            if !matches!(&path[..], [root, _, last] if among(root, "std core") && last == "consts")
+            {
+                return false;
+            }
+            self.bind(&"*", Binding::Glob(path));
+        }
+        for (name, path) in imports.names {
+            // An import that begins with a name of a body is not followed.
+            if self.get(&path[0]).is_some() || declares(block, &path[0]) {
+                return false;
+            }
+            self.bind(&name, Binding::Import(path));
+        }
         for stmt in &block.stmts {
             match stmt {
-                Stmt::Item(item @ Item::Const(constant)) => {
-                    self.bind(&constant.ident, Binding::Item(item))
+                Stmt::Item(item) if let Some(name) = name_of(item) => {
+                    self.bind(name, Binding::Item(item))
                 }
-                Stmt::Item(item @ Item::Fn(function)) => {
-                    self.bind(&function.sig.ident, Binding::Item(item))
-                }
-                Stmt::Item(Item::Use(item)) => imports.add(item),
+                Stmt::Item(Item::Use(_)) => {}
                 Stmt::Item(_) => return false,
                 _ => {}
             }
         }
-        imports
-            .names
-            .into_iter()
-            .for_each(|(name, path)| self.bind(&name, Binding::Import(path)));
-        let is_harmless = imports
-            .globs
-            .iter()
-            .all(|path| path.last().is_some_and(|last| last == "consts"));
-        imports
-            .globs
-            .into_iter()
-            .for_each(|path| self.bind(&"*", Binding::Glob(path)));
-        is_harmless
+        if !self.is_same(&outer) {
+            self.bind(&"", Binding::EndOfItems);
+        }
+        true
     }
+}
+
+/// Of a constant or a function.
+fn name_of(item: &Item) -> Option<&syn::Ident> {
+    match item {
+        Item::Const(constant) => Some(&constant.ident),
+        Item::Fn(function) => Some(&function.sig.ident),
+        _ => None,
+    }
+}
+
+fn declares(block: &Block, name: &str) -> bool {
+    let is_it = |stmt: &Stmt| matches!(stmt, Stmt::Item(item) if name_of(item).is_some_and(|own| own == name));
+    block.stmts.iter().any(is_it)
 }

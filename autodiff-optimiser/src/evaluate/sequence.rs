@@ -1,5 +1,6 @@
 //! Slices, arrays and `Vec`s. Each region allocates its sequences one after another in its arrays.
 
+use super::recycle::{Event, Store};
 use super::types::{Layout, Length, Region, Shape, TypeId};
 use super::value::{Place, Sequence, Value};
 use super::{Evaluator, Outcome, Stop, decline};
@@ -78,6 +79,7 @@ impl<'a> Evaluator<'a> {
 
     pub(super) fn allocate(&mut self, region: TypeId, length: Var) -> Outcome<Sequence> {
         self.sightings.push((region, self.loops.clone()));
+        self.events.push(Event::Allocated(region));
         self.types.layout(region);
         Ok(Sequence {
             region,
@@ -281,11 +283,12 @@ impl<'a> Evaluator<'a> {
     }
 
     fn set_length(&mut self, place: &Place<'a>, length: Var) -> Outcome<()> {
-        let Place::Slots(_, slots) = place else {
+        let Place::Slots(ty, slots) = place else {
             return Err(decline(
                 "it resizes a `Vec` through a reference that was stored or chosen at run time",
             ));
         };
+        self.note_store(*ty, slots, Store::Length);
         let own = Place::Slots(self.types.index(), slots[slots.len() - 1..].to_vec());
         self.assign(&own, &Value::Scalar(length))
     }
@@ -309,6 +312,10 @@ impl<'a> Evaluator<'a> {
             }
             Value::Exclusive(_) | Value::Closure(..) if is_detached => {
                 return Err(decline("it detaches a `&mut` or a closure"));
+            }
+            Value::Closure(..) => {
+                self.freeze(&value);
+                return Ok(value);
             }
             Value::Sequence(sequence) => (sequence.region, sequence.length),
             Value::Array(region, elements) => (*region, self.index(elements.len())),

@@ -1,6 +1,7 @@
 //! Values in cells and arrays: taken apart into numbers, and put together again.
 
-use super::types::{Layout, Shape, TypeId};
+use super::recycle::Store;
+use super::types::{Layout, Length, Shape, TypeId};
 use super::value::{Place, Sequence, Value};
 use super::{Evaluator, Outcome, Stop, decline};
 use crate::ir::{Memory, MemoryKind, Slot, Stmt, Type, Var, WriteKind};
@@ -74,21 +75,31 @@ impl<'a> Evaluator<'a> {
             .ok_or_else(|| self.fail())
     }
 
-    /// Reads by value, which copies an array.
+    /// Reads by value, which copies an array unless neither it nor the copy is ever written.
     pub(super) fn take(&mut self, place: &Place<'a>) -> Outcome<Value<'a>> {
         let value = self.read(place)?;
-        self.with_own_arrays(value)
+        self.with_own_arrays(value, false)
     }
 
-    fn with_own_arrays(&mut self, value: Value<'a>) -> Outcome<Value<'a>> {
-        match &value {
-            Value::Sequence(Sequence { region, .. })
-                if self.types.region(*region).has_arrays && !self.types.can_share(*region) =>
-            {
-                self.clone_value(value, false)
+    /// If the copies `will_change`, even short arrays get regions of their own: once shared, a region stays so.
+    pub(super) fn with_own_arrays(
+        &mut self,
+        value: Value<'a>,
+        will_change: bool,
+    ) -> Outcome<Value<'a>> {
+        let needs_copy = match value {
+            Value::Array(..) => will_change && !self.holds_sequences(&value),
+            Value::Sequence(Sequence { region, .. }) if self.types.region(region).has_arrays => {
+                // A copy would keep the length from being learnt from its use.
+                will_change && self.types.region(region).length != Length::Open
+                    || !self.types.can_share(region)
             }
-            _ => self.map_parts_apart(value, Self::with_own_arrays),
+            _ => false,
+        };
+        if needs_copy {
+            return self.clone_value(value, false);
         }
+        self.map_parts_apart(value, |this, part| this.with_own_arrays(part, will_change))
     }
 
     /// Gives each part a site of its own, so that what is made for one is not taken for another's.
@@ -117,6 +128,16 @@ impl<'a> Evaluator<'a> {
             ));
         };
         self.store_in(*ty, value)?;
+        let is_initial = kind == WriteKind::Initialise;
+        self.note_store(
+            *ty,
+            slots,
+            if is_initial {
+                Store::Initial
+            } else {
+                Store::Replacement
+            },
+        );
         let mut numbers = Vec::new();
         self.scatter(*ty, Some(value), &mut numbers);
         for (slot, number) in slots.iter().zip(numbers) {
@@ -252,7 +273,7 @@ impl<'a> Evaluator<'a> {
     }
 }
 
-fn is_storable(value: &Value) -> bool {
+pub fn is_storable(value: &Value) -> bool {
     match value {
         Value::Scalar(_) | Value::Sequence(_) | Value::Opaque => true,
         Value::Record(_, parts) | Value::Array(_, parts) => parts.iter().all(is_storable),

@@ -162,8 +162,7 @@ impl Types {
         }
     }
 
-    /// An integer that nothing has settled is an `i32` to Rust, unless code that was never evaluated
-    /// says otherwise. Short of an overflow, an `i64` gives the same numbers either way.
+    /// An integer that is still open has only been counted and compared, which every type does alike.
     pub fn settled(&self, ty: TypeId) -> Option<Scalar> {
         match self.shape(ty) {
             Shape::Scalar(scalar) => Some(*scalar),
@@ -254,6 +253,20 @@ impl Types {
             }
             Shape::Reference { target, .. } => self.regions(*target),
             Shape::Sequence(region) => [vec![self.root(ty)], self.regions(region.element)].concat(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// Those among them that lie behind no reference.
+    pub fn owned_regions(&self, ty: TypeId) -> Vec<TypeId> {
+        match self.shape(ty) {
+            Shape::Record(_, parts) | Shape::Enum(_, parts) => parts
+                .iter()
+                .flat_map(|&part| self.owned_regions(part))
+                .collect(),
+            Shape::Sequence(region) => {
+                [vec![self.root(ty)], self.owned_regions(region.element)].concat()
+            }
             _ => Vec::new(),
         }
     }

@@ -3,11 +3,11 @@
 
 use syn::{Fields, GenericArgument, Generics, Item, PathArguments, Type};
 
+use super::names::{Namespace, Origin};
 use super::scope::{Binding, Scope};
 use super::types::{Length, Region, Shape, TypeId};
 use super::value::{Place, TUPLE, Value};
 use super::{Evaluator, Outcome, decline};
-use crate::among;
 use crate::ir::Scalar;
 use crate::source::has_attribute;
 
@@ -27,6 +27,10 @@ impl<'a> Evaluator<'a> {
                 target,
                 is_exclusive,
             } if !matches!(self.types.shape(target), Shape::Reference { .. }) => {
+                // The library makes a copy where `try_into` may give a reference.
+                if is_exclusive && !matches!(value, Value::Exclusive(_)) {
+                    return Err(decline("it converts a slice to a `&mut` array"));
+                }
                 let place = Place::Value(value);
                 // A type parameter may stand for a reference itself.
                 let is_open = matches!(self.types.shape(target), Shape::Unknown);
@@ -117,7 +121,7 @@ impl<'a> Evaluator<'a> {
             )),
             Type::Array(array) => {
                 let length = self
-                    .expr(&array.len)?
+                    .without_witnesses(|this| this.expr(&array.len))?
                     .scalar()
                     .ok()
                     .and_then(|length| self.tables.whole(length));
@@ -137,7 +141,10 @@ impl<'a> Evaluator<'a> {
                     .collect::<Outcome<_>>()?,
             ),
             Type::Infer(_) | Type::ImplTrait(_) | Type::Never(_) => Shape::Unknown,
-            _ => Shape::Opaque,
+            other => {
+                self.has_function_pointer |= matches!(other, Type::FnPtr(_));
+                Shape::Opaque
+            }
         };
         Ok(self.types.add(shape))
     }
@@ -166,7 +173,10 @@ impl<'a> Evaluator<'a> {
 
     fn named_type(&mut self, path: &'a syn::Path) -> Outcome<TypeId> {
         let first = path.segments[0].ident.to_string();
-        match (self.scope.get(&first).cloned(), path.segments.len()) {
+        match (
+            self.scope.find(&first, Namespace::Types).cloned(),
+            path.segments.len(),
+        ) {
             (Some(Binding::TypeParameter(ty)), 1) => return Ok(ty),
             (Some(Binding::Type(own)), 1) => return self.written_type(own),
             (Some(Binding::TypeParameter(_) | Binding::Type(_)), _) => {
@@ -174,36 +184,34 @@ impl<'a> Evaluator<'a> {
             }
             _ => {}
         }
-        let (names, given) = (self.canonical(path), self.path_arguments(path)?);
+        let ((origin, names), given) = (
+            self.resolve(path, Namespace::Types),
+            self.path_arguments(path)?,
+        );
         let item = match (
+            origin,
             &names.iter().map(String::as_str).collect::<Vec<_>>()[..],
             &given[..],
         ) {
-            (&[name], _) if self.scope.module.declares(name) => {
-                let item = self.scope.module.item(name);
-                // The library's enums go by these names.
-                item.filter(|item| {
-                    matches!(item, Item::Type(_))
-                        || !among(name, "Option Result Ordering")
-                        || std::ptr::eq(self.scope.module, self.library)
-                })
-            }
-            (&[name], []) if let Some(scalar) = Scalar::named(name) => {
+            (Origin::Module, &[name], _) => self.scope.module.item(name),
+            (Origin::Prelude | Origin::Std, &[name], [])
+                if let Some(scalar) = Scalar::named(name) =>
+            {
                 return Ok(self.types.scalar(scalar));
             }
-            (["Vec"] | ["std", "vec", "Vec"], &[element]) => {
+            (Origin::Prelude, ["Vec"], &[element]) | (Origin::Std, ["vec", "Vec"], &[element]) => {
                 return Ok(self
                     .types
                     .add(Shape::Sequence(Region::new(element, Length::Dynamic))));
             }
-            (["std", "ops", "Range"], &[end]) => {
+            (Origin::Std, ["ops", "Range"], &[end]) => {
                 return Ok(self
                     .types
                     .add(Shape::Record("__Range".into(), vec![end, end])));
             }
-            (&[name @ ("Option" | "Result")] | &["std", "cmp", name @ "Ordering"], _) => {
-                self.declaration(name)
-            }
+            (Origin::Prelude, &[name @ "Option"], [_])
+            | (Origin::Prelude, &[name @ "Result"], [_, _])
+            | (Origin::Std, &["cmp", name @ "Ordering"], _) => self.declaration(name),
             _ => None,
         };
         match item {
@@ -269,18 +277,7 @@ impl<'a> Evaluator<'a> {
         fields: &'a Fields,
         values: Vec<Value<'a>>,
     ) -> Outcome<Vec<Value<'a>>> {
-        let is_drop = |block: &syn::ItemImpl| {
-            block.trait_.as_ref().is_some_and(|(path, _)| {
-                path.segments
-                    .last()
-                    .is_some_and(|last| last.ident == "Drop")
-            })
-        };
-        if self
-            .module
-            .impls(owner)
-            .any(|block| block.is_none_or(is_drop))
-        {
+        if self.module.declares(owner) && self.survey.may_have_destructor(owner) {
             return Err(decline(&format!("`{owner}` may have a destructor")));
         }
         self.in_declaration(generics, &[], |this| {
@@ -339,7 +336,9 @@ impl<'a> Evaluator<'a> {
             Some(
                 Item::Struct(syn::ItemStruct { attrs, .. })
                 | Item::Enum(syn::ItemEnum { attrs, .. }),
-            ) => has_attribute(attrs, "derive", name),
+            ) => {
+                has_attribute(attrs, "derive", name) && self.module.imports.path_of(name).is_none()
+            }
             _ => true,
         }
     }

@@ -6,10 +6,13 @@
 mod linear;
 mod memory;
 mod op;
+#[cfg(test)]
+pub mod parse;
+mod print;
 mod rule;
+mod verify;
 mod walk;
 
-use std::collections::BTreeSet;
 use std::ops::{Index, IndexMut};
 use std::rc::Rc;
 
@@ -24,8 +27,6 @@ pub struct Program {
     pub tables: Tables,
     pub body: Block,
     pub result: Var,
-    /// The names that were taken for methods of slices.
-    pub slice_methods: BTreeSet<String>,
 }
 
 /// What the numbers in statements stand for.

@@ -18,7 +18,7 @@ pub enum Literal {
 }
 
 /// Integer arithmetic wraps, and its division by zero gives zero.
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
     Copy,
     Add,
@@ -43,6 +43,8 @@ pub enum Op {
     Detach,
     /// A method of std that has no derivative, such as `usize::min` or `f64::is_nan`.
     Method(Rc<str>),
+    /// Whether this `checked_` method of integers has a result.
+    Fits(&'static str),
     /// A real call of a pure function, on constants. It may panic, so it runs only where the user's does.
     Foreign(Rc<str>),
     /// A row of the runtime's table.
@@ -145,6 +147,7 @@ impl Op {
             (Op::Method(name), &[a, b]) => match &**name {
                 "min" => a.min(b),
                 "max" => a.max(b),
+                "saturating_sub" if a >= b => a - b,
                 _ => return None,
             },
             _ => return None,

@@ -2,7 +2,7 @@
 
 use crate::among;
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Rule {
     pub name: &'static str,
     pub expense: Expense,
@@ -10,7 +10,7 @@ pub struct Rule {
 }
 
 /// Roughly what an operation costs.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Expense {
     Instruction,
     /// The runtime has a version for lanes.
@@ -20,7 +20,7 @@ pub enum Expense {
 }
 
 /// What a rule's derivatives look at. The rest need not be saved.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Reads {
     /// They are zero.
     Nothing,

@@ -11,9 +11,14 @@ use syn::{
 };
 
 /// `None` if an attribute may change what the item declares.
-pub fn desugar(mut item: Item) -> Option<Item> {
+pub fn desugar(mut item: Item, is_macro_of_std: &dyn Fn(&str) -> bool) -> Option<Item> {
     let mut attributes = Attributes::default();
-    Desugar::default().visit_item_mut(&mut item);
+    let mut desugar = Desugar {
+        is_macro_of_std,
+        targets: Vec::new(),
+        labels: 0,
+    };
+    desugar.visit_item_mut(&mut item);
     attributes.visit_item_mut(&mut item);
     (!attributes.may_act).then_some(item)
 }
@@ -29,8 +34,8 @@ impl VisitMut for Attributes {
     }
 }
 
-#[derive(Default)]
-struct Desugar {
+struct Desugar<'d> {
+    is_macro_of_std: &'d dyn Fn(&str) -> bool,
     targets: Vec<Target>,
     labels: usize,
 }
@@ -99,7 +104,7 @@ enum Rewrite {
     Same(Expr),
 }
 
-impl Desugar {
+impl Desugar<'_> {
     /// Desugars with a target in reach, and labels the result if something jumps there.
     fn around(
         &mut self,
@@ -176,12 +181,13 @@ impl Desugar {
     }
 
     /// Rewrites in terms of other Rust, which is then desugared in its turn.
-    fn rewritten(expr: Expr) -> Rewrite {
+    fn rewritten(&self, expr: Expr) -> Rewrite {
         Rewrite::Simpler(match expr {
             Expr::Paren(syn::ExprParen { expr, .. }) | Expr::Group(syn::ExprGroup { expr, .. }) => {
                 *expr
             }
             Expr::Macro(call) => expansion(&call.mac)
+                .filter(|_| (self.is_macro_of_std)(&call.mac.path.to_token_stream().to_string()))
                 .unwrap_or_else(|| unsupported(&format!("`{}!`", call.mac.path.to_token_stream()))),
             Expr::Try(attempt) => filled(
                 parse_quote!(match __0.__split() {
@@ -323,7 +329,7 @@ fn expansion(call: &Macro) -> Option<Expr> {
     })
 }
 
-impl VisitMut for Desugar {
+impl VisitMut for Desugar<'_> {
     fn visit_item_fn_mut(&mut self, function: &mut syn::ItemFn) {
         self.visit_signature_mut(&mut function.sig);
         self.function_body(&mut function.block);
@@ -368,7 +374,7 @@ impl VisitMut for Desugar {
     }
 
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
-        *expr = match Desugar::rewritten(take(expr)) {
+        *expr = match self.rewritten(take(expr)) {
             Rewrite::Simpler(simpler) => self.desugared(simpler),
             Rewrite::Same(Expr::Break(jump)) => self.jump(Jump::Break, jump.label, jump.expr),
             Rewrite::Same(Expr::Continue(jump)) => self.jump(Jump::Continue, jump.label, None),

@@ -23,7 +23,7 @@ impl Imports {
         );
     }
 
-    fn add_tree(&mut self, tree: &UseTree, mut path: Vec<String>) {
+    pub fn add_tree(&mut self, tree: &UseTree, mut path: Vec<String>) {
         let (last, rename) = match tree {
             UseTree::Path(step) => {
                 path.push(step.ident.to_string());

@@ -1,23 +1,33 @@
 //! The source around a function. An attribute is shown only its own item, so the structs, constants
 //! and callees that it names are read from its file.
 
+mod build;
 mod desugar;
 mod imports;
+mod replay;
+mod survey;
 
 use std::cell::OnceCell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
 
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
-use quote::ToTokens;
-use syn::{Attribute, Item, ItemFn, ItemImpl};
+use syn::{Attribute, Ident, Item, ItemFn, ItemImpl};
 
 use crate::among;
-pub use desugar::desugar;
+pub use build::BUILD;
 pub use imports::Imports;
+pub use replay::untagged;
+pub use survey::{Impl, SURVEY, Survey};
 
 /// The items of one module, each parsed when it is first asked for.
 pub struct Module {
     entries: Vec<Entry>,
     pub imports: Imports,
+    /// Whether its file is part of a larger module, through `include!`.
+    is_included: bool,
+    /// Of the crate that it belongs to. The evaluator's library has none.
+    survey: Option<&'static Survey>,
 }
 
 struct Entry {
@@ -37,73 +47,82 @@ impl Module {
                 imports.add(&item);
             }
         }
-        Module { entries, imports }
-    }
-
-    /// The module of `file` that declares `function`, if there is no doubt about it.
-    pub fn around(function: &ItemFn, file: &str) -> Option<Module> {
-        let name = function.sig.ident.to_string();
-        let mut modules = Vec::new();
-        Module::new(file.parse().ok()?).collect_declaring(&name, &mut modules);
-        // One of the same name inside a function or a macro would see other items.
-        let heading = format!("fn {name}");
-        let is_whole = |(at, _): &(usize, &str)| file[at + heading.len()..].starts_with(['(', '<']);
-        let methods: usize = modules.iter().map(|(_, methods)| methods).sum();
-        modules.retain(|(module, _)| module.declares(&name));
-        if file.match_indices(&heading).filter(is_whole).count() != modules.len() + methods {
-            return None;
+        Module {
+            entries,
+            imports,
+            is_included: false,
+            survey: None,
         }
-        let text = |function: &ItemFn| {
-            format!(
-                "{}{}",
-                function.sig.to_token_stream(),
-                function.block.to_token_stream()
-            )
-            .replace(char::is_whitespace, "")
-        };
-        let is_it = |entry: &Entry| {
-            syn::parse2(entry.stream()).is_ok_and(|written| text(&written) == text(function))
-        };
-        let mut matching = modules
-            .into_iter()
-            .map(|(module, _)| module)
-            .filter(|module| module.named(&name).any(is_it));
-        matching.next().filter(|_| matching.next().is_none())
     }
 
-    /// Collects this module and those inside it, each with its number of methods called `name`.
-    fn collect_declaring(self, name: &str, modules: &mut Vec<(Module, usize)>) {
-        for entry in self.entries.iter().filter(|entry| entry.keyword == "mod") {
-            let header = entry.tokens[..entry.tokens.len() - 1]
-                .iter()
-                .cloned()
-                .chain(quote::quote!(;));
-            let is_plain = |item: syn::ItemMod| {
-                item.attrs
-                    .iter()
-                    .all(|attr| is_inert(attr) || attr.path().is_ident("cfg"))
-            };
-            if let (Some(body), true) = (
-                entry.body(),
-                syn::parse2(header.collect()).is_ok_and(is_plain),
-            ) {
-                Module::new(body).collect_declaring(name, modules);
+    /// The module that has the function of this name as an item of its own.
+    pub fn around(name: &Ident, survey: &'static Survey) -> Result<Module, &'static str> {
+        const MARK: &str = "__the_function";
+        let is_source = |path: &std::path::PathBuf| path.extension().is_some_and(|own| own == "rs");
+        let path = name.span().local_file().filter(is_source);
+        let text = path.as_ref().and_then(|path| fs::read_to_string(path).ok());
+        let (path, text) = path.zip(text).ok_or("its source file cannot be read")?;
+
+        // Tokens that are read from text have no positions, so a mark goes where the name is.
+        let (start, mut marked) = (name.span().start(), String::new());
+        for (number, line) in (1..).zip(text.trim_start_matches('\u{feff}').split_inclusive('\n')) {
+            let name_at = line
+                .char_indices()
+                .nth(start.column)
+                .filter(|_| number == start.line);
+            match name_at.map(|(at, _)| line.split_at(at)) {
+                Some((before, after)) => marked.extend([before, MARK, " ", after]),
+                None => marked.push_str(line),
             }
         }
-        let methods = self.methods_named(name, "impl trait");
-        modules.push((self, methods));
+        let (module, depth) = lex(&marked)
+            .and_then(|tokens| Module::new(tokens).unmarked(MARK, &name.to_string()))
+            .ok_or("it is not written out at the top level of a module")?;
+        Ok(Module {
+            is_included: depth == 0 && survey.is_included(&path),
+            survey: Some(survey),
+            ..module
+        })
     }
 
-    /// How many methods of this name the blocks that begin with one of `keywords` have.
-    pub fn methods_named(&self, name: &str, keywords: &str) -> usize {
-        let blocks = self
-            .entries
-            .iter()
-            .filter(|entry| among(&entry.keyword, keywords));
-        let methods = blocks.filter_map(Entry::body).flat_map(split);
-        methods
-            .filter(|method| method.keyword == "fn" && method.is_named(name))
-            .count()
+    /// The module with `fn mark name`, without the mark, and how deep it lies in this one.
+    fn unmarked(mut self, mark: &str, name: &str) -> Option<(Module, usize)> {
+        let is_marked = |entry: &&mut Entry| {
+            entry.keyword == "fn" && entry.words.iter().take(2).eq([mark, name])
+        };
+        if let Some(entry) = self.entries.iter_mut().find(is_marked) {
+            entry.words.remove(0);
+            entry
+                .tokens
+                .retain(|token| !matches!(token, TokenTree::Ident(own) if own == mark));
+            return Some((self, 0));
+        }
+        let is_plain =
+            |attribute: &Attribute| is_inert(attribute) || attribute.path().is_ident("cfg");
+        let mut modules = self.entries.iter().filter(|entry| entry.keyword == "mod");
+        modules.find_map(|entry| {
+            let header = entry.tokens[..entry.tokens.len() - 1].iter().cloned();
+            let header: syn::ItemMod =
+                syn::parse2(header.chain(quote::quote!(;)).collect()).ok()?;
+            let body = entry.body().filter(|_| header.attrs.iter().all(is_plain))?;
+            let (module, depth) = Module::new(body).unmarked(mark, name)?;
+            Some((module, depth + 1))
+        })
+    }
+
+    /// The function that the module was found by, or any other.
+    pub fn function(&self, name: &str) -> Option<&ItemFn> {
+        let mut functions = self.named(name).filter(|entry| entry.keyword == "fn");
+        match self.parsed(functions.next().filter(|_| functions.next().is_none())?)? {
+            Item::Fn(function) => Some(function),
+            _ => None,
+        }
+    }
+
+    pub fn has_trait_method(&self, name: &str) -> bool {
+        let traits = self.entries.iter().filter(|entry| entry.keyword == "trait");
+        let mut methods = traits.filter_map(Entry::body).flat_map(split);
+        methods.any(|method| method.keyword == "fn" && method.is_named(name))
     }
 
     fn named(&self, name: &str) -> impl Iterator<Item = &Entry> {
@@ -120,25 +139,120 @@ impl Module {
         self.named(name).any(|entry| entry.keyword == "const")
     }
 
-    /// Whether a macro may have declared this name, which would hide a glob's.
-    pub fn may_declare(&self, name: &str) -> bool {
-        let is_foreign = |call: &Entry| {
-            call.words
-                .first()
-                .is_none_or(|own| own != "thread_local" && !self.declares(own))
-        };
-        let mentions = |entry: &Entry| entry.stream().to_string().contains(name);
-        let mut macros = self
-            .entries
+    fn macro_calls(&self) -> impl Iterator<Item = &Entry> {
+        let is_call = |entry: &&Entry| entry.keyword.is_empty() && entry.tokens.len() > 2;
+        let declares_statics =
+            |call: &Entry| call.is_named("thread_local") || call.is_named("crate");
+        self.entries
             .iter()
-            .filter(|entry| entry.keyword.is_empty() || entry.keyword == "macro_rules");
-        macros.any(|entry| entry.keyword.is_empty() && is_foreign(entry) || mentions(entry))
+            .filter(is_call)
+            .filter(move |call| !declares_statics(call))
+    }
+
+    /// Whether a macro of the crate's, or a file that includes this one, may have declared this name.
+    fn may_have_unseen(&self, name: &str) -> bool {
+        self.survey.is_some_and(|survey| {
+            let may_declare = |call: &Entry| {
+                survey.generated.contains(name)
+                    || words(call.stream()).iter().any(|own| own == name)
+            };
+            survey.names.contains(name) && (self.is_included || self.macro_calls().any(may_declare))
+        })
+    }
+
+    /// Whether the crate has something of this name that the module may have without spelling it out.
+    pub fn may_inherit(&self, name: &str) -> bool {
+        let is_inward = |glob: &Vec<String>| {
+            let root = &glob[0];
+            among(root, "crate super self ?")
+                || self.declares(root)
+                || self.imports.path_of(root).is_some()
+                || self
+                    .survey
+                    .is_some_and(|survey| survey.modules.contains(root))
+        };
+        let is_in_crate = self
+            .survey
+            .is_some_and(|survey| survey.names.contains(name));
+        self.may_have_unseen(name) || is_in_crate && self.imports.globs.iter().any(is_inward)
+    }
+
+    /// Whether something unseen may have declared this name, which would hide a glob's.
+    pub fn may_hide(&self, name: &str) -> bool {
+        let is_own = |name| {
+            self.survey
+                .is_some_and(|survey| survey.own_macros.contains(name))
+        };
+        self.may_have_unseen(name)
+            || !self
+                .macro_calls()
+                .all(|call| call.words.last().is_some_and(is_own))
+    }
+
+    /// Whether a trait of the crate's may be in scope.
+    pub fn may_see(&self, name: &str) -> bool {
+        let is_it = |own: &String| {
+            own == name
+                || self
+                    .survey
+                    .is_some_and(|survey| survey.aliases.contains(own))
+        };
+        let mut imported = self
+            .imports
+            .names
+            .iter()
+            .filter_map(|(_, path)| path.last());
+        self.declares(name)
+            || self.may_inherit(name)
+            || self.macro_calls().next().is_some()
+            || imported.any(is_it)
     }
 
     /// The item of this name, if there is just one and nothing can have changed it.
     pub fn item(&self, name: &str) -> Option<&Item> {
         let mut named = self.named(name);
-        named.next().filter(|_| named.next().is_none())?.item()
+        self.parsed(named.next().filter(|_| named.next().is_none())?)
+    }
+
+    fn parsed<'m>(&'m self, entry: &'m Entry) -> Option<&'m Item> {
+        let is_of_std = |name: &str| {
+            self.survey
+                .is_none_or(|survey| !survey.macros.contains(name))
+        };
+        let parse = || {
+            desugar::desugar(
+                self.tagged(self.entries.element_offset(entry)?)?,
+                &is_of_std,
+            )
+        };
+        entry.parsed.get_or_init(parse).as_ref()
+    }
+
+    fn tagged(&self, position: usize) -> Option<Item> {
+        let tokens = self.entries[position].stream();
+        syn::parse2(replay::tagged(tokens, position, &mut 0)).ok()
+    }
+
+    /// Constant expressions that all hold if the literals with these suffixes have their default types.
+    pub fn replays(&self, tags: &BTreeSet<&str>) -> Option<Vec<String>> {
+        let mut of_entry: BTreeMap<usize, BTreeSet<&str>> = BTreeMap::new();
+        for tag in tags {
+            of_entry
+                .entry(replay::entry_of(tag)?)
+                .or_default()
+                .insert(tag);
+        }
+        let replay = |(entry, tags)| Some(replay::replay(&self.tagged(entry)?, &tags)?.to_string());
+        of_entry.into_iter().map(replay).collect()
+    }
+
+    /// How many `impl` blocks have both words in their headers.
+    pub fn impls_of(&self, one: &str, other: &str) -> usize {
+        let has = |entry: &Entry, word| entry.words.iter().any(|own| own == word);
+        let blocks = self.entries.iter().filter(|entry| entry.keyword == "impl");
+        blocks
+            .filter(|entry| has(entry, one) && has(entry, other))
+            .count()
     }
 
     /// The `impl` blocks whose headers mention `word`. `None` stands for one that cannot be trusted.
@@ -149,7 +263,7 @@ impl Module {
         self.entries
             .iter()
             .filter(mentions)
-            .map(|entry| match entry.item()? {
+            .map(|entry| match self.parsed(entry)? {
                 Item::Impl(block) => Some(block),
                 _ => None,
             })
@@ -191,12 +305,18 @@ impl Entry {
             _ => None,
         }
     }
+}
 
-    fn item(&self) -> Option<&Item> {
-        self.parsed
-            .get_or_init(|| desugar(syn::parse2(self.stream()).ok()?))
-            .as_ref()
-    }
+/// rustc would report a byte order mark or a shebang as an error of the macro's.
+fn lex(file: &str) -> Option<TokenStream> {
+    let text = file.trim_start_matches('\u{feff}');
+    let has_shebang = text.starts_with("#!") && !text[2..].trim_start().starts_with('[');
+    let text = if has_shebang {
+        text.split_once('\n')?.1
+    } else {
+        text
+    };
+    text.replace("\r\n", "\n").parse().ok()
 }
 
 /// Cuts a module's or a block's tokens into items, without looking inside them.
@@ -217,6 +337,16 @@ fn split(tokens: TokenStream) -> Vec<Entry> {
         }
     }
     entries
+}
+
+/// The identifiers in `tokens`, at any depth.
+pub fn words(tokens: TokenStream) -> Vec<String> {
+    let of = |token| match token {
+        TokenTree::Ident(word) => vec![word.to_string()],
+        TokenTree::Group(group) => words(group.stream()),
+        _ => Vec::new(),
+    };
+    tokens.into_iter().flat_map(of).collect()
 }
 
 /// Whether an attribute surely leaves its item's meaning as it is written.

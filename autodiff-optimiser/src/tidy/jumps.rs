@@ -2,14 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::ir::{Block, Label, Memory, Op, Stmt, Tables, Type, Var, WriteKind};
+use crate::ir::{Block, Label, Memory, Op, Program, Stmt, Tables, Type, Var, WriteKind};
 
-pub fn remove(tables: &mut Tables, block: &mut Block) {
+pub fn remove(program: &mut Program) {
     Flags {
-        tables,
+        tables: &mut program.tables,
         of_label: BTreeMap::new(),
     }
-    .block(block);
+    .block(&mut program.body);
 }
 
 struct Flags<'t> {

@@ -3,17 +3,21 @@
 use std::collections::BTreeSet;
 
 use crate::ir::{
-    Block, Loop, Memory, Op, Slot, Stmt, Tables, Type, Var, WriteKind, declared_in, defined_in,
-    walk, written_in,
+    Block, Loop, Memory, Op, Program, Slot, Stmt, Tables, Type, Var, WriteKind, declared_in,
+    defined_in, walk, written_in,
 };
 
 /// Returns whether anything changed.
-pub fn free_variables(tables: &mut Tables, block: &mut Block) -> bool {
+pub fn free_variables(program: &mut Program) -> bool {
+    in_block(&mut program.tables, &mut program.body)
+}
+
+fn in_block(tables: &mut Tables, block: &mut Block) -> bool {
     let mut changed = false;
     for mut stmt in std::mem::take(block) {
         stmt.blocks_mut()
             .into_iter()
-            .for_each(|inner| changed |= free_variables(tables, inner));
+            .for_each(|inner| changed |= in_block(tables, inner));
         let mut after = Vec::new();
         if let Stmt::Loop(repeat) = &mut stmt {
             let shared = &written_in(&repeat.body) - &declared_in(&repeat.body);

@@ -9,37 +9,43 @@ mod loops;
 mod prune;
 mod scratch;
 mod simplify;
+#[cfg(test)]
+mod tests;
+mod threads;
 
 use super::ir::Program;
 pub use simplify::{Branches, simplify};
+pub use threads::threads_share_only_sums;
 
 /// Brings a freshly evaluated program into the form that the later stages look for.
 pub fn normalise(program: &mut Program) {
-    jumps::remove(&mut program.tables, &mut program.body);
+    program.run("jumps", jumps::remove);
     // A sum under a branch is recognised only while the branch is still there.
     clean(program, Branches::Keep);
     clean(program, Branches::Flatten);
     // Each round opens up one more level of a nest.
     for _ in 0..6 {
-        if !constants::replace_cells(program)
-            && !loops::free_variables(&mut program.tables, &mut program.body)
+        if !program.run("constants", constants::replace_cells)
+            && !program.run("loops", loops::free_variables)
         {
             break;
         }
         clean(program, Branches::Flatten);
     }
-    scratch::privatise(program);
+    program.run("scratch", scratch::privatise);
     clean(program, Branches::Flatten);
 }
 
 pub fn clean(program: &mut Program, branches: Branches) {
-    let renamed;
-    (program.body, renamed) = simplify(
-        &mut program.tables,
-        &program.body,
-        branches,
-        Some(program.result),
-    );
-    program.result = renamed.unwrap_or(program.result);
-    prune::prune(program);
+    program.run("simplify", |program| {
+        let renamed;
+        (program.body, renamed) = simplify(
+            &mut program.tables,
+            &program.body,
+            branches,
+            Some(program.result),
+        );
+        program.result = renamed.unwrap_or(program.result);
+    });
+    program.run("prune", prune::prune);
 }

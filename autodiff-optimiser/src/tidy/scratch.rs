@@ -1,6 +1,8 @@
 //! Finds the buffers that are allocated before a loop, but that each iteration fills before it reads
 //! them. Declared anew in the loop, they no longer tie its iterations together.
 
+use std::collections::BTreeSet;
+
 use crate::ir::{
     Block, Definitions, Expr, Loop, Memory, Op, Program, Stmt, Tables, Var, WriteKind, declared_in,
     defined_in, walk, written_in,
@@ -38,8 +40,14 @@ fn in_block(
             declared_in(&repeat.body),
             Vec::new(),
         );
+        // What a turn appends lies beyond what the next one fills.
+        let mut grown = BTreeSet::new();
+        walk(&repeat.body, &mut |stmt| {
+            grown.extend(stmt.writes().filter(|_| matches!(stmt, Stmt::Grow(..))))
+        });
         for array in &written_in(&repeat.body) - &own {
             if tables[array].is_array()
+                && !grown.contains(&array)
                 && dies_here(array)
                 && let Some(count) = fill_count(array, &repeat.body, definitions)
                     .filter(|count| !inner.contains(count) && *count != repeat.counter)

@@ -6,6 +6,7 @@ mod storage;
 mod tape;
 #[cfg(feature = "rayon")]
 mod threads;
+mod witness;
 
 pub use crate::Buffer;
 pub use arithmetic::*;
@@ -15,16 +16,11 @@ pub use storage::*;
 pub use tape::Tape;
 #[cfg(feature = "rayon")]
 pub use threads::{in_parallel, release_parts};
+pub use witness::*;
 
 /// Leaves the call to the general path.
 #[cold]
 #[inline(always)]
 pub fn give_up<T>() -> Option<T> {
     None
-}
-
-/// Whether two paths name one function.
-#[inline(always)]
-pub fn is_same<A, B>(_: A, _: B) -> bool {
-    core::any::type_name::<A>() == core::any::type_name::<B>()
 }

@@ -142,3 +142,63 @@ mod key_is_computed_once {
 
     judge_at!(&[0.7, -1.3, 2.1, 0.4]);
 }
+
+mod copies_of_a_move_closure {
+    use differentiate::prelude::*;
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let mut counts = [1.0; 2];
+        let mut first = move |i: usize| {
+            counts[i] += 1.0;
+            counts[i]
+        };
+        let mut second = first;
+        let mut total = 0.0;
+        for i in 0..x.len() {
+            total += x[i] * (first(i % 2) + 10.0 * second(i % 2));
+        }
+        total
+    }
+
+    judge_at!(&[0.7, 1.3, 2.1, 0.4]);
+}
+
+mod clone_of_an_iterator_that_owns_rows {
+    use differentiate::prelude::*;
+
+    fn gain() -> f64 {
+        let rows = vec![vec![1.0], vec![2.0]].into_iter();
+        let mut total = 0.0;
+        for mut row in rows.clone().chain(rows) {
+            row[0] += 1.0;
+            total += row[0];
+        }
+        total
+    }
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        gain() * x[0] * x[1]
+    }
+
+    judge_at!(&[0.7, 1.3, 2.1, 0.4]);
+}
+
+mod cycle_of_owned_rows {
+    use differentiate::prelude::*;
+
+    fn gain() -> f64 {
+        let mut total = 0.0;
+        for mut row in vec![vec![1.0]].into_iter().cycle().take(3) {
+            row[0] += 1.0;
+            total += row[0];
+        }
+        total
+    }
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        gain() * x[0] * x[1]
+    }
+
+    judge_at!(&[0.7, 1.3, 2.1, 0.4]);
+}

@@ -178,3 +178,81 @@ mod negated_zero_from_a_cast {
 
     judge_at!(&[0.7, 1.3, 2.1, 0.4]);
 }
+
+mod generator_without_a_type {
+    use differentiate::prelude::*;
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let (mut seed, mut total) = (123456789, 0.0);
+        for v in x {
+            seed ^= seed << 13;
+            seed ^= seed >> 17;
+            seed ^= seed << 5;
+            total += v * (seed % 1000) as f64;
+        }
+        total
+    }
+
+    judge_at!(fast: &[0.7, 1.3, 2.1, 0.4]);
+}
+
+mod shift_whose_type_is_out_of_sight {
+    use differentiate::prelude::*;
+
+    fn bits(limit: u8) -> f64 {
+        let mut mask = 77;
+        debug_assert!(mask <= limit);
+        mask <<= 3;
+        mask as f64
+    }
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        bits(200) * x[0] * x[1]
+    }
+
+    judge_at!(&[0.7, 1.3, 2.1, 0.4]);
+}
+
+mod float_whose_type_is_out_of_sight {
+    use differentiate::prelude::*;
+
+    fn tenth(limit: f32) -> f64 {
+        let step = 0.1;
+        debug_assert!(step < limit);
+        step as f64
+    }
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        tenth(1.0) * x[0] * x[1]
+    }
+
+    judge_at!(&[0.7, 1.3, 2.1, 0.4]);
+}
+
+mod default_type_in_a_method {
+    use differentiate::prelude::*;
+
+    struct Stride {
+        steps: usize,
+    }
+    impl Stride {
+        const GAIN: f64 = 0.5;
+        fn reach(&self) -> f64 {
+            let mut reach = 1;
+            for _ in 0..self.steps {
+                reach = reach * 3 - 7;
+            }
+            Self::GAIN * reach as f64
+        }
+    }
+    fn reach(steps: usize) -> f64 {
+        Stride { steps }.reach()
+    }
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        reach(x.len()) * x[0] * x[1]
+    }
+
+    judge_at!(fast: &[0.7, 1.3, 2.1, 0.4]);
+}

@@ -1,12 +1,22 @@
 //! Corners of Rust's semantics. Whichever path takes a program must agree with its plain function.
 #![allow(clippy::all, reason = "the odd ways of writing are what is tested")]
 
+/// With `fast:`, the fast path must also take the program.
 macro_rules! judge_at {
+    (fast: $x:expr) => {
+        judge_at!($x);
+
+        #[test]
+        fn is_fast() {
+            judge!(f, *$x);
+        }
+    };
     ($x:expr) => {
         #[test]
         fn agrees() {
             use crate::support::{assert_close, assert_same, numeric_gradient};
 
+            crate::support::assert_no_bug(f::FAST_PATH);
             let (value, gradient) = f::value_and_grad($x);
             assert_same(&[value, f::vjp($x).0], &[f($x); 2]);
             assert_close(&gradient, &numeric_gradient(f, $x));
@@ -18,5 +28,10 @@ macro_rules! judge_at {
 mod closures;
 mod copies;
 mod integers;
+mod methods;
 mod names;
+mod panics;
 mod ranges;
+mod storage;
+#[cfg(feature = "rayon")]
+mod threads;

@@ -149,3 +149,185 @@ mod packed_table {
 
     judge_at!(&[0.7, 1.3, 2.1, 0.4]);
 }
+
+mod constant_of_an_outer_block {
+    use differentiate::prelude::*;
+
+    const A: f64 = 2.0;
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        const B: f64 = A * 3.0;
+        if x.len() > 1 {
+            const A: f64 = 100.0;
+            x[0] * B + x[1] * A
+        } else {
+            0.0
+        }
+    }
+
+    judge_at!(fast: &[0.7, 1.3, 2.1, 0.4]);
+}
+
+mod function_that_a_macro_wrote {
+    use differentiate::prelude::*;
+
+    macro_rules! leaky {
+        ($name:ident) => {
+            #[differentiate]
+            fn $name(x: f64) -> f64 {
+                x.max(0.5 * x)
+            }
+        };
+    }
+    leaky!(relu);
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        relu(-x[0]) * x[1]
+    }
+
+    judge_at!(&[0.7, 1.3, 2.1, 0.4]);
+}
+
+mod twin_that_a_macro_wrote {
+    #[allow(dead_code)]
+    const GAIN: f64 = 2.0;
+    #[differentiate::differentiate]
+    fn f(x: &[f64]) -> f64 {
+        GAIN * x[0]
+    }
+
+    macro_rules! twin {
+        ($name:ident) => {
+            const GAIN: f64 = 5.0;
+            #[differentiate::differentiate]
+            fn $name(x: &[f64]) -> f64 {
+                GAIN * x[0]
+            }
+        };
+    }
+    mod inner {
+        twin!(f);
+        judge_at!(&[0.7]);
+    }
+    judge_at!(fast: &[0.7]);
+}
+
+mod function_in_an_included_file {
+    include!("included.rs");
+
+    #[differentiate]
+    fn softplus(x: f64) -> f64 {
+        x * x
+    }
+
+    judge_at!(&[0.7, 1.3]);
+}
+
+mod prelude_name_from_a_glob {
+    use differentiate::prelude::*;
+
+    mod tools {
+        pub fn drop(count: &mut usize) {
+            *count += 2;
+        }
+    }
+    use tools::*;
+    fn count() -> f64 {
+        let mut count = 1;
+        drop(&mut count);
+        count as f64
+    }
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        count() * x[0] * x[1]
+    }
+
+    judge_at!(&[0.7, 1.3, 2.1, 0.4]);
+}
+
+mod constant_pattern_from_a_glob {
+    use differentiate::prelude::*;
+
+    #[allow(non_upper_case_globals)]
+    mod limits {
+        pub const first_position: usize = 0;
+    }
+    use limits::*;
+    #[allow(non_upper_case_globals)]
+    fn weight(i: usize) -> f64 {
+        match i {
+            first_position => 0.5,
+            _ => 1.0,
+        }
+    }
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        (0..x.len()).map(|i| weight(i) * x[i] * x[i]).sum()
+    }
+
+    judge_at!(&[0.7, 1.3, 2.1, 0.4]);
+}
+
+mod own_module_named_like_a_crate {
+    use differentiate::prelude::*;
+
+    mod core {
+        pub mod f64 {
+            pub mod consts {
+                pub const PI: f64 = 3.0;
+            }
+        }
+    }
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        core::f64::consts::PI * x[0] * x[1]
+    }
+
+    judge_at!(&[0.7, 1.3, 2.1, 0.4]);
+}
+
+mod own_macro_named_like_one_of_std {
+    use differentiate::prelude::*;
+
+    macro_rules! assert_ne {
+        ($a:expr, $b:expr) => {
+            $a += $b
+        };
+    }
+    fn gain() -> f64 {
+        let mut gain = 1.0;
+        assert_ne!(gain, 2.0);
+        gain
+    }
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        gain() * x[0] * x[1]
+    }
+
+    judge_at!(&[0.7, 1.3, 2.1, 0.4]);
+}
+
+mod function_beside_a_struct_of_its_name {
+    use differentiate::prelude::*;
+
+    #[allow(dead_code)]
+    struct Span {
+        length: usize,
+    }
+    #[allow(non_snake_case)]
+    mod build {
+        pub fn Span(length: usize) -> super::Span {
+            super::Span { length: 2 * length }
+        }
+    }
+    use build::Span;
+    fn gain() -> f64 {
+        Span(3).length as f64
+    }
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        gain() * x[0] * x[1]
+    }
+
+    judge_at!(&[0.7, 1.3, 2.1, 0.4]);
+}

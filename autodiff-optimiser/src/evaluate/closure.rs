@@ -1,0 +1,67 @@
+//! Closures. All copies of one share what it has captured, which is right only while none changes that.
+
+use std::collections::BTreeSet;
+
+use quote::ToTokens;
+use syn::ExprClosure;
+
+use super::scope::{Binding, Scope};
+use super::storage::is_storable;
+use super::value::{Place, Value};
+use super::{Evaluator, Outcome};
+use crate::source::words;
+
+/// The variables that `closure` may capture.
+fn captures<'a>(closure: &ExprClosure, scope: &Scope<'a>) -> Vec<(String, Place<'a>)> {
+    let variable = |name: String| match scope.get(&name)? {
+        Binding::Variable(place) => Some((name, place.clone())),
+        _ => None,
+    };
+    let names = BTreeSet::from_iter(words(closure.body.to_token_stream()));
+    names.into_iter().filter_map(variable).collect()
+}
+
+impl<'a> Evaluator<'a> {
+    /// A `move` closure keeps the values that its variables have now.
+    pub(super) fn closure(&mut self, closure: &'a ExprClosure) -> Outcome<Value<'a>> {
+        let mut scope = self.scope.clone();
+        if closure.capture.is_none() {
+            return Ok(Value::Closure(closure, scope));
+        }
+        for (name, place) in captures(closure, &self.scope) {
+            if matches!(&place, Place::Value(unchanging) if is_storable(unchanging)) {
+                continue;
+            }
+            let value = self.at_site(&name, |this| this.take(&place))?;
+            // With arrays alone it is `Copy`, and any use of it may be a copy.
+            let ty = self.type_of(&value);
+            let owned = self.types.owned_regions(ty).into_iter();
+            self.frozen
+                .extend(owned.filter(|&region| self.types.region(region).has_arrays));
+            scope.bind(&name, Binding::Variable(Place::Value(value)));
+        }
+        Ok(Value::Closure(closure, scope))
+    }
+
+    /// For a value that is cloned: declines in the end if anything that its closures may own is changed.
+    pub(super) fn freeze(&mut self, value: &Value<'a>) {
+        match value {
+            Value::Closure(closure, scope) => {
+                for (_, place) in captures(closure, scope) {
+                    let ty = self.type_of_place(&place);
+                    self.frozen.extend(self.types.owned_regions(ty));
+                    if let Place::Value(inner) = &place {
+                        self.freeze(inner);
+                    }
+                }
+            }
+            Value::Record(_, parts) | Value::Array(_, parts) => {
+                parts.iter().for_each(|part| self.freeze(part))
+            }
+            Value::Enum { variants, .. } => {
+                variants.iter().flatten().for_each(|part| self.freeze(part))
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,204 @@
+//! Frees the sequences that a loop replaces.
+//!
+//! A region never takes back what it has handed out, so `state = step(&state)` would keep every state.
+//! Such a loop now and then copies what its variables still hold to where its allocations began.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::sequence::Part;
+use super::types::{Layout, Shape, TypeId};
+use super::value::{Place, Value};
+use super::{Evaluator, Outcome};
+use crate::ir::{Block, Memory, Op, Slot, Stmt, Var, WriteKind};
+
+/// A loop allocates this many elements, and this many times what it holds, between two copies.
+const SLACK: usize = 1 << 13;
+const GARBAGE_RATIO: usize = 6;
+
+/// What has happened to sequences, in the order of evaluation.
+pub enum Event {
+    Allocated(TypeId),
+    Stored(TypeId, Vec<Slot>, Store),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Store {
+    Initial,
+    Replacement,
+    Length,
+}
+
+/// Where the start and the length of a sequence are kept.
+struct Handle {
+    region: TypeId,
+    slots: Vec<Slot>,
+    is_borrowed: bool,
+}
+
+/// The variables that alone hold what a loop has allocated in some regions.
+struct Roots {
+    handles: Vec<Handle>,
+    regions: BTreeSet<TypeId>,
+}
+
+impl<'a> Evaluator<'a> {
+    pub(super) fn note_store(&mut self, ty: TypeId, slots: &[Slot], store: Store) {
+        if !self.types.regions(ty).is_empty() {
+            self.events.push(Event::Stored(ty, slots.to_vec(), store));
+        }
+    }
+
+    /// `body` began at the event `first_event`, and its own memory is from `first_own` on.
+    pub(super) fn recycle(
+        &mut self,
+        body: &mut Block,
+        first_event: usize,
+        first_own: Memory,
+    ) -> Outcome<()> {
+        let Some(Roots { handles, regions }) = self.roots(first_event, first_own) else {
+            return Ok(());
+        };
+        let mut tops = Vec::new();
+        for region in regions {
+            self.types.learn(region, |region| region.shrinks = true)?;
+            if self.types.layout(region) == Layout::Memory {
+                tops.push(Slot::from(self.part_of_region(region, Part::Top)));
+            }
+        }
+        let (bases, base) = self.read_tops(&tops)?;
+        let limit = self.next_limit(base, base)?;
+        let limit = self.variable(Some(limit))?;
+
+        let mut compact = |this: &mut Self| {
+            let places = handles
+                .iter()
+                .map(|own| Place::Slots(own.region, own.slots.clone()));
+            let held = places.clone().map(|place| this.read(&place));
+            let held = Value::tuple(held.collect::<Outcome<_>>()?);
+            let aside = this.at_site("aside", |this| this.clone_value(held, false))?;
+            for (top, &base) in tops.iter().zip(&bases) {
+                this.stmts
+                    .push(Stmt::Write(top.clone(), base, WriteKind::Set));
+            }
+            let Value::Record(_, copies) = this.clone_value(aside, false)? else {
+                unreachable!("a copy of a tuple is a tuple")
+            };
+            for (place, copy) in places.zip(copies) {
+                this.write(&place, &copy, WriteKind::Set)?;
+            }
+            let (_, used) = this.read_tops(&tops)?;
+            let next = this.next_limit(base, used)?;
+            this.write(&limit, &next, WriteKind::Set)
+                .map(|()| Value::unit())
+        };
+        let (check, _) = self.nested(|this| {
+            let (limit, (_, used)) = (this.read(&limit)?.scalar()?, this.read_tops(&tops)?);
+            let is_full = this.compare(Op::Less, limit, used)?;
+            this.branch(is_full, &mut compact, &mut |_| Ok(Value::unit()))
+        })?;
+        body.extend(check);
+        Ok(())
+    }
+
+    /// Each, and their sum.
+    fn read_tops(&mut self, tops: &[Slot]) -> Outcome<(Vec<Var>, Var)> {
+        let (each, zero): (Vec<_>, _) = (
+            tops.iter().map(|top| self.read_slot(top)).collect(),
+            self.index(0),
+        );
+        let sum = each
+            .iter()
+            .try_fold(zero, |sum, &top| self.arithmetic(Op::Add, sum, top))?;
+        Ok((each, sum))
+    }
+
+    fn next_limit(&mut self, base: Var, used: Var) -> Outcome<Value<'a>> {
+        let (ratio, slack) = (self.index(GARBAGE_RATIO), self.index(SLACK));
+        let held = self.arithmetic(Op::Subtract, used, base)?;
+        let garbage = self.arithmetic(Op::Multiply, held, ratio)?;
+        let room = self.arithmetic(Op::Add, garbage, slack)?;
+        self.arithmetic(Op::Add, used, room).map(Value::Scalar)
+    }
+
+    /// `None` if the loop replaces nothing that it allocates, or if something else may hold that too.
+    fn roots(&mut self, first_event: usize, first_own: Memory) -> Option<Roots> {
+        let (mut allocated, mut replaced) = (BTreeSet::new(), BTreeSet::new());
+        // Each region that is held by something which cannot be updated, unless that is moved itself.
+        let mut pinned: Vec<(TypeId, Option<TypeId>)> = Vec::new();
+        let mut variables = BTreeMap::new();
+        let events = self.events.split_off(first_event);
+        for event in &events {
+            let (ty, slots, store) = match event {
+                Event::Allocated(region) => {
+                    allocated.insert(self.types.root(*region));
+                    continue;
+                }
+                Event::Stored(ty, slots, store) => (*ty, slots, *store),
+            };
+            for handle in self.handles(&Place::Slots(ty, slots.clone()), false) {
+                let (memory, regions) = (handle.slots[0].memory, self.types.regions(handle.region));
+                let container = self
+                    .arrays
+                    .get(&memory)
+                    .map(|&(own, _)| self.types.root(own));
+                if container.is_none() && memory >= first_own {
+                    continue;
+                }
+                if container.is_some() || handle.is_borrowed {
+                    let mover =
+                        container.filter(|_| store == Store::Initial && !handle.is_borrowed);
+                    pinned.extend(regions.into_iter().map(|region| (region, mover)));
+                } else {
+                    replaced.extend((store == Store::Replacement).then_some(regions[0]));
+                    variables.insert(memory, handle);
+                }
+            }
+        }
+        self.events.extend(events);
+
+        let (mut handles, mut regions) = (Vec::new(), &replaced & &allocated);
+        while let Some((_, handle)) = variables
+            .extract_if(.., |_, handle| {
+                let reached = self.types.regions(handle.region);
+                reached.iter().any(|region| regions.contains(region))
+            })
+            .next()
+        {
+            regions.extend(self.types.regions(handle.region));
+            handles.push(handle);
+        }
+        let is_pinned = pinned.into_iter().any(|(region, mover)| {
+            regions.contains(&region) && mover.is_none_or(|mover| !regions.contains(&mover))
+        });
+        (!handles.is_empty() && !is_pinned).then_some(Roots { handles, regions })
+    }
+
+    fn handles(&mut self, place: &Place<'a>, is_borrowed: bool) -> Vec<Handle> {
+        let Place::Slots(ty, slots) = place else {
+            return Vec::new();
+        };
+        let parts = match self.types.shape(*ty).clone() {
+            Shape::Reference { target, .. } => {
+                return self.handles(&Place::Slots(target, slots.clone()), true);
+            }
+            Shape::Record(_, parts) | Shape::Enum(_, parts) => parts.len(),
+            Shape::Sequence(_) => match self.types.layout(*ty) {
+                Layout::Registers(length) => length,
+                Layout::Input(_) => 0,
+                Layout::Memory | Layout::Open => {
+                    return vec![Handle {
+                        region: *ty,
+                        slots: slots.clone(),
+                        is_borrowed,
+                    }];
+                }
+            },
+            _ => 0,
+        };
+        let parts: Vec<_> = (0..parts).filter_map(|at| self.part(place, at)).collect();
+        let handles = parts
+            .iter()
+            .flat_map(|part| self.handles(part, is_borrowed));
+        handles.collect()
+    }
+}

@@ -1,0 +1,466 @@
+//! What the rest of the crate declares. Any of it may change the meaning of a name in the module
+//! that is read, so this errs on the side of seeing too much: it also looks into macros, and past `#[cfg]`.
+
+use std::collections::{HashMap, HashSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
+
+use super::imports::Imports;
+use super::{BUILD, words};
+use crate::among;
+
+/// Made once for each build. `None` if the crate's root is not known.
+pub static SURVEY: LazyLock<Option<Survey>> = LazyLock::new(|| {
+    let (root, mut survey) = (BUILD.crate_root.as_ref()?, Survey::default());
+    survey.file(root, root.parent()?);
+    Some(survey)
+});
+
+#[derive(Default)]
+pub struct Survey {
+    /// Of items, and of imports from outside std.
+    pub names: HashSet<String>,
+    /// Those of the names that are in the body of a macro, or in a file for `include!`.
+    pub generated: HashSet<String>,
+    /// Those of the names that a pattern may match against.
+    pub constants: HashSet<String>,
+    /// The names that `macro_rules!` or an import from outside std may give to a macro.
+    pub macros: HashSet<String>,
+    /// Those of `macro_rules!`.
+    pub own_macros: HashSet<String>,
+    /// Whether it has a `#[macro_use] extern crate`.
+    pub has_unlisted_macros: bool,
+    /// The methods of the traits of each name.
+    pub traits: HashMap<String, Vec<String>>,
+    pub impls: Vec<Impl>,
+    pub modules: HashSet<String>,
+    types: HashSet<String>,
+    pub aliases: HashSet<String>,
+    files: HashSet<PathBuf>,
+    included: HashSet<PathBuf>,
+}
+
+/// An `impl` block, or a derive.
+pub struct Impl {
+    /// `$` if a macro supplies it.
+    pub trait_name: Option<String>,
+    /// The name of the type, if it is written as one.
+    target: Option<String>,
+    pub header: Vec<String>,
+    methods: Vec<String>,
+}
+
+/// The methods that std's traits have beyond those that an impl must write.
+const PROVIDED: [(&str, &str); 5] = [
+    ("Ord", "cmp max min clamp"),
+    ("PartialOrd", "partial_cmp lt le gt ge"),
+    ("PartialEq", "eq ne"),
+    ("Clone", "clone clone_from to_owned clone_into"),
+    ("Display", "to_string"),
+];
+const OF_EVERY_TYPE: &str = "into try_into borrow borrow_mut type_id";
+
+impl Survey {
+    pub fn is_included(&self, file: &Path) -> bool {
+        file.canonicalize()
+            .is_ok_and(|file| self.included.contains(&file))
+    }
+
+    pub fn has_type(&self, name: &str) -> bool {
+        self.types.contains(name) || self.aliases.contains(name)
+    }
+
+    /// The impls that may be for the struct or enum `owner`, or else for a type of std.
+    fn impls_for(&self, owner: Option<&str>) -> impl Iterator<Item = &Impl> {
+        let is_own = move |name: &&str| {
+            self.types.contains(*name)
+                && !self.aliases.contains(*name)
+                && (owner.is_some() || !among(name, "Vec Option Result Range Ordering"))
+        };
+        self.impls.iter().filter(move |block| {
+            let target = block.target.as_deref().filter(is_own);
+            target.is_none() || target == owner
+        })
+    }
+
+    /// How many impls of traits may give `owner` a method of this name. `may_see` tells which of the
+    /// crate's own traits may be in scope.
+    pub fn trait_methods(
+        &self,
+        owner: Option<&str>,
+        name: &str,
+        may_see: &dyn Fn(&str) -> bool,
+    ) -> usize {
+        let has_it = |methods: &Vec<String>| methods.iter().any(|own| own == name);
+        let offers = |block: &&Impl| match block.trait_name.as_deref() {
+            None => false,
+            Some(hidden) if hidden == "$" || self.aliases.contains(hidden) => {
+                has_it(&block.methods) || self.traits.values().any(has_it)
+            }
+            Some(own) if let Some(methods) = self.traits.get(own) => {
+                has_it(methods) && may_see(own)
+            }
+            // The orphan rule keeps other crates' traits off the types of std.
+            Some(_) if owner.is_none() => false,
+            Some(foreign) => {
+                let provides =
+                    |(own, methods): &(&str, &str)| *own == foreign && among(name, methods);
+                has_it(&block.methods) || foreign == "Iterator" || PROVIDED.iter().any(provides)
+            }
+        };
+        let is_universal = owner.is_some() && among(name, OF_EVERY_TYPE);
+        self.impls_for(owner).filter(offers).count() + usize::from(is_universal)
+    }
+
+    /// How many inherent impls may give `owner` a function of this name.
+    pub fn inherent_methods(&self, owner: &str, name: &str) -> usize {
+        let has_it = |block: &&Impl| {
+            block.trait_name.is_none() && block.methods.iter().any(|own| own == name)
+        };
+        self.impls_for(Some(owner)).filter(has_it).count()
+    }
+
+    pub fn may_have_destructor(&self, owner: &str) -> bool {
+        self.impls_for(Some(owner))
+            .any(|block| block.trait_name.as_deref() == Some("Drop"))
+    }
+
+    /// `children` is the folder of the modules that it declares.
+    fn file(&mut self, path: &Path, children: &Path) {
+        let is_new = path
+            .canonicalize()
+            .is_ok_and(|path| self.files.insert(path));
+        if let (true, Some(folder)) = (is_new, path.parent())
+            && let Some(tokens) = fs::read_to_string(path)
+                .ok()
+                .and_then(|text| super::lex(&text))
+        {
+            let place = Place {
+                folder,
+                paths: folder,
+                children,
+            };
+            self.tokens(tokens, place, Level::Items);
+        }
+    }
+
+    fn tokens(&mut self, tokens: TokenStream, place: Place, level: Level) {
+        let tokens: Vec<TokenTree> = tokens.into_iter().collect();
+        let texts: Vec<String> = tokens.iter().map(text).collect();
+        let texts: Vec<&str> = texts.iter().map(String::as_str).collect();
+        // Where the current item begins.
+        let mut start = 0;
+        for (at, token) in tokens.iter().enumerate() {
+            let (item, heading) = (&tokens[start..=at], &texts[start..at]);
+            match token {
+                TokenTree::Ident(name) => self.name(item, heading, name.to_string(), level),
+                TokenTree::Group(group) => self.group(group, item, heading, place, level),
+                _ if texts[at] == ";" => self.short_item(item, heading, place),
+                _ => {}
+            }
+            if texts[at] == ";" || texts[at] == "{}" && !heading.contains(&"use") {
+                start = at + 1;
+            }
+        }
+    }
+
+    fn name(&mut self, item: &[TokenTree], before: &[&str], name: String, level: Level) {
+        let set = match before {
+            _ if level == Level::Members => return,
+            [.., "macro_rules", "!"] => {
+                self.macros.insert(name.clone());
+                self.own_macros.insert(name);
+                return;
+            }
+            [.., "struct" | "enum" | "union"] => {
+                let derived =
+                    attribute_words(item).filter(|words| words.contains(&"derive".into()));
+                self.impls.extend(derived.flatten().map(|derived| Impl {
+                    trait_name: Some(derived),
+                    target: Some(name.clone()),
+                    header: Vec::new(),
+                    methods: Vec::new(),
+                }));
+                &mut self.types
+            }
+            [.., "'", "static"] | [.., "*", "const"] => return,
+            [.., "type"] => &mut self.aliases,
+            [.., "const" | "static"] => &mut self.constants,
+            [.., "mod"] => &mut self.modules,
+            [.., "fn" | "trait"] => &mut self.names,
+            _ => return,
+        };
+        set.insert(name.clone());
+        self.names.insert(name);
+    }
+
+    /// An item that ends with a semicolon.
+    fn short_item(&mut self, item: &[TokenTree], heading: &[&str], place: Place) {
+        match *heading {
+            [.., "mod", name] => {
+                let name = name.trim_start_matches("r#");
+                for path in written_paths(item).map(|path| place.paths.join(path)) {
+                    self.file(&path, path.parent().unwrap_or(place.paths));
+                }
+                let children = place.children.join(name);
+                self.file(&children.with_extension("rs"), &children);
+                self.file(&children.join("mod.rs"), &children);
+            }
+            [.., "extern", "crate", name] | [.., "extern", "crate", name, "as", _]
+                if !among(name, "std core alloc")
+                    && attribute_words(item)
+                        .flatten()
+                        .any(|word| word == "macro_use") =>
+            {
+                self.has_unlisted_macros = true;
+                // Such a crate most likely replaces these, and they are better declined than refused.
+                let replaced = ["assert_eq", "assert_ne"].map(str::to_owned);
+                self.macros
+                    .extend(replaced.into_iter().filter(|_| name.contains("assert")));
+            }
+            _ if heading.contains(&"use") => {
+                if let Ok(item) = syn::parse2(item.iter().cloned().collect()) {
+                    self.imports(&item);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn imports(&mut self, item: &syn::ItemUse) {
+        let mut imports = Imports::default();
+        imports.add_tree(&item.tree, Vec::new());
+        for (name, path) in imports.names {
+            if path.last() != Some(&name) {
+                self.aliases.insert(name.clone());
+                self.constants.insert(name.clone());
+            } else if among(&path[0], "std core alloc") {
+                continue;
+            }
+            self.macros.insert(name.clone());
+            self.names.insert(name);
+        }
+    }
+
+    /// Notes the names that `inside` finds as generated.
+    fn generating(&mut self, inside: impl FnOnce(&mut Self)) {
+        let known = std::mem::take(&mut self.names);
+        inside(self);
+        let found = std::mem::replace(&mut self.names, known);
+        self.generated.extend(found.iter().cloned());
+        self.names.extend(found);
+    }
+
+    fn group(
+        &mut self,
+        group: &proc_macro2::Group,
+        item: &[TokenTree],
+        heading: &[&str],
+        place: Place,
+        level: Level,
+    ) {
+        let after = |keyword| Some(&heading[heading.iter().position(|own| *own == keyword)? + 1..]);
+        let is_body = group.delimiter() == Delimiter::Brace;
+        match *heading {
+            [.., "include", "!"] if let Ok(path) = syn::parse2::<syn::LitStr>(group.stream()) => {
+                let path = place.folder.join(path.value());
+                self.included.extend(path.canonicalize());
+                self.generating(|this| this.file(&path, path.parent().unwrap_or(place.folder)));
+            }
+            [.., "mod", name] if is_body => {
+                let written = written_paths(item)
+                    .next()
+                    .map(|path| place.paths.join(path));
+                let children = &written.unwrap_or_else(|| place.children.join(name));
+                let inner = Place {
+                    paths: children,
+                    children,
+                    ..place
+                };
+                self.tokens(group.stream(), inner, Level::Items);
+            }
+            [.., "macro_rules", "!", _] => {
+                self.generating(|this| this.tokens(group.stream(), place, Level::Items))
+            }
+            [.., _, "!"] if level == Level::Items => {
+                self.names.extend(bare_arguments(group.stream()));
+                self.tokens(group.stream(), place, Level::Items);
+            }
+            _ if !is_body || heading.contains(&"fn") => {
+                self.tokens(group.stream(), place, Level::Code)
+            }
+            _ if let Some([name, ..]) = after("trait") => {
+                let methods = self.traits.entry((*name).to_owned()).or_default();
+                methods.extend(methods_in(group.stream()));
+                self.tokens(group.stream(), place, Level::Members);
+            }
+            _ if let Some(header) = after("impl") => {
+                self.impls
+                    .push(Impl::new(header, methods_in(group.stream())));
+                self.tokens(group.stream(), place, Level::Members);
+            }
+            _ => self.tokens(group.stream(), place, Level::Code),
+        }
+    }
+}
+
+/// Where the files that some tokens name are looked for.
+#[derive(Clone, Copy)]
+struct Place<'p> {
+    /// Of the file itself, for `include!`.
+    folder: &'p Path,
+    /// For `#[path]`.
+    paths: &'p Path,
+    children: &'p Path,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Level {
+    Items,
+    /// Of a trait or an impl.
+    Members,
+    Code,
+}
+
+impl Impl {
+    /// `header` lies between `impl` and the body.
+    fn new(header: &[&str], methods: Vec<String>) -> Impl {
+        let (mut depth, mut outer, mut parameters) = (0, Vec::new(), Vec::new());
+        for (at, &word) in header
+            .iter()
+            .enumerate()
+            .take_while(|(_, word)| **word != "where")
+        {
+            match (word, header[..at].last()) {
+                (">", Some(&"-")) => {}
+                ("<", _) => depth += 1,
+                (">", _) => depth -= 1,
+                _ if depth == 0 => outer.push(word),
+                (_, Some(&("<" | ","))) if outer.is_empty() && depth == 1 => parameters.push(word),
+                _ => {}
+            }
+        }
+        let name = |path: &[&str]| match *path {
+            [.., "$", _] | [] => "$".to_owned(),
+            [.., last] => last.to_owned(),
+        };
+        let mut sides = outer.rsplit(|word| *word == "for").map(name);
+        Impl {
+            target: sides
+                .next()
+                .filter(|name| !parameters.contains(&name.as_str())),
+            trait_name: sides.next(),
+            header: header.iter().map(|&word| word.to_owned()).collect(),
+            methods,
+        }
+    }
+}
+
+/// A group stands as its brackets.
+fn text(token: &TokenTree) -> String {
+    match token {
+        TokenTree::Group(group) if group.delimiter() == Delimiter::Brace => "{}".to_owned(),
+        TokenTree::Group(_) => "()".to_owned(),
+        other => other.to_string(),
+    }
+}
+
+/// Looks into macro calls and repetitions too.
+fn methods_in(body: TokenStream) -> Vec<String> {
+    let words = words(body);
+    let methods = words.windows(2).filter(|pair| pair[0] == "fn");
+    methods.map(|pair| pair[1].clone()).collect()
+}
+
+/// The identifiers that a macro may declare, because they are given to it alone.
+fn bare_arguments(arguments: TokenStream) -> Vec<String> {
+    let texts: Vec<String> = arguments.into_iter().map(|token| text(&token)).collect();
+    let alone = texts
+        .split(|text| among(text, ", ; = >"))
+        .filter_map(|argument| match argument {
+            [only] if crate::ir::Scalar::named(only).is_none() => Some(only.clone()),
+            _ => None,
+        });
+    alone.collect()
+}
+
+fn attributes(item: &[TokenTree]) -> impl Iterator<Item = TokenStream> {
+    item.windows(2).filter_map(|pair| match pair {
+        [TokenTree::Punct(mark), TokenTree::Group(group)] if mark.as_char() == '#' => {
+            Some(group.stream())
+        }
+        _ => None,
+    })
+}
+
+fn attribute_words(item: &[TokenTree]) -> impl Iterator<Item = Vec<String>> {
+    attributes(item).map(words)
+}
+
+/// What `#[path]` gives, also inside `#[cfg_attr]`.
+fn written_paths(item: &[TokenTree]) -> impl Iterator<Item = String> {
+    fn paths(attribute: TokenStream) -> Vec<String> {
+        let tokens: Vec<TokenTree> = attribute.into_iter().collect();
+        let at = |at: usize| match &tokens[at..] {
+            [TokenTree::Group(inner), ..] => paths(inner.stream()),
+            [TokenTree::Ident(key), _, TokenTree::Literal(path), ..]
+                if key == "path"
+                    && let syn::Lit::Str(path) = syn::Lit::new(path.clone()) =>
+            {
+                vec![path.value()]
+            }
+            _ => Vec::new(),
+        };
+        (0..tokens.len()).flat_map(at).collect()
+    }
+    attributes(item).flat_map(paths)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn survey(text: &str) -> Survey {
+        let (mut survey, folder) = (Survey::default(), Path::new(""));
+        let place = Place {
+            folder,
+            paths: folder,
+            children: folder,
+        };
+        survey.tokens(text.parse().unwrap(), place, Level::Items);
+        survey
+    }
+
+    #[test]
+    fn traits_reach_the_types_that_their_impls_may_be_for() {
+        let survey = survey(
+            "#[derive(PartialEq, Ord)] struct A; struct B; type C = B;
+             trait Energy { fn energy(self) {} } impl Energy for &crate::A {}
+             mod inner { trait Each { fn each(self); } impl<F: Fn() -> B> Each for F {} }
+             macro_rules! sized { ($t:ty) => { impl Size for $t { fn size(self) {} } } }",
+        );
+        let counts = |name| {
+            [Some("A"), Some("B"), None].map(|own| survey.trait_methods(own, name, &|_| true))
+        };
+        assert_eq!(counts("energy"), [1, 0, 0]);
+        assert_eq!(counts("max"), [1, 0, 0]);
+        assert_eq!(counts("each"), [1, 1, 1]);
+        assert_eq!(counts("size"), [1, 1, 0]);
+    }
+
+    #[test]
+    fn names_are_those_of_items_and_not_of_methods() {
+        let survey = survey(
+            "impl Drop for A { fn drop(&mut self) {} } use std::vec::Vec; use a::{b::Some, c as Ok};
+             make!(relu, f64, Option<f64>); macro_rules! vec { () => { fn sigmoid() {} } }",
+        );
+        let mut names = Vec::from_iter(&survey.names);
+        names.sort();
+        assert_eq!(names, ["Ok", "Some", "relu", "sigmoid"]);
+        assert_eq!(survey.generated, ["sigmoid".to_owned()].into());
+        assert!(survey.macros.contains("vec"));
+    }
+}

@@ -1,0 +1,64 @@
+//! How the fast path has rustc confirm what it read in the source.
+
+use core::marker::PhantomData;
+
+/// What names are taken to mean when their module neither declares nor imports them.
+pub mod prelude {
+    pub use alloc::{vec, vec::Vec};
+    pub use core::mem::drop;
+    pub use core::ops::{
+        Add, AddAssign, Div, DivAssign, Index, IndexMut, Mul, MulAssign, Neg, Not, Sub, SubAssign,
+    };
+    pub use core::option::Option::{self, None, Some};
+    pub use core::result::Result::{self, Err, Ok};
+    pub use core::{
+        assert, assert_eq, assert_ne, debug_assert, debug_assert_eq, debug_assert_ne, matches,
+    };
+}
+
+/// Whether two paths name one function.
+#[inline(always)]
+pub fn is_same<A, B>(_: A, _: B) -> bool {
+    core::any::type_name::<A>() == core::any::type_name::<B>()
+}
+
+/// The type that rustc infers for a literal.
+#[derive(Clone, Copy)]
+pub struct Inferred<T>(PhantomData<T>);
+
+pub trait Literal: Copy {
+    /// Whether a literal has this type when nothing else settles it.
+    const IS_DEFAULT: bool;
+}
+
+macro_rules! literals {
+    ($is_default:literal: $($ty:ty)*) => {$(
+        impl Literal for $ty {
+            const IS_DEFAULT: bool = $is_default;
+        }
+    )*};
+}
+literals!(true: i32 f64);
+literals!(false: f32 i8 i16 i64 i128 isize u8 u16 u32 u64 u128 usize);
+
+impl<T: Literal> Inferred<T> {
+    #[expect(clippy::new_without_default, reason = "only constants make one")]
+    pub const fn new() -> Self {
+        Inferred(PhantomData)
+    }
+
+    pub const fn of(self, literal: T) -> T {
+        literal
+    }
+
+    pub const fn is_default(self) -> bool {
+        T::IS_DEFAULT
+    }
+}
+
+/// The result of a decoy method. A constant can tell types apart by little else than their size.
+pub type Decoyed = [u8; 100_003];
+
+pub const fn is_decoyed<R>(_: &impl FnOnce() -> R) -> bool {
+    size_of::<R>() == size_of::<Decoyed>()
+}

@@ -1,0 +1,184 @@
+//! Methods that Rust finds before the one that seems to be meant.
+
+mod trait_of_another_module {
+    use differentiate::prelude::*;
+
+    mod model {
+        #[differentiate::differentiate]
+        pub trait Energy {
+            fn energy(self) -> f64;
+        }
+        #[differentiate::differentiate]
+        impl Energy for super::Body {
+            fn energy(self) -> f64 {
+                10.0 * self.speed
+            }
+        }
+    }
+    use model::Energy;
+    #[derive(Clone, Copy, Differentiable)]
+    pub struct Body {
+        speed: f64,
+    }
+    #[differentiate]
+    impl Body {
+        #[allow(dead_code)]
+        fn energy(&self) -> f64 {
+            self.speed * self.speed
+        }
+    }
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        Body { speed: x[0] }.energy()
+    }
+
+    judge_at!(&[0.7, 1.3, 2.1, 0.4]);
+}
+
+mod derived_maximum {
+    use differentiate::prelude::*;
+
+    #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+    struct Size(usize, usize);
+    impl Size {
+        #[allow(dead_code)]
+        fn max(&self, other: Size) -> Size {
+            Size(self.0.max(other.0), self.1.max(other.1))
+        }
+    }
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        (0..x.len())
+            .map(|i| x[i] * Size(i, 0).max(Size(1, 5)).1 as f64)
+            .sum()
+    }
+
+    judge_at!(&[0.7, 1.3, 2.1, 0.4]);
+}
+
+mod trait_on_a_borrowed_float {
+    use differentiate::prelude::*;
+
+    mod coarse {
+        pub trait Coarse {
+            fn fract(self) -> f64;
+        }
+        impl Coarse for &f64 {
+            fn fract(self) -> f64 {
+                0.25
+            }
+        }
+    }
+    use coarse::Coarse;
+    fn gain() -> f64 {
+        [1.5f64, 2.75].iter().map(|number| number.fract()).sum()
+    }
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        gain() * x[0] * x[1]
+    }
+
+    judge_at!(&[0.7, 1.3, 2.1, 0.4]);
+}
+
+mod inherent_clone_in_another_module {
+    use differentiate::prelude::*;
+
+    #[derive(Clone)]
+    pub struct Counter(usize);
+    mod more {
+        impl super::Counter {
+            pub fn clone(&self) -> Self {
+                Self(self.0 + 1)
+            }
+        }
+    }
+    fn gain() -> f64 {
+        Counter(1).clone().0 as f64
+    }
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        gain() * x[0] * x[1]
+    }
+
+    judge_at!(&[0.7, 1.3, 2.1, 0.4]);
+}
+
+mod method_of_another_instance {
+    use differentiate::prelude::*;
+
+    pub struct Unit<T>(T);
+    impl Unit<u8> {
+        #[allow(dead_code)]
+        fn factor(&self) -> f64 {
+            1.0
+        }
+    }
+    mod wide {
+        impl super::Unit<u64> {
+            pub fn factor(&self) -> f64 {
+                self.0 as f64
+            }
+        }
+    }
+    fn gain() -> f64 {
+        Unit(7u64).factor()
+    }
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        gain() * x[0] * x[1]
+    }
+
+    judge_at!(&[0.7, 1.3, 2.1, 0.4]);
+}
+
+mod operator_for_another_literal {
+    use differentiate::prelude::*;
+
+    pub struct Gain(f64);
+    impl std::ops::Mul<f32> for Gain {
+        type Output = f64;
+        fn mul(self, _: f32) -> f64 {
+            self.0
+        }
+    }
+    mod wide {
+        impl std::ops::Mul<f64> for super::Gain {
+            type Output = f64;
+            fn mul(self, by: f64) -> f64 {
+                self.0 * by
+            }
+        }
+    }
+    fn gain() -> f64 {
+        Gain(2.0) * 3.0
+    }
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        gain() * x[0] * x[1]
+    }
+
+    judge_at!(&[0.7, 1.3, 2.1, 0.4]);
+}
+
+mod unrivalled_methods {
+    use differentiate::prelude::*;
+
+    #[derive(Differentiable)]
+    struct Spring<T> {
+        stiffness: T,
+    }
+    #[differentiate]
+    impl Spring<f64> {
+        fn stored(&self, stretch: f64) -> f64 {
+            self.stiffness * stretch * stretch
+        }
+    }
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let spring = Spring { stiffness: x[0] };
+        x.iter().map(|stretch| spring.stored(stretch.powi(3))).sum()
+    }
+
+    judge_at!(fast: &[0.7, 1.3, 2.1, 0.4]);
+}

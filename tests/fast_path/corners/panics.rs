@@ -1,0 +1,76 @@
+//! Where the plain function panics, so does its gradient.
+
+use crate::support::panics::panic_of;
+use differentiate::prelude::*;
+
+macro_rules! assert_panics {
+    ($f:ident($($argument:expr),*)) => {
+        assert_fast!($f);
+        let plain = panic_of(|| $f($($argument),*));
+        assert_eq!(panic_of(|| $f::grad($($argument),*)).message, plain.message);
+    };
+}
+
+#[differentiate]
+fn skipped(x: &[f64]) -> f64 {
+    (0..x.len()).map(|i| x[i.wrapping_sub(1)]).skip(1).sum()
+}
+
+#[differentiate]
+fn stepped_over(x: &[f64]) -> f64 {
+    (0..=x.len()).map(|i| x[i]).step_by(2).sum()
+}
+
+#[test]
+fn in_an_item_that_is_dropped() {
+    assert_panics!(skipped(&[1.0, 2.0]));
+    assert_panics!(stepped_over(&[1.0, 2.0, 3.0]));
+}
+
+#[differentiate]
+fn quotient(x: f64, a: i32, b: i32) -> f64 {
+    x * (a / b) as f64
+}
+
+#[differentiate]
+fn remainder(x: f64, a: i8, b: i8) -> f64 {
+    x * (a % b) as f64
+}
+
+#[test]
+fn at_the_least_integer_over_minus_one() {
+    assert_panics!(quotient(1.0, i32::MIN, -1));
+    assert_panics!(remainder(1.0, i8::MIN, -1));
+}
+
+#[differentiate]
+fn overflowing(x: f64, operation: usize, a: i8, b: i8) -> f64 {
+    let result = match operation {
+        0 => a + b,
+        1 => a - b,
+        2 => a * b,
+        3 => -a,
+        4 => a << b,
+        5 => a.abs(),
+        6 => a.pow(b as u32),
+        _ => [a, b].iter().sum(),
+    };
+    x * result as f64
+}
+
+/// `.ci/run` runs this with overflow checks and without.
+#[test]
+fn at_an_overflow_if_the_build_checks_for_it() {
+    assert_fast!(overflowing);
+    for operation in 0..8 {
+        for (a, b) in [(3, 2), (100, 100), (i8::MIN, 1), (i8::MIN, -1)] {
+            let plain = std::panic::catch_unwind(|| overflowing(1.0, operation, a, b));
+            let slope = std::panic::catch_unwind(|| overflowing::grad(1.0, operation, a, b));
+            assert_eq!(
+                slope.ok(),
+                plain.ok(),
+                "operation {operation} on {a} and {b}"
+            );
+        }
+    }
+}
