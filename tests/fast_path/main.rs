@@ -37,6 +37,7 @@ mod edges;
 mod handing_over;
 mod language;
 mod loops;
+mod memory;
 mod rules;
 mod signatures;
 

@@ -2,6 +2,7 @@
 //! and callees that it names are read from its file.
 
 mod build;
+mod counter;
 mod desugar;
 mod imports;
 mod replay;
@@ -237,10 +238,10 @@ impl Module {
     pub fn replays(&self, tags: &BTreeSet<&str>) -> Option<Vec<String>> {
         let mut of_entry: BTreeMap<usize, BTreeSet<&str>> = BTreeMap::new();
         for tag in tags {
-            of_entry
-                .entry(replay::entry_of(tag)?)
-                .or_default()
-                .insert(tag);
+            let entry = replay::entry_of(tag)?;
+            if !counter::starts_counter(&self.tagged(entry)?, tag) {
+                of_entry.entry(entry).or_default().insert(tag);
+            }
         }
         let replay = |(entry, tags)| Some(replay::replay(&self.tagged(entry)?, &tags)?.to_string());
         of_entry.into_iter().map(replay).collect()

@@ -1,0 +1,81 @@
+//! A loop that replaces a sequence holds on to few of them. The count is of this thread's bytes.
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+
+use differentiate::prelude::*;
+
+thread_local! {
+    static LIVE: Cell<isize> = const { Cell::new(0) };
+    static PEAK: Cell<isize> = const { Cell::new(0) };
+}
+
+struct Counting;
+
+// SAFETY: every request goes unchanged to the system's allocator.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        LIVE.set(LIVE.get() + layout.size() as isize);
+        PEAK.set(PEAK.get().max(LIVE.get()));
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        LIVE.set(LIVE.get() - layout.size() as isize);
+        unsafe { System.dealloc(block, layout) }
+    }
+}
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+#[differentiate]
+fn constant(x: &[f64], steps: usize) -> f64 {
+    let mut y = detach(x).to_vec();
+    for _ in 0..steps {
+        y = y.iter().map(|y| 0.5 * y + 0.1).collect();
+    }
+    y.iter().zip(x).map(|(y, x)| y * x).sum()
+}
+
+#[differentiate]
+fn linear(x: &[f64], steps: usize) -> f64 {
+    let mut y = x.to_vec();
+    for _ in 0..steps {
+        y = (0..y.len())
+            .map(|i| 0.5 * y[i] + 0.5 * y[y.len() - 1 - i])
+            .collect();
+    }
+    y.iter().map(|y| y * y).sum()
+}
+
+#[differentiate]
+fn nested(x: &[f64], steps: usize) -> f64 {
+    let mut rows = vec![detach(x).to_vec(); 2];
+    for _ in 0..steps {
+        rows = rows
+            .iter()
+            .map(|row| row.iter().map(|y| y.cos()).collect())
+            .collect();
+    }
+    rows[1].iter().zip(x).map(|(y, x)| y * x).sum()
+}
+
+#[test]
+#[cfg_attr(debug_assertions, ignore = "it is about the fast path")]
+fn ten_times_the_steps_take_little_more_memory() {
+    assert_fast!(constant);
+    assert_fast!(linear);
+    assert_fast!(nested);
+    for gradient in [constant::grad, linear::grad, nested::grad] {
+        let peak = |steps| {
+            let on_own_thread = std::thread::spawn(move || {
+                gradient(&[0.5; 2000], steps);
+                PEAK.get()
+            });
+            on_own_thread.join().unwrap()
+        };
+        let (few, many) = (peak(40), peak(400));
+        assert!(many < 2 * few, "{few} bytes became {many}");
+    }
+}
