@@ -1,6 +1,6 @@
 //! Calls. Every one is inlined.
 
-use syn::{FnArg, ReceiverKind, ReturnType};
+use syn::{FnArg, ImplItem, ReceiverKind, ReturnType};
 
 use super::path::{Callee, Function};
 use super::scope::Binding;
@@ -24,10 +24,13 @@ pub enum Passing {
 impl Function<'_> {
     pub fn passing(&self) -> Passing {
         let mutability = match self.signature.inputs.first() {
-            Some(FnArg::Receiver(syn::Receiver {
-                kind: ReceiverKind::Reference(_, _, mutability),
-                ..
-            })) => mutability,
+            Some(FnArg::Receiver(receiver)) => match &receiver.kind {
+                ReceiverKind::Reference(_, _, mutability) => mutability,
+                ReceiverKind::Typed(_, ty) if let syn::Type::Reference(reference) = &**ty => {
+                    &reference.mutability
+                }
+                _ => return Passing::Value,
+            },
             Some(FnArg::Typed(first)) if let syn::Type::Reference(reference) = &*first.ty => {
                 &reference.mutability
             }
@@ -182,7 +185,14 @@ impl<'a> Evaluator<'a> {
         let result = self.in_scope(function.scope.clone(), |this| {
             if let Some(block) = function.block {
                 this.bind_generics(&block.generics, &[]);
-                this.scope.bind(&"Self", Binding::Type(&block.self_ty));
+                // To a trait's own code, `Self` is a parameter, whose items are not the type's.
+                let is_in_block = |item: &ImplItem| matches!(item, ImplItem::Fn(own) if std::ptr::eq(&own.sig, signature));
+                let own = if block.items.iter().any(is_in_block) {
+                    Binding::Type(&block.self_ty)
+                } else {
+                    Binding::TypeParameter(this.written_type(&block.self_ty)?)
+                };
+                this.scope.bind(&"Self", own);
             }
             this.bind_generics(&signature.generics, given);
             signature
@@ -234,6 +244,10 @@ impl<'a> Evaluator<'a> {
                 self.bind(&typed.pat, Place::Value(arg))
             }
             FnArg::Receiver(receiver) => {
+                let arg = match &receiver.kind {
+                    ReceiverKind::Typed(_, ty) => self.ascribe(arg, ty)?,
+                    _ => arg,
+                };
                 let place = if receiver.mutability.is_some() {
                     self.variable(Some(arg))?
                 } else {

@@ -31,7 +31,16 @@ impl Evaluator<'_> {
             .iter()
             .any(|&region| self.types.region(region).is_written)
         {
-            return Err("a closure that may be copied changes an array of its own".to_owned());
+            return Err(
+                "it changes a closure's own array, or a short one through a slice of it".to_owned(),
+            );
+        }
+        if self
+            .copied
+            .iter()
+            .any(|&region| self.types.region(region).is_mixed)
+        {
+            return Err("it moves a `Vec` that may also be an array".to_owned());
         }
         let homes = self.homes();
         let parts: Vec<_> = self

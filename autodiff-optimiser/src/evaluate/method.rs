@@ -9,7 +9,7 @@ use super::path::{Function, base_name};
 use super::rivals::contested;
 use super::scope::Scope;
 use super::types::{Class, Shape};
-use super::value::{Place, TUPLE, Value};
+use super::value::{Place, Sequence, TUPLE, Value};
 use super::{Evaluator, Outcome, decline};
 use crate::among;
 use crate::ir::{Literal, Scalar};
@@ -49,7 +49,7 @@ impl<'a> Evaluator<'a> {
                 value,
                 Value::Record(..) | Value::Enum { .. } | Value::Array(..)
             )
-            && self.takes_exclusively(value, &name)
+            && self.passing(value, &name) == Some(Passing::Exclusive)
         {
             receiver = self.variable(Some(value.clone()))?;
         }
@@ -59,8 +59,14 @@ impl<'a> Evaluator<'a> {
             let value = self
                 .peel(receiver.clone())
                 .and_then(|target| self.read(&target))?;
-            if !self.takes_exclusively(&value, &name) {
-                receiver = Place::Value(value);
+            match self.passing(&value, &name) {
+                Some(Passing::Exclusive) => {}
+                Some(Passing::Value) => {
+                    receiver = Place::Value(
+                        self.at_site("receiver", |this| this.with_own_arrays(value, false))?,
+                    )
+                }
+                _ => receiver = Place::Value(value),
             }
         }
         let args = self.exprs(&call.args)?;
@@ -77,12 +83,12 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn takes_exclusively(&mut self, receiver: &Value<'a>, name: &str) -> bool {
+    fn passing(&mut self, receiver: &Value<'a>, name: &str) -> Option<Passing> {
         let owner = self.owner(receiver);
         let method = self
             .find_method(&owner, name)
             .or_else(|| self.implementation(&owner, name).map(|(_, method)| method));
-        method.is_some_and(|method| method.passing() == Passing::Exclusive)
+        method.map(|method| method.passing())
     }
 
     /// The prefix of the library's methods for a value, or the name of its own type.
@@ -145,6 +151,14 @@ impl<'a> Evaluator<'a> {
             (_, "into_par_iter") => {
                 let items = self.take(&receiver)?;
                 self.library_call("__parallel", vec![items])
+            }
+            // That of an array is an array, and that of its slice a `Vec`.
+            (Value::Array(region, _) | Value::Sequence(Sequence { region, .. }), "to_owned")
+                if self.types.region(*region).has_arrays =>
+            {
+                Err(decline(
+                    "it calls `to_owned` on an array or its slice: `to_vec` is known here",
+                ))
             }
             (_, "clone" | "to_owned") if self.derives(&value, "Clone") => {
                 self.clone_value(value, false)

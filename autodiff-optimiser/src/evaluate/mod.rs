@@ -129,8 +129,12 @@ struct Evaluator<'a> {
     /// Each allocation and variable, with the loops around it.
     sightings: Vec<(TypeId, Vec<Var>)>,
     events: Vec<recycle::Event>,
-    /// The regions that must not be written, because copies of a closure share them.
+    /// The regions of the sequences that are being filled, and are in no variable yet.
+    unfinished: Vec<TypeId>,
+    /// The regions that must not be written: copies of a closure share them, or they stand for a part of an array.
     frozen: Vec<TypeId>,
+    /// The regions whose sequences were copied for being arrays.
+    copied: Vec<TypeId>,
     /// What was passed to plain functions.
     constant_numbers: Vec<Var>,
     constant_regions: Vec<TypeId>,
@@ -199,7 +203,9 @@ impl<'a> Evaluator<'a> {
             arrays: BTreeMap::new(),
             sightings: Vec::new(),
             events: Vec::new(),
+            unfinished: Vec::new(),
             frozen: Vec::new(),
+            copied: Vec::new(),
             constant_numbers: Vec::new(),
             constant_regions: Vec::new(),
             has_open_length: false,

@@ -70,7 +70,11 @@ impl<'a> Evaluator<'a> {
                     .into_iter()
                     .map(|own| Value::Scalar(self.literal(byte, Literal::Whole(own.into()))))
                     .collect();
-                return Ok(self.listed(bytes, Length::Dynamic)?.shared());
+                let bytes = self.listed(bytes, Length::Dynamic)?;
+                let region = self.type_of(&bytes);
+                self.types
+                    .learn(region, |region| region.has_arrays = true)?;
+                return Ok(bytes.shared());
             }
             Lit::Str(_) => return Ok(Value::Opaque.shared()),
             _ => return Err(decline("it has a literal of a kind that is not known here")),

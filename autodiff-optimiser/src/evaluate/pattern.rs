@@ -381,7 +381,13 @@ impl<'a> Evaluator<'a> {
                 self.index(position - usize::from(rest.is_some_and(|rest| rest < position)));
             let part = match rest {
                 Some(rest) if rest == position => {
-                    self.slice(place, index, spare, mode == Passing::Exclusive)?
+                    let is_ref_mut = matches!(pattern, Pat::Ident(binder) if binder.by_ref.and(binder.mutability).is_some());
+                    self.slice(
+                        place,
+                        index,
+                        spare,
+                        is_ref_mut || mode == Passing::Exclusive,
+                    )?
                 }
                 Some(rest) if rest < position => self
                     .arithmetic(Op::Add, index, spare)

@@ -60,7 +60,7 @@ impl<'a> Evaluator<'a> {
         };
         let mut tops = Vec::new();
         for region in regions {
-            self.types.learn(region, |region| region.shrinks = true)?;
+            self.types.recycle(region)?;
             if self.types.layout(region) == Layout::Memory {
                 tops.push(Slot::from(self.part_of_region(region, Part::Top)));
             }
@@ -125,6 +125,11 @@ impl<'a> Evaluator<'a> {
         let (mut allocated, mut replaced) = (BTreeSet::new(), BTreeSet::new());
         // Each region that is held by something which cannot be updated, unless that is moved itself.
         let mut pinned: Vec<(TypeId, Option<TypeId>)> = Vec::new();
+        let unfinished = self
+            .unfinished
+            .iter()
+            .flat_map(|&region| self.types.regions(region).into_iter().skip(1));
+        pinned.extend(unfinished.map(|region| (region, None)));
         let mut variables = BTreeMap::new();
         let events = self.events.split_off(first_event);
         for event in &events {

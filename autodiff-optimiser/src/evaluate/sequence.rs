@@ -118,11 +118,13 @@ impl<'a> Evaluator<'a> {
             return Ok(Value::Array(region, elements));
         }
         let sequence = self.allocate(region, length)?;
-        self.repeat(length, &mut |this, index| {
+        self.unfinished.push(region);
+        let filled = self.repeat(length, &mut |this, index| {
             let value = element(this, index)?;
             this.initialise(&sequence, index, &value)
-        })?;
-        Ok(Value::Sequence(sequence))
+        });
+        self.unfinished.pop();
+        filled.map(|()| Value::Sequence(sequence))
     }
 
     pub(super) fn listed(
@@ -193,6 +195,12 @@ impl<'a> Evaluator<'a> {
             self.types.region(sequence.region).element,
         );
         if let Layout::Input(path) = self.types.layout(sequence.region) {
+            // Rows that must be copied are copied once, with all the others.
+            let mut rows = self.types.regions(element).into_iter();
+            if rows.any(|row| self.types.layout(row) == Layout::Memory) {
+                self.types
+                    .learn(sequence.region, |region| region.is_merged = true)?;
+            }
             let indices = [&sequence.rows[..], &[index]].concat();
             return self
                 .read_input(element, path.then(Step::Index), &indices)
@@ -235,9 +243,12 @@ impl<'a> Evaluator<'a> {
                     .get(start as usize..(start + length) as usize)
                     .ok_or_else(|| self.fail())?;
                 // The iterations of an unrolled loop share a site, but may differ in length.
-                self.at_site(length, |this| {
+                let copy = self.at_site(length, |this| {
                     this.listed(elements.to_vec(), Length::Fixed(elements.len()))
-                })?
+                })?;
+                let region = self.type_of(&copy);
+                self.frozen.push(region);
+                copy
             }
             (Container::Registers(region, _), _) => return Err(self.spill(region)),
         };

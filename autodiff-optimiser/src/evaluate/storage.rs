@@ -97,6 +97,8 @@ impl<'a> Evaluator<'a> {
             _ => false,
         };
         if needs_copy {
+            let region = self.type_of(&value);
+            self.copied.push(region);
             return self.clone_value(value, false);
         }
         self.map_parts_apart(value, |this, part| this.with_own_arrays(part, will_change))

@@ -47,6 +47,8 @@ pub struct Region {
     pub length: Length,
     /// Whether it holds arrays, which are copied where a `Vec` would move.
     pub has_arrays: bool,
+    /// Whether it holds arrays and also `Vec`s or slices.
+    pub is_mixed: bool,
     pub is_merged: bool,
     pub is_written: bool,
     pub shrinks: bool,
@@ -85,6 +87,8 @@ pub struct Types {
     laid_out: BTreeSet<TypeId>,
     /// The regions whose arrays this pass has shared instead of copying.
     shared: BTreeSet<TypeId>,
+    /// The regions of which this pass has taken itself to know every sequence.
+    recycled: BTreeSet<TypeId>,
 }
 
 impl Region {
@@ -94,6 +98,7 @@ impl Region {
             element,
             length,
             has_arrays,
+            is_mixed: false,
             is_merged: false,
             is_written: false,
             shrinks: false,
@@ -116,6 +121,7 @@ impl Region {
             (own, other) if own == other => own,
             _ => Length::Dynamic,
         };
+        self.is_mixed |= other.is_mixed || self.has_arrays != other.has_arrays;
         self.has_arrays |= other.has_arrays;
         self.is_written |= other.is_written;
         self.shrinks |= other.shrinks;
@@ -127,6 +133,7 @@ impl Types {
     pub fn begin_pass(&mut self) {
         self.laid_out.clear();
         self.shared.clear();
+        self.recycled.clear();
     }
 
     pub fn add(&mut self, shape: Shape) -> TypeId {
@@ -191,6 +198,11 @@ impl Types {
         !regions
             .into_iter()
             .any(|region| self.region(region).is_written)
+    }
+
+    pub fn recycle(&mut self, ty: TypeId) -> Outcome<()> {
+        self.recycled.insert(self.root(ty));
+        self.learn(ty, |region| region.shrinks = true)
     }
 
     pub fn learn(&mut self, ty: TypeId, change: impl FnOnce(&mut Region)) -> Outcome<()> {
@@ -346,6 +358,9 @@ impl Types {
         merged.absorb(self.region(b));
         let outcomes = [a, b].map(|ty| self.learn(ty, |region| *region = merged.clone()));
         self.redirect(b, a);
+        if self.recycled.contains(&a) || self.recycled.contains(&b) {
+            return Err(Stop::Retry);
+        }
         outcomes.into_iter().collect()
     }
 

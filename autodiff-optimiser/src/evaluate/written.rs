@@ -356,6 +356,7 @@ impl<'a> Evaluator<'a> {
                     && parts.iter().all(|&part| self.type_derives(part, name))
             }
             Shape::Sequence(region) => self.type_derives(region.element, name),
+            Shape::Reference { target, .. } => name == "Clone" || self.type_derives(*target, name),
             _ => true,
         }
     }

@@ -135,17 +135,23 @@ fn transpose_in(tables: &mut Tables, nest: &Nest, block: &mut Block) {
         if let Stmt::Loop(outer) = &mut stmt {
             let mut changing = defined_in(&outer.body);
             changing.insert(outer.counter);
-            for (read, copying) in reread_rows(tables, nest, outer, &changing) {
+            for (read, copying) in reread_rows(nest, outer, &changing) {
                 let (array, mut body) = (
                     tables.memory(tables[read].ty, MemoryKind::Array),
                     copying.body,
                 );
-                let slot = Slot::at(array, copying.counter);
+                let (slot, none) = (Slot::at(array, copying.counter), tables.position(0));
+                let is_unused = tables.apply(block, Op::Equal, &[outer.count, none]);
+                let count = tables.apply(block, Op::Select, &[is_unused, none, copying.count]);
                 body.push(Stmt::Write(slot.clone(), read, WriteKind::Initialise));
                 block.extend([
                     Stmt::Declare(array),
-                    Stmt::Grow(array, copying.count),
-                    Stmt::Loop(Loop { body, ..copying }),
+                    Stmt::Grow(array, count),
+                    Stmt::Loop(Loop {
+                        body,
+                        count,
+                        ..copying
+                    }),
                 ]);
                 redefine(
                     &mut outer.body,
@@ -165,20 +171,16 @@ fn transpose_in(tables: &mut Tables, nest: &Nest, block: &mut Block) {
 }
 
 /// The reads that run over the same row in every turn of `outer`, each with a loop that does so once.
-fn reread_rows(
-    tables: &Tables,
-    nest: &Nest,
-    outer: &Loop,
-    changing: &BTreeSet<Var>,
-) -> Vec<(Var, Loop)> {
+/// One that a turn may skip, in part or whole, could cost far less than its copy.
+fn reread_rows(nest: &Nest, outer: &Loop, changing: &BTreeSet<Var>) -> Vec<(Var, Loop)> {
+    let whole_rows = outer.body.iter().filter_map(|stmt| match stmt {
+        Stmt::Loop(inner) if inner.stop.is_none() && !changing.contains(&inner.count) => {
+            Some(inner)
+        }
+        _ => None,
+    });
     let mut rows = Vec::new();
-    walk(&outer.body, &mut |stmt| {
-        let Stmt::Loop(inner) = stmt else { return };
-        let Some(count) = fixed_bound(inner.count, nest, changing)
-            .filter(|&count| inner.stop.is_none() && tables[count].ty == Type::INDEX)
-        else {
-            return;
-        };
+    for inner in whole_rows {
         for stmt in &inner.body {
             if let Stmt::Let(
                 read,
@@ -196,23 +198,9 @@ fn reread_rows(
                     var == inner.counter || !changing.contains(&var)
                 })
             {
-                rows.push((*read, Loop::counted(inner.counter, count, recipe)));
+                rows.push((*read, Loop::counted(inner.counter, inner.count, recipe)));
             }
         }
-    });
-    rows
-}
-
-/// Something at least as large as `count` that is not among the `changing`.
-fn fixed_bound(count: Var, nest: &Nest, changing: &BTreeSet<Var>) -> Option<Var> {
-    match nest.definitions.get(count) {
-        _ if !changing.contains(&count) => Some(count),
-        Some(Expr {
-            op: Op::Method(name),
-            args,
-        }) if &**name == "min" => args
-            .iter()
-            .find_map(|&arg| fixed_bound(arg, nest, changing)),
-        _ => None,
     }
+    rows
 }

@@ -16,7 +16,7 @@ pub struct Variance {
     vars: BTreeSet<Var>,
     /// Of the private memory.
     memories: BTreeSet<Memory>,
-    /// Under how many varying conditions each private memory is declared.
+    /// Under how many varying conditions each private memory is first declared.
     depths: BTreeMap<Memory, usize>,
     changed_elsewhere: BTreeSet<Memory>,
     diverges: bool,
@@ -53,6 +53,7 @@ impl Variance {
         let mut known = 0;
         while std::mem::replace(&mut known, variance.vars.len() + variance.memories.len()) != known
         {
+            variance.depths.clear();
             variance.spread(&repeat.body, 0);
         }
         (!variance.diverges).then_some(variance)
@@ -124,7 +125,7 @@ impl Variance {
                 {
                     _ = self.vars.insert(*var)
                 }
-                Stmt::Declare(memory) => _ = self.depths.insert(*memory, depth),
+                Stmt::Declare(memory) => _ = self.depths.entry(*memory).or_insert(depth),
                 Stmt::Write(slot, ..)
                     if self
                         .depths

@@ -229,11 +229,7 @@ impl Desugar<'_> {
                 let start = range
                     .start
                     .map_or_else(|| parse_quote!(0usize), |start| *start);
-                let is_largest = |end: &Expr| matches!(end, Expr::Path(end) if end.path.segments.last().is_some_and(|last| last.ident == "MAX"));
                 match range.end {
-                    Some(end) if is_closed && is_largest(&end) => {
-                        parse_quote!(__unsupported("a range that may be too long to count"))
-                    }
                     Some(end) if is_closed => {
                         filled(parse_quote!(__Closed(__0, __1)), [start, *end])
                     }

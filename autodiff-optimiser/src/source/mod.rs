@@ -12,7 +12,9 @@ use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
-use proc_macro2::{Delimiter, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
+use quote::ToTokens;
+use syn::ext::IdentExt;
 use syn::{Attribute, Ident, Item, ItemFn, ItemImpl};
 
 use crate::among;
@@ -317,7 +319,32 @@ fn lex(file: &str) -> Option<TokenStream> {
     } else {
         text
     };
-    text.replace("\r\n", "\n").parse().ok()
+    let tokens = text.replace("\r\n", "\n").parse().ok()?;
+    Some(if text.contains("r#") || text.contains("gen") {
+        spelled_alike(tokens)
+    } else {
+        tokens
+    })
+}
+
+/// Makes an identifier raw only if it is a keyword, as `gen` is in generated code of any edition.
+fn spelled_alike(tokens: TokenStream) -> TokenStream {
+    let respell = |token: TokenTree| match token {
+        TokenTree::Group(group) => {
+            Group::new(group.delimiter(), spelled_alike(group.stream())).into()
+        }
+        TokenTree::Ident(name) if name.unraw() == "gen" => {
+            Ident::new_raw("gen", name.span()).into()
+        }
+        TokenTree::Ident(name)
+            if name.unraw() != name
+                && syn::parse2::<Ident>(name.unraw().into_token_stream()).is_ok() =>
+        {
+            name.unraw().into()
+        }
+        other => other,
+    };
+    tokens.into_iter().map(respell).collect()
 }
 
 /// Cuts a module's or a block's tokens into items, without looking inside them.

@@ -87,8 +87,10 @@ pub fn replay(item: &Item, tags: &BTreeSet<&str>) -> Option<TokenStream> {
         .map(|(signature, body)| closure(signature, body, tags));
     let closures: TokenStream = closures.collect::<Option<_>>()?;
     let text = closures.to_string();
-    let has_associated_type = text.contains("Self :: Output") || text.contains("Self::Output");
-    if has_associated_type || text.contains("{self") || !tags.iter().all(|tag| text.contains(tag)) {
+    // Only inside its impl does `Self::Name` find a trait's item.
+    let is_of_trait = matches!(item, Item::Impl(block) if block.trait_.is_some());
+    let names_own_item = is_of_trait && text.replace(' ', "").contains("Self::");
+    if names_own_item || text.contains("{self") || !tags.iter().all(|tag| text.contains(tag)) {
         return None;
     }
     let closures = rewritten(closures, tags, owner);
@@ -122,7 +124,12 @@ fn closure(
     let is_opaque = words(signature.to_token_stream())
         .iter()
         .any(|word| word == "impl");
-    if mentions(&items.0, tags) || is_opaque || !signature.generics.params.is_empty() {
+    let has_own_self = words(items.0.clone()).iter().any(|word| word == "self");
+    if mentions(&items.0, tags)
+        || has_own_self
+        || is_opaque
+        || !signature.generics.params.is_empty()
+    {
         return None;
     }
     let parameter = |input: &FnArg| match input {

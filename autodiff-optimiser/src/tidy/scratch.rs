@@ -57,7 +57,7 @@ fn in_block(
                 checks.push(Stmt::Require(is_filled));
                 repeat
                     .body
-                    .splice(..0, [Stmt::Declare(array), Stmt::Grow(array, count)]);
+                    .splice(..0, [Stmt::Declare(array), Stmt::Grow(array, length)]);
             }
         }
         in_block(tables, &mut repeat.body, definitions, &|array| {

@@ -211,7 +211,7 @@ fn a_buffer_that_each_turn_refills_becomes_private() {
         require v1
         loop v2 9 {
             declare m0
-            grow m0 4
+            grow m0 v0
             loop v3 4 {
                 set m0 v3 <- 1:f64
             }

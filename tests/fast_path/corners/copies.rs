@@ -213,3 +213,107 @@ mod array_borrowed_from_a_slice {
 
     judge_at!(&[0.7, 1.3, 2.1, 0.4]);
 }
+
+mod owned_slice_of_an_array {
+    use differentiate::prelude::*;
+
+    #[differentiate]
+    fn flush(p: &[f64]) -> f64 {
+        let mut pending = p.to_owned();
+        let batch = std::mem::take(&mut pending);
+        batch.iter().sum::<f64>() / (1 + pending.len()) as f64
+    }
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        flush(&[x[0], x[1]])
+    }
+
+    judge_at!(&[0.7, 1.3, 0.4, 2.1]);
+}
+
+mod method_on_an_element_of_a_slice {
+    use differentiate::prelude::*;
+
+    #[derive(Clone, Copy, Differentiable)]
+    struct P {
+        v: f64,
+    }
+    #[differentiate]
+    impl P {
+        fn scale(&mut self, k: f64) {
+            self.v *= k;
+        }
+    }
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let mut a = [P { v: x[0] }, P { v: x[1] }, P { v: x[2] }];
+        a[1..][x.len() % 2].scale(x[3]);
+        a[0].v + a[1].v + a[2].v
+    }
+
+    judge_at!(&[0.7, 1.3, 0.4, 2.1]);
+}
+
+mod copy_of_a_byte_string {
+    use differentiate::prelude::*;
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let mut seq = *b"ACGT";
+        let old = seq;
+        seq[0] = b'T';
+        let mut s = 0.0;
+        for i in 0..x.len() {
+            if seq[i] != old[i] {
+                s += x[i];
+            }
+        }
+        s + x[1]
+    }
+
+    judge_at!(fast: &[0.7, 1.3, 0.4, 2.1]);
+}
+
+mod rest_of_an_array_by_reference {
+    use differentiate::prelude::*;
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let mut a = [1usize, 2, 3];
+        let [_, ref mut rest @ ..] = a;
+        rest[x.len() % 2] += 5;
+        x[0] * a[1] as f64
+    }
+
+    judge_at!(fast: &[0.7, 1.3, 0.4, 2.1]);
+}
+
+mod receiver_that_an_argument_changes {
+    use differentiate::prelude::*;
+
+    #[derive(Clone, Copy)]
+    struct Counts {
+        n: [usize; 4],
+    }
+    impl Counts {
+        fn bump(&mut self, i: usize) -> usize {
+            self.n[i] += 1;
+            i
+        }
+        fn at(self, i: usize) -> usize {
+            self.n[i]
+        }
+    }
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let mut c = Counts { n: [1; 4] };
+        let mut s = 0.0;
+        for i in 0..x.len() {
+            let k = c.at(c.bump(i));
+            s += x[i] * k as f64;
+        }
+        s
+    }
+
+    judge_at!(fast: &[0.7, 1.3, 0.4, 2.1]);
+}

@@ -256,3 +256,50 @@ mod default_type_in_a_method {
 
     judge_at!(fast: &[0.7, 1.3, 2.1, 0.4]);
 }
+
+mod default_type_beside_an_associated_type {
+    use differentiate::prelude::*;
+
+    #[differentiate]
+    trait Model {
+        type Data;
+        fn loss(&self, d: &Self::Data) -> f64;
+    }
+    #[derive(Differentiable)]
+    struct Line(f64);
+    #[differentiate]
+    impl Model for Line {
+        type Data = f64;
+        fn loss(&self, d: &Self::Data) -> f64 {
+            let (mut y, mut steps) = (self.0 * *d, 0);
+            while y > 0.1 {
+                y *= 0.5;
+                steps = 2 * steps + 1;
+            }
+            y * steps as f64
+        }
+    }
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        Line(x[0]).loss(&x[1])
+    }
+
+    judge_at!(&[0.7, 1.3, 0.4, 2.1]);
+}
+
+mod default_type_beside_an_import_of_self {
+    use differentiate::prelude::*;
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        use std::f64::consts::{self, PI};
+        let (mut y, mut steps) = (x[0] * PI * consts::E, 0);
+        while y > 0.1 {
+            y *= 0.5;
+            steps = 2 * steps + 1;
+        }
+        y * steps as f64
+    }
+
+    judge_at!(&[0.7, 1.3, 0.4, 2.1]);
+}

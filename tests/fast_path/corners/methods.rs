@@ -182,3 +182,84 @@ mod unrivalled_methods {
 
     judge_at!(fast: &[0.7, 1.3, 2.1, 0.4]);
 }
+
+mod receiver_with_a_written_type {
+    use differentiate::prelude::*;
+
+    #[derive(Clone, Copy, Differentiable)]
+    struct H {
+        bins: [f64; 4],
+    }
+    #[differentiate]
+    impl H {
+        fn add(self: &mut Self, i: usize, v: f64) {
+            self.bins[i] += v;
+        }
+    }
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let mut h = H { bins: [0.0; 4] };
+        for i in 0..x.len() {
+            h.add(i % 4, x[i]);
+        }
+        h.bins[1] + x[0]
+    }
+
+    judge_at!(fast: &[0.7, 1.3, 0.4, 2.1]);
+}
+
+mod equality_behind_a_reference {
+    use differentiate::prelude::*;
+
+    #[allow(dead_code)]
+    struct Id {
+        key: usize,
+        hits: usize,
+    }
+    impl PartialEq for Id {
+        fn eq(&self, o: &Id) -> bool {
+            self.key == o.key
+        }
+    }
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let (a, b) = (
+            Id {
+                key: x.len(),
+                hits: 0,
+            },
+            Id { key: 4, hits: 1 },
+        );
+        if (&a, 1) == (&b, 1) { x[0] } else { x[1] }
+    }
+
+    judge_at!(&[0.7, 1.3, 0.4, 2.1]);
+}
+
+mod constant_of_a_provided_method {
+    use differentiate::prelude::*;
+
+    #[differentiate]
+    trait Law {
+        const K: f64;
+        fn force(&self, x: f64) -> f64 {
+            Self::K * x
+        }
+    }
+    #[derive(Differentiable)]
+    struct Spring(f64);
+    impl Spring {
+        #[allow(dead_code)]
+        const K: f64 = 2.0;
+    }
+    #[differentiate]
+    impl Law for Spring {
+        const K: f64 = 3.0;
+    }
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        Spring(x[1]).force(x[0])
+    }
+
+    judge_at!(&[0.7, 1.3, 0.4, 2.1]);
+}

@@ -1,6 +1,6 @@
-//! Where the plain function panics, so does its gradient.
+//! Where the plain function panics, so does its gradient, and nowhere else.
 
-use crate::support::panics::panic_of;
+use crate::support::{assert_close, numeric_gradient, panics::panic_of};
 use differentiate::prelude::*;
 
 macro_rules! assert_panics {
@@ -73,4 +73,41 @@ fn at_an_overflow_if_the_build_checks_for_it() {
             );
         }
     }
+}
+
+#[differentiate]
+fn guarded_differences(x: &[f64], steps: usize) -> f64 {
+    let (n, mut total) = (x.len(), 0.0);
+    let mut differences = vec![0.0; n.saturating_sub(1)];
+    for step in 0..steps {
+        if n > 1 {
+            for k in 0..n - 1 {
+                differences[k] = (x[k + 1] - x[k]) * step as f64;
+            }
+            total += differences.iter().map(|d| d * d).sum::<f64>();
+        }
+    }
+    total
+}
+
+#[differentiate]
+fn limited_windows(x: &[f64], width: usize, limit: usize) -> f64 {
+    let mut total = 0.0;
+    for i in 0..x.len() - width {
+        for j in 1..width {
+            total += (0..j.min(limit)).fold(0.0, |state: f64, k| (state + x[i + k]).tanh());
+        }
+    }
+    total
+}
+
+#[test]
+fn not_for_a_length_that_is_never_used() {
+    assert_fast!(guarded_differences);
+    assert_eq!(guarded_differences::grad(&[], 3), []);
+
+    assert_fast!(limited_windows);
+    let x = crate::numbers();
+    let want = numeric_gradient(|x| limited_windows(x, 4, usize::MAX), &x);
+    assert_close(&limited_windows::grad(&x, 4, usize::MAX), &want);
 }

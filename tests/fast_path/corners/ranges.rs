@@ -76,3 +76,24 @@ mod range_to_the_largest_number {
 
     judge_at!(&[0.7, 1.3, 2.1, 0.4]);
 }
+
+mod closed_range_with_no_limit {
+    use differentiate::prelude::*;
+
+    #[differentiate]
+    fn halve(mut y: f64, max_steps: usize) -> f64 {
+        for _ in 0..=max_steps {
+            if y < 0.1 {
+                break;
+            }
+            y *= 0.5;
+        }
+        y
+    }
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        halve(x[0], usize::MAX)
+    }
+
+    judge_at!(&[0.7, 1.3, 0.4, 2.1]);
+}

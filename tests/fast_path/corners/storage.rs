@@ -99,3 +99,80 @@ mod replaced_states_that_are_also_kept {
 
     judge_at!(fast: &[0.7, 1.3, 2.1, 0.4]);
 }
+
+mod history_that_ends_with_the_state {
+    use differentiate::prelude::*;
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let n = x.len() * 25;
+        let mut state = vec![x[0]; n];
+        let mut history: Vec<Vec<f64>> = Vec::new();
+        for _ in 0..n {
+            history.push(state.clone());
+            state = state.iter().map(|v| v + 0.01 * x[1] * v.sin()).collect();
+        }
+        history.push(state);
+        history.iter().map(|s| s[0]).sum()
+    }
+
+    judge_at!(fast: &[0.7, 1.3, 0.4, 2.1]);
+}
+
+mod collected_while_the_state_is_replaced {
+    use differentiate::prelude::*;
+
+    #[differentiate]
+    fn step(m: &[Vec<f64>], a: f64) -> Vec<Vec<f64>> {
+        m.iter()
+            .map(|row| row.iter().map(|v| (v + a).sin()).collect())
+            .collect()
+    }
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let n = x.len() * 10;
+        let mut state = vec![vec![x[0]; n]; n];
+        let firsts: Vec<Vec<f64>> = (0..n)
+            .map(|t| {
+                state = step(&state, x[1] * t as f64 * 0.01);
+                state[0].clone()
+            })
+            .collect();
+        state = firsts;
+        let w = [1.0, 2.0];
+        state.iter().map(|row| row[0]).sum::<f64>() * w[x.len() % 2]
+    }
+
+    judge_at!(fast: &[0.7, 1.3, 0.4, 2.1]);
+}
+
+mod buffer_that_one_arm_refills {
+    use differentiate::differentiate;
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let n = x.len() / 4;
+        let mut s = 0.0;
+        for i in 0..x.len() {
+            let mut w = vec![1.0; n];
+            let mut h = x[i];
+            if x[i] > 0.0 {
+                for t in 0..n {
+                    for k in 0..n {
+                        w[k] = 0.1 * (t + k) as f64;
+                    }
+                    for k in 0..n {
+                        h = (h * w[k] + 0.5).tanh();
+                    }
+                }
+            } else {
+                for k in 0..n {
+                    h = (h * w[k] + 0.5).tanh();
+                }
+            }
+            s += h;
+        }
+        s
+    }
+
+    judge_at!(fast: &[0.1,-0.2,0.3,-0.4,0.5,0.6,-0.7,0.8,0.9,-1.0,1.1,1.2,-1.3,1.4,1.5,-1.6]);
+}
