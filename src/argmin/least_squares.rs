@@ -1,7 +1,7 @@
 //! Residuals as a problem.
 
 use super::flat::{flatten, unflatten, widened};
-use super::{FlatState, Function, Solution, require_finite, run};
+use super::{Best, FlatState, Function, Solution, require_finite, run};
 use crate::{Differentiable, Matrix, Real};
 use alloc::{rc::Rc, vec::Vec};
 use argmin::core::{self as solving, Error, Solver};
@@ -11,6 +11,7 @@ pub struct LeastSquares<'a, P> {
     start: P,
     residuals: Function<'a, P, Vec<f64>>,
     jacobian: Function<'a, P, Matrix<f64>>,
+    best: Best,
 }
 
 impl<'a, P: Differentiable + Clone> LeastSquares<'a, P> {
@@ -24,6 +25,7 @@ impl<'a, P: Differentiable + Clone> LeastSquares<'a, P> {
             start,
             residuals: Rc::new(move |parameters| flatten(&residuals(parameters))),
             jacobian: Rc::new(move |parameters| widened(jacobian(parameters))),
+            best: Best::default(),
         }
     }
 
@@ -36,10 +38,14 @@ impl<'a, P: Differentiable + Clone> LeastSquares<'a, P> {
         solver: impl Solver<Self, FlatState<G, J, H, R>>,
         iterations: u64,
     ) -> Result<Solution<P>, Error> {
-        let residuals = self.residuals.clone();
-        let squares = |parameters: &P| residuals(parameters).iter().map(|r| r * r).sum();
-        run(self.start.clone(), self, squares, solver, iterations)
+        let (residuals, best) = (self.residuals.clone(), self.best.clone());
+        let squares = |parameters: &P| sum_of_squares(&residuals(parameters));
+        run(self.start.clone(), self, &best, squares, solver, iterations)
     }
+}
+
+fn sum_of_squares(residuals: &[f64]) -> f64 {
+    residuals.iter().map(|r| r * r).sum()
 }
 
 impl<P: Differentiable + Clone> solving::Operator for LeastSquares<'_, P> {
@@ -48,7 +54,9 @@ impl<P: Differentiable + Clone> solving::Operator for LeastSquares<'_, P> {
 
     fn apply(&self, point: &Vec<f64>) -> Result<Vec<f64>, Error> {
         require_finite("a step of the solver", point, point)?;
-        Ok((self.residuals)(&unflatten(&self.start, point)))
+        let residuals = (self.residuals)(&unflatten(&self.start, point));
+        self.best.note(point, sum_of_squares(&residuals));
+        Ok(residuals)
     }
 }
 

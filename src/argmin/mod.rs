@@ -31,6 +31,7 @@ use alloc::{format, rc::Rc, vec::Vec};
 use argmin::core::{
     Error, Executor, IterState, Solver, State, TerminationReason, TerminationStatus,
 };
+use core::cell::RefCell;
 
 /// Where a solver stopped.
 #[derive(Clone, Debug)]
@@ -49,9 +50,24 @@ pub struct Solution<P> {
 type Function<'a, P, R> = Rc<dyn Fn(&P) -> R + 'a>;
 type FlatState<G, J, H, R> = IterState<Vec<f64>, G, J, H, R, f64>;
 
+/// The best point that a problem was asked about. A solver's own record will not do: Newton's
+/// computes no cost, and takes its last point for the best.
+#[derive(Clone, Default)]
+struct Best(Rc<RefCell<Option<(Vec<f64>, f64)>>>);
+
+impl Best {
+    fn note(&self, point: &[f64], value: f64) {
+        let mut best = self.0.borrow_mut();
+        if value < best.as_ref().map_or(f64::INFINITY, |(_, least)| *least) {
+            *best = Some((point.to_vec(), value));
+        }
+    }
+}
+
 fn run<P: Differentiable + Clone, O, G, J, H, R>(
     start: P,
     problem: O,
+    seen: &Best,
     value_at: impl Fn(&P) -> f64,
     solver: impl Solver<O, FlatState<G, J, H, R>>,
     iterations: u64,
@@ -68,11 +84,12 @@ fn run<P: Differentiable + Clone, O, G, J, H, R>(
             "the solver gave up at the starting point: {reason}"
         )));
     }
-    let parameters = unflatten(&start, best);
-    let value = value_at(&parameters);
+    let value = value_at(&unflatten(&start, best));
     require_finite("the value", &[value], best)?;
+    let better = seen.0.take().filter(|(_, least)| *least < value);
+    let (best, value) = better.unwrap_or_else(|| (best.clone(), value));
     Ok(Solution {
-        parameters,
+        parameters: unflatten(&start, &best),
         value,
         iterations: state.get_iter(),
         status: state.get_termination_status().clone(),

@@ -1,7 +1,7 @@
 //! A scalar function as a problem.
 
 use super::flat::{unflatten, widened};
-use super::{FlatState, Function, Solution, require_finite, run};
+use super::{Best, FlatState, Function, Solution, require_finite, run};
 use crate::parameters::flatten;
 use crate::{Differentiable, Gradient, Matrix, Real};
 use alloc::{rc::Rc, vec::Vec};
@@ -53,6 +53,7 @@ pub struct Objective<'a, P> {
     value_and_grad: Function<'a, P, (f64, Vec<f64>)>,
     hessian: Option<Function<'a, P, Matrix<f64>>>,
     history: RefCell<Option<History>>,
+    best: Best,
 }
 
 impl<'a, P: Differentiable + Clone> Objective<'a, P> {
@@ -67,6 +68,7 @@ impl<'a, P: Differentiable + Clone> Objective<'a, P> {
             value_and_grad,
             hessian: None,
             history: RefCell::new(None),
+            best: Best::default(),
         }
     }
 
@@ -89,10 +91,11 @@ impl<'a, P: Differentiable + Clone> Objective<'a, P> {
         solver: impl Solver<Self, FlatState<G, J, H, R>>,
         iterations: u64,
     ) -> Result<Solution<P>, Error> {
-        let function = self.value_and_grad.clone();
+        let (function, best) = (self.value_and_grad.clone(), self.best.clone());
         run(
             self.start.clone(),
             self,
+            &best,
             |parameters| function(parameters).0,
             solver,
             iterations,
@@ -126,6 +129,7 @@ impl<'a, P: Differentiable + Clone> Objective<'a, P> {
     fn evaluate(&self, point: &[f64]) -> Result<Evaluation, Error> {
         let (cost, gradient) = (self.value_and_grad)(&unflatten(&self.start, point));
         require_finite("the value", &[cost], point)?;
+        self.best.note(point, cost);
         require_finite("the gradient", &gradient, point)?;
         Ok(Evaluation {
             point: point.to_vec(),

@@ -148,3 +148,28 @@ fn a_least_squares_search_that_meets_a_nan_ends() {
     let fit = problem.minimize(GaussNewtonLS::new(MoreThuenteLineSearch::new()), 20);
     assert!(fit.is_err());
 }
+
+#[test]
+fn a_solver_that_diverges_reports_its_best_point() {
+    #[differentiate(second_order)]
+    fn hyperbola(x: f64) -> f64 {
+        (1.0 + x * x).sqrt()
+    }
+
+    #[differentiate]
+    fn bent(x: f64) -> [f64; 1] {
+        [x.atan()]
+    }
+
+    // Every step of either overshoots by more than the one before.
+    let newton = Objective::new(1.5, |&x| hyperbola::value_and_grad(x))
+        .with_hessian(|&x| hyperbola::hessian(x))
+        .minimize(Newton::<f64>::new(), 3)
+        .unwrap();
+    assert_eq!((newton.parameters, newton.value), (1.5, hyperbola(1.5)));
+    let squares = LeastSquares::new(1.5, |&x| bent(x), |&x| bent::jacobian(x));
+    assert_eq!(
+        squares.minimize(GaussNewton::new(), 3).unwrap().parameters,
+        1.5
+    );
+}
