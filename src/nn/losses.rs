@@ -1,6 +1,7 @@
 //! Losses, each averaged over its examples.
 
-use crate::{Real, Tensor, detach, differentiate};
+use crate::{Mask, Real, Tensor, detach, differentiate};
+use alloc::{vec, vec::Vec};
 
 /// The mean of the squared differences.
 ///
@@ -22,11 +23,21 @@ pub fn mse<F: Real>(prediction: &Tensor<F>, target: &Tensor<F>) -> F {
 #[track_caller]
 pub fn cross_entropy<F: Real>(logits: &Tensor<F>, classes: &[usize]) -> F {
     check_one_class_each(detach(logits), classes);
-    let likelihood: F = logits
-        .log_softmax(1)
-        .gather(1, &[classes.len(), 1], classes)
+    // The predicted class is left out of the sum, where its 1 would drown a small loss.
+    let (predicted, column): (Vec<usize>, [usize; 2]) = (logits.argmax(1), [classes.len(), 1]);
+    let is_predicted = one_in_each_row(detach(logits).shape(), &predicted);
+    let margins = logits - logits.gather(1, &column, &predicted);
+    let doubt: F = margins
+        .exp()
+        .masked_fill(&is_predicted, F::zero())
+        .sum_over(&[1])
+        .ln_1p()
         .mean();
-    -likelihood
+    let shortfall: F = margins
+        .masked_fill(&is_predicted, F::zero())
+        .gather(1, &column, classes)
+        .mean();
+    doubt - shortfall
 }
 
 /// The mean cross-entropy between `sigmoid(logits)` and the probabilities `target`, without overflow.
@@ -41,7 +52,26 @@ pub fn binary_cross_entropy_with_logits<F: Real>(logits: &Tensor<F>, target: &Te
         detach(logits),
         detach(target),
     );
-    (logits.softplus() - logits * target).mean()
+    // Seen from the outcome that is predicted to be less likely, nothing cancels.
+    let is_likely = logits.greater(F::zero());
+    let odds = logits.masked_fill(&is_likely, -logits);
+    let chance = target.masked_fill(&is_likely, -target + F::one());
+    let is_certain = rightly_ruled_out(detach(&odds), detach(&chance));
+    (odds.softplus() - odds.masked_fill(&is_certain, F::zero()) * chance).mean()
+}
+
+/// Where the product of the two would be infinity times zero.
+fn rightly_ruled_out<F: Real>(odds: &Tensor<F>, chance: &Tensor<F>) -> Mask {
+    odds.equal(F::neg_infinity()) & chance.equal(F::zero())
+}
+
+/// Is set at one column in each row of a matrix.
+fn one_in_each_row(shape: &[usize], columns: &[usize]) -> Mask {
+    let mut is_set = vec![false; shape[0] * shape[1]];
+    for (row, column) in columns.iter().enumerate() {
+        is_set[row * shape[1] + column] = true;
+    }
+    Mask::new(shape, &is_set)
 }
 
 #[track_caller]
