@@ -48,7 +48,7 @@ pub mod parameters;
 pub use autodiff_macros::{Differentiable, derivative, differentiate};
 pub use autodiff_runtime::{
     Activations, CheckError, Differentiable, Gradient, Matrix, NoGradient, Real, checkpoint,
-    detach, relu, sigmoid, softplus, zero_gradient,
+    detach, release_memory, relu, sigmoid, softplus, zero_gradient,
 };
 #[cfg(feature = "tensor")]
 pub use autodiff_runtime::{Mask, Operand, Tensor};

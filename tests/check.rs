@@ -329,3 +329,101 @@ fn signatures_of_many_shapes() {
     nothing::check(&mut 1.0).unwrap();
     assert_eq!(lasting::grad(&[2.0]), [1.0]);
 }
+
+fn quartic(x: f64) -> f64 {
+    x.powi(4)
+}
+
+/// Has the right value, but only a third of its own slope.
+#[derivative(of = quartic)]
+fn quartic_slope(x: f64) -> f64 {
+    4.0 * x * detach(x * x)
+}
+
+#[test]
+fn a_wrong_second_derivative_is_reported() {
+    type Energy = f64;
+
+    #[differentiate(second_order)]
+    fn energy(x: &[f64]) -> Energy {
+        x[0] * x[1] + quartic(x[1])
+    }
+
+    #[differentiate]
+    fn first_order(x: f64) -> f64 {
+        quartic(x)
+    }
+
+    assert_reports(
+        energy::check(&[1.0, 2.0]),
+        &["d (d result / d x[1]) / d x[1]: `hvp` gives 16.0, finite differences give 48.0"],
+    );
+    assert_reports(quartic::check(1.0), &["`hvp` gives 4.0"]);
+    first_order::check(2.0).unwrap();
+}
+
+#[test]
+fn conventional_and_vanishing_curvatures_are_not_faults() {
+    #[differentiate(second_order)]
+    fn kinked<T: Float>(x: T, y: T) -> T {
+        x.abs().powi(2) + x.max(y).powi(2) + relu(y) * y + x.abs() + x.hypot(y)
+    }
+
+    #[differentiate(second_order)]
+    fn constant(x: f64, y: f64) -> f64 {
+        x.sin().powi(2) + x.cos().powi(2) + y.exp().ln() / y
+    }
+
+    #[differentiate(second_order)]
+    fn root(x: f64) -> f64 {
+        x.sqrt()
+    }
+
+    for (x, y) in [(0.0, 0.0), (0.0, 1.0), (0.7, 0.7), (-1.0, 0.0)] {
+        kinked::check(x, y).unwrap();
+        kinked::check(x as f32, y as f32).unwrap();
+        constant::check(x, y + 0.3).unwrap();
+    }
+    root::check(0.0).unwrap();
+}
+
+/// No right compiler makes `grad` differ from `vjp`, so this plays the generated code for `x²`.
+fn check_with_gradient(
+    give: impl Fn(&mut differentiate::__private::check::Trial, f64),
+) -> Result<(), differentiate::CheckError> {
+    use differentiate::__private::check::{Task, check};
+
+    check("square", false, &mut |trial| {
+        let mut x = 3.0;
+        trial.input("x", &mut x);
+        if trial.task() == Task::Gradient {
+            return give(trial, x);
+        }
+        trial.output(&(x * x));
+        match trial.task() {
+            Task::Reverse => trial.pull(0.0, |seed| 2.0 * x * seed),
+            Task::Forward => {
+                let tangent = trial.tangent(0.0);
+                trial.pushed(&(2.0 * x * tangent));
+            }
+            _ => {}
+        }
+    })
+}
+
+#[test]
+fn the_code_of_grad_and_jacobian_is_checked_apart_from_that_of_vjp() {
+    check_with_gradient(|trial, x| trial.gradient(&(x * x), &(2.0 * x))).unwrap();
+    assert_reports(
+        check_with_gradient(|trial, x| trial.gradient(&(x * x), &x)),
+        &["d result / d x: `grad` gives 3.0, finite differences give 6.0"],
+    );
+    assert_reports(
+        check_with_gradient(|trial, x| trial.gradient(&x, &(2.0 * x))),
+        &["`result` is 3.0 in `grad`, but 9.0 in the plain function"],
+    );
+    assert_reports(
+        check_with_gradient(|trial, x| trial.jacobian(&Matrix::from_vec(1, 1, vec![x]))),
+        &["d result / d x: `jacobian` gives 3.0"],
+    );
+}

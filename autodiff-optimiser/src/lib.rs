@@ -15,6 +15,7 @@ mod ir;
 mod lanes;
 mod request;
 mod reverse;
+mod slope;
 mod source;
 mod tangent;
 #[cfg(test)]

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::activity::Nodes;
-use super::ir::{Block, Expr, Memory, MemoryKind, Op, Program, Stmt, Tables, Var};
+use super::ir::{Block, Expr, Memory, MemoryKind, Op, Products, Program, Stmt, Tables, Var};
+use super::slope::Slope;
 
 /// The gradient buffers receive the tangent of what they did.
 pub fn push_forward(program: &mut Program) {
@@ -11,6 +12,7 @@ pub fn push_forward(program: &mut Program) {
     Tangents {
         tables: &mut program.tables,
         varied,
+        products: program.products,
         vars: BTreeMap::new(),
         memories: BTreeMap::new(),
     }
@@ -20,6 +22,7 @@ pub fn push_forward(program: &mut Program) {
 struct Tangents<'p> {
     tables: &'p mut Tables,
     varied: Nodes,
+    products: Products,
     vars: BTreeMap<Var, Var>,
     memories: BTreeMap<Memory, Memory>,
 }
@@ -135,7 +138,7 @@ impl Tangents<'_> {
                 );
             }
             Op::Multiply | Op::Chain => {
-                let product = if info.speculative {
+                let product = if self.products == Products::Careful || info.speculative {
                     Op::Chain
                 } else {
                     expr.op.clone()
@@ -147,17 +150,15 @@ impl Tangents<'_> {
                 ]
             }
             Op::Rule(rule) => {
-                let term = |(position, &tangent): (usize, &Var)| {
-                    let partial = self.tables.define(
-                        code,
-                        info.ty,
-                        Op::Partial(*rule, position),
-                        &[&args[..], &[result]].concat(),
-                    );
-                    self.tables.apply(code, Op::Chain, &[tangent, partial])
-                };
-                let floats = if rule.name == "powi" { 1 } else { args.len() };
-                tangents[..floats].iter().enumerate().map(term).collect()
+                let (values, mut terms) = ([&args[..], &[result]].concat(), Vec::new());
+                for (position, &tangent) in tangents.iter().enumerate() {
+                    if self.varied.var(args[position]) {
+                        let slope =
+                            Slope::of(self.tables, code, *rule, position, &values, self.products);
+                        terms.push(slope.push(self.tables, code, tangent));
+                    }
+                }
+                terms
             }
             linear => return self.tables.define(code, info.ty, linear.clone(), &tangents),
         };

@@ -51,8 +51,8 @@ fn a_gradient_receives_the_tangent_of_what_it_did() {
         m2: f64 gradient #0
         v0: f64 = Read m0
         v1: f64 = Read m1
-        v2: f64 = Multiply v1 v0
-        v3: f64 = Multiply v0 v1
+        v2: f64 = Chain v1 v0
+        v3: f64 = Chain v0 v1
         v4: f64 = Add v2 v3
         add m2 <- v4
         result v0",

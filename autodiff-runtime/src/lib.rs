@@ -49,6 +49,13 @@ pub mod methods;
 mod number;
 #[doc(hidden)]
 pub mod op;
+#[cfg(any(
+    feature = "tensor",
+    feature = "nalgebra",
+    feature = "ndarray",
+    feature = "num-complex"
+))]
+mod pairwise;
 #[cfg(feature = "rayon")]
 #[doc(hidden)]
 pub mod parallel;
@@ -76,6 +83,7 @@ pub use check::CheckError;
 pub use checkpoint::checkpoint;
 pub use differentiable::{Differentiable, Gradient, detach, zero_gradient};
 pub use matrix::Matrix;
+pub use memory::release_memory;
 pub use real::Real;
 pub use shadow::NoGradient;
 #[cfg(feature = "tensor")]

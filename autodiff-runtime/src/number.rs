@@ -1,5 +1,6 @@
 //! The shadows of a single float, and the product that the chain rule uses.
 
+use crate::rules::Scaled;
 use crate::{NoGradient, Real, Shadow, Tracked};
 use core::array;
 use core::ops::{Add, AddAssign, Mul, Neg, Sub, SubAssign};
@@ -39,7 +40,7 @@ pub trait Number<F>:
     Tracked
     + Shadow
     + Copy
-    + Chain<F>
+    + Scaled<F>
     + Add<Output = Self>
     + Sub<Output = Self>
     + Neg<Output = Self>
@@ -57,7 +58,7 @@ pub trait Chain<P> {
 }
 
 /// `number * partial`, except that an exact zero in either factor beats an infinity or NaN in the other.
-#[inline]
+#[inline(always)]
 pub fn chain<N: Chain<P>, P>(number: N, partial: P) -> N {
     number.chain(partial)
 }
@@ -81,7 +82,7 @@ impl<F> Pair<F> {
 pub struct Bundle<F>([F; DIRECTIONS]);
 
 impl<F: Real> Chain<F> for F {
-    #[inline]
+    #[inline(always)]
     fn chain(self, partial: F) -> F {
         let product = self * partial;
         // `|` rather than `||`: a select vectorises, a branch does not.
@@ -158,14 +159,14 @@ impl<F: Real> Number<F> for Bundle<F> {
 
 impl<F: Real> Pair<F> {
     #[inline]
-    fn from_fn(lane: impl Fn(usize) -> F) -> Self {
+    pub(crate) fn from_fn(lane: impl Fn(usize) -> F) -> Self {
         Pair::new(lane(0), lane(1))
     }
 }
 
 impl<F: Real> Bundle<F> {
     #[inline]
-    fn from_fn(lane: impl Fn(usize) -> F) -> Self {
+    pub(crate) fn from_fn(lane: impl Fn(usize) -> F) -> Self {
         Bundle(array::from_fn(lane))
     }
 }

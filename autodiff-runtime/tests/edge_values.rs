@@ -1,5 +1,6 @@
 //! The derivatives promised at kinks, poles and zeros.
 
+use autodiff_runtime::rules::Slopes;
 use autodiff_runtime::{Activations, Pair, chain, rules};
 
 const INFINITY: f64 = f64::INFINITY;
@@ -28,10 +29,13 @@ fn the_root_of_zero_is_infinitely_steep() {
 
 #[test]
 fn powers_of_zero() {
-    assert_eq!(rules::powf(0.0, 0.0, 1.0).0, 0.0);
-    assert_eq!(rules::powf(0.0, 1.0, 0.0), (1.0, 0.0));
-    assert_eq!(rules::powf(0.0, 2.5, 0.0), (0.0, 0.0));
-    assert_eq!(rules::powi(1.0, i32::MIN, 1.0), (f64::from(i32::MIN),));
+    assert_eq!(rules::powf(0.0, 0.0, 1.0).each_times(1.0)[0], 0.0);
+    assert_eq!(rules::powf(0.0, 1.0, 0.0).each_times(1.0), [1.0, 0.0]);
+    assert_eq!(rules::powf(0.0, 2.5, 0.0).each_times(1.0), [0.0, 0.0]);
+    assert_eq!(
+        rules::powi(1.0, i32::MIN, 1.0).each_times(1.0),
+        [f64::from(i32::MIN)]
+    );
 }
 
 #[test]
@@ -42,7 +46,7 @@ fn a_constant_exponent_has_exact_second_derivatives_at_any_base() {
             Pair::new(2.0, 0.0),
             Pair::new(x * x, 2.0 * x),
         )
-        .0
+        .each_times(Pair::new(1.0, 0.0))[0]
     };
     assert_eq!(square(0.0), Pair::new(0.0, 2.0));
     assert_eq!(square(-3.0), Pair::new(-6.0, 2.0));
@@ -73,7 +77,10 @@ fn an_overflowing_logistic_is_flat() {
     let huge = Pair::new(INFINITY, INFINITY);
     let (_, by_divisor) = rules::div(Pair::new(1.0, 0.0), huge, Pair::new(0.0, 0.0));
     assert_eq!(
-        chain(by_divisor, rules::exp(Pair::new(800.0, 1.0), huge).0),
+        chain(
+            chain(Pair::new(1.0, 0.0), by_divisor),
+            rules::exp(Pair::new(800.0, 1.0), huge).0
+        ),
         Pair::new(0.0, 0.0)
     );
 }

@@ -1,7 +1,7 @@
 fn __reverse(guess: f64, target: f64, __call: Call) -> (f64, Pullback) {
     // Forward sweep
     let mut saved_product = 0.0;
-    let mut slope_abs_error = 0.0;
+    let mut slope_abs_error = Default::default();
     let mut took1 = false;
     let error = guess - target;
     let result: f64 = if error.abs() < 1.0 {
@@ -22,8 +22,8 @@ fn __reverse(guess: f64, target: f64, __call: Call) -> (f64, Pullback) {
             let mut d_error: f64 = 0.0;
             if took1 {
                 // 8: 0.5 * error * error
-                d_error += d_result * saved_product;
-                d_error += d_result * error * 0.5;
+                d_error += chain(d_result, saved_product);
+                d_error += chain(d_result, error) * 0.5;
             } else {
                 // 10: error.abs() - 0.5
                 d_error += chain(d_result, slope_abs_error);

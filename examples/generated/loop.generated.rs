@@ -21,11 +21,11 @@ fn __reverse(w: &[f64], xs: &[f64], ys: &[f64], __call: Call) -> (f64, Pullback)
             for &(x_1, error) in backwards(&tape_k1[..]) {
                 let mut d_error: f64 = 0.0;
                 // 9: total += error * error;
-                d_error += d_total * error;
-                d_error += d_total * error;
+                d_error += chain(d_total, error);
+                d_error += chain(d_total, error);
                 // 8: let error = w[0] * x + w[1] - y;
                 d_w[1] += d_error;
-                d_w[0] += d_error * x_1;
+                d_w[0] += chain(d_error, x_1);
             }
         },
     );

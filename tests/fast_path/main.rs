@@ -34,6 +34,7 @@ macro_rules! assert_fast {
 
 mod corners;
 mod edges;
+mod extremes;
 mod handing_over;
 mod language;
 mod loops;

@@ -248,3 +248,20 @@ fn a_jacobian_lists_elements_column_after_column() {
         &[jacobian[(1, 7)]],
     );
 }
+
+#[differentiate(wrt(a))]
+fn angle(a: &Vector3<f64>, b: &Vector3<f64>) -> f64 {
+    a.angle(b)
+}
+
+#[test]
+fn the_slope_of_an_angle_is_not_made_of_rounding_errors() {
+    let a = Vector3::new(0.3, 0.7, 1.1);
+    for factor in [3.0, -0.7, 1e9] {
+        assert_eq!(angle::grad(&a, &(a * factor)), Vector3::zeros());
+    }
+    let across = Vector3::new(0.7, -0.3, 0.0).normalize();
+    let gradient = angle::grad(&a, &(a * 3.0 + across * 1e-11));
+    assert!(gradient.dot(&a).abs() < 1e-12, "{gradient}");
+    assert!((gradient + across / a.norm()).norm() < 1e-3, "{gradient}");
+}

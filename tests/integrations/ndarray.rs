@@ -262,3 +262,31 @@ fn a_jacobian_lists_elements_row_after_row() {
         &[jacobian[(1, 4)]],
     );
 }
+
+#[differentiate(wrt(weight, bias))]
+fn mean_output(weight: &Array2<f32>, bias: &Array1<f32>, x: &Array2<f32>) -> f32 {
+    (x.dot(weight) + bias).mean().unwrap()
+}
+
+#[test]
+fn long_sums_in_single_precision_do_not_drift() {
+    let x = Array2::from_elem((200_000, 1), 1.0);
+    let (by_weight, by_bias) = mean_output::grad(&Array2::zeros((1, 2)), &Array1::zeros(2), &x);
+    for slope in by_weight.iter().chain(&by_bias) {
+        assert!((slope - 0.5).abs() < 1e-5, "{slope}");
+    }
+}
+
+#[differentiate(wrt(x))]
+fn normalised(x: &Array1<f64>, scale: f64) -> f64 {
+    let scaled: Array1<f64> = x * scale;
+    (1.0 / &scaled + scaled.recip() + scaled.powi(-1)).sum() * scale
+}
+
+#[test]
+fn a_slope_may_leave_the_range_of_floats() {
+    for scale in [1e-200, 1e200] {
+        let slope = normalised::grad(&Array1::from_elem(1, 0.5), scale)[0];
+        assert!((slope + 12.0).abs() < 1e-12, "{slope}");
+    }
+}

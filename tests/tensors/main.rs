@@ -1,6 +1,7 @@
 //! `Tensor` and `nn`. The references are PyTorch's, written by `fixtures/tensors/make.py`.
 #![cfg(feature = "tensor")]
 
+mod accuracy;
 mod behaviour;
 mod conversions;
 mod elements;

@@ -35,7 +35,7 @@ pub enum Factor<'a> {
     One,
     MinusOne,
     Times(&'a Atom),
-    /// A saved partial derivative. The zero rule applies unless it is a plain product's.
+    /// A saved partial derivative: a product's other factor, or one from the table.
     Partial {
         slot: Slot,
         is_product: bool,

@@ -6,6 +6,7 @@ use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 
 use super::loops::occurrences;
+use super::products::scaled;
 use super::{Emitter, Side};
 use crate::analyse::{Factor, Path, Slot, factor};
 use crate::ir::{
@@ -206,7 +207,7 @@ impl Emitter<'_> {
         }
         for (position, place) in active {
             let factor = factor(scalar, position, self.mode);
-            let (slope, is_product) = match factor {
+            let slope = match factor {
                 Factor::One | Factor::MinusOne => {
                     let is_negative = adjoint.is_negative ^ matches!(factor, Factor::MinusOne);
                     code.extend(self.hand_on(
@@ -219,16 +220,11 @@ impl Emitter<'_> {
                     ));
                     continue;
                 }
-                Factor::Times(Atom::Literal(literal)) => (literal.clone(), true),
-                Factor::Times(Atom::Var(var)) => (self.slot_name(Slot::Number(*var)), true),
-                Factor::Partial { slot, is_product } => (self.slot_name(slot), is_product),
+                Factor::Times(Atom::Literal(literal)) => literal.clone(),
+                Factor::Times(Atom::Var(var)) => self.slot_name(Slot::Number(*var)),
+                Factor::Partial { slot, .. } => self.slot_name(slot),
             };
-            let seed = &adjoint.code;
-            let product = if is_product {
-                quote!(#seed * #slope)
-            } else {
-                quote!(__rt::chain(#seed, #slope))
-            };
+            let product = scaled(&adjoint.code, &slope, &factor);
             code.extend(self.hand_on(
                 place,
                 Term {

@@ -3,6 +3,7 @@
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 
+use super::products::{scaled, table_row};
 use super::{Emitter, Side};
 use crate::analyse::{Factor, Kernel, Path, Slot, factor};
 use crate::ir::{
@@ -252,8 +253,11 @@ impl Emitter<'_> {
         let slopes = self.derived_name("slopes", result);
         let partials = |lift: &dyn Fn(&Operand) -> TokenStream, y: TokenStream| match &scalar.rule {
             Rule::Table(rule) => {
-                let operands = scalar.operands.iter().map(lift);
-                Some(quote!(let #slopes = __rt::rules::#rule(#(#operands,)* #y);))
+                let (row, operands) = (
+                    table_row(rule, &scalar.operands),
+                    scalar.operands.iter().map(lift),
+                );
+                Some(quote!(let #slopes = #row(#(#operands,)* #y);))
             }
             _ => None,
         };
@@ -272,14 +276,8 @@ impl Emitter<'_> {
             match factor(scalar, position, Mode::Forward) {
                 Factor::One => tangent,
                 Factor::MinusOne => quote!(::core::ops::Neg::neg(#tangent)),
-                Factor::Times(atom) => {
-                    let atom = self.atom(atom);
-                    quote!(#tangent * #atom)
-                }
-                Factor::Partial { .. } => {
-                    let slope = slope(position);
-                    quote!(__rt::chain(#tangent, #slope))
-                }
+                factor @ Factor::Times(atom) => scaled(&tangent, &self.atom(atom), &factor),
+                factor @ Factor::Partial { .. } => scaled(&tangent, &slope(position), &factor),
             }
         });
         code.extend(quote!(let mut #t_y = #(#terms)+*;));
@@ -328,7 +326,8 @@ impl Emitter<'_> {
             scalar.operands.iter().map(|operand| self.operand(operand)),
             self.plain_name(scalar.result),
         );
-        Some(quote!(#declaration (#(#targets,)*) = __rt::rules::#rule(#(#operands,)* #y);))
+        let row = table_row(rule, &scalar.operands);
+        Some(quote!(#declaration (#(#targets,)*) = #row(#(#operands,)* #y);))
     }
 
     fn atom(&self, atom: &Atom) -> TokenStream {

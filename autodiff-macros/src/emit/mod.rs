@@ -12,6 +12,7 @@ mod lens;
 #[cfg(feature = "inspect")]
 mod listing;
 mod loops;
+mod products;
 mod shadow;
 mod slots;
 mod tolerance;

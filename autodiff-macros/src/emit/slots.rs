@@ -114,11 +114,7 @@ impl Emitter<'_> {
         match slot {
             Slot::Index(_) | Slot::Start(_) => quote!(0usize),
             Slot::Flag(_) => quote!(false),
-            Slot::Number(var) | Slot::Partial(var, _)
-                if !self.mode.has_tangents() && is_primitive(var) =>
-            {
-                quote!(0.0)
-            }
+            Slot::Number(var) if !self.mode.has_tangents() && is_primitive(var) => quote!(0.0),
             Slot::Number(_) | Slot::Partial(..) => quote!(::core::default::Default::default()),
             Slot::Locator(_) | Slot::Pullback(_) | Slot::Inputs(_) => quote!(__rt::None),
         }

@@ -243,7 +243,7 @@ impl<'a> Entry<'a> {
         [
             self.function(
                 "__accumulate",
-                &generics,
+                &self.generics(std::slice::from_ref(&single), Vec::new()),
                 buffer_params.clone(),
                 quote!(#output),
                 accumulate,
@@ -353,8 +353,17 @@ impl<'a> Entry<'a> {
         let needs = self
             .needs_second_order()
             .unwrap_or_else(|| self.needs_scalar());
-        let generics = self.generics(&[single.clone(), dual.clone()], vec![needs]);
-        let body = if self.signature.second_order {
+        let function = |name, needs, body| {
+            let generics = self.generics(&[single.clone(), dual.clone()], needs);
+            self.function(
+                name,
+                &generics,
+                self.tangent_params(),
+                self.gradient_type(),
+                body,
+            )
+        };
+        if self.signature.second_order {
             let (zeros, tangents) = (
                 self.each(Slot::declare_gradient),
                 self.each(Slot::declare_tangent),
@@ -376,21 +385,22 @@ impl<'a> Entry<'a> {
                 ],
                 self.gradients(),
             );
-            quote! {
+            let body = quote! {
                 #zeros #checks #fast #tangents #keep #shadows
                 let (_, _, __pullback) = #call;
                 __pullback.pull(#rt::entry::unit(), #lenders, #context);
                 #products
-            }
+            };
+            let directions = self.each(|slot| {
+                let direction = slot.local("direction");
+                quote!(#direction,)
+            });
+            // Without the need for a scalar result, so that `check` can call it.
+            let unbounded = function("__product", Vec::new(), body);
+            let bounded = function("hvp", vec![needs], self.delegate("__product", directions));
+            quote!(#unbounded #bounded)
         } else {
-            quote!(#rt::never())
-        };
-        self.function(
-            "hvp",
-            &generics,
-            self.tangent_params(),
-            self.gradient_type(),
-            body,
-        )
+            function("hvp", vec![needs], quote!(#rt::never()))
+        }
     }
 }

@@ -10,7 +10,7 @@ mod window;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::ir::{
-    Literal, Loop, Memory, MemoryKind, Program, Scalar, Stmt, Tables, Type, Var, walk,
+    Literal, Loop, Memory, MemoryKind, Products, Program, Scalar, Stmt, Tables, Type, Var, walk,
 };
 
 use window::Prepared;
@@ -39,10 +39,34 @@ pub fn body(program: &Program) -> String {
         .chain(records.keys())
         .filter_map(|&memory| emitter.declaration(memory))
         .collect();
+    let (before, after) = retry(program, &memories);
     format!(
-        "{code}{}__f::Some({})",
+        "{before}{code}{}{after}__f::Some({})",
         emitter.block(&program.body),
         emitter.var(program.result)
+    )
+}
+
+/// The code before and after a sweep that takes it back if it spoils a gradient.
+fn retry(program: &Program, memories: &BTreeSet<Memory>) -> (String, String) {
+    let parameter = |&memory: &Memory| match &program.tables[memory].kind {
+        MemoryKind::Gradient(path) if program.products == Products::Quick => path.root.clone().ok(),
+        _ => None,
+    };
+    let (mut before, mut is_spoilt, mut restore) =
+        (String::new(), "false".to_owned(), String::new());
+    for at in memories
+        .iter()
+        .filter_map(parameter)
+        .collect::<BTreeSet<_>>()
+    {
+        before += &format!("let __earlier{at} = __f::Earlier::of(&*__gradient{at});\n");
+        is_spoilt += &format!(" || __f::is_spoilt(&*__gradient{at})");
+        restore += &format!("__earlier{at}.restore(&mut *__gradient{at}); ");
+    }
+    (
+        before,
+        format!("if {is_spoilt} {{ {restore}return __f::give_up(); }}\n"),
     )
 }
 

@@ -11,6 +11,16 @@ pub fn each_lane(lanes: usize, element: impl Fn(usize) -> String) -> String {
     )
 }
 
+/// One number of what the table's row gives for `args`.
+fn partial(rule: Rule, position: usize, args: &[String]) -> String {
+    let row = format!("__rt::rules::{}({})", rule.name, args.join(", "));
+    if rule.has_ratios() {
+        format!("{row}.{}.{}", position / 2, position % 2)
+    } else {
+        format!("{row}.{position}")
+    }
+}
+
 impl Emitter<'_> {
     pub(super) fn expr(&self, ty: Type, expr: &Expr) -> String {
         let (op, args) = (&expr.op, &expr.args[..]);
@@ -44,7 +54,11 @@ impl Emitter<'_> {
             Op::Multiply if ty.is_float() => call("multiply"),
             Op::Chain => call("chain"),
             Op::Select if ty.is_float() && self.tables[args[0]].ty.is_wide() => call("select"),
-            Op::Rule(rule) if op.expense() == Expense::Polynomial || rule.name == "div" => {
+            Op::Rule(rule)
+                if op.expense() == Expense::Polynomial
+                    || rule.name == "div"
+                    || *rule == Rule::QUOTIENT =>
+            {
                 call(rule.name)
             }
             Op::Partial(
@@ -92,6 +106,7 @@ impl Emitter<'_> {
             }
             Op::Cast => format!("{} as {}", codes[0], scalar.name()),
             Op::Chain => format!("__f::single_chain({}, {})", codes[0], codes[1]),
+            Op::Rule(Rule::QUOTIENT) => format!("__f::single_quotient({})", codes.join(", ")),
             Op::Rule(rule) if rule.name == "div" => infix("/"),
             Op::Rule(rule) if rule.name == "rem" => infix("%"),
             Op::Rule(rule) if !rule.is_method_of_std() => {
@@ -103,10 +118,8 @@ impl Emitter<'_> {
             Op::Method(name) => method(name),
             Op::Fits(name) => method(name) + ".is_some()",
             Op::Foreign(path) => format!("{path}({})", codes.join(", ")),
-            Op::Partial(Rule { name: rule, .. }, position) => {
-                format!("__rt::rules::{rule}({}).{position}", codes.join(", "))
-            }
-            Op::Curvature(Rule { name: rule, .. }, position) => {
+            Op::Partial(rule, position) => partial(*rule, *position, &codes),
+            Op::Curvature(rule, position) => {
                 let (values, tangents) = codes.split_at(codes.len() / 2);
                 let pair = |((value, tangent), &arg): ((&String, &String), &Var)| {
                     if self.tables[arg].ty.is_float() {
@@ -115,16 +128,8 @@ impl Emitter<'_> {
                         value.clone()
                     }
                 };
-                format!(
-                    "__rt::rules::{rule}({}).{position}.tangent",
-                    values
-                        .iter()
-                        .zip(tangents)
-                        .zip(args)
-                        .map(pair)
-                        .collect::<Vec<_>>()
-                        .join(", ")
-                )
+                let pairs: Vec<_> = values.iter().zip(tangents).zip(args).map(pair).collect();
+                format!("({}).tangent", partial(*rule, *position, &pairs))
             }
             Op::Length(input) => self.length(*input, args, lane),
             _ => codes[0].clone(),

@@ -84,6 +84,7 @@ impl Evaluator<'_> {
             tables: self.tables,
             body,
             result,
+            ..Program::default()
         };
         let varied = Nodes::varied(&program);
         if self

@@ -27,6 +27,17 @@ pub struct Program {
     pub tables: Tables,
     pub body: Block,
     pub result: Var,
+    pub products: Products,
+}
+
+/// How derivatives pass through the user's products.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Products {
+    /// With the zero rule.
+    #[default]
+    Careful,
+    /// Without it. A gradient that comes out infinite or NaN is taken back, and left to the general path.
+    Quick,
 }
 
 /// What the numbers in statements stand for.

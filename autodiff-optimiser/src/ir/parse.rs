@@ -37,6 +37,7 @@ pub fn parse(text: &str) -> Program {
         result: parser.var(result),
         tables: parser.tables,
         body,
+        ..Program::default()
     }
 }
 

@@ -29,20 +29,19 @@ pub enum Reads {
     Both,
 }
 
-const RULES: [(&str, Expense, Reads); 9] = [
+const RULES: [(&str, Expense, Reads); 8] = [
     (
         "floor ceil round round_ties_even trunc signum",
         Expense::Instruction,
         Reads::Nothing,
     ),
-    ("recip", Expense::Instruction, Reads::Result),
     (
         "abs relu clamp fract midpoint mul_add to_degrees to_radians",
         Expense::Instruction,
         Reads::Arguments,
     ),
     (
-        "div max min copysign powi",
+        "div recip max min copysign powi",
         Expense::Instruction,
         Reads::Both,
     ),
@@ -62,6 +61,20 @@ const RULES: [(&str, Expense, Reads); 9] = [
 ];
 
 impl Rule {
+    /// A division with the zero rule.
+    pub const QUOTIENT: Rule = Rule {
+        name: "quotient",
+        expense: Expense::Instruction,
+        reads: Reads::Both,
+    };
+
+    /// `powi`, where the exponent is known not to be negative.
+    pub const NATURAL_POWER: Rule = Rule {
+        name: "natural_power",
+        expense: Expense::Instruction,
+        reads: Reads::Arguments,
+    };
+
     pub fn named(wanted: &str) -> Option<Rule> {
         RULES.into_iter().find_map(|(names, expense, reads)| {
             Some(Rule {
@@ -70,6 +83,11 @@ impl Rule {
                 reads,
             })
         })
+    }
+
+    /// Whether each derivative is a ratio. An `Op::Partial` then counts their numerators and denominators in turn.
+    pub fn has_ratios(self) -> bool {
+        among(self.name, "powi powf log log2 log10 atan atan2")
     }
 
     /// Whether its second derivatives are zero wherever they exist.

@@ -11,12 +11,20 @@ mod transpose;
 use std::collections::BTreeMap;
 
 use super::activity::{Node, Nodes};
-use super::ir::{Literal, Memory, MemoryKind, Program, Stmt, Tables, WriteKind};
+use super::ir::{
+    Expr, Literal, Memory, MemoryKind, Op, Products, Program, Stmt, Tables, WriteKind, walk,
+};
 pub use scatter::merge_scatters;
 
 pub fn add_backward_sweep(program: &mut Program) {
     let active = Nodes::active(program);
-    let partials = partials::insert(&mut program.tables, &mut program.body, &active);
+    program.products = products_for(program);
+    let partials = partials::insert(
+        &mut program.tables,
+        &mut program.body,
+        &active,
+        program.products,
+    );
     let mut reverse = Reverse {
         tables: &mut program.tables,
         active: &active,
@@ -38,6 +46,32 @@ pub fn add_backward_sweep(program: &mut Program) {
     }
     let both = reverse.both_sweeps(&program.body, seed);
     program.body = [reverse.opening, both].concat();
+}
+
+/// Looking through the whole gradient costs less than the zero rule if loops are nested, or if the
+/// gradient has a fixed length. Otherwise the function may touch far fewer numbers than the gradient has.
+fn products_for(program: &Program) -> Products {
+    let (mut has_nested_loops, mut has_open_length) = (false, false);
+    walk(&program.body, &mut |stmt| match stmt {
+        Stmt::Loop(repeat) => has_nested_loops |= !repeat.is_innermost(),
+        Stmt::Let(
+            _,
+            Expr {
+                op: Op::Length(memory),
+                ..
+            },
+        ) => {
+            has_open_length |= program.tables[*memory]
+                .path()
+                .is_some_and(|path| path.is_differentiated);
+        }
+        _ => {}
+    });
+    if has_nested_loops || !has_open_length {
+        Products::Quick
+    } else {
+        Products::Careful
+    }
 }
 
 struct Reverse<'p> {

@@ -3,18 +3,28 @@
 use std::collections::BTreeMap;
 
 use crate::activity::Nodes;
-use crate::ir::{Block, Expr, Op, Reads, Stmt, Tables, Type, Var, WriteKind};
+use crate::ir::{Block, Expr, Op, Products, Stmt, Tables, Type, Var, WriteKind};
+use crate::slope::Slope;
 
 #[derive(Default)]
 pub struct Partials {
     /// For a rule's result: each differentiated argument, with the derivative by it.
-    pub of_rule: BTreeMap<Var, Vec<(Var, Var)>>,
+    pub of_rule: BTreeMap<Var, Vec<(Var, Slope)>>,
     /// For the counter of a loop that may stop early: how often it turned.
     pub turns: BTreeMap<Var, Var>,
+    pub products: Products,
 }
 
-pub fn insert(tables: &mut Tables, block: &mut Block, active: &Nodes) -> Partials {
-    let mut partials = Partials::default();
+pub fn insert(
+    tables: &mut Tables,
+    block: &mut Block,
+    active: &Nodes,
+    products: Products,
+) -> Partials {
+    let mut partials = Partials {
+        products,
+        ..Partials::default()
+    };
     partials.block(tables, block, active);
     partials
 }
@@ -34,27 +44,13 @@ impl Partials {
                         args,
                     },
                 ) if active.var(*result) => {
-                    let ty = tables[*result].ty;
-                    // NaN, so that a rule which does look at it cannot go unnoticed.
-                    let ignored = tables.text(ty, &format!("{}::NAN", ty.scalar.name()));
+                    let values = [&args[..], &[*result]].concat();
                     for (position, &arg) in
                         args.iter().enumerate().filter(|(_, arg)| active.var(**arg))
                     {
-                        let mut given = [&args[..], &[*result]].concat();
-                        match (rule.name, position) {
-                            ("div", 0) => (given[0], given[2]) = (ignored, ignored),
-                            _ if rule.name == "div" || rule.reads == Reads::Result => {
-                                given[0] = ignored
-                            }
-                            _ if rule.reads == Reads::Arguments => given[args.len()] = ignored,
-                            _ => {}
-                        }
-                        let partial =
-                            tables.define(&mut after, ty, Op::Partial(*rule, position), &given);
-                        self.of_rule
-                            .entry(*result)
-                            .or_default()
-                            .push((arg, partial));
+                        let slope =
+                            Slope::of(tables, &mut after, *rule, position, &values, self.products);
+                        self.of_rule.entry(*result).or_default().push((arg, slope));
                     }
                 }
                 Stmt::Loop(repeat) if repeat.stop.is_some() => {

@@ -2,7 +2,7 @@
 
 use super::Reverse;
 use crate::activity::Node;
-use crate::ir::{Block, Expr, Literal, Op, Slot, Stmt, Type, Var, WriteKind};
+use crate::ir::{Block, Expr, Literal, Op, Products, Slot, Stmt, Type, Var, WriteKind};
 
 impl Reverse<'_> {
     /// Leaves out the blocks inside `stmt`.
@@ -24,7 +24,7 @@ impl Reverse<'_> {
                     .collect(),
                 Op::Rule(_) => self.partials.of_rule[var]
                     .iter()
-                    .map(|&(_, partial)| partial)
+                    .flat_map(|(_, slope)| slope.values())
                     .collect(),
                 Op::Select => vec![args[0]],
                 Op::Read { .. } => args.clone(),
@@ -101,11 +101,12 @@ impl Reverse<'_> {
                 WriteKind::Add,
             ));
         }
-        let product = if self.tables[result].speculative {
-            Op::Chain
-        } else {
-            Op::Multiply
-        };
+        let product =
+            if self.partials.products == Products::Careful || self.tables[result].speculative {
+                Op::Chain
+            } else {
+                Op::Multiply
+            };
         let shares = match (&expr.op, &expr.args[..]) {
             (Op::Copy | Op::Cast, &[only]) => vec![(only, Op::Cast, vec![adjoint])],
             (Op::Negate, &[only]) => vec![(only, Op::Negate, vec![adjoint])],
@@ -131,7 +132,7 @@ impl Reverse<'_> {
             (Op::Total, &[only]) => vec![(only, Op::Splat, vec![adjoint])],
             (Op::Rule(_), _) => self.partials.of_rule[&result]
                 .iter()
-                .map(|&(arg, partial)| (arg, Op::Chain, vec![adjoint, partial]))
+                .map(|(arg, slope)| (*arg, Op::Copy, vec![slope.pull(self.tables, code, adjoint)]))
                 .collect(),
             _ => unreachable!("no other operation of the function passes derivatives"),
         };

@@ -106,6 +106,12 @@ pub enum Verdict {
     },
 }
 
+impl Verdict {
+    pub fn is_fault(self) -> bool {
+        !matches!(self, Self::Agrees | Self::Kink)
+    }
+}
+
 pub struct Differences {
     central: Ladder,
     left: Option<Estimate>,

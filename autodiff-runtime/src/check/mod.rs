@@ -5,6 +5,8 @@ mod differences;
 mod error;
 mod modes;
 mod random;
+pub mod scalar;
+mod second;
 mod trial;
 
 pub use error::CheckError;
@@ -20,7 +22,7 @@ use differences::{Differences, Sample, Verdict};
 use error::Rounded;
 use num_traits::Float;
 use random::Random;
-use trial::Survey;
+use trial::{Order, Survey};
 
 /// Up to this many inputs are moved one at a time; more are moved in `BLOCKS` random directions.
 const SEPARATE_INPUTS: usize = 128;
@@ -32,30 +34,41 @@ const SEPARATE_OUTPUTS: usize = 64;
 const MIXTURES: usize = 4;
 const FINDINGS_SHOWN: usize = 10;
 
+type Run<'a> = &'a mut dyn FnMut(&mut Trial<'_>);
+
 /// Checks the function that `run` calls.
 pub fn check(
     function: &'static str,
-    run: &mut dyn FnMut(&mut Trial<'_>),
+    has_second_order: bool,
+    run: Run<'_>,
 ) -> Result<(), CheckError> {
-    let findings = match Checker::new(run) {
-        Ok(checker) => checker.search(),
-        Err(finding) => vec![finding],
-    };
-    if findings.is_empty() {
-        return Ok(());
+    let error = |findings| CheckError { function, findings };
+    let mut checker =
+        Checker::new(&mut *run, Order::First).map_err(|finding| error(vec![finding]))?;
+    let mut findings = checker.search();
+    let Checker {
+        inputs, outputs, ..
+    } = checker;
+    if let (true, [], &[value]) = (has_second_order, &findings[..], &outputs.values[..]) {
+        findings = second::findings(run, &inputs, value);
     }
-    Err(CheckError { function, findings })
+    if findings.is_empty() {
+        Ok(())
+    } else {
+        Err(error(findings))
+    }
 }
 
 struct Checker<'a> {
-    run: &'a mut dyn FnMut(&mut Trial<'_>),
+    run: Run<'a>,
+    order: Order<'a>,
     inputs: Survey,
     outputs: Survey,
     epsilon: f64,
     /// The weighted sums of outputs that are watched.
     watched: Vec<Vec<f64>>,
-    /// The gradient of each watched sum, if there is a reverse mode.
-    gradients: Vec<Vec<f64>>,
+    /// For each way to them that there is, the gradient of each watched sum.
+    gradients: Vec<(&'static str, Vec<Vec<f64>>)>,
     has_forward_mode: bool,
     random: Random,
 }
@@ -69,9 +82,11 @@ struct Doubt {
 }
 
 impl<'a> Checker<'a> {
-    fn new(run: &'a mut dyn FnMut(&mut Trial<'_>)) -> Result<Self, String> {
-        let mut survey = Trial::survey();
-        run(&mut survey);
+    fn new(run: Run<'a>, order: Order<'a>) -> Result<Self, String> {
+        let mut survey = Trial::survey(order);
+        if !modes::attempt(|| run(&mut survey)) {
+            return Err("a rule that it calls lacks a mode that it needs".into());
+        }
         if let Some(name) = survey.uncopied {
             return Err(format!(
                 "`{name}` cannot be copied, so it cannot be moved: implement `Clone` for its type"
@@ -99,6 +114,7 @@ impl<'a> Checker<'a> {
         };
         let mut checker = Self {
             run,
+            order,
             epsilon: inputs.epsilon.max(outputs.epsilon),
             inputs,
             outputs,
@@ -107,26 +123,52 @@ impl<'a> Checker<'a> {
             has_forward_mode: false,
             random,
         };
-        checker.try_modes()?;
+        match order {
+            Order::First => checker.try_modes()?,
+            Order::Second { .. } => checker.try_product()?,
+        }
         Ok(checker)
     }
 
     /// Finds out which modes there are, and compares their values with the plain function's.
     fn try_modes(&mut self) -> Result<(), String> {
-        let mut reverse = Trial::new(Task::Reverse, &[], &self.watched);
+        let mut reverse = Trial::new(Task::Reverse, self.order, &[], &self.watched);
         let has_reverse_mode = modes::attempt(|| (self.run)(&mut reverse));
         if has_reverse_mode {
-            self.gradients = reverse.derivatives;
-            self.compare_values("reverse", &reverse.outputs.values)?;
+            self.gradients.push(("reverse mode", reverse.derivatives));
+            self.compare_values("reverse mode", &reverse.outputs.values)?;
+            self.try_gradient()?;
         }
-        let mut forward = Trial::new(Task::Forward, &[], &[]);
+        let mut forward = Trial::new(Task::Forward, self.order, &[], &[]);
         self.has_forward_mode = modes::CAN_ATTEMPT && modes::attempt(|| (self.run)(&mut forward));
         if self.has_forward_mode {
-            self.compare_values("forward", &forward.outputs.values)?;
+            self.compare_values("forward mode", &forward.outputs.values)?;
         } else if !has_reverse_mode {
             return Err("the rules that it calls have no mode in common".into());
         }
         Ok(())
+    }
+
+    /// `jacobian` gives no value.
+    fn try_gradient(&mut self) -> Result<(), String> {
+        let mut trial = Trial::new(Task::Gradient, self.order, &[], &self.watched);
+        if !modes::attempt(|| (self.run)(&mut trial)) || !trial.is_done {
+            return Ok(());
+        }
+        if trial.outputs.values.is_empty() {
+            self.gradients.push(("`jacobian`", trial.derivatives));
+            return Ok(());
+        }
+        self.gradients.push(("`grad`", trial.derivatives));
+        self.compare_values("`grad`", &trial.outputs.values)
+    }
+
+    fn try_product(&mut self) -> Result<(), String> {
+        let mut trial = Trial::new(Task::Forward, self.order, &[], &[]);
+        self.has_forward_mode = modes::attempt(|| (self.run)(&mut trial)) && trial.is_done;
+        self.has_forward_mode
+            .then_some(())
+            .ok_or_else(|| "it has no `hvp`".into())
     }
 
     fn compare_values(&self, mode: &str, values: &[f64]) -> Result<(), String> {
@@ -138,13 +180,15 @@ impl<'a> Checker<'a> {
         if values.len() != plain.len() {
             let (given, expected) = (values.len(), plain.len());
             return Err(format!(
-                "{mode} mode gives {given} floats, the plain function {expected}"
+                "{mode} gives {given} floats, the plain function {expected}"
             ));
         }
         // A result that cancels to nearly zero keeps the rounding errors of its terms.
         let terms = self
             .gradients
             .iter()
+            .take(1)
+            .flat_map(|(_, rows)| rows)
             .flat_map(|row| row.iter().zip(&self.inputs.values));
         let sizes = terms
             .map(|(slope, input)| slope * input)
@@ -156,7 +200,7 @@ impl<'a> Checker<'a> {
         let agrees = |at: &usize| (values[*at] - plain[*at]).abs() <= tolerance;
         match (0..plain.len()).find(|at| !agrees(at)) {
             Some(at) => Err(format!(
-                "`{}` is {:?} in {mode} mode, but {:?} in the plain function",
+                "`{}` is {:?} in {mode}, but {:?} in the plain function",
                 names[at], values[at], plain[at]
             )),
             None => Ok(()),
@@ -164,7 +208,7 @@ impl<'a> Checker<'a> {
     }
 
     /// Halves each doubtful block of inputs until single entries remain.
-    fn search(mut self) -> Vec<String> {
+    fn search(&mut self) -> Vec<String> {
         let count = self.inputs.values.len();
         let width = if count <= SEPARATE_INPUTS {
             1
@@ -249,6 +293,19 @@ impl<'a> Checker<'a> {
             .map(|&step| [-step, step].map(|by| self.moved(&direction, by)))
             .collect();
 
+        let (forward_mode, noise) = match (self.order, &pushed) {
+            (Order::Second { value, .. }, Some(product)) => (
+                "`hvp`",
+                Some(second::noise(
+                    value,
+                    &self.outputs.values,
+                    product,
+                    unit,
+                    self.epsilon,
+                )),
+            ),
+            _ => ("forward mode", None),
+        };
         let mut doubts = Vec::new();
         for (watched, weights) in self.watched.iter().enumerate() {
             if !unresolved[watched] {
@@ -264,15 +321,25 @@ impl<'a> Checker<'a> {
             let differences = Differences::new(&samples, centre, self.epsilon);
             unresolved[watched] = !differences.are_significant();
 
-            let reverse = self
-                .gradients
-                .get(watched)
-                .map(|row| ("reverse", dot(&heading, row)));
+            let claims =
+                (self.gradients.iter()).map(|(mode, rows)| (*mode, dot(&heading, &rows[watched])));
+            // A second way to the gradient is mentioned only for a fault of its own.
+            let reverse = claims
+                .clone()
+                .find(|&(_, claim)| differences.judge(claim).is_fault())
+                .or_else(|| claims.clone().next());
             let forward = pushed
                 .as_ref()
-                .map(|tangent| ("forward", dot(weights, tangent)));
+                .map(|tangent| (forward_mode, dot(weights, tangent)));
             for (mode, claim) in reverse.into_iter().chain(forward) {
-                let verdict = differences.judge(claim);
+                let verdict = match differences.judge(claim) {
+                    Verdict::Differs { slope }
+                        if noise.is_some_and(|noise| (slope - claim).abs() <= noise) =>
+                    {
+                        Verdict::Agrees
+                    }
+                    verdict => verdict,
+                };
                 if verdict != Verdict::Agrees {
                     doubts.push(Doubt {
                         mode,
@@ -287,7 +354,7 @@ impl<'a> Checker<'a> {
     }
 
     fn push(&mut self, direction: &[f64]) -> Option<Vec<f64>> {
-        let mut trial = Trial::new(Task::Forward, direction, &[]);
+        let mut trial = Trial::new(Task::Forward, self.order, direction, &[]);
         if self.has_forward_mode {
             (self.run)(&mut trial);
         }
@@ -297,7 +364,7 @@ impl<'a> Checker<'a> {
     /// The plain result a step away, or NaNs if it has another shape there.
     fn moved(&mut self, direction: &[f64], step: f64) -> Vec<f64> {
         let shift: Vec<f64> = direction.iter().map(|part| step * part).collect();
-        let mut trial = Trial::new(Task::Plain, &shift, &[]);
+        let mut trial = Trial::new(Task::Plain, self.order, &shift, &[]);
         (self.run)(&mut trial);
         match self.outputs.values.len() {
             count if count == trial.outputs.values.len() => trial.outputs.values,
@@ -323,7 +390,7 @@ impl<'a> Checker<'a> {
                         format!("a kink from {} to {}", Rounded(left), Rounded(right))
                     }
                 });
-                claims += &format!("{mode} mode gives {}, ", Rounded(*claim));
+                claims += &format!("{mode} gives {}, ", Rounded(*claim));
             }
             let output = match self.outputs.names.len() {
                 ..=SEPARATE_OUTPUTS => &self.outputs.names[doubts[0].watched],

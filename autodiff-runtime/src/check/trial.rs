@@ -1,7 +1,7 @@
 //! One run of the function under check, seen as flat lists of floats.
 
 use crate::entry::{edit_leaves, flatten};
-use crate::{Differentiable, Leaves, Real, Visitor, leaf_names};
+use crate::{Differentiable, Leaves, Matrix, Real, Visitor, leaf_names};
 use alloc::string::String;
 use alloc::vec::Vec;
 
@@ -11,6 +11,21 @@ pub enum Task {
     Plain,
     Reverse,
     Forward,
+    /// What `grad` or `jacobian` runs, which may be other code than `vjp`'s.
+    Gradient,
+    /// What `hvp` runs.
+    Product,
+}
+
+/// Which function is under check.
+#[derive(Clone, Copy)]
+pub(super) enum Order<'a> {
+    First,
+    /// The gradient of a function with this `value`, at this `offset` from the caller's arguments.
+    Second {
+        offset: &'a [f64],
+        value: f64,
+    },
 }
 
 /// The floats of the inputs, or of the result.
@@ -45,7 +60,10 @@ impl Visitor for Survey {
 /// Generated code shows it copies of the inputs, does its [`Task`], and shows it the outcome.
 pub struct Trial<'a> {
     task: Task,
+    order: Order<'a>,
     is_survey: bool,
+    /// Whether the function has the entry point that the task asks for.
+    pub(super) is_done: bool,
     /// What remains of the shift of the inputs, or of their tangent.
     direction: &'a [f64],
     cotangents: &'a [Vec<f64>],
@@ -57,10 +75,17 @@ pub struct Trial<'a> {
 }
 
 impl<'a> Trial<'a> {
-    pub(super) fn new(task: Task, direction: &'a [f64], cotangents: &'a [Vec<f64>]) -> Self {
+    pub(super) fn new(
+        task: Task,
+        order: Order<'a>,
+        direction: &'a [f64],
+        cotangents: &'a [Vec<f64>],
+    ) -> Self {
         Self {
             task,
+            order,
             is_survey: false,
+            is_done: false,
             direction,
             cotangents,
             uncopied: None,
@@ -70,23 +95,30 @@ impl<'a> Trial<'a> {
         }
     }
 
-    pub(super) fn survey() -> Self {
+    pub(super) fn survey(order: Order<'a>) -> Self {
         Self {
             is_survey: true,
-            ..Self::new(Task::Plain, &[], &[])
+            ..Self::new(Task::Plain, order, &[], &[])
         }
     }
 
     pub fn task(&self) -> Task {
-        self.task
+        match (self.order, self.task) {
+            (Order::First, task) => task,
+            (Order::Second { .. }, Task::Plain) => Task::Gradient,
+            (Order::Second { .. }, _) => Task::Product,
+        }
     }
 
     pub fn input(&mut self, name: &str, copy: &mut impl Leaves) {
+        if let Order::Second { offset, .. } = &mut self.order {
+            shift(copy, offset);
+        }
         if self.is_survey {
             self.inputs.names.extend(leaf_names(name, copy));
             copy.visit_leaves_mut(&mut self.inputs);
         } else if self.task == Task::Plain {
-            self.add_direction(copy);
+            shift(copy, &mut self.direction);
         }
     }
 
@@ -95,16 +127,8 @@ impl<'a> Trial<'a> {
     }
 
     pub fn tangent<G: Leaves>(&mut self, mut zero: G) -> G {
-        self.add_direction(&mut zero);
+        shift(&mut zero, &mut self.direction);
         zero
-    }
-
-    fn add_direction(&mut self, value: &mut impl Leaves) {
-        edit_leaves(value, |_, float| match self.direction.split_off_first() {
-            // Adding zero would lose the sign of a negative zero.
-            Some(&shift) if shift != 0.0 => float + shift,
-            _ => float,
-        });
     }
 
     pub fn output(&mut self, value: &(impl Differentiable + ?Sized)) {
@@ -124,5 +148,38 @@ impl<'a> Trial<'a> {
 
     pub fn pushed(&mut self, tangent: &impl Leaves) {
         self.derivatives.push(flatten(tangent));
+        self.is_done = true;
     }
+
+    pub fn gradient(&mut self, value: &(impl Differentiable + ?Sized), gradient: &impl Leaves) {
+        self.is_done = true;
+        if let Order::First = self.order {
+            self.output(value);
+            return self.derivatives.push(flatten(gradient));
+        }
+        let name = |input| alloc::format!("(d result / d {input})");
+        self.outputs.names = self.inputs.names.iter().map(name).collect();
+        gradient.visit_leaves(&mut self.outputs);
+    }
+
+    pub fn jacobian<F: Real>(&mut self, matrix: &Matrix<F>) {
+        self.is_done = true;
+        let (rows, columns) = matrix.shape();
+        for weights in self.cotangents {
+            let term = |row: usize, column| {
+                crate::chain(weights[row], matrix[(row, column)].real_to_f64())
+            };
+            let entry = |column| (0..rows).map(|row| term(row, column)).sum();
+            self.derivatives.push((0..columns).map(entry).collect());
+        }
+    }
+}
+
+/// Adds the first of `shifts` to the floats of `value`, and leaves the rest.
+fn shift(value: &mut impl Leaves, shifts: &mut &[f64]) {
+    edit_leaves(value, |_, float| match shifts.split_off_first() {
+        // Adding zero would lose the sign of a negative zero.
+        Some(&shift) if shift != 0.0 => float + shift,
+        _ => float,
+    });
 }

@@ -4,6 +4,7 @@ use crate::{Leaves, Real, Visitor, chain, for_each_leaf};
 use alloc::vec::Vec;
 
 /// Replaces each float by `edit(position, float)`.
+#[inline]
 pub fn edit_leaves(gradient: &mut (impl Leaves + ?Sized), edit: impl FnMut(usize, f64) -> f64) {
     struct Editor<G> {
         position: usize,

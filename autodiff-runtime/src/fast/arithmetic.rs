@@ -3,6 +3,7 @@
 use super::Isa;
 use crate::Real;
 use crate::math::LARGEST_ANGLE;
+use crate::rules::Reciprocal;
 
 #[inline(always)]
 fn zip<F: Real, const N: usize>(mut a: [F; N], b: [F; N], each: impl Fn(F, F) -> F) -> [F; N] {
@@ -42,6 +43,7 @@ operators! {
     multiply: Multiply, F::mul;
     div: Divide, F::div;
     chain: Chain, crate::chain;
+    quotient: Quotient, |a, b| crate::chain(a, Reciprocal(b));
 }
 
 lanewise! {
@@ -132,4 +134,15 @@ pub fn single_chain<F: Real>(a: F, b: F) -> F {
         return crate::chain(a, b);
     }
     product
+}
+
+/// [`quotient`] without lanes.
+#[inline(always)]
+pub fn single_quotient<F: Real>(a: F, b: F) -> F {
+    let quotient = a / b;
+    if quotient.is_nan() {
+        core::hint::cold_path();
+        return crate::chain(a, Reciprocal(b));
+    }
+    quotient
 }

@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod dispatch;
+mod retry;
 mod storage;
 mod tape;
 #[cfg(feature = "rayon")]
@@ -12,6 +13,7 @@ pub use crate::Buffer;
 pub use arithmetic::*;
 pub use core::option::Option::{None, Some};
 pub use dispatch::{Isa, dispatch};
+pub use retry::{Earlier, is_spoilt};
 pub use storage::*;
 pub use tape::Tape;
 #[cfg(feature = "rayon")]

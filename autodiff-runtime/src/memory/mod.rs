@@ -4,6 +4,8 @@
 
 mod accessor;
 mod buffer;
+#[cfg(feature = "std")]
+mod free_lists;
 mod kept;
 mod pool;
 mod pooled;
@@ -15,9 +17,10 @@ mod run;
 
 pub(crate) use accessor::Accessor;
 pub use buffer::Buffer;
-pub use kept::Kept;
 #[cfg(feature = "rayon")]
-pub(crate) use pool::free_lists::without_recycling;
+pub(crate) use free_lists::without_recycling;
+pub use kept::Kept;
+pub use pool::release_memory;
 pub(crate) use pooled::Pooled;
 pub(crate) use run::{as_runs, run, run_mut};
 

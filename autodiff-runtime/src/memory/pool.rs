@@ -1,11 +1,13 @@
 //! An allocator that keeps freed blocks for the thread's next call, which then touches no fresh pages.
 
+#[cfg(feature = "std")]
+use super::free_lists;
 use alloc::alloc::{Layout, alloc, dealloc, handle_alloc_error};
 use core::ptr::NonNull;
 
 const MIN_SIZE: usize = 64;
 /// A cache line, so that no SIMD load straddles two.
-const ALIGN: usize = 64;
+pub(super) const ALIGN: usize = 64;
 
 /// The layout of the block that serves a request: a power of two, so that blocks can be reused.
 #[inline]
@@ -39,120 +41,10 @@ pub(super) unsafe fn release(block: NonNull<u8>, request: Layout) {
     unsafe { dealloc(block.as_ptr(), layout) }
 }
 
-#[cfg(feature = "std")]
-pub(super) mod free_lists {
-    use super::{ALIGN, Layout, NonNull, dealloc};
-    use core::cell::Cell;
-
-    /// A list that holds this many bytes takes no more, which bounds what an idle thread keeps.
-    const LIST_LIMIT: usize = 1 << 30;
-    const CLASSES: usize = usize::BITS as usize;
-
-    type Link = Option<NonNull<u8>>;
-
-    /// Free blocks of one size, each starting with the link to the next.
-    struct List {
-        first: Cell<Link>,
-        bytes: Cell<usize>,
-    }
-
-    impl List {
-        #[inline]
-        fn pop(&self, size: usize) -> Link {
-            let block = self.first.get()?;
-            // SAFETY: the list owns the block, and `push` wrote a link at its start.
-            self.first.set(unsafe { block.cast::<Link>().read() });
-            self.bytes.set(self.bytes.get() - size);
-            Some(block)
-        }
-    }
-
-    /// The list at index `n` has blocks of `2^n` bytes, aligned to `ALIGN`.
-    struct Lists([List; CLASSES]);
-
-    impl Drop for Lists {
-        fn drop(&mut self) {
-            for (class, list) in self.0.iter().enumerate() {
-                while let Some(block) = list.pop(1 << class) {
-                    // SAFETY: this is the layout that the block was allocated with.
-                    unsafe {
-                        dealloc(
-                            block.as_ptr(),
-                            Layout::from_size_align_unchecked(1 << class, ALIGN),
-                        )
-                    }
-                }
-            }
-        }
-    }
-
-    impl Lists {
-        const fn empty() -> Self {
-            Self(
-                [const {
-                    List {
-                        first: Cell::new(None),
-                        bytes: Cell::new(0),
-                    }
-                }; CLASSES],
-            )
-        }
-    }
-
-    std::thread_local! {
-        static LISTS: Lists = const { Lists::empty() };
-    }
-
-    /// Gives what `work` frees back to the system. Blocks that other threads allocate on every call
-    /// would otherwise pile up in this one's lists.
-    #[cfg(feature = "rayon")]
-    pub(crate) fn without_recycling<R>(work: impl FnOnce() -> R) -> R {
-        let aside = Lists::empty();
-        let exchange = || {
-            _ = LISTS.try_with(|lists| {
-                for (own, other) in lists.0.iter().zip(&aside.0) {
-                    own.first.swap(&other.first);
-                    own.bytes.swap(&other.bytes);
-                }
-            });
-        };
-        exchange();
-        let result = work();
-        exchange();
-        result
-    }
-
-    /// `None` for over-aligned blocks, and while the thread shuts down.
-    #[inline]
-    fn with_list<R>(layout: Layout, action: impl FnOnce(&List) -> R) -> Option<R> {
-        if layout.align() != ALIGN {
-            return None;
-        }
-        LISTS
-            .try_with(|lists| action(&lists.0[layout.size().trailing_zeros() as usize]))
-            .ok()
-    }
-
-    #[inline]
-    pub(super) fn pop(layout: Layout) -> Link {
-        with_list(layout, |list| list.pop(layout.size()))?
-    }
-
-    /// Returns whether the block was taken.
-    ///
-    /// # Safety
-    /// The caller gives up `block`, which was allocated with `layout`, a result of `block_for`.
-    #[inline]
-    pub(super) unsafe fn push(block: NonNull<u8>, layout: Layout) -> bool {
-        let taken = with_list(layout, |list| {
-            let has_room = list.bytes.get() < LIST_LIMIT;
-            if has_room {
-                // SAFETY: every block is large and aligned enough for a link.
-                unsafe { block.cast::<Link>().write(list.first.replace(Some(block))) };
-                list.bytes.set(list.bytes.get() + layout.size());
-            }
-            has_room
-        });
-        taken == Some(true)
-    }
+/// Gives back to the system the memory that this thread keeps for its next derivative, at most 256 MiB.
+///
+/// Each thread has its own. For rayon's, call `rayon::broadcast(|_| release_memory())` as well.
+pub fn release_memory() {
+    #[cfg(feature = "std")]
+    free_lists::release();
 }

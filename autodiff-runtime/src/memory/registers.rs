@@ -16,6 +16,8 @@ pub(crate) enum Arithmetic {
     Divide,
     /// [`crate::chain`].
     Chain,
+    /// The same with a reciprocal.
+    Quotient,
 }
 
 impl Avx {
@@ -44,7 +46,7 @@ impl Avx {
         right: [F; N],
     ) -> Option<[F; N]> {
         macro_rules! each_register {
-            ($register:ty, $add:ident, $subtract:ident, $multiply:ident, $divide:ident, $compare:ident, $zero:ident, $and:ident) => {{
+            ($float:ty, $register:ty, $splat:ident, $add:ident, $subtract:ident, $multiply:ident, $divide:ident, $compare:ident, $zero:ident, $and:ident) => {{
                 let (results, rights) = (left.as_mut_ptr().cast::<$register>(), right.as_ptr().cast::<$register>());
                 let mut index = 0;
                 while index < size_of::<[F; N]>() / 32 {
@@ -60,6 +62,12 @@ impl Avx {
                                 let neither_is_zero = $and($compare::<_CMP_NEQ_UQ>(a, $zero()), $compare::<_CMP_NEQ_UQ>(b, $zero()));
                                 $and(neither_is_zero, $multiply(a, b))
                             }
+                            Arithmetic::Quotient => {
+                                // An infinite divisor is a zero slope.
+                                let infinite = $splat(<$float>::INFINITY);
+                                let is_bounded = $and($compare::<_CMP_NEQ_UQ>(b, infinite), $compare::<_CMP_NEQ_UQ>(b, $subtract($zero(), infinite)));
+                                $and($and($compare::<_CMP_NEQ_UQ>(a, $zero()), is_bounded), $divide(a, b))
+                            }
                         });
                     }
                     index += 1;
@@ -71,7 +79,9 @@ impl Avx {
             None
         } else if TypeId::of::<F>() == TypeId::of::<f64>() {
             each_register!(
+                f64,
                 __m256d,
+                _mm256_set1_pd,
                 _mm256_add_pd,
                 _mm256_sub_pd,
                 _mm256_mul_pd,
@@ -82,7 +92,9 @@ impl Avx {
             )
         } else if TypeId::of::<F>() == TypeId::of::<f32>() {
             each_register!(
+                f32,
                 __m256,
+                _mm256_set1_ps,
                 _mm256_add_ps,
                 _mm256_sub_ps,
                 _mm256_mul_ps,

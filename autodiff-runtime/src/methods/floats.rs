@@ -33,22 +33,22 @@ macro_rules! float_ports {
 
 /// The pullback of a float method whose floats have the shadow `$number`.
 macro_rules! float_pullback {
-    ($number:ty; $($x:ident)+ $(; $n:ident)?) => {
+    ($number:ty, $slope:tt; $($x:ident)+ $(; $n:ident)?) => {
         $crate::Pullback<
             $crate::methods::float_ports!($number; $($x)+ $(; $n)?),
             $number,
-            $crate::methods::Partials<($($crate::rules::same_type!($x, $number),)+)>,
+            $crate::methods::Partials<$crate::rules::one_each!($($x)+: $crate::rules::slope_type!($number, $slope))>,
         >
     };
 }
 
 /// The three siblings of one row of the table of rules, as provided methods of a trait.
 macro_rules! float_siblings {
-    ($name:ident($x:ident $(, $other:ident)* $(; $n:ident: $N:ty)?)) => { pastey::paste! {
+    ($name:ident($x:ident $(, $other:ident)* $(; $n:ident: $N:ty)?) $slope:tt) => { pastey::paste! {
         #[inline]
         fn [<__reverse_ $name>](
             self, $($other: Self,)* $($n: $N,)? _: $crate::Call<'_>,
-        ) -> (Self, $crate::methods::float_pullback!(Self; $x $($other)* $(; $n)?)) {
+        ) -> (Self, $crate::methods::float_pullback!(Self, $slope; $x $($other)* $(; $n)?)) {
             let y = self.$name($($other,)* $($n)?);
             let ports = ($crate::port(&self), $($crate::port(&$other),)* $($crate::port(&$n))?);
             let partials = $crate::rules::$name(self, $($other,)* $($n,)? y);
@@ -73,7 +73,7 @@ macro_rules! float_siblings {
         fn [<__second_ $name>](
             self, $($other: Self,)* $($n: $N,)? call: $crate::Call<'_>,
             tangents: impl $crate::Lenders<$crate::methods::float_ports!(Self; $x $($other)* $(; $n)?)>,
-        ) -> (Self, Self, $crate::methods::float_pullback!($crate::Pair<Self>; $x $($other)* $(; $n)?)) {
+        ) -> (Self, Self, $crate::methods::float_pullback!($crate::Pair<Self>, $slope; $x $($other)* $(; $n)?)) {
             let ports = ($crate::port(&self), $($crate::port(&$other),)* $($crate::port(&$n))?);
             let (mut [<d_ $x>], $(mut [<d_ $other>],)*) = tangents.lend_all(&ports, |($x, $($other,)* ..)| (*$x, $(*$other,)*));
             let tangents = (&mut [<d_ $x>], $(&mut [<d_ $other>],)* $($crate::methods::no_tangent(&$n))?);

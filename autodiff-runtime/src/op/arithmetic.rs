@@ -1,15 +1,15 @@
 //! Floats and integers under one description, and each binary operator as a linear map of their shadows.
 
 use super::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Rem, RemAssign, Sub, SubAssign};
-use crate::rules::{self, Smooth};
-use crate::{Chain, Kind, NoGradient, Pair, Real, Shadow, chain};
+use crate::rules::{self, Ratio, Reciprocal, Scaled, Smooth};
+use crate::{Kind, NoGradient, Pair, Real, Shadow, chain};
 use core::ops;
 use num_traits::NumOps;
 
 /// What the shadow of a primitive can do, with partial derivatives of type `P`.
-pub trait Linear<P>: Shadow + Copy + Chain<P> + ops::Neg<Output = Self> {}
+pub trait Linear<P>: Shadow + Copy + Scaled<P> + ops::Neg<Output = Self> {}
 
-impl<P, N: Shadow + Copy + Chain<P> + ops::Neg<Output = N>> Linear<P> for N {}
+impl<P, N: Shadow + Copy + Scaled<P> + ops::Neg<Output = N>> Linear<P> for N {}
 
 /// A float or an integer. Two blanket impls of an operator would overlap, so an integer poses
 /// as a float whose shadow is `NoGradient`, and the optimiser removes the arithmetic.
@@ -81,14 +81,14 @@ macro_rules! binary {
             type Operator = $Marker;
         }
     };
-    ($Marker:ident $Assign:ident $operator:tt, $rule:path) => {
-        binary!($Marker $Assign $operator, (P, P), |a, b, y| $rule(a, b, y), |partials, left, right| (chain(left, partials.0), chain(right, partials.1)));
+    ($Marker:ident $Assign:ident $operator:tt, $Saved:ty, $rule:path) => {
+        binary!($Marker $Assign $operator, $Saved, |a, b, y| $rule(a, b, y), |partials, left, right| (chain(left, partials.0), chain(right, partials.1)));
     };
 }
 
 // Sums save nothing, so that a loop of them needs no tape.
 binary!(Add AddAssign +, (), |_, _, _| (), |(), left, right| (left, right));
 binary!(Sub SubAssign -, (), |_, _, _| (), |(), left, right| (left, -right));
-binary!(Mul MulAssign *, rules::mul);
-binary!(Div DivAssign /, rules::div);
-binary!(Rem RemAssign %, rules::rem);
+binary!(Mul MulAssign *, (P, P), rules::mul);
+binary!(Div DivAssign /, (Reciprocal<P>, Ratio<P>), rules::div);
+binary!(Rem RemAssign %, (P, P), rules::rem);

@@ -2,13 +2,17 @@
 //!
 //! `rules::NAME(arguments.., y)`, where `y` is the operation's result, gives one partial derivative per
 //! float argument. On [`Pair`](crate::Pair)s the same line gives their tangents too: the second derivatives.
+//! A row `as Ratio` or `as Reciprocal` leaves a division to [`chain`](crate::chain).
 
 mod more_methods;
+mod slope;
 mod smooth;
 
+pub use slope::{Ratio, Reciprocal, Scaled, Slopes};
 pub(crate) use smooth::{Smooth, constant};
 
 use core::f64::consts::{LN_2, LN_10, PI};
+use slope::undivided;
 use smooth::{one, zero};
 
 macro_rules! same_type {
@@ -18,11 +22,24 @@ macro_rules! same_type {
 }
 pub(crate) use same_type;
 
+/// The type of a row's partial derivatives, for numbers of type `$X`.
+macro_rules! slope_type {
+    ($X:ty, []) => { $X };
+    ($X:ty, [$Slope:ident]) => { $crate::rules::$Slope<$X> };
+}
+pub(crate) use slope_type;
+
+/// A tuple with one `$type` for each argument.
+macro_rules! one_each {
+    ($($argument:ident)+: $type:ty) => { ($($crate::rules::same_type!($argument, $type),)+) };
+}
+pub(crate) use one_each;
+
 macro_rules! rules {
-    ($($name:ident($($x:ident),+ $(; $n:ident: $N:ty)?) -> $y:tt => $($partial:expr),+;)*) => {$(
+    ($($name:ident($($x:ident),+ $(; $n:ident: $N:ty)?) -> $y:tt $(as $Slope:ident)? => $($partial:expr),+;)*) => {$(
         #[inline]
         #[allow(unused_variables, reason = "every rule is given every argument")]
-        pub fn $name<X: Smooth>($($x: X,)+ $($n: $N,)? $y: X) -> ($(same_type!($x, X),)+) {
+        pub fn $name<X: Smooth>($($x: X,)+ $($n: $N,)? $y: X) -> one_each!($($x)+: slope_type!(X, [$($Slope)?])) {
             ($($partial,)+)
         }
     )*};
@@ -30,8 +47,8 @@ macro_rules! rules {
 
 /// Rules that are also methods of floats, and so have siblings.
 macro_rules! method_rules {
-    ($($name:ident($($x:ident),+ $(; $n:ident: $N:ty)?) -> $y:tt => $($partial:expr),+;)*) => {
-        rules! { $($name($($x),+ $(; $n: $N)?) -> $y => $($partial),+;)* }
+    ($($name:ident($($x:ident),+ $(; $n:ident: $N:ty)?) -> $y:tt $(as $Slope:ident)? => $($partial:expr),+;)*) => {
+        rules! { $($name($($x),+ $(; $n: $N)?) -> $y $(as $Slope)? => $($partial),+;)* }
 
         // In a module of their own, where the methods of `Smooth` do not compete with those of `Float`.
         pub(crate) mod siblings {
@@ -39,7 +56,7 @@ macro_rules! method_rules {
             use crate::{Activations, Real};
 
             pub trait FloatSiblings: Real {
-                $(crate::methods::float_siblings!($name($($x),+ $(; $n: $N)?));)*
+                $(crate::methods::float_siblings!($name($($x),+ $(; $n: $N)?) [$($Slope)?]);)*
             }
 
             impl<F: Real> FloatSiblings for F {}
@@ -56,14 +73,20 @@ rules! {
     add(a, b) -> _ => one(), one();
     sub(a, b) -> _ => one(), -one::<X>();
     mul(a, b) -> _ => b, a;
-    div(a, b) -> y => b.recip(), -y / b;
     rem(a, b) -> y => one(), -whole_quotient(a, b, y);
     neg(x) -> _ => -one::<X>();
+    // `powi`, where `n` is known not to be negative.
+    natural_power(x; n: i32) -> _ => constant::<X>(n.into()).times(x.powi(n - 1));
+}
+
+#[inline]
+pub fn div<X: Smooth>(_a: X, b: X, y: X) -> (Reciprocal<X>, Ratio<X>) {
+    (Reciprocal(b), Ratio(-y, b))
 }
 
 // `a.times(b)` is `a * b` with the zero rule.
 method_rules! {
-    recip(x) -> y => -y.times(y);
+    recip(x) -> y as Ratio => Ratio(-y, x);
     mul_add(x, a, b) -> _ => a, x, one();
     midpoint(a, b) -> _ => constant(0.5), constant(0.5);
     rem_euclid(a, b) -> y => one(), -whole_quotient(a, b, y);
@@ -72,25 +95,25 @@ method_rules! {
     sqrt(x) -> y => constant::<X>(0.5) / (y + zero()); // Adding zero turns `sqrt(-0.0)` positive.
     cbrt(x) -> y => constant::<X>(1.0 / 3.0) / y.times(y);
     hypot(a, b) -> y => cosine(a, y), cosine(b, y);
-    powi(x; n: i32) -> y => constant::<X>(n.into()).times(n.checked_sub(1).map_or_else(|| y / x, |n| x.powi(n)));
-    powf(x, p) -> y => p.times(one_power_lower(x, p, y)), y.times(x.ln());
+    powi(x; n: i32) -> y as Ratio => if n < 0 { Ratio(y.times(constant(n.into())), x) } else { undivided(natural_power(x, n, y).0) };
+    powf(x, p) -> y as Ratio => slope_of_power(x, p, y), undivided(y.times(x.ln()));
 
     exp(x) -> y => y;
     exp2(x) -> y => y.times(constant(LN_2));
     exp_m1(x) -> _ => x.exp();
-    ln(x) -> _ => x.recip();
+    ln(x) -> _ as Reciprocal => Reciprocal(x);
     ln_1p(x) -> _ => (x + one()).recip();
-    log2(x) -> _ => constant::<X>(1.0 / LN_2) / x;
-    log10(x) -> _ => constant::<X>(1.0 / LN_10) / x;
-    log(x, base) -> y => x.times(base.ln()).recip(), -y / base.times(base.ln());
+    log2(x) -> _ as Ratio => Ratio(constant(1.0 / LN_2), x);
+    log10(x) -> _ as Ratio => Ratio(constant(1.0 / LN_10), x);
+    log(x, base) -> y as Ratio => Ratio(base.ln().recip(), x), Ratio(-y / base.ln(), base);
 
     sin(x) -> _ => x.cos();
     cos(x) -> _ => -x.sin();
     tan(x) -> y => y * y + one();
     asin(x) -> _ => one_minus_square(x).sqrt().recip();
     acos(x) -> _ => -one_minus_square(x).sqrt().recip();
-    atan(x) -> _ => (x.times(x) + one()).recip();
-    atan2(a, b) -> _ => over_squared_norm(b, a), -over_squared_norm(a, b);
+    atan(x) -> _ as Ratio => over_one_plus_square(x);
+    atan2(a, b) -> _ as Ratio => over_squared_norm(b, a), over_squared_norm(-a, b);
     to_degrees(x) -> _ => constant(180.0 / PI);
     to_radians(x) -> _ => constant(PI / 180.0);
 
@@ -120,7 +143,7 @@ method_rules! {
 
     relu(x) -> _ => step(below(zero(), x));
     sigmoid(x) -> y => y * (one::<X>() - y);
-    softplus(x) -> _ => x.sigmoid();
+    softplus(x) -> _ => logistic(x);
 }
 
 #[inline]
@@ -149,16 +172,28 @@ fn share<X: Smooth>(own: X, other: X, y: X) -> X {
     }
 }
 
-/// `x^(p - 1)`, given `y = x^p`. A quotient is far cheaper than a power, and as exact if nothing has underflowed or overflowed.
+/// `p x^(p - 1)`, given `y = x^p`. A quotient is far cheaper than a power, and as exact if nothing has underflowed or overflowed.
 #[inline]
-fn one_power_lower<X: Smooth>(x: X, p: X, y: X) -> X {
+fn slope_of_power<X: Smooth>(x: X, p: X, y: X) -> Ratio<X> {
     let is_ordinary = |number: X| num_traits::Float::is_normal(number.value());
     // The quotient's own derivative would cancel badly where `p` is near one.
     let is_first_order = size_of::<X>() == size_of::<X::Float>();
-    if is_first_order && is_ordinary(x) && is_ordinary(y) {
-        y / x
+    if below(p, zero()) && is_ordinary(y) {
+        Ratio(p.times(y), x)
+    } else if is_first_order && is_ordinary(x) && is_ordinary(y) {
+        undivided(p.times(y / x))
     } else {
-        x.powf(p - one())
+        undivided(p.times(x.powf(p - one())))
+    }
+}
+
+/// `sigmoid(x)`. Its own slope is taken from the tail that tends to zero, where nothing cancels.
+#[inline]
+fn logistic<X: Smooth>(x: X) -> X {
+    if below(zero(), x) {
+        one::<X>() - (-x).sigmoid()
+    } else {
+        x.sigmoid()
     }
 }
 
@@ -180,9 +215,19 @@ fn cosine<X: Smooth>(side: X, hypotenuse: X) -> X {
 
 /// `a / (a² + b²)` without overflow in the squares, and 0 at the origin.
 #[inline]
-fn over_squared_norm<X: Smooth>(a: X, b: X) -> X {
+fn over_squared_norm<X: Smooth>(a: X, b: X) -> Ratio<X> {
     let norm = a.hypot(b);
-    cosine(cosine(a, norm), norm)
+    Ratio(cosine(a, norm), norm)
+}
+
+/// `1 / (1 + x²)` without overflow in the square.
+#[inline]
+fn over_one_plus_square<X: Smooth>(x: X) -> Ratio<X> {
+    if below(one(), x * x) {
+        Ratio(x.recip(), x + x.recip())
+    } else {
+        Ratio(one(), x.times(x) + one())
+    }
 }
 
 /// Factored, to stay accurate near 1.

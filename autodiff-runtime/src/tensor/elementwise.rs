@@ -5,7 +5,7 @@ use super::rule::{Motion, Rule};
 use super::shadow::Lane;
 use super::storage::is_same_shape;
 use super::{Tensor, kernels, layout};
-use crate::{Pair, Real, chain};
+use crate::{Pair, Real};
 use alloc::vec::Vec;
 use core::array;
 use ndarray::{Dimension, IxDyn};
@@ -47,6 +47,7 @@ fn slices<'a, F, const N: usize>(values: &'a [Flat<'_, F>; N]) -> [&'a [F]; N] {
 }
 
 /// The rule of an element-wise operation: the same row of the table on floats and on pairs.
+/// Each takes the arguments, the result and a factor, and gives that times each partial derivative.
 pub struct Elementwise<F, const N: usize, P, Q> {
     inputs: [Tensor<F>; N],
     result: Tensor<F>,
@@ -56,8 +57,8 @@ pub struct Elementwise<F, const N: usize, P, Q> {
 
 impl<F: Real, const N: usize, P, Q> Elementwise<F, N, P, Q>
 where
-    P: Fn([F; N], F) -> [F; N] + Copy,
-    Q: Fn([Pair<F>; N], Pair<F>) -> [Pair<F>; N],
+    P: Fn([F; N], F, F) -> [F; N] + Copy,
+    Q: Fn([Pair<F>; N], Pair<F>, Pair<F>) -> [Pair<F>; N],
 {
     #[track_caller]
     pub fn run(
@@ -86,7 +87,7 @@ where
         let extras = [self.result.flat(), factor.spread(shape)];
         let (inputs, extras) = (slices(&inputs), slices(&extras));
         // A loop for each input, so that each computes only its own partial derivative.
-        let by = move |input: usize, x, [y, factor]: [F; 2]| chain(factor, partials(x, y)[input]);
+        let by = move |input: usize, x, [y, factor]: [F; 2]| partials(x, y, factor)[input];
         Tensor::written(shape, |terms| {
             if const { N == 1 } || input == 0 {
                 kernels::zip(inputs, extras, move |x, rest| by(0, x, rest), terms);
@@ -101,8 +102,8 @@ where
 
 impl<F: Real, const N: usize, P, Q> Rule<F> for Elementwise<F, N, P, Q>
 where
-    P: Fn([F; N], F) -> [F; N] + Copy + 'static,
-    Q: Fn([Pair<F>; N], Pair<F>) -> [Pair<F>; N] + 'static,
+    P: Fn([F; N], F, F) -> [F; N] + Copy + 'static,
+    Q: Fn([Pair<F>; N], Pair<F>, Pair<F>) -> [Pair<F>; N] + 'static,
 {
     fn push(&self, input: usize, tangent: &Tensor<F>, sum: &mut Lane<F>) {
         sum.add(self.chained(input, tangent));
@@ -129,8 +130,8 @@ where
         let (results, seed) = (paired(&self.result, motion.result.as_ref()), seed.flat());
         let terms = Tensor::written(shape, |terms| {
             for (i, (term, &seed)) in terms.iter_mut().zip(&*seed).enumerate() {
-                let partials = (self.moving_partials)(array::from_fn(|k| inputs[k][i]), results[i]);
-                *term = chain(seed, partials[input].tangent);
+                let (x, seed) = (array::from_fn(|k| inputs[k][i]), Pair::new(seed, F::zero()));
+                *term = (self.moving_partials)(x, results[i], seed)[input].tangent;
             }
         });
         sum.add(terms.summed_to(self.inputs[input].shape()));
@@ -145,8 +146,8 @@ macro_rules! elementwise {
             [$($crate::Operand::into_operand($operand)),+],
             #[inline(always)]
             move |[$($x),+]: [F; _]| $value,
-            move |[$($x),+], y| $crate::rules::$name($($x,)+ $($n,)? y).into(),
-            move |[$($x),+], y| $crate::rules::$name($($x,)+ $($n,)? y).into(),
+            move |[$($x),+], y, factor| $crate::rules::Slopes::each_times($crate::rules::$name($($x,)+ $($n,)? y), factor),
+            move |[$($x),+], y, factor| $crate::rules::Slopes::each_times($crate::rules::$name($($x,)+ $($n,)? y), factor),
         )
     };
 }

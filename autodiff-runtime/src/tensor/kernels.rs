@@ -1,6 +1,7 @@
 //! Loops over contiguous elements.
 
 use crate::Real;
+use crate::pairwise::add_pairwise;
 use core::array;
 use multiversion::multiversion;
 
@@ -28,6 +29,11 @@ pub fn add<F: Real>(sums: &mut [F], terms: &[F]) {
     for (sum, &term) in sums.iter_mut().zip(terms) {
         *sum += term;
     }
+}
+
+#[multiversion(targets("x86_64+avx2+fma"))]
+pub fn has_nan<F: Real>(values: &[F]) -> bool {
+    values.iter().fold(false, |any, value| any | value.is_nan())
 }
 
 /// Fills `copies` with runs of `each` copies of a value, going round `values`. None of them is empty or zero.
@@ -67,14 +73,20 @@ pub fn sum<F: Real>(values: &[F]) -> F {
     sum(first) + sum(second)
 }
 
-/// Writes the sums over the middle one of three axes.
-pub fn sum_middle<F: Real>(values: &[F], sizes @ [_, along, after]: [usize; 3], sums: &mut [F]) {
-    if after == 1 && along > 0 {
-        for (total, terms) in sums.iter_mut().zip(values.chunks(along)) {
-            *total = sum(terms);
+/// Writes the sums over the middle one of three axes, pairwise too.
+pub fn sum_middle<F: Real>(values: &[F], [_, along, after]: [usize; 3], sums: &mut [F]) {
+    sums.fill(F::zero());
+    if values.is_empty() {
+        return;
+    }
+    for (sums, block) in sums.chunks_mut(after).zip(values.chunks(along * after)) {
+        match sums {
+            [total] => *total = sum(block),
+            _ => add_pairwise(along, sums, |rows, sums| {
+                let rows = block[rows.start * after..rows.end * after].chunks(after);
+                rows.for_each(|row| add(sums, row));
+            }),
         }
-    } else {
-        fold_middle(values, sizes, F::zero(), |sum, term| sum + term, sums);
     }
 }
 

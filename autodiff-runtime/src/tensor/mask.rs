@@ -95,9 +95,9 @@ fn indicator<X: Smooth>(is_set: bool) -> X {
     constant(u8::from(is_set).into())
 }
 
-fn fill_partials<X: Smooth>([_, mask, _]: [X; 3], _: X) -> [X; 3] {
+fn fill_partials<X: Smooth>([_, mask, _]: [X; 3], _: X, factor: X) -> [X; 3] {
     let is_set = mask.value() != Default::default();
-    [indicator(!is_set), indicator(false), indicator(is_set)]
+    [!is_set, false, is_set].map(|passes| if passes { factor } else { constant(0.0) })
 }
 
 primitives! {

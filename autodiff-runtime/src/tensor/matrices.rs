@@ -1,13 +1,21 @@
-//! Multiplying batches of matrices, without derivatives.
+//! Multiplying batches of matrices.
 
 use super::{Tensor, kernels, layout};
-use crate::Real;
 use crate::memory::product::gemm;
+use crate::{Real, chain};
 use alloc::borrow::Cow;
 use ndarray::{ArrayView2, Axis, Dimension};
 
 /// Up to this many multiplications, a loop is done before `gemm` has set itself up.
 const TINY: usize = 256;
+
+/// What a product is of.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Factors {
+    Values,
+    /// One is a tangent or an adjoint, so each term follows the zero rule.
+    Derivatives,
+}
 
 /// The last two axes of a tensor, as they are or exchanged.
 #[derive(Clone, Copy)]
@@ -67,7 +75,7 @@ fn rows<F: Real>(tensor: &Tensor<F>) -> Cow<'_, Tensor<F>> {
 }
 
 /// Overwrites `product`, row after row.
-fn write<F: Real>(a: ArrayView2<F>, b: ArrayView2<F>, product: &mut [F]) {
+fn write<F: Real>(a: ArrayView2<F>, b: ArrayView2<F>, factors: Factors, product: &mut [F]) {
     let ((rows, depth), columns) = (a.dim(), b.ncols());
     if product.len() * depth <= TINY {
         for row in 0..rows {
@@ -83,11 +91,32 @@ fn write<F: Real>(a: ArrayView2<F>, b: ArrayView2<F>, product: &mut [F]) {
     } else {
         gemm(a, b, product);
     }
+    if factors == Factors::Derivatives && kernels::has_nan(product) {
+        apply_zero_rule(a, b, product);
+    }
+}
+
+/// Computes each NaN of `product` again. The other entries have no term that the zero rule would change.
+#[cold]
+fn apply_zero_rule<F: Real>(a: ArrayView2<F>, b: ArrayView2<F>, product: &mut [F]) {
+    for (row, entries) in a.rows().into_iter().zip(product.chunks_mut(b.ncols())) {
+        for (column, entry) in b.columns().into_iter().zip(entries) {
+            if entry.is_nan() {
+                let mut terms = row
+                    .iter()
+                    .zip(column)
+                    .map(|(&a, &b)| chain(a, b).real_to_f64());
+                let sum =
+                    terms.try_fold(0.0, |sum: f64, term| (!sum.is_nan()).then_some(sum + term));
+                *entry = sum.map_or(F::nan(), F::real_from_f64);
+            }
+        }
+    }
 }
 
 /// Each row of `a`, along its last axis, times the one matrix `b`.
-fn rows_times<F: Real>(a: &Tensor<F>, b: Matrices<F>) -> Tensor<F> {
-    let multiply = |product: &mut [F]| write(plain(&rows(a)).at(&[]), b.at(&[]), product);
+pub fn rows_times<F: Real>(a: &Tensor<F>, b: Matrices<F>, factors: Factors) -> Tensor<F> {
+    let multiply = |product: &mut [F]| write(plain(&rows(a)).at(&[]), b.at(&[]), factors, product);
     match (a.shape(), b.split()) {
         (&[rows, _], (.., columns)) => Tensor::written(&[rows, columns], multiply),
         (shape, (.., columns)) => {
@@ -96,33 +125,39 @@ fn rows_times<F: Real>(a: &Tensor<F>, b: Matrices<F>) -> Tensor<F> {
     }
 }
 
+/// Like the next two, for derivatives.
 pub fn rows_times_plain<F: Real>(a: &Tensor<F>, b: &Tensor<F>) -> Tensor<F> {
-    rows_times(a, plain(b))
+    rows_times(a, plain(b), Factors::Derivatives)
 }
 
 pub fn rows_times_transposed<F: Real>(a: &Tensor<F>, b: &Tensor<F>) -> Tensor<F> {
-    rows_times(a, transposed(b))
+    rows_times(a, transposed(b), Factors::Derivatives)
 }
 
 /// The sum of the outer products of each row of `a` with that of `b`.
 pub fn outer_products<F: Real>(a: &Tensor<F>, b: &Tensor<F>) -> Tensor<F> {
     let (a, b) = (rows(a), rows(b));
     Tensor::written(&[a.shape()[1], b.shape()[1]], |sums| {
-        write(transposed(&a).at(&[]), plain(&b).at(&[]), sums);
+        write(
+            transposed(&a).at(&[]),
+            plain(&b).at(&[]),
+            Factors::Derivatives,
+            sums,
+        );
     })
 }
 
 /// The product of factors that fit.
-pub fn multiply<F: Real>(a: Matrices<F>, b: Matrices<F>) -> Tensor<F> {
+pub fn multiply<F: Real>(a: Matrices<F>, b: Matrices<F>, factors: Factors) -> Tensor<F> {
     let ((a_batch, m, _), (b_batch, _, n)) = (a.split(), b.split());
     if b_batch.is_empty() && !a.is_transposed {
-        return rows_times(a.tensor, b);
+        return rows_times(a.tensor, b, factors);
     }
     let batch = layout::broadcast(a_batch, b_batch).expect("the batches broadcast");
     Tensor::written(&[batch.slice(), &[m, n]].concat(), |values| {
         let products = values.chunks_mut((m * n).max(1));
         for (index, product) in ndarray::indices(batch.clone()).into_iter().zip(products) {
-            write(a.at(index.slice()), b.at(index.slice()), product);
+            write(a.at(index.slice()), b.at(index.slice()), factors, product);
         }
     })
 }

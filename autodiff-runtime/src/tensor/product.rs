@@ -1,7 +1,8 @@
 //! Matrix products.
 
 use super::matrices::{
-    multiply, outer_products, plain, rows_times_plain, rows_times_transposed, transposed,
+    Factors, multiply, outer_products, plain, rows_times, rows_times_plain, rows_times_transposed,
+    transposed,
 };
 use super::rule::{Motion, Rule};
 use super::shadow::Lane;
@@ -45,7 +46,7 @@ impl<F: Real> Product<F> {
         if !fits {
             layout::mismatch("matmul", a.shape(), b.shape());
         }
-        (product.value(), product)
+        (product.value(Factors::Values), product)
     }
 
     /// The axes of the product of the factors that stand in for vectors, in ascending order.
@@ -55,8 +56,8 @@ impl<F: Real> Product<F> {
         sides.map(move |side| Axis(batch_axes + side))
     }
 
-    fn value(&self) -> Tensor<F> {
-        let product = multiply(plain(&self.factors[0]), plain(&self.factors[1]));
+    fn value(&self, factors: Factors) -> Tensor<F> {
+        let product = multiply(plain(&self.factors[0]), plain(&self.factors[1]), factors);
         self.lifted_axes().rev().fold(product, without)
     }
 
@@ -84,7 +85,7 @@ fn without<F: Real>(tensor: Tensor<F>, axis: Axis) -> Tensor<F> {
 
 impl<F: Real> Rule<F> for Product<F> {
     fn push(&self, input: usize, tangent: &Tensor<F>, sum: &mut Lane<F>) {
-        sum.add(self.with(input, tangent).value());
+        sum.add(self.with(input, tangent).value(Factors::Derivatives));
     }
 
     fn pull(&self, input: usize, seed: &Tensor<F>, sum: &mut Lane<F>) {
@@ -93,13 +94,15 @@ impl<F: Real> Rule<F> for Product<F> {
             (0, 2) if !self.is_vector[0] => {
                 return sum.merge(Lane::Deferred(rows_times_transposed, seed, b.clone()));
             }
-            (0, _) => multiply(plain(&seed), transposed(b)).summed_to(a.shape()),
+            (0, _) => {
+                multiply(plain(&seed), transposed(b), Factors::Derivatives).summed_to(a.shape())
+            }
             // The adjoint of a transposed weight is laid out like the weight.
             (_, 2) if b.array().strides()[0] == 1 => {
                 outer_products(&seed, a).viewed(|view| view.swap_axes(0, 1))
             }
             (_, 2) => outer_products(a, &seed),
-            _ => multiply(transposed(a), plain(&seed)).summed_to(b.shape()),
+            _ => multiply(transposed(a), plain(&seed), Factors::Derivatives).summed_to(b.shape()),
         };
         sum.add(match self.is_vector[input] {
             true => without(adjoint, Axis(input)),
@@ -134,7 +137,10 @@ impl<F: Real> Affine<F> {
         if bias.shape() != [outputs] {
             layout::mismatch("linear", weight.shape(), bias.shape());
         }
-        let (mut result, bias): (_, &[F]) = (rows_times_transposed(x, weight), &bias.flat());
+        let (mut result, bias): (_, &[F]) = (
+            rows_times(x, transposed(weight), Factors::Values),
+            &bias.flat(),
+        );
         for row in result.values_mut().chunks_mut(outputs.max(1)) {
             kernels::add(row, bias);
         }

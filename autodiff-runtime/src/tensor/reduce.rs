@@ -47,7 +47,8 @@ primitives! {
         );
         let values: &[F] = &self.flat();
         let best = |lane: usize| {
-            let value = |index| values[(lane / after * along + index) * after + lane % after];
+            let first = lane / after * along * after + lane % after;
+            let value = |index| values[first + index * after];
             let beats = |new: F, old: F| new > old || new.is_nan() && !old.is_nan();
             (0..along).fold(0, |best, index| {
                 if beats(value(index), value(best)) {

@@ -1,4 +1,4 @@
-//! `check`: runs the plain function, `vjp` or `jvp` on copies of the arguments, as the runtime asks.
+//! `check`: runs the plain function or one of its derivatives on copies of the arguments, as the runtime asks.
 
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -6,7 +6,7 @@ use syn::{Type, TypeReference};
 
 use super::Entry;
 use super::slot::{Slot, nested_pairs};
-use crate::expand::ports::single;
+use crate::expand::ports::{dual, single};
 use crate::signature::types;
 
 impl Entry<'_> {
@@ -39,22 +39,31 @@ impl Entry<'_> {
             let (tangent, zero) = (slot.local("tangent"), slot.zero_gradient());
             quote!(let #tangent = __trial.tangent(#zero);)
         });
-        let jvp = self.delegate(
-            "jvp",
-            self.each(|slot| {
-                let (tangent, borrow) = (
-                    slot.local("tangent"),
-                    layers(slot.ty).next().map(|_| quote!(&)),
-                );
-                quote!(#borrow #tangent,)
-            }),
-        );
+        let directions = self.each(|slot| {
+            let (tangent, borrow) = (
+                slot.local("tangent"),
+                layers(slot.ty).next().map(|_| quote!(&)),
+            );
+            quote!(#borrow #tangent,)
+        });
+        let jvp = self.delegate("jvp", directions.clone());
+        let gradient = self.gradient_trial();
+        let has_product = self.signature.second_order && self.may_be_scalar();
+        let product = has_product.then(|| {
+            let product = self.delegate("__product", directions);
+            quote!(#tangents let #gradients = #product; __trial.pushed(&#nested);)
+        });
+        let is_scalar = self.is_scalar();
+        let kinds: Vec<_> = [single()]
+            .into_iter()
+            .chain(has_product.then(dual))
+            .collect();
         // The trials run on clones, so one more call leaves `&mut` arguments as the plain call does.
         let advance = self.mutates().then(|| quote!(let _ = #plain;));
         let body = quote! {
             use #rt::check::copy::{CannotCopy as _, CopyByClone as _, CopyByFields as _};
             #save
-            let __outcome = #rt::check::check(#label, &mut |__trial| {
+            let __outcome = #rt::check::check(#label, #has_product && #is_scalar, &mut |__trial| {
                 #restore #copies
                 match __trial.task() {
                     #rt::check::Task::Plain => {
@@ -72,6 +81,8 @@ impl Entry<'_> {
                         __trial.output(#value);
                         __trial.pushed(&__pushed);
                     }
+                    #rt::check::Task::Gradient => { #gradient }
+                    #rt::check::Task::Product => { #product }
                 }
             });
             #advance
@@ -80,11 +91,59 @@ impl Entry<'_> {
         let output = quote!(::core::result::Result<(), #rt::CheckError>);
         self.function(
             "check",
-            &self.generics(&[single()], needs),
+            &self.generics(&kinds, needs),
             quote!(),
             output,
             body,
         )
+    }
+
+    /// A float may also go by an alias.
+    fn may_be_scalar(&self) -> bool {
+        let output = types::bare(&self.signature.output);
+        matches!(output, Type::Path(path) if path.path.segments.iter().all(|part| part.arguments.is_none()))
+    }
+
+    /// The code that tells whether the result is a float.
+    fn is_scalar(&self) -> TokenStream {
+        let (rt, output) = (&self.rt, &self.signature.output);
+        if self.signature.is_float(output) {
+            quote!(true)
+        } else if self.may_be_scalar() {
+            quote!({
+                use #rt::check::scalar::{IsNotScalar as _, IsScalar as _};
+                (&&#rt::check::scalar::Returns::<#output>::ANY).is_scalar()
+            })
+        } else {
+            quote!(false)
+        }
+    }
+
+    /// Runs what `grad` runs, or `jacobian` where that has code of its own.
+    fn gradient_trial(&self) -> Option<TokenStream> {
+        if self.has_fast_jacobian() {
+            let jacobian = self.delegate("jacobian", quote!());
+            return Some(quote!(#[cfg(not(debug_assertions))] __trial.jacobian(&#jacobian);));
+        }
+        let buffers = self.each(|slot| {
+            let gradient = slot.local("gradient");
+            quote!(&mut #gradient,)
+        });
+        let (zeros, accumulate) = (
+            self.each(Slot::declare_gradient),
+            self.delegate("__accumulate", buffers),
+        );
+        let (is_scalar, value) = (self.is_scalar(), self.result.view());
+        let nested = nested_pairs(&self.slots, |slot| slot.local("gradient"));
+        self.may_be_scalar().then(|| {
+            quote! {
+                if #is_scalar {
+                    #zeros
+                    let __value = #accumulate;
+                    __trial.gradient(#value, &#nested);
+                }
+            }
+        })
     }
 
     /// Whether the reference's lifetime is `'static`, or tied to something that is not copied.

@@ -36,6 +36,10 @@ impl Entry<'_> {
         }
     }
 
+    pub(super) fn has_fast_jacobian(&self) -> bool {
+        self.candidate().is_ok() && self.output_array().is_some()
+    }
+
     /// `FAST_PATH`, and the functions that [`Entry::try_fast_path`] calls.
     pub(super) fn fast_path(&self) -> TokenStream {
         let outcome = |reason| {

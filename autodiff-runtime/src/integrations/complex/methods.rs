@@ -69,7 +69,7 @@ impl Rule for Planar {
         };
         let (norm, argument) = (
             || rules::hypot(re, im, re.hypot(im)),
-            || rules::atan2(im, re, zero),
+            || rules::Slopes::each_times(rules::atan2(im, re, zero), one),
         );
         match self {
             Self::Conjugate => [(one, zero), (zero, -one)]
@@ -79,8 +79,8 @@ impl Rule for Planar {
             Self::Norm => slopes(0, norm()),
             Self::SquaredNorm => slopes(0, (re + re, im + im)),
             Self::SumOfMagnitudes => slopes(0, (rules::abs(re, zero).0, rules::abs(im, zero).0)),
-            Self::Argument => slopes(0, (argument().1, argument().0)),
-            Self::Polar => [norm(), (argument().1, argument().0)]
+            Self::Argument => slopes(0, (argument()[1], argument()[0])),
+            Self::Polar => [norm(), (argument()[1], argument()[0])]
                 .into_iter()
                 .enumerate()
                 .for_each(|(to, row)| slopes(to, row)),

@@ -14,6 +14,7 @@ mod positions;
 pub mod rules;
 mod siblings;
 mod step;
+mod sums;
 
 pub use layout::*;
 pub use operands::*;
@@ -21,9 +22,10 @@ pub use operators::*;
 pub use positions::Positions;
 pub use siblings::*;
 pub use step::*;
+pub use sums::Sums;
 
-use crate::rules::Smooth;
-use crate::{Chain, Shadow};
+use crate::Shadow;
+use crate::rules::{Scaled, Smooth};
 use core::ops::{Add, Neg, Sub};
 
 /// The shadow of one float.
@@ -35,9 +37,9 @@ pub trait Cell:
 impl<N: Shadow + Copy + Add<Output = N> + Sub<Output = N> + Neg<Output = N>> Cell for N {}
 
 /// A tangent or an adjoint, which coefficients of type `X` multiply.
-pub trait Along<X>: Cell + Chain<X> {}
+pub trait Along<X>: Cell + Scaled<X> {}
 
-impl<X, N: Cell + Chain<X>> Along<X> for N {}
+impl<X, N: Cell + Scaled<X>> Along<X> for N {}
 
 /// A float, or one with its tangent.
 pub trait Coefficient: Smooth + Along<Self> {}
@@ -80,18 +82,26 @@ pub trait Rule: 'static {
 
 /// `push` and `pull` of a rule that lists the entries of its Jacobian: the body calls
 /// `entry(position in the operand, position in the result, partial derivative)`.
+/// The partial derivative is an `X`, unless `entry` is given another type.
 macro_rules! entries {
     (|$this:ident, $operand:pat_param, $at:pat_param, $entry:ident| $body:expr) => {
+        entries!(|$this, $operand, $at, $entry: X| $body);
+    };
+    (|$this:ident, $operand:pat_param, $at:pat_param, $entry:ident: $Slope:ty| $body:expr) => {
         #[inline]
         fn push<X: Coefficient, N: Along<X>>(&$this, $operand: usize, $at: &Point<X>, tangent: &[N], sum: &mut [N]) {
-            let mut $entry = |from: usize, to: usize, partial: X| sum[to] = sum[to] + tangent[from].chain(partial);
-            $body
+            let mut sums = Sums::new(sum, tangent.len());
+            let mut $entry = |from: usize, to: usize, partial: $Slope| sums.add(to, tangent[from].chain(partial));
+            $body;
+            sums.finish();
         }
 
         #[inline]
         fn pull<X: Coefficient, N: Along<X>>(&$this, $operand: usize, $at: &Point<X>, seed: &[N], sum: &mut [N]) {
-            let mut $entry = |from: usize, to: usize, partial: X| sum[from] = sum[from] + seed[to].chain(partial);
-            $body
+            let mut sums = Sums::new(sum, seed.len());
+            let mut $entry = |from: usize, to: usize, partial: $Slope| sums.add(from, seed[to].chain(partial));
+            $body;
+            sums.finish();
         }
     };
 }

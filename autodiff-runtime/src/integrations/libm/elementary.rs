@@ -7,11 +7,11 @@ use crate::rules::{self, Smooth, constant};
 use crate::{Call, Kind, Lenders, Pair, Pullback, Value, chain, port};
 
 macro_rules! twins {
-    ($($name:ident $parameters:tt = $rule:path;)*) => { pastey::paste! {$(
-        twins!(@one f64, $name $parameters $rule);
-        twins!(@one f32, [<$name f>] $parameters $rule);
+    ($($name:ident $parameters:tt $(as $Slope:ident)? = $rule:path;)*) => { pastey::paste! {$(
+        twins!(@one f64, $name $parameters [$($Slope)?] $rule);
+        twins!(@one f32, [<$name f>] $parameters [$($Slope)?] $rule);
     )*}};
-    (@one $F:ty, $name:ident ($($x:ident),+ $(; $n:ident)?) $rule:path) => { pastey::paste! {
+    (@one $F:ty, $name:ident ($($x:ident),+ $(; $n:ident)?) $slope:tt $rule:path) => { pastey::paste! {
         pub use libm::$name;
 
         #[allow(non_camel_case_types, reason = "a twin has its function's name")]
@@ -21,7 +21,7 @@ macro_rules! twins {
 
         impl $name {
             #[inline]
-            pub fn __reverse($($x: $F,)+ $($n: i32,)? _: Call<'_>) -> ($F, float_pullback!($F; $($x)+ $(; $n)?)) {
+            pub fn __reverse($($x: $F,)+ $($n: i32,)? _: Call<'_>) -> ($F, float_pullback!($F, $slope; $($x)+ $(; $n)?)) {
                 let (y, ports) = ($name($($x,)+ $($n)?), ($(port(&$x),)+ $(port(&$n))?));
                 (y, Pullback::from_sweep(ports, Partials($rule($($x,)+ $($n,)? y))))
             }
@@ -38,7 +38,7 @@ macro_rules! twins {
             #[inline]
             pub fn __second(
                 $($x: $F,)+ $($n: i32,)? call: Call<'_>, tangents: impl Lenders<float_ports!($F; $($x)+ $(; $n)?)>,
-            ) -> ($F, $F, float_pullback!(Pair<$F>; $($x)+ $(; $n)?)) {
+            ) -> ($F, $F, float_pullback!(Pair<$F>, $slope; $($x)+ $(; $n)?)) {
                 let ($(mut [<d_ $x>],)+) = tangents.lend_all(&($(port(&$x),)+ $(port(&$n))?), |($($x,)+ ..)| ($(*$x,)+));
                 let tangents = ($(&mut [<d_ $x>],)+ $($crate::methods::no_tangent(&$n))?);
                 let (y, tangent) = Self::__forward($($x,)+ $($n,)? call, tangents);
@@ -54,7 +54,7 @@ twins! {
     sqrt(x) = rules::sqrt;
     cbrt(x) = rules::cbrt;
     hypot(a, b) = rules::hypot;
-    pow(x, p) = rules::powf;
+    pow(x, p) as Ratio = rules::powf;
     fma(x, a, b) = rules::mul_add;
     fmod(a, b) = rules::rem;
     remainder(a, b) = rules::rem;
@@ -65,18 +65,18 @@ twins! {
     exp2(x) = rules::exp2;
     exp10(x) = power_of_ten;
     expm1(x) = rules::exp_m1;
-    log(x) = rules::ln;
+    log(x) as Reciprocal = rules::ln;
     log1p(x) = rules::ln_1p;
-    log2(x) = rules::log2;
-    log10(x) = rules::log10;
+    log2(x) as Ratio = rules::log2;
+    log10(x) as Ratio = rules::log10;
 
     sin(x) = rules::sin;
     cos(x) = rules::cos;
     tan(x) = rules::tan;
     asin(x) = rules::asin;
     acos(x) = rules::acos;
-    atan(x) = rules::atan;
-    atan2(a, b) = rules::atan2;
+    atan(x) as Ratio = rules::atan;
+    atan2(a, b) as Ratio = rules::atan2;
     sinh(x) = rules::sinh;
     cosh(x) = rules::cosh;
     tanh(x) = rules::tanh;

@@ -225,7 +225,7 @@ fn lower_half<X: Coefficient, N: Along<X>>(mut square: Vec<N>) -> Vec<N> {
     let size = size_of_square(&square);
     for (j, column) in square.chunks_mut(size.max(1)).enumerate() {
         column[..j].fill(N::zero());
-        column[j] = column[j].chain(constant(0.5));
+        column[j] = column[j].chain(constant::<X>(0.5));
     }
     square
 }

@@ -74,7 +74,7 @@ impl Rule for Normalized {
     }
 }
 
-/// The angle between two vectors. Its derivative is zero where they are parallel, or one is zero.
+/// The angle between two vectors. Its derivative is zero where they are parallel up to rounding, or one is zero.
 pub struct Angle;
 
 impl Rule for Angle {
@@ -82,9 +82,19 @@ impl Rule for Angle {
         let (own, other) = (at.operands[operand], at.operands[1 - operand]);
         let squared = inner_product(own, own);
         let along = inner_product(other, own) / squared;
-        let across = || other.iter().zip(own).map(|(&b, &a)| b - along * a);
-        let scale = (across().fold(constant::<X>(0.0), |sum, x| sum + x * x) * squared).sqrt();
-        if !is_zero(squared) && !is_zero(scale) {
+        let rough = || other.iter().zip(own).map(|(&b, &a)| (b - along * a, a));
+        // At a small angle, rounding leaves a part along `own`, which a second projection removes.
+        let rest = rough().fold(constant::<X>(0.0), |sum, (x, a)| sum + x * a) / squared;
+        let across = || rough().map(|(x, a)| x - rest * a);
+        let width = across()
+            .fold(constant::<X>(0.0), |sum, x| sum + x * x)
+            .sqrt();
+        let noise = X::from_value(num_traits::Float::epsilon())
+            * constant(4.0)
+            * inner_product(other, other).sqrt();
+        let is_parallel = width.value() <= noise.value();
+        if !is_zero(squared) && !is_parallel {
+            let scale = width * squared.sqrt();
             across()
                 .enumerate()
                 .for_each(|(k, x)| entry(k, 0, -x / scale));
@@ -167,7 +177,7 @@ impl Rule for TransposedProduct {
 }
 
 functions! {
-    new Lerp, |a, b, t; _| [constant::<X>(1.0) - t, t, b - a];
+    new Lerp, |a, b, t; _| (constant::<X>(1.0) - t, t, b - a);
 }
 
 const BOTH: [Positions; 2] = [Positions::IN_ORDER; 2];

@@ -3,6 +3,7 @@
 use super::geometry;
 use super::operators::Shaped;
 use crate::integrations::dense::names::*;
+use crate::pairwise::add_pairwise;
 use crate::rules;
 use ndarray::{Array, ArrayRef, Axis, Dimension, RemoveAxis, linalg::Dot};
 use num_traits::FromPrimitive;
@@ -18,7 +19,11 @@ impl Rule for Deviation {
     entries!(|self, operand, at, entry| {
         let (values, y) = (at.operands[0], at.result[0]);
         let count = constant::<X>(values.len() as f64);
-        let mean = values.iter().fold(constant::<X>(0.0), |sum, &x| sum + x) / count;
+        let mut total = [constant::<X>(0.0)];
+        add_pairwise(values.len(), &mut total, |run, total| {
+            total[0] = values[run].iter().fold(total[0], |sum, &x| sum + x);
+        });
+        let mean = total[0] / count;
         let freedom = count - at.operands[1][0];
         let (by_deviation, by_freedom) = match self.is_root {
             true if is_zero(y) => return,
@@ -40,7 +45,7 @@ pub struct Power(i32);
 impl Rule for Power {
     const READS_RESULT: bool = true;
 
-    entries!(|self, _, at, entry| for (k, (&x, &y)) in
+    entries!(|self, _, at, entry: rules::Ratio<X>| for (k, (&x, &y)) in
         at.operands[0].iter().zip(at.result).enumerate()
     {
         entry(k, k, rules::powi(x, self.0, y).0);
@@ -48,10 +53,10 @@ impl Rule for Power {
 }
 
 functions! {
-    new Powf, |x, p; y| [rules::powf(x, p, y).0, rules::powf(x, p, y).1], READS_RESULT = true;
-    new Log, |x, base; y| [rules::log(x, base, y).0, rules::log(x, base, y).1], READS_RESULT = true;
-    new Hypot, |a, b; y| [rules::hypot(a, b, y).0, rules::hypot(a, b, y).1], READS_RESULT = true;
-    new Clamp, |x, low, high; y| [rules::clamp(x, low, high, y).0, rules::clamp(x, low, high, y).1, rules::clamp(x, low, high, y).2];
+    new Powf, |x, p; y| rules::powf(x, p, y), READS_RESULT = true;
+    new Log, |x, base; y| rules::log(x, base, y), READS_RESULT = true;
+    new Hypot, |a, b; y| rules::hypot(a, b, y), READS_RESULT = true;
+    new Clamp, |x, low, high; y| rules::clamp(x, low, high, y);
 }
 
 siblings! {
@@ -91,7 +96,7 @@ siblings! {
 
 macro_rules! elementwise {
     ($($name:ident)*) => { pastey::paste! {
-        functions! { $(new [<$name:camel Each>], |x; y| [rules::$name(x, y).0], READS_RESULT = true;)* }
+        functions! { $(new [<$name:camel Each>], |x; y| rules::$name(x, y), READS_RESULT = true;)* }
 
         siblings! {
             trait ElementwiseMethods[D: Dimension][D] for ArrayRef<F, D>;

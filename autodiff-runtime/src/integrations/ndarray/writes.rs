@@ -52,7 +52,7 @@ fn stored<F>(shape: &[usize], part: Positions, source: &ArrayRef<F, impl Dimensi
 }
 
 functions! {
-    new ScaledAdd, |_, alpha, term; _| [constant(1.0), term, alpha], KEEPS_FIRST = true;
+    new ScaledAdd, |_, alpha, term; _| (constant::<X>(1.0), term, alpha), KEEPS_FIRST = true;
 }
 
 siblings! {

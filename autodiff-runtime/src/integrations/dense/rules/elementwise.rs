@@ -11,12 +11,13 @@ pub trait Function: 'static {
     const READS_RESULT: bool = false;
     const KEEPS_FIRST: bool = false;
 
-    fn partial<X: Smooth>(operand: usize, arguments: [X; 3], result: X) -> X;
+    /// `number` times the partial derivative by `operand`.
+    fn scale<X: Smooth, N: Along<X>>(number: N, operand: usize, arguments: [X; 3], result: X) -> N;
 }
 
 /// Declares each function as a type, if it is not an operator's marker, with its partial derivatives.
 macro_rules! functions {
-    ($($(new $Name:ident)? $(for $Marker:ty)?, |$($x:tt),*; $y:tt| [$($partial:expr),*] $(, $flag:ident = $value:expr)*;)*) => {$(
+    ($($(new $Name:ident)? $(for $Marker:ty)?, |$($x:tt),*; $y:tt| $partials:expr $(, $flag:ident = $value:expr)*;)*) => {$(
         $(pub enum $Name {})?
 
         impl Function for $($Name)? $($Marker)? {
@@ -24,8 +25,8 @@ macro_rules! functions {
             $(const $flag: bool = $value;)*
 
             #[inline]
-            fn partial<X: Smooth>(operand: usize, [$($x,)* ..]: [X; 3], $y: X) -> X {
-                [$($partial),*][operand]
+            fn scale<X: Smooth, N: Along<X>>(number: N, operand: usize, [$($x,)* ..]: [X; 3], $y: X) -> N {
+                $crate::rules::Slopes::each_times($partials, number)[operand]
             }
         }
     )*};
@@ -34,16 +35,16 @@ macro_rules! functions {
 pub(crate) use functions;
 
 functions! {
-    for op::Neg, |_; _| [constant(-1.0)], READS_OPERANDS = false;
-    for op::Add, |_, _; _| [constant(1.0), constant(1.0)], READS_OPERANDS = false;
-    for op::Sub, |_, _; _| [constant(1.0), constant(-1.0)], READS_OPERANDS = false;
-    for op::Mul, |a, b; _| [b, a];
-    for op::Div, |a, b; _| [b.recip(), rules::div(a, b, a / b).1];
-    for op::AddAssign, |_, _; _| [constant(1.0), constant(1.0)], READS_OPERANDS = false, KEEPS_FIRST = true;
-    for op::SubAssign, |_, _; _| [constant(1.0), constant(-1.0)], READS_OPERANDS = false, KEEPS_FIRST = true;
-    for op::MulAssign, |a, b; _| [b, a];
-    for op::DivAssign, |a, b; _| [b.recip(), rules::div(a, b, a / b).1];
-    new Abs, |x; y| [rules::abs(x, y).0];
+    for op::Neg, |x; y| rules::neg(x, y), READS_OPERANDS = false;
+    for op::Add, |a, b; y| rules::add(a, b, y), READS_OPERANDS = false;
+    for op::Sub, |a, b; y| rules::sub(a, b, y), READS_OPERANDS = false;
+    for op::Mul, |a, b; y| rules::mul(a, b, y);
+    for op::Div, |a, b; _| rules::div(a, b, a / b);
+    for op::AddAssign, |a, b; y| rules::add(a, b, y), READS_OPERANDS = false, KEEPS_FIRST = true;
+    for op::SubAssign, |a, b; y| rules::sub(a, b, y), READS_OPERANDS = false, KEEPS_FIRST = true;
+    for op::MulAssign, |a, b; y| rules::mul(a, b, y);
+    for op::DivAssign, |a, b; _| rules::div(a, b, a / b);
+    new Abs, |x; y| rules::abs(x, y);
 }
 
 /// The function `G` of operands that are read at `sources`.
@@ -70,14 +71,16 @@ impl<G: Function> Elementwise<G> {
     pub fn of_first(count: usize) -> Self {
         Self::new(count, [Positions::IN_ORDER])
     }
-}
 
-impl<G: Function> Rule for Elementwise<G> {
-    const READS_OPERANDS: bool = G::READS_OPERANDS;
-    const READS_RESULT: bool = G::READS_RESULT;
-    const KEEPS_FIRST: bool = G::KEEPS_FIRST;
-
-    entries!(|self, operand, at, entry| for k in 0..self.count {
+    /// `number` times the derivative of the result's element `k` by `operand`.
+    #[inline]
+    fn scale<X: Smooth, N: Along<X>>(
+        &self,
+        number: N,
+        operand: usize,
+        at: &Point<X>,
+        k: usize,
+    ) -> N {
         let unread = constant(0.0);
         let argument = |i: usize| match G::READS_OPERANDS && i < G::ARITY {
             true => at.operands[i][self.sources[i].at(k)],
@@ -88,7 +91,48 @@ impl<G: Function> Rule for Elementwise<G> {
         } else {
             unread
         };
-        let partial = G::partial(operand, [argument(0), argument(1), argument(2)], result);
-        entry(self.sources[operand].at(k), k, partial);
-    });
+        G::scale(
+            number,
+            operand,
+            [argument(0), argument(1), argument(2)],
+            result,
+        )
+    }
+}
+
+impl<G: Function> Rule for Elementwise<G> {
+    const READS_OPERANDS: bool = G::READS_OPERANDS;
+    const READS_RESULT: bool = G::READS_RESULT;
+    const KEEPS_FIRST: bool = G::KEEPS_FIRST;
+
+    #[inline]
+    fn push<X: Coefficient, N: Along<X>>(
+        &self,
+        operand: usize,
+        at: &Point<X>,
+        tangent: &[N],
+        sum: &mut [N],
+    ) {
+        for (k, sum) in sum[..self.count].iter_mut().enumerate() {
+            *sum = *sum + self.scale(tangent[self.sources[operand].at(k)], operand, at, k);
+        }
+    }
+
+    #[inline]
+    fn pull<X: Coefficient, N: Along<X>>(
+        &self,
+        operand: usize,
+        at: &Point<X>,
+        seed: &[N],
+        sum: &mut [N],
+    ) {
+        let mut sums = Sums::new(sum, self.count);
+        for (k, &seed) in seed[..self.count].iter().enumerate() {
+            sums.add(
+                self.sources[operand].at(k),
+                self.scale(seed, operand, at, k),
+            );
+        }
+        sums.finish();
+    }
 }

@@ -1,6 +1,7 @@
 //! The matrix product.
 
 use crate::integrations::dense::names::*;
+use crate::pairwise::add_pairwise;
 
 /// A row-major matrix of `rows` by `inner` times one of `inner` by `columns`.
 #[derive(Clone, Copy)]
@@ -26,9 +27,18 @@ fn add_spread<X: Copy, N: Along<X>>(sums: &mut [N], term: N, factors: &[X]) {
     }
 }
 
-/// In four partial sums, which the processor adds side by side.
 #[inline]
 pub fn inner_product<X: Copy, N: Along<X>>(terms: &[N], factors: &[X]) -> N {
+    let mut sum = [N::zero()];
+    add_pairwise(terms.len(), &mut sum, |run, sum| {
+        sum[0] = sum[0] + short_inner_product(&terms[run.clone()], &factors[run]);
+    });
+    sum[0]
+}
+
+/// In four partial sums, which the processor adds side by side.
+#[inline]
+fn short_inner_product<X: Copy, N: Along<X>>(terms: &[N], factors: &[X]) -> N {
     let ((terms, last_terms), (factors, last_factors)) =
         (terms.as_chunks::<4>(), factors.as_chunks::<4>());
     let mut sums = [N::zero(); 4];
@@ -70,12 +80,16 @@ impl Rule for Product {
             match (operand == left, columns) {
                 (true, 1) => sums[0] = sums[0] + inner_product(&tangent[own], other),
                 (false, 1) => sums[0] = sums[0] + inner_product(tangent, &other[own]),
-                (true, _) => own
-                    .enumerate()
-                    .for_each(|(k, at)| add_spread(sums, tangent[at], &other[row(k, columns)])),
-                (false, _) => own
-                    .enumerate()
-                    .for_each(|(k, at)| add_multiple(sums, &tangent[row(k, columns)], other[at])),
+                (true, _) => add_pairwise(inner, sums, |run, sums| {
+                    run.for_each(|k| {
+                        add_spread(sums, tangent[own.start + k], &other[row(k, columns)])
+                    });
+                }),
+                (false, _) => add_pairwise(inner, sums, |run, sums| {
+                    run.for_each(|k| {
+                        add_multiple(sums, &tangent[row(k, columns)], other[own.start + k])
+                    });
+                }),
             }
         }
     }
@@ -97,18 +111,25 @@ impl Rule for Product {
                 left,
             },
         ) = (at.operands[1 - operand], *self);
-        for i in 0..rows {
-            let (own, seeds) = (row(i, inner), &seed[row(i, columns)]);
-            match (operand == left, columns) {
-                (true, 1) => add_spread(&mut sum[own], seeds[0], other),
-                (false, 1) => add_spread(sum, seeds[0], &other[own]),
-                (true, _) => own.enumerate().for_each(|(k, at)| {
-                    sum[at] = sum[at] + inner_product(seeds, &other[row(k, columns)])
-                }),
-                (false, _) => own
-                    .enumerate()
-                    .for_each(|(k, at)| add_multiple(&mut sum[row(k, columns)], seeds, other[at])),
+        let add_rows = |run: core::ops::Range<usize>, sum: &mut [N]| {
+            for i in run {
+                let (own, seeds) = (row(i, inner), &seed[row(i, columns)]);
+                match (operand == left, columns) {
+                    (true, 1) => add_spread(&mut sum[own], seeds[0], other),
+                    (false, 1) => add_spread(sum, seeds[0], &other[own]),
+                    (true, _) => own.enumerate().for_each(|(k, at)| {
+                        sum[at] = sum[at] + inner_product(seeds, &other[row(k, columns)])
+                    }),
+                    (false, _) => own.enumerate().for_each(|(k, at)| {
+                        add_multiple(&mut sum[row(k, columns)], seeds, other[at])
+                    }),
+                }
             }
+        };
+        // Every row adds to the whole of the right factor's adjoint.
+        match operand == left {
+            true => add_rows(0..rows, sum),
+            false => add_pairwise(rows, sum, add_rows),
         }
     }
 }
