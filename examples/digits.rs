@@ -70,6 +70,9 @@ fn loss(network: &Network, batch: &[Digit]) -> f32 {
     total / batch.len() as f32
 }
 
+// A release build fails if `loss` ever loses the fast path.
+const _: () = assert!(cfg!(debug_assertions) || loss::FAST_PATH.is_ok());
+
 fn train(digits: &mut [Digit]) -> Network {
     let mut random = Random(1);
     let mut network = Network {

@@ -3,6 +3,16 @@
 // A build of only some problems leaves helpers of the others unused.
 #![cfg_attr(not(all(feature = "gradbench", feature = "everyday")), allow(unused))]
 
+/// Fails a release build in which a function that is timed has lost its fast path.
+macro_rules! assert_fast {
+    ($function:ty) => {
+        #[cfg(not(debug_assertions))]
+        const _: () = if let Err(reason) = <$function>::FAST_PATH {
+            panic!("{}", reason)
+        };
+    };
+}
+
 pub mod check;
 pub mod everyday;
 pub mod memory;

@@ -136,13 +136,15 @@ fn transpose_in(tables: &mut Tables, nest: &Nest, block: &mut Block) {
             let mut changing = defined_in(&outer.body);
             changing.insert(outer.counter);
             for (read, copying) in reread_rows(nest, outer, &changing) {
+                let Some(count) = longest(tables, nest, outer, copying.count, &changing, block)
+                else {
+                    continue;
+                };
                 let (array, mut body) = (
                     tables.memory(tables[read].ty, MemoryKind::Array),
                     copying.body,
                 );
-                let (slot, none) = (Slot::at(array, copying.counter), tables.position(0));
-                let is_unused = tables.apply(block, Op::Equal, &[outer.count, none]);
-                let count = tables.apply(block, Op::Select, &[is_unused, none, copying.count]);
+                let slot = Slot::at(array, copying.counter);
                 body.push(Stmt::Write(slot.clone(), read, WriteKind::Initialise));
                 block.extend([
                     Stmt::Declare(array),
@@ -171,12 +173,10 @@ fn transpose_in(tables: &mut Tables, nest: &Nest, block: &mut Block) {
 }
 
 /// The reads that run over the same row in every turn of `outer`, each with a loop that does so once.
-/// One that a turn may skip, in part or whole, could cost far less than its copy.
+/// One that a turn may skip could cost far less than its copy.
 fn reread_rows(nest: &Nest, outer: &Loop, changing: &BTreeSet<Var>) -> Vec<(Var, Loop)> {
     let whole_rows = outer.body.iter().filter_map(|stmt| match stmt {
-        Stmt::Loop(inner) if inner.stop.is_none() && !changing.contains(&inner.count) => {
-            Some(inner)
-        }
+        Stmt::Loop(inner) if inner.stop.is_none() => Some(inner),
         _ => None,
     });
     let mut rows = Vec::new();
@@ -203,4 +203,30 @@ fn reread_rows(nest: &Nest, outer: &Loop, changing: &BTreeSet<Var>) -> Vec<(Var,
         }
     }
     rows
+}
+
+/// The most that `count` is in a turn of `outer`, computed in `code`.
+fn longest(
+    tables: &mut Tables,
+    nest: &Nest,
+    outer: &Loop,
+    count: Var,
+    changing: &BTreeSet<Var>,
+    code: &mut Block,
+) -> Option<Var> {
+    if !changing.contains(&count) {
+        let none = tables.position(0);
+        let is_unused = tables.apply(code, Op::Equal, &[outer.count, none]);
+        return Some(tables.apply(code, Op::Select, &[is_unused, none, count]));
+    }
+    let is_given = |var| var == outer.counter || !changing.contains(&var);
+    let mut body = nest
+        .recipe(count, &is_given)
+        .filter(|_| outer.stop.is_none())?;
+    let most = tables.declare_cell(code, Type::INDEX);
+    let so_far = tables.read_cell(&mut body, most);
+    let larger = tables.apply(&mut body, Op::Method("max".into()), &[so_far, count]);
+    body.push(Stmt::Write(most.into(), larger, WriteKind::Set));
+    code.push(Stmt::Loop(Loop::counted(outer.counter, outer.count, body)));
+    Some(tables.read_cell(code, most))
 }

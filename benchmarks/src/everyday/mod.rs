@@ -65,7 +65,8 @@ macro_rules! program {
     ($module:ident::f($x:expr, $count:expr)) => {
         program!($module, $x, $count, |count| *count)
     };
-    ($module:ident, $x:expr, $data:expr, |$held:pat_param| $($argument:expr)?) => {
+    ($module:ident, $x:expr, $data:expr, |$held:pat_param| $($argument:expr)?) => {{
+        assert_fast!($module::f);
         Box::new(Program {
             x: $x,
             data: $data,
@@ -73,7 +74,7 @@ macro_rules! program {
             grad: |x, $held| $module::f::grad(x, $($argument)?),
             grad_into: |x, $held, gradient| $module::f::grad_into(x, $($argument,)? gradient),
         })
-    };
+    }};
 }
 
 fn between(low: f64, high: f64, count: usize) -> Vec<f64> {

@@ -136,3 +136,5 @@ impl Scene {
         matrix
     }
 }
+
+assert_fast!(reprojection_error);

@@ -78,3 +78,5 @@ impl Objective for Det {
         determinant::grad_into(x, self.size, gradient)
     }
 }
+
+assert_fast!(determinant);

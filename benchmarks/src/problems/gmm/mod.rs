@@ -166,3 +166,5 @@ impl Products for Gmm {
         [alpha, mu, q, l].concat()
     }
 }
+
+assert_fast!(log_posterior);

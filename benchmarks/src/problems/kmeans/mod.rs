@@ -124,3 +124,5 @@ impl Problem for NewtonStep {
         Some(&self.0)
     }
 }
+
+assert_fast!(cost);

@@ -101,3 +101,5 @@ impl Products for Llsq {
         squared_error::hvp(x, self.n, direction)
     }
 }
+
+assert_fast!(squared_error);

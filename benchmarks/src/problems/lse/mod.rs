@@ -96,3 +96,5 @@ impl Objective for Lse {
         })
     }
 }
+
+assert_fast!(log_sum_exp);

@@ -121,3 +121,5 @@ impl Objective for Lstm {
         })
     }
 }
+
+assert_fast!(loss);

@@ -89,3 +89,5 @@ impl Objective for Ode {
         })
     }
 }
+
+assert_fast!(last_component);
