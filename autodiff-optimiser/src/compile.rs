@@ -59,7 +59,7 @@ fn finish(program: &mut Program) -> Body {
         has_loops |= matches!(stmt, Stmt::Loop(_))
     });
     Body {
-        code: emit::body(program),
+        code: emit::body(program, has_loops),
         has_loops,
     }
 }

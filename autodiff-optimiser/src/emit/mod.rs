@@ -16,7 +16,7 @@ use super::ir::{
 use window::Prepared;
 
 /// The body of a function with the parameters `__isa` and `__input0`, `__gradient0`, `__direction0` and so on.
-pub fn body(program: &Program) -> String {
+pub fn body(program: &Program, has_loops: bool) -> String {
     let (mut memories, mut records) = (BTreeSet::new(), BTreeMap::new());
     walk(&program.body, &mut |stmt| match stmt {
         Stmt::Push(tape, vars) => {
@@ -32,6 +32,7 @@ pub fn body(program: &Program) -> String {
     let emitter = Emitter {
         tables: &program.tables,
         records: &records,
+        has_zero_rule: has_loops || program.products == Products::Careful,
         prepared: Prepared::default(),
     };
     let code: String = memories
@@ -74,6 +75,8 @@ struct Emitter<'t> {
     tables: &'t Tables,
     /// The field types of each tape's records.
     records: &'t BTreeMap<Memory, String>,
+    /// Without loops, the general path costs so little more that every NaN can be left to it.
+    has_zero_rule: bool,
     prepared: Prepared,
 }
 

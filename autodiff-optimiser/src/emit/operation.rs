@@ -105,6 +105,7 @@ impl Emitter<'_> {
                 format!("{} as u8 as {}", codes[0], scalar.name())
             }
             Op::Cast => format!("{} as {}", codes[0], scalar.name()),
+            Op::Chain if !self.has_zero_rule => infix("*"),
             Op::Chain => format!("__f::single_chain({}, {})", codes[0], codes[1]),
             Op::Rule(Rule::QUOTIENT) => format!("__f::single_quotient({})", codes.join(", ")),
             Op::Rule(rule) if rule.name == "div" => infix("/"),

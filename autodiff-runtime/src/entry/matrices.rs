@@ -44,10 +44,13 @@ pub fn jacobian_by_gradients<F: Real, G: Leaves, const ROWS: usize>(
         let own = gradient(&core::array::from_fn(|output| {
             if output == row { F::one() } else { F::zero() }
         }))?;
-        if row == 0 {
-            entries = Vec::with_capacity(ROWS * leaf_count(&own));
-        }
-        for_each_leaf(&own, |entry| entries.push(F::real_from_f64(entry)));
+        let columns = leaf_count(&own);
+        entries.resize(ROWS * columns, F::zero());
+        let (entries, mut column) = (&mut entries[row * columns..][..columns], 0);
+        for_each_leaf(&own, |entry| {
+            entries[column] = F::real_from_f64(entry);
+            column += 1;
+        });
     }
     Some(Matrix::from_vec(
         ROWS,
