@@ -2,7 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Group, Span, TokenStream, TokenTree};
 use quote::quote;
 use syn::parse::{Parse, ParseStream};
 use syn::{ItemFn, LitBool, Path, Signature, Token};
@@ -76,7 +76,8 @@ impl Request {
         let checks = tokens(&String::from_iter(checks))?;
         let mut outcome = quote!(let _ = || { #checks };);
         for (condition, reason) in conditions {
-            let condition = tokens(&condition)?;
+            // A replay is written in the user's edition.
+            let condition = respanned(tokens(&condition)?, job.name.span());
             outcome.extend(quote!(if !#condition { ::core::result::Result::Err(#reason) } else));
         }
         outcome.extend(quote!({ ::core::result::Result::Ok(()) }));
@@ -101,6 +102,17 @@ impl Request {
 
 fn tokens(code: &str) -> Result<TokenStream, String> {
     code.parse().map_err(|_| bug("its code does not parse"))
+}
+
+fn respanned(tokens: TokenStream, span: Span) -> TokenStream {
+    let respan = |mut token: TokenTree| {
+        if let TokenTree::Group(group) = &token {
+            token = Group::new(group.delimiter(), respanned(group.stream(), span)).into();
+        }
+        token.set_span(span);
+        token
+    };
+    tokens.into_iter().map(respan).collect()
 }
 
 fn bug(symptom: &str) -> String {

@@ -4,7 +4,7 @@ use syn::{FnArg, ImplItem, ReceiverKind, ReturnType};
 
 use super::path::{Callee, Function};
 use super::scope::Binding;
-use super::types::{Layout, TypeId};
+use super::types::{Layout, Shape, TypeId};
 use super::value::{Place, Value};
 use super::{Evaluator, Outcome, decline};
 use crate::ir::{Op, Scalar};
@@ -52,20 +52,16 @@ impl<'a> Evaluator<'a> {
     ) -> Outcome<Value<'a>> {
         match self.peeled(function.clone())? {
             Value::Function(callee) => self.call(&callee, args),
-            Value::Closure(closure, scope) => self.in_scope(scope, |this| {
-                closure
-                    .inputs
-                    .iter()
-                    .zip(args)
-                    .try_for_each(|(input, arg)| this.bind(input, Place::Value(arg)))?;
-                let result = this.expr(&closure.body)?;
-                this.returned(result, &closure.output)
-            }),
+            Value::Closure(closure, scope) => self.call_closure(closure, scope, args),
             _ => Err(decline("it calls a function whose body is not known")),
         }
     }
 
-    fn returned(&mut self, result: Value<'a>, output: &'a ReturnType) -> Outcome<Value<'a>> {
+    pub(super) fn returned(
+        &mut self,
+        result: Value<'a>,
+        output: &'a ReturnType,
+    ) -> Outcome<Value<'a>> {
         match output {
             ReturnType::Type(_, ty) => self.ascribe(result, ty),
             ReturnType::Default => Ok(result),
@@ -248,6 +244,7 @@ impl<'a> Evaluator<'a> {
                     ReceiverKind::Typed(_, ty) => self.ascribe(arg, ty)?,
                     _ => arg,
                 };
+                self.bind_own_parameters(&arg)?;
                 let place = if receiver.mutability.is_some() {
                     self.variable(Some(arg))?
                 } else {
@@ -257,6 +254,24 @@ impl<'a> Evaluator<'a> {
                 Ok(())
             }
         }
+    }
+
+    /// The receiver of a generic impl tells what its type parameters are.
+    fn bind_own_parameters(&mut self, receiver: &Value<'a>) -> Outcome<()> {
+        let block = self.calls.last().and_then(|function| function.block);
+        let Some(block) = block.filter(|block| block.generics.type_params().next().is_some())
+        else {
+            return Ok(());
+        };
+        let (target, mut written) = (
+            self.peeled(receiver.clone())?,
+            self.written_type(&block.self_ty)?,
+        );
+        while let Shape::Reference { target, .. } = self.types.shape(written) {
+            written = *target;
+        }
+        let own = self.type_of(&target);
+        self.types.agree(own, written)
     }
 
     /// Notes what goes into a plain function. If it is differentiated after all, the function has a rule.

@@ -9,6 +9,7 @@ use super::scope::{Binding, Scope};
 use super::storage::is_storable;
 use super::value::{Place, Value};
 use super::{Evaluator, Outcome};
+use crate::ir::Stmt;
 use crate::source::words;
 
 /// The variables that `closure` may capture.
@@ -25,6 +26,7 @@ impl<'a> Evaluator<'a> {
     /// A `move` closure keeps the values that its variables have now.
     pub(super) fn closure(&mut self, closure: &'a ExprClosure) -> Outcome<Value<'a>> {
         let mut scope = self.scope.clone();
+        scope.bind(&"", Binding::Closure(self.captures.make(&self.loops)));
         if closure.capture.is_none() {
             return Ok(Value::Closure(closure, scope));
         }
@@ -41,6 +43,48 @@ impl<'a> Evaluator<'a> {
             scope.bind(&name, Binding::Variable(Place::Value(value)));
         }
         Ok(Value::Closure(closure, scope))
+    }
+
+    pub(super) fn call_closure(
+        &mut self,
+        closure: &'a ExprClosure,
+        scope: Scope<'a>,
+        args: Vec<Value<'a>>,
+    ) -> Outcome<Value<'a>> {
+        self.captures
+            .running
+            .extend(scope.closures_up_to(None).next());
+        let result = self.in_scope(scope, |this| {
+            closure
+                .inputs
+                .iter()
+                .zip(args)
+                .try_for_each(|(input, arg)| this.bind(input, Place::Value(arg)))?;
+            let result = this.expr(&closure.body)?;
+            this.returned(result, &closure.output)
+        });
+        self.captures.running.pop();
+        result
+    }
+
+    /// `place` was reached from `variable` by the statements from `start` on.
+    pub(super) fn note_mention(
+        &mut self,
+        variable: &str,
+        place: &Place<'a>,
+        start: usize,
+    ) -> Outcome<()> {
+        let mut cells: Vec<_> = self.stmts[start..].iter().filter_map(Stmt::reads).collect();
+        if let Place::Slots(_, slots) = place {
+            cells.extend(slots.iter().map(|slot| slot.memory));
+        }
+        cells.retain(|&memory| self.tables[memory].is_cell());
+        for closure in self.scope.closures_up_to(Some(variable)) {
+            cells
+                .iter()
+                .try_for_each(|&cell| self.captures.mention(closure, cell, &self.loops))?;
+        }
+        Ok(())
     }
 
     /// For a value that is cloned: declines in the end if anything that its closures may own is changed.

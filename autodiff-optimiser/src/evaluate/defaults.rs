@@ -31,8 +31,11 @@ impl Evaluator<'_> {
 
     pub(super) fn confirm_defaults(&mut self) -> Result<(), String> {
         let is = |ty, class| matches!(self.types.shape(ty), Shape::Number(own) if *own == class);
-        // Rust calls no method on a number whose type is open.
-        if self.receivers.iter().any(|&ty| is(ty, Class::Integer)) {
+        if self
+            .must_be_settled
+            .iter()
+            .any(|&(ty, class)| is(ty, class))
+        {
             return Err(UNTYPED.to_owned());
         }
         let mut first_literals = BTreeMap::new();

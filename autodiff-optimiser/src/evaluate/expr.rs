@@ -26,6 +26,16 @@ pub fn is_place(expr: &Expr) -> bool {
     )
 }
 
+/// Of a place that a closure can capture by itself.
+fn root_variable(expr: &Expr) -> Option<&syn::Ident> {
+    match expr {
+        Expr::Path(path) => path.path.get_ident(),
+        Expr::Field(field) => root_variable(&field.base),
+        Expr::Unary(unary) if is_place(expr) => root_variable(&unary.expr),
+        _ => None,
+    }
+}
+
 pub fn field_position(fields: &Fields, member: &Member) -> Option<usize> {
     fields.members().position(|own| own == *member)
 }
@@ -106,23 +116,33 @@ impl<'a> Evaluator<'a> {
 
     /// One that `is_exclusive` is about to be written or lent as `&mut`.
     pub(super) fn place(&mut self, expr: &'a Expr, is_exclusive: bool) -> Outcome<Place<'a>> {
+        let (start, place) = (self.stmts.len(), self.projected(expr, is_exclusive)?);
+        match root_variable(expr) {
+            Some(name) if self.is_in_users_code() => self
+                .note_mention(&name.to_string(), &place, start)
+                .map(|()| place),
+            _ => Ok(place),
+        }
+    }
+
+    fn projected(&mut self, expr: &'a Expr, is_exclusive: bool) -> Outcome<Place<'a>> {
         match expr {
             Expr::Path(path) => {
                 self.at_site(std::ptr::from_ref(path), |this| this.named_place(path))
             }
             Expr::Field(field) => {
                 let base = self
-                    .place(&field.base, is_exclusive)
+                    .projected(&field.base, is_exclusive)
                     .and_then(|base| self.peel(base))?;
                 let ty = self.type_of_place(&base);
                 let position = match (self.types.shape(ty), &field.member) {
                     (Shape::Unknown, _) => return Err(self.fail()),
-                    (Shape::Record(..), Member::Unnamed(position)) => Some(position.index as usize),
                     (Shape::Record(name, _), member)
                         if let Some(Item::Struct(item)) = self.declaration(name) =>
                     {
                         field_position(&item.fields, member)
                     }
+                    (Shape::Record(..), Member::Unnamed(position)) => Some(position.index as usize),
                     (Shape::Record(name, _), Member::Named(end)) if &**name == "__Range" => {
                         Some(usize::from(end == "end"))
                     }
@@ -138,7 +158,7 @@ impl<'a> Evaluator<'a> {
                 expr: pointer,
                 ..
             }) => {
-                let pointer = self.place(pointer, is_exclusive)?;
+                let pointer = self.projected(pointer, is_exclusive)?;
                 match self.dereference(&pointer)? {
                     Some(target) => Ok(target),
                     None if let Value::Sequence(slice) = self.read(&pointer)? => {

@@ -126,6 +126,10 @@ impl<'a> Evaluator<'a> {
         let target = self.peel(receiver.clone())?;
         let value = self.read(&target)?;
         let owner = self.owner(&value);
+        // Rust would have coerced it to the type of std that the library expects.
+        if !self.is_in_users_code() && !is_of_std(&owner) && name != "into_iter" {
+            return Err(decline(&format!("it gives `{owner}` to a function of std")));
+        }
         let method = if self.is_in_users_code()
             && !is_of_std(&owner)
             && self.traits_declare(name)

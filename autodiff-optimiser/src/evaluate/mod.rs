@@ -4,6 +4,7 @@
 //! for certain declines the function, and leaves it to the general path.
 
 mod call;
+mod captures;
 mod closure;
 mod control;
 mod defaults;
@@ -128,6 +129,7 @@ struct Evaluator<'a> {
     arrays: BTreeMap<Memory, (TypeId, Part)>,
     /// Each allocation and variable, with the loops around it.
     sightings: Vec<(TypeId, Vec<Var>)>,
+    captures: captures::Captures,
     events: Vec<recycle::Event>,
     /// The regions of the sequences that are being filled, and are in no variable yet.
     unfinished: Vec<TypeId>,
@@ -144,8 +146,8 @@ struct Evaluator<'a> {
     borrowed_number_calls: Vec<rivals::BorrowedNumberCall>,
     /// The user's literals without a suffix, each with its tag.
     untyped_literals: Vec<(TypeId, String)>,
-    /// The types of the numbers that the user calls methods of.
-    receivers: Vec<TypeId>,
+    /// Rust knows the type of a number that has a method called, or is a type parameter's. So must this.
+    must_be_settled: Vec<(TypeId, types::Class)>,
     /// The types of the numbers that the user computes with, and so may overflow.
     widths_that_matter: Vec<TypeId>,
     /// Whether some branch prints, and so is left to the general path.
@@ -202,6 +204,7 @@ impl<'a> Evaluator<'a> {
             parts: BTreeMap::new(),
             arrays: BTreeMap::new(),
             sightings: Vec::new(),
+            captures: captures::Captures::default(),
             events: Vec::new(),
             unfinished: Vec::new(),
             frozen: Vec::new(),
@@ -213,7 +216,7 @@ impl<'a> Evaluator<'a> {
             assumptions: Assumptions::default(),
             borrowed_number_calls: Vec::new(),
             untyped_literals: Vec::new(),
-            receivers: Vec::new(),
+            must_be_settled: Vec::new(),
             widths_that_matter: Vec::new(),
             prints: false,
             calls_for_real: false,

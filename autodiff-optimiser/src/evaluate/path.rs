@@ -357,6 +357,7 @@ impl<'a> Evaluator<'a> {
         }
         let float = self.types.add(Shape::Number(Class::Float));
         self.types.unify(ty, float)?;
+        self.must_be_settled.push((ty, Class::Float));
         Ok(match name {
             "zero" => Some(Callee::Literal(ty, 0)),
             "one" => Some(Callee::Literal(ty, 1)),

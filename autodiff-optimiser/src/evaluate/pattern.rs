@@ -1,5 +1,6 @@
 //! Patterns: each binds its names, and gives the condition under which it matches.
 
+use quote::ToTokens;
 use syn::{Item, Pat, PatIdent, RangeLimits};
 
 use super::call::Passing;
@@ -9,6 +10,7 @@ use super::scope::Binding;
 use super::value::{Place, Value};
 use super::{Evaluator, Outcome, decline};
 use crate::ir::{Op, Var};
+use crate::source::words;
 
 fn is_rest(pattern: &Pat) -> bool {
     matches!(pattern, Pat::Rest(_))
@@ -80,6 +82,13 @@ impl<'a> Evaluator<'a> {
                     ));
                 }
                 this.binder(binder, place, mode)
+            }
+            Pat::Type(typed)
+                if words(typed.pat.to_token_stream())
+                    .windows(2)
+                    .any(|pair| pair == ["ref", "mut"]) =>
+            {
+                Err(decline("it has `ref mut` in a pattern with a type"))
             }
             Pat::Type(typed) => {
                 let value = this.take(&place)?;

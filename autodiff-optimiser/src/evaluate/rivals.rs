@@ -7,7 +7,7 @@ use super::call::Passing;
 use super::method::is_of_std;
 use super::names::bounds;
 use super::path::Function;
-use super::types::Shape;
+use super::types::{Class, Shape};
 use super::value::{Place, Value};
 use super::{Evaluator, Outcome, Stop, decline};
 use crate::among;
@@ -69,6 +69,9 @@ impl<'a> Evaluator<'a> {
         let target = self.peel(receiver.clone())?;
         let value = self.read(&target)?;
         let owner = self.owner(&value);
+        if value.is_iterator() && borrows.contains(&"&mut ") {
+            return Err(decline("it resumes an iterator"));
+        }
         if !is_of_std(&owner) {
             return match self.inherent_method(&owner, name) {
                 Some(method) => self.rule_out_rivals(&owner, name, borrows, method.passing()),
@@ -90,7 +93,8 @@ impl<'a> Evaluator<'a> {
         }
         match value {
             Value::Scalar(number) if !is_of_trait => {
-                self.receivers.push(self.var_types[number.0]);
+                self.must_be_settled
+                    .push((self.var_types[number.0], Class::Integer));
                 let operands = args.iter().map(|arg| arg.scalar().ok());
                 let operands: Option<_> = [Some(number)].into_iter().chain(operands).collect();
                 if let (Some(operands), false) = (operands, borrows.is_empty() || owner == "bool") {

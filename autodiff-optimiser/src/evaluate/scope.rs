@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use syn::{Block, Item, Stmt};
 
+use super::captures::ClosureId;
 use super::names::{FLOAT_CONSTANTS, Namespace};
 use super::types::TypeId;
 use super::value::Place;
@@ -35,6 +36,8 @@ pub enum Binding<'a> {
     Import(Vec<String>),
     /// A glob of std's constants.
     Glob(Vec<String>),
+    /// What lies further out is captured by this closure.
+    Closure(ClosureId),
     /// Follows the items of a block, which all see each other.
     EndOfItems,
 }
@@ -67,6 +70,17 @@ impl<'a> Scope<'a> {
         self.links()
             .find(|link| link.name == name)
             .map(|link| &link.binding)
+    }
+
+    /// The closures that lie between here and the variable, innermost first.
+    pub fn closures_up_to(&self, name: Option<&str>) -> impl Iterator<Item = ClosureId> {
+        let inside = self
+            .links()
+            .take_while(move |link| Some(&*link.name) != name);
+        inside.filter_map(|link| match link.binding {
+            Binding::Closure(closure) => Some(closure),
+            _ => None,
+        })
     }
 
     pub fn has_imports(&self) -> bool {

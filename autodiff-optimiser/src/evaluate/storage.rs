@@ -158,6 +158,9 @@ impl<'a> Evaluator<'a> {
                         "an iterator's closure has effects, and some items may be skipped",
                     ));
                 }
+                if slot.indices.is_empty() {
+                    self.captures.change(slot.memory, &self.loops)?;
+                }
                 if let Some(&(region, _)) = self.arrays.get(&slot.memory) {
                     self.types
                         .learn(region, |region| region.is_written = true)?;

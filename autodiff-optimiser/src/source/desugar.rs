@@ -224,12 +224,19 @@ impl Desugar<'_> {
                 choice.arms = choice.arms.into_iter().flat_map(own_arms).collect();
                 Expr::Match(choice)
             }
-            Expr::Range(range) => {
-                let is_closed = matches!(range.limits, syn::RangeLimits::Closed(_));
-                let start = range
-                    .start
-                    .map_or_else(|| parse_quote!(0usize), |start| *start);
-                match range.end {
+            // It is known only as an index, where it begins at zero.
+            Expr::Range(mut range) if range.start.is_none() => {
+                range.start = Some(parse_quote!(0usize));
+                filled(parse_quote!(__Prefix(__0)), [Expr::Range(range)])
+            }
+            Expr::Range(syn::ExprRange {
+                start: Some(start),
+                limits,
+                end,
+                ..
+            }) => {
+                let (is_closed, start) = (matches!(limits, syn::RangeLimits::Closed(_)), *start);
+                match end {
                     Some(end) if is_closed => {
                         filled(parse_quote!(__Closed(__0, __1)), [start, *end])
                     }

@@ -7,8 +7,8 @@ use std::collections::BTreeSet;
 
 use proc_macro2::{Group, Spacing, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
-use syn::visit::Visit;
-use syn::{FnArg, ImplItem, Item, Lit, ReceiverKind};
+use syn::visit::{self, Visit};
+use syn::{Expr, FnArg, ImplItem, Item, Lit, ReceiverKind};
 
 use super::words;
 
@@ -112,14 +112,7 @@ fn closure(
     body: &syn::Block,
     tags: &BTreeSet<&str>,
 ) -> Option<TokenStream> {
-    /// An item cannot see the witnesses.
-    struct InnerItems(TokenStream);
-    impl Visit<'_> for InnerItems {
-        fn visit_item(&mut self, item: &Item) {
-            item.to_tokens(&mut self.0);
-        }
-    }
-    let mut items = InnerItems(TokenStream::new());
+    let mut items = Noncapturing::default();
     items.visit_block(body);
     let is_opaque = words(signature.to_token_stream())
         .iter()
@@ -187,4 +180,42 @@ fn rewritten(
         _ => token.to_token_stream(),
     };
     tokens.iter().enumerate().map(rewrite).collect()
+}
+
+/// The code that must not mention a witness: items, and closures that may be coerced to function pointers.
+#[derive(Default)]
+struct Noncapturing(TokenStream);
+
+impl Noncapturing {
+    /// A closure that is an argument or has a variable to itself keeps its own type.
+    fn visit_alone(&mut self, expr: &Expr) {
+        match expr {
+            Expr::Closure(closure) => self.visit_expr(&closure.body),
+            other => self.visit_expr(other),
+        }
+    }
+}
+
+impl Visit<'_> for Noncapturing {
+    fn visit_item(&mut self, item: &Item) {
+        item.to_tokens(&mut self.0);
+    }
+
+    fn visit_local_init(&mut self, init: &syn::LocalInit) {
+        self.visit_alone(&init.expr);
+        init.diverge
+            .iter()
+            .for_each(|(_, otherwise)| self.visit_expr(otherwise));
+    }
+
+    fn visit_expr(&mut self, expr: &Expr) {
+        let (callee, args) = match expr {
+            Expr::Closure(closure) => return closure.to_tokens(&mut self.0),
+            Expr::Call(call) => (&call.func, &call.args),
+            Expr::MethodCall(call) => (&call.receiver, &call.args),
+            other => return visit::visit_expr(self, other),
+        };
+        self.visit_expr(callee);
+        args.iter().for_each(|arg| self.visit_alone(arg));
+    }
 }

@@ -84,10 +84,23 @@ impl Builder<'_> {
                 let both = self
                     .extremes(index)?
                     .map(|extreme| self.apply(op.clone(), &[extreme, limit]));
-                Some(self.apply(Op::And, &both))
+                let conditions = [self.apply(Op::And, &both), self.takes_short_steps(index)?];
+                Some(self.apply(Op::And, &conditions))
             }
             _ => None,
         }
+    }
+
+    /// Otherwise an index could wrap round between its extremes.
+    fn takes_short_steps(&mut self, index: Var) -> Option<Var> {
+        const LONGEST: u64 = 1 << 29;
+        let counter = self.frames.last()?.repeat.as_ref()?.counter;
+        let [zero, one, longest, span] =
+            [0, 1, LONGEST, 2 * LONGEST].map(|number| self.whole(Type::INDEX, number));
+        let ends = [one, zero].map(|turn| self.with_counter(index, counter, turn));
+        let step = self.apply(Op::Subtract, &ends);
+        let shifted = self.apply(Op::Add, &[step, longest]);
+        Some(self.apply(Op::Less, &[shifted, span]))
     }
 
     /// An index in the first and in the last iteration of the innermost loop.

@@ -202,3 +202,17 @@ mod cycle_of_owned_rows {
 
     judge_at!(&[0.7, 1.3, 2.1, 0.4]);
 }
+
+mod closure_that_consumes_a_reassigned_variable {
+    use differentiate::prelude::*;
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let mut v = vec![1.0, 2.0];
+        let total = || v.into_iter().sum::<f64>();
+        v = vec![5.0, 6.0];
+        total() * x[0] + v[0] * x[1]
+    }
+
+    judge_at!(&[1.3, 2.7, 0.4, 5.1]);
+}

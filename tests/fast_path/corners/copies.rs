@@ -317,3 +317,19 @@ mod receiver_that_an_argument_changes {
 
     judge_at!(fast: &[0.7, 1.3, 0.4, 2.1]);
 }
+
+mod ref_mut_in_a_typed_pattern {
+    use differentiate::prelude::*;
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let mut a = [x[0]; 20];
+        {
+            let [ref mut p, ..]: [f64; 20] = a;
+            *p = x[1];
+        }
+        a[0] * a[1]
+    }
+
+    judge_at!(&[1.3, 2.7, 0.4, 5.1]);
+}

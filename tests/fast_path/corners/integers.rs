@@ -303,3 +303,79 @@ mod default_type_beside_an_import_of_self {
 
     judge_at!(&[0.7, 1.3, 0.4, 2.1]);
 }
+
+mod parameter_from_the_receiver {
+    use differentiate::prelude::*;
+
+    use num_traits::Float;
+    struct Grid<T> {
+        step: T,
+    }
+    impl<T: Float> Grid<T> {
+        fn snap(&self, v: f64) -> f64 {
+            T::from(v).unwrap().to_f64().unwrap()
+        }
+    }
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let g = Grid { step: 0.5f32 };
+        (g.snap(16777217.0f64) - 16777215.0) * x[0]
+    }
+
+    judge_at!(fast: &[1.3, 2.7, 0.4, 5.1]);
+}
+
+mod parameter_from_the_path_of_a_type {
+    use differentiate::prelude::*;
+
+    use num_traits::Float;
+    struct Grid<T>(T);
+    impl<T: Float> Grid<T> {
+        fn round(v: f64) -> f64 {
+            T::from(v).unwrap().to_f64().unwrap()
+        }
+    }
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        (Grid::<f32>::round(16777217.0f64) - 16777215.0) * x[0]
+    }
+
+    judge_at!(&[1.3, 2.7, 0.4, 5.1]);
+}
+
+mod parameter_of_a_function_as_a_value {
+    use differentiate::prelude::*;
+
+    use num_traits::NumCast;
+    fn through<T: NumCast>(v: f64) -> f64 {
+        T::from(v).unwrap().to_f64().unwrap()
+    }
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let w = [2.7, 1.5].map(through::<i32>);
+        w[0] * x[0] + w[1] * x[1]
+    }
+
+    judge_at!(&[1.3, 2.7, 0.4, 5.1]);
+}
+
+mod default_type_in_a_function_pointer {
+    use differentiate::prelude::*;
+
+    const HALVING: bool = true;
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let weight = if HALVING {
+            |k: usize| 1.0 / (1 << k) as f64
+        } else {
+            |_: usize| 1.0
+        };
+        let mut s = 0.0;
+        for k in 0..x.len() {
+            s += weight(k) * x[k];
+        }
+        s
+    }
+
+    judge_at!(&[1.3, 2.7, 0.4, 5.1]);
+}

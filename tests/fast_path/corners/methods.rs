@@ -22,7 +22,6 @@ mod trait_of_another_module {
     }
     #[differentiate]
     impl Body {
-        #[allow(dead_code)]
         fn energy(&self) -> f64 {
             self.speed * self.speed
         }
@@ -41,7 +40,6 @@ mod derived_maximum {
     #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
     struct Size(usize, usize);
     impl Size {
-        #[allow(dead_code)]
         fn max(&self, other: Size) -> Size {
             Size(self.0.max(other.0), self.1.max(other.1))
         }
@@ -109,7 +107,6 @@ mod method_of_another_instance {
 
     pub struct Unit<T>(T);
     impl Unit<u8> {
-        #[allow(dead_code)]
         fn factor(&self) -> f64 {
             1.0
         }
@@ -211,7 +208,6 @@ mod receiver_with_a_written_type {
 mod equality_behind_a_reference {
     use differentiate::prelude::*;
 
-    #[allow(dead_code)]
     struct Id {
         key: usize,
         hits: usize,
@@ -249,7 +245,6 @@ mod constant_of_a_provided_method {
     #[derive(Differentiable)]
     struct Spring(f64);
     impl Spring {
-        #[allow(dead_code)]
         const K: f64 = 2.0;
     }
     #[differentiate]
@@ -262,4 +257,55 @@ mod constant_of_a_provided_method {
     }
 
     judge_at!(&[0.7, 1.3, 0.4, 2.1]);
+}
+
+mod field_through_deref {
+    use differentiate::prelude::*;
+
+    struct W {
+        scale: f64,
+        pair: (f64, f64),
+    }
+    impl std::ops::Deref for W {
+        type Target = (f64, f64);
+        fn deref(&self) -> &(f64, f64) {
+            &self.pair
+        }
+    }
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let w = W {
+            scale: 2.0,
+            pair: (3.0, 4.0),
+        };
+        w.0 * x[0]
+    }
+
+    judge_at!(&[1.3, 2.7, 0.4, 5.1]);
+}
+
+mod argument_of_std_through_deref {
+    use differentiate::prelude::*;
+
+    struct Padded(Vec<f64>);
+    impl std::ops::Deref for Padded {
+        type Target = [f64];
+        fn deref(&self) -> &[f64] {
+            &self.0
+        }
+    }
+    impl Padded {
+        fn iter(&self) -> impl Iterator<Item = &f64> {
+            self.0[1..].iter()
+        }
+    }
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let p = Padded(vec![2.0, 3.0]);
+        let mut w: Vec<f64> = Vec::new();
+        w.extend_from_slice(&p);
+        w[0] * x[0]
+    }
+
+    judge_at!(&[1.3, 2.7, 0.4, 5.1]);
 }

@@ -1,5 +1,9 @@
 //! Corners of Rust's semantics. Whichever path takes a program must agree with its plain function.
-#![allow(clippy::all, reason = "the odd ways of writing are what is tested")]
+#![allow(
+    dead_code,
+    clippy::all,
+    reason = "the odd ways of writing are what is tested"
+)]
 
 /// With `fast:`, the fast path must also take the program.
 macro_rules! judge_at {

@@ -189,7 +189,6 @@ mod function_that_a_macro_wrote {
 }
 
 mod twin_that_a_macro_wrote {
-    #[allow(dead_code)]
     const GAIN: f64 = 2.0;
     #[differentiate::differentiate]
     fn f(x: &[f64]) -> f64 {
@@ -310,7 +309,6 @@ mod own_macro_named_like_one_of_std {
 mod function_beside_a_struct_of_its_name {
     use differentiate::prelude::*;
 
-    #[allow(dead_code)]
     struct Span {
         length: usize,
     }

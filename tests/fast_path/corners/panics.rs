@@ -28,6 +28,21 @@ fn in_an_item_that_is_dropped() {
 }
 
 #[differentiate]
+fn hashed(x: &[f64]) -> f64 {
+    let mut total = 0.0;
+    for i in 0..x.len() {
+        assert!(i.wrapping_mul(usize::MAX / 8 * 5) < usize::MAX / 2);
+        total += x[i];
+    }
+    total
+}
+
+#[test]
+fn in_a_turn_between_two_that_pass() {
+    assert_panics!(hashed(&[1.0, 2.0, 3.0]));
+}
+
+#[differentiate]
 fn quotient(x: f64, a: i32, b: i32) -> f64 {
     x * (a / b) as f64
 }

@@ -97,3 +97,60 @@ mod closed_range_with_no_limit {
 
     judge_at!(&[0.7, 1.3, 0.4, 2.1]);
 }
+
+mod range_advanced_through_a_reference {
+    use differentiate::prelude::*;
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let mut stack = vec![0..x.len()];
+        let mut s = 0.0;
+        for _ in 0..3 {
+            let i = stack.last_mut().unwrap().next().unwrap();
+            s += x[i] * x[i];
+        }
+        s
+    }
+
+    judge_at!(&[1.3, 2.7, 0.4, 5.1]);
+}
+
+mod range_lent_to_an_adapter {
+    use differentiate::prelude::*;
+
+    struct Cursor {
+        left: std::ops::Range<usize>,
+    }
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let mut c = Cursor { left: 0..x.len() };
+        let mut s = 0.0;
+        for i in (&mut c.left).take(2) {
+            s += x[i];
+        }
+        for i in c.left {
+            s += x[i] * x[i];
+        }
+        s
+    }
+
+    judge_at!(&[1.3, 2.7, 0.4, 5.1]);
+}
+
+mod range_without_a_start_over_negative_numbers {
+    use differentiate::prelude::*;
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let (mut k, mut s) = (-2, 0.0);
+        for v in x {
+            if (..1).contains(&k) {
+                s += v * v;
+            }
+            k += 1;
+        }
+        s
+    }
+
+    judge_at!(&[1.3, 2.7, 0.4, 5.1]);
+}
