@@ -2,19 +2,25 @@
 
 use proc_macro2::TokenStream;
 
-use crate::{analyse, emit, ir::Program, lower, mode::Mode, signature::Signature};
+use crate::{analyse, emit, ir::Program, ir::Stmt, lower, mode::Mode, signature::Signature};
 
 /// A body that can be emitted in any mode.
 pub struct Compiled(Program);
 
 pub fn compile(signature: &Signature, body: &syn::Block) -> syn::Result<Compiled> {
+    let mut program = analysed(signature, body)?;
+    analyse::spare_copies_into_bundles(&mut program);
+    analyse::nest_after_jumps(&mut program)?;
+    Ok(Compiled(program))
+}
+
+fn analysed(signature: &Signature, body: &syn::Block) -> syn::Result<Program> {
     let mut program = lower::function(signature, body)?;
     analyse::follow_exclusive_references(&mut program)?;
     analyse::prune(&mut program);
     analyse::follow_shared_references(&mut program)?;
     analyse::prune(&mut program);
-    analyse::nest_after_jumps(&mut program)?;
-    Ok(Compiled(program))
+    Ok(program)
 }
 
 impl Compiled {
@@ -34,7 +40,8 @@ impl Compiled {
         block: &syn::Block,
         inlining: Option<&TokenStream>,
     ) -> syn::Result<TokenStream> {
-        let Compiled(mut traced) = compile(signature, block)?;
+        let mut traced = analysed(signature, block)?;
+        analyse::nest_after_jumps(&mut traced)?;
         analyse::ignore_checkpoints(&mut traced.function.body);
         Ok(emit::traceable_sibling(
             &self.0,
@@ -57,6 +64,19 @@ pub fn listing(signature: &Signature, function: &syn::ItemFn) -> String {
 /// The body of an accessor that returns a reference into its first parameter.
 pub fn lens(signature: &Signature, body: &syn::Block) -> syn::Result<TokenStream> {
     let mut accessor = lower::accessor(signature, body)?;
-    analyse::prune_accessor(&mut accessor);
+    analyse::keep_only_paths(&mut accessor.program, &accessor.places);
     Ok(emit::lens(&accessor))
+}
+
+/// The body of a getter's view, if it can have one.
+pub fn view(
+    signature: &Signature,
+    body: &syn::Block,
+    lengths: &TokenStream,
+) -> Option<TokenStream> {
+    let mut getter = lower::getter(signature, body)?;
+    let places = getter.selection.places();
+    analyse::keep_only_paths(&mut getter.program, places.iter().copied());
+    let is_plain = !getter.program.function.body.any(Stmt::is_linear);
+    (is_plain && !places.is_empty()).then(|| emit::view(&getter, lengths))
 }

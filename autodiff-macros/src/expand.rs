@@ -5,6 +5,7 @@ pub mod attributes;
 mod bounds;
 pub mod entry;
 pub mod function;
+mod getter;
 mod guards;
 mod impls;
 mod marks;

@@ -109,3 +109,35 @@ fn lenses_of_any_size_clone_and_drop() {
     assert_eq!(shadow.stored(), [0.0, 0.0, 3.0]);
     assert_eq!(Rc::strong_count(&index), 1);
 }
+
+/// A queue of shadows, such as that of a `VecDeque`.
+#[test]
+fn both_ends_of_a_buffer_take_constant_time() {
+    let (mut buffer, mut model) = (Buffer::new(), std::collections::VecDeque::new());
+    let (mut moved, steps) = (0, if cfg!(miri) { 300 } else { 30_000 });
+    for step in 0..steps {
+        // The second item stays, so it moves only when all do.
+        let (len, second) = (buffer.len(), buffer.get(1).map(std::ptr::from_ref));
+        let now_at = match (step * 3 / steps, step % 3) {
+            (0, 0 | 1) | (1, 0) => {
+                buffer.push_front(Box::new(step));
+                model.push_front(Box::new(step));
+                2
+            }
+            (0, _) | (_, 1) => {
+                buffer.push(Box::new(step));
+                model.push_back(Box::new(step));
+                1
+            }
+            _ => {
+                assert_eq!(buffer.pop_front(), model.pop_front());
+                0
+            }
+        };
+        if second.is_some() && buffer.get(now_at).map(std::ptr::from_ref) != second {
+            moved += len;
+        }
+    }
+    assert!(buffer.iter().eq(&model));
+    assert!(moved < 4 * steps, "{moved} items moved in {steps} steps");
+}

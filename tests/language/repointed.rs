@@ -73,6 +73,7 @@ fn held(x: &[f64]) -> f64 {
     if let Some(taken) = slot.take() {
         *taken *= x[0];
     }
+    **slot.get_or_insert(&mut c) *= x[2];
     a + b.sin() * c
 }
 

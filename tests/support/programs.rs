@@ -170,6 +170,7 @@ programs! {
     #[general] filled_before_use: smooth,
     flat_matrix: smooth,
     generator_in_and_out: smooth,
+    #[general] getters: smooth,
     #[general] iterator_parameters: smooth,
     #[general] lazy_iterators: smooth,
     #[general] local_closures: smooth,

@@ -55,7 +55,11 @@ impl Fusion {
         );
         repeat.body.walk(&mut |stmt| {
             let (reads, writes) = stmt.accesses();
-            locals.extend(stmt.declares().into_iter().chain(stmt.defines()));
+            let defined = stmt
+                .defines()
+                .into_iter()
+                .filter(|&var| !vars[var].is_refilled);
+            locals.extend(defined.chain(stmt.declares()));
             read.extend(reads.iter().map(|place| place.root));
             let roots = writes.iter().map(|place| place.root);
             match stmt {
@@ -72,6 +76,7 @@ impl Fusion {
             .filter(is_outer)
             .find(|var| !read.contains(var) && !written.contains(var))?;
         written.extend(summed.into_iter().filter(|&var| var != total));
+        written.retain(|&var| !vars[var].is_refilled);
         let scratch = written
             .iter()
             .copied()

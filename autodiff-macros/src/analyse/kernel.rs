@@ -41,7 +41,7 @@ impl Kernel {
         let stmts = &repeat.body.stmts;
         let is_simple = |stmt: &Stmt| match stmt {
             Stmt::Flow(flow) => flow.kind != FlowKind::Convert,
-            Stmt::Call(_) | Stmt::Locate(_) => false,
+            Stmt::Call(_) | Stmt::Locate(_) | Stmt::Fetch(_) => false,
             other => other.exits().is_empty() && (other.blocks().is_empty() || !other.is_linear()),
         };
         if repeat.items.is_none() || !stmts.iter().all(is_simple) {

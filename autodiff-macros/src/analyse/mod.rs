@@ -1,5 +1,6 @@
 //! What the emitter needs to know about a program, and the clean-ups that come first.
 
+mod bundles;
 mod checkpoints;
 mod fusion;
 mod jumps;
@@ -10,11 +11,12 @@ mod saves;
 mod single_use;
 mod useful;
 
+pub use bundles::spare_copies_into_bundles;
 pub use checkpoints::ignore_checkpoints;
 pub use fusion::{Condition, Fusion};
 pub use jumps::nest_after_jumps;
 pub use kernel::{Access, Kernel, Role};
-pub use pointers::{follow_exclusive_references, follow_shared_references};
+pub use pointers::{follow_exclusive_references, follow_shared_references, lender_of};
 pub use saves::{Factor, Path, Saves, Slot, factor};
 pub use single_use::SingleUses;
-pub use useful::{prune, prune_accessor};
+pub use useful::{keep_only_paths, prune};

@@ -12,6 +12,8 @@ pub struct Outline<'a> {
     /// Outer before inner, each with the positions of its body.
     pub loops: Vec<(&'a Loop, Range<usize>)>,
     pub scopes: Scopes,
+    /// For each statement, the position of the one that it is directly inside.
+    parents: Vec<Option<usize>>,
 }
 
 /// Where each variable exists. A parameter has no entry.
@@ -35,17 +37,20 @@ impl Scopes {
 impl<'a> Outline<'a> {
     pub fn of(function: &'a Function) -> Self {
         let mut outline = Outline::default();
-        outline.add(&function.body);
+        outline.add(&function.body, None);
         outline.loops.sort_by_key(|(_, body)| body.start);
         outline
     }
 
-    fn add(&mut self, block: &'a Block) {
+    fn add(&mut self, block: &'a Block, parent: Option<usize>) {
         let mut begun = Vec::new();
         for stmt in &block.stmts {
             let position = self.stmts.len();
             self.stmts.push(stmt);
-            stmt.blocks().into_iter().for_each(|inner| self.add(inner));
+            self.parents.push(parent);
+            stmt.blocks()
+                .into_iter()
+                .for_each(|inner| self.add(inner, Some(position)));
             match stmt {
                 Stmt::Loop(repeat) => {
                     let body = position + 1..self.stmts.len();
@@ -65,6 +70,11 @@ impl<'a> Outline<'a> {
         for (var, start) in values.into_iter().chain(shadows) {
             self.scopes.0.insert(var, start..self.stmts.len());
         }
+    }
+
+    /// The statements around `position`, innermost first.
+    pub fn around(&self, position: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(self.parents[position], |&parent| self.parents[parent])
     }
 
     /// The loops around `position`, outermost first.

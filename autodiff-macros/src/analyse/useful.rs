@@ -2,9 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::ir::{
-    Accessor, Block, Function, Locator, Place, Program, ShadowType, Stmt, VarId, Vars,
-};
+use crate::ir::{Block, Function, Locator, Place, Program, ShadowType, Stmt, VarId, Vars};
 
 pub fn prune(program: &mut Program) {
     let mut graph = Graph::default();
@@ -16,10 +14,18 @@ pub fn prune(program: &mut Program) {
     remove_useless(&mut program.function.body, &graph.reachable());
 }
 
-/// Only the path to the returned place matters in an accessor.
-pub fn prune_accessor(accessor: &mut Accessor) {
-    let useful = accessor.places.iter().flat_map(Place::reads).collect();
-    remove_useless(&mut accessor.program.function.body, &useful);
+/// In a function that returns a reference, only the way to the returned places matters.
+pub fn keep_only_paths<'p>(program: &mut Program, places: impl IntoIterator<Item = &'p Place>) {
+    let mut useful: BTreeSet<_> = places.into_iter().flat_map(Place::locators).collect();
+    // One that leaves a branch is declared before it, and needs a value to have a type.
+    program.function.body.walk(&mut |stmt| {
+        if let Stmt::Locate(locate) = stmt
+            && program.vars[locate.locator].mutable
+        {
+            useful.insert(locate.locator);
+        }
+    });
+    remove_useless(&mut program.function.body, &useful);
 }
 
 /// Which shadows and locators each shadow is computed from.

@@ -71,6 +71,7 @@ impl Emitter<'_> {
         for stmt in block.stmts.iter().rev() {
             let transpose = match stmt {
                 _ if !stmt.is_linear() => quote!(),
+                Stmt::Flow(flow) if let Some(code) = self.narrowing(Side::Adjoint, flow) => code,
                 Stmt::Flow(flow) => self.flow_adjoint(flow, &mut sweep),
                 Stmt::Scalar(scalar) => self.scalar_adjoint(scalar, &mut sweep),
                 Stmt::Call(call) => self.pull(call),

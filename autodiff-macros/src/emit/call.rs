@@ -6,35 +6,22 @@ use syn::{Ident, PathArguments, spanned::Spanned};
 
 use super::{Emitter, Side, tolerance};
 use crate::analyse::{Path, Slot};
-use crate::ir::{Arg, ArgValue, Call, Callable, Callee, Place, Route};
+use crate::ir::{Arg, ArgValue, Call, Callable, Callee, Place, Route, Step};
 use crate::mode::Mode;
 use crate::words::among;
 
-/// The shadows that a call is lent. Those that share a variable with an earlier one go by copy.
+/// The shadows that a call is lent. Of those that share a variable, all but one go by copy.
 struct Loans {
     before: TokenStream,
     lenders: TokenStream,
     after: TokenStream,
 }
 
-fn plain_arguments(call: &Call) -> Option<Vec<&TokenStream>> {
-    call.args
-        .iter()
-        .map(|arg| {
-            if let ArgValue::Plain(code) = &arg.value {
-                Some(code)
-            } else {
-                None
-            }
-        })
-        .collect()
-}
-
 /// Replaces each lender by the exact type that a closure takes.
 fn lend_to_closure(call: &Call, loans: &mut Loans, lenders: &mut [TokenStream]) {
     for (position, (lender, argument)) in lenders
         .iter_mut()
-        .zip(plain_arguments(call).unwrap_or_default())
+        .zip(call.plain_arguments().unwrap_or_default())
         .enumerate()
     {
         let [ty, loan] = ["type", "loan"]
@@ -75,7 +62,7 @@ fn or_nothing(
 fn may_be_inert(call: &Call) -> bool {
     !call.certain
         && !matches!(call.callee, Callee::Operator(_) | Callee::Closure(..))
-        && plain_arguments(call).is_some()
+        && call.plain_arguments().is_some()
 }
 
 /// A path without the generic arguments of its last segment, and those arguments.
@@ -199,7 +186,7 @@ impl Emitter<'_> {
     /// The call as the user wrote it. Even where it never runs, it tells rustc the types, and a
     /// free function's sibling checks that it is this one's.
     fn plain_call(&self, call: &Call) -> Option<(TokenStream, TokenStream)> {
-        let (span, args) = (call.span, plain_arguments(call)?);
+        let (span, args) = (call.span, call.plain_arguments()?);
         Some(match &call.callee {
             Callee::Function(path) => (
                 quote_spanned!(span=> let __callee = #path;),
@@ -261,7 +248,7 @@ impl Emitter<'_> {
         let traced = self.traced();
         let repeated = in_loop.then(|| quote!(.repeated()));
         let identity = (matches!(call.callee, Callee::Function(_))
-            && plain_arguments(call).is_some()
+            && call.plain_arguments().is_some()
             && self.path != Path::Listed)
             .then(|| quote_spanned!(span=> .callee(::core::any::type_name_of_val(&__callee))));
         args.push(quote!(#context #repeated #identity #traced));
@@ -424,32 +411,44 @@ impl Emitter<'_> {
         } else {
             Vec::new()
         };
-        let mut lenders = Vec::new();
-        for (position, arg) in call.args.iter().enumerate() {
-            let Some(place) = &arg.shadow else {
-                lenders.push(quote_spanned!(span=> __rt::nothing()));
-                continue;
-            };
+        let mut lenders = vec![quote_spanned!(span=> __rt::nothing()); call.args.len()];
+        let shadows = call.args.iter().enumerate();
+        let mut shadows: Vec<_> = shadows
+            .filter_map(|(position, arg)| Some((position, arg.shadow.as_ref()?)))
+            .collect();
+        // The larger of two shadows is the one to lend as it is.
+        let is_slice = |place: &Place| matches!(place.path.last(), Some(Step::Range(..)));
+        shadows.sort_by_key(|(_, place)| {
+            (!is_slice(place) && !place.path.is_empty(), place.path.len())
+        });
+        for &(position, place) in &shadows {
             let borrow = self.borrow(side, place, span);
             if !lent.iter().any(|earlier| earlier.shares_root(place)) {
                 lent.push(place);
-                lenders.push(self.lender(call, side, borrow));
+                lenders[position] = self.lender(call, side, borrow);
                 continue;
             }
             let copy = format_ident!("copy{position}", span = Span::mixed_site());
-            let (fetch, restore) = match (side, arg.written) {
-                (Side::Adjoint, _) => (quote!(take), Some(quote!(__rt::add(#borrow, #copy);))),
-                (Side::Tangent, true) => (
+            let others = shadows
+                .iter()
+                .filter(|(other, _)| *other != position)
+                .map(|(_, other)| other);
+            let can_move =
+                !is_slice(place) && !others.chain(&lent).any(|other| other.may_overlap(place));
+            let put_back = Some(quote!(__rt::lenient::set(#borrow, #copy);));
+            let (fetch, restore) = match side {
+                Side::Adjoint => (quote!(take), Some(quote!(__rt::add(#borrow, #copy);))),
+                Side::Tangent if can_move => (quote!(take), put_back),
+                Side::Tangent => (
                     quote!(read),
-                    Some(quote!(__rt::lenient::set(#borrow, #copy);)),
+                    put_back.filter(|_| call.args[position].written),
                 ),
-                (Side::Tangent, false) => (quote!(read), None),
             };
             loans
                 .before
                 .extend(quote!(let mut #copy = __rt::#fetch(#borrow);));
             loans.after.extend(restore);
-            lenders.push(self.lender(call, side, quote_spanned!(span=> &mut #copy)));
+            lenders[position] = self.lender(call, side, quote_spanned!(span=> &mut #copy));
         }
         if side == Side::Tangent && matches!(call.callee, Callee::Closure(..)) {
             lend_to_closure(call, &mut loans, &mut lenders);

@@ -7,8 +7,8 @@ use super::products::{scaled, table_row};
 use super::{Emitter, Side};
 use crate::analyse::{Factor, Kernel, Path, Slot, factor};
 use crate::ir::{
-    Arm, Atom, Block, Branch, Flow, FlowKind, Form, Locate, Locator, Operand, Plain, Rule, Scalar,
-    ShadowType, Stmt, VarId,
+    Arm, Atom, Block, Branch, Fetch, Flow, FlowKind, Form, Locate, Locator, Operand, Plain, Rule,
+    Scalar, ShadowType, Stmt, VarId,
 };
 use crate::mode::Mode;
 
@@ -127,6 +127,7 @@ impl Emitter<'_> {
             Stmt::Link(var, ty) => self.link(*var, ty),
             Stmt::Flow(flow) if self.mode.has_tangents() => self.flow_tangent(flow, within),
             Stmt::Flow(_) => quote!(),
+            Stmt::Fetch(fetch) => self.fetch(fetch, within),
             Stmt::Scalar(scalar) => self.scalar(scalar, within),
             Stmt::Locate(locate) => self.locate(locate),
             Stmt::Call(call) => self.call(call, within.is_loop),
@@ -186,7 +187,22 @@ impl Emitter<'_> {
         })
     }
 
+    fn fetch(&self, fetch: &Fetch, within: Within) -> TokenStream {
+        let (is_due, flag) = (
+            self.plain_name(fetch.is_due),
+            self.save(Slot::Flag(fetch.flag), || quote!(true)),
+        );
+        let copy = self
+            .mode
+            .has_tangents()
+            .then(|| self.flow_tangent(&fetch.flow, within));
+        quote!(if #is_due { #is_due = false; #flag #copy })
+    }
+
     fn flow_tangent(&self, flow: &Flow, within: Within) -> TokenStream {
+        if let Some(code) = self.narrowing(Side::Tangent, flow) {
+            return code;
+        }
         let (span, to) = (flow.span, self.borrow(Side::Tangent, &flow.to, flow.span));
         let Some(from) = &flow.from else {
             if within.cut.is_some() {
@@ -367,6 +383,7 @@ impl Emitter<'_> {
             Locator::Accessor { callee, args, .. } => {
                 self.accessor_call(callee, args, &self.kind(side))
             }
+            Locator::View(view) => self.ask_for_view(view, side),
         };
         let hold = |locator: TokenStream| {
             if self.vars[locate.locator].mutable {
@@ -381,17 +398,14 @@ impl Emitter<'_> {
             Side::Adjoint
         };
         let (found, lens) = (find(side), format_ident!("lens", span = Span::mixed_site()));
-        let pattern = |result: TokenStream| {
-            if let Locator::Accessor { .. } = locate.by {
-                quote!((#result, #lens))
-            } else {
-                quote!(#lens)
-            }
+        let pattern = |result: TokenStream| match locate.by {
+            Locator::Index { .. } => quote!(#lens),
+            _ => quote!((#result, #lens)),
         };
-        let result = if let Locator::Accessor { result, .. } = locate.by {
-            self.plain_name(result)
-        } else {
-            quote!(_)
+        let result = match &locate.by {
+            Locator::Accessor { result, .. } => self.plain_name(*result),
+            Locator::View(view) => self.plain_name(view.found),
+            Locator::Index { .. } => quote!(_),
         };
         let (own, mut held) = (pattern(result), hold(quote!(#lens)));
         if let Locator::Accessor { selector, .. } = locate.by {
@@ -428,6 +442,7 @@ impl Emitter<'_> {
         );
         match &branch.form {
             Form::Rest => quote!(#(#bodies)*),
+            Form::Fetched => quote!(),
             Form::Block(label) => {
                 let label = label.iter();
                 quote!(#assignment #(#label:)* { #(#bodies)* };)

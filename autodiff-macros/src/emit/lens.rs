@@ -4,11 +4,11 @@ use proc_macro2::{Literal, Span, TokenStream};
 use quote::quote;
 
 use super::{Emitter, Side, fallback};
-use crate::ir::{Accessor, Int, Step};
+use crate::ir::{Accessor, Int, Place, Step};
 use crate::mode::Mode;
 
 pub fn lens(accessor: &Accessor) -> TokenStream {
-    let (program, span) = (&accessor.program, Span::call_site());
+    let program = &accessor.program;
     let (function, emitter) = (
         &program.function,
         Emitter::new(
@@ -23,31 +23,12 @@ pub fn lens(accessor: &Accessor) -> TokenStream {
         fallback::accessors(&accessor.places.iter().collect::<Vec<_>>()),
     );
 
-    // The lens outlives the arguments, so it takes its indices by value, before the borrow begins.
-    let (mut indices, mut arms) = (Vec::new(), Vec::new());
-    for place in &accessor.places {
-        let mut borrow = quote!(__whole);
-        for step in &place.path {
-            let mut index = |int: &Int| {
-                let name = quote::format_ident!("__index{}", indices.len());
-                let code = emitter.index(Side::Tangent, int, span);
-                indices.push(quote!(let #name = #code;));
-                name
-            };
-            borrow = match step {
-                Step::Index(int) => {
-                    let int = index(int);
-                    quote!(__rt::at(#borrow, #int))
-                }
-                Step::Range(start, len) => {
-                    let (start, len) = (index(start), index(len));
-                    quote!(__rt::at(#borrow, __rt::run(#start, #len)))
-                }
-                other => emitter.step(Side::Tangent, other, &borrow, &borrow, span),
-            };
-        }
-        arms.push(borrow);
-    }
+    let mut indices = Vec::new();
+    let arms: Vec<_> = accessor
+        .places
+        .iter()
+        .map(|place| emitter.focus(place, &mut indices))
+        .collect();
     let focus = match accessor
         .selector
         .map(|selector| emitter.plain_name(selector))
@@ -58,7 +39,7 @@ pub fn lens(accessor: &Accessor) -> TokenStream {
         }
         None => quote!(#(#arms)*),
     };
-    let position = |place: &crate::ir::Place| {
+    let position = |place: &Place| {
         function
             .params
             .iter()
@@ -86,5 +67,33 @@ pub fn lens(accessor: &Accessor) -> TokenStream {
         #body #(#indices)*
         (#result, __rt::entry::lens_of(__lens_type, move |__whole| #focus)
             .into_parameter([#(#positions),*][#choice - 1], __lengths[#choice - 1]))
+    }
+}
+
+impl Emitter<'_> {
+    /// The way from `__whole` to `place`. A lens outlives the arguments, so it takes its indices by
+    /// value, and `indices` gets the statements that compute them.
+    pub(super) fn focus(&self, place: &Place, indices: &mut Vec<TokenStream>) -> TokenStream {
+        let span = Span::call_site();
+        let mut index = |int: &Int| {
+            let name = quote::format_ident!("__index{}", indices.len());
+            let code = self.index(Side::Tangent, int, span);
+            indices.push(quote!(let #name = #code;));
+            name
+        };
+        place
+            .path
+            .iter()
+            .fold(quote!(__whole), |borrow, step| match step {
+                Step::Index(int) => {
+                    let int = index(int);
+                    quote!(__rt::at(#borrow, #int))
+                }
+                Step::Range(start, len) => {
+                    let (start, len) = (index(start), index(len));
+                    quote!(__rt::at(#borrow, __rt::run(#start, #len)))
+                }
+                other => self.step(Side::Tangent, other, &borrow, &borrow, span),
+            })
     }
 }

@@ -18,6 +18,7 @@ mod slots;
 mod tolerance;
 mod trace;
 mod unboxed;
+mod view;
 
 use std::collections::{BTreeMap, HashSet};
 use std::rc::Rc;
@@ -36,6 +37,7 @@ pub use lens::lens;
 #[cfg(feature = "inspect")]
 pub use listing::listing;
 pub use trace::description;
+pub use view::view;
 
 pub fn sibling(program: &Program, mode: Mode) -> TokenStream {
     let preamble = preamble(program, mode);
@@ -96,7 +98,8 @@ fn preamble(program: &Program, mode: Mode) -> TokenStream {
             use __rt::checkpoint::methods::*;
         )
     });
-    quote!(#imports #items #fallbacks)
+    let no_views = view::declare_fallback(&program.function);
+    quote!(#imports #items #fallbacks #no_views)
 }
 
 fn is_erased(program: &Program, mode: Mode) -> bool {

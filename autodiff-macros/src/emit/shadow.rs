@@ -6,7 +6,7 @@ use syn::Ident;
 
 use super::Emitter;
 use crate::analyse::{Path, Slot};
-use crate::ir::{Int, Place, ShadowType, Step, Ty, VarId};
+use crate::ir::{Flow, Int, Place, ShadowType, Step, Ty, VarId};
 use crate::mode::Mode;
 
 /// The two shadows that a value can have.
@@ -164,19 +164,37 @@ impl Emitter<'_> {
                 let (start, len) = (self.index(side, start, span), self.index(side, len, span));
                 at(quote_spanned!(span=> __rt::run(#start, #len)))
             }
-            Step::Located(locator) if side == Side::Adjoint => {
-                let slot = self.slot_name(Slot::Locator(*locator));
-                at(quote_spanned!(span=> __rt::saved(&#slot)))
-            }
             Step::Located(locator) => {
-                let name = self.plain_name(*locator);
-                at(if self.vars[*locator].mutable {
-                    quote_spanned!(span=> __rt::saved(&#name))
+                let (name, slot) = (
+                    self.plain_name(*locator),
+                    self.slot_name(Slot::Locator(*locator)),
+                );
+                let locator_code = match side {
+                    Side::Adjoint => quote_spanned!(span=> __rt::saved(&#slot)),
+                    _ if self.vars[*locator].mutable => quote_spanned!(span=> __rt::saved(&#name)),
+                    Side::Tangent => quote_spanned!(span=> &#name),
+                };
+                if self.vars[*locator].is_view {
+                    quote_spanned!(span=> __rt::through(#borrow, #locator_code))
                 } else {
-                    quote_spanned!(span=> &#name)
-                })
+                    at(locator_code)
+                }
             }
         }
+    }
+
+    /// `slice = &slice[range]` in place, or its transpose.
+    pub(super) fn narrowing(&self, side: Side, flow: &Flow) -> Option<TokenStream> {
+        let ((start, len), span) = (flow.narrows_to()?, flow.span);
+        let (slice, start, len) = (
+            self.borrow(side, &flow.to, span),
+            self.index(side, start, span),
+            self.index(side, len, span),
+        );
+        Some(match side {
+            Side::Tangent => quote_spanned!(span=> __rt::Narrow::narrow(#slice, #start, #len);),
+            Side::Adjoint => quote_spanned!(span=> __rt::Narrow::widen(#slice, #start, #len);),
+        })
     }
 
     /// The shadow at `place`, as an operand or the target of an assignment.

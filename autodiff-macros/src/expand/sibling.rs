@@ -19,10 +19,10 @@ fn is_traceable() -> bool {
 
 pub struct Siblings {
     pub signature: Signature,
-    attributes: TokenStream,
-    inlining: TokenStream,
+    pub(super) attributes: TokenStream,
+    pub(super) inlining: TokenStream,
     tracks_caller: bool,
-    visibility: Visibility,
+    pub(super) visibility: Visibility,
     /// Whether the names end in the function's, as they must unless they sit alone on a twin.
     pub is_suffixed: bool,
     /// Statements that every body starts with.
@@ -73,7 +73,8 @@ impl Siblings {
             Some(compiled) if self.supports(mode) => self.with_body(mode, &compiled.body(mode)),
             _ => self.stand_in(mode),
         };
-        Mode::ALL.into_iter().map(sibling).collect()
+        let view = compiled.as_ref().and_then(|_| self.define_view(block));
+        Mode::ALL.into_iter().map(sibling).chain(view).collect()
     }
 
     /// The reverse sibling as a choice of two bodies, which is always inlined and so costs its callers nothing.

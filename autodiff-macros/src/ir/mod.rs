@@ -37,6 +37,30 @@ pub struct Accessor {
     pub is_on_slice: bool,
 }
 
+/// A function that returns a shared reference into its first parameter.
+pub struct Getter {
+    pub program: Program,
+    pub selection: Selection,
+}
+
+/// What a getter returns.
+pub enum Selection {
+    Place(Place),
+    /// The variable holds one more than the index of the choice.
+    Choice(VarId, Vec<Selection>),
+    Unknown,
+}
+
+impl Selection {
+    pub fn places(&self) -> Vec<&Place> {
+        match self {
+            Selection::Place(place) => vec![place],
+            Selection::Choice(_, choices) => choices.iter().flat_map(Selection::places).collect(),
+            Selection::Unknown => Vec::new(),
+        }
+    }
+}
+
 /// A function or a closure that is handed to one.
 #[derive(Clone)]
 pub struct Function {
@@ -75,6 +99,8 @@ pub struct Var {
     pub formula: Option<Int>,
     /// For an index that is read from a parameter and never stored: the code that reads it.
     pub source: Option<TokenStream>,
+    /// For an index that is the length of a sequence: the shadow of that.
+    pub length_of: Option<Place>,
     /// Whether a `&mut` into it is kept in a variable outside every loop.
     pub lent: bool,
     /// Where this float was read.
@@ -91,6 +117,12 @@ pub struct Var {
     pub pointer: Option<Pointer>,
     /// The fields of this struct or enum that were given shared references.
     pub references: Vec<Vec<Step>>,
+    /// Whether it is `&owner.field`, uncoerced, so that the field stays as it is while this is in use.
+    pub borrows_field: bool,
+    /// Whether it is the lens of a [`View`].
+    pub is_view: bool,
+    /// Whether its shadow is declared outside a loop, and yet carries nothing from one turn to the next.
+    pub is_refilled: bool,
 }
 
 /// The part that a variable plays in following a `&mut` that may be pointed elsewhere.
@@ -116,6 +148,7 @@ impl Vars {
             annotation: None,
             formula: None,
             source: None,
+            length_of: None,
             lent: false,
             origin: None,
             label: None,
@@ -124,6 +157,9 @@ impl Vars {
             is_named: false,
             pointer: None,
             references: Vec::new(),
+            borrows_field: false,
+            is_view: false,
+            is_refilled: false,
         });
         self.newest()
     }
@@ -185,6 +221,7 @@ pub enum Stmt {
     /// Settles the type of a shadow that was declared before its value existed.
     Link(VarId, ShadowType),
     Flow(Flow),
+    Fetch(Fetch),
     Scalar(Scalar),
     /// Finds an element of a container whose type only rustc knows.
     Locate(Locate),
@@ -194,6 +231,13 @@ pub enum Stmt {
 }
 
 impl Stmt {
+    pub fn plain(code: TokenStream) -> Stmt {
+        Stmt::Plain(Plain {
+            code,
+            ..Plain::default()
+        })
+    }
+
     /// `let result = code;`
     pub fn define(result: VarId, code: TokenStream) -> Stmt {
         Stmt::Plain(Plain {
@@ -244,7 +288,25 @@ pub struct Flow {
     pub span: Span,
 }
 
+/// Runs the flow of a [`Form::Fetched`] in its place, unless an earlier turn of the loop has.
+#[derive(Clone)]
+pub struct Fetch {
+    pub flow: Flow,
+    pub is_due: VarId,
+    /// That of the branch's arm.
+    pub flag: VarId,
+}
+
 impl Flow {
+    /// The start and the length of what is kept, if it is `slice = &slice[range]`.
+    pub fn narrows_to(&self) -> Option<(&Int, &Int)> {
+        let from = self.from.as_ref().filter(|_| self.kind == FlowKind::Copy)?;
+        match from.relation_to(&self.to) {
+            Relation::Inside([Step::Range(start, len)]) => Some((start, len)),
+            _ => None,
+        }
+    }
+
     /// Gives a new variable its first shadow.
     pub fn filling(var: VarId, from: Place, kind: FlowKind, span: Span) -> Flow {
         Flow {
@@ -345,6 +407,40 @@ pub enum Locator {
         callee: Callee,
         args: Vec<TokenStream>,
     },
+    View(View),
+}
+
+/// Asks a callee whether it is a getter, and where in its first argument the result would lie.
+#[derive(Clone)]
+pub struct View {
+    /// Set to 1 if it is one, and otherwise to 0.
+    pub found: VarId,
+    pub callee: Callee,
+    pub args: Vec<TokenStream>,
+    /// Whether the result is an `Option`, whose reference is meant.
+    pub is_payload: bool,
+    pub span: Span,
+}
+
+impl View {
+    /// With a variable for its lens.
+    pub fn of(call: &Call, is_payload: bool, vars: &mut Vars) -> (VarId, View) {
+        let lens = vars.generated("lens", Ty::Unknown);
+        vars[lens].is_view = true;
+        let view = View {
+            found: vars.generated("found", Ty::Int),
+            callee: call.callee.clone(),
+            args: call
+                .plain_arguments()
+                .into_iter()
+                .flatten()
+                .cloned()
+                .collect(),
+            is_payload,
+            span: call.span,
+        };
+        (lens, view)
+    }
 }
 
 /// A call that rustc resolves to a sibling. It declares the shadow of its result.
@@ -437,6 +533,8 @@ pub enum Form {
     Match(TokenStream),
     /// What follows a possible jump in the same block.
     Rest,
+    /// One arm that counts as having run here, before a loop, if a [`Fetch`] in the loop runs.
+    Fetched,
     /// `let pattern = value`, with one arm for its `else`.
     LetElse(TokenStream),
     /// One arm that always runs and that no jump leaves. It saves nothing, and the backward sweep runs it again.
@@ -449,7 +547,7 @@ impl Branch {
         let is_exhaustive = match self.form {
             Form::Block(_) | Form::Checkpoint(_) | Form::Match(_) => true,
             Form::If(_) => self.arms.len() == 2,
-            Form::Rest | Form::LetElse(_) => false,
+            Form::Rest | Form::Fetched | Form::LetElse(_) => false,
         };
         is_exhaustive
             && self.arms.last().is_some_and(|last| last.flag == arm.flag)

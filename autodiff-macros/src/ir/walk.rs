@@ -1,5 +1,6 @@
 //! Questions about statements that several stages ask.
 
+use proc_macro2::TokenStream;
 use syn::Lifetime;
 
 use super::{
@@ -64,6 +65,15 @@ impl Block {
 }
 
 impl Call {
+    /// The arguments as the plain function takes them, unless one is a closure.
+    pub fn plain_arguments(&self) -> Option<Vec<&TokenStream>> {
+        let args = self.args.iter().map(|arg| match &arg.value {
+            ArgValue::Plain(code) => Some(code),
+            ArgValue::Callable { .. } => None,
+        });
+        args.collect()
+    }
+
     fn closures_mut(&mut self) -> impl Iterator<Item = &mut Function> {
         self.args.iter_mut().filter_map(|arg| match &mut arg.value {
             ArgValue::Callable {
@@ -142,9 +152,10 @@ impl Stmt {
                 Locator::Accessor {
                     result, selector, ..
                 } => vec![locate.locator, result, selector],
+                Locator::View(ref view) => vec![locate.locator, view.found],
                 Locator::Index { .. } => vec![locate.locator],
             },
-            Stmt::Declare(..) | Stmt::Link(..) | Stmt::Flow(_) => Vec::new(),
+            Stmt::Declare(..) | Stmt::Link(..) | Stmt::Flow(_) | Stmt::Fetch(_) => Vec::new(),
         }
     }
 

@@ -58,7 +58,7 @@ impl Lower<'_> {
             .flat_map(|(_, value)| value.shadow.places())
             .cloned()
             .collect();
-        let mut arguments = Vec::new();
+        let (mut arguments, mut chosen) = (Vec::new(), 0);
         for (position, (expr, value)) in values.into_iter().enumerate() {
             if value.writable && is_active {
                 self.vary(expr, &value, false);
@@ -72,6 +72,14 @@ impl Lower<'_> {
             let is_copy = !value.writable && value.ty.references() == 0 && position >= offset;
             let value = if overlaps && is_copy {
                 self.copy(value)
+            } else {
+                value
+            };
+            // The call is written out for each combination of choices.
+            let is_chosen = matches!(value.shadow, Shadow::Choice(..));
+            chosen += usize::from(is_chosen);
+            let value = if is_chosen && chosen <= 2 {
+                self.through_pointer(value)
             } else {
                 value
             };

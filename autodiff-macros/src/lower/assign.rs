@@ -31,7 +31,7 @@ impl Lower<'_> {
         if place.ty.has_exclusive() && (place.is_active() || value.is_active()) {
             let (left, right) = (&place.code, &value.code);
             self.emit_plain(quote_spanned!(target.span()=> #left = #right;));
-            self.vary_all(self.lenders(source));
+            self.will_point_into(self.lenders(source), source);
             self.repoint(&place, &value);
             return Ok(());
         }

@@ -289,6 +289,7 @@ impl Lower<'_> {
             .map(|argument| (argument.arg, argument.write_back))
             .unzip();
         let result = self.described(&super::names::callee_words(&callee), ty, span);
+        self.call_results.push(result);
         self.stmts.push(Stmt::Call(Call {
             result,
             callee,

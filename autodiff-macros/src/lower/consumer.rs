@@ -165,6 +165,10 @@ impl Lower<'_> {
                 let (source, name) = (&stream.source, &call.method);
                 self.next(&stream, quote_spanned!(span=> (#source).#name()))?
             }
+            "last" if stream.stages.is_empty() && !stream.item.calls_closure() => {
+                let source = &stream.source;
+                self.next(&stream, quote_spanned!(span=> __rt::last_item(#source)))?
+            }
             "peek" => {
                 let source = &stream.source;
                 let peeked =

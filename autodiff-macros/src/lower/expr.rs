@@ -21,7 +21,7 @@ impl Lower<'_> {
             |this| {
                 let expr = bare(expr);
                 if is_place(expr) {
-                    return this.place(expr, true);
+                    return this.read(expr);
                 }
                 if !this.is_active(expr) {
                     return Ok(this.plain(expr));
@@ -128,6 +128,7 @@ impl Lower<'_> {
 
     /// Reads `value` now if one of the `later` expressions may change it.
     pub(super) fn before(&mut self, value: Value, later: &[&Expr]) -> Value {
+        let value = self.before_repointing(value, later);
         let is_steady = value.hold == Hold::Frozen && !value.writable || value.ty.has_exclusive();
         if is_steady || !later.iter().any(|expr| self.may_write(expr)) {
             value

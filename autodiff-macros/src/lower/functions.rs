@@ -205,7 +205,7 @@ impl Lower<'_> {
             self.vary(arg, value, true);
         }
         if any_active && name == "replace" && values[1].ty.has_exclusive() {
-            self.vary_all(self.lenders(args[1]));
+            self.will_point_into(self.lenders(args[1]), args[1]);
         }
         let code = match name.to_string().as_str() {
             "swap" => quote_spanned!(span=> __plain!(::core::mem::swap(a, b)); __swap!(*a, *b);),
@@ -230,10 +230,12 @@ impl Lower<'_> {
     }
 
     pub(super) fn detach(&mut self, path: &ExprPath, arg: &Expr) -> Result<Value> {
-        let (ty, value) = (
-            self.infer(arg),
-            self.discard_derivative_keeping_writes(arg)?,
-        );
+        let value = self.discard_derivative_keeping_writes(arg)?;
+        let ty = if value.ty.has_exclusive() {
+            Ty::Unknown
+        } else {
+            self.infer(arg)
+        };
         let code = &value.code;
         Ok(self.evaluate(
             quote_spanned!(path.span()=> __rt::detached(#path, #code)),
@@ -244,6 +246,7 @@ impl Lower<'_> {
     /// What is lent mutably to constant code is a constant from then on.
     pub(super) fn discard_derivative_keeping_writes(&mut self, arg: &Expr) -> Result<Value> {
         let value = self.expecting(arg, &Ty::Discrete)?;
+        let value = self.beyond_repointing(value, arg)?;
         if matches!(value.ty, Ty::Exclusive(_)) {
             self.flow_over(&value.shadow, None, FlowKind::Copy, false, arg.span());
         }

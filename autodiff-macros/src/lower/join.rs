@@ -21,6 +21,18 @@ pub struct Join {
     carriers: Vec<VarId>,
 }
 
+fn remove_within(stmt: &mut Stmt, code: &str) {
+    for block in stmt.blocks_mut() {
+        let is_it =
+            |stmt: &Stmt| matches!(stmt, Stmt::Plain(plain) if plain.code.to_string() == code);
+        block.stmts.retain(|inner| !is_it(inner));
+        block
+            .stmts
+            .iter_mut()
+            .for_each(|inner| remove_within(inner, code));
+    }
+}
+
 impl Lower<'_> {
     pub(super) fn open_join(&mut self, expected: Ty, span: Span) -> usize {
         let selector = self.temporary("which", Ty::Int, span);
@@ -44,7 +56,9 @@ impl Lower<'_> {
         if !value.is_active() {
             return value.code;
         }
-        if value.ty.has_exclusive() || self.is_accessor && matches!(value.ty, Ty::Shared(_)) {
+        let is_reference = matches!(value.ty, Ty::Shared(_))
+            || matches!(&value.ty, Ty::Optional(held) if matches!(**held, Ty::Shared(_)));
+        if value.ty.has_exclusive() || self.is_accessor && is_reference {
             self.yield_choice(join, value.shadow);
             return value.code;
         }
@@ -129,7 +143,7 @@ impl Lower<'_> {
     }
 
     /// Emits the construct that `join` belongs to, and returns its value.
-    pub(super) fn close_join(&mut self, join: usize, construct: Stmt) -> Value {
+    pub(super) fn close_join(&mut self, join: usize, mut construct: Stmt) -> Value {
         let Join {
             var,
             is_active,
@@ -148,7 +162,10 @@ impl Lower<'_> {
                 quote!(::core::option::Option::None)
             };
             let name = self.name(carrier);
-            self.emit_plain(quote!(let mut #name = #start;));
+            let declaration = quote!(let mut #name = #start;);
+            // A join inside this one may have carried the same locator part of the way.
+            remove_within(&mut construct, &declaration.to_string());
+            self.emit_plain(declaration);
         }
         if is_active {
             self.stmts.push(Stmt::Declare(var, None));
@@ -272,11 +289,8 @@ impl Lower<'_> {
         result
     }
 
-    /// Lowers a function that returns a reference, to the places that it may return.
-    pub(super) fn accessor(
-        &mut self,
-        body: &syn::Block,
-    ) -> Result<(Function, Option<VarId>, Vec<Place>)> {
+    /// Lowers a function that returns a reference, to the shadow of that.
+    pub(super) fn reference_returned(&mut self, body: &syn::Block) -> Result<(Function, Shadow)> {
         self.is_accessor = true;
         let (params, stmts, output) = (
             self.parameters()?,
@@ -286,44 +300,52 @@ impl Lower<'_> {
         let value = self.returning(self.ty(output), body.span(), |this| {
             this.statements(&stmts, &Ty::Unknown)
         })?;
-        let (selector, choices) = match value.shadow.clone() {
-            Shadow::Choice(selector, choices) => (Some(selector), choices),
-            single => (None, vec![single]),
-        };
-        let in_parameter = |choice| match choice {
-            Shadow::At(place) if params.iter().any(|param| param.var == place.root) => Some(place),
-            _ => None,
-        };
-        let writes = |stmt: &Stmt| {
-            stmt.accesses()
-                .1
-                .iter()
-                .any(|place| params.iter().any(|param| param.var == place.root))
-        };
-        let places = choices
-            .into_iter()
-            .map(in_parameter)
-            .collect::<Option<Vec<_>>>();
+        // A temporary takes the function's type, so that what it is made of is coerced.
+        if let Some(var) = value
+            .var
+            .filter(|var| !self.vars[*var].is_named && !self.parameters.contains(var))
+        {
+            self.vars[var]
+                .annotation
+                .get_or_insert_with(|| output.clone());
+        }
         let result = self.temporary("result", Ty::Unknown, value.span());
         self.vars[result].annotation = Some(output.clone());
         self.stmts.push(Stmt::define(result, value.code));
-        let mut changes = false;
-        let lowered = self.finish_body();
-        lowered.walk(&mut |stmt| changes |= matches!(stmt, Stmt::Flow(_)) && writes(stmt));
+        let function = Function {
+            params,
+            environment: None,
+            body: self.finish_body(),
+            result,
+        };
+        Ok((function, value.shadow))
+    }
+
+    /// Lowers a function that returns a `&mut` or is an `Index` impl, to the places that it may return.
+    pub(super) fn accessor(
+        &mut self,
+        body: &syn::Block,
+    ) -> Result<(Function, Option<VarId>, Vec<Place>)> {
+        let (function, shadow) = self.reference_returned(body)?;
+        let (selector, choices) = match shadow {
+            Shadow::Choice(selector, choices) => (Some(selector), choices),
+            single => (None, vec![single]),
+        };
+        let is_in_parameter =
+            |place: &Place| function.params.iter().any(|param| param.var == place.root);
+        let in_parameter = |choice| match choice {
+            Shadow::At(place) if is_in_parameter(&place) => Some(place),
+            _ => None,
+        };
+        let places: Option<Vec<_>> = choices.into_iter().map(in_parameter).collect();
+        let changes = function.body.any(|stmt| {
+            matches!(stmt, Stmt::Flow(_)) && stmt.accesses().1.into_iter().any(is_in_parameter)
+        });
         let Some(places) = places.filter(|_| !changes) else {
             let message = "#[differentiate] can follow a returned `&mut` or an `Index` impl only if it picks a field or an \
                 element of a parameter and changes nothing: return an index or a value instead";
-            return Err(Error::new_spanned(output, message));
+            return Err(Error::new_spanned(&self.signature.output, message));
         };
-        Ok((
-            Function {
-                params,
-                environment: None,
-                body: lowered,
-                result,
-            },
-            selector,
-            places,
-        ))
+        Ok((function, selector, places))
     }
 }

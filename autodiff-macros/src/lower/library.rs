@@ -149,7 +149,7 @@ impl Lower<'_> {
                 if among(&text, WRITERS) {
                     self.note_written(call, &subject, &value);
                     if subject.is_active() && subject.ty.element().has_exclusive() {
-                        self.vary_all(self.lenders(&call.args[arity - 1]));
+                        self.will_point_into(self.lenders(&call.args[arity - 1]), name);
                     }
                 }
                 if text == "swap_with_slice" && subject.is_active() {

@@ -17,6 +17,7 @@ mod drive;
 mod effects;
 mod expr;
 mod functions;
+mod getter;
 mod infer;
 mod join;
 mod library;
@@ -45,7 +46,7 @@ use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::{Error, Ident, Lifetime, Pat, Result, spanned::Spanned};
 
-use crate::ir::{Accessor, Block, Function, Param, Place, Plain, Program, Stmt, Ty, VarId, Vars};
+use crate::ir::{Accessor, Block, Function, Getter, Param, Place, Program, Stmt, Ty, VarId, Vars};
 use crate::signature::{Role, Signature};
 use join::Join;
 use names::Names;
@@ -76,6 +77,14 @@ pub fn accessor(signature: &Signature, body: &syn::Block) -> Result<Accessor> {
         selector,
         places,
         is_on_slice,
+    })
+}
+
+pub fn getter(signature: &Signature, body: &syn::Block) -> Option<Getter> {
+    let (lower, getter) = settle(signature, body, |lower| lower.getter(body)).ok()?;
+    getter.map(|(function, selection)| Getter {
+        program: lower.into_program(function),
+        selection,
     })
 }
 
@@ -146,6 +155,7 @@ struct Lower<'a> {
     viewed: Vec<VarId>,
     /// The `mut` variables so far that hold a `&mut`.
     borrowers: Vec<std::rc::Rc<Variable>>,
+    call_results: Vec<VarId>,
     depth: usize,
     /// How many items the blocks lowered so far declare.
     inner_items: usize,
@@ -204,6 +214,7 @@ impl<'a> Lower<'a> {
             untouched: Vec::new(),
             viewed: Vec::new(),
             borrowers: Vec::new(),
+            call_results: Vec::new(),
             depth: 0,
             inner_items: 0,
         }
@@ -389,10 +400,7 @@ impl<'a> Lower<'a> {
     }
 
     fn emit_plain(&mut self, code: TokenStream) {
-        self.stmts.push(Stmt::Plain(Plain {
-            code,
-            ..Plain::default()
-        }));
+        self.stmts.push(Stmt::plain(code));
     }
 
     /// Builds a block in a scope of its own. `build` returns the block's plain value.

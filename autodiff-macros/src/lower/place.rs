@@ -8,7 +8,7 @@ use super::scope::Binding;
 use super::syntax::{bare, is_literal, is_place, variable_name};
 use super::value::Hold;
 use super::{Lower, Value, refuse};
-use crate::ir::{Int, IntOp, Locate, Locator, Step, Stmt, Ty};
+use crate::ir::{Int, IntOp, Locate, Locator, Place, Step, Stmt, Ty};
 
 fn int_op(op: &BinOp) -> Option<IntOp> {
     Some(match op {
@@ -103,12 +103,13 @@ impl Lower<'_> {
                 Ok(Value {
                     code,
                     ty: self.vars[variable.var].ty.clone(),
-                    shadow: self.as_it_points(variable.value.shadow.clone(), expr.span()),
+                    shadow: self.as_it_points(&variable.value, expr.span()),
                     ..variable.value.clone()
                 })
             }
             Binding::Operand(value) => Ok(Value {
                 fresh: false,
+                shadow: self.as_it_points(&value, expr.span()),
                 ..(*value).clone()
             }),
             Binding::Stream(_) => self.iterator_value(expr),
@@ -178,6 +179,23 @@ impl Lower<'_> {
         Ok(base.part(Step::Located(locator), indexed(index), Ty::Unknown))
     }
 
+    /// The value at a place. An element of a call's result is read at once: if the call was of a
+    /// getter, the result points into something that may be written next.
+    pub(super) fn read(&mut self, expr: &Expr) -> Result<Value> {
+        let value = self.place(expr, true)?;
+        let is_element_of_result = |place: &&Place| {
+            self.call_results.contains(&place.root) && place.locators().count() > 0
+        };
+        let is_copied = !matches!(expr, Expr::Reference(_) | Expr::Path(_))
+            && value.shadow.places().iter().any(is_element_of_result);
+        let hold = if is_copied {
+            Hold::Volatile
+        } else {
+            value.hold
+        };
+        Ok(Value { hold, ..value })
+    }
+
     pub(super) fn length(&mut self, sequence: &Value) -> Int {
         if let Some(Step::Range(_, len)) = sequence
             .origin
@@ -196,6 +214,9 @@ impl Lower<'_> {
             return self.read_once(len);
         }
         let len = self.evaluate(len, Ty::Int);
+        if let (Some(var), super::Shadow::At(place)) = (len.var, &sequence.shadow) {
+            self.vars[var].length_of = Some(place.clone());
+        }
         self.as_index(len)
     }
 

@@ -3,11 +3,13 @@
 
 use std::rc::Rc;
 
-use proc_macro2::{Span, TokenStream};
-use quote::ToTokens;
-use syn::{Error, Ident};
+use proc_macro2::Span;
+use quote::{ToTokens, quote, quote_spanned};
+use syn::{Error, Expr, Ident, Result, spanned::Spanned};
 
+use super::effects::Uses;
 use super::scope::{Site, Variable};
+use super::value::value_type;
 use super::{Lower, Shadow, Value, refuse};
 use crate::ir::{Flow, FlowKind, Place, Pointer, Step, Stmt, Ty, VarId};
 use crate::words::identifiers;
@@ -68,7 +70,7 @@ impl Lower<'_> {
         let Some(paths) = references_in(&ty).filter(|_| is_repointed) else {
             return value;
         };
-        self.vary_all(lenders.to_vec());
+        self.will_point_into(lenders.to_vec(), name);
         let mut shadow = Shadow::None;
         for path in paths {
             let ty = Place {
@@ -77,7 +79,7 @@ impl Lower<'_> {
             }
             .ty(&self.vars);
             let pointer = self.pointer(ty, Pointer::Variable, name.span());
-            self.point(pointer, &path, &value, &name.to_token_stream());
+            self.point(pointer, &path, &value, name);
             shadow.insert(&path, Shadow::At(pointer.into()));
         }
         Value { shadow, ..value }
@@ -85,23 +87,101 @@ impl Lower<'_> {
 
     fn pointer(&mut self, ty: Ty, sort: Pointer, span: Span) -> VarId {
         let pointer = self.temporary("pointer", ty, span);
+        self.vars[pointer].name.set_span(span);
         self.vars[pointer].pointer = Some(sort);
         self.stmts.push(Stmt::Declare(pointer, None));
         pointer
     }
 
-    /// `shadow`, staying where it points now.
-    pub(super) fn as_it_points(&mut self, shadow: Shadow, span: Span) -> Shadow {
-        shadow.with_roots(&mut |root| match self.vars[root].pointer {
-            Some(Pointer::Variable) => self.pointer_like(root, Pointer::ReadFrom(root), span),
-            _ => root,
-        })
+    /// The shadow of a variable or of a template's operand, staying where it points now.
+    pub(super) fn as_it_points(&mut self, value: &Value, span: Span) -> Shadow {
+        // An operand may be a place, as the receiver of `Option::insert` is, which the template has changed.
+        let is_place = !matches!(value.ty, Ty::Exclusive(_)) || lends_references(&value.ty);
+        value
+            .shadow
+            .clone()
+            .with_roots(&mut |root| match self.vars[root].pointer {
+                Some(Pointer::Variable) => self.pointer_like(root, Pointer::ReadFrom(root), span),
+                Some(Pointer::ReadFrom(variable)) if is_place => {
+                    self.pointer_like(variable, Pointer::ReadFrom(variable), span)
+                }
+                _ => root,
+            })
     }
 
     fn pointer_like(&mut self, other: VarId, sort: Pointer, span: Span) -> VarId {
         let pointer = self.pointer(self.vars[other].ty.clone(), sort, span);
         self.point_at(pointer, &Shadow::At(other.into()), span);
         pointer
+    }
+
+    /// A `&mut` that a branch chose, in a form that a call is lent without a copy.
+    pub(super) fn through_pointer(&mut self, value: Value) -> Value {
+        let Shadow::Choice(which, choices) = &value.shadow else {
+            return value;
+        };
+        let is_place = |choice: &Shadow| matches!(choice, Shadow::At(_));
+        if self.is_accessor
+            || value.ty.is_float()
+            || choices.len() > 4
+            || !choices.iter().all(is_place)
+        {
+            return value;
+        }
+        let (span, ty) = (value.span(), value.ty.peeled());
+        let constant = self.temporary("constant", ty.clone(), span);
+        self.stmts
+            .push(Stmt::Declare(constant, Some(value_type(&value))));
+        let pointer = self.pointer(ty.clone(), Pointer::Fixed, span);
+        self.for_choice(*which, choices, |this, choice| match choice {
+            Shadow::None => this.point_at(pointer, &Shadow::At(constant.into()), span),
+            place => this.point_at(pointer, place, span),
+        });
+        Value {
+            shadow: Shadow::At(pointer.into()),
+            ..value
+        }
+    }
+
+    /// What constant code is lent in place of a `&mut &mut T`, with which it could repoint unseen.
+    pub(super) fn beyond_repointing(&self, value: Value, written: &Expr) -> Result<Value> {
+        match value.ty.target() {
+            _ if !value.is_active() || !lends_references(&value.ty) => Ok(value),
+            inner @ Ty::Exclusive(_) => {
+                let code = &value.code;
+                let code = quote_spanned!(written.span()=> &mut **#code);
+                self.beyond_repointing(value.seen_as(code, inner), written)
+            }
+            _ => Err(refuse(
+                written,
+                "through a `&mut` that plain code may point elsewhere",
+                "lend what it points to",
+            )),
+        }
+    }
+
+    /// Borrows through a `&mut` now, if one of the `later` expressions may point it elsewhere.
+    pub(super) fn before_repointing(&mut self, value: Value, later: &[&Expr]) -> Value {
+        let is_pointer = |place: &&Place| self.vars[place.root].pointer.is_some();
+        if !matches!(value.ty, Ty::Exclusive(_)) || !value.shadow.places().iter().any(is_pointer) {
+            return value;
+        }
+        let names = identifiers(value.code.clone());
+        let mut written = later.iter().flat_map(|expr| Uses::of(expr).written);
+        if !written.any(|name| {
+            self.scope
+                .variable(&name)
+                .is_some_and(|variable| names.contains(&self.vars[variable.var].name))
+        }) {
+            return value;
+        }
+        let code = &value.code;
+        let now = self.evaluate(quote!(&mut *#code), value.ty.clone());
+        Value {
+            code: now.code,
+            var: now.var,
+            ..value
+        }
     }
 
     pub(super) fn may_share_root(&self, one: &Place, other: &Place) -> bool {
@@ -147,15 +227,26 @@ impl Lower<'_> {
     }
 
     /// Points at what the `&mut` at `path` in `value` does. `written` is where an error goes.
-    fn point(&mut self, pointer: VarId, path: &[Step], value: &Value, written: &TokenStream) {
+    fn point(&mut self, pointer: VarId, path: &[Step], value: &Value, written: impl ToTokens) {
         let target = at(&value.shadow, path);
-        if matches!(target, Shadow::None) && !path.contains(&Step::PAYLOAD) {
-            let message = "#[differentiate] would lose the derivative of what is written through this `&mut`: \
-                point it only at local variables and at parameters in `wrt(..)`";
-            self.lost_write
-                .get_or_insert(Error::new_spanned(written, message));
+        if matches!(target, Shadow::None) && value.ty.has_exclusive() {
+            self.refuse_constant_target(written);
         }
         self.point_at(pointer, &target, value.span());
+    }
+
+    /// Has the next pass give shadows to all that a pointer may come to point into.
+    pub(super) fn will_point_into(&mut self, lenders: Vec<Rc<Variable>>, written: impl ToTokens) {
+        if self.vary_all(lenders).is_some() {
+            self.refuse_constant_target(written);
+        }
+    }
+
+    fn refuse_constant_target(&mut self, written: impl ToTokens) {
+        let message = "#[differentiate] would lose the derivative of what is written through this `&mut`: \
+            point it only at local variables and at parameters in `wrt(..)`";
+        self.lost_write
+            .get_or_insert(Error::new_spanned(written, message));
     }
 
     fn point_at(&mut self, pointer: VarId, target: &Shadow, span: Span) {

@@ -7,7 +7,7 @@ use syn::{Expr, Pat, Result, parse_quote_spanned, spanned::Spanned};
 
 use super::effects::Uses;
 use super::scope::{Binding, Site, Variable};
-use super::syntax::bare;
+use super::syntax::{bare, variable_name};
 use super::{Lower, Value, macros, pattern};
 use crate::ir::{Arm, Branch, Form, Stmt, Ty};
 
@@ -215,6 +215,12 @@ impl Lower<'_> {
         let value = self.scrutinee(value, [&local.pat]);
         self.bind_let(&local.pat, value, lenders)?;
         self.note_plain_closure(plain_pattern, &init.expr);
+        if let (Pat::Ident(binder), Expr::Reference(borrow)) = (&local.pat, bare(&init.expr))
+            && matches!(bare(&borrow.expr), Expr::Field(field) if variable_name(&field.base).is_some())
+            && let Some(variable) = self.scope.variable(&binder.ident)
+        {
+            self.vars[variable.var].borrows_field = binder.mutability.is_none();
+        }
         if let (
             Pat::Ident(
                 binder @ syn::PatIdent {

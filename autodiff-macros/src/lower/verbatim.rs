@@ -6,10 +6,11 @@ use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, Ident, Lifetime, parse_quote_spanned, spanned::Spanned};
 
 use super::effects::Uses;
+use super::method_names::only_reads;
 use super::scope::{Binding, Scope};
 use super::syntax::{bare, is_literal, variable_name};
 use super::{Lower, Target, TargetKind, Value, macros};
-use crate::ir::{Plain, Stmt, Ty};
+use crate::ir::{Plain, Stmt};
 use crate::words::identifiers;
 
 pub struct Copied {
@@ -120,8 +121,10 @@ impl<'a> syn::visit::Visit<'a> for Watched<'_> {
         if self.inside_macro && self.watch(expr) {
             return;
         }
+        // Even a slice or a number is borrowed mutably by a method that asks for it.
         if let Expr::MethodCall(call) = expr
-            && matches!(self.lower.infer(&call.receiver).peeled(), Ty::Unknown)
+            && (self.lower.infer(&call.receiver).is_unknown()
+                || !only_reads(&call.method.to_string()))
         {
             let mut receiver = bare(&call.receiver);
             while let Expr::Index(index) = receiver {

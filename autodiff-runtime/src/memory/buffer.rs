@@ -12,6 +12,8 @@ pub struct Buffer<T> {
     start: NonNull<T>,
     len: usize,
     capacity: usize,
+    /// How many more items the block has room for before `start`.
+    front: usize,
     owns: PhantomData<T>,
 }
 
@@ -29,6 +31,7 @@ impl<T> Buffer<T> {
             start: NonNull::dangling(),
             len: 0,
             capacity,
+            front: 0,
             owns: PhantomData,
         }
     }
@@ -65,31 +68,33 @@ impl<T> Buffer<T> {
     #[inline]
     pub fn reserve(&mut self, additional: usize) {
         if additional > self.capacity - self.len {
-            // SAFETY: these are the buffer's own parts, and are replaced at once.
-            let (start, len, capacity) = (self.start, self.len, self.capacity);
-            (self.start, self.capacity) =
-                super::rarely(move || unsafe { Self::grow(start, len, capacity, additional) });
+            // Where items leave at the front, growing by less would copy the rest again and again.
+            let least = if self.front > 0 { self.len } else { 0 };
+            self.reallocate(0, additional.max(least));
         }
     }
 
-    /// Takes the parts by value, so that the buffer's address does not escape and its fields can stay in registers.
-    ///
-    /// # Safety
-    /// The parts are those of a buffer that lacks room for `additional` items. Its old block is released.
-    unsafe fn grow(
-        start: NonNull<T>,
-        len: usize,
-        capacity: usize,
-        additional: usize,
-    ) -> (NonNull<T>, usize) {
-        let request = Self::layout(len.checked_add(additional).expect("capacity overflow"));
-        let grown = pool::allocate(request).cast::<T>();
-        // SAFETY: the new block is distinct and has room for `len` items, which move there.
-        unsafe {
-            grown.copy_from_nonoverlapping(start, len);
-            Self::release(start, capacity);
-        }
-        (grown, pool::block_for(request).size() / size_of::<T>())
+    /// Moves to a block with room for `front` items before the present ones, and at least `back` after.
+    #[inline]
+    fn reallocate(&mut self, front: usize, back: usize) {
+        let (start, len, capacity, old_front) = (self.start, self.len, self.capacity, self.front);
+        // The parts go by value, so that the buffer's address does not escape and its fields can stay in registers.
+        (self.start, self.capacity) = super::rarely(move || {
+            let size = len
+                .checked_add(back)
+                .and_then(|size| size.checked_add(front));
+            let request = Self::layout(size.expect("capacity overflow"));
+            let capacity_of_block = pool::block_for(request).size() / size_of::<T>();
+            // SAFETY: the new block is distinct and has room for `len` items after `front`, which move
+            // there. The old parts are the buffer's own, and are replaced at once.
+            unsafe {
+                let moved = pool::allocate(request).cast::<T>().add(front);
+                moved.copy_from_nonoverlapping(start, len);
+                Self::release(start, capacity, old_front);
+                (moved, capacity_of_block - front)
+            }
+        });
+        self.front = front;
     }
 
     #[inline]
@@ -100,10 +105,42 @@ impl<T> Buffer<T> {
     /// # Safety
     /// The parts are those of a buffer that does not use them again.
     #[inline]
-    unsafe fn release(start: NonNull<T>, capacity: usize) {
-        if size_of::<T>() != 0 && capacity != 0 {
-            // SAFETY: the capacity lies between the request and the block's size, so it rounds to the same block.
-            unsafe { pool::release(start.cast(), Self::layout(capacity)) }
+    unsafe fn release(start: NonNull<T>, capacity: usize, front: usize) {
+        if size_of::<T>() != 0 && front + capacity != 0 {
+            // SAFETY: the block begins `front` items earlier. Its whole capacity lies between the
+            // request and the block's size, so it rounds to the same block.
+            unsafe { pool::release(start.sub(front).cast(), Self::layout(front + capacity)) }
+        }
+    }
+
+    #[inline]
+    pub fn push_front(&mut self, item: T) {
+        if size_of::<T>() == 0 {
+            self.push(item);
+            return;
+        }
+        if self.front == 0 {
+            self.reallocate(self.len + 1, self.len);
+        }
+        // SAFETY: the block has room before `start`, and the slot is initialised before it counts.
+        unsafe {
+            self.start = self.start.sub(1);
+            self.start.write(item);
+        }
+        (self.front, self.capacity, self.len) = (self.front - 1, self.capacity + 1, self.len + 1);
+    }
+
+    #[inline]
+    pub fn pop_front(&mut self) -> Option<T> {
+        if size_of::<T>() == 0 || self.len == 0 {
+            return self.pop();
+        }
+        let first = self.start;
+        (self.front, self.capacity, self.len) = (self.front + 1, self.capacity - 1, self.len - 1);
+        // SAFETY: the first item was initialised and no longer counts, and its end is within the block.
+        unsafe {
+            self.start = first.add(1);
+            Some(first.read())
         }
     }
 
@@ -180,7 +217,7 @@ impl<T> Drop for Buffer<T> {
     fn drop(&mut self) {
         self.clear();
         // SAFETY: the buffer ends here.
-        unsafe { Self::release(self.start, self.capacity) }
+        unsafe { Self::release(self.start, self.capacity, self.front) }
     }
 }
 

@@ -16,6 +16,7 @@ pub use crate::refusal::{
     WithIndex as _, WithOperator as _, WithoutIndex as _, WithoutOperator as _,
 };
 pub use crate::rules::siblings::FloatSiblings;
+pub use crate::shadow::{ProbeNoReference as _, ProbeReference as _, VecView as _};
 pub use collections::{
     CopySiblings as _, DequeSiblings as _, FillSiblings as _, OptionSiblings as _,
     SliceSiblings as _, VecSiblings as _,

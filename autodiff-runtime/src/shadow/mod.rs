@@ -7,6 +7,7 @@ mod locate;
 mod project;
 mod seq;
 mod storage;
+mod view;
 mod witness;
 
 pub use compound::Maybe;
@@ -14,8 +15,9 @@ pub use flow::{Flow, convert};
 pub use lens::Lens;
 pub use locate::{Locate, Span, Unlocated, locate};
 pub use project::{Project, at};
-pub use seq::Seq;
+pub use seq::{Narrow, Seq};
 pub use storage::{Storage, add, add_scaled, clear, inert, read, set, take};
+pub use view::{NoView, ProbeNoReference, ProbeReference, TwinWithoutView, VecView, View, through};
 pub use witness::{Places, Witness, pair, pin, same};
 
 use crate::Pair;

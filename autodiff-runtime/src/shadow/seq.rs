@@ -1,6 +1,6 @@
 //! The shadow of a sequence.
 
-use super::{Shadow, Storage, Tracked};
+use super::{NoGradient, Shadow, Storage, Tracked};
 use crate::{Buffer, Pair};
 use core::mem;
 
@@ -46,6 +46,9 @@ impl<S: Shadow> Seq<S> {
 
     #[inline]
     pub fn insert(&mut self, index: usize, item: S) {
+        if index == 0 && !self.0.is_empty() {
+            return self.0.push_front(item);
+        }
         self.grown(index);
         self.0.push(item);
         if index + 1 < self.0.len() {
@@ -57,6 +60,9 @@ impl<S: Shadow> Seq<S> {
     pub fn remove(&mut self, index: usize) -> S {
         if index >= self.0.len() {
             return S::zero();
+        }
+        if index == 0 {
+            return self.0.pop_front().unwrap_or_else(S::zero);
         }
         if index + 1 < self.0.len() {
             self.0[index..].rotate_left(1);
@@ -74,6 +80,31 @@ impl<S: Shadow> Seq<S> {
         let mut items = Buffer::new();
         items.extend_with(len, item);
         Self(items)
+    }
+}
+
+/// The shadow's side of `slice = &slice[start..start + len]`, at a cost that does not depend on `len`.
+pub trait Narrow {
+    #[inline]
+    fn narrow(&mut self, _start: usize, _len: usize) {}
+    /// The transpose.
+    #[inline]
+    fn widen(&mut self, _start: usize, _len: usize) {}
+}
+
+impl Narrow for NoGradient {}
+
+impl<S: Shadow> Narrow for Seq<S> {
+    #[inline]
+    fn narrow(&mut self, start: usize, len: usize) {
+        (0..start).for_each(|_| drop(self.0.pop_front()));
+        self.truncate(len);
+    }
+
+    #[inline]
+    fn widen(&mut self, start: usize, len: usize) {
+        self.truncate(len);
+        (0..start).for_each(|_| self.insert(0, S::zero()));
     }
 }
 

@@ -159,3 +159,10 @@ macro_rules! mappable_outcome {
     )*};
 }
 mappable_outcome!([] Option<T> => Option<U>, [E] Result<T, E> => Result<U, E>);
+
+/// `Iterator::last`, which skips what it can at once: `enumerate` would step through every item.
+#[inline]
+pub fn last_item<I: Iterator>(mut items: I) -> Option<I::Item> {
+    let latest = items.nth(items.size_hint().0.saturating_sub(1))?;
+    items.last().or(Some(latest))
+}

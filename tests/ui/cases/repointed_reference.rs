@@ -16,14 +16,14 @@ fn into_constant(mut x: f64, scratch: &mut f64) -> f64 {
 }
 
 #[differentiate]
-fn once(mut action: impl FnMut()) {
+fn run(mut action: impl FnMut()) {
     action();
 }
 
 #[differentiate]
 fn in_callee(mut a: f64, mut b: f64) -> f64 {
     let (mut p, mut q) = (&mut a, &mut b);
-    once(|| std::mem::swap(&mut p, &mut q));
+    run(|| std::mem::swap(&mut p, &mut q));
     *p *= 2.0;
     a * b
 }

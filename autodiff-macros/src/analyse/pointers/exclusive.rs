@@ -20,7 +20,7 @@ pub fn follow(function: &mut Function, vars: &mut Vars) -> Result<()> {
     if places.is_empty() {
         return Ok(());
     }
-    let table = Table::new(Sort::Exclusive, &places, &outline);
+    let table = Table::new(Sort::Exclusive, &places, Default::default(), &outline, vars);
     check(&table, &outline, vars)?;
     for target in table.pointers.iter().flat_map(|pointer| &pointer.targets) {
         vars[target.root].lent = true;

@@ -8,6 +8,7 @@
 //!   copy where nothing could tell them apart.
 
 mod exclusive;
+mod getters;
 mod registers;
 mod rewrite;
 mod shared;
@@ -16,6 +17,8 @@ mod table;
 use syn::Result;
 
 use crate::ir::{Function, Program, Vars};
+
+pub use getters::lender as lender_of;
 
 /// Replaces each use of a `&mut` that may be pointed elsewhere by uses of what it may point to.
 pub fn follow_exclusive_references(program: &mut Program) -> Result<()> {

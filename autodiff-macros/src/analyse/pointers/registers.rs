@@ -4,7 +4,7 @@ use proc_macro2::{Literal, Span, TokenStream};
 use quote::quote;
 
 use super::table::{Pointer, shape};
-use crate::ir::{Int, Place, Plain, Step, Stmt, Ty, VarId, Vars};
+use crate::ir::{Int, Place, Step, Stmt, Ty, VarId, Vars};
 
 /// Where a pointer points at one moment. `None` is a constant, which has no shadow.
 #[derive(Clone)]
@@ -29,6 +29,32 @@ impl Address {
         }
     }
 
+    /// This address if `found` is 1, and `otherwise` if it is 0.
+    pub fn if_found(
+        self,
+        found: VarId,
+        otherwise: Place,
+        vars: &mut Vars,
+        out: &mut Vec<Stmt>,
+    ) -> Address {
+        let (which, choices) = match self {
+            Address::Known(place) => (found, vec![(0, place)]),
+            Address::Chosen(inner, choices) => {
+                let which = vars.generated("choice", Ty::Int);
+                let number = Int::Var(found) * (Int::Var(inner) + Int::ONE);
+                out.push(Stmt::define(which, number.code(vars, Span::call_site())));
+                (which, choices)
+            }
+        };
+        let choices = choices
+            .into_iter()
+            .map(|(number, place)| (number + 1, place));
+        Address::Chosen(
+            which,
+            [(0, Some(otherwise))].into_iter().chain(choices).collect(),
+        )
+    }
+
     /// What it is once `which` is known to hold `number`.
     pub fn given(&self, which: VarId, number: usize) -> Address {
         match self {
@@ -49,13 +75,6 @@ pub fn patterns(choices: &[(usize, Option<Place>)]) -> impl Iterator<Item = Toke
         .map(|(_, (number, _))| *number);
     let numbers = numbers.map(Literal::usize_unsuffixed);
     numbers.map(|number| quote!(#number)).chain([quote!(_)])
-}
-
-pub fn plain(code: TokenStream) -> Stmt {
-    Stmt::Plain(Plain {
-        code,
-        ..Plain::default()
-    })
 }
 
 pub struct Registers {
@@ -86,11 +105,11 @@ impl Registers {
             .flat_map(|offset| offset.reads())
             .chain([self.which]);
         let names = all.map(|var| &vars[var].name);
-        plain(quote!(#(let mut #names = 0usize;)*))
+        Stmt::plain(quote!(#(let mut #names = 0usize;)*))
     }
 
     pub fn store(&self, address: &Address, vars: &Vars) -> Stmt {
-        plain(match address {
+        Stmt::plain(match address {
             Address::Known(place) => self.assignments(place.as_ref(), vars),
             Address::Chosen(which, choices) => {
                 let (which, patterns) = (&vars[*which].name, patterns(choices));

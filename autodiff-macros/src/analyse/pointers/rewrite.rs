@@ -7,12 +7,12 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::Result;
 
 use super::exclusive::too_far;
-use super::registers::{Address, Registers, patterns, plain};
+use super::registers::{Address, Registers, patterns};
 use super::table::{Sort, Table};
 use crate::analyse::outline::Scopes;
 use crate::ir::{
-    Arm, Block, Branch, Call, Flow, FlowKind, Form, Function, Place, Scalar, ShadowType, Stmt, Ty,
-    VarId, Vars,
+    ArgValue, Arm, Block, Branch, Call, Flow, FlowKind, Form, Function, Locate, Locator, Place,
+    Relation, Scalar, ShadowType, Step, Stmt, Ty, VarId, Vars,
 };
 
 pub fn rewrite(
@@ -53,7 +53,7 @@ struct Rewriter<'r> {
 }
 
 /// Writes the statement for one place of each address.
-type Leaf<'l> = &'l dyn Fn(&[Option<Place>], Option<VarId>) -> Block;
+type Leaf<'l> = &'l dyn Fn(&[Option<Place>], Option<VarId>, &mut Vars) -> Block;
 
 impl Rewriter<'_> {
     /// The pointers that move outside the block that declares them, or are used after it.
@@ -238,9 +238,9 @@ impl Rewriter<'_> {
                 .from
                 .as_ref()
                 .is_some_and(|from| self.table.holder(from).is_some());
-        let leaf = |places: &[Option<Place>], _| {
+        let leaf = |places: &[Option<Place>], _, _: &mut Vars| {
             let stmt = match places {
-                [None, Some(_)] => Some(plain(lost_write(flow.span))),
+                [None, Some(_)] => Some(Stmt::plain(lost_write(flow.span))),
                 [None, None] => None,
                 [Some(_), None] if flow.kind.accumulates() || flow.fills => None,
                 [Some(to), from] => Some(Stmt::Flow(Flow {
@@ -295,31 +295,60 @@ impl Rewriter<'_> {
     }
 
     fn call(&mut self, call: Call, out: &mut Vec<Stmt>) -> Result<()> {
-        let mut addresses = Vec::new();
+        let (table, mut addresses, mut loans) = (self.table, Vec::new(), Vec::new());
         for arg in &call.args {
-            addresses.push(self.resolve(arg.shadow.as_ref(), out)?);
-        }
-        let leaf = |places: &[Option<Place>], result: Option<VarId>| {
-            let mut call = call.clone();
-            call.result = result.unwrap_or(call.result);
-            for (arg, place) in call.args.iter_mut().zip(places) {
-                if arg.written && arg.shadow.is_some() && place.is_none() {
-                    return Block {
-                        stmts: vec![plain(lost_write(call.span))],
-                        tail: quote!(),
-                    };
+            let near = arg.shadow.iter().flat_map(|place| table.near(place)).next();
+            let (address, loan) = match near {
+                Some((id, Relation::Around(_))) => (self.address(id, out)?, Loan::InOption),
+                Some(_) if arg.written && table.sort == Sort::Shared => {
+                    (self.resolve(arg.shadow.as_ref(), out)?, Loan::Copied)
                 }
-                arg.shadow = place.clone();
-            }
+                _ => (self.resolve(arg.shadow.as_ref(), out)?, Loan::Direct),
+            };
+            addresses.push(address);
+            loans.push(loan);
+        }
+        let leaf = |places: &[Option<Place>], result: Option<VarId>, vars: &mut Vars| {
+            let call = Call {
+                result: result.unwrap_or(call.result),
+                ..call.clone()
+            };
             Block {
-                stmts: vec![Stmt::Call(call)],
+                stmts: lending(call, places, &loans, vars),
                 tail: quote!(),
             }
         };
+        let result = Some((call.result, call.span));
+        let Some(getter) = table.getters.get(&call.result) else {
+            out.extend(self.choose(&addresses, result, &leaf).stmts);
+            return Ok(());
+        };
+        out.push(Stmt::Locate(Locate {
+            locator: getter.lens,
+            by: Locator::View(getter.view.clone()),
+        }));
+        let blocks = [
+            (quote!(0), self.arm(&addresses, result, &leaf)),
+            (
+                quote!(_),
+                Block {
+                    stmts: Vec::new(),
+                    tail: getter.plain.clone(),
+                },
+            ),
+        ];
+        let arms = blocks.map(|(pattern, block)| Arm {
+            flag: self.vars.generated("took", Ty::Discrete),
+            pattern,
+            block,
+        });
         out.extend(
-            self.choose(&addresses, Some((call.result, call.span)), &leaf)
+            self.branch(getter.view.found, arms.into(), Some(call.result))
                 .stmts,
         );
+        let viewed = self.resolve(Some(&getter.target), out)?;
+        let address = viewed.if_found(getter.view.found, getter.place.clone(), self.vars, out);
+        self.point(table.rooted_at(call.result)[0], address, out);
         Ok(())
     }
 
@@ -353,7 +382,7 @@ impl Rewriter<'_> {
             }
             return self.branch(which, arms, result.map(|(var, _)| var));
         }
-        leaf(&places, result.map(|(var, _)| var))
+        leaf(&places, result.map(|(var, _)| var), self.vars)
     }
 
     fn arm(&mut self, addresses: &[Address], result: Option<(VarId, Span)>, leaf: Leaf) -> Block {
@@ -397,6 +426,58 @@ impl Rewriter<'_> {
             tail: quote!(),
         }
     }
+}
+
+/// How an argument that has to do with a pointer gets its shadow.
+enum Loan {
+    Direct,
+    /// The callee may write it, so the target is copied into the pointer's own storage.
+    Copied,
+    /// The target is what an `Option` holds.
+    InOption,
+}
+
+/// `call`, with its arguments' pointers at `targets`.
+fn lending(
+    mut call: Call,
+    targets: &[Option<Place>],
+    loans: &[Loan],
+    vars: &mut Vars,
+) -> Vec<Stmt> {
+    let (mut stmts, span) = (Vec::new(), call.span);
+    for ((arg, target), loan) in call.args.iter_mut().zip(targets).zip(loans) {
+        let copy = |to: Place| {
+            Stmt::Flow(Flow {
+                to,
+                from: target.clone(),
+                kind: FlowKind::Copy,
+                checked: false,
+                fills: false,
+                span,
+            })
+        };
+        match (loan, &arg.shadow, &arg.value) {
+            (Loan::Copied, Some(own), _) => {
+                stmts.extend((*target != arg.shadow).then(|| copy(own.clone())))
+            }
+            (Loan::InOption, Some(own), ArgValue::Plain(code)) if target.is_some() => {
+                let option = vars.generated("option", own.ty(vars));
+                vars[option].references.push(vec![Step::PAYLOAD]);
+                stmts.push(Stmt::Declare(
+                    option,
+                    Some(ShadowType::OfValue(code.clone())),
+                ));
+                stmts.push(copy(Place::from(option).then(Step::PAYLOAD)));
+                arg.shadow = Some(option.into());
+            }
+            (_, Some(_), _) if arg.written && target.is_none() => {
+                return vec![Stmt::plain(lost_write(span))];
+            }
+            _ => arg.shadow = target.clone(),
+        }
+    }
+    stmts.push(Stmt::Call(call));
+    stmts
 }
 
 fn declared_in(block: &Block) -> BTreeSet<VarId> {

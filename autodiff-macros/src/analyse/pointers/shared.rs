@@ -5,24 +5,38 @@ use std::ops::Range;
 
 use syn::Result;
 
+use super::getters;
 use super::rewrite::rewrite;
-use super::table::{Sort, Table};
+use super::table::{Pointer, Sort, Table};
 use crate::analyse::outline::Outline;
-use crate::ir::{Flow, FlowKind, Function, Int, Locator, Place, Relation, Step, Stmt, Ty, Vars};
+use crate::ir::{
+    Block, Call, Callee, Flow, FlowKind, Function, Int, Locate, Locator, Loop, Place, Relation,
+    Step, Stmt, Ty, Vars,
+};
+use crate::words::identifiers;
 
 /// A call is written out once for each way in which its arguments may point.
-const MAX_COMBINATIONS: usize = 9;
+const MAX_COMBINATIONS: usize = 12;
 /// A value that is stored inside itself would hold references without end.
 const MAX_DEPTH: usize = 6;
 
 pub fn follow(function: &mut Function, vars: &mut Vars) -> Result<()> {
+    drop_full_ranges(&mut function.body, vars);
     let outline = Outline::of(function);
-    let mut places = references(&outline, vars);
+    let mut getters = getters::find(function, &outline, vars);
+    let mut places = references(getters.values().map(|getter| &getter.place), &outline, vars);
     places.retain(|place| {
-        outline.scopes.start(place.root).is_some() && place.root != function.result
+        let is_part_of_result = getters
+            .get(&place.root)
+            .is_some_and(|getter| getter.place != *place);
+        let is_declared = outline.scopes.start(place.root).is_some_and(|start| {
+            matches!(outline.stmts[start], Stmt::Declare(..)) || getters.contains_key(&place.root)
+        });
+        is_declared && !is_part_of_result && place.root != function.result
     });
     while !places.is_empty() {
-        let table = Table::new(Sort::Shared, &places, &outline);
+        getters.retain(|_, getter| places.contains(&getter.place));
+        let table = Table::new(Sort::Shared, &places, getters.clone(), &outline, vars);
         let survey = Survey {
             table: &table,
             outline: &outline,
@@ -39,6 +53,29 @@ pub fn follow(function: &mut Function, vars: &mut Vars) -> Result<()> {
     Ok(())
 }
 
+/// `&v[..]` is the same place as `&v`, and has no length that would tie it to one turn of a loop.
+fn drop_full_ranges(block: &mut Block, vars: &Vars) {
+    for stmt in &mut block.stmts {
+        if let Stmt::Flow(Flow {
+            to,
+            from: Some(from),
+            kind: FlowKind::Copy,
+            ..
+        }) = stmt
+            && let Some(Step::Range(_, Int::Var(len))) = from.path.last()
+            && let Some(whole) = &vars[*len].length_of
+            && whole.clone().then(Step::Range(Int::ZERO, Int::Var(*len))) == *from
+            && to.is_large_reference(vars)
+        {
+            *from = whole.clone();
+        } else if !matches!(stmt, Stmt::Call(_)) {
+            stmt.blocks_mut()
+                .into_iter()
+                .for_each(|inner| drop_full_ranges(inner, vars));
+        }
+    }
+}
+
 fn copies<'a>(outline: &Outline<'a>) -> impl Iterator<Item = (&'a Flow, &'a Place)> {
     outline.stmts.iter().filter_map(|stmt| match stmt {
         Stmt::Flow(flow) if matches!(flow.kind, FlowKind::Copy | FlowKind::Move) => {
@@ -49,8 +86,14 @@ fn copies<'a>(outline: &Outline<'a>) -> impl Iterator<Item = (&'a Flow, &'a Plac
 }
 
 /// The fixed places that are given a reference to something large, and those that it is handed on to.
-fn references(outline: &Outline, vars: &Vars) -> Vec<Place> {
-    let mut found: BTreeMap<_, Vec<Place>> = BTreeMap::new();
+fn references<'p>(
+    results: impl Iterator<Item = &'p Place>,
+    outline: &Outline,
+    vars: &Vars,
+) -> Vec<Place> {
+    let mut found: BTreeMap<_, _> = results
+        .map(|place| (place.root, vec![place.clone()]))
+        .collect();
     loop {
         let mut has_grown = false;
         for (flow, from) in copies(outline) {
@@ -95,8 +138,8 @@ impl Survey<'_, '_> {
     /// Some of the pointers that must be copies after all, or none if all can stay.
     fn need_copies(&self) -> BTreeSet<usize> {
         let mut copied = BTreeSet::new();
-        for stmt in &self.outline.stmts {
-            copied.extend(self.needs_storage(stmt));
+        for position in 0..self.outline.stmts.len() {
+            copied.extend(self.needs_storage(position));
         }
         if copied.is_empty() {
             let lives = self.lives();
@@ -110,8 +153,8 @@ impl Survey<'_, '_> {
     }
 
     /// The pointers that `stmt` writes into, or uses as part of something larger.
-    fn needs_storage(&self, stmt: &Stmt) -> Vec<usize> {
-        let table = self.table;
+    fn needs_storage(&self, position: usize) -> Vec<usize> {
+        let (table, stmt) = (self.table, self.outline.stmts[position]);
         let (reads, writes) = stmt.accesses();
         let copy = match stmt {
             Stmt::Flow(flow) if table.moves_pointers(flow) => Some(flow),
@@ -119,14 +162,31 @@ impl Survey<'_, '_> {
         };
         let mut ids = Vec::new();
         for (places, is_written) in [(reads, false), (writes, true)] {
-            for (id, relation) in places.into_iter().flat_map(|place| table.near(place)) {
-                let is_fine = match relation {
-                    Relation::Inside([]) => !is_written || copy.is_some(),
-                    Relation::Inside(_) => !is_written,
-                    Relation::Around(_) => copy.is_some(),
-                    Relation::Apart | Relation::Unclear => false,
-                };
-                ids.extend((!is_fine).then_some(id));
+            for place in places {
+                let (root, is_call) = (&self.vars[place.root], matches!(stmt, Stmt::Call(_)));
+                let is_result = table.getters.contains_key(&place.root);
+                // Such a call gets a copy for itself.
+                let is_used_up = is_call && is_result && !root.is_named;
+                let is_lent_option = is_call
+                    && matches!(place.ty(self.vars).peeled(), Ty::Optional(_))
+                    && !is_result
+                    && self.outline.loops_within(place.root, position).count() == 0;
+                for (id, relation) in table.near(place) {
+                    let is_fine = match relation {
+                        Relation::Inside([]) if is_written => {
+                            copy.is_some_and(|flow| !is_result || flow.to.root != place.root)
+                                || is_used_up
+                        }
+                        Relation::Inside(_) => !is_written || is_used_up,
+                        Relation::Around(_) if is_result => false,
+                        Relation::Around(rest) => {
+                            copy.is_some()
+                                || is_lent_option && !is_written && rest == [Step::PAYLOAD]
+                        }
+                        Relation::Apart | Relation::Unclear => false,
+                    };
+                    ids.extend((!is_fine).then_some(id));
+                }
             }
         }
         for (id, source) in copy.map_or(Vec::new(), |flow| table.moved_by(flow)) {
@@ -144,7 +204,13 @@ impl Survey<'_, '_> {
         if let (Stmt::Call(_), (mentioned, count)) = (stmt, table.combinations(stmt))
             && count > MAX_COMBINATIONS
         {
-            ids.extend(mentioned.last());
+            // Most calls are not of getters after all.
+            let targets = mentioned.iter().flat_map(|&id| &table.pointers[id].targets);
+            let result = targets
+                .map(|target| target.root)
+                .filter(|root| table.getters.contains_key(root))
+                .min();
+            ids.extend(result.map_or(mentioned.last(), |result| table.rooted_at(result).first()));
         }
         ids
     }
@@ -153,12 +219,21 @@ impl Survey<'_, '_> {
     fn lives(&self) -> Vec<Range<usize>> {
         let mut lives = vec![usize::MAX..0; self.table.pointers.len()];
         for (position, stmt) in self.outline.stmts.iter().enumerate() {
-            for place in stmt.places() {
-                let own = position..position + 1;
-                let repeated = self.outline.loops_within(place.root, position).next();
-                let span = repeated.map_or(&own, |(_, body)| body);
-                for (id, _) in self.table.near(place) {
-                    lives[id] = lives[id].start.min(span.start)..lives[id].end.max(span.end);
+            let (reads, writes) = stmt.accesses();
+            // A flow reads before it writes.
+            let reading_ends = position + usize::from(!matches!(stmt, Stmt::Flow(_)));
+            for (places, end) in [(reads, reading_ends), (writes, position + 1)] {
+                for place in places {
+                    let repeated = self.outline.loops_within(place.root, position).next();
+                    let span = repeated.map_or(position..end, |(_, body)| body.clone());
+                    for (id, _) in self.table.near(place) {
+                        lives[id] = lives[id].start.min(span.start)..lives[id].end.max(span.end);
+                    }
+                }
+            }
+            if let Stmt::Call(call) = stmt {
+                for &id in self.table.rooted_at(call.result) {
+                    lives[id].start = position + 1;
                 }
             }
         }
@@ -168,15 +243,63 @@ impl Survey<'_, '_> {
     /// Whether all that it may point to outlives it, and is not written while it is in use.
     fn has_steady_targets(&self, id: usize, life: &Range<usize>) -> bool {
         let (pointer, scopes) = (&self.table.pointers[id], &self.outline.scopes);
-        let is_older = |var| scopes.start(var) < scopes.start(pointer.place.root);
-        let during = self.outline.stmts.get(life.clone()).unwrap_or_default();
-        let written: Vec<&Place> = during.iter().flat_map(|stmt| stmt.accesses().1).collect();
+        let root = pointer.place.root;
+        let is_older = |var| scopes.start(var) < scopes.start(root);
+        let mut written = Vec::new();
+        for position in life.clone() {
+            let writes = self.outline.stmts[position].accesses().1;
+            written.extend(
+                writes
+                    .into_iter()
+                    .skip(self.only_reads_receiver(position, pointer).into()),
+            );
+        }
         let is_steady = |target: &Place| {
-            is_older(target.root)
-                && target.reads().into_iter().all(is_older)
-                && !written.iter().any(|place| place.may_overlap(target))
+            target.root == root && self.table.getters.contains_key(&root)
+                || is_older(target.root)
+                    && target.locators().all(is_older)
+                    && !written.iter().any(|place| place.may_overlap(target))
         };
         !pointer.has_too_many_targets() && pointer.targets.iter().all(is_steady)
+    }
+
+    /// Whether the statement calls a method that is taken to write its receiver, but cannot change the
+    /// pointer's target: the plain code still borrows that, since it goes on to index the reference.
+    fn only_reads_receiver(&self, position: usize, pointer: &Pointer) -> bool {
+        let (outline, result) = (self.outline, pointer.place.root);
+        let Stmt::Call(
+            call @ Call {
+                callee: Callee::Method { .. },
+                ..
+            },
+        ) = outline.stmts[position]
+        else {
+            return false;
+        };
+        let Some(receiver) = call.args[0]
+            .shadow
+            .as_ref()
+            .filter(|_| call.args[0].written)
+        else {
+            return false;
+        };
+        let is_borrowed =
+            self.table.getters.contains_key(&result) || self.vars[result].borrows_field;
+        if !is_borrowed || matches!(self.vars[receiver.root].ty, Ty::Shared(_)) {
+            return false;
+        }
+        let name = self.vars[result].name.to_string();
+        let indexes = |stmt: &&Stmt| matches!(stmt, Stmt::Locate(Locate { by: Locator::Index { base, .. }, .. }) if base.to_string() == name);
+        // A statement comes before those inside it, whose jumps are also its own.
+        let ahead = (position..outline.stmts.len()).take_while(|&later| {
+            !outline.scopes.has_ended(call.result, later) && outline.stmts[later].exits().is_empty()
+        });
+        let end = ahead.last().map_or(position, |last| last + 1);
+        let mut repeated = outline.loops_within(result, position).map(|(_, body)| body);
+        let start = repeated
+            .find(|body| body.end == end)
+            .map_or(position, |body| body.start);
+        outline.stmts[start..end].iter().any(indexes)
     }
 
     /// Those that are set once and then read from end to end. The loop costs more than the copy, and
@@ -190,22 +313,47 @@ impl Survey<'_, '_> {
                 cursors.extend(self.table.moved_by(flow).into_iter().map(|(id, _)| id));
             }
             for place in stmt.accesses().0 {
-                let Some((id, [step, ..])) = self.table.holder(place) else {
+                let Some((id, rest)) = self.table.holder(place) else {
                     continue;
                 };
-                let is_whole =
-                    self.outline
-                        .loops_within(place.root, position)
-                        .any(|(repeat, _)| {
-                            !matches!(repeat.end, Some(Int::Literal(_)))
-                                && self.index_of(step) == Some(Int::Var(repeat.counter))
-                        });
-                let is_direct = matches!(&self.table.pointers[id].targets[..], [only] if only.ty(self.vars).is_sequence());
-                traversed.extend((is_whole && !is_direct).then_some(id));
+                let mut loops = self.outline.loops_within(place.root, position);
+                let is_traversed = match (rest.first(), stmt) {
+                    (Some(step @ (Step::Index(_) | Step::Located(_))), _) => {
+                        loops.any(|(repeat, _)| self.traverses(repeat, step)) && !self.is_direct(id)
+                    }
+                    // The copy can be made once for the whole loop, if it is always of the same place.
+                    (None | Some(Step::Range(..)), Stmt::Flow(flow)) => {
+                        loops.count() > 0
+                            && !flow.to.path.is_empty()
+                            && self.table.near(&flow.to).count() == 0
+                            && self.table.pointers[id].targets.len() > 1
+                    }
+                    _ => false,
+                };
+                traversed.extend(is_traversed.then_some(id));
             }
         }
         traversed.retain(|id| !cursors.contains(id));
         traversed
+    }
+
+    /// Whether it has one target, whose type is known as well as its own.
+    fn is_direct(&self, id: usize) -> bool {
+        let pointer = &self.table.pointers[id];
+        let is_typed = |place: &Place| !place.ty(self.vars).element().is_unknown();
+        matches!(&pointer.targets[..], [only] if is_typed(only) || !is_typed(&pointer.place))
+    }
+
+    /// Whether the loop seems to take `step` to every element.
+    fn traverses(&self, repeat: &Loop, step: &Step) -> bool {
+        let header = repeat
+            .items
+            .iter()
+            .flat_map(|(_, items)| identifiers(items.clone()));
+        let is_cut_short = matches!(repeat.end, Some(Int::Literal(_)))
+            || header.into_iter().any(|word| word == "take")
+            || !repeat.body.exits().is_empty();
+        !is_cut_short && self.index_of(step) == Some(Int::Var(repeat.counter))
     }
 
     fn index_of(&self, step: &Step) -> Option<Int> {

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use super::getters::Getter;
 use crate::analyse::outline::Outline;
-use crate::ir::{Flow, FlowKind, Int, Place, Relation, Step, Stmt, VarId};
+use crate::ir::{Flow, FlowKind, Form, Int, Place, Relation, Step, Stmt, VarId, Vars};
 
 /// A pointer that walks down a list or a tree would have no end of targets.
 const MAX_TARGETS: usize = 8;
@@ -36,6 +37,8 @@ pub enum Sort {
 
 pub struct Table {
     pub sort: Sort,
+    /// By their results. Each points to its own storage unless the callee has a view.
+    pub getters: BTreeMap<VarId, Getter>,
     pub pointers: Vec<Pointer>,
     by_root: BTreeMap<VarId, Vec<usize>>,
 }
@@ -46,31 +49,94 @@ pub fn shape(place: &Place) -> Place {
 }
 
 impl Table {
-    pub fn new(sort: Sort, places: &[Place], outline: &Outline) -> Table {
+    pub fn new(
+        sort: Sort,
+        places: &[Place],
+        getters: BTreeMap<VarId, Getter>,
+        outline: &Outline,
+        vars: &Vars,
+    ) -> Table {
         let mut table = Table {
             sort,
+            getters,
             pointers: Vec::new(),
             by_root: BTreeMap::new(),
         };
         for (id, place) in places.iter().enumerate() {
             table.by_root.entry(place.root).or_default().push(id);
+            let is_result = table.getters.contains_key(&place.root);
             table.pointers.push(Pointer {
                 place: place.clone(),
-                targets: Vec::new(),
-                // An arm that yields a constant has no flow at all.
-                may_be_null: sort == Sort::Shared,
+                targets: Vec::from_iter(is_result.then(|| shape(place))),
+                may_be_null: false,
             });
         }
-        while table.spread_targets(outline) {}
+        if sort == Sort::Shared {
+            for id in 0..places.len() {
+                table.pointers[id].may_be_null = !table.is_set_before_use(id, outline);
+            }
+        }
+        while table.spread_targets(outline, vars) {}
         table
     }
 
+    /// It is not if an arm yields a constant, which has no flow at all.
+    fn is_set_before_use(&self, id: usize, outline: &Outline) -> bool {
+        let root = self.pointers[id].place.root;
+        let Some(declared) = outline
+            .scopes
+            .start(root)
+            .filter(|_| !self.getters.contains_key(&root))
+        else {
+            return true;
+        };
+        let is_beside = |&position: &usize| outline.around(position).eq(outline.around(declared));
+        let in_scope = (declared..outline.stmts.len())
+            .take_while(|&position| !outline.scopes.has_ended(root, position));
+        self.surely_sets(
+            id,
+            in_scope
+                .filter(is_beside)
+                .map(|position| outline.stmts[position]),
+        )
+    }
+
+    /// Whether the first of `stmts` to mention the pointer sets it, whichever way it goes.
+    fn surely_sets<'s>(&self, id: usize, mut stmts: impl Iterator<Item = &'s Stmt>) -> bool {
+        let is_it = |place: &&Place| self.near(place).any(|(other, _)| other == id);
+        let mentions = |stmt: &Stmt| stmt.places().iter().any(is_it);
+        match stmts
+            .find(|stmt| mentions(stmt) || stmt.blocks().iter().any(|block| block.any(mentions)))
+        {
+            Some(Stmt::Flow(flow)) => {
+                self.moves_pointers(flow) && !flow.from.iter().any(|from| is_it(&from))
+            }
+            Some(Stmt::Branch(branch)) => {
+                (matches!(branch.form, Form::Match(_)) || branch.arms.len() == 2)
+                    && branch
+                        .arms
+                        .iter()
+                        .all(|arm| self.surely_sets(id, arm.block.stmts.iter()))
+            }
+            _ => false,
+        }
+    }
+
     /// Returns whether it learnt anything.
-    fn spread_targets(&mut self, outline: &Outline) -> bool {
+    fn spread_targets(&mut self, outline: &Outline, vars: &Vars) -> bool {
         let mut has_grown = false;
         for stmt in &outline.stmts {
-            let Stmt::Flow(flow) = stmt else { continue };
-            for (id, source) in self.moved_by(flow) {
+            let moved = match stmt {
+                Stmt::Flow(flow) => {
+                    let emptied = self.emptied_by(flow, vars).into_iter().map(|id| (id, None));
+                    emptied.chain(self.moved_by(flow)).collect()
+                }
+                Stmt::Call(call) if let Some(getter) = self.getters.get(&call.result) => {
+                    vec![(self.rooted_at(call.result)[0], Some(getter.target.clone()))]
+                }
+                _ => continue,
+            };
+            for (id, source) in moved {
                 let is_null = source.as_ref().is_none_or(|source| {
                     self.holder(source)
                         .is_some_and(|(other, _)| self.pointers[other].may_be_null)
@@ -143,7 +209,7 @@ impl Table {
     }
 
     /// The pointers that `flow` moves out of a variable that may be read again.
-    pub fn emptied_by(&self, flow: &Flow, vars: &crate::ir::Vars) -> Vec<usize> {
+    pub fn emptied_by(&self, flow: &Flow, vars: &Vars) -> Vec<usize> {
         let is_emptied = |from: &&Place| {
             self.sort == Sort::Shared
                 && flow.kind == FlowKind::Move
@@ -158,7 +224,7 @@ impl Table {
     pub fn combinations(&self, stmt: &Stmt) -> (Vec<usize>, usize) {
         let holders = stmt.accesses().0.into_iter();
         let mut ids: Vec<_> = holders
-            .filter_map(|place| Some(self.holder(place)?.0))
+            .flat_map(|place| self.near(place).map(|(id, _)| id))
             .collect();
         ids.sort();
         ids.dedup();
