@@ -184,3 +184,14 @@ fn the_check_passes_each_optimised_entry_point() {
     normalised::check(&numbers(), 3.0, -2).unwrap();
     polar::check([0.3, 0.4]).unwrap();
 }
+
+#[differentiate]
+fn tilt(v: &[f64]) -> f64 {
+    (v[1] / (v[0] * v[0] + v[1] * v[1]).sqrt()).acos() + v[1]
+}
+
+#[test]
+fn an_angle_of_zero_is_a_kink() {
+    assert_gradient!(tilt([0.0, 1.0]), [0.0, 1.0]);
+    assert_fast!(tilt);
+}

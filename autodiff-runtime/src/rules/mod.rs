@@ -110,8 +110,8 @@ method_rules! {
     sin(x) -> _ => x.cos();
     cos(x) -> _ => -x.sin();
     tan(x) -> y => y * y + one();
-    asin(x) -> _ => one_minus_square(x).sqrt().recip();
-    acos(x) -> _ => -one_minus_square(x).sqrt().recip();
+    asin(x) -> _ => off_pole(one_minus_square(x).sqrt());
+    acos(x) -> _ => -off_pole(one_minus_square(x).sqrt());
     atan(x) -> _ as Ratio => over_one_plus_square(x);
     atan2(a, b) -> _ as Ratio => over_squared_norm(b, a), over_squared_norm(-a, b);
     to_degrees(x) -> _ => constant(180.0 / PI);
@@ -121,7 +121,7 @@ method_rules! {
     cosh(x) -> _ => x.sinh();
     tanh(x) -> y => one_minus_square(y);
     asinh(x) -> _ => x.hypot(one()).recip();
-    acosh(x) -> _ => (x - one()).sqrt().times((x + one()).sqrt()).recip();
+    acosh(x) -> _ => off_pole((x - one()).sqrt().times((x + one()).sqrt()));
     atanh(x) -> _ => one_minus_square(x).recip();
 
     abs(x) -> _ => sign(x);
@@ -228,6 +228,12 @@ fn over_one_plus_square<X: Smooth>(x: X) -> Ratio<X> {
     } else {
         Ratio(one(), x.times(x) + one())
     }
+}
+
+/// `1 / root`, and 0 at the end of the domain. An argument can only touch that end and turn back, which makes a kink.
+#[inline]
+fn off_pole<X: Smooth>(root: X) -> X {
+    cosine(one(), root)
 }
 
 /// Factored, to stay accurate near 1.
