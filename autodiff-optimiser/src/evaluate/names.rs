@@ -70,7 +70,7 @@ impl<'a> Evaluator<'a> {
             Some(_) => return (Origin::Unknown, names),
             None if is_spelled_out => vec![first],
             None if let Some(path) = self.through_glob(&first) => path,
-            None => return self.from_outside(names),
+            None => return self.outside(names),
         };
         names.splice(..1, imported);
         // An import may begin with another, though not with itself.
@@ -85,14 +85,14 @@ impl<'a> Evaluator<'a> {
                 }
                 _ if module.declares(&names[0]) => return (Origin::Module, names),
                 Some(path) if path[0] != names[0] => _ = names.splice(..1, path.to_vec()),
-                _ => return self.from_outside(names),
+                _ => return self.outside(names),
             }
         }
         (Origin::Unknown, names)
     }
 
     /// For a path whose first name the module does not spell out.
-    fn from_outside(&mut self, names: Vec<String>) -> (Origin, Vec<String>) {
+    fn outside(&mut self, names: Vec<String>) -> (Origin, Vec<String>) {
         let (first, is_users) = (&names[0], self.is_in_users_code());
         // A module does not hide the primitive type of its name.
         let is_safe = *first == self.library_name
