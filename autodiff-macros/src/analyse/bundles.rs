@@ -7,8 +7,8 @@ use quote::quote;
 
 use super::outline::Outline;
 use crate::ir::{
-    Arm, Block, Branch, Fetch, Flow, FlowKind, Form, Function, Place, Program, ShadowType, Stmt,
-    Ty, VarId, Vars,
+    Arm, Block, Branch, Fetch, Flow, FlowKind, Form, Function, Place, Program, Relation,
+    ShadowType, Step, Stmt, Ty, VarId, Vars,
 };
 
 pub fn spare_copies_into_bundles(program: &mut Program) {
@@ -162,10 +162,7 @@ impl<'b, 'a> Bundle<'b, 'a> {
         let mut is_written = self
             .parts
             .iter()
-            .filter(|(_, flow)| {
-                flow.to.may_overlap(part)
-                    && !matches!(flow.to.relation_to(part), crate::ir::Relation::Apart)
-            })
+            .filter(|(_, flow)| !matches!(flow.to.relation_to(part), Relation::Apart))
             .count()
             > 1;
         for &user in &self.users {
@@ -236,7 +233,11 @@ impl<'b, 'a> Bundle<'b, 'a> {
                     && !is_slice
                     && crate::words::identifiers(value.clone()) == [vars[from.root].name.clone()]
             }
-            _ => true,
+            // One capture of the closure around this one, and not a part of it.
+            _ => {
+                from.path.iter().position(|step| *step == Step::position(0))
+                    == from.path.len().checked_sub(1)
+            }
         };
         let meanwhile = &self.outline.stmts[position + 1..=call];
         let is_wanted = |stmt: &&Stmt| {

@@ -217,7 +217,8 @@ impl Survey<'_, '_> {
 
     /// For each pointer, the statements from the first to the last that it may be needed across.
     fn lives(&self) -> Vec<Range<usize>> {
-        let mut lives = vec![usize::MAX..0; self.table.pointers.len()];
+        let unused = self.outline.stmts.len()..0;
+        let mut lives = vec![unused; self.table.pointers.len()];
         for (position, stmt) in self.outline.stmts.iter().enumerate() {
             let (reads, writes) = stmt.accesses();
             // A flow reads before it writes.
