@@ -13,9 +13,18 @@ pub struct Job<'j> {
     pub name: &'j Ident,
     /// For each parameter.
     pub differentiated: &'j [bool],
-    pub second_order: bool,
+    pub wanted: Vec<Derivative>,
     /// What the user's crate calls `differentiate`.
     pub library_name: String,
+}
+
+#[derive(Clone, Copy)]
+pub enum Derivative {
+    Gradient,
+    /// Of the Hessian and a vector.
+    Product,
+    /// It goes to a gradient buffer that follows the parameters'.
+    Tangent,
 }
 
 pub struct Body {
@@ -23,7 +32,7 @@ pub struct Body {
     pub has_loops: bool,
 }
 
-/// The gradient, then the Hessian-vector product if that is wanted; or else why there is no fast path.
+/// A body for each derivative that is wanted, or else why there is no fast path.
 pub fn compile(job: &Job) -> Result<(Vec<Body>, Assumptions), String> {
     let survey = SURVEY.as_ref().ok_or("its crate's root cannot be read")?;
     let module = Module::around(job.name, survey)?;
@@ -37,22 +46,32 @@ pub fn compile(job: &Job) -> Result<(Vec<Body>, Assumptions), String> {
     program.run("lanes", lanes::vectorise);
     tidy::clean(&mut program, Branches::Keep);
 
-    program.run("reverse", reverse::add_backward_sweep);
-    tidy::clean(&mut program, Branches::Keep);
-    program.run("scatter", |program| {
+    let mut gradient = program.clone();
+    gradient.run("reverse", reverse::add_backward_sweep);
+    tidy::clean(&mut gradient, Branches::Keep);
+    gradient.run("scatter", |program| {
         reverse::merge_scatters(&mut program.tables, &mut program.body)
     });
-    let mut bodies = vec![finish(&mut program)];
+    tidy::clean(&mut gradient, Branches::Keep);
 
-    if job.second_order {
-        program.run("tangent", tangent::push_forward);
-        bodies.push(finish(&mut program));
-    }
-    Ok((bodies, assumptions))
+    let body = |derivative: &Derivative| match derivative {
+        Derivative::Gradient => finish(&gradient),
+        Derivative::Product => finish(&pushed_forward(gradient.clone())),
+        Derivative::Tangent => finish(&pushed_forward(tangent::with_result_in_buffer(
+            &program,
+            job.differentiated.len(),
+        ))),
+    };
+    Ok((job.wanted.iter().map(body).collect(), assumptions))
 }
 
-fn finish(program: &mut Program) -> Body {
-    tidy::clean(program, Branches::Keep);
+fn pushed_forward(mut program: Program) -> Program {
+    program.run("tangent", tangent::push_forward);
+    tidy::clean(&mut program, Branches::Keep);
+    program
+}
+
+fn finish(program: &Program) -> Body {
     program.assert_valid("the last pass");
     let mut has_loops = false;
     walk(&program.body, &mut |stmt| {

@@ -8,7 +8,7 @@ use syn::parse::{Parse, ParseStream};
 use syn::{ItemFn, LitBool, Path, Signature, Token};
 
 use crate::assumptions::Assumptions;
-use crate::compile::{Body, Job, compile};
+use crate::compile::{Body, Derivative, Job, compile};
 
 /// `runtime [true false ..] function header; header;`
 pub struct Request {
@@ -16,7 +16,7 @@ pub struct Request {
     /// For each parameter.
     differentiated: Vec<bool>,
     function: ItemFn,
-    /// Of the gradient, and of the Hessian-vector product if that is wanted.
+    /// Their names tell which derivatives are wanted.
     headers: Vec<Signature>,
 }
 
@@ -63,7 +63,7 @@ impl Request {
         let job = Job {
             name: &self.function.sig.ident,
             differentiated: &self.differentiated,
-            second_order: self.headers.len() > 1,
+            wanted: self.headers.iter().map(derivative).collect(),
             library_name: self.runtime.segments[0].ident.to_string(),
         };
         // The general path is always there, so a fault of the optimiser's need not stop a build.
@@ -97,6 +97,14 @@ impl Request {
                 .map(wrap)
                 .collect::<Result<_, String>>()?,
         ))
+    }
+}
+
+fn derivative(header: &Signature) -> Derivative {
+    match header.ident.to_string().as_str() {
+        "__fast_product" => Derivative::Product,
+        "__fast_tangent" => Derivative::Tangent,
+        _ => Derivative::Gradient,
     }
 }
 

@@ -1,10 +1,31 @@
-//! Forward mode over a gradient, which makes it a Hessian-vector product.
+//! Forward mode: over a function, or over its gradient, which makes that a Hessian-vector product.
 
 use std::collections::BTreeMap;
 
 use super::activity::Nodes;
-use super::ir::{Block, Expr, Memory, MemoryKind, Op, Products, Program, Stmt, Tables, Var};
+use super::ir::{
+    Block, Expr, Memory, MemoryKind, Op, Path, Products, Program, Stmt, Tables, Var, WriteKind,
+};
 use super::slope::Slope;
+
+/// The function, adding its result to the gradient buffer at `position`.
+pub fn with_result_in_buffer(function: &Program, position: usize) -> Program {
+    let mut program = Program {
+        products: Products::Quick,
+        ..function.clone()
+    };
+    let path = Path {
+        root: Ok(position),
+        steps: Vec::new(),
+        is_differentiated: true,
+    };
+    let ty = program.tables[program.result].ty;
+    let buffer = program.tables.memory(ty, MemoryKind::Gradient(path.into()));
+    program
+        .body
+        .push(Stmt::Write(buffer.into(), program.result, WriteKind::Add));
+    program
+}
 
 /// The gradient buffers receive the tangent of what they did.
 pub fn push_forward(program: &mut Program) {

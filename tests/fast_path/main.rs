@@ -11,6 +11,12 @@ macro_rules! judge {
         let (value, gradient) = $f::value_and_grad(x);
         crate::support::assert_same(&[value], &[$f(x)]);
         crate::support::assert_close(&gradient, &crate::support::numeric_gradient($f, x));
+        let direction = crate::support::uneven(x.len());
+        let along = gradient
+            .iter()
+            .zip(&direction)
+            .map(|(slope, step)| slope * step);
+        crate::support::assert_close(&[$f::jvp(x, &direction).1], &[along.sum()]);
         #[cfg(not(debug_assertions))]
         {
             assert_eq!($f::FAST_PATH, Ok(()));

@@ -331,8 +331,9 @@ impl<'a> Entry<'a> {
         let pushed =
             self.result
                 .gradient_in(&self.result.zero_gradient(), &quote!(__pushed), &single, 0);
+        let fast = self.try_fast_tangent();
         let body = quote! {
-            #tangents
+            #fast #tangents
             let __kept: [#rt::Kept<'_>; 0] = [];
             let (__value, mut __pushed) = #call;
             let __pushed = #pushed;

@@ -22,7 +22,7 @@ pub use op::{Expr, Literal, Op};
 pub use rule::{Expense, Reads, Rule};
 pub use walk::{Definitions, declared_in, defined_in, walk, written_in};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Program {
     pub tables: Tables,
     pub body: Block,
@@ -41,7 +41,7 @@ pub enum Products {
 }
 
 /// What the numbers in statements stand for.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Tables {
     pub vars: Vec<VarInfo>,
     pub memories: Vec<MemoryInfo>,

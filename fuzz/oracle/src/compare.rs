@@ -10,6 +10,7 @@ const DIRECTION: [f64; 4] = [0.7, -1.1, 0.4, 1.3];
 type Directional<T> = fn(&[f64], &[f64]) -> T;
 type Evaluation<T> = fn(&[f64]) -> T;
 type Gradient = fn(&[f64], &mut [f64]) -> Option<f64>;
+type Tangent = fn(&[f64], &[f64], &mut f64) -> Option<f64>;
 type Product = fn(&[f64], &[f64], &mut [f64]) -> Option<f64>;
 /// `hvp` and `hessian`.
 type SecondOrder = (Directional<Vec<f64>>, Evaluation<Vec<f64>>);
@@ -34,6 +35,7 @@ pub enum Entries {
     /// The optimiser's own functions, which return `None` to hand a call back.
     Optimised {
         gradient: Gradient,
+        tangent: Tangent,
         product: Option<Product>,
     },
 }
@@ -136,13 +138,25 @@ impl Entries {
                     expect("hessian symmetry", 2, &hessian, &transposed);
                 }
             }
-            Self::Optimised { gradient, product } => {
+            Self::Optimised {
+                gradient,
+                tangent,
+                product,
+            } => {
                 // The second call finds the first one's buffers in the pool.
                 for (value, slopes) in [("value", "gradient"), ("value again", "gradient again")] {
                     let mut found = vec![0.0; n];
                     expect(value, 0, &[gradient(x, &mut found)?], &[reference.value]);
                     expect(slopes, 1, &found, &reference.gradient);
                 }
+                let mut pushed = 0.0;
+                expect(
+                    "forward value",
+                    0,
+                    &[tangent(x, &DIRECTION, &mut pushed)?],
+                    &[reference.value],
+                );
+                expect("jvp", 1, &[pushed], &[along(&reference.gradient)]);
                 if let Some(product) = product {
                     let mut found = vec![0.0; n];
                     product(x, &DIRECTION, &mut found)?;

@@ -6,6 +6,8 @@ const GRADIENT: &str =
     "fn __fast_gradient(__input0: &&[f64], __gradient0: &mut [f64],) -> Option<f64>;";
 const PRODUCT: &str = "fn __fast_product(__input0: &&[f64], __direction0: &[f64], \
     __gradient0: &mut [f64],) -> Option<f64>;";
+const TANGENT: &str = "fn __fast_tangent(__input0: &&[f64], __direction0: &[f64], \
+    __gradient1: &mut f64) -> Option<f64>;";
 
 /// Leaves every item as it is. But `pub fn f` becomes a type `f`, with the optimiser's answer to the
 /// request that `autodiff-macros/src/expand/entry/fast.rs` would make.
@@ -31,12 +33,14 @@ pub fn differentiate(options: TokenStream, item: TokenStream) -> TokenStream {
         code("::differentiate::__private [true]"),
         item.into_iter().skip(1).collect(),
         code(GRADIENT),
+        code(TANGENT),
         code(product),
     ];
     let members = [
         code(&format!(
             "pub const ENTRIES: ::oracle::Entries = ::oracle::Entries::Optimised {{ \
-             gradient: |x, out| Self::__fast_gradient(&x, out), product: {entry} }};"
+             gradient: |x, out| Self::__fast_gradient(&x, out), \
+             tangent: |x, v, out| Self::__fast_tangent(&x, v, out), product: {entry} }};"
         )),
         code("::differentiate::__fast_path!"),
         braced(request),

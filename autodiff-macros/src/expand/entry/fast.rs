@@ -77,16 +77,22 @@ impl Entry<'_> {
             buffers("gradient", quote!(&mut)),
             buffers("direction", quote!(&)),
         );
-        let header = |name, directions| {
+        let header = |name, buffers| {
             quote! {
-                fn #name #generics(#inputs #directions #gradients) -> ::core::option::Option<#output>
-                #where_clause;
+                fn #name #generics(#inputs #buffers) -> ::core::option::Option<#output> #where_clause;
             }
         };
-        let (gradient, product) = (
-            header(quote!(__fast_gradient), quote!()),
+        let pushed = format_ident!("__gradient{}", signature.params.len());
+        let (gradient, product, tangent) = (
+            header(quote!(__fast_gradient), quote!(#gradients)),
             (signature.second_order && self.output_array().is_none())
-                .then(|| header(quote!(__fast_product), directions)),
+                .then(|| header(quote!(__fast_product), quote!(#directions #gradients))),
+            signature.is_float(&signature.output).then(|| {
+                header(
+                    quote!(__fast_tangent),
+                    quote!(#directions #pushed: &mut #output),
+                )
+            }),
         );
         let (differentiated, in_debug) = (
             signature
@@ -100,7 +106,7 @@ impl Entry<'_> {
         quote! {
             #[cfg(debug_assertions)] #in_debug
             #[cfg(not(debug_assertions))]
-            #library::__fast_path! { #rt [#(#differentiated)*] #written #body #gradient #product }
+            #library::__fast_path! { #rt [#(#differentiated)*] #written #body #gradient #product #tangent }
         }
     }
 
@@ -118,6 +124,23 @@ impl Entry<'_> {
         (self.candidate().is_ok() && self.output_array().is_none()).then(|| quote! {
             #[cfg(not(debug_assertions))]
             if let ::core::option::Option::Some(__value) = Self::#name(#(&#inputs,)* #(#buffers),*) { return #result; }
+        })
+    }
+
+    /// Returns the value and its tangent if the fast path gives them.
+    pub(super) fn try_fast_tangent(&self) -> Option<TokenStream> {
+        let inputs = self.signature.params.iter().map(|param| &param.name);
+        let directions = self.slots.iter().map(|slot| slot.local("direction"));
+        let checks = self.each(|slot| slot.check_shape("tangent", &slot.local("direction")));
+        (self.candidate().is_ok() && self.signature.is_float(&self.signature.output)).then(|| quote! {
+            #[cfg(not(debug_assertions))]
+            {
+                #checks
+                let mut __pushed = 0.0;
+                if let ::core::option::Option::Some(__value) = Self::__fast_tangent(#(&#inputs,)* #(&#directions,)* &mut __pushed) {
+                    return (__value, __pushed);
+                }
+            }
         })
     }
 
