@@ -156,21 +156,15 @@ pub trait TwinWithoutView {
 
 impl<T> TwinWithoutView for T {}
 
+type SliceView<S> = View<[S], [S], false>;
+
 pub trait VecView<T: Differentiable> {
-    fn __view_as_slice<K: Kind>(
-        &self,
-        _: (),
-        _: Call<'_, K>,
-    ) -> View<[T::Shadow<K>], [T::Shadow<K>], false>;
+    fn __view_as_slice<K: Kind>(&self, _: (), _: Call<'_, K>) -> SliceView<T::Shadow<K>>;
 }
 
 impl<T: Differentiable> VecView<T> for Vec<T> {
     #[inline]
-    fn __view_as_slice<K: Kind>(
-        &self,
-        _: (),
-        _: Call<'_, K>,
-    ) -> View<[T::Shadow<K>], [T::Shadow<K>], false> {
+    fn __view_as_slice<K: Kind>(&self, _: (), _: Call<'_, K>) -> SliceView<T::Shadow<K>> {
         let len = self.len();
         View::new(Witness::new(), (len, len), move |whole: &mut [_]| {
             &mut whole[..len]
