@@ -1,6 +1,7 @@
 //! `#[derive(Differentiable)]`: a gradient type for users, a shadow type for generated code, and
 //! the conversions between them.
 
+mod clone;
 mod gradient;
 mod model;
 mod shadow;
@@ -66,7 +67,12 @@ fn implement(model: &Model) -> TokenStream {
         });
         quote!((#values, #gradients) => { #steps })
     });
-    let (leaves, copy) = (leaves(model, name, Field::view), copy_by_parts(model));
+    let announcement = (!clone::is_seen_to_be_derived())
+        .then(|| quote!(#rt::Visitor::may_clone_by_hand(__visitor);));
+    let (leaves, copy) = (
+        leaves(model, name, Field::view, announcement),
+        copy_by_parts(model),
+    );
     quote! {
         #[automatically_derived]
         impl #generics #rt::Differentiable for #name #arguments #where_clause {
@@ -132,6 +138,7 @@ fn leaves(
     model: &Model,
     name: &syn::Ident,
     value: impl Fn(&Field, &TokenStream) -> TokenStream,
+    announcement: Option<TokenStream>,
 ) -> TokenStream {
     let rt = runtime();
     let visit = |part: TokenStream, view: TokenStream| {
@@ -158,6 +165,7 @@ fn leaves(
     quote! {
         #[inline]
         fn visit_leaves(&self, __visitor: &mut impl #rt::Visitor) {
+            #announcement
             match self { #shared }
         }
 

@@ -8,7 +8,7 @@ pub mod function;
 mod getter;
 mod guards;
 mod impls;
-mod marks;
+pub mod marks;
 pub mod names;
 pub mod nested;
 mod operators;

@@ -1,5 +1,6 @@
 //! What a caller tells a sibling or a pullback besides the arguments.
 
+use crate::confirm::Element;
 use crate::{Kept, NoGradient, Single};
 use core::marker::PhantomData;
 use core::panic::Location;
@@ -47,6 +48,7 @@ pub struct Call<'a, K = Single, Env = NoGradient> {
     kept: &'a [Kept<'a>],
     location: &'static Location<'static>,
     callee: Option<&'static str>,
+    element: Option<Element>,
     depth: Depth,
     discarding: u32,
     kind: PhantomData<fn() -> K>,
@@ -67,6 +69,7 @@ impl<'a, K, Env> Call<'a, K, Env> {
             kept,
             location: Location::caller(),
             callee: None,
+            element: None,
             depth,
             discarding: 0,
             kind: PhantomData,
@@ -99,6 +102,21 @@ impl<'a, K, Env> Call<'a, K, Env> {
     pub fn callee(mut self, name: &'static str) -> Self {
         self.callee = Some(name);
         self
+    }
+
+    /// Records that the receiver is an element, and which one `Index` chose.
+    #[inline]
+    pub fn element(mut self, element: Element) -> Self {
+        self.element = Some(element);
+        self
+    }
+
+    /// Panics if `IndexMut` chose another receiver.
+    #[inline]
+    pub fn check_receiver<T: ?Sized>(&self, receiver: &T) {
+        if let Some(element) = self.element {
+            element.confirm(receiver, self.location);
+        }
     }
 
     #[inline]
@@ -149,14 +167,18 @@ impl<'a, K, Env> Call<'a, K, Env> {
     #[inline]
     #[track_caller]
     pub fn check_callee(&self, own: &'static str) {
-        if let Some(callee) = self.callee
-            && !matches!(
-                callee.as_bytes().strip_prefix(own.as_bytes()),
-                Some([] | [b'<', ..])
-            )
-        {
-            wrong_callee(self.location, callee, own);
+        if let Some(callee) = self.callee {
+            check_callee(self.location, callee, own);
         }
+    }
+}
+
+#[inline]
+#[track_caller]
+pub fn check_callee(location: &Location<'_>, callee: &str, own: &str) {
+    let generics = callee.as_bytes().strip_prefix(own.as_bytes());
+    if !matches!(generics, Some([] | [b'<', ..])) {
+        wrong_callee(location, callee, own);
     }
 }
 

@@ -90,6 +90,10 @@ pub trait Visitor: Sized {
         self.slice(values);
     }
 
+    /// Is told of each value whose type was not seen to derive `Clone`.
+    #[inline]
+    fn may_clone_by_hand(&mut self) {}
+
     #[inline]
     fn enter(&mut self, _segment: Segment) {}
     #[inline]

@@ -22,6 +22,8 @@ pub mod check;
 #[doc(hidden)]
 pub mod checkpoint;
 #[deny(missing_docs)]
+#[doc(hidden)]
+pub mod confirm;
 mod differentiable;
 #[doc(hidden)]
 pub mod entry;

@@ -22,6 +22,8 @@ macro_rules! plain_twins {
         impl [<Plain $arity>] {
             pub const IS_PLAIN: bool = true;
 
+            pub fn __stands_for(_: &str) {}
+
             #[track_caller]
             pub fn __reverse<$($A,)* R, Seed>($(_: $A,)* _: Call<'_>) -> (R, Pullback<($(plain_port!($A),)*), Seed, NoSweep>) {
                 never()

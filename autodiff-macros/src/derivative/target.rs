@@ -72,6 +72,20 @@ impl<'a> Target<'a> {
         Siblings::new(self.signature.clone(), &rule.attrs, visibility)
     }
 
+    /// The twin of a rule need not lie beside its function, so their paths cannot be compared.
+    fn identity(&self) -> TokenStream {
+        let (rt, path) = (crate::library_path::runtime(), &self.path);
+        let check = self.signature.generics.params.is_empty().then(|| {
+            let (parameters, output) = (self.signature.params.iter().map(|param| &param.ty), &self.signature.output);
+            quote! {
+                let __own = #path;
+                if false { let _: #output = __own(#(#rt::never::<#parameters>()),*); }
+                #rt::check_callee(::core::panic::Location::caller(), __plain, ::core::any::type_name_of_val(&__own));
+            }
+        });
+        quote!(#[doc(hidden)] #[track_caller] pub fn __stands_for(__plain: &str) { #check })
+    }
+
     /// The item that holds `members`, with the `private` items that they use.
     pub fn holder(
         &self,
@@ -87,10 +101,11 @@ impl<'a> Target<'a> {
                 entry::points(signature, None),
                 nested::siblings(&mut signature.clone(), None),
             ];
+            let identity = self.identity();
             let twin = function::twin(
                 rule,
                 signature,
-                &quote!(#members #(#entry_points)*),
+                &quote!(#members #identity #(#entry_points)*),
                 private,
             );
             // Importing the name from here then brings the function together with its rule.

@@ -125,9 +125,12 @@ fn differentiable(model: &Model) -> TokenStream {
         })
     };
     let (write, read) = (lanes(quote!(write_lane)), lanes(quote!(read_lane)));
-    let leaves = super::leaves(model, name, |field, _| {
-        field.binding("value").into_token_stream()
-    });
+    let leaves = super::leaves(
+        model,
+        name,
+        |field, _| field.binding("value").into_token_stream(),
+        None,
+    );
     quote! {
         impl #generics #rt::Differentiable for #gradient #where_clause {
             type Gradient = Self;

@@ -4,6 +4,7 @@ use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::{Ident, PathArguments, spanned::Spanned};
 
+use super::guards::is_rehearsed;
 use super::{Emitter, Side, tolerance};
 use crate::analyse::{Path, Slot};
 use crate::ir::{Arg, ArgValue, Call, Callable, Callee, Place, Route, Step};
@@ -59,7 +60,7 @@ fn or_nothing(
 }
 
 /// Whether the plain function runs if no argument turns out to hold a float.
-fn may_be_inert(call: &Call) -> bool {
+pub fn may_be_inert(call: &Call) -> bool {
     !call.certain
         && !matches!(call.callee, Callee::Operator(_) | Callee::Closure(..))
         && call.plain_arguments().is_some()
@@ -162,6 +163,9 @@ impl Emitter<'_> {
             }
         };
         let link = self.link(result, &self.own_type(result));
+        if let Some((preamble, plain)) = self.rehearsal(call) {
+            return quote!(#own_tangent #preamble #binding = if false { loop {} #plain } else #ruled; #link);
+        }
         let Some((preamble, plain)) = self.plain_call(call).filter(|_| self.path != Path::Listed)
         else {
             return quote!(#own_tangent #binding = #ruled; #link);
@@ -179,6 +183,7 @@ impl Emitter<'_> {
                 .map(|place| self.borrow(Side::Tangent, place, span));
             quote!(true #(&& __rt::inert(#shadows))*)
         };
+        let plain = self.reading_no_text(call, plain);
         let is_inert = tolerance::or_has_no_twin(call, is_inert);
         quote!(#own_tangent #preamble #binding = if #is_inert { #plain } else #ruled; #link)
     }
@@ -247,11 +252,18 @@ impl Emitter<'_> {
         };
         let traced = self.traced();
         let repeated = in_loop.then(|| quote!(.repeated()));
+        let element = match &call.callee {
+            Callee::Method {
+                element: Some(element),
+                ..
+            } if self.path != Path::Listed => Some(quote!(.element(#element))),
+            _ => None,
+        };
         let identity = (matches!(call.callee, Callee::Function(_))
-            && call.plain_arguments().is_some()
+            && (call.plain_arguments().is_some() || is_rehearsed(call))
             && self.path != Path::Listed)
             .then(|| quote_spanned!(span=> .callee(::core::any::type_name_of_val(&__callee))));
-        args.push(quote!(#context #repeated #identity #traced));
+        args.push(quote!(#context #repeated #element #identity #traced));
         args.extend(tangents.cloned());
         let closures = call
             .args
@@ -318,6 +330,7 @@ impl Emitter<'_> {
                 name,
                 turbofish: given,
                 route,
+                ..
             } => {
                 let (sibling, turbofish) = (sibling_name(prefix, name), turbofish(given.as_ref()));
                 let (receiver, args) = (&args[0], &args[1..]);
@@ -358,7 +371,9 @@ impl Emitter<'_> {
     fn argument(&self, arg: &Arg, path: Path) -> TokenStream {
         let (borrow, callable) = match &arg.value {
             ArgValue::Plain(code) => return code.clone(),
-            ArgValue::Callable { borrow, callable } => (borrow, callable),
+            ArgValue::Callable {
+                borrow, callable, ..
+            } => (borrow, callable),
         };
         let callable = match callable {
             Callable::Parameter(name) => name.clone(),
@@ -554,7 +569,7 @@ pub fn sibling_name(prefix: &str, name: &Ident) -> Ident {
 }
 
 /// The path of a function's sibling, the imports that it needs, and the user's generic arguments.
-fn sibling_path(
+pub fn sibling_path(
     callee: &Callee,
     prefix: &str,
     arity: usize,

@@ -102,12 +102,28 @@ fn is_guard(stmt: &Stmt) -> bool {
             choice.then_branch.stmts.is_empty() && matches!(*choice.cond, Expr::Let(_))
                 || choice.cond.to_token_stream().to_string() == "false"
         }
+        Stmt::Expr(Expr::Match(choice), _) => {
+            matches!(&choice.arms[..], [only] if only.pat.to_token_stream().to_string() == "__clones")
+        }
         Stmt::Expr(Expr::Block(block), _) => {
             matches!(block.block.stmts[..], [Stmt::Item(syn::Item::Use(_))])
         }
-        Stmt::Expr(expr, Some(_)) => known_call(expr)
-            .is_some_and(|(name, _)| among(&name, "is_std is_same is_pointer discrete holds")),
-        Stmt::Local(local) => local.pat.to_token_stream().to_string() == "__watch",
+        Stmt::Expr(expr, Some(_)) => known_call(expr).is_some_and(|(name, _)| {
+            among(
+                &name,
+                "is_std is_same is_pointer discrete holds same_element note_text",
+            )
+        }),
+        Stmt::Local(local) => {
+            let is_element = |init: &syn::LocalInit| {
+                init.expr
+                    .to_token_stream()
+                    .to_string()
+                    .contains("confirm :: Element")
+            };
+            local.pat.to_token_stream().to_string() == "__watch"
+                || local.init.as_ref().is_some_and(is_element)
+        }
         _ => false,
     }
 }

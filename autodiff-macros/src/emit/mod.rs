@@ -7,6 +7,7 @@ mod checkpoint;
 mod fallback;
 mod forward;
 mod fusion;
+mod guards;
 mod kernel;
 mod lens;
 #[cfg(feature = "inspect")]

@@ -15,6 +15,16 @@ pub fn against_shadowed_function() -> TokenStream {
     quote!(__call.check_callee(::core::any::type_name::<Self>());)
 }
 
+/// A receiver that is an element comes from `IndexMut`, and its shadow from `Index`.
+pub fn against_another_element(signature: &Signature) -> Option<TokenStream> {
+    let receiver = signature
+        .params
+        .first()
+        .filter(|first| first.name == "self")?;
+    let name = &receiver.name;
+    types::exclusive_referent(&receiver.ty).map(|_| quote!(__call.check_receiver(&*#name);))
+}
+
 /// Tells [`against_hiding_method`] that an inherent method has siblings of its own.
 pub fn mark_annotated(
     signature: &Signature,

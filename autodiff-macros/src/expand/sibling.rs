@@ -5,7 +5,7 @@ use quote::{ToTokens, format_ident, quote};
 use syn::{Attribute, Block, Generics, Ident, Pat, Visibility, parse_quote};
 
 use super::ports::{Channel, any_kind, kinds_of};
-use super::{Errors, attributes, bounds, names};
+use super::{Errors, attributes, bounds, guards, names};
 use crate::compile;
 use crate::library_path::runtime;
 use crate::mode::Mode;
@@ -133,7 +133,10 @@ impl Siblings {
             attributes, guard, ..
         } = self;
         let rt = runtime();
-        let header = self.header(mode, true);
+        let (header, receiver) = (
+            self.header(mode, true),
+            guards::against_another_element(&self.signature),
+        );
         let body = match self.is_erased(mode) && !self.signature.erase {
             true => {
                 &quote!(let (__value, __tangent, __pullback) = { #body }; (__value, __tangent, __pullback.erased()))
@@ -149,6 +152,7 @@ impl Siblings {
                 use #rt as __rt;
                 use #rt::methods::*;
                 #guard
+                #receiver
                 #tangent_ports
                 #ports
                 #body

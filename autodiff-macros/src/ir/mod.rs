@@ -467,6 +467,8 @@ pub enum Callee {
         name: Ident,
         turbofish: Option<syn::AngleBracketedGenericArguments>,
         route: Route,
+        /// What `Index` makes of a receiver that may turn out to be borrowed through `IndexMut`.
+        element: Option<TokenStream>,
     },
     /// A marker of the runtime's `op` module.
     Operator(Ident),
@@ -507,6 +509,8 @@ pub enum ArgValue {
     Callable {
         borrow: TokenStream,
         callable: Callable,
+        /// What the plain function could be given in its place. It is never run.
+        plain: TokenStream,
     },
 }
 

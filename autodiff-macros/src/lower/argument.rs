@@ -187,9 +187,14 @@ impl Lower<'_> {
                 }
             }
         };
+        let plain = self.plain_callable(target);
         let written = matches!(callable, Callable::Parameter(_)) || !captures.is_empty();
         let arg = Arg {
-            value: ArgValue::Callable { borrow, callable },
+            value: ArgValue::Callable {
+                borrow,
+                callable,
+                plain,
+            },
             shadow,
             written,
             origin: None,

@@ -26,7 +26,7 @@ impl Lower<'_> {
             return self.compound(&parse_quote_spanned!(plus.span=> #target #op (#term)));
         }
         let value = self.expecting(source, &ty)?;
-        let value = self.before(value, &[target]);
+        let value = self.before_target(value, target);
         let place = self.target(target)?;
         if place.ty.has_exclusive() && (place.is_active() || value.is_active()) {
             let (left, right) = (&place.code, &value.code);
@@ -49,7 +49,7 @@ impl Lower<'_> {
         let outer = std::mem::replace(&mut self.is_target, true);
         let place = self.place(target, true);
         self.is_target = outer;
-        place
+        place.inspect(|place| self.confirm_element(place))
     }
 
     fn store(&mut self, target: &Expr, place: Value, mut value: Value) -> Result<()> {
@@ -145,7 +145,7 @@ impl Lower<'_> {
             &binary.right,
             if name.is_some() { &ty } else { &Ty::Discrete },
         )?;
-        let value = self.before(value, &[target]);
+        let value = self.before_target(value, target);
         let place = self.target(target)?;
         let (left, right) = (&place.code, &value.code);
         let Some(name) =

@@ -156,6 +156,7 @@ impl Lower<'_> {
         if receiver.ty.is_float() && float_method_arity(&text) == Some(args.len()) {
             return self.float_method(None, name, receiver, &args);
         }
+        self.confirm_receiver(call, &receiver);
         if let Some(value) = self.library_method(call, &receiver, expected)? {
             return Ok(value);
         }
@@ -188,6 +189,8 @@ impl Lower<'_> {
             self.evaluate(quote_spanned!(name.span()=> &#code), Ty::Discrete)
                 .code
         });
+        let element = self.expected_element(&receiver);
+        let original = receiver.clone();
         let arguments = self.arguments(Some((&call.receiver, receiver)), &args)?;
         if let Some(watch) = watch {
             self.emit_plain(quote_spanned!(name.span()=> __rt::Probe::of(#watch);));
@@ -196,6 +199,7 @@ impl Lower<'_> {
             name: name.clone(),
             turbofish: turbofish.clone(),
             route,
+            element,
         };
         if returns_borrow(name, expected) {
             return self.accessor_call(callee, arguments, name.span());
@@ -209,6 +213,9 @@ impl Lower<'_> {
             is_value_used && !can_smuggle(&text) && arguments[0].arg.shadow.is_some();
         let value = self.emit_call(callee, arguments, plain, Ty::Unknown, name.span());
         self.is_value_used = is_value_used;
+        if text == "to_vec" {
+            self.confirm_clone(&original, &value, name.span());
+        }
         Ok(value)
     }
 

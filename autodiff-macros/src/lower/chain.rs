@@ -185,6 +185,7 @@ impl Lower<'_> {
         let is_direct = stream.stages.is_empty();
         Ok(
             match (text.as_str(), &call.args.iter().collect::<Vec<_>>()[..]) {
+                ("fuse", []) if stream.may_resume() => stream.staged(Stage::Fuse),
                 ("fuse", []) => stream,
                 ("clone" | "cycle", []) if self.has_effects(&stream) => {
                     return Err(unrepeatable(name));

@@ -37,6 +37,10 @@ impl Lower<'_> {
         value: Value,
         patterns: impl IntoIterator<Item = &'p Pat>,
     ) -> Value {
+        let patterns: Vec<&Pat> = patterns.into_iter().collect();
+        if patterns.iter().copied().any(pattern::borrows_mutably) {
+            self.confirm_element(&value);
+        }
         let has_slice = patterns.into_iter().any(pattern::is_slice);
         if has_slice && value.var.is_none() && value.ty.references() > 0 {
             self.keep(value)

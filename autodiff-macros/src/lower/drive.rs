@@ -170,6 +170,11 @@ impl<'a> Lower<'a> {
                     false,
                 )
             }
+            Stage::Set(flag, truth) => {
+                self.emit_plain(quote!(#flag = #truth;));
+                return self.pass(item, rest, labels, consume);
+            }
+            Stage::Fuse => return self.pass(item, rest, labels, consume),
             Stage::Flip => (quote_spanned!(span=> let (a, b) = item; (b, a)), false),
             Stage::Pull(_) => (
                 quote_spanned!(span=> let Some(next) = state.next() else { break }; next),
@@ -351,9 +356,13 @@ impl<'a> Lower<'a> {
         } else {
             quote_spanned!(name.span()=> ::core::clone::Clone::clone(#code))
         };
-        let value = borrowed.seen_as(code, ty);
+        let value = borrowed.clone().seen_as(code, ty);
         if is_copy && value.hold == super::Hold::Frozen {
             value
+        } else if !is_copy {
+            let copy = self.keep(value);
+            self.confirm_clone(&borrowed, &copy, name.span());
+            copy
         } else {
             self.keep(value)
         }

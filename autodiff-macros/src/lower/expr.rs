@@ -30,7 +30,8 @@ impl Lower<'_> {
                 if ty.is_inert() && ty != Ty::UNIT && this.only_observes(expr) {
                     return Ok(this.observed(expr));
                 }
-                this.active(expr, expected)
+                let value = this.active(expr, expected)?;
+                Ok(this.check_text_reader(expr, value))
             },
         );
         self.is_target = is_target;
@@ -207,6 +208,9 @@ impl Lower<'_> {
             Expr::Repeat(repeat) => {
                 let element = self.expr(&repeat.expr)?;
                 let element = self.keep(element);
+                if vec.is_some() {
+                    self.confirm_cloning(&element, span);
+                }
                 let len = if vec.is_some() {
                     self.discard_derivative(&repeat.len)?.code
                 } else {

@@ -117,8 +117,12 @@ impl Lower<'_> {
                     || among(&owner, "mem hint convert")
                     || name == "drop" && owner.is_empty() =>
             {
+                if among(&name, "drop black_box identity") {
+                    self.check_is_std(&call.func, &name);
+                }
                 let value = self.expr(arg)?;
                 let value = self.whole(value);
+                let original = value.clone();
                 let code = value.code.clone();
                 let source = if name == "drop" {
                     value.constant()
@@ -130,12 +134,16 @@ impl Lower<'_> {
                 } else {
                     Ty::Unknown
                 };
-                self.derived(
+                let result = self.derived(
                     quote_spanned!(span=> #path(#code)),
                     ty,
                     source,
                     FlowKind::Copy,
-                )
+                );
+                if matches!(original.ty, Ty::Shared(_)) && among(&name, "clone from") {
+                    self.confirm_clone(&original, &result, span);
+                }
+                result
             }
             ("with_capacity", [count]) if among(&owner, "Vec VecDeque String") => {
                 let (count, ty) = (
@@ -263,7 +271,9 @@ impl Lower<'_> {
             .iter_mut()
             .for_each(|segment| segment.arguments = syn::PathArguments::None);
         let (module, types) = match name {
-            "swap" | "replace" | "take" => (quote!(mem), quote!(u8)),
+            "swap" | "replace" | "take" | "drop" => (quote!(mem), quote!(u8)),
+            "black_box" => (quote!(hint), quote!(u8)),
+            "identity" => (quote!(convert), quote!(u8)),
             "from_fn" => (quote!(array), quote!(u8, 0, fn(usize) -> u8)),
             "zip" => (quote!(iter), quote!([u8; 0], [u8; 0])),
             "repeat_with" => (quote!(iter), quote!(u8, fn() -> u8)),

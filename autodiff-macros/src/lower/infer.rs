@@ -13,6 +13,7 @@ impl Lower<'_> {
     pub(super) fn infer(&self, expr: &Expr) -> Ty {
         match bare(expr) {
             Expr::Macro(call) if call.mac.path.is_ident("matches") => Ty::Discrete,
+            Expr::Macro(call) if self.is_format(&call.mac) => Ty::Discrete,
             Expr::Lit(literal) => self.literal_type(&literal.lit),
             Expr::Path(path) => self.path_type(expr, &path.path),
             Expr::Cast(cast) => self.ty(&cast.ty),
@@ -183,6 +184,7 @@ impl Lower<'_> {
             (Ty::Int, _) if name.starts_with("saturating_") || name.starts_with("wrapping_") => {
                 Ty::Int
             }
+            (Ty::Float(_), "to_string") | (Ty::Discrete, "trim" | "as_str") => Ty::Discrete,
             (Ty::Sequence(_), "len" | "capacity" | "partition_point") => Ty::Int,
             (Ty::Sequence(_), "to_vec" | "to_owned" | "clone")
                 if receiver.references() <= 1 && name != "clone" =>

@@ -64,7 +64,12 @@ impl Lower<'_> {
             return Ok(None);
         }
         if among(&text, COPIES) && arity == 0 {
-            return Ok(Some(self.copied_by(call, receiver)));
+            let copy = self.copied_by(call, receiver);
+            let is_borrowed = matches!(receiver.ty, Ty::Shared(_));
+            if among(&text, "clone to_owned to_vec") || text == "into" && is_borrowed {
+                self.confirm_clone(receiver, &copy, span);
+            }
+            return Ok(Some(copy));
         }
         let (is_sequence, is_optional) =
             (matches!(ty, Ty::Sequence(_)), matches!(ty, Ty::Optional(_)));
@@ -146,6 +151,7 @@ impl Lower<'_> {
         } else {
             for (operand, value) in ["a", "b"].into_iter().zip(self.operands(values)?) {
                 let value = self.whole(value);
+                self.confirm_cloning_by(name, &value);
                 if among(&text, WRITERS) {
                     self.note_written(call, &subject, &value);
                     if subject.is_active() && subject.ty.element().has_exclusive() {
@@ -162,7 +168,11 @@ impl Lower<'_> {
             operands.push(("f", self.callable(closure)?.into()));
         }
         operands.push(("v", subject.into()));
-        self.template(template, operands).map(Some)
+        let result = self.template(template, operands)?;
+        if text == "cloned" {
+            self.confirm_clone(receiver, &result, span);
+        }
+        Ok(Some(result))
     }
 
     /// Whether a method on a receiver of unknown type is left for rustc to find, since other types

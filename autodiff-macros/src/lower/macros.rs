@@ -16,7 +16,7 @@ use crate::words::among;
 const FORMATTING: &str = "assert assert_eq assert_ne debug_assert debug_assert_eq debug_assert_ne panic unreachable \
     todo unimplemented print println eprint eprintln format format_args write writeln trace debug info warn error";
 
-fn name(call: &Macro) -> String {
+pub fn name(call: &Macro) -> String {
     call.path
         .segments
         .last()
@@ -53,6 +53,18 @@ pub fn arguments(call: &Macro) -> Option<Vec<Expr>> {
         ),
         _ => None,
     }
+}
+
+/// Its arguments, and the variables that its format string names.
+pub fn operands(call: &Macro) -> Vec<Expr> {
+    let mut operands = arguments(call).unwrap_or_default();
+    for token in call.tokens.clone() {
+        if let TokenTree::Literal(text) = token {
+            let names = captured_names(&text).into_iter();
+            operands.extend(names.map(|name| -> Expr { syn::parse_quote!(#name) }));
+        }
+    }
+    operands
 }
 
 fn as_match(input: ParseStream) -> Result<Expr> {
@@ -147,15 +159,21 @@ pub fn captured_arguments(
 }
 
 impl Lower<'_> {
+    fn is_local_macro(&self, call: &Macro) -> bool {
+        let name = call.path.get_ident();
+        name.is_some_and(|name| self.scope.get(&binding_name(name)).is_some())
+    }
+
+    pub(super) fn is_format(&self, call: &Macro) -> bool {
+        name(call) == "format" && !self.is_local_macro(call)
+    }
+
     /// A macro call that mentions a differentiated value.
     pub(super) fn macro_call(&mut self, expr: &Expr, call: &Macro) -> Result<Value> {
         if super::template::is_intrinsic(call) {
             return self.intrinsic(call);
         }
-        let is_local = call
-            .path
-            .get_ident()
-            .is_some_and(|name| self.scope.get(&binding_name(name)).is_some());
+        let is_local = self.is_local_macro(call);
         if !is_local && let Some(value) = self.array_macro(expr, call)? {
             return Ok(value);
         }
@@ -180,6 +198,7 @@ impl Lower<'_> {
                 "make the change in a statement of its own",
             )),
             _ => {
+                self.note_formatting(expr);
                 for argument in arguments
                     .iter_mut()
                     .filter(|argument| !matches!(argument, Expr::Lit(_)))

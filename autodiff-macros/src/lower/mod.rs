@@ -6,6 +6,7 @@
 mod argument;
 mod arrays;
 mod assign;
+mod assumptions;
 mod bind;
 mod call;
 mod chain;
@@ -37,6 +38,7 @@ mod std_methods;
 mod stream;
 mod syntax;
 mod template;
+mod text;
 mod value;
 mod verbatim;
 
@@ -97,7 +99,7 @@ pub fn free_names(code: &TokenStream) -> Vec<Ident> {
 /// previous turn of a loop. So lowering repeats until it discovers no more of those.
 fn settle<'a, T>(
     signature: &'a Signature,
-    body: &syn::Block,
+    body: &'a syn::Block,
     pass: impl Fn(&mut Lower) -> Result<T>,
 ) -> Result<(Lower<'a>, T)> {
     let mut known = HashSet::new();
@@ -117,6 +119,7 @@ fn settle<'a, T>(
 
 struct Lower<'a> {
     signature: &'a Signature,
+    body: &'a syn::Block,
     vars: Vars,
     names: Names,
     scope: Scope,
@@ -156,6 +159,8 @@ struct Lower<'a> {
     /// The `mut` variables so far that hold a `&mut`.
     borrowers: Vec<std::rc::Rc<Variable>>,
     call_results: Vec<VarId>,
+    /// The calls that are given text which a differentiated value was written into.
+    text_readers: Vec<Site>,
     depth: usize,
     /// How many items the blocks lowered so far declare.
     inner_items: usize,
@@ -178,7 +183,7 @@ enum TargetKind {
 }
 
 impl<'a> Lower<'a> {
-    fn new(signature: &'a Signature, body: &syn::Block, varied: HashSet<Site>) -> Self {
+    fn new(signature: &'a Signature, body: &'a syn::Block, varied: HashSet<Site>) -> Self {
         let mut text = body.to_token_stream();
         signature
             .params
@@ -192,6 +197,8 @@ impl<'a> Lower<'a> {
             .for_each(|item| names.reserve(item));
         Lower {
             signature,
+            body,
+            text_readers: text::readers(body, &varied),
             vars: Vars::default(),
             names,
             scope: Scope::default(),

@@ -67,6 +67,9 @@ impl Lower<'_> {
                     };
                     target = self.scratch(evaluated);
                 }
+                if exclusive {
+                    self.confirm_element(&target);
+                }
                 let (and, mutability, code) =
                     (borrow.and_token, borrow.mutability, target.code.clone());
                 let (ty, writable) = (target.ty.clone().borrowed(exclusive), exclusive);
@@ -176,6 +179,12 @@ impl Lower<'_> {
             span,
         };
         self.stmts.push(Stmt::Locate(Locate { locator, by }));
+        // A place that is written is also checked, so its code must not use up its index.
+        let index =
+            match base.writable && !self.is_position(&expr.index) && !is_literal(&expr.index) {
+                true => quote_spanned!(span=> ::core::clone::Clone::clone(&#index)),
+                false => index,
+            };
         Ok(base.part(Step::Located(locator), indexed(index), Ty::Unknown))
     }
 

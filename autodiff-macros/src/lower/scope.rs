@@ -103,6 +103,15 @@ impl Site {
         Site(format!("&{}", self.0), self.1)
     }
 
+    /// The same name, as that of a macro or a method that writes a differentiated value into text.
+    pub fn as_formatting(&self) -> Site {
+        Site(format!("{}!", self.0), self.1)
+    }
+
+    pub fn is_formatting(&self) -> bool {
+        self.0.ends_with('!')
+    }
+
     /// The same declaration, as one of a closure that is called with differentiated values.
     pub fn as_called(&self) -> Site {
         Site(format!("{}()", self.0), self.1)

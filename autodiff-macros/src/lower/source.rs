@@ -147,6 +147,7 @@ impl Lower<'_> {
             let value = self.expr(receiver)?;
             let value = self.keep_for_loop(value);
             self.check_no_namesake(&value, name);
+            self.confirm_cloning_with_iterator(&value, span);
             let code = &value.code;
             return Ok(self.elements(
                 quote_spanned!(span=> #code.#name()),
@@ -155,6 +156,7 @@ impl Lower<'_> {
             ));
         }
         let (place, exclusive) = (self.place(receiver, false)?, text.ends_with("_mut"));
+        self.confirm_receiver(call, &place);
         let place = if exclusive && place.fresh {
             self.scratch(place)
         } else {

@@ -158,6 +158,7 @@ impl Lower<'_> {
         let Some(init) = &local.init else {
             return self.uninitialised(&local.pat);
         };
+        self.note_strings(&local.pat, &init.expr);
         let (plain_pattern, written) = match &local.pat {
             Pat::Type(typed) => (&*typed.pat, self.ty(&typed.ty)),
             other @ Pat::Ident(binder)

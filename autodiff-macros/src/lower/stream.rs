@@ -75,6 +75,10 @@ pub enum Stage {
     Take(Value),
     StepBy(Value),
     Zip(Box<Stream>),
+    /// Sets a plain variable as an item passes.
+    Set(TokenStream, bool),
+    /// Changes nothing, since a loop ends at the first `None` anyway.
+    Fuse,
     /// Turns a pair round.
     Flip,
     /// Drops its item for the next one of this stream.

@@ -23,6 +23,7 @@ impl Lower<'_> {
         let mut copier = Copier::new(&self.scope, &self.targets, expr);
         let mut expr = expr.clone();
         copier.visit_expr_mut(&mut expr);
+        self.check_text_readers(&mut expr);
         Copied {
             code: expr.into_token_stream(),
             exits: copier.exits,
@@ -46,6 +47,7 @@ impl Lower<'_> {
 
     /// Like `plain`, for an expression that looks at differentiated values.
     pub(super) fn observed(&mut self, expr: &Expr) -> Value {
+        self.note_formatting(expr);
         let copied = self.verbatim(expr);
         let code = self.guard_against_writes(expr, copied.code);
         self.run_copied(expr, Copied { code, ..copied })

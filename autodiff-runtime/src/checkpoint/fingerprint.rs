@@ -2,20 +2,25 @@
 
 use crate::{Leaves, Probe, for_each_leaf};
 
+/// A hash of the floats, in which all NaNs are alike.
+#[inline]
+pub(crate) fn fingerprint(value: &(impl Leaves + ?Sized)) -> u64 {
+    let mut hash = 1_u64;
+    for_each_leaf(value, |float| {
+        let bits = if float.is_nan() {
+            u64::MAX
+        } else {
+            float.to_bits()
+        };
+        hash = (hash.rotate_left(23) ^ bits).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    });
+    hash
+}
+
 pub trait HasFloats<T: Leaves + ?Sized> {
-    /// A hash of the floats, in which all NaNs are alike.
     #[inline]
     fn fingerprint(&self, value: &T) -> u64 {
-        let mut hash = 1_u64;
-        for_each_leaf(value, |float| {
-            let bits = if float.is_nan() {
-                u64::MAX
-            } else {
-                float.to_bits()
-            };
-            hash = (hash.rotate_left(23) ^ bits).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        });
-        hash
+        fingerprint(value)
     }
 }
 

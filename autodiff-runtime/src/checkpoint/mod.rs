@@ -4,6 +4,7 @@ mod fingerprint;
 mod snapshot;
 
 pub use fingerprint::confirm;
+pub(crate) use fingerprint::fingerprint;
 pub use snapshot::{Copies, Snapshot};
 
 /// The traits that choose, by method resolution, how a variable is copied and compared.

@@ -1,6 +1,7 @@
 //! Slices, arrays, growable sequences and their plainest iterators.
 
 use super::refuse_shared_floats;
+use crate::confirm::Ahead;
 use crate::{Differentiable, Kind, Leaves, Real, Segment, Seq, Visitor};
 use alloc::boxed::Box;
 use alloc::collections::VecDeque;
@@ -103,6 +104,11 @@ sequence!(
     |items| items.as_slice().iter(),
     |gradient, scale| items.as_mut_slice().add_scaled(gradient, scale)
 );
+sequence!(
+    Ahead<T>,
+    |items| items.as_slice().iter(),
+    |gradient, scale| items.as_mut_slice().add_scaled(gradient, scale)
+);
 sequence!(slice::Iter<'_, T>, |items| items.clone(), |_, _| {
     refuse_shared_floats(items)
 });
@@ -148,7 +154,7 @@ macro_rules! contiguous_leaves {
         }
     )*};
 }
-contiguous_leaves!([] Vec<T>, [] vec::IntoIter<T>, [const N: usize] [T; N]);
+contiguous_leaves!([] Vec<T>, [] vec::IntoIter<T>, [] Ahead<T>, [const N: usize] [T; N]);
 
 impl<T: Leaves> Leaves for [T] {
     #[inline]

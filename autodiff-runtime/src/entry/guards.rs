@@ -26,6 +26,18 @@ pub fn check_rule_callee<F, K, Env>(plain: &F, call: &Call<'_, K, Env>) {
     call.check_callee(type_name_of_val(plain));
 }
 
+/// A function that is passed by name is never called by the caller's plain code, so this is asked in place of [`Call::check_callee`].
+pub trait Twin {
+    /// Panics unless `plain` is the type name of this twin's function.
+    #[inline]
+    #[track_caller]
+    fn __stands_for(plain: &'static str) {
+        crate::call::check_callee(Location::caller(), plain, core::any::type_name::<Self>());
+    }
+}
+
+impl<T> Twin for T {}
+
 /// A hand-written rule was asked for a mode that it does not give.
 #[cold]
 pub fn missing_mode(location: &Location<'_>, function: &str, mode: &str, option: &str) -> ! {

@@ -15,7 +15,7 @@ pub use closures::{PlainClosure, refuse_tangent};
 pub use derived::{Lazy, add_to_gradient, zeroed};
 pub(crate) use flat::dot;
 pub use flat::{edit_leaves, flatten};
-pub use guards::{check_rule_callee, confirm_method, missing_mode};
+pub use guards::{Twin, check_rule_callee, confirm_method, missing_mode};
 pub use inputs::{Input, Inputs, gradient_in, is_nonzero, shadow_of};
 pub use matrices::{hessian, jacobian_by_columns, jacobian_by_gradients, jacobian_by_rows, row};
 pub use names::{Named, Parameter, Repeatable, SecondOrder, ThirdOrder};

@@ -8,6 +8,8 @@ mod linear;
 pub(crate) mod maps;
 mod rearrangements;
 
+pub use crate::confirm::methods::*;
+pub use crate::entry::Twin as _;
 pub use crate::probe::{
     ProbeNoShadow as _, ProbeShadow as _, RouteBorrowed as _, RouteOpaque as _,
     RouteReborrowed as _, RouteValue as _,

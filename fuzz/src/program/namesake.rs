@@ -150,7 +150,7 @@ impl Generator<'_> {
             name
         } else {
             self.random
-                .pick(&["relu", "sigmoid", "softplus", "drop"])
+                .pick(&["relu", "sigmoid", "softplus"])
                 .into()
         };
         let rival = function(&name, "t * t.cos()");
@@ -165,7 +165,7 @@ impl Generator<'_> {
             .iter()
             .chain(self.items.iter().flatten())
             .any(|line| line.contains(&format!("= {name}(")));
-        if !is_defined && !is_used && (name == "drop" || self.random.percent(75)) {
+        if !is_defined && !is_used && self.random.percent(75) {
             self.define_by_macro_if(is_by_macro, &rival);
         }
         // The general path imports a callee, which rustc finds ambiguous beside a glob of the same name.

@@ -1,8 +1,14 @@
 //! Mistakes that no type shows: the derivative panics where it would otherwise be wrong.
 
 #[allow(dead_code, reason = "only the message is of interest here")]
-#[path = "support/panics.rs"]
+#[path = "../support/panics.rs"]
 mod panics;
+
+mod callables;
+mod clones;
+mod elements;
+mod iterators;
+mod text;
 
 use differentiate::prelude::*;
 use panics::panic_of;
@@ -62,7 +68,7 @@ fn a_plain_method_hides_a_trait_method() {
         Square(side).size()
     }
     let expected = [
-        "guards.rs",
+        "main.rs",
         "Square::size` has no derivative",
         "add #[differentiate]",
     ];
@@ -76,7 +82,7 @@ fn a_plain_method_hides_a_trait_method_that_takes_a_closure() {
     fn doubled_area(side: f64) -> f64 {
         Square(side).mapped(|area| 2.0 * area)
     }
-    let expected = ["guards.rs", "Square::mapped", "add #[differentiate]"];
+    let expected = ["main.rs", "Square::mapped", "add #[differentiate]"];
     assert_refused(|| doubled_area::grad(3.0), &expected);
 }
 
@@ -135,7 +141,7 @@ mod shadowing {
 
 #[test]
 fn a_plain_function_shadows_a_glob_import() {
-    let expected = ["guards.rs", "shadowing::activate`", "add #[differentiate]"];
+    let expected = ["main.rs", "shadowing::activate`", "add #[differentiate]"];
     assert_refused(|| shadowing::activated::grad(3.0), &expected);
     assert_refused(|| shadowing::activated::jvp(3.0, 1.0), &expected);
 }
