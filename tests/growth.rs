@@ -1,6 +1,12 @@
 //! Ten times the data takes about ten times the work, in every mode.
 //!
 //! Each sample carries a tally, whose shadow counts how often one is made, copied or added.
+#![allow(
+    clippy::iter_count,
+    clippy::iter_nth,
+    clippy::needless_range_loop,
+    reason = "these spellings are what is tested"
+)]
 
 use std::cell::Cell;
 use std::collections::VecDeque;
