@@ -48,12 +48,13 @@ pub struct Solution<P> {
 }
 
 type Function<'a, P, R> = Rc<dyn Fn(&P) -> R + 'a>;
+type PointAndValue = (Vec<f64>, f64);
 type FlatState<G, J, H, R> = IterState<Vec<f64>, G, J, H, R, f64>;
 
 /// The best point that a problem was asked about. A solver's own record will not do: Newton's
 /// computes no cost, and takes its last point for the best.
 #[derive(Clone, Default)]
-struct Best(Rc<RefCell<Option<(Vec<f64>, f64)>>>);
+struct Best(Rc<RefCell<Option<PointAndValue>>>);
 
 impl Best {
     fn note(&self, point: &[f64], value: f64) {
