@@ -189,6 +189,11 @@ impl<'a> Evaluator<'a> {
                     Binding::TypeParameter(this.written_type(&block.self_ty)?)
                 };
                 this.scope.bind(&"Self", own);
+                for item in &block.items {
+                    if let ImplItem::Type(own) = item {
+                        this.scope.bind(&format!("Self::{}", own.ident), Binding::Type(&own.ty));
+                    }
+                }
             }
             this.bind_generics(&signature.generics, given);
             signature

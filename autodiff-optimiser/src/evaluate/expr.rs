@@ -430,11 +430,18 @@ impl<'a> Evaluator<'a> {
                 self.inline(function, if is_own { &given } else { &[] }, args)
             }
             (Value::Function(callee), _)
-                if let (Callee::Conversion { from: None, .. }, [Value::Scalar(number)]) =
-                    (&**callee, &args[..])
-                    && words(call.args.to_token_stream()).is_empty() =>
+                if let (
+                    Callee::Conversion {
+                        from: None,
+                        is_optional,
+                        ..
+                    },
+                    [Value::Scalar(number)],
+                ) = (&**callee, &args[..])
+                    && words(call.args.to_token_stream()).is_empty()
+                    && (*is_optional || matches!(call.args[0], Expr::Lit(_))) =>
             {
-                // It is made of literals, and a conversion takes any number.
+                // Only literals make it, and either nothing else has a say in their type or it does not matter.
                 self.settle_by_default(self.var_types[number.0]);
                 self.apply(&function, args)
             }

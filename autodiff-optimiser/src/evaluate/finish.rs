@@ -26,11 +26,10 @@ impl Evaluator<'_> {
             return Err("it calls a recursive function, and may print".to_owned());
         }
         self.confirm_defaults()?;
-        if self
-            .frozen
-            .iter()
-            .any(|&region| self.types.region(region).is_written)
-        {
+        let is_changed = |&region: &TypeId| {
+            self.types.region(region).is_written || self.types.region(region).shrinks
+        };
+        if self.frozen.iter().any(is_changed) {
             return Err(
                 "it changes a closure's own array, or a short one through a slice of it".to_owned(),
             );

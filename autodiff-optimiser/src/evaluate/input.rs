@@ -233,6 +233,14 @@ impl<'a> Evaluator<'a> {
                 length,
             }));
         }
+        if indices.is_empty()
+            && !self.loops.is_empty()
+            && self.types.layout(region) == Layout::Memory
+        {
+            return Err(decline(
+                "a loop chooses between a table and another sequence",
+            ));
+        }
         self.at_site("copy", |this| {
             this.build(region, length, &mut |this, index| {
                 this.read_input(

@@ -227,6 +227,7 @@ impl<'a> Evaluator<'a> {
                 is_plain,
             });
             let is_generic = !block.generics.params.is_empty()
+                || !declared.generics.params.is_empty()
                 || !required.sig.generics.params.is_empty()
                 || required
                     .sig

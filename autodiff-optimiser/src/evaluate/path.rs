@@ -12,8 +12,11 @@ use super::types::{Class, Shape, TypeId};
 use super::value::Value;
 use super::{Evaluator, Outcome, Stop, decline};
 use crate::among;
-use crate::ir::{Literal, Scalar};
+use crate::ir::{Literal, Scalar, Stmt, walk};
 use crate::source::has_attribute;
+
+/// The statements that working out a constant may take, at each mention.
+const MAX_CONSTANT_WORK: usize = 150;
 
 pub enum Callee<'a> {
     Defined(Function<'a>),
@@ -220,9 +223,31 @@ impl<'a> Evaluator<'a> {
     ) -> Outcome<Value<'a>> {
         self.in_scope(scope, |this| {
             let written = this.written_type(ty)?;
-            match name.filter(|_| !this.types.regions(written).is_empty()) {
-                Some(name) => this.input(ty, Err(name), false),
-                None => this.expr(value).and_then(|value| this.ascribe(value, ty)),
+            if let Some(name) = name
+                .clone()
+                .filter(|_| !this.types.regions(written).is_empty())
+            {
+                return this.input(ty, Err(name), false);
+            }
+            let (work, value) =
+                this.nested(|this| this.expr(value).and_then(|value| this.ascribe(value, ty)))?;
+            let mut cost = 0;
+            walk(&work, &mut |stmt| {
+                cost += if let Stmt::Loop(_) = stmt {
+                    MAX_CONSTANT_WORK
+                } else {
+                    1
+                }
+            });
+            match name {
+                Some(name) if cost >= MAX_CONSTANT_WORK => this.input(ty, Err(name), false),
+                None if cost >= MAX_CONSTANT_WORK && !this.loops.is_empty() => Err(decline(
+                    "a loop uses a large constant that is not at the top level of its module",
+                )),
+                _ => {
+                    this.stmts.extend(work);
+                    value.ok_or(Stop::Diverged)
+                }
             }
         })
     }
@@ -272,6 +297,10 @@ impl<'a> Evaluator<'a> {
                 })?;
         let mut scope = Scope::of(self.module);
         scope.bind(&"Self", Binding::Type(&block.self_ty));
+        let scope = self.in_scope(scope, |this| {
+            this.bind_generics(&block.generics, &[]);
+            this.scope.clone()
+        });
         Some(self.constant(&constant.ty, &constant.expr, scope, None))
     }
 

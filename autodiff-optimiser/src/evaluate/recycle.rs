@@ -9,7 +9,7 @@ use super::sequence::Part;
 use super::types::{Layout, Shape, TypeId};
 use super::value::{Place, Value};
 use super::{Evaluator, Outcome};
-use crate::ir::{Block, Memory, Op, Slot, Stmt, Var, WriteKind};
+use crate::ir::{Block, Label, Memory, Op, Slot, Stmt, Tables, Var, WriteKind};
 
 /// A loop allocates this many elements, and this many times what it holds, between two copies.
 const SLACK: usize = 1 << 13;
@@ -55,7 +55,7 @@ impl<'a> Evaluator<'a> {
         first_event: usize,
         first_own: Memory,
     ) -> Outcome<()> {
-        let Some(Roots { handles, regions }) = self.roots(first_event, first_own) else {
+        let Some(Roots { handles, regions }) = self.roots(body, first_event, first_own) else {
             return Ok(());
         };
         let mut tops = Vec::new();
@@ -121,7 +121,18 @@ impl<'a> Evaluator<'a> {
     }
 
     /// `None` if the loop replaces nothing that it allocates, or if something else may hold that too.
-    fn roots(&mut self, first_event: usize, first_own: Memory) -> Option<Roots> {
+    fn roots(&mut self, body: &[Stmt], first_event: usize, first_own: Memory) -> Option<Roots> {
+        if self.events.len() == first_event {
+            return None;
+        }
+        // A variable that is assigned only on the way out may be lent in the turns before.
+        let mut carried = Carried {
+            tables: &self.tables,
+            written: BTreeSet::new(),
+            labels: BTreeMap::new(),
+        };
+        carried.block(body, true);
+        let carried = carried.written;
         let (mut allocated, mut replaced) = (BTreeSet::new(), BTreeSet::new());
         // Each region that is held by something which cannot be updated, unless that is moved itself.
         let mut pinned: Vec<(TypeId, Option<TypeId>)> = Vec::new();
@@ -146,7 +157,7 @@ impl<'a> Evaluator<'a> {
                     .arrays
                     .get(&memory)
                     .map(|&(own, _)| self.types.root(own));
-                if container.is_none() && memory >= first_own {
+                if container.is_none() && (memory >= first_own || !carried.contains(&memory)) {
                     continue;
                 }
                 if container.is_some() || handle.is_borrowed {
@@ -205,5 +216,37 @@ impl<'a> Evaluator<'a> {
             .iter()
             .flat_map(|part| self.handles(part, is_borrowed));
         handles.collect()
+    }
+}
+
+/// Finds the memory that a loop's body may write and then come to its end.
+struct Carried<'t> {
+    tables: &'t Tables,
+    written: BTreeSet<Memory>,
+    /// Whether the end can be reached from each label inside the body.
+    labels: BTreeMap<Label, bool>,
+}
+
+impl Carried<'_> {
+    /// Whether the end can be reached from before `block`, given whether it can from after it.
+    fn block(&mut self, block: &[Stmt], goes_on: bool) -> bool {
+        block.iter().rfold(goes_on, |goes_on, stmt| match stmt {
+            Stmt::Leave(label) => self.labels.get(label) == Some(&true),
+            Stmt::Require(condition) => goes_on && self.tables.whole(*condition) != Some(0),
+            Stmt::If(_, then, otherwise) => {
+                self.block(then, goes_on) | self.block(otherwise, goes_on)
+            }
+            Stmt::Labelled(label, inner) => {
+                self.labels.insert(*label, goes_on);
+                self.block(inner, goes_on)
+            }
+            Stmt::Loop(repeat) if goes_on => self.block(&repeat.body, true) | goes_on,
+            // A later turn may jump out.
+            Stmt::Loop(repeat) => self.block(&repeat.body, false) && self.block(&repeat.body, true),
+            other => {
+                self.written.extend(other.writes().filter(|_| goes_on));
+                goes_on
+            }
+        })
     }
 }

@@ -319,6 +319,11 @@ impl<'a> Evaluator<'a> {
                 )));
             }
             Value::Shared(target) if is_detached => {
+                if !self.loops.is_empty() && self.holds_sequences(target) {
+                    return Err(decline(
+                        "it detaches a borrowed sequence in a loop, which would copy it in every turn",
+                    ));
+                }
                 return Ok(self.clone_value((**target).clone(), true)?.shared());
             }
             Value::Exclusive(_) | Value::Closure(..) if is_detached => {

@@ -336,7 +336,21 @@ impl Types {
                     target: b,
                     is_exclusive: other,
                 },
-            ) if is_exclusive == other || !merges => self.relate(a, b, merges),
+            ) if is_exclusive == other || !merges => {
+                // Slices meet whatever the lengths of their arrays.
+                let is_open = |ty| matches!(self.shape(ty), Shape::Sequence(own) if own.length == Length::Open);
+                let are_sequences = [a, b]
+                    .iter()
+                    .all(|&ty| matches!(self.shape(ty), Shape::Sequence(_)));
+                if merges
+                    && are_sequences
+                    && self.root(a) != self.root(b)
+                    && (is_open(a) || is_open(b))
+                {
+                    return Err(decline("the length of an array is not known here"));
+                }
+                self.relate(a, b, merges)
+            }
             (Shape::Sequence(one), Shape::Sequence(other)) => {
                 self.relate(one.element, other.element, merges)?;
                 match (merges, one.length, other.length) {

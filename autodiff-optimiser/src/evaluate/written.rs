@@ -1,13 +1,14 @@
 //! The types that the user wrote. Each is checked against its value, so that a guess of the
 //! evaluator's, such as that `collect` makes a `Vec`, cannot go unnoticed.
 
-use syn::{Fields, GenericArgument, Generics, Item, PathArguments, Type};
+use syn::{Fields, GenericArgument, GenericParam, Generics, Item, PathArguments, Type};
 
 use super::names::{Namespace, Origin};
 use super::scope::{Binding, Scope};
 use super::types::{Length, Region, Shape, TypeId};
 use super::value::{Place, TUPLE, Value};
 use super::{Evaluator, Outcome, decline};
+use crate::among;
 use crate::ir::Scalar;
 use crate::source::has_attribute;
 
@@ -81,21 +82,27 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// `given` are the arguments for the type parameters, as far as they are known.
+    /// `given` are the arguments other than lifetimes, as far as they are known.
     pub(super) fn bind_generics(&mut self, generics: &Generics, given: &[TypeId]) {
-        for (position, parameter) in generics.type_params().enumerate() {
-            let ty = given
-                .get(position)
-                .copied()
-                .unwrap_or_else(|| self.types.add(Shape::Unknown));
-            self.scope
-                .bind(&parameter.ident, Binding::TypeParameter(ty));
-        }
-        for parameter in generics.const_params() {
-            self.scope.bind(
-                &parameter.ident,
-                Binding::Variable(Place::Value(Value::Opaque)),
-            );
+        let mut given = given.iter().copied();
+        for parameter in &generics.params {
+            match parameter {
+                GenericParam::Type(parameter) => {
+                    let ty = given
+                        .next()
+                        .unwrap_or_else(|| self.types.add(Shape::Unknown));
+                    self.scope
+                        .bind(&parameter.ident, Binding::TypeParameter(ty));
+                }
+                GenericParam::Const(parameter) => {
+                    given.next();
+                    self.scope.bind(
+                        &parameter.ident,
+                        Binding::Variable(Place::Value(Value::Opaque)),
+                    );
+                }
+                GenericParam::Lifetime(_) => {}
+            }
         }
     }
 
@@ -149,26 +156,22 @@ impl<'a> Evaluator<'a> {
         Ok(self.types.add(shape))
     }
 
-    pub(super) fn type_arguments(
-        &mut self,
-        arguments: impl IntoIterator<Item = &'a GenericArgument>,
-    ) -> Outcome<Vec<TypeId>> {
-        let types = arguments.into_iter().filter_map(|argument| match argument {
-            GenericArgument::Type(ty) => Some(ty),
-            _ => None,
-        });
-        types.map(|ty| self.written_type(ty)).collect()
-    }
-
+    /// Those of the last name in `path` that has any. A constant among them is opaque.
     pub(super) fn path_arguments(&mut self, path: &'a syn::Path) -> Outcome<Vec<TypeId>> {
         let given = path
             .segments
             .iter()
-            .filter_map(|segment| match &segment.arguments {
+            .rev()
+            .find_map(|segment| match &segment.arguments {
                 PathArguments::AngleBracketed(given) => Some(&given.args),
                 _ => None,
             });
-        self.type_arguments(given.flatten())
+        let of = |argument: &'a GenericArgument| match argument {
+            GenericArgument::Type(ty) => Some(self.written_type(ty)),
+            GenericArgument::Const(_) => Some(Ok(self.types.add(Shape::Opaque))),
+            _ => None,
+        };
+        given.into_iter().flatten().filter_map(of).collect()
     }
 
     fn named_type(&mut self, path: &'a syn::Path) -> Outcome<TypeId> {
@@ -180,7 +183,13 @@ impl<'a> Evaluator<'a> {
             (Some(Binding::TypeParameter(ty)), 1) => return Ok(ty),
             (Some(Binding::Type(own)), 1) => return self.written_type(own),
             (Some(Binding::TypeParameter(_) | Binding::Type(_)), _) => {
-                return Ok(self.types.add(Shape::Unknown));
+                let name = path.segments[1].ident.to_string();
+                return match self.scope.get(&format!("{first}::{name}")) {
+                    Some(&Binding::Type(own)) => self.written_type(own),
+                    // Those of std's traits follow from the values.
+                    _ if among(&name, "Item IntoIter Output") => Ok(self.types.add(Shape::Unknown)),
+                    _ => Ok(self.types.add(Shape::Opaque)),
+                };
             }
             _ => {}
         }

@@ -216,3 +216,25 @@ mod closure_that_consumes_a_reassigned_variable {
 
     judge_at!(&[1.3, 2.7, 0.4, 5.1]);
 }
+
+mod clone_of_an_iterator_whose_rows_shrink {
+    use differentiate::prelude::*;
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let rows = vec![vec![1usize, 2]];
+        let it = rows.into_iter();
+        let a: usize = it
+            .clone()
+            .map(|mut r| {
+                r.pop();
+                r.push(4);
+                r[1]
+            })
+            .sum();
+        let b: usize = it.map(|r| r[1]).sum();
+        x[a] * x[b]
+    }
+
+    judge_at!(&[0.7, 1.3, 2.1, 0.4, 1.9]);
+}

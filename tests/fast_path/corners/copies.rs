@@ -333,3 +333,20 @@ mod ref_mut_in_a_typed_pattern {
 
     judge_at!(&[1.3, 2.7, 0.4, 5.1]);
 }
+
+mod slices_of_arrays_of_two_lengths {
+    use differentiate::prelude::*;
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let a = std::array::from_fn::<f64, 3, _>(|i| x[i] * x[i]);
+        let b = [x[0], x[1]];
+        let mut s = 0.0;
+        for row in [&a[..], &b[..]] {
+            s += row.iter().sum::<f64>();
+        }
+        s
+    }
+
+    judge_at!(&[0.7, 1.3, 2.1, 0.4, 1.9]);
+}

@@ -379,3 +379,31 @@ mod default_type_in_a_function_pointer {
 
     judge_at!(&[1.3, 2.7, 0.4, 5.1]);
 }
+
+mod arguments_of_a_type_and_of_its_function {
+    use differentiate::prelude::*;
+
+    struct S<T>(T);
+    impl<T> S<T> {
+        fn same<U>(u: U) -> U {
+            u
+        }
+    }
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        x[0] * S::<f32>::same::<f64>(0.1) as f64
+    }
+
+    judge_at!(&[0.7, 1.3, 2.1, 0.4, 1.9]);
+}
+
+mod literals_that_a_conversion_settles {
+    use differentiate::prelude::*;
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        x[0] * u8::from(!0 >> 1) as f64
+    }
+
+    judge_at!(&[0.7, 1.3, 2.1, 0.4, 1.9]);
+}

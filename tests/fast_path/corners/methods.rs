@@ -309,3 +309,26 @@ mod argument_of_std_through_deref {
 
     judge_at!(&[1.3, 2.7, 0.4, 5.1]);
 }
+
+mod collected_into_an_associated_type {
+    use differentiate::prelude::*;
+
+    trait Distinct {
+        type Out;
+        fn distinct(&self) -> Self::Out;
+    }
+    struct Ids(usize);
+    impl Distinct for Ids {
+        type Out = std::collections::BTreeSet<usize>;
+        fn distinct(&self) -> Self::Out {
+            (0..self.0).map(|k| k / 2).collect()
+        }
+    }
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let n = Ids(5).distinct().len();
+        x[0] * n as f64
+    }
+
+    judge_at!(&[0.7, 1.3, 2.1, 0.4, 1.9]);
+}

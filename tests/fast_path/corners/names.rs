@@ -329,3 +329,44 @@ mod function_beside_a_struct_of_its_name {
 
     judge_at!(&[0.7, 1.3, 2.1, 0.4]);
 }
+
+mod parameter_in_an_associated_constant {
+    use differentiate::prelude::*;
+
+    const N: usize = 5;
+    #[derive(Differentiable)]
+    struct Samples<const N: usize>([f64; N]);
+    #[differentiate]
+    impl<const N: usize> Samples<N> {
+        const COUNT: f64 = N as f64;
+        fn mean(&self) -> f64 {
+            self.0.iter().sum::<f64>() / Self::COUNT
+        }
+    }
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        Samples([x[0], x[1]]).mean()
+    }
+
+    judge_at!(&[0.7, 1.3, 2.1, 0.4, 1.9]);
+}
+
+mod parameter_of_a_trait {
+    use differentiate::prelude::*;
+
+    const N: usize = 5;
+    trait W<const N: usize = 2> {
+        fn width(&self) -> usize {
+            N
+        }
+    }
+    #[derive(Differentiable)]
+    struct S;
+    impl W for S {}
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        x[0] * S.width() as f64
+    }
+
+    judge_at!(&[0.7, 1.3, 2.1, 0.4, 1.9]);
+}

@@ -176,3 +176,25 @@ mod buffer_that_one_arm_refills {
 
     judge_at!(fast: &[0.1,-0.2,0.3,-0.4,0.5,0.6,-0.7,0.8,0.9,-1.0,1.1,1.2,-1.3,1.4,1.5,-1.6]);
 }
+
+mod lent_while_replaced_on_the_way_out {
+    use differentiate::prelude::*;
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let mut sums = vec![x[0]; x.len()];
+        let mut state = x.to_vec();
+        let view = &mut sums[..];
+        for _ in 0..x.len() * 1000 {
+            state = state.iter().map(|s| 0.5 * s + 0.1 * x[1]).collect();
+            view[0] += state[0];
+            if state[0] > 1e6 {
+                sums = vec![0.0; x.len()];
+                break;
+            }
+        }
+        sums[0]
+    }
+
+    judge_at!(fast: &[0.7, 1.3, 2.1, 0.4, 1.9]);
+}
