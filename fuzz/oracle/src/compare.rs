@@ -35,8 +35,7 @@ pub enum Entries {
     /// The optimiser's own functions, which return `None` to hand a call back.
     Optimised {
         gradient: Gradient,
-        tangent: Tangent,
-        product: Option<Product>,
+        directional: Option<(Tangent, Product)>,
     },
 }
 
@@ -140,8 +139,7 @@ impl Entries {
             }
             Self::Optimised {
                 gradient,
-                tangent,
-                product,
+                directional,
             } => {
                 // The second call finds the first one's buffers in the pool.
                 for (value, slopes) in [("value", "gradient"), ("value again", "gradient again")] {
@@ -149,15 +147,15 @@ impl Entries {
                     expect(value, 0, &[gradient(x, &mut found)?], &[reference.value]);
                     expect(slopes, 1, &found, &reference.gradient);
                 }
-                let mut pushed = 0.0;
-                expect(
-                    "forward value",
-                    0,
-                    &[tangent(x, &DIRECTION, &mut pushed)?],
-                    &[reference.value],
-                );
-                expect("jvp", 1, &[pushed], &[along(&reference.gradient)]);
-                if let Some(product) = product {
+                if let Some((tangent, product)) = directional {
+                    let mut pushed = 0.0;
+                    expect(
+                        "forward value",
+                        0,
+                        &[tangent(x, &DIRECTION, &mut pushed)?],
+                        &[reference.value],
+                    );
+                    expect("jvp", 1, &[pushed], &[along(&reference.gradient)]);
                     let mut found = vec![0.0; n];
                     product(x, &DIRECTION, &mut found)?;
                     expect("hvp", 2, &found, &curvature);

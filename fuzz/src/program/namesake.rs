@@ -149,9 +149,7 @@ impl Generator<'_> {
             ));
             name
         } else {
-            self.random
-                .pick(&["relu", "sigmoid", "softplus"])
-                .into()
+            self.random.pick(&["relu", "sigmoid", "softplus"]).into()
         };
         let rival = function(&name, "t * t.cos()");
         let is_defined = self

@@ -22,25 +22,23 @@ pub fn differentiate(options: TokenStream, item: TokenStream) -> TokenStream {
     if heading != ["pub", "fn", "f"] {
         return item;
     }
-    let (product, entry) = match options.is_empty() {
-        true => ("", "None"),
+    let (headers, entries) = match options.is_empty() {
+        true => (String::new(), "None"),
         false => (
-            PRODUCT,
-            "Some(|x, v, out| Self::__fast_product(&x, v, out))",
+            [TANGENT, PRODUCT].concat(),
+            "Some((|x, v, out| Self::__fast_tangent(&x, v, out), |x, v, out| Self::__fast_product(&x, v, out)))",
         ),
     };
     let request = [
         code("::differentiate::__private [true]"),
         item.into_iter().skip(1).collect(),
         code(GRADIENT),
-        code(TANGENT),
-        code(product),
+        code(&headers),
     ];
     let members = [
         code(&format!(
             "pub const ENTRIES: ::oracle::Entries = ::oracle::Entries::Optimised {{ \
-             gradient: |x, out| Self::__fast_gradient(&x, out), \
-             tangent: |x, v, out| Self::__fast_tangent(&x, v, out), product: {entry} }};"
+             gradient: |x, out| Self::__fast_gradient(&x, out), directional: {entries} }};"
         )),
         code("::differentiate::__fast_path!"),
         braced(request),

@@ -119,7 +119,7 @@ fn limited_windows(x: &[f64], width: usize, limit: usize) -> f64 {
 #[test]
 fn not_for_a_length_that_is_never_used() {
     assert_fast!(guarded_differences);
-    assert_eq!(guarded_differences::grad(&[], 3), []);
+    assert!(guarded_differences::grad(&[], 3).is_empty());
 
     assert_fast!(limited_windows);
     let x = crate::numbers();
