@@ -1,17 +1,17 @@
 //! Mistakes that no type shows: the derivative panics where it would otherwise be wrong.
 
-#[allow(dead_code, reason = "only the message is of interest here")]
-#[path = "../support/panics.rs"]
-mod panics;
+#[path = "../support/mod.rs"]
+mod support;
 
 mod callables;
 mod clones;
 mod elements;
 mod iterators;
+mod references;
 mod text;
 
 use differentiate::prelude::*;
-use panics::panic_of;
+use support::panics::panic_of;
 
 #[track_caller]
 fn assert_refused<R>(action: impl FnOnce() -> R, expected: &[&str]) {

@@ -95,7 +95,8 @@ impl Lower<'_> {
                 closure.scope = self.move_captures(expr)?;
                 closure.has_state = self.changes_captures(&closure);
             }
-            Expr::Closure(_) | Expr::Path(_) => {}
+            Expr::Closure(_) => return self.borrowing_closure(closure),
+            Expr::Path(_) => {}
             _ => {
                 return Err(refuse(
                     expr,
@@ -105,36 +106,6 @@ impl Lower<'_> {
             }
         }
         Ok(Rc::new(closure))
-    }
-
-    /// The scope of a `move` closure: it has its own copy of each variable that can still change.
-    fn move_captures(&mut self, closure: &Expr) -> Result<Scope> {
-        let mut names = Uses::of(closure).names;
-        names.sort();
-        names.dedup();
-        let untouched = self.untouched.clone();
-        self.in_scope(self.scope.clone(), |this| {
-            for name in names {
-                if this
-                    .scope
-                    .variable(&name)
-                    .is_some_and(|variable| this.vars[variable.var].mutable)
-                {
-                    let value = this.expr(&parse_quote_spanned!(name.span()=> #name))?;
-                    let binder = PatIdent {
-                        attrs: Vec::new(),
-                        by_ref: None,
-                        mutability: Some(Default::default()),
-                        ident: name,
-                        subpat: None,
-                    };
-                    this.bind_let(&syn::Pat::Ident(binder), value, Vec::new())?;
-                }
-            }
-            // A later call sees what an earlier one wrote, so the copies cannot count as constant anywhere.
-            this.untouched.retain(|var| untouched.contains(var));
-            Ok(this.scope.clone())
-        })
     }
 
     /// `let name = |..| ..;`, if the closure ever meets a differentiated value.
@@ -173,6 +144,7 @@ impl Lower<'_> {
         expected: &Ty,
     ) -> Result<Value> {
         let span = closure.expr.span();
+        self.note_call(closure);
         self.in_scope(closure.scope.clone(), |this| {
             let Some(literal) = closure.literal() else {
                 let names: Vec<_> = (0..args.len())
@@ -219,6 +191,7 @@ impl Lower<'_> {
         closure: &Closure,
         literal: &ExprClosure,
     ) -> Result<(Function, Vec<Capture>)> {
+        self.note_call(closure);
         let environment = self.temporary("captured", Ty::Unknown, literal.span());
         let captures = self.gather_captures(closure, environment)?;
         let scope = relocate(&closure.scope, &captures, self.is_parallel);

@@ -18,6 +18,8 @@ pub struct Uses {
     pub names: Vec<Ident>,
     /// Roots of the places that it assigns to or borrows mutably.
     pub written: Vec<Ident>,
+    /// The variables that it assigns as a whole.
+    pub assigned: Vec<Ident>,
     /// Roots of the places that it holds a `&mut` into.
     pub lent: Vec<Ident>,
     /// What it hands whole to a function, or to a method that is not known to only read.
@@ -63,6 +65,8 @@ impl Uses {
         }
         if let Some(root) = root(place).filter(|root| !self.bound.contains(root)) {
             self.written.push(root.clone());
+            self.assigned
+                .extend(variable_name(place).filter(|_| !lends).cloned());
             self.lent.extend(lends.then(|| root.clone()));
         }
     }

@@ -9,6 +9,7 @@ mod assign;
 mod assumptions;
 mod bind;
 mod call;
+mod captures;
 mod chain;
 mod checkpoint;
 mod closure;
@@ -158,6 +159,10 @@ struct Lower<'a> {
     viewed: Vec<VarId>,
     /// The `mut` variables so far that hold a `&mut`.
     borrowers: Vec<std::rc::Rc<Variable>>,
+    /// What the closures without `move` read from `mut` variables.
+    borrowed: Vec<captures::Borrowed>,
+    /// Those of `borrowed` whose variable may have been replaced on the way to the current statement.
+    replaced: Vec<captures::Borrowed>,
     call_results: Vec<VarId>,
     /// The calls that are given text which a differentiated value was written into.
     text_readers: Vec<Site>,
@@ -221,6 +226,8 @@ impl<'a> Lower<'a> {
             untouched: Vec::new(),
             viewed: Vec::new(),
             borrowers: Vec::new(),
+            borrowed: Vec::new(),
+            replaced: Vec::new(),
             call_results: Vec::new(),
             depth: 0,
             inner_items: 0,

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use proc_macro2::LineColumn;
-use syn::Ident;
+use syn::{Ident, ext::IdentExt};
 
 use super::{closure::Closure, stream::Stream, value::Value};
 use crate::ir::{Ty, VarId};
@@ -103,6 +103,11 @@ impl Site {
         Site(format!("&{}", self.0), self.1)
     }
 
+    /// The same mention, as one in a closure that must keep what the variable held when it was made.
+    pub fn as_kept(&self) -> Site {
+        Site(format!("|{}|", self.0), self.1)
+    }
+
     /// The same name, as that of a macro or a method that writes a differentiated value into text.
     pub fn as_formatting(&self) -> Site {
         Site(format!("{}!", self.0), self.1)
@@ -123,14 +128,14 @@ impl Scope {
         let outer = std::mem::take(self);
         *self = Scope(Some(Rc::new(Entry {
             name: name.clone(),
-            text: name.to_string(),
+            text: name.unraw().to_string(),
             binding,
             outer,
         })));
     }
 
     pub fn get(&self, name: &Ident) -> Option<&Binding> {
-        let text = name.to_string();
+        let text = name.unraw().to_string();
         let mut namesakes = self.entries().filter(|entry| entry.text == text).peekable();
         let innermost = *namesakes.peek()?;
         let wanted = hygiene(name);

@@ -30,8 +30,10 @@ impl Lower<'_> {
     pub(super) fn statements(&mut self, stmts: &[syn::Stmt], expected: &Ty) -> Result<Value> {
         let is_value_used = self.is_value_used;
         let mut value = Value::unit();
+        let replaced_outside = self.replaced.len();
         for (position, stmt) in stmts.iter().enumerate() {
             let is_last = position + 1 == stmts.len();
+            let replaced = self.note_writes(|| Uses::of_block(&syn::parse_quote!({ #stmt })));
             let constants = self.still_constant(stmt);
             self.rebind(&constants, |variable| Variable {
                 value: variable.value.clone().constant(),
@@ -57,7 +59,9 @@ impl Lower<'_> {
                 }
             };
             self.rebind(&constants, Variable::clone);
+            self.replaced.extend(replaced);
         }
+        self.replaced.truncate(replaced_outside);
         self.is_value_used = is_value_used;
         Ok(value)
     }

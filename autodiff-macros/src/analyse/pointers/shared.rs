@@ -289,6 +289,13 @@ impl Survey<'_, '_> {
         if !is_borrowed || matches!(self.vars[receiver.root].ty, Ty::Shared(_)) {
             return false;
         }
+        // What lends from deeper inside may be a shared reference, which leaves the receiver free.
+        let is_lent_from_inside = |target: &Place| {
+            target.root == receiver.root && target.path.len() > receiver.path.len() + 1
+        };
+        if pointer.targets.iter().any(is_lent_from_inside) {
+            return false;
+        }
         let name = self.vars[result].name.to_string();
         let indexes = |stmt: &&Stmt| matches!(stmt, Stmt::Locate(Locate { by: Locator::Index { base, .. }, .. }) if base.to_string() == name);
         // A statement comes before those inside it, whose jumps are also its own.
