@@ -35,6 +35,30 @@ fn head(all: &[f64], len: usize) -> &[f64] {
     &all[..len]
 }
 
+#[differentiate(second_order)]
+trait Listed {
+    fn all(&self) -> &[f64];
+}
+
+#[differentiate(second_order)]
+impl Listed for &Table {
+    fn all(&self) -> &[f64] {
+        &self.values[1..]
+    }
+}
+
+#[differentiate(second_order)]
+trait Cursor {
+    fn advance(&mut self);
+}
+
+#[differentiate(second_order)]
+impl Cursor for &[f64] {
+    fn advance(&mut self) {
+        *self = &self[1..];
+    }
+}
+
 macro_rules! right {
     ($($name:ident: |$x:ident| { $($body:tt)* })*) => {$(
         #[test]
@@ -99,6 +123,18 @@ right! {
         let s = at(0) * v[1];
         v = vec![s, x[2]];
         v[0] * v[1]
+    }
+    trait_that_repoints_a_reference: |x| {
+        let mut rest = x;
+        let first = &rest[..2];
+        rest.advance();
+        first[0] * rest[1]
+    }
+    trait_method_named_like_a_getter: |x| {
+        let table = Table { values: x.to_vec() };
+        let once = &table;
+        let twice = &once;
+        twice.all()[0] * once.all()[3]
     }
     raw_name: |x| {
         let y = x[0];

@@ -88,11 +88,10 @@ impl Emitter<'_> {
         let answer = match &view.callee {
             Callee::Method { name, .. } => {
                 let sibling = sibling_name("view", name);
-                let peel =
-                    quote!(let __receiver = (&__rt::Probe::of(__receiver)).referent(__receiver););
+                // One step only: on a `&&T`, a trait's method for `&T` comes before the getter of `T`.
                 quote! {
                     let __receiver = &#lender;
-                    #peel #peel
+                    let __receiver = (&__rt::Probe::of(__receiver)).referent(__receiver);
                     __receiver.#sibling(#indices, #context)
                 }
             }
