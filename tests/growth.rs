@@ -304,6 +304,16 @@ linear! {
         rest = &all;
         while let [first, tail @ ..] = rest { s += first.value.cos(); rest = tail; }
     }
+    closure_over_cursor: |x, n, s| {
+        let all = samples(x);
+        let mut rest = &all[..];
+        while !rest.is_empty() {
+            let len = rest.len().min(2);
+            let squares = (0..len).map(|i| rest[i].value * rest[i].value);
+            rest = &rest[1..];
+            s += squares.sum::<f64>();
+        }
+    }
     cursor_in_callee: |x, n, s| {
         let all = samples(x);
         let (mut rest, mut reader) = (&all[..], Reader { rest: &all });

@@ -341,6 +341,12 @@ impl Survey<'_, '_> {
                 traversed.extend(is_traversed.then_some(id));
             }
         }
+        // A loop may read only the front of all that is left to a cursor.
+        for (flow, from) in copies(self.outline) {
+            if matches!(self.table.holder(from), Some((id, [])) if cursors.contains(&id)) {
+                cursors.extend(self.table.moved_by(flow).into_iter().map(|(id, _)| id));
+            }
+        }
         traversed.retain(|id| !cursors.contains(id));
         traversed
     }
