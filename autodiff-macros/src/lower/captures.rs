@@ -4,12 +4,15 @@
 
 use std::rc::{Rc, Weak};
 
+use quote::ToTokens;
+use syn::visit::{self, Visit};
 use syn::{Expr, Ident, Pat, PatIdent, Result, parse_quote_spanned};
 
-use super::Lower;
 use super::closure::Closure;
 use super::effects::Uses;
 use super::scope::{Scope, Site};
+use super::syntax::{root, variable_name};
+use super::{Lower, refuse};
 use crate::ir::{Ty, VarId};
 
 /// A `mut` variable that a closure without `move` mentions and does not write.
@@ -52,7 +55,7 @@ impl Lower<'_> {
     /// Notes what the code about to be lowered does to the variables of closures in reach. A shared
     /// reference can always be copied. Anything else would be moved, which only a later call of the
     /// closure proves right, so those are returned.
-    pub(super) fn note_writes(&mut self, uses: impl FnOnce() -> Uses) -> Vec<Borrowed> {
+    pub(super) fn note_writes(&mut self, uses: impl FnOnce() -> Uses) -> Vec<(Borrowed, Expr)> {
         self.borrowed.retain(|it| it.closure.strong_count() > 0);
         if self.borrowed.is_empty() {
             return Vec::new();
@@ -68,8 +71,11 @@ impl Lower<'_> {
                 if uses.written.iter().any(is_it) {
                     self.varied.insert(borrowed.kept.clone());
                 }
-            } else if !uses.jumps && uses.assigned.iter().any(is_it) {
-                replaced.push(borrowed.clone());
+            } else if let Some(closure) = borrowed.closure.upgrade().filter(|_| !uses.jumps) {
+                let places = uses.assigned.iter().filter(|place| {
+                    root(place).is_some_and(is_it) && mentions(&closure.expr, place)
+                });
+                replaced.extend(places.map(|place| (borrowed.clone(), place.clone())));
             }
         }
         replaced
@@ -79,11 +85,20 @@ impl Lower<'_> {
         self.in_scope(closure.scope.clone(), |this| {
             this.note_writes(|| Uses::of(&closure.expr))
         });
-        let own = self
-            .replaced
-            .iter()
-            .filter(|it| std::ptr::eq(it.closure.as_ptr(), closure));
-        self.varied.extend(own.map(|it| it.kept.clone()));
+        for (borrowed, place) in &self.replaced {
+            if !std::ptr::eq(borrowed.closure.as_ptr(), closure) {
+                continue;
+            }
+            if variable_name(place).is_some() {
+                self.varied.insert(borrowed.kept.clone());
+            } else {
+                self.lost_write.get_or_insert(refuse(
+                    place,
+                    "through a field that is replaced while a closure holds its old value",
+                    "give the field a name with `let`, and use that in the closure",
+                ));
+            }
+        }
     }
 
     fn changeable(&self, mut names: Vec<Ident>) -> Vec<Ident> {
@@ -116,4 +131,20 @@ impl Lower<'_> {
             Ok(this.scope.clone())
         })
     }
+}
+
+/// Whether `code`, which uses the root of `place`, uses `place` itself.
+fn mentions(code: &Expr, place: &Expr) -> bool {
+    struct Places(Vec<String>);
+    impl Visit<'_> for Places {
+        fn visit_expr(&mut self, expr: &Expr) {
+            if matches!(expr, Expr::Field(_)) {
+                self.0.push(expr.to_token_stream().to_string());
+            }
+            visit::visit_expr(self, expr);
+        }
+    }
+    let mut fields = Places(Vec::new());
+    fields.visit_expr(code);
+    variable_name(place).is_some() || fields.0.contains(&place.to_token_stream().to_string())
 }

@@ -18,8 +18,8 @@ pub struct Uses {
     pub names: Vec<Ident>,
     /// Roots of the places that it assigns to or borrows mutably.
     pub written: Vec<Ident>,
-    /// The variables that it assigns as a whole.
-    pub assigned: Vec<Ident>,
+    /// The variables and the fields that it assigns.
+    pub assigned: Vec<Expr>,
     /// Roots of the places that it holds a `&mut` into.
     pub lent: Vec<Ident>,
     /// What it hands whole to a function, or to a method that is not known to only read.
@@ -65,8 +65,9 @@ impl Uses {
         }
         if let Some(root) = root(place).filter(|root| !self.bound.contains(root)) {
             self.written.push(root.clone());
+            let is_fixed = matches!(place, Expr::Path(_) | Expr::Field(_));
             self.assigned
-                .extend(variable_name(place).filter(|_| !lends).cloned());
+                .extend((is_fixed && !lends).then(|| place.clone()));
             self.lent.extend(lends.then(|| root.clone()));
         }
     }

@@ -161,8 +161,8 @@ struct Lower<'a> {
     borrowers: Vec<std::rc::Rc<Variable>>,
     /// What the closures without `move` read from `mut` variables.
     borrowed: Vec<captures::Borrowed>,
-    /// Those of `borrowed` whose variable may have been replaced on the way to the current statement.
-    replaced: Vec<captures::Borrowed>,
+    /// Those of `borrowed` with a place that may have been assigned on the way to the current statement.
+    replaced: Vec<(captures::Borrowed, syn::Expr)>,
     call_results: Vec<VarId>,
     /// The calls that are given text which a differentiated value was written into.
     text_readers: Vec<Site>,
