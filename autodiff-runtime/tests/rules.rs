@@ -132,6 +132,7 @@ fn every_rule_matches_finite_differences() {
     checked.extend(methods!(asin acos atanh: (x) at [[-0.6], [0.0], [0.3]]));
     checked.extend(methods!(acosh: (x) at [[1.4], [3.1]]));
     checked.extend(methods!(powi: (x) [3] at ANYWHERE));
+    checked.push("natural_power"); // `powi` calls it for that exponent.
     checked.extend(methods!(powi: (x) [-2] at ANYWHERE));
     checked.extend(methods!(powi: (x) [1] at [[0.0]]));
     checked.extend(methods!(powi: (x) [0] at [[0.0]]));

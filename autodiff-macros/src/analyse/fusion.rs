@@ -113,9 +113,13 @@ fn harmless(
     match first_use(var, &repeat.body, vars) {
         FirstUse::Overwrites(None) | FirstUse::Nothing if is_dead_after => Some(None),
         FirstUse::Overwrites(Some(end))
-            if is_dead_after && is_fixed(&end) && vars[var].ty.is_sequence() =>
+            if is_dead_after
+                && is_fixed(&end)
+                && !end.may_divide_by_zero()
+                && vars[var].ty.is_sequence() =>
         {
-            Some(Some(Condition::NoLongerThan(end)))
+            // It is worked out even where the fill does not run.
+            Some(Some(Condition::NoLongerThan(end.saturating())))
         }
         _ => (!vars[var].ty.has_floats() && is_own).then_some(Some(Condition::Inert)),
     }

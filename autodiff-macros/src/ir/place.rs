@@ -279,6 +279,15 @@ impl Int {
         }
     }
 
+    pub fn may_divide_by_zero(&self) -> bool {
+        let Int::Binary(op, left, right) = self else {
+            return false;
+        };
+        matches!(op, IntOp::Divide | IntOp::Remainder) && !matches!(**right, Int::Literal(1..))
+            || left.may_divide_by_zero()
+            || right.may_divide_by_zero()
+    }
+
     /// With every subtraction stopping at zero.
     pub fn saturating(self) -> Int {
         let Int::Binary(op, left, right) = self else {

@@ -127,7 +127,9 @@ impl Lower<'_> {
     pub(super) fn confirm_element(&mut self, place: &Value) {
         if !self.is_shape && is_behind_unknown_index(place) {
             let code = &place.code;
+            // The first borrow lets a container that copies on write, or grows, move its elements.
             self.emit_plain(quote_spanned! {place.span()=>
+                let _ = &mut #code;
                 __rt::confirm::same_element(__rt::confirm::Element::of(&#code), &mut #code);
             });
         }

@@ -48,7 +48,7 @@ impl<'a> Evaluator<'a> {
         let Some(init) = &local.init else {
             return self.bind_uninitialised(&local.pat);
         };
-        let place = self.place(&init.expr, false)?;
+        let place = self.scrutinee(&init.expr, [&local.pat])?;
         let Some((_, otherwise)) = &init.diverge else {
             return self.bind(&local.pat, place);
         };

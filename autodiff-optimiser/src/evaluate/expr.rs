@@ -36,6 +36,12 @@ fn root_variable(expr: &Expr) -> Option<&syn::Ident> {
     }
 }
 
+fn changes(writer: &[Stmt], user: &[Stmt]) -> bool {
+    written_in(writer)
+        .into_iter()
+        .any(|memory| user.iter().any(|stmt| stmt.touches(memory)))
+}
+
 pub fn field_position(fields: &Fields, member: &Member) -> Option<usize> {
     fields.members().position(|own| own == *member)
 }
@@ -100,7 +106,7 @@ impl<'a> Evaluator<'a> {
             Expr::If(choice) => self.choice(choice),
             Expr::Lit(literal) => self.written_literal(&literal.lit),
             Expr::Match(choice) => self
-                .place(&choice.expr, false)
+                .scrutinee(&choice.expr, choice.arms.iter().map(|arm| &arm.pat))
                 .and_then(|scrutinee| self.matching(&scrutinee, &choice.arms)),
             Expr::MethodCall(call) => self.method_call(call),
             Expr::Reference(borrow) => self.reference(borrow),
@@ -198,16 +204,23 @@ impl<'a> Evaluator<'a> {
     }
 
     fn indexed(&mut self, expr: &'a syn::ExprIndex, is_exclusive: bool) -> Outcome<Place<'a>> {
+        let start = self.stmts.len();
         let base = self
             .place(&expr.expr, is_exclusive)
             .and_then(|base| self.peel(base))?;
+        let middle = self.stmts.len();
         let (index, ty) = (self.expr(&expr.index)?, self.type_of_place(&base));
+        // Rust finds an array only after it has the index.
+        if changes(&self.stmts[middle..], &self.stmts[start..middle]) {
+            return Err(decline("an index changes what it is an index of"));
+        }
         if let Shape::Record(..) = self.types.shape(ty) {
             let (name, method) = if is_exclusive {
                 ("IndexMut", "index_mut")
             } else {
                 ("Index", "index")
             };
+            self.own_indexings += 1;
             let container = self.read(&base)?;
             let (method, receiver) = (
                 self.operator_method(name, method, &container, Some(&index))?,
@@ -326,11 +339,6 @@ impl<'a> Evaluator<'a> {
         );
         let place = self.place(&binary.left, true)?;
         let (first, second) = self.stmts[start..].split_at(middle - start);
-        let changes = |writer, reader: &[Stmt]| {
-            written_in(writer)
-                .into_iter()
-                .any(|memory| reader.iter().any(|stmt| stmt.touches(memory)))
-        };
         if changes(first, second) || changes(second, first) {
             return Err(decline(
                 "the two sides of a compound assignment affect each other",

@@ -32,8 +32,19 @@ impl<'a> Evaluator<'a> {
             || self
                 .library_function(&format!("sequence_{name}"))
                 .is_some_and(|method| method.passing() == Passing::Exclusive);
+        let indexings = self.own_indexings;
         let mut receiver = self.place(&call.receiver, is_exclusive)?;
         let is_temporary = !super::expr::is_place(&call.receiver);
+        if !is_temporary && self.own_indexings > indexings {
+            let value = self
+                .peel(receiver.clone())
+                .and_then(|target| self.read(&target))?;
+            if is_exclusive != (self.passing(&value, &name) == Some(Passing::Exclusive)) {
+                return Err(decline(&format!(
+                    "it calls `{name}` on an element that `Index` or `IndexMut` may give"
+                )));
+            }
+        }
         if !is_temporary
             && among(&name, "next next_back nth any all find find_map position")
             && self.is_in_users_code()

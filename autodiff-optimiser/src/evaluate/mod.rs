@@ -142,6 +142,8 @@ struct Evaluator<'a> {
     constant_regions: Vec<TypeId>,
     has_open_length: bool,
     has_function_pointer: bool,
+    /// How often an `Index` or `IndexMut` of the user's has been called.
+    own_indexings: usize,
     assumptions: Assumptions,
     borrowed_number_calls: Vec<rivals::BorrowedNumberCall>,
     /// The user's literals without a suffix, each with its tag.
@@ -213,6 +215,7 @@ impl<'a> Evaluator<'a> {
             constant_regions: Vec::new(),
             has_open_length: false,
             has_function_pointer: false,
+            own_indexings: 0,
             assumptions: Assumptions::default(),
             borrowed_number_calls: Vec::new(),
             untyped_literals: Vec::new(),

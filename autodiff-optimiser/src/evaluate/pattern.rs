@@ -4,6 +4,7 @@ use quote::ToTokens;
 use syn::{Item, Pat, PatIdent, RangeLimits};
 
 use super::call::Passing;
+use super::expr::is_place;
 use super::names::{Namespace, Origin};
 use super::path::Callee;
 use super::scope::Binding;
@@ -17,7 +18,23 @@ fn is_rest(pattern: &Pat) -> bool {
         || matches!(pattern, Pat::Ident(PatIdent { subpat: Some((_, inner)), .. }) if matches!(**inner, Pat::Rest(_)))
 }
 
+fn has_ref_mut(pattern: &Pat) -> bool {
+    words(pattern.to_token_stream())
+        .windows(2)
+        .any(|pair| pair == ["ref", "mut"])
+}
+
 impl<'a> Evaluator<'a> {
+    /// What `patterns` are matched against.
+    pub(super) fn scrutinee(
+        &mut self,
+        expr: &'a syn::Expr,
+        patterns: impl IntoIterator<Item = &'a Pat>,
+    ) -> Outcome<Place<'a>> {
+        let is_exclusive = is_place(expr) && patterns.into_iter().any(has_ref_mut);
+        self.place(expr, is_exclusive)
+    }
+
     /// For a pattern that always matches.
     pub(super) fn bind(&mut self, pattern: &'a Pat, place: Place<'a>) -> Outcome<()> {
         self.pattern(pattern, place, Passing::Value).map(drop)
@@ -83,11 +100,7 @@ impl<'a> Evaluator<'a> {
                 }
                 this.binder(binder, place, mode)
             }
-            Pat::Type(typed)
-                if words(typed.pat.to_token_stream())
-                    .windows(2)
-                    .any(|pair| pair == ["ref", "mut"]) =>
-            {
+            Pat::Type(typed) if has_ref_mut(&typed.pat) => {
                 Err(decline("it has `ref mut` in a pattern with a type"))
             }
             Pat::Type(typed) => {

@@ -187,7 +187,7 @@ fn rewritten(
 struct Noncapturing(TokenStream);
 
 impl Noncapturing {
-    /// A closure that is an argument or has a variable to itself keeps its own type.
+    /// A closure that is an argument keeps its own type.
     fn visit_alone(&mut self, expr: &Expr) {
         match expr {
             Expr::Closure(closure) => self.visit_expr(&closure.body),
@@ -199,13 +199,6 @@ impl Noncapturing {
 impl Visit<'_> for Noncapturing {
     fn visit_item(&mut self, item: &Item) {
         item.to_tokens(&mut self.0);
-    }
-
-    fn visit_local_init(&mut self, init: &syn::LocalInit) {
-        self.visit_alone(&init.expr);
-        init.diverge
-            .iter()
-            .for_each(|(_, otherwise)| self.visit_expr(otherwise));
     }
 
     fn visit_expr(&mut self, expr: &Expr) {

@@ -350,3 +350,42 @@ mod slices_of_arrays_of_two_lengths {
 
     judge_at!(&[0.7, 1.3, 2.1, 0.4, 1.9]);
 }
+
+mod index_that_replaces_its_array {
+    use differentiate::prelude::*;
+
+    struct Walk {
+        table: [[usize; 4]; 4],
+    }
+    impl Walk {
+        fn advance(&mut self) -> usize {
+            self.table = [[2; 4]; 4];
+            0
+        }
+    }
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let mut walk = Walk { table: [[1; 4]; 4] };
+        let row = x.len();
+        x[walk.table[row][walk.advance()]]
+    }
+
+    judge_at!(&[0.7, 1.3, 2.1]);
+}
+
+mod index_that_repoints_its_array {
+    use differentiate::prelude::*;
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let (first, second) = ([0usize, 0], [1usize, 1]);
+        let mut table = &first;
+        x[table[{
+            table = &second;
+            0
+        }]]
+    }
+
+    judge_at!(&[0.7, 1.3]);
+}

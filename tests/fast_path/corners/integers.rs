@@ -407,3 +407,25 @@ mod literals_that_a_conversion_settles {
 
     judge_at!(&[0.7, 1.3, 2.1, 0.4, 1.9]);
 }
+
+mod default_type_in_a_closure_that_is_chosen {
+    use differentiate::prelude::*;
+
+    const HALVE: bool = true;
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let half = |n: usize| {
+            let mut step = 1;
+            for _ in 0..n {
+                step *= 2;
+            }
+            step as usize % n
+        };
+        let last = |n: usize| n - 1;
+        let pick = if HALVE { half } else { last };
+        x[pick(x.len())] * x[0]
+    }
+
+    judge_at!(&[0.7, 1.3, 2.1]);
+}

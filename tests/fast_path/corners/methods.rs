@@ -332,3 +332,134 @@ mod collected_into_an_associated_type {
 
     judge_at!(&[0.7, 1.3, 2.1, 0.4, 1.9]);
 }
+
+mod mutating_method_of_an_element {
+    use differentiate::prelude::*;
+
+    #[derive(Clone)]
+    struct Row {
+        counts: Vec<usize>,
+    }
+    impl Row {
+        fn bump(&mut self, at: usize) {
+            self.counts[at] += 1;
+        }
+    }
+    struct Sparse {
+        rows: Vec<Row>,
+        blank: Row,
+    }
+    impl std::ops::Index<usize> for Sparse {
+        type Output = Row;
+        fn index(&self, i: usize) -> &Row {
+            if i < self.rows.len() {
+                &self.rows[i]
+            } else {
+                &self.blank
+            }
+        }
+    }
+    impl std::ops::IndexMut<usize> for Sparse {
+        fn index_mut(&mut self, i: usize) -> &mut Row {
+            while self.rows.len() <= i {
+                self.rows.push(self.blank.clone());
+            }
+            &mut self.rows[i]
+        }
+    }
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let mut table = Sparse {
+            rows: Vec::new(),
+            blank: Row { counts: vec![0, 0] },
+        };
+        table[0].bump(1);
+        x[table[0].counts[1]] * x[table[5].counts[1]]
+    }
+
+    judge_at!(&[0.7, 1.3]);
+}
+
+mod element_matched_by_ref_mut {
+    use differentiate::prelude::*;
+
+    #[derive(Clone)]
+    struct Row {
+        counts: Vec<usize>,
+    }
+    struct Sparse {
+        rows: Vec<Row>,
+        blank: Row,
+    }
+    impl std::ops::Index<usize> for Sparse {
+        type Output = Row;
+        fn index(&self, i: usize) -> &Row {
+            if i < self.rows.len() {
+                &self.rows[i]
+            } else {
+                &self.blank
+            }
+        }
+    }
+    impl std::ops::IndexMut<usize> for Sparse {
+        fn index_mut(&mut self, i: usize) -> &mut Row {
+            while self.rows.len() <= i {
+                self.rows.push(self.blank.clone());
+            }
+            &mut self.rows[i]
+        }
+    }
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let mut table = Sparse {
+            rows: Vec::new(),
+            blank: Row { counts: vec![0, 0] },
+        };
+        let Row { ref mut counts } = table[0];
+        counts[1] += 1;
+        x[table[0].counts[1]] * x[table[5].counts[1]]
+    }
+
+    judge_at!(&[0.7, 1.3]);
+}
+
+mod reading_method_named_like_a_mutating_one {
+    use differentiate::prelude::*;
+
+    struct Row(usize);
+    impl Row {
+        fn reverse(&self) -> usize {
+            self.0
+        }
+    }
+    struct Table {
+        rows: Vec<Row>,
+        writes: usize,
+    }
+    impl std::ops::Index<usize> for Table {
+        type Output = Row;
+        fn index(&self, i: usize) -> &Row {
+            &self.rows[i]
+        }
+    }
+    impl std::ops::IndexMut<usize> for Table {
+        fn index_mut(&mut self, i: usize) -> &mut Row {
+            self.writes += 1;
+            &mut self.rows[i]
+        }
+    }
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let mut table = Table {
+            rows: vec![Row(1)],
+            writes: 0,
+        };
+        let k = table[0].reverse();
+        x[table.writes] * x[k]
+    }
+
+    judge_at!(&[0.7, 1.3]);
+}
