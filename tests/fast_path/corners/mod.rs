@@ -1,6 +1,6 @@
 //! Corners of Rust's semantics. Whichever path takes a program must agree with its plain function.
 #![allow(
-    dead_code,
+    unused,
     clippy::all,
     reason = "the odd ways of writing are what is tested"
 )]
