@@ -23,6 +23,18 @@ impl Table {
 }
 
 #[differentiate(second_order)]
+trait Tail {
+    fn all(&mut self) -> &[f64];
+}
+
+#[differentiate(second_order)]
+impl Tail for Table {
+    fn all(&mut self) -> &[f64] {
+        &self.values[1..]
+    }
+}
+
+#[differentiate(second_order)]
 impl<'a> Reader<'a> {
     fn open(&mut self, table: &'a Table) {
         self.table = table;
@@ -135,6 +147,12 @@ right! {
         let once = &table;
         let twice = &once;
         twice.all()[0] * once.all()[3]
+    }
+    mutating_trait_method_named_like_a_getter: |x| {
+        let mut table = Table { values: x.to_vec() };
+        let owned = table.all()[0];
+        let lent = &mut table;
+        owned * lent.all()[0]
     }
     raw_name: |x| {
         let y = x[0];

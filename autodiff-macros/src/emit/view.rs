@@ -39,16 +39,21 @@ pub fn declare_fallback(function: &Function) -> Option<TokenStream> {
         }) = stmt
             && let Callee::Method { name, .. } = &view.callee
         {
-            names.insert(sibling_name("view", name));
+            names.insert(name.clone());
         }
     });
-    let names = (!names.is_empty()).then_some(names.iter())?;
-    Some(quote! {
-        trait __NoView {#(
-            #[inline(always)]
-            fn #names(&self, _: impl Sized, _: impl Sized) -> __rt::NoView { __rt::NoView }
-        )*}
-        impl<__T: ?Sized> __NoView for &__T {}
+    let siblings = |kind| names.iter().map(move |name| sibling_name(kind, name));
+    let (views, rivals) = (siblings("view"), siblings("rival"));
+    (!names.is_empty()).then(|| {
+        quote! {
+            trait __NoRival {#(fn #rivals(&self) {})*}
+            impl<__T: ?Sized> __NoRival for __T {}
+            trait __NoView {#(
+                #[inline(always)]
+                fn #views(&self, _: impl Sized, _: impl Sized) -> __rt::NoView { __rt::NoView }
+            )*}
+            impl<__T: ?Sized> __NoView for &__T {}
+        }
     })
 }
 
@@ -111,6 +116,10 @@ impl Emitter<'_> {
         } else {
             quote!(result)
         };
-        quote!(({ #answer }).#part())
+        let Callee::Method { name, .. } = &view.callee else {
+            return quote!(({ #answer }).#part());
+        };
+        let rival = sibling_name("rival", name);
+        quote!(__rt::unless_rivalled(({ #answer }).#part(), &#lender, |__own| (*__own).#rival()))
     }
 }

@@ -60,6 +60,18 @@ fn is_getter(signature: &Signature, result: &TypeReference) -> bool {
         && signature.params.iter().all(|param| matches!(&param.pat, Pat::Ident(name) if name.mutability.is_none() && name.ident == param.name))
 }
 
+/// For a trait's method that Rust may find before an inherent getter of its name: one that Rust finds likewise.
+pub fn rival_member(signature: &Signature) -> Option<TokenStream> {
+    returned(&signature.output)?;
+    let receiver = signature
+        .params
+        .first()
+        .filter(|first| first.name == "self")?;
+    types::exclusive_referent(&receiver.ty)?;
+    let name = format_ident!("__rival_{}", signature.name);
+    Some(quote!(#[doc(hidden)] fn #name(&mut self) -> bool { true }))
+}
+
 impl Siblings {
     /// A getter without one is still right, so this reports no error.
     pub(super) fn define_view(&self, block: &Block) -> Option<TokenStream> {

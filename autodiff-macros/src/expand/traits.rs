@@ -5,7 +5,7 @@ use quote::{ToTokens, quote};
 use syn::{ItemTrait, TraitItem, Visibility};
 
 use super::sibling::Siblings;
-use super::{Errors, function, guards};
+use super::{Errors, function, getter, guards};
 use crate::signature::{Options, Owner, OwnerKind};
 
 pub fn expand(mut declaration: ItemTrait, options: &Options, errors: &mut Errors) -> TokenStream {
@@ -26,6 +26,7 @@ pub fn expand(mut declaration: ItemTrait, options: &Options, errors: &mut Errors
         if options.skip {
             members.extend(guards::skipped_member(&method.sig.ident, &method.attrs));
         } else if let Some(signature) = function::signature(&method.sig, &options, &owner, errors) {
+            members.extend(getter::rival_member(&signature));
             let mut siblings = Siblings::new(signature, &method.attrs, Visibility::Inherited);
             members.extend(match &method.default {
                 Some(block) => siblings.define(block, errors),

@@ -17,7 +17,10 @@ pub use locate::{Locate, Span, Unlocated, locate};
 pub use project::{Project, at};
 pub use seq::{Narrow, Seq};
 pub use storage::{Storage, add, add_scaled, clear, inert, read, set, take};
-pub use view::{NoView, ProbeNoReference, ProbeReference, TwinWithoutView, VecView, View, through};
+pub use view::{
+    NoView, ProbeNoReference, ProbeReference, TwinWithoutView, VecView, View, through,
+    unless_rivalled,
+};
 pub use witness::{Places, Witness, pair, pin, same};
 
 use crate::Pair;

@@ -58,6 +58,16 @@ lenses! {
     true: payload, result;
 }
 
+/// Takes a view back if a trait's method comes before the getter. `rival` then has a result that is not `()`.
+#[inline(always)]
+pub fn unless_rivalled<L, T: ?Sized, R>(
+    (found, lens): (usize, L),
+    _receiver: &T,
+    _rival: impl FnOnce(&mut T) -> R,
+) -> (usize, L) {
+    (if size_of::<R>() == 0 { found } else { 0 }, lens)
+}
+
 /// Takes the length of a slice.
 type Cast<F, B> = fn(&mut F, usize) -> &mut B;
 
