@@ -3,6 +3,7 @@
 use syn::{FnArg, ImplItem, ReceiverKind, ReturnType};
 
 use super::path::{Callee, Function};
+use super::rivals::contested;
 use super::scope::Binding;
 use super::types::{Layout, Shape, TypeId};
 use super::value::{Place, Value};
@@ -97,6 +98,9 @@ impl<'a> Evaluator<'a> {
                 }
             }
             Callee::Method(name, owner) if !args.is_empty() => {
+                if owner.is_none() && self.rivals(None, name) > 0 {
+                    return Err(contested(name));
+                }
                 let receiver = args.remove(0);
                 if let Some(owner) = owner {
                     let number = self.peeled(receiver.clone())?.scalar()?;

@@ -1,7 +1,7 @@
 //! A closure reads the variables that it mentions when it is called. That is wrong if one has changed
 //! since the closure was made, which Rust allows where it has captured what the variable held or pointed to.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::{Outcome, decline};
 use crate::ir::{Memory, Var};
@@ -14,6 +14,8 @@ pub struct Captures {
     /// How many loops each closure was made in.
     depths: Vec<usize>,
     pub running: Vec<ClosureId>,
+    /// The closures that have been given a closure, which may change things while they run.
+    pub with_callbacks: HashSet<ClosureId>,
     changes: HashMap<Memory, Change>,
     /// Each with the counter of a loop that calls it again.
     repeated_users: HashMap<Memory, Vec<(ClosureId, Var)>>,
@@ -22,7 +24,7 @@ pub struct Captures {
 /// The latest of a cell.
 struct Change {
     closures_before: usize,
-    running: Vec<ClosureId>,
+    owners: Vec<ClosureId>,
 }
 
 const CHANGED: &str =
@@ -35,9 +37,8 @@ impl Captures {
     }
 
     pub fn mention(&mut self, closure: ClosureId, cell: Memory, loops: &[Var]) -> Outcome<()> {
-        let is_foreign = |change: &Change| {
-            closure < change.closures_before && !change.running.contains(&closure)
-        };
+        let is_foreign =
+            |change: &Change| closure < change.closures_before && !change.owners.contains(&closure);
         if self.changes.get(&cell).is_some_and(is_foreign) {
             return Err(decline(CHANGED));
         }
@@ -49,18 +50,24 @@ impl Captures {
         Ok(())
     }
 
+    /// The closures that a change made now counts as the work of.
+    fn owners(&self) -> Vec<ClosureId> {
+        let is_owner = |closure: &&ClosureId| {
+            !self.with_callbacks.contains(closure) || self.running.last() == Some(closure)
+        };
+        self.running.iter().filter(is_owner).copied().collect()
+    }
+
     pub fn change(&mut self, cell: Memory, loops: &[Var]) -> Outcome<()> {
+        let owners = self.owners();
         let users = self.repeated_users.entry(cell).or_default();
         users.retain(|(_, counter)| loops.contains(counter));
-        if users
-            .iter()
-            .any(|(closure, _)| !self.running.contains(closure))
-        {
+        if users.iter().any(|(closure, _)| !owners.contains(closure)) {
             return Err(decline(CHANGED));
         }
         let change = Change {
             closures_before: self.depths.len(),
-            running: self.running.clone(),
+            owners,
         };
         self.changes.insert(cell, change);
         Ok(())

@@ -31,6 +31,9 @@ impl<'a> Evaluator<'a> {
             return Ok(Value::Closure(closure, scope));
         }
         for (name, place) in captures(closure, &self.scope) {
+            if self.is_in_users_code() {
+                self.note_mention(&name, &place, self.stmts.len())?;
+            }
             if matches!(&place, Place::Value(unchanging) if is_storable(unchanging)) {
                 continue;
             }
@@ -51,9 +54,13 @@ impl<'a> Evaluator<'a> {
         scope: Scope<'a>,
         args: Vec<Value<'a>>,
     ) -> Outcome<Value<'a>> {
-        self.captures
-            .running
-            .extend(scope.closures_up_to(None).next());
+        let own = scope.closures_up_to(None).next();
+        self.captures.running.extend(own);
+        for arg in &args {
+            if let Value::Closure(..) = self.peeled(arg.clone())? {
+                self.captures.with_callbacks.extend(own);
+            }
+        }
         let result = self.in_scope(scope, |this| {
             closure
                 .inputs

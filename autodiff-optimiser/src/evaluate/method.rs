@@ -1,7 +1,7 @@
 //! Finding what a method call or an operator runs.
 
 use quote::ToTokens;
-use syn::{GenericArgument, Ident, Item, PathArguments, TraitItem, Type};
+use syn::{Expr, GenericArgument, Ident, Item, PathArguments, TraitItem, Type};
 
 use super::call::Passing;
 use super::names::{Namespace, Origin};
@@ -14,6 +14,17 @@ use super::{Evaluator, Outcome, decline};
 use crate::among;
 use crate::ir::{Literal, Scalar};
 use crate::source::has_attribute;
+
+/// Whether it is indexed by a range, which `desugar` has made a call.
+fn is_slice(expr: &Expr) -> bool {
+    let is_range = |call: &syn::ExprCall| {
+        among(
+            &call.func.to_token_stream().to_string(),
+            "__Range __Closed __Endless __Prefix",
+        )
+    };
+    matches!(expr, Expr::Index(index) if matches!(&*index.index, Expr::Call(call) if is_range(call)))
+}
 
 /// For what [`Evaluator::owner`] gives.
 pub fn is_of_std(owner: &str) -> bool {
@@ -65,6 +76,22 @@ impl<'a> Evaluator<'a> {
             receiver = self.variable(Some(value.clone()))?;
         }
         let borrows = self.borrows(&receiver)?;
+        if name.starts_with("into_") && borrows.is_empty() {
+            match &*call.receiver {
+                // A slice has no items to give away.
+                slice if is_slice(slice) => receiver = Place::Value(self.borrow(receiver, false)?),
+                Expr::Unary(_) => {
+                    return Err(decline(&format!(
+                        "it calls `{name}` on what may be a slice or an array"
+                    )));
+                }
+                _ => {}
+            }
+        }
+        if name == "clone" && borrows.len() > 1 && borrows[1] == "&" && self.is_in_users_code() {
+            let reference = self.dereference(&receiver)?;
+            return self.read(&reference.unwrap_or(receiver));
+        }
         if !call.args.is_empty() {
             // An argument may change the variable, but by then it has been read.
             let value = self

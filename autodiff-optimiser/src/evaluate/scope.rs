@@ -127,12 +127,13 @@ impl<'a> Scope<'a> {
             }
             self.bind(&"*", Binding::Glob(path));
         }
-        for (name, path) in imports.names {
+        for (name, path) in &imports.names {
             // An import that begins with a name of a body is not followed.
-            if self.get(&path[0]).is_some() || declares(block, &path[0]) {
+            let is_imported = imports.names.iter().any(|(own, _)| *own == path[0]);
+            if is_imported || self.get(&path[0]).is_some() || declares(block, &path[0]) {
                 return false;
             }
-            self.bind(&name, Binding::Import(path));
+            self.bind(name, Binding::Import(path.clone()));
         }
         for stmt in &block.stmts {
             match stmt {

@@ -161,7 +161,7 @@ impl Survey {
                 _ if texts[at] == ";" => self.short_item(item, heading, place),
                 _ => {}
             }
-            if texts[at] == ";" || texts[at] == "{}" && !heading.contains(&"use") {
+            if texts[at] == ";" || texts[at] == "{}" && !is_import(heading) {
                 start = at + 1;
             }
         }
@@ -221,7 +221,7 @@ impl Survey {
                 self.macros
                     .extend(replaced.into_iter().filter(|_| name.contains("assert")));
             }
-            _ if heading.contains(&"use") => {
+            _ if is_import(heading) => {
                 if let Ok(item) = syn::parse2(item.iter().cloned().collect()) {
                     self.imports(&item);
                 }
@@ -357,6 +357,12 @@ impl Impl {
             methods,
         }
     }
+}
+
+/// `use<..>` is a bound.
+fn is_import(heading: &[&str]) -> bool {
+    let after = heading.iter().position(|word| *word == "use");
+    after.is_some_and(|at| heading.get(at + 1) != Some(&"<"))
 }
 
 /// A group stands as its brackets.
