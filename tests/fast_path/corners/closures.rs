@@ -238,3 +238,55 @@ mod clone_of_an_iterator_whose_rows_shrink {
 
     judge_at!(&[0.7, 1.3, 2.1, 0.4, 1.9]);
 }
+
+mod move_closure_inside_one_that_consumes {
+    use differentiate::prelude::*;
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let mut v = vec![x[0], x[1]];
+        let total = || (0..2).map(move |i| v[i] * v[i]).sum::<f64>();
+        v = vec![x[2], x[2]];
+        total() + v[0]
+    }
+
+    judge_at!(&[1.5, 2.5, 4.0]);
+}
+
+mod callback_that_repoints_a_capture {
+    use differentiate::prelude::*;
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let (a, b) = (0usize, 1usize);
+        let mut r = &a;
+        let outer = |g: &mut dyn FnMut()| {
+            g();
+            *r
+        };
+        let k = outer(&mut || r = &b);
+        x[k]
+    }
+
+    judge_at!(&[1.5, 2.5, 4.0]);
+}
+
+mod effects_when_zipped_with_nothing {
+    use differentiate::prelude::*;
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let mut n = 0usize;
+        let s: usize = (0..3usize)
+            .map(|i| {
+                n += 1;
+                i
+            })
+            .zip((0..2usize).filter(|_| false))
+            .map(|(a, b)| a + b)
+            .sum();
+        x[0] * (1 + n + s) as f64
+    }
+
+    judge_at!(&[1.5, 2.5, 4.0]);
+}

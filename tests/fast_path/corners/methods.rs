@@ -463,3 +463,103 @@ mod reading_method_named_like_a_mutating_one {
 
     judge_at!(&[0.7, 1.3]);
 }
+
+mod trait_after_a_precise_capture {
+    use differentiate::prelude::*;
+
+    pub fn ids(x: &[f64]) -> impl Iterator<Item = usize> + use<> {
+        0..x.len()
+    }
+    trait Near {
+        fn contains(&self, k: &usize) -> bool;
+    }
+    impl Near for Vec<usize> {
+        fn contains(&self, k: &usize) -> bool {
+            self.iter().any(|o| o.abs_diff(*k) < 2)
+        }
+    }
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let v = vec![1usize, 7];
+        if v.contains(&2) { x[0] } else { x[1] }
+    }
+
+    judge_at!(&[1.5, 2.5, 4.0]);
+}
+
+mod trait_method_through_the_path_of_vec {
+    use differentiate::prelude::*;
+
+    trait Near {
+        fn contains(&self, k: &usize) -> bool;
+    }
+    impl Near for Vec<usize> {
+        fn contains(&self, k: &usize) -> bool {
+            self.iter().any(|o| o.abs_diff(*k) < 2)
+        }
+    }
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let v = vec![1usize, 7];
+        if Vec::contains(&v, &2) { x[0] } else { x[1] }
+    }
+
+    judge_at!(&[1.5, 2.5, 4.0]);
+}
+
+mod items_of_a_slice_are_references {
+    use differentiate::prelude::*;
+
+    #[derive(Clone, Copy)]
+    struct V(usize);
+    impl std::ops::Neg for V {
+        type Output = usize;
+        fn neg(self) -> usize {
+            1
+        }
+    }
+    impl std::ops::Neg for &V {
+        type Output = usize;
+        fn neg(self) -> usize {
+            2
+        }
+    }
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let v = vec![V(1), V(2)];
+        let mut s = 0.0;
+        for e in v[1..].into_iter() {
+            s += x[-e];
+        }
+        s
+    }
+
+    judge_at!(&[1.5, 2.5, 4.0]);
+}
+
+mod clone_of_a_reference {
+    use differentiate::prelude::*;
+
+    #[derive(Clone, Copy)]
+    struct V(usize);
+    impl std::ops::Neg for V {
+        type Output = usize;
+        fn neg(self) -> usize {
+            1
+        }
+    }
+    impl std::ops::Neg for &V {
+        type Output = usize;
+        fn neg(self) -> usize {
+            2
+        }
+    }
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let v = V(1);
+        let r = &&v;
+        x[-r.clone()]
+    }
+
+    judge_at!(&[1.5, 2.5, 4.0]);
+}

@@ -370,3 +370,22 @@ mod parameter_of_a_trait {
 
     judge_at!(&[0.7, 1.3, 2.1, 0.4, 1.9]);
 }
+
+mod import_through_a_later_import {
+    use differentiate::prelude::*;
+
+    fn a() -> f64 {
+        2.0
+    }
+    fn b() -> f64 {
+        3.0
+    }
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        use a as b;
+        use b as c;
+        x[0] * c()
+    }
+
+    judge_at!(&[1.5, 2.5, 4.0]);
+}
