@@ -123,6 +123,49 @@ right! {
         current = q.all();
         scaled(x[3]) + current[1]
     }
+    closure_over_a_swapped_reference: |x| {
+        let (p, q) = (Table { values: x.to_vec() }, Table { values: x[2..].to_vec() });
+        let mut current = p.all();
+        let mut next = q.all();
+        let at = |i: usize| current[i];
+        std::mem::swap(&mut current, &mut next);
+        at(0) * current[1]
+    }
+    closure_called_before_its_reference_is_replaced: |x| {
+        let (p, q) = (Table { values: x.to_vec() }, Table { values: x[2..].to_vec() });
+        let (mut current, mut s) = (p.all(), 0.0);
+        let at = |i: usize| current[i];
+        for i in 0..2 {
+            s += at(i) * current[1];
+            current = q.all();
+        }
+        s
+    }
+    closure_called_after_a_loop_with_a_break: |x| {
+        let (p, q) = (Table { values: x.to_vec() }, Table { values: x[2..].to_vec() });
+        let mut current = p.all();
+        let at = |i: usize| current[i];
+        for i in 0..2 {
+            current = q.all();
+            if i == 1 {
+                break;
+            }
+        }
+        at(0) * current[1]
+    }
+    closure_not_called_after_a_write_that_leaves: |x| {
+        let mut table = Table { values: x.to_vec() };
+        let at = |i: usize| table.values[i];
+        let mut s = 0.0;
+        for i in 0..3 {
+            s += at(i) * Table::all(&table)[1];
+            if i == 1 {
+                table.values = vec![s, x[0]];
+                break;
+            }
+        }
+        s * table.values[0]
+    }
     closure_that_uses_up_a_variable: |x| {
         let mut v = vec![x[0], x[1]];
         let total = || v.into_iter().sum::<f64>();

@@ -4,24 +4,44 @@
 
 use std::rc::{Rc, Weak};
 
-use quote::ToTokens;
-use syn::visit::{self, Visit};
-use syn::{Expr, Ident, Pat, PatIdent, Result, parse_quote_spanned};
+use quote::quote_spanned;
+use syn::{Expr, Ident, Member, Pat, PatIdent, Result, parse_quote_spanned};
 
 use super::closure::Closure;
 use super::effects::Uses;
-use super::scope::{Scope, Site};
-use super::syntax::{root, variable_name};
-use super::{Lower, refuse};
+use super::scope::{Binding, Scope, Site};
+use super::syntax::{field_path, variable_name};
+use super::{Lower, reaching, refuse};
 use crate::ir::{Ty, VarId};
 
-/// A `mut` variable that a closure without `move` mentions and does not write.
+/// A variable that can change, which a closure without `move` mentions.
 #[derive(Clone)]
 pub struct Borrowed {
     closure: Weak<Closure>,
     var: VarId,
-    /// In `varied`, it has the next pass give the closure its own copy.
-    kept: Site,
+    site: Site,
+    is_written: bool,
+    /// The fields that lead to each place that the closure mentions.
+    paths: Vec<Vec<Member>>,
+    /// A borrow of those places. Each call uses it, so that rustc refuses a change before one.
+    watch: Option<VarId>,
+}
+
+/// What happened to a place that a closure mentions, by what a later call of the closure needs.
+#[derive(Clone)]
+pub enum Change {
+    /// The variable was replaced, so the closure needs its own copy.
+    Whole,
+    /// No copy of the variable would do.
+    Refused(Box<Expr>),
+    /// It went to a callee, and only rustc knows whether as a `&mut`.
+    Possible,
+}
+
+impl Borrowed {
+    fn is_by(&self, closure: &Closure) -> bool {
+        std::ptr::eq(self.closure.as_ptr(), closure)
+    }
 }
 
 impl Lower<'_> {
@@ -34,69 +54,164 @@ impl Lower<'_> {
     /// A closure without `move`, which has copies only of what is replaced while it lives.
     pub(super) fn borrowing_closure(&mut self, mut closure: Closure) -> Result<Rc<Closure>> {
         let uses = Uses::of(&closure.expr);
-        let (kept, borrowed): (Vec<_>, Vec<_>) = self
-            .changeable(uses.names)
-            .into_iter()
-            .filter(|name| !uses.written.contains(name))
-            .partition(|name| self.varied.contains(&Site::of(name).as_kept()));
+        let mut kept = self.changeable(uses.names.clone());
+        kept.retain(|name| self.varied.contains(&Site::of(name).as_kept()));
+        let mut names = uses.names;
+        names.sort();
+        names.dedup();
+        names.retain(|name| !kept.contains(name));
         closure.scope = self.with_copies(kept, |ty| !matches!(ty, Ty::Shared(_)))?;
         let closure = Rc::new(closure);
-        for name in borrowed {
+        for name in names {
             let variable = self.scope.variable(&name);
-            self.borrowed.extend(variable.map(|variable| Borrowed {
+            let Some(variable) =
+                variable.filter(|it| it.value.writable || self.vars[it.var].mutable)
+            else {
+                continue;
+            };
+            let (var, code) = (variable.var, variable.value.code.clone());
+            let site = Site::of(&name);
+            let places = uses.places.iter().filter(|(root, _)| *root == name);
+            let paths: Vec<_> = places.map(|(_, fields)| fields.clone()).collect();
+            let watch = self.varied.contains(&site.as_watched()).then(|| {
+                let places = paths
+                    .iter()
+                    .map(|path| quote_spanned!(name.span()=> &(#code)#(.#path)*));
+                self.evaluate(quote_spanned!(name.span()=> (#(#places,)*)), Ty::Discrete)
+                    .var
+            });
+            self.borrowed.push(Borrowed {
                 closure: Rc::downgrade(&closure),
-                var: variable.var,
-                kept: Site::of(&name).as_kept(),
-            }));
+                var,
+                site,
+                is_written: uses.written.contains(&name),
+                paths,
+                watch: watch.flatten(),
+            });
         }
         Ok(closure)
     }
 
-    /// Notes what the code about to be lowered does to the variables of closures in reach. A shared
-    /// reference can always be copied. Anything else would be moved, which only a later call of the
-    /// closure proves right, so those are returned.
-    pub(super) fn note_writes(&mut self, uses: impl FnOnce() -> Uses) -> Vec<(Borrowed, Expr)> {
+    /// Notes what `stmt` does to the variables of closures in reach, and returns what holds after it.
+    pub(super) fn note_statement(&mut self, stmt: &syn::Stmt) -> Vec<(Borrowed, Change)> {
         self.borrowed.retain(|it| it.closure.strong_count() > 0);
         if self.borrowed.is_empty() {
             return Vec::new();
         }
-        let (uses, mut replaced) = (uses(), Vec::new());
-        for borrowed in &self.borrowed {
-            let is_it = |name| {
-                self.scope
-                    .variable(name)
-                    .is_some_and(|it| it.var == borrowed.var)
-            };
-            if matches!(self.vars[borrowed.var].ty, Ty::Shared(_)) {
-                if uses.written.iter().any(is_it) {
-                    self.varied.insert(borrowed.kept.clone());
-                }
-            } else if let Some(closure) = borrowed.closure.upgrade().filter(|_| !uses.jumps) {
-                let places = uses.assigned.iter().filter(|place| {
-                    root(place).is_some_and(is_it) && mentions(&closure.expr, place)
-                });
-                replaced.extend(places.map(|place| (borrowed.clone(), place.clone())));
+        let uses = Uses::of_block(&syn::parse_quote!({ #stmt }));
+        self.keep_shared(&uses);
+        if let Some(turn) = reaching::to_next_turn(stmt) {
+            self.replaced.extend(self.changes(&turn));
+        }
+        // A call in code that is copied as it stands is not noted otherwise.
+        for binding in self.resolve(&uses.names) {
+            if let Binding::Closure(closure) = binding {
+                self.answer_changes(&closure);
             }
         }
-        replaced
+        self.changes(&reaching::to_end(stmt))
     }
 
     pub(super) fn note_call(&mut self, closure: &Closure) {
-        self.in_scope(closure.scope.clone(), |this| {
-            this.note_writes(|| Uses::of(&closure.expr))
+        if self.borrowed.is_empty() {
+            return;
+        }
+        let uses = Uses::of(&closure.expr);
+        let mut changes = self.in_scope(closure.scope.clone(), |this| {
+            this.keep_shared(&uses);
+            this.changes(&uses)
         });
-        for (borrowed, place) in &self.replaced {
-            if !std::ptr::eq(borrowed.closure.as_ptr(), closure) {
-                continue;
+        // An earlier call may have made them, before this one calls another closure.
+        changes.retain(|(borrowed, _)| {
+            uses.names.iter().any(|name| {
+                matches!(closure.scope.get(name), Some(Binding::Closure(it)) if borrowed.is_by(it))
+            })
+        });
+        self.replaced.extend(changes);
+        self.answer_changes(closure);
+    }
+
+    /// A shared reference can always be copied, so it is without waiting for a call.
+    fn keep_shared(&mut self, uses: &Uses) {
+        for borrowed in &self.borrowed {
+            if self.is_copyable(borrowed)
+                && uses.written.iter().any(|it| self.is_named(borrowed, it))
+            {
+                self.varied.insert(borrowed.site.as_kept());
             }
-            if variable_name(place).is_some() {
-                self.varied.insert(borrowed.kept.clone());
-            } else {
-                self.lost_write.get_or_insert(refuse(
-                    place,
-                    "through a field that is replaced while a closure holds its old value",
-                    "give the field a name with `let`, and use that in the closure",
-                ));
+        }
+    }
+
+    fn is_copyable(&self, borrowed: &Borrowed) -> bool {
+        !borrowed.is_written && matches!(self.vars[borrowed.var].ty, Ty::Shared(_))
+    }
+
+    fn is_named(&self, borrowed: &Borrowed, name: &Ident) -> bool {
+        self.scope
+            .variable(name)
+            .is_some_and(|it| it.var == borrowed.var)
+    }
+
+    /// Rust allows a call after one of these only if the closure does not borrow the place itself.
+    fn changes(&self, uses: &Uses) -> Vec<(Borrowed, Change)> {
+        let mut changes = Vec::new();
+        for borrowed in &self.borrowed {
+            let is_mentioned = |place: &&Expr| {
+                field_path(place).is_some_and(|(name, fields)| {
+                    self.is_named(borrowed, name)
+                        && borrowed.paths.iter().any(|it| it.starts_with(&fields))
+                })
+            };
+            let has_fields = borrowed.paths.iter().any(|path| !path.is_empty());
+            let change = |place: &Expr, can_copy: bool| {
+                if can_copy && !borrowed.is_written && variable_name(place).is_some() {
+                    Change::Whole
+                } else {
+                    Change::Refused(place.clone().into())
+                }
+            };
+            let is_mutable = self.vars[borrowed.var].mutable;
+            let can_lend = self.is_copyable(borrowed) || is_mutable && !has_fields;
+            let assigned = uses.assigned.iter().filter(is_mentioned);
+            let lent = uses.borrowed_mutably.iter().filter(is_mentioned);
+            let ty = &self.vars[borrowed.var].ty;
+            let may_hold_reference = has_fields
+                || ty.is_unknown()
+                || matches!(ty, Ty::Exclusive(to) if matches!(**to, Ty::Shared(_)));
+            let handed = uses.handed.iter().find(is_mentioned).and_then(|_| {
+                if self.is_copyable(borrowed) {
+                    is_mutable.then_some(Change::Whole)
+                } else {
+                    may_hold_reference.then_some(Change::Possible)
+                }
+            });
+            let found = assigned
+                .map(|place| change(place, is_mutable))
+                .chain(lent.map(|place| change(place, can_lend)))
+                .chain(handed);
+            changes.extend(found.map(|change| (borrowed.clone(), change)));
+        }
+        changes
+    }
+
+    /// Acts on the changes that come before a call of `closure`.
+    fn answer_changes(&mut self, closure: &Closure) {
+        let own = self.borrowed.iter().filter(|it| it.is_by(closure));
+        for watch in own.filter_map(|it| it.watch).collect::<Vec<_>>() {
+            let watch = self.name(watch);
+            self.emit_plain(quote_spanned!(watch.span()=> __rt::Probe::of(&#watch);));
+        }
+        for (borrowed, change) in self.replaced.iter().filter(|(it, _)| it.is_by(closure)) {
+            match change {
+                Change::Whole => _ = self.varied.insert(borrowed.site.as_kept()),
+                Change::Possible => _ = self.varied.insert(borrowed.site.as_watched()),
+                Change::Refused(place) => {
+                    self.lost_write.get_or_insert(refuse(
+                        place,
+                        "through a reference that may be replaced while a closure holds its old value",
+                        "give the reference a name of its own with `let`, and use that in the closure",
+                    ));
+                }
             }
         }
     }
@@ -131,20 +246,4 @@ impl Lower<'_> {
             Ok(this.scope.clone())
         })
     }
-}
-
-/// Whether `code`, which uses the root of `place`, uses `place` itself.
-fn mentions(code: &Expr, place: &Expr) -> bool {
-    struct Places(Vec<String>);
-    impl Visit<'_> for Places {
-        fn visit_expr(&mut self, expr: &Expr) {
-            if matches!(expr, Expr::Field(_)) {
-                self.0.push(expr.to_token_stream().to_string());
-            }
-            visit::visit_expr(self, expr);
-        }
-    }
-    let mut fields = Places(Vec::new());
-    fields.visit_expr(code);
-    variable_name(place).is_some() || fields.0.contains(&place.to_token_stream().to_string())
 }

@@ -4,11 +4,11 @@ use std::rc::Rc;
 
 use proc_macro2::{TokenStream, TokenTree};
 use syn::visit::{self, Visit};
-use syn::{Expr, Ident, Pat};
+use syn::{Expr, Ident, Member, Pat};
 
 use super::method_names::{can_smuggle, only_reads};
 use super::scope::{Binding, Scope, Variable};
-use super::syntax::{is_compound, root, variable_name};
+use super::syntax::{field_path, is_compound, root, variable_name};
 use super::{Lower, Value, macros, pattern};
 use crate::ir::Ty;
 
@@ -16,10 +16,14 @@ use crate::ir::Ty;
 #[derive(Default)]
 pub struct Uses {
     pub names: Vec<Ident>,
+    /// The variables that it mentions, each with the fields that follow.
+    pub places: Vec<(Ident, Vec<Member>)>,
     /// Roots of the places that it assigns to or borrows mutably.
     pub written: Vec<Ident>,
-    /// The variables and the fields that it assigns.
+    /// The places that it assigns.
     pub assigned: Vec<Expr>,
+    /// The places that it writes `&mut` before.
+    pub borrowed_mutably: Vec<Expr>,
     /// Roots of the places that it holds a `&mut` into.
     pub lent: Vec<Ident>,
     /// What it hands whole to a function, or to a method that is not known to only read.
@@ -65,9 +69,7 @@ impl Uses {
         }
         if let Some(root) = root(place).filter(|root| !self.bound.contains(root)) {
             self.written.push(root.clone());
-            let is_fixed = matches!(place, Expr::Path(_) | Expr::Field(_));
-            self.assigned
-                .extend((is_fixed && !lends).then(|| place.clone()));
+            self.assigned.extend((!lends).then(|| place.clone()));
             self.lent.extend(lends.then(|| root.clone()));
         }
     }
@@ -113,13 +115,19 @@ impl Uses {
 
 impl<'a> Visit<'a> for Uses {
     fn visit_expr(&mut self, expr: &'a Expr) {
+        if let Some((name, fields)) = field_path(expr) {
+            if !self.bound.contains(name) {
+                self.places.push((name.clone(), fields));
+            }
+            return self.note(name);
+        }
         match expr {
-            Expr::Path(_) => variable_name(expr)
-                .into_iter()
-                .for_each(|name| self.note(name)),
             Expr::Assign(assign) => self.note_write(&assign.left, false),
             Expr::Binary(binary) if is_compound(&binary.op) => self.note_write(&binary.left, false),
             Expr::Reference(borrow) if borrow.mutability.is_some() => {
+                if root(&borrow.expr).is_some_and(|root| !self.bound.contains(root)) {
+                    self.borrowed_mutably.push((*borrow.expr).clone());
+                }
                 self.note_write(&borrow.expr, true)
             }
             Expr::Continue(_) | Expr::Try(_) => self.jumps = true,

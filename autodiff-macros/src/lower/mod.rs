@@ -31,6 +31,7 @@ mod operator;
 mod parallel;
 mod pattern;
 mod place;
+mod reaching;
 mod repoint;
 mod scope;
 mod source;
@@ -159,10 +160,10 @@ struct Lower<'a> {
     viewed: Vec<VarId>,
     /// The `mut` variables so far that hold a `&mut`.
     borrowers: Vec<std::rc::Rc<Variable>>,
-    /// What the closures without `move` read from `mut` variables.
+    /// What the closures without `move` use of variables that can change.
     borrowed: Vec<captures::Borrowed>,
     /// Those of `borrowed` with a place that may have been assigned on the way to the current statement.
-    replaced: Vec<(captures::Borrowed, syn::Expr)>,
+    replaced: Vec<(captures::Borrowed, captures::Change)>,
     call_results: Vec<VarId>,
     /// The calls that are given text which a differentiated value was written into.
     text_readers: Vec<Site>,

@@ -108,6 +108,11 @@ impl Site {
         Site(format!("|{}|", self.0), self.1)
     }
 
+    /// The same mention, as one in a closure that must borrow the place for as long as it is called.
+    pub fn as_watched(&self) -> Site {
+        Site(format!("|&{}|", self.0), self.1)
+    }
+
     /// The same name, as that of a macro or a method that writes a differentiated value into text.
     pub fn as_formatting(&self) -> Site {
         Site(format!("{}!", self.0), self.1)

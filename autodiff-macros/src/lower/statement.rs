@@ -33,7 +33,7 @@ impl Lower<'_> {
         let replaced_outside = self.replaced.len();
         for (position, stmt) in stmts.iter().enumerate() {
             let is_last = position + 1 == stmts.len();
-            let replaced = self.note_writes(|| Uses::of_block(&syn::parse_quote!({ #stmt })));
+            let replaced = self.note_statement(stmt);
             let constants = self.still_constant(stmt);
             self.rebind(&constants, |variable| Variable {
                 value: variable.value.clone().constant(),

@@ -1,6 +1,6 @@
 //! Questions that the form of an expression answers, whatever is in scope.
 
-use syn::{BinOp, Expr, ExprMethodCall, GenericArgument, Ident, Type, UnOp};
+use syn::{BinOp, Expr, ExprMethodCall, GenericArgument, Ident, Member, Type, UnOp};
 
 use super::method_names::passes_mutable_borrow;
 
@@ -77,4 +77,17 @@ pub fn given_type(call: &ExprMethodCall) -> Option<&Type> {
             GenericArgument::Type(ty) => Some(ty),
             _ => None,
         })
+}
+
+/// The variable that a place starts from and the fields that follow, if it has no other steps than `*`.
+pub fn field_path(place: &Expr) -> Option<(&Ident, Vec<Member>)> {
+    match bare(place) {
+        Expr::Field(field) => {
+            let (name, mut fields) = field_path(&field.base)?;
+            fields.push(field.member.clone());
+            Some((name, fields))
+        }
+        Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => field_path(&unary.expr),
+        other => Some((variable_name(other)?, Vec::new())),
+    }
 }
