@@ -131,6 +131,15 @@ impl Lower<'_> {
         self.answer_changes(closure);
     }
 
+    /// For code that keeps a copy of all that it mentions. Its statement has used the watches already.
+    pub(super) fn without_watches<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.borrowed.clone();
+        self.borrowed.iter_mut().for_each(|it| it.watch = None);
+        let lowered = lower(self);
+        self.borrowed = outer;
+        lowered
+    }
+
     /// A shared reference can always be copied, so it is without waiting for a call.
     fn keep_shared(&mut self, uses: &Uses) {
         for borrowed in &self.borrowed {

@@ -101,7 +101,7 @@ impl Lower<'_> {
         self.check_can_run_again(code, span)?;
         let join = self.open_join(expected.clone(), span);
         let block = self.nested(|this| {
-            let value = lower(this)?;
+            let value = this.without_watches(lower)?;
             Ok(this.yield_to(join, value))
         })?;
         if !block.exits().is_empty() {
