@@ -115,4 +115,29 @@ impl VisitMut for Resolver {
         self.resolve_list(&mut array.elems);
         visit_mut::visit_expr_array_mut(self, array);
     }
+
+    fn visit_expr_mut(&mut self, expr: &mut syn::Expr) {
+        let list = match expr {
+            syn::Expr::Call(call) => Some(&mut call.args),
+            syn::Expr::MethodCall(call) => Some(&mut call.args),
+            syn::Expr::Tuple(tuple) => Some(&mut tuple.elems),
+            _ => None,
+        };
+        list.into_iter().for_each(|list| self.resolve_list(list));
+        visit_mut::visit_expr_mut(self, expr);
+    }
+
+    fn visit_macro_mut(&mut self, call: &mut syn::Macro) {
+        let contents = &call.tokens;
+        if call
+            .path
+            .segments
+            .last()
+            .is_some_and(|last| last.ident == "vec")
+            && let Ok(mut array) = syn::parse2(quote!([#contents]))
+        {
+            self.visit_expr_array_mut(&mut array);
+            call.tokens = array.elems.into_token_stream();
+        }
+    }
 }

@@ -1,7 +1,7 @@
 //! Leaves the evaluator less Rust to know: loops become calls, every jump a `break` out of a labelled
 //! block, and std's macros and ranges calls to its library.
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::punctuated::Punctuated;
 use syn::visit_mut::{self, VisitMut};
@@ -13,6 +13,8 @@ use syn::{
 /// `None` if an attribute may change what the item declares.
 pub fn desugar(mut item: Item, is_macro_of_std: &dyn Fn(&str) -> bool) -> Option<Item> {
     let mut attributes = Attributes::default();
+    // A function's body answers for itself, but a rewrite would drop the attributes in a constant.
+    OutsideBodies(&mut attributes).visit_item_mut(&mut item);
     let mut desugar = Desugar {
         is_macro_of_std,
         targets: Vec::new(),
@@ -31,6 +33,28 @@ struct Attributes {
 impl VisitMut for Attributes {
     fn visit_attribute_mut(&mut self, attribute: &mut Attribute) {
         self.may_act |= !super::is_inert(attribute);
+    }
+
+    fn visit_macro_mut(&mut self, call: &mut Macro) {
+        self.may_act |= has_attribute_mark(call.tokens.clone());
+    }
+}
+
+fn has_attribute_mark(tokens: TokenStream) -> bool {
+    tokens.into_iter().any(|token| match token {
+        TokenTree::Group(group) => has_attribute_mark(group.stream()),
+        TokenTree::Punct(mark) => mark.as_char() == '#',
+        _ => false,
+    })
+}
+
+struct OutsideBodies<'a>(&'a mut Attributes);
+
+impl VisitMut for OutsideBodies<'_> {
+    fn visit_block_mut(&mut self, _: &mut Block) {}
+
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        self.0.visit_expr_mut(expr);
     }
 }
 

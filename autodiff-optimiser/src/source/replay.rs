@@ -88,14 +88,25 @@ pub fn replay(item: &Item, tags: &BTreeSet<&str>) -> Option<TokenStream> {
     let closures: TokenStream = closures.collect::<Option<_>>()?;
     let text = closures.to_string();
     // Only inside its impl does `Self::Name` find a trait's item.
-    let is_of_trait = matches!(item, Item::Impl(block) if block.trait_.is_some());
-    let names_own_item = is_of_trait && text.replace(' ', "").contains("Self::");
+    let own_trait = match item {
+        Item::Impl(block) => block.trait_.as_ref().map(|(path, _)| path),
+        _ => None,
+    };
+    let names_own_item = own_trait.is_some() && text.replace(' ', "").contains("Self::");
     if names_own_item || text.contains("{self") || !tags.iter().all(|tag| text.contains(tag)) {
         return None;
     }
     let closures = rewritten(closures, tags, owner);
     let witnesses: Vec<_> = tags.iter().map(|tag| format_ident!("__{tag}")).collect();
+    let import = own_trait.map(|path| {
+        let (root, names) = (
+            path.leading_colon,
+            path.segments.iter().map(|own| &own.ident),
+        );
+        quote!(use #root #(#names)::* as _;)
+    });
     Some(quote!({
+        #import
         #(let #witnesses = __f::Inferred::new();)*
         #closures
         true #(&& #witnesses.is_default())*

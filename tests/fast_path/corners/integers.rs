@@ -429,3 +429,28 @@ mod default_type_in_a_closure_that_is_chosen {
 
     judge_at!(&[0.7, 1.3, 2.1]);
 }
+
+mod default_type_in_the_impl_of_an_unimported_trait {
+    use differentiate::differentiate;
+    #[derive(Clone, Copy)]
+    struct B(usize);
+    impl std::ops::Add for B {
+        type Output = B;
+        fn add(self, o: B) -> B {
+            debug_assert!(self.0.add(o.0) < 99);
+            let mut s = self.0;
+            for i in 0..100 {
+                if i * 2 < 3 {
+                    s += o.0;
+                }
+            }
+            B(s)
+        }
+    }
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        x[0] * (B(1) + B(2)).0 as f64
+    }
+
+    judge_at!(&[1.5, 2.5, 4.0]);
+}

@@ -389,3 +389,58 @@ mod import_through_a_later_import {
 
     judge_at!(&[1.5, 2.5, 4.0]);
 }
+
+mod conditional_statement_in_a_constant {
+    use differentiate::differentiate;
+    const SCALE: Option<f64> = Some(8.0);
+    const K: f64 = {
+        let mut k = 1.0;
+        #[cfg(any())]
+        if let Some(s) = SCALE {
+            k *= s;
+        }
+        k
+    };
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        x[0] * K
+    }
+
+    judge_at!(&[1.5, 2.5, 4.0]);
+}
+
+mod conditional_element {
+    use differentiate::differentiate;
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let v = vec![
+            #[cfg(any())]
+            (x[0] * x[1]),
+            x[2],
+        ];
+        v[0]
+    }
+
+    judge_at!(&[1.5, 2.5, 4.0]);
+}
+
+mod conditional_argument_and_field {
+    use differentiate::prelude::*;
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let pair = (
+            #[cfg(any())]
+            x[0],
+            x[1],
+            x[2],
+        );
+        pair.0.max(
+            #[cfg(any())]
+            x[3],
+            x[0],
+        ) * pair.1
+    }
+
+    judge_at!(&[0.7, 1.3, 2.1, 0.4]);
+}
