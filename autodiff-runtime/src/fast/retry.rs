@@ -10,7 +10,7 @@ impl Earlier {
     #[inline(always)]
     pub fn of(gradient: &(impl Leaves + ?Sized)) -> Self {
         let mut earlier = Self(Buffer::new());
-        if magnitude(gradient) != 0.0 {
+        if any::<false>(gradient) {
             gradient.visit_leaves(&mut earlier);
         }
         earlier
@@ -38,38 +38,32 @@ impl Visitor for Earlier {
 
 #[inline(always)]
 pub fn is_spoilt(gradient: &(impl Leaves + ?Sized)) -> bool {
-    !magnitude(gradient).is_finite()
+    any::<true>(gradient)
 }
 
-/// The sum of the absolute values.
+/// Whether a float is infinite or NaN, or if not `SPOILT`, other than zero.
 #[inline(always)]
-fn magnitude(gradient: &(impl Leaves + ?Sized)) -> f64 {
-    let mut magnitude = Magnitude(0.0);
-    gradient.visit_leaves(&mut magnitude);
-    magnitude.0
+fn any<const SPOILT: bool>(gradient: &(impl Leaves + ?Sized)) -> bool {
+    let mut any = Any::<SPOILT>(false);
+    gradient.visit_leaves(&mut any);
+    any.0
 }
 
-struct Magnitude(f64);
+struct Any<const SPOILT: bool>(bool);
 
-impl Visitor for Magnitude {
+impl<const SPOILT: bool> Visitor for Any<SPOILT> {
     #[inline(always)]
     fn scalar<F: Real>(&mut self, value: &F) {
-        self.0 += value.abs().real_to_f64();
+        self.slice(core::slice::from_ref(value));
     }
 
+    /// Does not stop early, so that it runs in lanes.
     #[inline(always)]
     fn slice<F: Real>(&mut self, values: &[F]) {
-        const LANES: usize = 16;
-        let (runs, rest) = values.as_chunks::<LANES>();
-        if !runs.is_empty() {
-            let mut sums = [F::zero(); LANES];
-            for run in runs {
-                for lane in 0..LANES {
-                    sums[lane] += run[lane].abs();
-                }
-            }
-            sums.iter().for_each(|sum| self.scalar(sum));
-        }
-        rest.iter().for_each(|value| self.scalar(value));
+        // Zero times a float is zero unless that is infinite or NaN.
+        let tested = |value: F| if SPOILT { value * F::zero() } else { value };
+        self.0 |= values
+            .iter()
+            .fold(false, |any, &value| any | (tested(value) != F::zero()));
     }
 }
