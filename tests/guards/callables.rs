@@ -1,4 +1,4 @@
-//! Functions that take a closure, or are passed by name.
+//! Functions that take a closure, return a place, or are passed by name.
 
 use crate::assert_refused;
 
@@ -22,6 +22,11 @@ mod library {
     }
 
     #[differentiate]
+    pub fn pick(pair: &mut [f64; 2]) -> &mut f64 {
+        &mut pair[0]
+    }
+
+    #[differentiate]
     pub fn at_one<T: Float>(f: impl Fn(usize) -> T) -> f64 {
         f(1).to_f64().unwrap()
     }
@@ -41,6 +46,17 @@ mod shadowing {
 
     fn relu(x: f64) -> f64 {
         x.max(0.1 * x)
+    }
+
+    fn pick(pair: &mut [f64; 2]) -> &mut f64 {
+        &mut pair[1]
+    }
+
+    #[differentiate]
+    pub fn picked(x: f64) -> f64 {
+        let mut pair = [x; 2];
+        *pick(&mut pair) *= x;
+        pair[1]
     }
 
     #[differentiate]
@@ -87,6 +103,11 @@ fn a_plain_function_that_is_passed_by_name_shadows_a_glob_import() {
         || shadowing::named_like_the_prelude::grad(-3.0),
         &["shadowing::relu`"],
     );
+}
+
+#[test]
+fn a_plain_function_that_returns_a_place_shadows_a_glob_import() {
+    assert_refused(|| shadowing::picked::vjp(3.0), &["shadowing::pick`"]);
 }
 
 #[test]

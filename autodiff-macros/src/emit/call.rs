@@ -295,7 +295,19 @@ impl Emitter<'_> {
     ) -> TokenStream {
         let span = args.first().map_or(Span::call_site(), Spanned::span);
         let extras = std::slice::from_ref(kind);
-        self.invoke(callee, "lens", extras, args, args.len(), span)
+        let call = self.invoke(callee, "lens", extras, args, args.len(), span);
+        let (Callee::Function(path), false) = (callee, self.path == Path::Listed) else {
+            return call;
+        };
+        // A plain function may shadow an imported one, and leave its twin visible.
+        let twin = split_turbofish(path).0;
+        let check = quote_spanned! {twin.span()=>
+            use #twin as __twin;
+            let (__plain, __own) = (::core::any::type_name_of_val(&__callee), ::core::any::type_name::<__twin>());
+            __rt::check_callee(::core::panic::Location::caller(), __plain, __own);
+        };
+        let callee = quote_spanned!(twin.span()=> let __callee = #path; if false { __callee(#(#args),*); loop {} });
+        quote!({ { use __rt::Plain0 as __twin; #callee { #check } } #call })
     }
 
     /// Calls the sibling with this prefix. `extras` are its generic arguments after the user's.

@@ -10,7 +10,7 @@ use syn::{Expr, Ident, Member, Pat, PatIdent, Result, parse_quote_spanned};
 use super::closure::Closure;
 use super::effects::Uses;
 use super::scope::{Binding, Scope, Site};
-use super::syntax::{field_path, variable_name};
+use super::syntax::{field_path, root, variable_name};
 use super::{Lower, reaching, refuse};
 use crate::ir::{Ty, VarId};
 
@@ -21,6 +21,8 @@ pub struct Borrowed {
     var: VarId,
     site: Site,
     is_written: bool,
+    /// Whether the closure neither writes it nor hands it to a callee.
+    only_reads: bool,
     /// The fields that lead to each place that the closure mentions.
     paths: Vec<Vec<Member>>,
     /// A borrow of those places. Each call uses it, so that rustc refuses a change before one.
@@ -85,6 +87,8 @@ impl Lower<'_> {
                 var,
                 site,
                 is_written: uses.written.contains(&name),
+                only_reads: !uses.written.contains(&name)
+                    && !uses.handed.iter().any(|place| root(place) == Some(&name)),
                 paths,
                 watch: watch.flatten(),
             });
@@ -103,6 +107,7 @@ impl Lower<'_> {
         if let Some(turn) = reaching::to_next_turn(stmt) {
             self.replaced.extend(self.changes(&turn));
         }
+        self.replaced.extend(self.unordered_changes(&uses));
         // A call in code that is copied as it stands is not noted otherwise.
         for binding in self.resolve(&uses.names) {
             if let Binding::Closure(closure) = binding {
@@ -201,6 +206,25 @@ impl Lower<'_> {
             changes.extend(found.map(|change| (borrowed.clone(), change)));
         }
         changes
+    }
+
+    /// What a statement may do before a call inside it, or through a pattern. Only rustc can tell.
+    fn unordered_changes(&self, uses: &Uses) -> Vec<(Borrowed, Change)> {
+        let may_change = |borrowed: &&Borrowed| {
+            let is_it = |name: &Ident| self.is_named(borrowed, name);
+            let is_mentioned = |place: &Expr| {
+                field_path(place).is_some_and(|(name, fields)| {
+                    is_it(name) && borrowed.paths.iter().any(|it| it.starts_with(&fields))
+                })
+            };
+            borrowed.only_reads
+                && borrowed.paths.iter().all(|path| !path.is_empty())
+                && (uses.assigned.iter().any(is_mentioned) || uses.lent.iter().any(is_it))
+        };
+        let changed = self.borrowed.iter().filter(may_change);
+        changed
+            .map(|borrowed| (borrowed.clone(), Change::Possible))
+            .collect()
     }
 
     /// Acts on the changes that come before a call of `closure`.
