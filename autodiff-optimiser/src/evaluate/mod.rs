@@ -8,6 +8,7 @@ mod captures;
 mod closure;
 mod control;
 mod defaults;
+mod entry;
 mod expr;
 mod finish;
 mod input;
@@ -30,8 +31,6 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::rc::Rc;
 
-use syn::{FnArg, ItemFn, ReturnType};
-
 use super::ir::{Block, Memory, Path, Program, Tables, Var};
 use super::source::{Module, Survey};
 use crate::assumptions::Assumptions;
@@ -41,7 +40,6 @@ use path::Function;
 use scope::Scope;
 use sequence::Part;
 use types::{Shape, TypeId, Types};
-use value::Value;
 
 const MAX_PASSES: usize = 64;
 /// Past this depth the compiler's own stack is at risk.
@@ -235,43 +233,6 @@ impl<'a> Evaluator<'a> {
             is_lenient: false,
             quiet_below: 0,
         }
-    }
-
-    fn entry(&mut self, function: &'a ItemFn, differentiated: &[bool]) -> Outcome<Var> {
-        let mut args = Vec::new();
-        for (position, (input, &is_differentiated)) in
-            function.sig.inputs.iter().zip(differentiated).enumerate()
-        {
-            let FnArg::Typed(typed) = input else {
-                return Err(decline("it is a method"));
-            };
-            args.push(self.at_site(position, |this| {
-                this.input(&typed.ty, Ok(position), is_differentiated)
-            })?);
-        }
-        let function = Function {
-            signature: &function.sig,
-            body: &function.block,
-            scope: Scope::of(self.module),
-            block: None,
-            is_plain: false,
-        };
-        let result = self.inline(&function, &[], args)?;
-        // The entry points see only the written type, and not through an alias.
-        let ty = match (&result, &function.signature.output) {
-            (Value::Array(..), ReturnType::Type(_, ty)) if matches!(**ty, syn::Type::Array(_)) => {
-                ty
-            }
-            _ => {
-                return result.scalar().map_err(|_| {
-                    decline("its result is neither a float nor a short array of floats")
-                });
-            }
-        };
-        // A cotangent follows the parameters.
-        let cotangent = self.input(ty, Ok(differentiated.len()), false)?;
-        self.library_call("__weighted", vec![result, cotangent])?
-            .scalar()
     }
 
     fn at_site<T>(&mut self, step: impl Hash, inside: impl FnOnce(&mut Self) -> T) -> T {
