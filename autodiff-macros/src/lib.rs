@@ -17,6 +17,7 @@ mod ir;
 mod library_path;
 mod lower;
 mod mode;
+mod profile;
 mod signature;
 mod words;
 

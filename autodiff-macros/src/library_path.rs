@@ -27,7 +27,7 @@ pub fn runtime() -> TokenStream {
 
 /// A macro runs inside the compiler. Its command line has the answer under any build tool, and
 /// costs users less to read than their manifests would.
-fn compiler_arguments() -> Vec<String> {
+pub fn compiler_arguments() -> Vec<String> {
     let expand = |argument: String| match argument.strip_prefix('@').map(fs::read_to_string) {
         Some(Ok(listed)) => listed.lines().map(str::to_owned).collect(),
         _ => vec![argument],

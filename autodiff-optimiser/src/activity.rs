@@ -34,7 +34,9 @@ impl Nodes {
         };
         let sources = (0..program.tables.memories.len())
             .map(Memory)
-            .filter(is_source);
+            .filter(is_source)
+            // Even a constant output needs a tangent of its length.
+            .chain(program.outputs.iter().map(|output| output.array));
         Nodes(reachable(
             sources.map(Node::Memory).collect(),
             flows.iter().copied(),

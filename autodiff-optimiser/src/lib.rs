@@ -21,6 +21,7 @@ mod tangent;
 #[cfg(test)]
 mod tests;
 mod tidy;
+mod work;
 
 use proc_macro::TokenStream;
 

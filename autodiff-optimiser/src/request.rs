@@ -5,10 +5,10 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use proc_macro2::{Group, Span, TokenStream, TokenTree};
 use quote::quote;
 use syn::parse::{Parse, ParseStream};
-use syn::{ItemFn, LitBool, Path, Signature, Token};
+use syn::{FnArg, ItemFn, LitBool, Pat, Path, Signature, Token};
 
 use crate::assumptions::Assumptions;
-use crate::compile::{Body, Derivative, Job, compile};
+use crate::compile::{Body, Compiled, Derivative, Job, Wanted, compile};
 
 /// `runtime [true false ..] function header; header;`
 pub struct Request {
@@ -45,9 +45,10 @@ impl Request {
     /// The functions return `None` to leave a call to the general path.
     pub fn answer(&self) -> TokenStream {
         let (runtime, headers) = (&self.runtime, &self.headers);
-        let (outcome, bodies) = self.outcome_and_bodies().unwrap_or_else(|reason| {
+        let (outcome, has_loops, bodies) = self.outcome_and_bodies().unwrap_or_else(|reason| {
             (
                 quote!(::core::result::Result::Err(#reason)),
+                false,
                 vec![quote!(__f::None); headers.len()],
             )
         });
@@ -55,23 +56,27 @@ impl Request {
         quote! {
             #[allow(unreachable_code, overflowing_literals)]
             pub const FAST_PATH: ::core::result::Result<(), &'static str> = { #imports #outcome };
+            const __HAS_LOOPS: bool = #has_loops;
             #(#[inline] #headers { #imports Self::FAST_PATH.ok()?; #bodies })*
         }
     }
 
-    fn outcome_and_bodies(&self) -> Result<(TokenStream, Vec<TokenStream>), String> {
+    fn outcome_and_bodies(&self) -> Result<(TokenStream, bool, Vec<TokenStream>), String> {
         let job = Job {
             name: &self.function.sig.ident,
             differentiated: &self.differentiated,
-            wanted: self.headers.iter().map(derivative).collect(),
+            wanted: &Vec::from_iter(self.headers.iter().map(wanted)),
             library_name: self.runtime.segments[0].ident.to_string(),
         };
         // The general path is always there, so a fault of the optimiser's need not stop a build.
-        let (bodies, Assumptions { conditions, checks }) =
-            catch_unwind(AssertUnwindSafe(|| compile(&job))).map_err(|panic| {
-                let said = panic.downcast_ref::<String>().map(String::as_str);
-                bug(said.or(panic.downcast_ref().copied()).unwrap_or_default())
-            })??;
+        let Compiled {
+            bodies,
+            assumptions: Assumptions { conditions, checks },
+            has_loops,
+        } = catch_unwind(AssertUnwindSafe(|| compile(&job))).map_err(|panic| {
+            let said = panic.downcast_ref::<String>().map(String::as_str);
+            bug(said.or(panic.downcast_ref().copied()).unwrap_or_default())
+        })??;
 
         let checks = tokens(&String::from_iter(checks))?;
         let mut outcome = quote!(let _ = || { #checks };);
@@ -82,9 +87,12 @@ impl Request {
         }
         outcome.extend(quote!({ ::core::result::Result::Ok(()) }));
 
-        let wrap = |Body { code, has_loops }| {
+        let wrap = |Body {
+                        code,
+                        is_dispatched,
+                    }| {
             let code = tokens(&code)?;
-            Ok(if has_loops {
+            Ok(if is_dispatched {
                 quote!(__f::dispatch(#[inline(always)] move |__isa| { #code }))
             } else {
                 code
@@ -92,6 +100,7 @@ impl Request {
         };
         Ok((
             outcome,
+            has_loops,
             bodies
                 .into_iter()
                 .map(wrap)
@@ -100,11 +109,20 @@ impl Request {
     }
 }
 
-fn derivative(header: &Signature) -> Derivative {
-    match header.ident.to_string().as_str() {
-        "__fast_product" => Derivative::Product,
-        "__fast_tangent" => Derivative::Tangent,
-        _ => Derivative::Gradient,
+fn wanted(header: &Signature) -> Wanted {
+    let name = |input: &FnArg| match input {
+        FnArg::Typed(typed) if let Pat::Ident(name) = &*typed.pat => Some(name.ident.to_string()),
+        _ => None,
+    };
+    Wanted {
+        derivative: match header.ident.to_string().as_str() {
+            "__fast_product" => Derivative::Product,
+            "__fast_tangent" => Derivative::Tangent,
+            "__fast_columns" => Derivative::Columns,
+            "__fast_work" => Derivative::Work,
+            _ => Derivative::Gradient,
+        },
+        parameters: header.inputs.iter().filter_map(name).collect(),
     }
 }
 

@@ -60,6 +60,13 @@ impl Slope {
         self.steps.iter().map(|&(_, value)| value)
     }
 
+    pub fn map_values(mut self, mut change: impl FnMut(Var) -> Var) -> Slope {
+        for (_, value) in &mut self.steps {
+            *value = change(*value);
+        }
+        self
+    }
+
     /// The numerator goes first. It is of the result's size, so the product is of the size of the function's own result.
     pub fn pull(&self, tables: &mut Tables, code: &mut Block, adjoint: Var) -> Var {
         self.steps

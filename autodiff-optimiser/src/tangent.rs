@@ -4,16 +4,13 @@ use std::collections::BTreeMap;
 
 use super::activity::Nodes;
 use super::ir::{
-    Block, Expr, Memory, MemoryKind, Op, Path, Products, Program, Stmt, Tables, Var, WriteKind,
+    Block, Expr, Literal, Memory, MemoryKind, Op, Output, Path, Products, Program, Stmt, Tables,
+    Type, Var, WriteKind,
 };
 use super::slope::Slope;
 
-/// The function, adding its result to the gradient buffer at `position`.
-pub fn with_result_in_buffer(function: &Program, position: usize) -> Program {
-    let mut program = Program {
-        products: Products::Quick,
-        ..function.clone()
-    };
+/// Has the function add its result to the gradient buffer at `position`.
+pub fn add_result_to_buffer(program: &mut Program, position: usize) {
     let path = Path {
         root: Ok(position),
         steps: Vec::new(),
@@ -24,48 +21,94 @@ pub fn with_result_in_buffer(function: &Program, position: usize) -> Program {
     program
         .body
         .push(Stmt::Write(buffer.into(), program.result, WriteKind::Add));
-    program
 }
 
-/// The gradient buffers receive the tangent of what they did.
+/// The gradient buffers receive the tangent of what they did, and each output gains a tangent.
 pub fn push_forward(program: &mut Program) {
+    push_in_lanes(program, 1);
+}
+
+/// With several lanes, of which `program` must have none, each carries the derivative by one float of the
+/// arguments: the one whose place in the direction holds the lane's number, counted from one.
+pub fn push_in_lanes(program: &mut Program, lanes: usize) {
     let varied = Nodes::varied(program);
-    Tangents {
+    let mut tangents = Tangents {
         tables: &mut program.tables,
         varied,
         products: program.products,
+        lanes,
         vars: BTreeMap::new(),
         memories: BTreeMap::new(),
+    };
+    tangents.block(&mut program.body);
+    for output in program.outputs.clone() {
+        program.outputs.push(Output {
+            array: tangents.memory(output.array),
+            is_tangent: true,
+            ..output
+        });
     }
-    .block(&mut program.body);
 }
 
 struct Tangents<'p> {
     tables: &'p mut Tables,
     varied: Nodes,
     products: Products,
+    /// How many directions there are.
+    lanes: usize,
     vars: BTreeMap<Var, Var>,
     memories: BTreeMap<Memory, Memory>,
 }
 
+/// `value`, once for each direction.
+fn spread(tables: &mut Tables, code: &mut Block, value: Var, lanes: usize) -> Var {
+    match lanes {
+        1 => value,
+        _ => tables.define(
+            code,
+            tables[value].ty.with_lanes(lanes),
+            Op::Splat,
+            &[value],
+        ),
+    }
+}
+
 impl Tangents<'_> {
+    fn ty(&self, of: Type) -> Type {
+        of.with_lanes(of.lanes * self.lanes)
+    }
+
     fn var(&mut self, var: Var) -> Var {
+        let ty = self.ty(self.tables[var].ty);
         self.vars
             .get(&var)
             .copied()
-            .unwrap_or_else(|| self.tables.zero(self.tables[var].ty))
+            .unwrap_or_else(|| self.tables.zero(ty))
     }
 
     fn memory(&mut self, memory: Memory) -> Memory {
         let info = self.tables[memory].clone();
-        *self.memories.entry(memory).or_insert_with(|| {
-            self.tables.memory(
-                info.ty,
-                info.path()
-                    .cloned()
-                    .map_or(info.kind, MemoryKind::Direction),
-            )
-        })
+        let (ty, kind) = match info.path() {
+            Some(path) => (info.ty, MemoryKind::Direction(path.clone())),
+            None => (self.ty(info.ty), info.kind),
+        };
+        *self
+            .memories
+            .entry(memory)
+            .or_insert_with(|| self.tables.memory(ty, kind))
+    }
+
+    /// One in the lane with this number, and zero in the others.
+    fn axis(&mut self, number: Var, code: &mut Block) -> Var {
+        let (ty, indices) = (self.ty(self.tables[number].ty), self.ty(Type::INDEX));
+        let tables = &mut *self.tables;
+        let first = tables.position(1);
+        let numbers = tables.define(code, indices, Op::Ramp, &[first]);
+        let numbers = tables.define(code, ty, Op::Cast, &[numbers]);
+        let number = spread(tables, code, number, self.lanes);
+        let is_own = tables.apply(code, Op::Equal, &[number, numbers]);
+        let (one, zero) = (tables.literal(ty, Literal::Whole(1)), tables.zero(ty));
+        tables.apply(code, Op::Select, &[is_own, one, zero])
     }
 
     fn block(&mut self, block: &mut Block) {
@@ -135,6 +178,7 @@ impl Tangents<'_> {
 
     fn operation(&mut self, result: Var, expr: &Expr, code: &mut Block) -> Var {
         let (info, args) = (self.tables[result].clone(), &expr.args);
+        let (ty, lanes) = (self.ty(info.ty), self.lanes);
         let tangents: Vec<Var> = args
             .iter()
             .map(|&arg| {
@@ -148,7 +192,11 @@ impl Tangents<'_> {
         let terms = match &expr.op {
             Op::Read { .. } if let Some(slot) = expr.slot() => {
                 let slot = slot.of(self.memory(slot.memory));
-                return self.tables.read(code, info.ty, &slot);
+                if lanes > 1 && self.tables[slot.memory].path().is_some() {
+                    let number = self.tables.read(code, info.ty, &slot);
+                    return self.axis(number, code);
+                }
+                return self.tables.read(code, ty, &slot);
             }
             Op::Partial(rule, position) => {
                 return self.tables.define(
@@ -164,10 +212,11 @@ impl Tangents<'_> {
                 } else {
                     expr.op.clone()
                 };
+                let [left, right] = [0, 1].map(|at| spread(self.tables, code, args[at], lanes));
                 vec![
                     self.tables
-                        .apply(code, product.clone(), &[tangents[0], args[1]]),
-                    self.tables.apply(code, product, &[args[0], tangents[1]]),
+                        .apply(code, product.clone(), &[tangents[0], right]),
+                    self.tables.apply(code, product, &[left, tangents[1]]),
                 ]
             }
             Op::Rule(rule) => {
@@ -175,18 +224,17 @@ impl Tangents<'_> {
                 for (position, &tangent) in tangents.iter().enumerate() {
                     if self.varied.var(args[position]) {
                         let slope =
-                            Slope::of(self.tables, code, *rule, position, &values, self.products);
+                            Slope::of(self.tables, code, *rule, position, &values, self.products)
+                                .map_values(|value| spread(self.tables, code, value, lanes));
                         terms.push(slope.push(self.tables, code, tangent));
                     }
                 }
                 terms
             }
-            linear => return self.tables.define(code, info.ty, linear.clone(), &tangents),
+            linear => return self.tables.define(code, ty, linear.clone(), &tangents),
         };
-        terms
-            .into_iter()
-            .fold(self.tables.zero(info.ty), |sum, term| {
-                self.tables.apply(code, Op::Add, &[sum, term])
-            })
+        terms.into_iter().fold(self.tables.zero(ty), |sum, term| {
+            self.tables.apply(code, Op::Add, &[sum, term])
+        })
     }
 }

@@ -51,6 +51,7 @@ pub struct Call<'a, K = Single, Env = NoGradient> {
     element: Option<Element>,
     depth: Depth,
     discarding: u32,
+    has_tried_fast_path: bool,
     kind: PhantomData<fn() -> K>,
 }
 
@@ -72,6 +73,7 @@ impl<'a, K, Env> Call<'a, K, Env> {
             element: None,
             depth,
             discarding: 0,
+            has_tried_fast_path: false,
             kind: PhantomData,
         }
     }
@@ -95,6 +97,23 @@ impl<'a, K, Env> Call<'a, K, Env> {
     pub fn traced(mut self) -> Self {
         self.depth.traced = true;
         self
+    }
+
+    /// Marks the call as one that the fast path has given up on.
+    #[inline]
+    pub fn after_fast_path(mut self) -> Self {
+        self.has_tried_fast_path = true;
+        self
+    }
+
+    /// Whether the sibling may try the fast path. A trace has to see the general body.
+    #[inline]
+    pub fn may_be_fast(&self) -> bool {
+        #[cfg(feature = "inspect")]
+        if self.depth.traced {
+            return false;
+        }
+        !self.has_tried_fast_path
     }
 
     /// Records the type name of the function that the plain call would run.

@@ -38,6 +38,9 @@ pub trait Leaves {
         Self: Sized,
     {
         for (index, item) in items.iter().enumerate() {
+            if visitor.is_done() {
+                break;
+            }
             visitor.part(Segment::Index(index), item);
         }
     }
@@ -88,6 +91,12 @@ pub trait Visitor: Sized {
     #[inline]
     fn tensor<F: Real>(&mut self, _shape: &[usize], values: &[F]) {
         self.slice(values);
+    }
+
+    /// Whether the rest of a sequence may be left out.
+    #[inline]
+    fn is_done(&self) -> bool {
+        false
     }
 
     /// Is told of each value whose type was not seen to derive `Clone`.

@@ -38,6 +38,7 @@ macro_rules! assert_fast {
     };
 }
 
+mod callers;
 mod corners;
 mod edges;
 mod extremes;
@@ -46,6 +47,7 @@ mod language;
 mod loops;
 mod memory;
 mod rules;
+mod sequences;
 mod signatures;
 
 /// Distinct numbers between 0.1 and 0.9. No number of lanes divides 37.

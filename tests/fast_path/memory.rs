@@ -29,6 +29,15 @@ unsafe impl GlobalAlloc for Counting {
 #[global_allocator]
 static ALLOCATOR: Counting = Counting;
 
+/// The most bytes that `run` holds at once, on a thread that has kept none from earlier calls.
+pub fn peak<R>(run: impl FnOnce() -> R + Send) -> isize {
+    let measure = || {
+        run();
+        PEAK.get()
+    };
+    std::thread::scope(|scope| scope.spawn(measure).join().unwrap())
+}
+
 #[differentiate]
 fn constant(x: &[f64], steps: usize) -> f64 {
     let mut y = detach(x).to_vec();
@@ -68,14 +77,7 @@ fn ten_times_the_steps_take_little_more_memory() {
     assert_fast!(linear);
     assert_fast!(nested);
     for gradient in [constant::grad, linear::grad, nested::grad] {
-        let peak = |steps| {
-            let on_own_thread = std::thread::spawn(move || {
-                gradient(&[0.5; 2000], steps);
-                PEAK.get()
-            });
-            on_own_thread.join().unwrap()
-        };
-        let (few, many) = (peak(40), peak(400));
+        let [few, many] = [40, 400].map(|steps| peak(|| gradient(&[0.5; 2000], steps)));
         assert!(many < 2 * few, "{few} bytes became {many}");
     }
 }

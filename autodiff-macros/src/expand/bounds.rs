@@ -44,7 +44,10 @@ pub fn predicates(signature: &Signature, kinds: &[TokenStream]) -> Vec<WherePred
     let rt = runtime();
     let mut predicates: Vec<WherePredicate> = Vec::new();
     for float in &signature.floats {
-        predicates.push(parse_quote!(#float: #(#rt::RealFor<#kinds>)+*));
+        predicates.push(match kinds {
+            [] => parse_quote!(#float: #rt::Real + #rt::Differentiable<Gradient = #float>),
+            _ => parse_quote!(#float: #(#rt::RealFor<#kinds>)+*),
+        });
     }
 
     let mut params: Vec<Ident> = signature.type_params().cloned().collect();

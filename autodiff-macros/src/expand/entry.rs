@@ -17,6 +17,7 @@ use super::{bounds, names};
 use crate::library_path::runtime;
 use crate::mode::Mode;
 use crate::signature::{ClosureType, Signature, value_params};
+pub use fast::Shortcuts;
 use slot::Slot;
 
 /// `function` is absent for a hand-written rule.
@@ -177,7 +178,7 @@ impl<'a> Entry<'a> {
         });
 
         let keep = self.keep();
-        let call = self.call(Mode::Reverse, &single, None);
+        let call = self.call_general(Mode::Reverse, &single, None);
         let shadows = self.each(|slot| {
             if slot.lends_its_buffer() {
                 quote!()
@@ -206,11 +207,7 @@ impl<'a> Entry<'a> {
             }
         });
         let context = self.context();
-        let fast = self.try_fast_path(
-            quote!(__fast_gradient),
-            &[&|slot| slot.local("buffer")],
-            quote!(__value),
-        );
+        let fast = self.fast().ok().and_then(|fast| fast.try_gradient());
         let accumulate = quote! {
             #fast #keep
             let (__value, __pullback) = #call;
@@ -327,11 +324,11 @@ impl<'a> Entry<'a> {
         let (single, output) = (single(), &self.signature.output);
         let generics = self.generics(std::slice::from_ref(&single), Vec::new());
         let (rt, tangents) = (&self.rt, self.each(Slot::declare_tangent));
-        let call = self.call(Mode::Forward, &single, Some(self.lend("tangent")));
+        let call = self.call_general(Mode::Forward, &single, Some(self.lend("tangent")));
         let pushed =
             self.result
                 .gradient_in(&self.result.zero_gradient(), &quote!(__pushed), &single, 0);
-        let fast = self.try_fast_tangent();
+        let fast = self.fast().ok().and_then(|fast| fast.try_tangent());
         let body = quote! {
             #fast #tangents
             let __kept: [#rt::Kept<'_>; 0] = [];
@@ -370,22 +367,14 @@ impl<'a> Entry<'a> {
                 self.each(Slot::declare_tangent),
             );
             let (keep, context) = (self.keep(), self.context());
-            let call = self.call(Mode::Second, &single, Some(self.lend("tangent")));
+            let call = self.call_general(Mode::Second, &single, Some(self.lend("tangent")));
             let shadows = self.each(|slot| slot.declare_shadow("adjoint", &dual));
             let lenders = self.lend("adjoint");
             let products = bare_or_tuple(self.slots.iter().map(|slot| {
                 slot.gradient_in(&slot.local("gradient"), &slot.local("adjoint"), &dual, 1)
             }));
             let checks = self.each(|slot| slot.check_shape("tangent", &slot.local("direction")));
-            let borrowed = |borrow: TokenStream, name| quote!(#borrow #name);
-            let fast = self.try_fast_path(
-                quote!(__fast_product),
-                &[
-                    &|slot| borrowed(quote!(&), slot.local("direction")),
-                    &|slot| borrowed(quote!(&mut), slot.local("gradient")),
-                ],
-                self.gradients(),
-            );
+            let fast = self.fast().ok().and_then(|fast| fast.try_product());
             let body = quote! {
                 #zeros #checks #fast #tangents #keep #shadows
                 let (_, _, __pullback) = #call;

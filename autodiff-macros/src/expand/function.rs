@@ -32,6 +32,7 @@ pub fn expand(function: &ItemFn, options: &Options, errors: &mut Errors) -> Toke
 
     let mut siblings = Siblings::new(signature, &function.attrs, parse_quote!(pub));
     siblings.guard = guards::against_shadowed_function();
+    siblings.shortcuts = entry::Shortcuts::new(&siblings.signature, function);
     let mut members = siblings.define(&function.block, errors);
     let signature = &mut siblings.signature;
     if !signature.returns_place() {

@@ -4,6 +4,7 @@ use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::{Attribute, Block, Generics, Ident, Pat, Visibility, parse_quote};
 
+use super::entry::Shortcuts;
 use super::ports::{Channel, any_kind, kinds_of};
 use super::{Errors, attributes, bounds, guards, names};
 use crate::compile;
@@ -27,6 +28,7 @@ pub struct Siblings {
     pub is_suffixed: bool,
     /// Statements that every body starts with.
     pub guard: TokenStream,
+    pub shortcuts: Shortcuts,
 }
 
 impl Siblings {
@@ -42,6 +44,7 @@ impl Siblings {
             tracks_caller: !attributes::caller_tracking(attrs).is_empty(),
             visibility,
             guard: TokenStream::new(),
+            shortcuts: Shortcuts::default(),
         }
     }
 
@@ -143,6 +146,10 @@ impl Siblings {
             }
             false => body,
         };
+        let body = match self.shortcuts.of(mode) {
+            Some(shortcut) => &self.after_shortcut(mode, shortcut, body),
+            None => body,
+        };
         let (tangent_kind, adjoint_kind) = kinds_of(mode);
         let tangent_ports =
             tangent_kind.map(|kind| self.bind_ports("__tangent_ports", &Channel::tangents(kind)));
@@ -157,6 +164,35 @@ impl Siblings {
                 #ports
                 #body
             }
+        }
+    }
+
+    /// `body`, unless `shortcut` gives the answer.
+    fn after_shortcut(
+        &self,
+        mode: Mode,
+        shortcut: &TokenStream,
+        body: &TokenStream,
+    ) -> TokenStream {
+        let (rt, some) = (runtime(), quote!(::core::option::Option::Some));
+        let (tangent_kind, adjoint_kind) = kinds_of(mode);
+        let Some(kind) = adjoint_kind.filter(|_| !self.is_erased(mode)) else {
+            return quote!(if let #some(__answer) = #shortcut { return __answer; } { #body });
+        };
+        let (output, tangent) = (
+            &self.signature.output,
+            tangent_kind.as_ref().map(|_| quote!(__tangent,)),
+        );
+        let tangent_type = tangent_kind
+            .map(|kind| self.signature.shadow(output, &kind))
+            .into_iter();
+        let seed = self.signature.shadow(output, &kind);
+        quote! {
+            if let #some((__value, #tangent __pullback)) = #shortcut {
+                return (__value, #tangent #rt::fast::Choice::fast(#rt::fast::Tries::<{ Self::__HAS_LOOPS }>, __pullback));
+            }
+            let (__value, #tangent __pullback): (#output, #(#tangent_type,)* #rt::Pullback<_, #seed, _>) = { #body };
+            (__value, #tangent #rt::fast::Choice::general(__pullback))
         }
     }
 

@@ -10,7 +10,8 @@ mod window;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::ir::{
-    Literal, Loop, Memory, MemoryKind, Products, Program, Scalar, Stmt, Tables, Type, Var, walk,
+    Literal, Loop, Memory, MemoryKind, Output, Products, Program, Scalar, Stmt, Tables, Type, Var,
+    walk,
 };
 
 use window::Prepared;
@@ -29,6 +30,7 @@ pub fn body(program: &Program, has_loops: bool) -> String {
         }
         _ => memories.extend(stmt.reads().or(stmt.writes())),
     });
+    memories.extend(program.outputs.iter().map(|output| output.array));
     let emitter = Emitter {
         tables: &program.tables,
         records: &records,
@@ -41,14 +43,16 @@ pub fn body(program: &Program, has_loops: bool) -> String {
         .filter_map(|&memory| emitter.declaration(memory))
         .collect();
     let (before, after) = retry(program, &memories);
+    let deliver = |output: &Output| format!("*{} = {};\n", output.name(), name(output.array));
+    let outputs: String = program.outputs.iter().map(deliver).collect();
     format!(
-        "{before}{code}{}{after}__f::Some({})",
+        "{before}{code}{}{after}{outputs}__f::Some({})",
         emitter.block(&program.body),
         emitter.var(program.result)
     )
 }
 
-/// The code before and after a sweep that takes it back if it spoils a gradient.
+/// The code before and after a sweep that takes it back if it spoils a derivative.
 fn retry(program: &Program, memories: &BTreeSet<Memory>) -> (String, String) {
     let parameter = |&memory: &Memory| match &program.tables[memory].kind {
         MemoryKind::Gradient(path) if program.products == Products::Quick => path.root.clone().ok(),
@@ -64,6 +68,13 @@ fn retry(program: &Program, memories: &BTreeSet<Memory>) -> (String, String) {
         before += &format!("let __earlier{at} = __f::Earlier::of(&*__gradient{at});\n");
         is_spoilt += &format!(" || __f::is_spoilt(&*__gradient{at})");
         restore += &format!("__earlier{at}.restore(&mut *__gradient{at}); ");
+    }
+    for output in &program.outputs {
+        if output.is_tangent && program.products == Products::Quick {
+            let is_wide = program.tables[output.array].ty.is_wide();
+            let flat = if is_wide { ".as_flattened()" } else { "" };
+            is_spoilt += &format!(" || __f::is_spoilt(&{}{flat}[..])", name(output.array));
+        }
     }
     (
         before,

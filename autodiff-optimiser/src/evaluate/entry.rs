@@ -1,24 +1,42 @@
 //! The call that is differentiated: its arguments come from the caller, and its result goes back.
 
-use syn::{FnArg, ItemFn, ReturnType};
+use syn::{FnArg, ItemFn, ReturnType, Type};
 
 use super::path::Function;
 use super::scope::Scope;
-use super::value::Value;
+use super::sequence::Part;
+use super::types::{Class, Length, TypeId};
+use super::value::{Place, TUPLE, Value};
 use super::{Evaluator, Outcome, decline};
-use crate::ir::Var;
+use crate::ir::{Output, Var};
+
+const OTHER_RESULT: &str = "its result is neither a float nor an array or a `Vec` of floats";
 
 impl<'a> Evaluator<'a> {
-    pub(super) fn entry(&mut self, function: &'a ItemFn, differentiated: &[bool]) -> Outcome<Var> {
-        let mut args = Vec::new();
+    /// The number is the result, or the weighted sum of a sequence, or zero if the function returns nothing.
+    pub(super) fn entry(
+        &mut self,
+        function: &'a ItemFn,
+        differentiated: &[bool],
+    ) -> Outcome<(Var, Vec<Output>)> {
+        let (mut args, mut written) = (Vec::new(), Vec::new());
         for (position, (input, &is_differentiated)) in
             function.sig.inputs.iter().zip(differentiated).enumerate()
         {
             let FnArg::Typed(typed) = input else {
                 return Err(decline("it is a method"));
             };
-            args.push(self.at_site(position, |this| {
-                this.input(&typed.ty, Ok(position), is_differentiated)
+            args.push(self.at_site(position, |this| match &*typed.ty {
+                // The function works on a copy, so that giving up leaves the argument as it was.
+                Type::Reference(to) if to.mutability.is_some() => {
+                    let place = match this.input(&to.elem, Ok(position), is_differentiated)? {
+                        slice if matches!(*to.elem, Type::Slice(_)) => Place::Value(slice),
+                        array => this.variable(Some(array))?,
+                    };
+                    written.push((position, place.clone()));
+                    this.borrow(place, true)
+                }
+                ty => this.input(ty, Ok(position), is_differentiated),
             })?);
         }
         let function = Function {
@@ -29,20 +47,70 @@ impl<'a> Evaluator<'a> {
             is_plain: false,
         };
         let result = self.inline(&function, &[], args)?;
-        // The entry points see only the written type, and not through an alias.
-        let ty = match (&result, &function.signature.output) {
-            (Value::Array(..), ReturnType::Type(_, ty)) if matches!(**ty, syn::Type::Array(_)) => {
-                ty
+
+        let (mut outputs, mut float) = (Vec::new(), None);
+        for (position, place) in written {
+            let floats = self.read(&place)?;
+            let (output, ty) = self.output(floats, position)?;
+            outputs.push(output);
+            float = float.or(Some(ty));
+        }
+        let number = match (&result, &function.signature.output, float) {
+            (Value::Scalar(number), ..) => *number,
+            (Value::Record(name, fields), _, Some(float))
+                if &**name == TUPLE && fields.is_empty() =>
+            {
+                self.small_number(float, 0)
             }
-            _ => {
-                return result.scalar().map_err(|_| {
-                    decline("its result is neither a float nor a short array of floats")
-                });
+            (Value::Array(..) | Value::Sequence(_), ReturnType::Type(_, ty), _)
+                if !is_one_name(ty) =>
+            {
+                let last = differentiated.len();
+                outputs.push(self.output(result.clone(), last)?.0);
+                let weights = self.at_site(last, |this| this.input(ty, Ok(last), false))?;
+                self.library_call("__weighted", vec![result, weights])?
+                    .scalar()?
             }
+            _ => return Err(decline(OTHER_RESULT)),
         };
-        // A cotangent follows the parameters.
-        let cotangent = self.input(ty, Ok(differentiated.len()), false)?;
-        self.library_call("__weighted", vec![result, cotangent])?
-            .scalar()
+        Ok((number, outputs))
     }
+
+    /// Copies a sequence of floats to an array of its own. Also returns their type.
+    fn output(&mut self, floats: Value<'a>, position: usize) -> Outcome<(Output, TypeId)> {
+        let element = match &floats {
+            Value::Array(region, _) => self.types.region(*region).element,
+            Value::Sequence(sequence) => self.types.region(sequence.region).element,
+            _ => return Err(decline("it has a `&mut` parameter of an unknown type")),
+        };
+        if self.types.class(element) != Some(Class::Float) {
+            return Err(decline(OTHER_RESULT));
+        }
+        self.at_site(("output", position), |this| {
+            let region = this.region_at_site(Length::Dynamic);
+            this.types
+                .unify(this.types.region(region).element, element)?;
+            if let Value::Array(_, elements) = floats {
+                this.listed(elements, Length::Dynamic)?;
+            } else {
+                let floats = Place::Value(floats);
+                let length = this.length(&floats)?;
+                this.build(region, length, &mut |this, index| {
+                    let element = this.element(&floats, index)?;
+                    this.read(&element)
+                })?;
+            }
+            let output = Output {
+                array: this.part_of_region(region, Part::Leaf(0)),
+                position,
+                is_tangent: false,
+            };
+            Ok((output, element))
+        })
+    }
+}
+
+/// The entry points see only the written type, and take an alias for a number.
+fn is_one_name(ty: &Type) -> bool {
+    matches!(ty, Type::Path(named) if named.path.get_ident().is_some())
 }

@@ -7,7 +7,7 @@ use super::sequence::Part;
 use super::types::TypeId;
 use crate::activity::Nodes;
 use crate::assumptions::Assumptions;
-use crate::ir::{Block, Literal, Memory, Program, Scalar, Stmt, Type, Var, WriteKind};
+use crate::ir::{Block, Literal, Memory, Output, Program, Scalar, Stmt, Type, Var, WriteKind};
 
 /// A region's memory, and the innermost loop whose iterations each have it to themselves.
 struct Home {
@@ -18,7 +18,11 @@ struct Home {
 }
 
 impl Evaluator<'_> {
-    pub(super) fn finish(mut self, result: Var) -> Result<(Program, Assumptions), String> {
+    pub(super) fn finish(
+        mut self,
+        result: Var,
+        outputs: Vec<Output>,
+    ) -> Result<(Program, Assumptions), String> {
         if self.has_open_length {
             return Err("the length of an array is not known here".to_owned());
         }
@@ -83,6 +87,7 @@ impl Evaluator<'_> {
             tables: self.tables,
             body,
             result,
+            outputs,
             ..Program::default()
         };
         let varied = Nodes::varied(&program);

@@ -85,7 +85,7 @@ pub fn evaluate(
         let mut evaluator =
             Evaluator::new(module, &library, survey, &job.library_name, &mut lessons);
         match evaluator.entry(function, job.differentiated) {
-            Ok(result) => return evaluator.finish(result),
+            Ok((result, outputs)) => return evaluator.finish(result, outputs),
             Err(Stop::Declined(reason)) => return Err(reason),
             Err(Stop::Diverged) => return Err("it always prints, formats or panics".to_owned()),
             Err(Stop::Retry) => {}

@@ -27,7 +27,25 @@ pub struct Program {
     pub tables: Tables,
     pub body: Block,
     pub result: Var,
+    pub outputs: Vec<Output>,
     pub products: Products,
+}
+
+/// An array that the caller gets, if the program does not give up. Nothing reads it.
+#[derive(Clone, Copy)]
+pub struct Output {
+    pub array: Memory,
+    /// That of the `&mut` parameter whose last contents it has. The result's follows the parameters'.
+    pub position: usize,
+    pub is_tangent: bool,
+}
+
+impl Output {
+    /// The parameter that receives it.
+    pub fn name(&self) -> String {
+        let prefix = if self.is_tangent { "pushed" } else { "output" };
+        format!("__{prefix}{}", self.position)
+    }
 }
 
 /// How derivatives pass through the user's products.

@@ -1,4 +1,4 @@
-//! Drops whatever neither the result, a gradient nor a check depends on.
+//! Drops whatever neither the result, an output, a gradient nor a check depends on.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -8,7 +8,7 @@ pub fn prune(program: &mut Program) {
     let mut live = Live {
         tables: &program.tables,
         vars: [program.result].into(),
-        memories: BTreeSet::new(),
+        memories: program.outputs.iter().map(|output| output.array).collect(),
         fields: BTreeMap::new(),
     };
     let mut known = None;

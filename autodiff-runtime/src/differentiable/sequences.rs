@@ -2,7 +2,7 @@
 
 use super::refuse_shared_floats;
 use crate::confirm::Ahead;
-use crate::{Differentiable, Kind, Leaves, Real, Segment, Seq, Visitor};
+use crate::{Buffer, Differentiable, Kind, Leaves, Real, Segment, Seq, Visitor};
 use alloc::boxed::Box;
 use alloc::collections::VecDeque;
 use alloc::vec::{self, Vec};
@@ -167,9 +167,23 @@ impl<T: Leaves> Leaves for [T] {
     }
 }
 
+impl<T: Leaves> Leaves for Buffer<T> {
+    #[inline]
+    fn visit_leaves(&self, visitor: &mut impl Visitor) {
+        T::visit_slice_leaves(self, visitor);
+    }
+    #[inline]
+    fn visit_leaves_mut(&mut self, visitor: &mut impl Visitor) {
+        T::visit_slice_leaves_mut(self, visitor);
+    }
+}
+
 impl<T: Leaves> Leaves for VecDeque<T> {
     fn visit_leaves(&self, visitor: &mut impl Visitor) {
         for (index, item) in self.iter().enumerate() {
+            if visitor.is_done() {
+                break;
+            }
             visitor.part(Segment::Index(index), item);
         }
     }

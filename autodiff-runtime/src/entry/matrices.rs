@@ -5,8 +5,7 @@
 use super::flat::axis;
 use super::{Inputs, gradient_in, shadow_of};
 use crate::{
-    Differentiable, Dual, Kind, Lanes, Leaves, Matrix, Real, Shadow, Single, for_each_leaf,
-    leaf_count,
+    Differentiable, Dual, Kind, Lanes, Matrix, Real, Shadow, Single, for_each_leaf, leaf_count,
 };
 use alloc::vec;
 use alloc::vec::Vec;
@@ -32,31 +31,6 @@ pub fn jacobian_by_rows<A: Inputs, R: Differentiable + ?Sized, F: Real>(
         append_lane::<A, Single, F>(&mut entries, inputs, &mut adjoints, 0);
     }
     Matrix::from_vec(rows, columns, entries)
-}
-
-/// One whole gradient for each output, unless `gradient` of some cotangent gives none.
-#[inline]
-pub fn jacobian_by_gradients<F: Real, G: Leaves, const ROWS: usize>(
-    gradient: impl Fn(&[F; ROWS]) -> Option<G>,
-) -> Option<Matrix<F>> {
-    let mut entries = Vec::new();
-    for row in 0..ROWS {
-        let own = gradient(&core::array::from_fn(|output| {
-            if output == row { F::one() } else { F::zero() }
-        }))?;
-        let columns = leaf_count(&own);
-        entries.resize(ROWS * columns, F::zero());
-        let (entries, mut column) = (&mut entries[row * columns..][..columns], 0);
-        for_each_leaf(&own, |entry| {
-            entries[column] = F::real_from_f64(entry);
-            column += 1;
-        });
-    }
-    Some(Matrix::from_vec(
-        ROWS,
-        entries.len().checked_div(ROWS)?,
-        entries,
-    ))
 }
 
 /// One forward sweep for each bundle of inputs.

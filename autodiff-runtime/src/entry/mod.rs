@@ -17,7 +17,7 @@ pub(crate) use flat::dot;
 pub use flat::{edit_leaves, flatten};
 pub use guards::{Twin, check_rule_callee, confirm_method, missing_mode};
 pub use inputs::{Input, Inputs, gradient_in, is_nonzero, shadow_of};
-pub use matrices::{hessian, jacobian_by_columns, jacobian_by_gradients, jacobian_by_rows, row};
+pub use matrices::{hessian, jacobian_by_columns, jacobian_by_rows, row};
 pub use names::{Named, Parameter, Repeatable, SecondOrder, ThirdOrder};
 pub use nested::{Curvature, Rerun, Run, ones, push_gradient};
 pub use optional::{Carrier, If, Is, IsNot, NoCopy, Original, OwnedCopy, require_differentiable};

@@ -2,6 +2,8 @@
 
 mod arithmetic;
 mod dispatch;
+mod eager;
+mod matrices;
 mod retry;
 mod storage;
 mod tape;
@@ -13,6 +15,8 @@ pub use crate::Buffer;
 pub use arithmetic::*;
 pub use core::option::Option::{None, Some};
 pub use dispatch::{Isa, dispatch};
+pub use eager::*;
+pub use matrices::*;
 pub use retry::{Earlier, is_spoilt};
 pub use storage::*;
 pub use tape::Tape;

@@ -1,6 +1,7 @@
 //! Arrays.
 
 use crate::Buffer;
+use alloc::vec::Vec;
 use core::cell::Cell;
 
 #[inline(always)]
@@ -15,6 +16,27 @@ pub fn filled<T: Copy>(length: usize, zero: T) -> Buffer<T> {
     let mut array = Buffer::new();
     grow(&mut array, length, zero);
     array
+}
+
+/// What a sequence of floats can be returned as.
+pub trait FromFloats<F> {
+    fn from_floats(floats: &[F]) -> Self;
+}
+
+impl<F: Copy> FromFloats<F> for Vec<F> {
+    #[inline]
+    fn from_floats(floats: &[F]) -> Self {
+        floats.to_vec()
+    }
+}
+
+impl<F: Copy, const N: usize> FromFloats<F> for [F; N] {
+    #[inline]
+    fn from_floats(floats: &[F]) -> Self {
+        floats
+            .try_into()
+            .expect("an output has the length of its type")
+    }
 }
 
 #[inline(always)]

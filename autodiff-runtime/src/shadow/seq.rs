@@ -15,6 +15,13 @@ impl<S> Default for Seq<S> {
     }
 }
 
+impl<S> From<Buffer<S>> for Seq<S> {
+    #[inline]
+    fn from(items: Buffer<S>) -> Self {
+        Self(items)
+    }
+}
+
 impl<S: Shadow> Seq<S> {
     /// The items stored so far.
     #[inline]

@@ -88,6 +88,20 @@ impl Entry<'_> {
         self.call_in(mode, kind, tangents, &self.context())
     }
 
+    /// Like `call`, where the entry point has itself tried the fast code.
+    pub fn call_general(
+        &self,
+        mode: Mode,
+        kind: &TokenStream,
+        tangents: Option<TokenStream>,
+    ) -> TokenStream {
+        let (context, mark) = (
+            self.context(),
+            self.fast().ok().map(|_| quote!(.after_fast_path())),
+        );
+        self.call_in(mode, kind, tangents, &quote!(#context #mark))
+    }
+
     pub fn call_in(
         &self,
         mode: Mode,

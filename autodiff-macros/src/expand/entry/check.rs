@@ -121,9 +121,9 @@ impl Entry<'_> {
 
     /// Runs what `grad` runs, or `jacobian` where that has code of its own.
     fn gradient_trial(&self) -> Option<TokenStream> {
-        if self.has_fast_jacobian() {
+        if self.fast().is_ok_and(|fast| fast.has_jacobian()) {
             let jacobian = self.delegate("jacobian", quote!());
-            return Some(quote!(#[cfg(not(debug_assertions))] __trial.jacobian(&#jacobian);));
+            return Some(quote!(__trial.jacobian(&#jacobian);));
         }
         let buffers = self.each(|slot| {
             let gradient = slot.local("gradient");

@@ -1,74 +1,152 @@
-//! The way into the fast path. Only a build without debug assertions expands the optimiser's macro.
+//! The way into the fast path: which functions may have it, and what the optimiser is asked for.
 
-use proc_macro2::TokenStream;
+mod attempts;
+mod shortcuts;
+
+use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote};
-use syn::{ItemFn, Type, TypeArray};
+use syn::{Expr, Ident, ItemFn, Type};
 
 use super::Entry;
-use super::slot::{Slot, nested_pairs};
-use crate::signature::{types, value_params};
+use crate::expand::bounds;
+use crate::profile::has_debug_assertions;
+use crate::signature::{Param, Signature, types, value_params};
+pub use shortcuts::Shortcuts;
+
+/// A function that its signature and the build do not rule out.
+pub struct Fast<'a> {
+    entry: &'a Entry<'a>,
+    function: &'a ItemFn,
+    returns: Returns<'a>,
+    /// What each fast function returns: the result, or else the type of its floats.
+    number: &'a Type,
+    written: Vec<Written<'a>>,
+}
+
+#[derive(Clone, Copy)]
+enum Returns<'a> {
+    /// Or whatever else goes by one name, which the optimiser then declines.
+    Number,
+    /// Of floats, with the length of an array.
+    Sequence(Option<&'a Expr>),
+    Nothing,
+}
+
+/// A `&mut` slice or array of floats. The fast code leaves it alone, and gives its last contents as an output.
+struct Written<'a> {
+    position: usize,
+    param: &'a Param,
+    float: &'a Type,
+}
 
 impl Entry<'_> {
-    /// The function, unless its signature alone rules it out.
-    fn candidate(&self) -> Result<&ItemFn, &'static str> {
+    pub(super) fn fast(&self) -> Result<Fast<'_>, &'static str> {
         let signature = self.signature;
         if !value_params(&signature.generics).is_empty() {
-            Err("it is generic or takes a closure")
-        } else if self.mutates() {
-            Err("it has a `&mut` parameter")
-        } else if types::ident(&signature.output).is_none() && self.output_array().is_none() {
-            Err("its result is neither a float nor a short array of floats")
-        } else if self
-            .function
-            .is_some_and(|function| types::mentions(&function.block, &format_ident!("checkpoint")))
-        {
-            Err("it has a checkpoint")
-        } else {
-            self.function.ok_or("it has a hand-written rule")
+            return Err("it is generic or takes a closure");
         }
-    }
-
-    /// A result that is written as an array of floats. Its fast gradient takes a cotangent.
-    fn output_array(&self) -> Option<&TypeArray> {
-        match types::bare(&self.signature.output) {
-            Type::Array(array) if self.signature.is_float(&array.elem) => Some(array),
-            _ => None,
-        }
-    }
-
-    pub(super) fn has_fast_jacobian(&self) -> bool {
-        self.candidate().is_ok() && self.output_array().is_some()
-    }
-
-    /// `FAST_PATH`, and the functions that [`Entry::try_fast_path`] calls.
-    pub(super) fn fast_path(&self) -> TokenStream {
-        let outcome = |reason| {
-            quote! {
-                pub const FAST_PATH: ::core::result::Result<(), &'static str> =
-                    ::core::result::Result::Err(#reason);
+        let written = written(signature)
+            .ok_or("it has a `&mut` parameter other than a slice or an array of floats")?;
+        let (returns, number) = match types::bare(&signature.output) {
+            Type::Array(array) if signature.is_float(&array.elem) => {
+                (Returns::Sequence(Some(&array.len)), &*array.elem)
             }
+            Type::Tuple(tuple) if tuple.elems.is_empty() && !written.is_empty() => {
+                (Returns::Nothing, written[0].float)
+            }
+            other if types::ident(other).is_some() => (Returns::Number, other),
+            other => types::element(other)
+                .filter(|element| signature.is_float(element))
+                .map(|float| (Returns::Sequence(None), float))
+                .ok_or("its result is neither a float nor an array or a `Vec` of floats")?,
         };
-        let function = match self.candidate() {
-            Ok(function) => function,
-            Err(reason) => return outcome(reason),
+        let function = self.function.ok_or("it has a hand-written rule")?;
+        if has_debug_assertions() {
+            return Err("debug assertions are on");
+        }
+        if types::mentions(&function.block, &format_ident!("checkpoint")) {
+            return Err("it has a checkpoint");
+        }
+        Ok(Fast {
+            entry: self,
+            function,
+            returns,
+            number,
+            written,
+        })
+    }
+
+    /// `FAST_PATH`, and the fast functions.
+    pub(super) fn fast_path(&self) -> TokenStream {
+        self.fast().map_or_else(
+            |reason| {
+                quote! {
+                    pub const FAST_PATH: ::core::result::Result<(), &'static str> =
+                        ::core::result::Result::Err(#reason);
+                }
+            },
+            |fast| fast.request(),
+        )
+    }
+}
+
+fn written(signature: &Signature) -> Option<Vec<Written<'_>>> {
+    let mut written = Vec::new();
+    for (position, param) in signature.params.iter().enumerate() {
+        let float = match types::exclusive_referent(&param.ty) {
+            Some(Type::Slice(slice)) => &slice.elem,
+            Some(Type::Array(array)) => &array.elem,
+            Some(_) => return None,
+            None => continue,
         };
-        let (rt, signature) = (&self.rt, self.signature);
-        let (generics, where_clause) = (&signature.generics, &signature.generics.where_clause);
-        let output = self
-            .output_array()
-            .map_or(&signature.output, |array| &array.elem);
-        let types = signature
-            .params
-            .iter()
-            .map(|param| &param.ty)
-            .chain(self.output_array().map(|_| &signature.output));
-        let input = |(position, ty): (usize, &Type)| {
-            let name = format_ident!("__input{position}");
+        signature.is_float(float).then_some(())?;
+        written.push(Written {
+            position,
+            param,
+            float,
+        });
+    }
+    Some(written)
+}
+
+/// The variable or parameter with this `purpose` for the argument, or the result, at `position`.
+fn local(purpose: &str, position: usize) -> Ident {
+    format_ident!("__{purpose}{position}")
+}
+
+impl Fast<'_> {
+    fn has_product(&self) -> bool {
+        self.entry.signature.second_order && matches!(self.returns, Returns::Number)
+    }
+
+    fn has_tangent(&self) -> bool {
+        self.entry.signature.is_float(self.number)
+    }
+
+    /// The concatenation of `code` for every written parameter.
+    fn each_written(&self, code: impl Fn(&Written) -> TokenStream) -> TokenStream {
+        self.written.iter().map(code).collect()
+    }
+
+    /// The optimiser tells by the name of a function, and those of its parameters, what it is to compute.
+    fn request(&self) -> TokenStream {
+        let Self { entry, number, .. } = self;
+        let (rt, signature, last) = (&entry.rt, entry.signature, entry.result.position);
+        let generics = bounds::differentiable(signature, &[]);
+        let where_clause = &generics.where_clause;
+        let input = |(position, param): (usize, &Param)| {
+            let (name, ty) = (local("input", position), &param.ty);
             quote!(#name: &#ty,)
         };
-        let inputs: TokenStream = types.enumerate().map(input).collect();
+        let inputs: TokenStream = signature.params.iter().enumerate().map(input).collect();
+        let header = |name: &str, rest: TokenStream, returned: TokenStream| {
+            let name = Ident::new(name, Span::call_site());
+            quote!(fn #name #generics(#inputs #rest) -> ::core::option::Option<#returned> #where_clause;)
+        };
+        let derivative = |name, rest| header(name, rest, quote!(#number));
+
         let buffers = |purpose, borrow: TokenStream| {
-            self.each(|slot| {
+            entry.each(|slot| {
                 let (name, ty) = (slot.local(purpose), slot.buffer_type());
                 quote!(#name: #borrow #ty,)
             })
@@ -77,94 +155,75 @@ impl Entry<'_> {
             buffers("gradient", quote!(&mut)),
             buffers("direction", quote!(&)),
         );
-        let header = |name, buffers| {
-            quote! {
-                fn #name #generics(#inputs #buffers) -> ::core::option::Option<#output> #where_clause;
-            }
+        let buffers = |purpose| {
+            self.each_written(
+                |Written {
+                     position, float, ..
+                 }| {
+                    let name = local(purpose, *position);
+                    quote!(#name: &mut #rt::Buffer<#float>,)
+                },
+            )
         };
-        let pushed = format_ident!("__gradient{}", signature.params.len());
-        let (gradient, product, tangent) = (
-            header(quote!(__fast_gradient), quote!(#gradients)),
-            (signature.second_order && self.output_array().is_none())
-                .then(|| header(quote!(__fast_product), quote!(#directions #gradients))),
-            signature.is_float(&signature.output).then(|| {
-                header(
-                    quote!(__fast_tangent),
-                    quote!(#directions #pushed: &mut #output),
+        let (outputs, tangents) = (buffers("output"), buffers("pushed"));
+        let [input, gradient, output, pushed] =
+            ["input", "gradient", "output", "pushed"].map(|purpose| local(purpose, last));
+
+        let (mut headers, result) = match self.returns {
+            Returns::Number => (
+                vec![derivative("__fast_gradient", quote!(#gradients #outputs))],
+                quote!(#gradient: &mut #number,),
+            ),
+            Returns::Sequence(length) => {
+                let weights = length.map_or(quote!([#number]), |length| quote!([#number; #length]));
+                let columns =
+                    quote!(#directions #pushed: &mut #rt::fast::Columns<#number>, #outputs);
+                (
+                    vec![
+                        derivative("__fast_gradient", quote!(#input: &#weights, #gradients)),
+                        derivative("__fast_columns", columns),
+                    ],
+                    quote!(#output: &mut #rt::Buffer<#number>, #pushed: &mut #rt::Buffer<#number>,),
                 )
-            }),
-        );
-        let (differentiated, in_debug) = (
-            signature
-                .params
-                .iter()
-                .map(|param| param.is_differentiated()),
-            outcome("debug assertions are on"),
-        );
-        let (written, body) = (&function.sig, &function.block);
-        let library = crate::library_path::library();
-        quote! {
-            #[cfg(debug_assertions)] #in_debug
-            #[cfg(not(debug_assertions))]
-            #library::__fast_path! { #rt [#(#differentiated)*] #written #body #gradient #product #tangent }
-        }
-    }
-
-    /// Returns `result` if the fast function `name` succeeds. `buffers` are its arguments after the function's own.
-    pub(super) fn try_fast_path(
-        &self,
-        name: TokenStream,
-        buffers: &[&dyn Fn(&Slot) -> TokenStream],
-        result: TokenStream,
-    ) -> Option<TokenStream> {
-        let inputs = self.signature.params.iter().map(|param| &param.name);
-        let buffers = buffers
-            .iter()
-            .flat_map(|buffer| self.slots.iter().map(buffer));
-        (self.candidate().is_ok() && self.output_array().is_none()).then(|| quote! {
-            #[cfg(not(debug_assertions))]
-            if let ::core::option::Option::Some(__value) = Self::#name(#(&#inputs,)* #(#buffers),*) { return #result; }
-        })
-    }
-
-    /// Returns the value and its tangent if the fast path gives them.
-    pub(super) fn try_fast_tangent(&self) -> Option<TokenStream> {
-        let inputs = self.signature.params.iter().map(|param| &param.name);
-        let directions = self.slots.iter().map(|slot| slot.local("direction"));
-        let checks = self.each(|slot| slot.check_shape("tangent", &slot.local("direction")));
-        (self.candidate().is_ok() && self.signature.is_float(&self.signature.output)).then(|| quote! {
-            #[cfg(not(debug_assertions))]
-            {
-                #checks
-                let mut __pushed = 0.0;
-                if let ::core::option::Option::Some(__value) = Self::__fast_tangent(#(&#inputs,)* #(&#directions,)* &mut __pushed) {
-                    return (__value, __pushed);
-                }
             }
-        })
+            Returns::Nothing => (Vec::new(), quote!()),
+        };
+        if self.has_tangent() {
+            headers.push(derivative(
+                "__fast_tangent",
+                quote!(#directions #result #tangents #outputs),
+            ));
+        }
+        if self.has_product() {
+            headers.push(derivative(
+                "__fast_product",
+                quote!(#directions #gradients #outputs),
+            ));
+        }
+        let float = quote!(::core::primitive::f64);
+        headers.push(header("__fast_work", quote!(#input: &#float), float));
+
+        let differentiated = signature.params.iter().map(Param::is_differentiated);
+        let (written, body) = (&self.function.sig, &self.function.block);
+        let library = crate::library_path::library();
+        quote!(#library::__fast_path! { #rt [#(#differentiated)*] #written #body #(#headers)* })
     }
 
-    /// Returns the Jacobian if the fast path gives each of its rows.
-    pub(super) fn try_fast_jacobian(&self) -> Option<TokenStream> {
-        let (rt, TypeArray { elem, len, .. }) =
-            (&self.rt, self.candidate().ok().and(self.output_array())?);
-        let (inputs, zeros) = (
-            self.signature.params.iter().map(|param| &param.name),
-            self.each(Slot::declare_gradient),
+    /// Calls a fast function on the arguments, and then `rest`.
+    fn call(&self, name: &str, rest: TokenStream) -> TokenStream {
+        let (signature, name) = (self.entry.signature, Ident::new(name, Span::call_site()));
+        let (explicit, inputs) = (
+            value_params(&signature.generics),
+            signature.params.iter().map(|param| &param.name),
         );
-        let gradients: Vec<_> = self
-            .slots
-            .iter()
-            .map(|slot| slot.local("gradient"))
-            .collect();
-        let all = nested_pairs(&self.slots, |slot| slot.local("gradient"));
-        Some(quote! {
-            #[cfg(not(debug_assertions))]
-            if let ::core::option::Option::Some(__matrix) = #rt::entry::jacobian_by_gradients::<#elem, _, { #len }>(|__cotangent| {
-                Self::FAST_PATH.ok()?;
-                #zeros
-                Self::__fast_gradient(#(&#inputs,)* __cotangent, #(&mut #gradients),*).map(|_| #all)
-            }) { return __matrix; }
+        quote!(Self::#name::<#(#explicit),*>(#(&#inputs,)* #rest))
+    }
+
+    /// Each slot's variable for `purpose` as an argument, after `borrow`.
+    fn pass(&self, borrow: TokenStream, purpose: &str) -> TokenStream {
+        self.entry.each(|slot| {
+            let name = slot.local(purpose);
+            quote!(#borrow #name,)
         })
     }
 }

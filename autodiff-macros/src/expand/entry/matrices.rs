@@ -49,7 +49,7 @@ impl Entry<'_> {
             Some(needs) if !has_one_way => {
                 let plain = self.delegate("__value", quote!());
                 let (save, restore) = (self.save_arguments(), self.restore_arguments());
-                let forward = self.call(Mode::Forward, &lanes, Some(lenders.clone()));
+                let forward = self.call_general(Mode::Forward, &lanes, Some(lenders.clone()));
                 let body = quote! {
                     #save
                     let __output = { let __value = #plain; #result_zero };
@@ -68,7 +68,7 @@ impl Entry<'_> {
             _ => (Vec::new(), by_rows),
         };
         let generics = self.generics(&[single, lanes], needs);
-        let fast = self.try_fast_jacobian();
+        let fast = self.fast().ok().and_then(|fast| fast.try_jacobian());
         let body = quote!(#fast let __inputs = #zeros; #keep #body);
         self.function(
             "jacobian",
@@ -99,12 +99,14 @@ impl Entry<'_> {
         let (save, restore) = (self.save_arguments(), self.restore_arguments());
         let (tangents, tangent_lenders) = self.borrowed_shadows("tangent");
         let (adjoints, adjoint_lenders) = self.borrowed_shadows("adjoint");
-        let second = self.call(Mode::Second, &single, Some(tangent_lenders));
+        let second = self.call_general(Mode::Second, &single, Some(tangent_lenders));
         // The products run on clones, so one more call leaves `&mut` arguments as the plain call does.
         let advance = self
             .mutates()
             .then(|| self.call(Mode::Reverse, &single, None));
+        let fast = self.fast().ok().and_then(|fast| fast.try_hessian(&float));
         let body = quote! {
+            #fast
             let __inputs = #zeros;
             #keep #save
             #advance;

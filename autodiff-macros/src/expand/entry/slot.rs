@@ -133,6 +133,17 @@ impl<'a> Slot<'a> {
         quote!(#rt::zero_gradient(#view))
     }
 
+    /// Like `zero_gradient`, but a slice of floats gets recycled memory.
+    pub fn zero_buffer(&self) -> TokenStream {
+        match self.element().filter(|_| self.lends_its_buffer()) {
+            Some(float) => {
+                let (rt, name) = (runtime(), &self.name);
+                quote!(#rt::fast::filled(<[_]>::len(&#name[..]), <#float as ::core::default::Default>::default()))
+            }
+            None => self.zero_gradient(),
+        }
+    }
+
     pub fn declare_gradient(&self) -> TokenStream {
         let (gradient, zero) = (self.local("gradient"), self.zero_gradient());
         quote!(let mut #gradient = #zero;)
@@ -159,16 +170,16 @@ impl<'a> Slot<'a> {
         }
     }
 
-    /// In a sibling, copies what the caller lent into the variable `tangent`.
+    /// In a sibling, the place of the tangent that the caller lent.
+    pub fn lent_tangent(&self) -> TokenStream {
+        let (rt, position) = (runtime(), syn::Index::from(self.position));
+        quote!(#rt::Loan::new(__tangents.#position, &__tangent_ports.#position).get())
+    }
+
+    /// Copies that into the variable `tangent`.
     pub fn read_tangent(&self) -> TokenStream {
-        let (rt, tangent, position) = (
-            runtime(),
-            self.local("tangent"),
-            syn::Index::from(self.position),
-        );
-        quote! {
-            let mut #tangent = #rt::read(#rt::Loan::new(__tangents.#position, &__tangent_ports.#position).get());
-        }
+        let (rt, tangent, lent) = (runtime(), self.local("tangent"), self.lent_tangent());
+        quote!(let mut #tangent = #rt::read(#lent);)
     }
 
     /// Panics unless `given`, a gradient or a reference to one, has the shape of the value.

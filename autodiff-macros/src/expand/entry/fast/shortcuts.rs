@@ -1,0 +1,201 @@
+//! How a sibling tries the fast code, so that a function stays fast when general code calls it.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::ItemFn;
+
+use super::{Fast, Returns, local};
+use crate::expand::entry::Entry;
+use crate::expand::entry::slot::{Slot, nested_pairs};
+use crate::expand::ports::{any_kind, dual, single};
+use crate::mode::Mode;
+use crate::signature::Signature;
+
+/// For each mode, an expression that may give what its sibling returns, with any pullback erased.
+#[derive(Default)]
+pub struct Shortcuts {
+    reverse: Option<TokenStream>,
+    forward: Option<TokenStream>,
+    second: Option<TokenStream>,
+}
+
+impl Shortcuts {
+    pub fn new(signature: &Signature, function: &ItemFn) -> Self {
+        let entry = Entry {
+            function: Some(function),
+            ..Entry::new(signature)
+        };
+        let Ok(fast) = entry.fast() else {
+            return Self::default();
+        };
+        // One gradient is the whole derivative only if one number is all that comes out.
+        let is_scalar = matches!(fast.returns, Returns::Number) && fast.written.is_empty();
+        Self {
+            reverse: is_scalar.then(|| fast.if_it_repays(fast.reverse())),
+            forward: fast
+                .has_tangent()
+                .then(|| fast.if_it_repays(fast.forward())),
+            second: (is_scalar && fast.has_product()).then(|| fast.if_it_repays(fast.second())),
+        }
+    }
+
+    pub fn of(&self, mode: Mode) -> Option<&TokenStream> {
+        match mode {
+            Mode::Reverse => self.reverse.as_ref(),
+            Mode::Forward => self.forward.as_ref(),
+            Mode::Second => self.second.as_ref(),
+        }
+    }
+}
+
+impl Fast<'_> {
+    fn if_it_repays(&self, attempt: TokenStream) -> TokenStream {
+        let (rt, work) = (&self.entry.rt, self.call("__fast_work", quote!(__enough)));
+        let sizes = self.entry.each(|slot| {
+            let (shadow, view) = (slot.shadow_type(&single()), slot.view());
+            quote!(__size.add::<#shadow>(#view);)
+        });
+        quote! {
+            if const { Self::__HAS_LOOPS && Self::FAST_PATH.is_ok() } {
+                if __call.may_be_fast() && #rt::fast::repays(|__enough| #work, |__size| { #sizes }) {
+                    #rt::fast::attempt(|| { #attempt })
+                } else {
+                    ::core::option::Option::None
+                }
+            } else {
+                ::core::option::Option::None
+            }
+        }
+    }
+
+    /// Adds each slot's `share`, times the seed, to its target.
+    fn pullback(&self, kind: &TokenStream) -> TokenStream {
+        let (entry, rt) = (self.entry, &self.entry.rt);
+        let (seed, targets) = (entry.result.shadow_type(kind), entry.targets());
+        let additions = entry.each(|slot| {
+            let (target, share, position) =
+                (slot.local("target"), slot.local("share"), slot.position);
+            quote!(if __call.wants(#position) { #rt::fast::add_share(#target, &#share, &__seed); })
+        });
+        quote!(#rt::Pullback::new(__ports, move |__seed: #seed, #targets, __call: #rt::Call<'_>| { #additions }).erased())
+    }
+
+    fn reverse(&self) -> TokenStream {
+        let (entry, rt, single) = (self.entry, &self.entry.rt, single());
+        let zeros = entry.each(|slot| {
+            let (gradient, zero) = (slot.local("gradient"), slot.zero_buffer());
+            quote!(let mut #gradient = #zero;)
+        });
+        let call = self.call("__fast_gradient", self.pass(quote!(&mut), "gradient"));
+        let shares = entry.each(|slot| {
+            let (share, gradient) = (slot.local("share"), slot.local("gradient"));
+            let shadow = match slot.lends_its_buffer() {
+                true => quote!(#rt::Seq::from(#gradient)),
+                false => slot.shadow_of(&quote!(&#gradient), &single),
+            };
+            quote!(let #share = #shadow;)
+        });
+        let pullback = self.pullback(&single);
+        quote!(#zeros let __value = #call?; #shares ::core::option::Option::Some((__value, #pullback)))
+    }
+
+    /// Binds each slot's `direction` to one lane of its `tangent`.
+    fn directions(&self, kind: &TokenStream, lane: TokenStream) -> TokenStream {
+        self.entry.each(|slot| {
+            let direction = slot.local("direction");
+            let own = slot.gradient_in(&slot.zero_gradient(), &slot.local("tangent"), kind, &lane);
+            quote!(let #direction = #own;)
+        })
+    }
+
+    /// One run for each lane that holds anything. Nothing of the caller's changes before the last has succeeded.
+    fn forward(&self) -> TokenStream {
+        let (entry, rt, kind) = (self.entry, &self.entry.rt, any_kind());
+        let (read, directions) = (
+            entry.each(Slot::read_tangent),
+            self.directions(&kind, quote!(__lane)),
+        );
+        let all = nested_pairs(&entry.slots, |slot| {
+            let direction = slot.local("direction");
+            quote!(&#direction)
+        });
+        let (outputs, tangents, write_back) = (
+            self.declare("output"),
+            self.declare("pushed"),
+            self.write_back(),
+        );
+        let (tangent, result) = (self.tangent(), entry.result.owned_type());
+        let (mut write_lanes, mut give_back) = (TokenStream::new(), TokenStream::new());
+        let is_written = |slot: &&Slot| {
+            self.written
+                .iter()
+                .any(|written| written.position == slot.position)
+        };
+        for slot in entry.slots.iter().filter(is_written) {
+            let (ty, own, pushed) = (
+                slot.owned_type(),
+                slot.local("tangent"),
+                local("pushed", slot.position),
+            );
+            let loan = slot.lent_tangent();
+            write_lanes.extend(quote! {
+                <#ty as #rt::Differentiable>::write_lane::<#kind>(&#rt::fast::FromFloats::from_floats(&#pushed), &mut #own, __lane);
+            });
+            give_back.extend(quote!(#rt::Storage::set_owned(#loan, #own);));
+        }
+        quote! {
+            #read #outputs #tangents
+            let (mut __value, mut __tangent) = (::core::option::Option::None, #rt::Shadow::zero());
+            for __lane in 0..<#kind as #rt::Kind>::LANES {
+                #directions
+                if __lane == 0 || !#rt::fast::is_zero(&#all) {
+                    let (__own, __slope) = #tangent?;
+                    <#result as #rt::Differentiable>::write_lane::<#kind>(&__slope, &mut __tangent, __lane);
+                    #write_lanes
+                    __value = ::core::option::Option::Some(__own);
+                }
+            }
+            #write_back #give_back
+            ::core::option::Option::Some((__value?, __tangent))
+        }
+    }
+
+    /// A share holds the gradient, with the Hessian's product as its tangent.
+    fn second(&self) -> TokenStream {
+        let (entry, rt, single, dual) = (self.entry, &self.entry.rt, single(), dual());
+        let (read, directions) = (
+            entry.each(Slot::read_tangent),
+            self.directions(&single, quote!(0)),
+        );
+        let zeros = entry.each(Slot::declare_gradient);
+        let gradient = self.call("__fast_gradient", self.pass(quote!(&mut), "gradient"));
+        let [gradients, all] = ["gradient", "direction"].map(|purpose| {
+            nested_pairs(&entry.slots, |slot| {
+                let name = slot.local(purpose);
+                quote!(&#name)
+            })
+        });
+        let shares = entry.each(|slot| {
+            let (share, gradient) = (slot.local("share"), slot.local("gradient"));
+            let shadow = slot.shadow_of(&quote!(&#gradient), &dual);
+            quote!(let mut #share = #shadow;)
+        });
+        let product = self.product(quote!(&), quote!(&mut));
+        let tangents = entry.each(|slot| {
+            let (ty, share, product) = (
+                slot.owned_type(),
+                slot.local("share"),
+                slot.local("gradient"),
+            );
+            quote!(<#ty as #rt::Differentiable>::write_lane::<#dual>(&#product, &mut #share, 1);)
+        });
+        let pullback = self.pullback(&dual);
+        quote! {
+            #read #directions #zeros
+            let __value = #gradient?;
+            let __tangent = #rt::fast::slope_along(&#gradients, &#all);
+            #shares #zeros #product?; #tangents
+            ::core::option::Option::Some((__value, __tangent, #pullback))
+        }
+    }
+}

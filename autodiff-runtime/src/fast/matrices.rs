@@ -1,0 +1,130 @@
+//! Jacobians and Hessians from the fast code. Each gives `None` as soon as one run gives up.
+//!
+//! `G` holds a gradient for each differentiated argument, and starts as zeros.
+
+use super::filled;
+use crate::entry::edit_leaves;
+use crate::{Buffer, Leaves, Matrix, Real, for_each_leaf, leaf_count};
+use alloc::vec::Vec;
+
+/// How many columns one run gives. The optimiser has the same number.
+const COLUMNS: usize = 8;
+/// About how many gradients cost as much as that run.
+const ROWS_PER_RUN: usize = 2;
+/// The positions of this many columns are exact in an `f32`.
+const MOST_COLUMNS: usize = 1 << f32::MANTISSA_DIGITS;
+
+/// A group of neighbouring columns, row by row.
+pub type Columns<F> = Buffer<[F; COLUMNS]>;
+
+#[inline]
+fn has_few_rows(rows: usize, columns: usize) -> bool {
+    rows <= ROWS_PER_RUN * columns.div_ceil(COLUMNS)
+}
+
+/// `group` gives the derivatives by the floats that it is passed as 1, 2 and so on. `row` adds the gradient for a cotangent.
+#[inline]
+pub fn jacobian<F: Real, G: Leaves>(
+    mut gradients: G,
+    mut group: impl FnMut(&G, &mut Columns<F>) -> Option<F>,
+    row: impl FnMut(&[F], &mut G) -> Option<F>,
+) -> Option<Matrix<F>> {
+    let (columns, mut part) = (leaf_count(&gradients), Columns::new());
+    if columns > MOST_COLUMNS {
+        return None;
+    }
+    let mut run = |first: usize, part: &mut Columns<F>| {
+        edit_leaves(&mut gradients, |at, _| {
+            (at as isize + 1 - first as isize) as f64
+        });
+        group(&gradients, part)
+    };
+    // Only a run tells how many rows there are.
+    run(0, &mut part)?;
+    let rows = part.len();
+    if columns > COLUMNS && has_few_rows(rows, columns - COLUMNS) {
+        return by_rows(gradients, &mut filled(rows, F::zero()), row);
+    }
+    let mut entries = Vec::with_capacity(rows * columns + COLUMNS);
+    // Whole groups are copied faster than parts of them. The next row overwrites the excess.
+    for (at, own) in part.iter().enumerate() {
+        entries.resize(at * columns, F::zero());
+        entries.extend_from_slice(own);
+    }
+    entries.resize(rows * columns, F::zero());
+    for first in (COLUMNS..columns).step_by(COLUMNS) {
+        run(first, &mut part)?;
+        for (row, own) in entries.chunks_exact_mut(columns).zip(part.iter()) {
+            match row[first..].first_chunk_mut() {
+                Some(whole) => *whole = *own,
+                None => row[first..].copy_from_slice(&own[..columns - first]),
+            }
+        }
+    }
+    Some(Matrix::from_vec(rows, columns, entries))
+}
+
+/// [`jacobian`], for a result whose length is known.
+#[inline]
+pub fn jacobian_of_array<F: Real, G: Leaves, const ROWS: usize>(
+    gradients: G,
+    group: impl FnMut(&G, &mut Columns<F>) -> Option<F>,
+    row: impl FnMut(&[F], &mut G) -> Option<F>,
+) -> Option<Matrix<F>> {
+    if ROWS > 0 && has_few_rows(ROWS, leaf_count(&gradients)) {
+        by_rows(gradients, &mut [F::zero(); ROWS], row)
+    } else {
+        jacobian(gradients, group, row)
+    }
+}
+
+/// `cotangent` starts as zeros.
+#[inline(always)]
+fn by_rows<F: Real, G: Leaves>(
+    mut gradients: G,
+    cotangent: &mut [F],
+    mut row: impl FnMut(&[F], &mut G) -> Option<F>,
+) -> Option<Matrix<F>> {
+    stack(cotangent.len(), &mut gradients, |at, gradients| {
+        cotangent[at] = F::one();
+        row(cotangent, gradients)?;
+        cotangent[at] = F::zero();
+        Some(())
+    })
+}
+
+/// `multiply` takes a direction, and adds its product with the Hessian.
+#[inline]
+pub fn hessian<F: Real, G: Leaves, R>(
+    mut direction: G,
+    mut products: G,
+    mut multiply: impl FnMut(&G, &mut G) -> Option<R>,
+) -> Option<Matrix<F>> {
+    // Without a run, the function would have neither its effects nor its panics.
+    let size = Some(leaf_count(&direction)).filter(|&size| size > 0)?;
+    stack(size, &mut products, |row, products| {
+        edit_leaves(&mut direction, |at, _| f64::from(at == row));
+        multiply(&direction, products).map(drop)
+    })
+}
+
+/// The matrix whose rows `fill` adds to `gradients`.
+#[inline(always)]
+fn stack<F: Real, G: Leaves>(
+    rows: usize,
+    gradients: &mut G,
+    mut fill: impl FnMut(usize, &mut G) -> Option<()>,
+) -> Option<Matrix<F>> {
+    let (columns, mut entries) = (leaf_count(gradients), Vec::new());
+    for row in 0..rows {
+        edit_leaves(gradients, |_, _| 0.0);
+        fill(row, gradients)?;
+        entries.resize(rows * columns, F::zero());
+        let (entries, mut column) = (&mut entries[row * columns..][..columns], 0);
+        for_each_leaf(gradients, |entry| {
+            entries[column] = F::real_from_f64(entry);
+            column += 1;
+        });
+    }
+    Some(Matrix::from_vec(rows, columns, entries))
+}
