@@ -114,3 +114,44 @@ fn the_check_borrows_and_moves_no_more_than_the_write() {
     }
     assert_eq!(shuffled::grad(3.0, 0..1), 27.0 + 6.0 + 2.0 + 2.0);
 }
+
+#[test]
+fn an_index_mut_that_disagrees_on_boxes_or_options_is_refused() {
+    #[derive(Differentiable)]
+    struct Mirror<T>(Vec<T>, usize);
+
+    #[differentiate]
+    impl<T: Differentiable> Index<usize> for Mirror<T> {
+        type Output = T;
+
+        fn index(&self, i: usize) -> &T {
+            &self.0[i]
+        }
+    }
+
+    impl<T: Differentiable> IndexMut<usize> for Mirror<T> {
+        fn index_mut(&mut self, i: usize) -> &mut T {
+            &mut self.0[i ^ self.1]
+        }
+    }
+
+    #[differentiate]
+    fn boxed(x: f64, offset: usize) -> f64 {
+        let part = Box::new(Part {
+            mass: 0.0,
+            history: Vec::new(),
+        });
+        let mut parts = Mirror(vec![part; 2], offset);
+        parts[0].grow(x);
+        parts[0].mass
+    }
+
+    #[differentiate]
+    fn optional(x: f64, offset: usize) -> f64 {
+        let mut slots = Mirror(vec![Some(x), Some(x * x)], offset);
+        slots[0].take().unwrap()
+    }
+    assert_eq!((boxed::grad(3.0, 0), optional::grad(3.0, 0)), (1.0, 1.0));
+    assert_refused(|| boxed::grad(3.0, 1), &["`IndexMut` chose another"]);
+    assert_refused(|| optional::grad(3.0, 1), &["`IndexMut` chose another"]);
+}

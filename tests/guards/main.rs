@@ -3,11 +3,30 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+/// Each body is right in every mode.
+macro_rules! right {
+    ($($name:ident: |$x:ident| { $($body:tt)* })*) => {$(
+        #[test]
+        fn $name() {
+            #[differentiate(second_order)]
+            fn f($x: &[f64]) -> f64 { $($body)* }
+
+            let x = crate::support::uneven(6);
+            let want = crate::support::numeric_gradient(f, &x);
+            crate::support::assert_close(&f::grad(&x), &want);
+            let forward: Vec<f64> = (0..6).map(|i| f::jvp(&x, &crate::support::axis(6, i)).1).collect();
+            crate::support::assert_close(&forward, &want);
+            crate::support::assert_within(&f::hvp(&x, &x), &crate::support::numeric_jvp(|x| f::grad(x), &x, &x), 1e-5);
+        }
+    )*};
+}
+
 mod callables;
 mod clones;
 mod elements;
 mod iterators;
 mod references;
+mod temporaries;
 mod text;
 
 use differentiate::prelude::*;

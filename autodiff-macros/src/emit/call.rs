@@ -7,7 +7,7 @@ use syn::{Ident, PathArguments, spanned::Spanned};
 use super::guards::is_rehearsed;
 use super::{Emitter, Side, tolerance};
 use crate::analyse::{Path, Slot};
-use crate::ir::{Arg, ArgValue, Call, Callable, Callee, Place, Route, Step};
+use crate::ir::{Arg, ArgValue, Call, Callable, Callee, Place, Relation, Route, Step};
 use crate::mode::Mode;
 use crate::words::among;
 
@@ -463,17 +463,32 @@ impl Emitter<'_> {
             let can_move =
                 !is_slice(place) && !others.chain(&lent).any(|other| other.may_overlap(place));
             let put_back = Some(quote!(__rt::lenient::set(#borrow, #copy);));
+            let (taken, added) = (
+                quote!(__rt::take(#borrow)),
+                Some(quote!(__rt::add(#borrow, #copy);)),
+            );
+            // The callee may replace the reference that this was borrowed through, and then needs the adjoint that is there.
+            let is_in_written = !call.args[position].written
+                && shadows.iter().any(|&(other, whole)| {
+                    call.args[other].written
+                        && matches!(
+                            place.relation_to(whole),
+                            Relation::Inside(_) | Relation::Unclear
+                        )
+                });
             let (fetch, restore) = match side {
-                Side::Adjoint => (quote!(take), Some(quote!(__rt::add(#borrow, #copy);))),
-                Side::Tangent if can_move => (quote!(take), put_back),
+                Side::Adjoint if is_in_written => (
+                    quote!(if false { #taken } else { __rt::Shadow::zero() }),
+                    added,
+                ),
+                Side::Adjoint => (taken, added),
+                Side::Tangent if can_move => (taken, put_back),
                 Side::Tangent => (
-                    quote!(read),
+                    quote!(__rt::read(#borrow)),
                     put_back.filter(|_| call.args[position].written),
                 ),
             };
-            loans
-                .before
-                .extend(quote!(let mut #copy = __rt::#fetch(#borrow);));
+            loans.before.extend(quote!(let mut #copy = #fetch;));
             loans.after.extend(restore);
             lenders[position] = self.lender(call, side, quote_spanned!(span=> &mut #copy));
         }

@@ -592,3 +592,8 @@ pub struct Loop {
     pub end: Option<Int>,
     pub body: Block,
 }
+
+/// An expression for what `place` points to if it is a shared reference, and else for where it lies.
+pub fn target_of(place: &TokenStream, span: Span) -> TokenStream {
+    quote::quote_spanned!(span=> (&__rt::Probe::of(&#place)).reference_target(&#place))
+}

@@ -1,14 +1,16 @@
 //! The arguments of a call to a sibling: what each lends, and what the callee may write.
 
+use std::rc::Rc;
+
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::{Expr, Result, parse_quote_spanned};
 
 use super::call::callee_at;
-use super::closure::Capture;
+use super::closure::{Capture, Closure};
 use super::names::is_capitalised;
 use super::scope::Binding;
-use super::syntax::{bare, variable_name};
+use super::syntax::{bare, field_path, variable_name};
 use super::{Hold, Lower, Shadow, Value, refuse};
 use crate::ir::{Arg, ArgValue, Callable, Place, Ty, float_method_arity};
 
@@ -40,7 +42,8 @@ impl Lower<'_> {
         values.extend(receiver);
         for (position, expr) in exprs.iter().enumerate() {
             if self.is_callable(expr) {
-                callables.push((position + offset, expr));
+                let early = self.callable_before(expr, &exprs[position + 1..])?;
+                callables.push((position + offset, expr, early));
                 continue;
             }
             let value = self.expr(expr)?;
@@ -85,8 +88,8 @@ impl Lower<'_> {
             };
             arguments.push(self.argument(value));
         }
-        for (position, expr) in callables {
-            arguments.insert(position, self.callable_argument(expr)?);
+        for (position, expr, early) in callables {
+            arguments.insert(position, self.callable_argument(expr, early)?);
         }
         Ok(arguments)
     }
@@ -144,7 +147,26 @@ impl Lower<'_> {
         }
     }
 
-    pub(super) fn callable_argument(&mut self, expr: &Expr) -> Result<Argument> {
+    /// Makes a closure in its turn, if one of the `later` arguments may change what it captures.
+    fn callable_before(&mut self, expr: &Expr, later: &[&Expr]) -> Result<Option<Rc<Closure>>> {
+        let target = match bare(expr) {
+            Expr::Reference(borrow) => bare(&borrow.expr),
+            other => other,
+        };
+        let binding = variable_name(target).and_then(|name| self.scope.get(name));
+        let is_local =
+            matches!(target, Expr::Closure(_)) || matches!(binding, Some(Binding::Closure(_)));
+        let is_call = |arg: &&Expr| !self.is_callable(arg) && field_path(arg).is_none();
+        (is_local && later.iter().any(is_call))
+            .then(|| self.callable(expr))
+            .transpose()
+    }
+
+    pub(super) fn callable_argument(
+        &mut self,
+        expr: &Expr,
+        early: Option<Rc<Closure>>,
+    ) -> Result<Argument> {
         let (borrow, target) = match bare(expr) {
             Expr::Reference(syn::ExprReference {
                 and_token,
@@ -167,7 +189,7 @@ impl Lower<'_> {
                 return Err(self.inline_next_time(&variable, target));
             }
             _ => {
-                let closure = self.callable(expr)?;
+                let closure = early.map_or_else(|| self.callable(expr), Ok)?;
                 match (&closure.expr, self.as_literal(&closure.expr)) {
                     (_, Some(literal)) => {
                         let (function, captures) = self.convert(&closure, &literal)?;

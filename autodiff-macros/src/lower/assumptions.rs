@@ -1,14 +1,14 @@
 //! What lowering takes on trust of impls that it cannot see, and the run-time checks of that.
 
 use proc_macro2::{Span, TokenStream};
-use quote::{ToTokens, quote_spanned};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::{Expr, ExprMethodCall, Ident, Pat, spanned::Spanned};
 
 use super::effects::Uses;
 use super::scope::Binding;
 use super::syntax::{bare, variable_name};
 use super::{Lower, Value};
-use crate::ir::{Step, Ty};
+use crate::ir::{Arg, ArgValue, Callee, Step, Ty};
 use crate::signature::{Role, types};
 use crate::words::among;
 
@@ -167,12 +167,86 @@ impl Lower<'_> {
         }
     }
 
+    /// An accessor's calls run as plain code, and are taken to change no float of a parameter. Returns the checks of that.
+    pub(super) fn fingerprint_parameters(
+        &mut self,
+        callee: &Callee,
+        args: &[Arg],
+        span: Span,
+    ) -> Vec<TokenStream> {
+        let mut checks = Vec::new();
+        let codes = args.iter().map(|arg| match &arg.value {
+            ArgValue::Plain(code) => Some(code),
+            ArgValue::Callable { .. } => None,
+        });
+        let Some(codes) = codes
+            .collect::<Option<Vec<_>>>()
+            .filter(|_| self.is_accessor)
+        else {
+            return checks;
+        };
+        for (position, (arg, code)) in args.iter().zip(&codes).enumerate() {
+            if !arg.written
+                || !arg
+                    .shadow
+                    .iter()
+                    .any(|place| self.parameters.contains(&place.root))
+            {
+                continue;
+            }
+            let is_needed = match callee {
+                Callee::Method { name, .. }
+                    if position == 0 && among(&name.to_string(), "len is_empty") =>
+                {
+                    continue;
+                }
+                Callee::Method {
+                    name,
+                    turbofish: None,
+                    ..
+                } if position == 0 => {
+                    self.evaluate(may_change_receiver(name, &codes), Ty::Discrete)
+                        .code
+                }
+                _ => quote!(true),
+            };
+            let fingerprint = quote_spanned! {span=> #is_needed.then(|| {
+                use __rt::checkpoint::methods::*;
+                match &#code { __lent => match (&__rt::Probe::of(__lent)).referent(__lent) {
+                    __lent => (&__rt::Probe::of(__lent)).fingerprint(__lent),
+                }}
+            })};
+            let before = self.evaluate(fingerprint.clone(), Ty::Discrete).code;
+            checks.push(quote_spanned!(span=> __rt::confirm::unchanged(#before, #fingerprint);));
+        }
+        checks
+    }
+
     /// Only the sibling knows whether it changes its receiver, so it is told which element to expect.
     pub(super) fn expected_element(&mut self, receiver: &Value) -> Option<TokenStream> {
         let code = &receiver.code;
-        let element = quote_spanned!(receiver.span()=> __rt::confirm::Element::of(&#code));
+        let element = quote_spanned!(receiver.span()=> match &#code { __element => (&__rt::Probe::of(__element)).chosen_element(__element) });
         is_behind_unknown_index(receiver).then(|| self.evaluate(element, Ty::Discrete).code)
     }
+}
+
+/// An expression for whether a method does not take `&self`. The fallback needs one more borrow than one that does.
+fn may_change_receiver(name: &Ident, args: &[&TokenStream]) -> TokenStream {
+    let (receiver, args) = (args[0], &args[1..]);
+    let parameters = args.iter().map(|_| quote!(_: impl Sized));
+    quote!({
+        trait __Fallback {
+            fn #name(&self, #(#parameters),*) -> __rt::confirm::MayChange { __rt::confirm::MayChange }
+        }
+        impl<__T: ?Sized> __Fallback for &__T {}
+        let mut __result = ::core::option::Option::None;
+        if false {
+            let __receiver = (&__rt::Probe::of(&#receiver)).referent(&#receiver);
+            __result = ::core::option::Option::Some(__rt::Probe::of(&__receiver.#name(#(#args),*)));
+            loop {}
+        }
+        __rt::confirm::may_change(&__result)
+    })
 }
 
 fn is_behind_unknown_index(place: &Value) -> bool {

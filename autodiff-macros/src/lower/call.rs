@@ -156,10 +156,18 @@ impl Lower<'_> {
         if receiver.ty.is_float() && float_method_arity(&text) == Some(args.len()) {
             return self.float_method(None, name, receiver, &args);
         }
+        let receiver = match among(
+            &text,
+            "take replace insert get_or_insert as_mut as_deref_mut",
+        ) {
+            true => self.own_temporary(&call.receiver, receiver),
+            false => receiver,
+        };
         self.confirm_receiver(call, &receiver);
         if let Some(value) = self.library_method(call, &receiver, expected)? {
             return Ok(value);
         }
+        let receiver = self.named_borrow(&call.receiver, receiver, &args);
         let route = self.route(&call.receiver, &receiver, call);
         let may_change = receiver.writable
             || receiver.fresh && receiver.ty.references() == 0 && !only_reads(&text);
@@ -295,6 +303,7 @@ impl Lower<'_> {
             .into_iter()
             .map(|argument| (argument.arg, argument.write_back))
             .unzip();
+        let checks = self.fingerprint_parameters(&callee, &args, span);
         let result = self.described(&super::names::callee_words(&callee), ty, span);
         self.call_results.push(result);
         self.stmts.push(Stmt::Call(Call {
@@ -306,6 +315,7 @@ impl Lower<'_> {
             as_plain,
             span,
         }));
+        checks.into_iter().for_each(|check| self.emit_plain(check));
         for (shadow, from) in write_backs.into_iter().flatten() {
             self.flow_over(&shadow, Some(from), FlowKind::Copy, false, span);
         }

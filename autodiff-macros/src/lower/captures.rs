@@ -10,7 +10,7 @@ use syn::{Expr, Ident, Member, Pat, PatIdent, Result, parse_quote_spanned};
 use super::closure::Closure;
 use super::effects::Uses;
 use super::scope::{Binding, Scope, Site};
-use super::syntax::{field_path, root, variable_name};
+use super::syntax::{field_path, is_compound, root, variable_name};
 use super::{Lower, reaching, refuse};
 use crate::ir::{Ty, VarId};
 
@@ -23,6 +23,8 @@ pub struct Borrowed {
     is_written: bool,
     /// Whether the closure neither writes it nor hands it to a callee.
     only_reads: bool,
+    /// An iterator calls it again in its next turn, with no call in the text to show that.
+    was_called: bool,
     /// The fields that lead to each place that the closure mentions.
     paths: Vec<Vec<Member>>,
     /// A borrow of those places. Each call uses it, so that rustc refuses a change before one.
@@ -44,6 +46,12 @@ impl Borrowed {
     fn is_by(&self, closure: &Closure) -> bool {
         std::ptr::eq(self.closure.as_ptr(), closure)
     }
+}
+
+fn is_macro_of(binding: &Binding, var: VarId) -> bool {
+    let is_it =
+        |it: &Binding| matches!(it, Binding::Variable(it) if it.var == var) || is_macro_of(it, var);
+    matches!(binding, Binding::Macro(mentions) if mentions.iter().any(is_it))
 }
 
 impl Lower<'_> {
@@ -89,6 +97,7 @@ impl Lower<'_> {
                 is_written: uses.written.contains(&name),
                 only_reads: !uses.written.contains(&name)
                     && !uses.handed.iter().any(|place| root(place) == Some(&name)),
+                was_called: false,
                 paths,
                 watch: watch.flatten(),
             });
@@ -114,13 +123,50 @@ impl Lower<'_> {
                 self.answer_changes(&closure);
             }
         }
-        self.changes(&reaching::to_end(stmt))
+        self.changes_to_end(stmt)
+    }
+
+    fn changes_to_end(&mut self, stmt: &syn::Stmt) -> Vec<(Borrowed, Change)> {
+        let changes = self.changes(&reaching::to_end(stmt));
+        for (borrowed, _) in changes
+            .iter()
+            .filter(|(it, _)| it.was_called && it.only_reads)
+        {
+            self.varied.insert(match self.is_copyable(borrowed) {
+                true => borrowed.site.as_kept(),
+                false => borrowed.site.as_watched(),
+            });
+        }
+        changes
+    }
+
+    /// What holds for the rest of its statement once `expr` has run.
+    pub(super) fn changes_by(&mut self, expr: &Expr) -> Vec<(Borrowed, Change)> {
+        self.borrowed.retain(|it| it.closure.strong_count() > 0);
+        // An operator's operands come here themselves.
+        let is_operator = matches!(expr, Expr::Binary(binary) if !is_compound(&binary.op));
+        if self.borrowed.is_empty() || is_operator {
+            return Vec::new();
+        }
+        self.changes_to_end(&syn::Stmt::Expr(expr.clone(), None))
+    }
+
+    /// Has each closure that `code` calls use its watches, now that the code has run.
+    pub(super) fn use_watches(&mut self, code: &Closure) {
+        for name in Uses::of(&code.expr).names {
+            if let Some(Binding::Closure(closure)) = code.scope.get(&name) {
+                self.answer_changes(closure);
+            }
+        }
     }
 
     pub(super) fn note_call(&mut self, closure: &Closure) {
         if self.borrowed.is_empty() {
             return;
         }
+        self.borrowed
+            .iter_mut()
+            .for_each(|it| it.was_called |= it.is_by(closure));
         let uses = Uses::of(&closure.expr);
         let mut changes = self.in_scope(closure.scope.clone(), |this| {
             this.keep_shared(&uses);
@@ -136,7 +182,7 @@ impl Lower<'_> {
         self.answer_changes(closure);
     }
 
-    /// For code that keeps a copy of all that it mentions. Its statement has used the watches already.
+    /// For code that keeps a copy of all that it mentions. The watches are used before and after it.
     pub(super) fn without_watches<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.borrowed.clone();
         self.borrowed.iter_mut().for_each(|it| it.watch = None);
@@ -202,10 +248,51 @@ impl Lower<'_> {
             let found = assigned
                 .map(|place| change(place, is_mutable))
                 .chain(lent.map(|place| change(place, can_lend)))
-                .chain(handed);
+                .chain(handed)
+                .chain(self.hidden_change(borrowed, uses, may_hold_reference));
             changes.extend(found.map(|change| (borrowed.clone(), change)));
         }
         changes
+    }
+
+    /// What may reach a place without an assignment or a call to show it: a macro, a pattern,
+    /// another name for a `&mut`, or a method that only seems to read.
+    fn hidden_change(
+        &self,
+        borrowed: &Borrowed,
+        uses: &Uses,
+        may_hold_reference: bool,
+    ) -> Option<Change> {
+        let variable = &self.vars[borrowed.var];
+        let is_it = |name: &Ident| self.is_named(borrowed, name);
+        let is_in_macro = uses.macro_names.iter().any(is_it)
+            || self
+                .resolve(&uses.names)
+                .iter()
+                .any(|it| is_macro_of(it, borrowed.var));
+        if self.is_copyable(borrowed) {
+            return (is_in_macro && variable.mutable).then_some(Change::Whole);
+        }
+        let lends_reference =
+            matches!(&variable.ty, Ty::Exclusive(to) if matches!(**to, Ty::Shared(_)));
+        let is_around = |(position, (name, fields)): (usize, &(Ident, Vec<Member>))| {
+            let taken = uses.taken_apart.iter().find(|(at, _)| *at == position);
+            let is_inside = |path: &Vec<Member>| {
+                path.starts_with(fields)
+                    && match path.get(fields.len()) {
+                        Some(next) => taken.is_none_or(|(_, bound)| bound.contains(next)),
+                        None => lends_reference,
+                    }
+            };
+            is_it(name) && borrowed.paths.iter().any(is_inside)
+        };
+        let is_lent_whole = borrowed.only_reads
+            && borrowed.paths.iter().all(Vec::is_empty)
+            && uses.lent.iter().any(is_it);
+        (may_hold_reference
+            && !borrowed.is_written
+            && (is_in_macro || is_lent_whole || uses.places.iter().enumerate().any(is_around)))
+        .then_some(Change::Possible)
     }
 
     /// What a statement may do before a call inside it, or through a pattern. Only rustc can tell.

@@ -121,7 +121,9 @@ impl Lower<'_> {
             block,
         }];
         let result = self.joins[join].var;
-        Ok(self.close_join(join, Stmt::Branch(Branch { result, form, arms })))
+        let value = self.close_join(join, Stmt::Branch(Branch { result, form, arms }));
+        self.use_watches(code);
+        Ok(value)
     }
 
     /// Refuses what the backward sweep could not have a copy of.

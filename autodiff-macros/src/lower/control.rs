@@ -34,11 +34,13 @@ impl Lower<'_> {
     /// A value that patterns are about to take apart. A slice is named, so that its length can be read.
     pub(super) fn scrutinee<'p>(
         &mut self,
-        value: Value,
+        written: &Expr,
+        mut value: Value,
         patterns: impl IntoIterator<Item = &'p Pat>,
     ) -> Value {
         let patterns: Vec<&Pat> = patterns.into_iter().collect();
         if patterns.iter().copied().any(pattern::borrows_mutably) {
+            value = self.own_temporary(written, value);
             self.confirm_element(&value);
         }
         let has_slice = patterns.into_iter().any(pattern::is_slice);
@@ -140,7 +142,7 @@ impl Lower<'_> {
             self.discard_derivative(&choice.expr)?
         };
         self.is_value_used = is_value_used;
-        let value = self.scrutinee(value, patterns());
+        let value = self.scrutinee(&choice.expr, value, patterns());
         let mut cases = Vec::new();
         for arm in &choice.arms {
             let (written, guard) = match &arm.pat {

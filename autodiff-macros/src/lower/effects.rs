@@ -8,7 +8,7 @@ use syn::{Expr, Ident, Member, Pat};
 
 use super::method_names::{can_smuggle, only_reads};
 use super::scope::{Binding, Scope, Variable};
-use super::syntax::{field_path, is_compound, root, variable_name};
+use super::syntax::{bare, field_path, is_compound, root, variable_name};
 use super::{Lower, Value, macros, pattern};
 use crate::ir::Ty;
 
@@ -18,6 +18,8 @@ pub struct Uses {
     pub names: Vec<Ident>,
     /// The variables that it mentions, each with the fields that follow.
     pub places: Vec<(Ident, Vec<Member>)>,
+    /// The fields that a `let` binds of one of `places`, by its position.
+    pub taken_apart: Vec<(usize, Vec<Member>)>,
     /// Roots of the places that it assigns to or borrows mutably.
     pub written: Vec<Ident>,
     /// The places that it assigns.
@@ -31,6 +33,8 @@ pub struct Uses {
     /// The names that it calls.
     called: Vec<Ident>,
     pub has_macro: bool,
+    /// The names that it gives to macros which are not understood.
+    pub macro_names: Vec<Ident>,
     pub has_intrinsic: bool,
     /// Whether it calls something that could carry a float off unseen.
     pub smuggles: bool,
@@ -62,11 +66,16 @@ impl Uses {
     }
 
     fn note_write(&mut self, place: &Expr, lends: bool) {
-        if let Expr::Tuple(syn::ExprTuple { elems, .. })
-        | Expr::Array(syn::ExprArray { elems, .. }) = place
-        {
-            return elems.iter().for_each(|place| self.note_write(place, lends));
-        }
+        let parts: Vec<&Expr> = match bare(place) {
+            Expr::Tuple(syn::ExprTuple { elems, .. })
+            | Expr::Array(syn::ExprArray { elems, .. }) => elems.iter().collect(),
+            Expr::Call(call) if !lends => call.args.iter().collect(),
+            Expr::Struct(literal) if !lends => literal.fields.iter().map(|it| &it.expr).collect(),
+            _ => Vec::new(),
+        };
+        parts
+            .into_iter()
+            .for_each(|part| self.note_write(part, lends));
         if let Some(root) = root(place).filter(|root| !self.bound.contains(root)) {
             self.written.push(root.clone());
             self.assigned.extend((!lends).then(|| place.clone()));
@@ -210,6 +219,18 @@ impl<'a> Visit<'a> for Uses {
     fn visit_local(&mut self, local: &'a syn::Local) {
         if let Some(init) = &local.init {
             self.visit_scrutinee(&local.pat, &init.expr);
+            if let (Pat::Struct(record), Some((name, _))) = (&local.pat, field_path(&init.expr))
+                && !self.bound.contains(name)
+            {
+                let bound = record
+                    .fields
+                    .iter()
+                    .filter(|field| !pattern::binders(&field.pat).is_empty());
+                self.taken_apart.push((
+                    self.places.len(),
+                    bound.map(|field| field.member.clone()).collect(),
+                ));
+            }
             self.visit_local_init(init);
         }
         self.bind(&local.pat);
@@ -241,7 +262,11 @@ impl<'a> Visit<'a> for Uses {
                         self.note_tokens(text.into());
                     });
             }
-            None => self.note_tokens(call.tokens.clone()),
+            None => {
+                let known = self.names.len();
+                self.note_tokens(call.tokens.clone());
+                self.macro_names.extend_from_slice(&self.names[known..]);
+            }
         }
         self.smuggles |= !macros::is_standard(call);
     }

@@ -23,19 +23,26 @@ impl Lower<'_> {
                 if is_place(expr) {
                     return this.read(expr);
                 }
-                if !this.is_active(expr) {
-                    return Ok(this.plain(expr));
-                }
-                let ty = expected.clone().refined(&this.infer(expr));
-                if ty.is_inert() && ty != Ty::UNIT && this.only_observes(expr) {
-                    return Ok(this.observed(expr));
-                }
-                let value = this.active(expr, expected)?;
-                Ok(this.check_text_reader(expr, value))
+                let changes = this.changes_by(expr);
+                let value = this.computed(expr, expected);
+                this.replaced.extend(changes);
+                value
             },
         );
         self.is_target = is_target;
         value
+    }
+
+    fn computed(&mut self, expr: &Expr, expected: &Ty) -> Result<Value> {
+        if !self.is_active(expr) {
+            return Ok(self.plain(expr));
+        }
+        let ty = expected.clone().refined(&self.infer(expr));
+        if ty.is_inert() && ty != Ty::UNIT && self.only_observes(expr) {
+            return Ok(self.observed(expr));
+        }
+        let value = self.active(expr, expected)?;
+        Ok(self.check_text_reader(expr, value))
     }
 
     /// Lowers an expression in a position that no derivative passes: an index, a condition.
@@ -84,7 +91,7 @@ impl Lower<'_> {
                     [("held", held.into())],
                 )
             }
-            Expr::Tuple(tuple) => Ok(Value::tuple(self.operands(&tuple.elems)?)),
+            Expr::Tuple(tuple) => self.operands(&tuple.elems).map(|fields| self.tuple(fields)),
             Expr::Unary(unary) if matches!(unary.op, UnOp::Neg(_)) => self.negate(unary, expected),
             Expr::Unary(unary) => {
                 let (op, operand) = (unary.op, self.discard_derivative(&unary.expr)?.code);
@@ -130,6 +137,9 @@ impl Lower<'_> {
     /// Reads `value` now if one of the `later` expressions may change it.
     pub(super) fn before(&mut self, value: Value, later: &[&Expr]) -> Value {
         let value = self.before_repointing(value, later);
+        if self.is_behind_hidden_borrow(&value, later) {
+            return self.keep(value);
+        }
         let is_steady = value.hold == Hold::Frozen && !value.writable || value.ty.has_exclusive();
         if is_steady || !later.iter().any(|expr| self.may_write(expr)) {
             value
@@ -311,11 +321,11 @@ impl Lower<'_> {
         let codes = values.iter().map(|value| &value.code);
         let code = quote_spanned!(call.span()=> #path(#(#codes),*));
         if let ([held], true) = (&values[..], super::pattern::holds_payload(path)) {
-            return Ok(Value::aggregate(
-                code,
-                held.ty.clone().optional(),
-                &[(vec![Step::PAYLOAD], held.clone())],
-            ));
+            let parts = [(vec![Step::PAYLOAD], held.clone())];
+            return Ok(Value {
+                fields: held.ty.has_exclusive().then(|| vec![held.clone()]),
+                ..Value::aggregate(code, held.ty.clone().optional(), &parts)
+            });
         }
         let variant = super::pattern::variant_step(path);
         let at = |(position, value): (usize, &Value)| {

@@ -58,6 +58,9 @@ impl Lower<'_> {
         }
         let is_reference = matches!(value.ty, Ty::Shared(_))
             || matches!(&value.ty, Ty::Optional(held) if matches!(**held, Ty::Shared(_)));
+        if value.ty.has_exclusive() {
+            value.shadow = self.with_writable_parts(&value);
+        }
         if value.ty.has_exclusive() || self.is_accessor && is_reference {
             self.yield_choice(join, value.shadow);
             return value.code;
@@ -170,6 +173,9 @@ impl Lower<'_> {
         if is_active {
             self.stmts.push(Stmt::Declare(var, None));
         }
+        for place in choices.iter().flat_map(Shadow::places) {
+            self.declare_before(&mut construct, place.root);
+        }
         self.stmts.push(construct);
         if is_active {
             let name = self.name(var);
@@ -253,7 +259,11 @@ impl Lower<'_> {
         span: Span,
         body: impl FnOnce(&mut Self) -> Result<Value>,
     ) -> Result<Value> {
-        self.leavable(TargetKind::Function, None, (expected, span), body)
+        // What a closure does to its own variables is no change under it.
+        let replaced = self.replaced.len();
+        let value = self.leavable(TargetKind::Function, None, (expected, span), body);
+        self.replaced.truncate(replaced);
+        value
     }
 
     /// Puts a function's result in a variable with a shadow of its own.

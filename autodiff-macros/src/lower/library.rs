@@ -132,14 +132,19 @@ impl Lower<'_> {
         if is_sequence {
             subject = self.whole(subject);
             self.check_no_namesake(&subject, name);
-            subject.ty = if ty.is_unknown() {
-                Ty::Unknown.sequence()
-            } else {
-                subject.ty
-            };
         }
         if !is_sequence && among(&text, "zip or unwrap_or map_or then_some ok_or") {
             subject = self.before(subject, &[&call.args[0]]);
+        }
+        let args: Vec<&Expr> = call
+            .args
+            .iter()
+            .filter(|arg| is_sequence && !self.is_callable(arg))
+            .collect();
+        let mut subject = self.before_replacing(subject, &args);
+        let seen = self.note_target(&subject, &args);
+        if is_sequence && ty.is_unknown() {
+            subject.ty = Ty::Unknown.sequence();
         }
         let mut operands: Vec<(&str, Binding)> = Vec::new();
         let values = call
@@ -164,6 +169,7 @@ impl Lower<'_> {
                 operands.push((operand, value.into()));
             }
         }
+        self.confirm_target(seen, None);
         if let Some(closure) = call.args.last().filter(|_| among(&text, TAKE_CLOSURE)) {
             operands.push(("f", self.callable(closure)?.into()));
         }

@@ -28,6 +28,7 @@ mod macros;
 mod method_names;
 mod names;
 mod operator;
+mod order;
 mod parallel;
 mod pattern;
 mod place;
@@ -40,6 +41,7 @@ mod std_methods;
 mod stream;
 mod syntax;
 mod template;
+mod temporary;
 mod text;
 mod value;
 mod verbatim;
@@ -421,7 +423,9 @@ impl<'a> Lower<'a> {
     /// Builds a block in a scope of its own. `build` returns the block's plain value.
     fn nested(&mut self, build: impl FnOnce(&mut Self) -> Result<TokenStream>) -> Result<Block> {
         let (outer, scope) = (std::mem::take(&mut self.stmts), self.scope.clone());
+        let replaced = self.replaced.len();
         let tail = build(self);
+        self.replaced.truncate(replaced);
         let stmts = std::mem::replace(&mut self.stmts, outer);
         self.scope = scope;
         Ok(Block { stmts, tail: tail? })

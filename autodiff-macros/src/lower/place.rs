@@ -5,7 +5,7 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::{BinOp, Expr, Lit, RangeLimits, Result, UnOp, spanned::Spanned};
 
 use super::scope::Binding;
-use super::syntax::{bare, is_literal, is_place, variable_name};
+use super::syntax::{bare, is_literal, is_place, root, variable_name};
 use super::value::Hold;
 use super::{Lower, Value, refuse};
 use crate::ir::{Int, IntOp, Locate, Locator, Place, Step, Stmt, Ty};
@@ -28,7 +28,10 @@ impl Lower<'_> {
         match bare(expr) {
             Expr::Path(_) => self.path(expr),
             Expr::Field(field) => {
-                let (base, member) = (self.place(&field.base, false)?, &field.member);
+                let (mut base, member) = (self.place(&field.base, false)?, &field.member);
+                if base.fields.is_some() && !self.is_accessor {
+                    base = self.own_temporary(&field.base, base);
+                }
                 let ty = match member {
                     syn::Member::Unnamed(position) => base.ty.field(position.index as usize),
                     syn::Member::Named(_) => Ty::Unknown,
@@ -66,6 +69,8 @@ impl Lower<'_> {
                         self.copy(target)
                     };
                     target = self.scratch(evaluated);
+                } else if exclusive {
+                    target = self.own_temporary(&borrow.expr, target);
                 }
                 if exclusive {
                     self.confirm_element(&target);
@@ -76,8 +81,14 @@ impl Lower<'_> {
                 Ok(Value { writable, ..target }
                     .seen_as(quote_spanned!(borrow.span()=> (#and #mutability #code)), ty))
             }
-            other if self.is_target => self.expecting(other, &Ty::Unknown.borrowed(true)),
-            other => self.expr(other),
+            other => {
+                let expected = match self.is_target {
+                    true => Ty::Unknown.borrowed(true),
+                    false => Ty::Unknown,
+                };
+                let value = self.expecting(other, &expected)?;
+                Ok(self.apart_from_variable(other, value))
+            }
         }
     }
 
@@ -128,6 +139,11 @@ impl Lower<'_> {
     }
 
     fn element(&mut self, base: Value, expr: &syn::ExprIndex, is_sized: bool) -> Result<Value> {
+        let base = match bare(&expr.index) {
+            Expr::Range(_) => self.before_replacing(base, &[&expr.index]),
+            _ => base,
+        };
+        let seen = self.note_target(&base, &[&expr.index]);
         let (span, container) = (expr.bracket_token.span.join(), base.code.clone());
         let indexed = |index: TokenStream| quote_spanned!(span=> #container[#index]);
         let is_std = base.ty.is_sequence() || self.is_shape;
@@ -139,6 +155,7 @@ impl Lower<'_> {
                 .as_ref()
                 .map_or(Ok(Int::ZERO), |start| self.index(start))?;
             let end = range.end.as_ref().map(|end| self.index(end)).transpose()?;
+            self.confirm_target(seen, None);
             let (from, limits) = (start.code(&self.vars, span), range.limits);
             let to = end.as_ref().map(|end| end.code(&self.vars, span));
             let end = match (end, limits) {
@@ -155,6 +172,7 @@ impl Lower<'_> {
         }
         if is_std && (is_sized || self.is_position(&expr.index)) {
             let index = self.index(&expr.index)?;
+            self.confirm_target(seen, Some(quote!(0usize)));
             let (code, ty) = (indexed(index.code(&self.vars, span)), base.ty.element());
             return Ok(base.part(Step::Index(index), code, ty));
         }
@@ -165,6 +183,7 @@ impl Lower<'_> {
             self.keep(index)
         }
         .code;
+        self.confirm_target(seen, Some(index.clone()));
         if !base.is_active() {
             return Ok(Value {
                 origin: None,
@@ -300,7 +319,11 @@ impl Lower<'_> {
 
     fn is_fixed_parameter(&self, expr: &Expr) -> bool {
         if let Expr::Field(field) = bare(expr) {
-            return self.is_fixed_parameter(&field.base);
+            // A value of unknown type may be a `&mut`, or hold one.
+            let whole = root(expr).and_then(|name| self.scope.variable(name));
+            let is_steady = |ty: &Ty| matches!(ty, Ty::Shared(_)) || !ty.has_unknown();
+            return whole.is_some_and(|it| is_steady(&it.value.ty))
+                && self.is_fixed_parameter(&field.base);
         }
         let variable = variable_name(expr).and_then(|name| self.scope.variable(name));
         variable.is_some_and(|variable| {

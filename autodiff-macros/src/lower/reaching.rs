@@ -1,9 +1,11 @@
 //! The part of a statement whose writes the code after it can see.
 
+use quote::quote;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, Lifetime, Stmt, parse_quote};
 
 use super::effects::Uses;
+use super::syntax::root;
 
 /// What `stmt` does on the paths that reach its end.
 pub fn to_end(stmt: &Stmt) -> Uses {
@@ -113,8 +115,19 @@ impl VisitMut for Pruner {
             | Expr::While(syn::ExprWhile { label, .. })
             | Expr::ForLoop(syn::ExprForLoop { label, .. }) => Some(name(label)),
             Expr::Block(block) => name(&block.label).map(Some),
-            // It writes only its own copies.
-            Expr::Closure(literal) if literal.capture.is_some() => return *expr = parse_quote!(()),
+            // It writes only its own copies, but one of those may be a `&mut`.
+            Expr::Closure(literal) if literal.capture.is_some() => {
+                let uses = Uses::of(expr);
+                let changed = uses
+                    .written
+                    .iter()
+                    .chain(uses.handed.iter().filter_map(root));
+                let read = uses
+                    .places
+                    .iter()
+                    .map(|(name, path)| quote!(#name #(.#path)*));
+                return *expr = parse_quote!((#(#changed,)* #(#read,)*));
+            }
             Expr::Closure(_) => return,
             _ => None,
         };

@@ -162,6 +162,9 @@ impl Lower<'_> {
         } else {
             self.whole(place)
         };
+        let args: Vec<&Expr> = call.args.iter().collect();
+        let place = self.before_replacing(place, &args);
+        let seen = self.note_target(&place, &args);
         self.check_no_namesake(&place, name);
         let (code, element) = (place.code.clone(), place.ty.element());
         let stars = vec![quote!(*); place.ty.references()];
@@ -183,6 +186,7 @@ impl Lower<'_> {
             return Ok(self.elements(quote_spanned!(span=> #code.#name()), View::One(item), of));
         };
         let size = self.index(size)?;
+        self.confirm_target(seen, None);
         let view = View::Slice {
             ty: element.sequence().borrowed(exclusive),
             stride: if text == "windows" {

@@ -200,7 +200,7 @@ impl Lower<'_> {
         };
         self.is_value_used = false;
         if let Some((_, otherwise)) = &init.diverge {
-            let value = self.scrutinee(value, [&local.pat]);
+            let value = self.scrutinee(&init.expr, value, [&local.pat]);
             let matched = self.match_pattern(&local.pat, &value, true)?;
             let block = self.nested(|this| Ok(this.expr(otherwise)?.code))?;
             let (span, pattern, source) = (local.let_token.span, &matched.code, &value.code);
@@ -217,7 +217,7 @@ impl Lower<'_> {
             self.bind_matched(matched, &lenders);
             return Ok(());
         }
-        let value = self.scrutinee(value, [&local.pat]);
+        let value = self.scrutinee(&init.expr, value, [&local.pat]);
         self.bind_let(&local.pat, value, lenders)?;
         self.note_plain_closure(plain_pattern, &init.expr);
         if let (Pat::Ident(binder), Expr::Reference(borrow)) = (&local.pat, bare(&init.expr))

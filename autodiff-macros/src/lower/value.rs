@@ -24,7 +24,7 @@ pub struct Value {
     pub fresh: bool,
     /// Where it lies within a sequence of floats.
     pub origin: Option<Place>,
-    /// The fields of a tuple that has not been built yet.
+    /// The fields of a tuple that has not been built yet, or what such a `Some` holds if that has a `&mut`.
     pub fields: Option<Vec<Value>>,
 }
 
@@ -291,7 +291,8 @@ impl Lower<'_> {
 
     /// A tuple that holds a `&mut` shares its fields' shadows, so the other fields need copies to share.
     pub(super) fn with_own_fields(&mut self, value: Value) -> Value {
-        let Some(fields) = value.fields.clone().filter(|_| value.ty.has_exclusive()) else {
+        let is_mixed = matches!(value.ty, Ty::Tuple(_)) && value.ty.has_exclusive();
+        let Some(fields) = value.fields.clone().filter(|_| is_mixed) else {
             return value;
         };
         let own = |field: Value| {

@@ -49,7 +49,8 @@ macro_rules! rearranging_siblings {
         impl<T: Differentiable $(+ $Bound)?> $Trait<T> for $Receiver {$(
             #[inline]
             #[track_caller]
-            fn [<__reverse_ $name>](&$($mut)? self, $($argument: $Argument,)* _: Call<'_>) -> ($Output, PullbackOf<$R, T, Single>) {
+            fn [<__reverse_ $name>](&$($mut)? self, $($argument: $Argument,)* call: Call<'_>) -> ($Output, PullbackOf<$R, T, Single>) {
+                call.check_receiver(&*self);
                 let $this = self;
                 let ports = (port(&*$this), $(port(&$argument),)*);
                 let pullback = Pullback::from_sweep(ports, Transposed($R $(($($state),*))?, PhantomData));
@@ -59,8 +60,9 @@ macro_rules! rearranging_siblings {
             #[inline]
             #[track_caller]
             fn [<__forward_ $name>]<K: Kind>(
-                &$($mut)? self, $($argument: $Argument,)* _: Call<'_, K>, tangents: impl Lenders<PortsOf<$R, T, K>>,
+                &$($mut)? self, $($argument: $Argument,)* call: Call<'_, K>, tangents: impl Lenders<PortsOf<$R, T, K>>,
             ) -> ($Output, ResultOf<$R, T, K>) {
+                call.check_receiver(&*self);
                 let $this = self;
                 let (ports, rearrangement) = ((port(&*$this), $(port(&$argument),)*), $R $(($($state),*))?);
                 let output = $this.$name($($argument),*);

@@ -12,7 +12,7 @@ use super::table::{Sort, Table};
 use crate::analyse::outline::Scopes;
 use crate::ir::{
     ArgValue, Arm, Block, Branch, Call, Flow, FlowKind, Form, Function, Locate, Locator, Place,
-    Relation, Scalar, ShadowType, Step, Stmt, Ty, VarId, Vars,
+    Relation, Scalar, ShadowType, Step, Stmt, Ty, VarId, Vars, target_of,
 };
 
 pub fn rewrite(
@@ -94,6 +94,9 @@ impl Rewriter<'_> {
             match stmt {
                 Stmt::Flow(flow) => self.flow(flow, &mut out)?,
                 Stmt::Scalar(scalar) => self.scalar(scalar, &mut out)?,
+                Stmt::Call(call) if self.table.trusted.contains(&self.position) => {
+                    self.trusted_call(call, &mut out)?
+                }
                 Stmt::Call(call) => self.call(call, &mut out)?,
                 Stmt::Declare(var, _) => {
                     for &id in self.table.rooted_at(var) {
@@ -292,6 +295,21 @@ impl Rewriter<'_> {
         out.push(Stmt::Declare(chosen, typed_by));
         self.copy(&Flow::filling(chosen, place, FlowKind::Copy, span), out)?;
         Ok(chosen.into())
+    }
+
+    fn trusted_call(&mut self, call: Call, out: &mut Vec<Stmt>) -> Result<()> {
+        let ArgValue::Plain(receiver) = &call.args[0].value else {
+            return self.call(call, out);
+        };
+        let (span, target) = (call.span, target_of(receiver, call.span));
+        let before = self.vars.generated("target", Ty::Discrete);
+        out.push(Stmt::define(before, target.clone()));
+        self.call(call, out)?;
+        let before = &self.vars[before].name;
+        out.push(Stmt::plain(
+            quote_spanned!(span=> #before.confirm(#target);),
+        ));
+        Ok(())
     }
 
     fn call(&mut self, call: Call, out: &mut Vec<Stmt>) -> Result<()> {

@@ -36,7 +36,7 @@ pub fn follow(function: &mut Function, vars: &mut Vars) -> Result<()> {
     });
     while !places.is_empty() {
         getters.retain(|_, getter| places.contains(&getter.place));
-        let table = Table::new(Sort::Shared, &places, getters.clone(), &outline, vars);
+        let mut table = Table::new(Sort::Shared, &places, getters.clone(), &outline, vars);
         let survey = Survey {
             table: &table,
             outline: &outline,
@@ -44,6 +44,7 @@ pub fn follow(function: &mut Function, vars: &mut Vars) -> Result<()> {
         };
         let copied = survey.need_copies();
         if copied.is_empty() {
+            table.trusted = survey.trusted_calls();
             let scopes = outline.scopes;
             return rewrite(function, vars, &table, &scopes);
         }
@@ -262,6 +263,25 @@ impl Survey<'_, '_> {
                     && !written.iter().any(|place| place.may_overlap(target))
         };
         !pointer.has_too_many_targets() && pointer.targets.iter().all(is_steady)
+    }
+
+    /// The calls whose receivers a pointer needs to be owners: a reference could be pointed elsewhere.
+    fn trusted_calls(&self) -> BTreeSet<usize> {
+        let mut trusted = BTreeSet::new();
+        for (pointer, life) in self.table.pointers.iter().zip(self.lives()) {
+            trusted.extend(life.filter(|&position| {
+                let written = self.outline.stmts[position].accesses().1;
+                let is_target = |receiver: &&Place| {
+                    pointer
+                        .targets
+                        .iter()
+                        .any(|target| receiver.may_overlap(target))
+                };
+                written.first().is_some_and(is_target)
+                    && self.only_reads_receiver(position, pointer)
+            }));
+        }
+        trusted
     }
 
     /// Whether the statement calls a method that is taken to write its receiver, but cannot change the

@@ -1,6 +1,6 @@
 //! The pointers of one function, and what each may point to.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::getters::Getter;
 use crate::analyse::outline::Outline;
@@ -40,6 +40,8 @@ pub struct Table {
     /// By their results. Each points to its own storage unless the callee has a view.
     pub getters: BTreeMap<VarId, Getter>,
     pub pointers: Vec<Pointer>,
+    /// The positions of the method calls that are taken to leave their receivers pointing where they do.
+    pub trusted: BTreeSet<usize>,
     by_root: BTreeMap<VarId, Vec<usize>>,
 }
 
@@ -60,6 +62,7 @@ impl Table {
             sort,
             getters,
             pointers: Vec::new(),
+            trusted: BTreeSet::new(),
             by_root: BTreeMap::new(),
         };
         for (id, place) in places.iter().enumerate() {

@@ -1,0 +1,115 @@
+//! Rust reads a reference before the arguments or the index that go with it, and these may point it elsewhere.
+
+use proc_macro2::TokenStream;
+use quote::{quote, quote_spanned};
+use syn::{Expr, Ident};
+
+use super::effects::Uses;
+use super::scope::Binding;
+use super::syntax::root;
+use super::{Lower, Value};
+use crate::ir::{Ty, target_of};
+use crate::words::identifiers;
+
+/// Where a place pointed before the expressions that follow it.
+pub struct Seen {
+    place: TokenStream,
+    target: TokenStream,
+}
+
+impl Lower<'_> {
+    /// Reads a shared reference now, if one of the `later` expressions may replace it.
+    pub(super) fn before_replacing(&mut self, value: Value, later: &[&Expr]) -> Value {
+        if matches!(value.ty, Ty::Shared(_)) && self.may_replace(&value, later) {
+            self.keep(value)
+        } else {
+            value
+        }
+    }
+
+    /// Notes where a place points, if only its type could tell that none of `later` replaces it.
+    pub(super) fn note_target(&mut self, value: &Value, later: &[&Expr]) -> Option<Seen> {
+        let may_be_reference = value
+            .ty
+            .any(&|ty| matches!(ty, Ty::Unknown | Ty::Shared(_)));
+        if self.is_shape || !may_be_reference || !self.may_replace(value, later) {
+            return None;
+        }
+        let place = value.code.clone();
+        let target = self
+            .evaluate(target_of(&place, value.span()), Ty::Discrete)
+            .code;
+        Some(Seen { place, target })
+    }
+
+    /// `index` is given if the place is about to be indexed.
+    pub(super) fn confirm_target(&mut self, seen: Option<Seen>, index: Option<TokenStream>) {
+        let Some(Seen { place, target }) = seen else {
+            return;
+        };
+        let span = syn::spanned::Spanned::span(&place);
+        let now = target_of(&place, span);
+        self.emit_plain(match index {
+            Some(index) => quote_spanned!(span=> #target.confirm_indexed(#now, &#index);),
+            None => quote!(#target.confirm(#now);),
+        });
+    }
+
+    /// Whether a constant is reached through a variable that may be or hold a `&mut`, which one of `later` uses.
+    pub(super) fn is_behind_hidden_borrow(&self, value: &Value, later: &[&Expr]) -> bool {
+        let is_part = || {
+            syn::parse2(value.code.clone()).is_ok_and(|code| {
+                matches!(
+                    super::syntax::bare(&code),
+                    Expr::Field(_) | Expr::Index(_) | Expr::Unary(_)
+                )
+            })
+        };
+        let is_opaque = |name: &Ident| {
+            self.scope
+                .variable(name)
+                .is_some_and(|it| it.value.ty.is_unknown() && it.value.ty.references() == 0)
+        };
+        !value.is_active()
+            && !value.writable
+            && value.var.is_none()
+            && !later.is_empty()
+            && is_part()
+            && later.iter().any(|expr| {
+                let uses = Uses::of(expr);
+                let handed = uses.handed.iter().filter_map(root);
+                let mut changed = uses.written.iter().chain(handed);
+                changed.any(|name| is_opaque(name) && self.is_in(name, value))
+            })
+    }
+
+    fn may_replace(&self, value: &Value, later: &[&Expr]) -> bool {
+        let reaches = |name: &Ident| match self.scope.get(name) {
+            Some(Binding::Variable(_)) => self.is_in(name, value),
+            other => matches!(other, Some(Binding::Closure(_) | Binding::Macro(_))),
+        };
+        value.writable
+            && later.iter().any(|expr| {
+                let uses = Uses::of(expr);
+                let is_only_a_place = super::syntax::field_path(expr).is_some();
+                !is_only_a_place
+                    && uses.names.iter().any(reaches)
+                    && (self.may_write(expr) || self.lends_receiver(&uses))
+            })
+    }
+
+    /// A method may take a shared reference as `&mut self`.
+    fn lends_receiver(&self, uses: &Uses) -> bool {
+        let mut handed = uses.handed.iter().filter_map(root);
+        handed.any(|name| {
+            self.scope
+                .variable(name)
+                .is_some_and(|it| it.value.writable && !it.value.ty.is_inert())
+        })
+    }
+
+    fn is_in(&self, name: &Ident, value: &Value) -> bool {
+        let variable = self.scope.variable(name);
+        variable.is_some_and(|it| identifiers(value.code.clone()).contains(&self.vars[it.var].name))
+    }
+}
