@@ -18,6 +18,7 @@ pub fn differentiable(item: TokenStream) -> TokenStream {
     let mut errors = Errors::default();
     let input = errors.check(syn::parse2(item));
     let model = input.and_then(|input| Model::new(input, &mut errors));
+    let getters = model.as_ref().map(getters);
     let generated = model.map(|model| {
         if model.fields().all(|field| field.is_skipped) {
             return without_gradient(&model);
@@ -36,7 +37,24 @@ pub fn differentiable(item: TokenStream) -> TokenStream {
         .collect()
     });
     let (allow_lints, errors) = (allow_lints(), errors.into_tokens());
-    quote!(#allow_lints const _: () = { #generated }; #errors)
+    quote!(#allow_lints const _: () = { #generated #getters }; #errors)
+}
+
+/// For the fast path of a function in another module, which cannot name a private field.
+fn getters(model: &Model) -> TokenStream {
+    let fields = model.as_struct().into_iter().flat_map(|only| &only.fields);
+    let getters: TokenStream = fields
+        .filter(|field| !matches!(field.visibility, syn::Visibility::Public(_)))
+        .map(|Field { member, ty, .. }| {
+            let name = quote::format_ident!("__field_{}", member);
+            quote!(#[inline(always)] pub(crate) fn #name(&self) -> &#ty { &self.#member })
+        })
+        .collect();
+    let (name, (generics, arguments, where_clause)) =
+        (&model.name, model.written_generics.split_for_impl());
+    (!getters.is_empty())
+        .then(|| quote!(#[cfg(not(debug_assertions))] impl #generics #name #arguments #where_clause { #getters }))
+        .unwrap_or_default()
 }
 
 fn implement(model: &Model) -> TokenStream {

@@ -6,9 +6,8 @@ use syn::Ident;
 
 use crate::assumptions::Assumptions;
 use crate::ir::{Products, Program, Stmt, walk};
-use crate::source::{Module, SURVEY};
 use crate::tidy::{self, Branches};
-use crate::{emit, evaluate, lanes, reverse, tangent, work};
+use crate::{emit, evaluate, lanes, reverse, source, tangent, work};
 
 /// How many columns of a Jacobian one run gives. The runtime has the same number.
 const COLUMNS: usize = 8;
@@ -19,8 +18,6 @@ pub struct Job<'j> {
     /// For each parameter.
     pub differentiated: &'j [bool],
     pub wanted: &'j [Wanted],
-    /// What the user's crate calls `differentiate`.
-    pub library_name: String,
 }
 
 /// A function to write.
@@ -60,9 +57,8 @@ pub struct Body {
 
 /// The error says why there is no fast path.
 pub fn compile(job: &Job) -> Result<Compiled, String> {
-    let survey = SURVEY.as_ref().ok_or("its crate's root cannot be read")?;
-    let module = Module::around(job.name, survey)?;
-    let (mut program, assumptions) = evaluate::evaluate(&module, survey, job)?;
+    let evaluate = |source, function| evaluate::evaluate(source, function, job);
+    let (mut program, assumptions) = source::with_function(job.name, evaluate)?;
     program.run("evaluate", |_| ());
     tidy::normalise(&mut program);
     if !tidy::threads_share_only_sums(&program) {

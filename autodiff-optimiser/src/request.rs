@@ -45,11 +45,12 @@ impl Request {
     /// The functions return `None` to leave a call to the general path.
     pub fn answer(&self) -> TokenStream {
         let (runtime, headers) = (&self.runtime, &self.headers);
-        let (outcome, has_loops, bodies) = self.outcome_and_bodies().unwrap_or_else(|reason| {
+        let (outcome, has_loops, bodies, tables) = self.outcome_and_bodies().unwrap_or_else(|reason| {
             (
                 quote!(::core::result::Result::Err(#reason)),
                 false,
                 vec![quote!(__f::None); headers.len()],
+                TokenStream::new(),
             )
         });
         let imports = quote!(use #runtime::{self as __rt, fast as __f};);
@@ -57,21 +58,21 @@ impl Request {
             #[allow(unreachable_code, overflowing_literals)]
             pub const FAST_PATH: ::core::result::Result<(), &'static str> = { #imports #outcome };
             const __HAS_LOOPS: bool = #has_loops;
+            #tables
             #(#[inline] #headers { #imports Self::FAST_PATH.ok()?; #bodies })*
         }
     }
 
-    fn outcome_and_bodies(&self) -> Result<(TokenStream, bool, Vec<TokenStream>), String> {
+    fn outcome_and_bodies(&self) -> Result<(TokenStream, bool, Vec<TokenStream>, TokenStream), String> {
         let job = Job {
             name: &self.function.sig.ident,
             differentiated: &self.differentiated,
             wanted: &Vec::from_iter(self.headers.iter().map(wanted)),
-            library_name: self.runtime.segments[0].ident.to_string(),
         };
         // The general path is always there, so a fault of the optimiser's need not stop a build.
         let Compiled {
             bodies,
-            assumptions: Assumptions { conditions, checks },
+            assumptions: Assumptions { conditions, checks, tables },
             has_loops,
         } = catch_unwind(AssertUnwindSafe(|| compile(&job))).map_err(|panic| {
             let said = panic.downcast_ref::<String>().map(String::as_str);
@@ -105,6 +106,7 @@ impl Request {
                 .into_iter()
                 .map(wrap)
                 .collect::<Result<_, String>>()?,
+            tokens(&String::from_iter(tables))?,
         ))
     }
 }

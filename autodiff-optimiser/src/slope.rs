@@ -28,6 +28,9 @@ impl Slope {
                 Some(tables.apply(code, Op::Negate, &[result])),
                 Some(divisor),
             ),
+            ("with_slope", 0, _) => (None, None),
+            ("with_slope", 1, &[_, _, slope, _]) => (Some(slope), None),
+            ("with_slope", _, &[value, ..]) => (Some(tables.zero(tables[value].ty)), None),
             ("powi", _, &[_, exponent, _]) if tables.whole(exponent).is_some() => (
                 Some(partial(tables, code, Rule::NATURAL_POWER, 0, values)),
                 None,

@@ -44,7 +44,11 @@ fn declaration(model: &Model) -> TokenStream {
 fn fields(variant: &Variant) -> TokenStream {
     let rt = runtime();
     let fields = variant.fields.iter().map(|field| {
-        let visibility = variant.name.is_none().then_some(&field.visibility);
+        // The fast path writes them from any module.
+        let visibility = variant.name.is_none().then(|| match field.visibility {
+            syn::Visibility::Public(_) => quote!(pub),
+            _ => quote!(pub(crate)),
+        });
         let (member, ty) = (&field.member, field.static_type());
         let name = matches!(variant.style, Style::Named).then(|| quote!(#member:));
         match field.is_skipped {

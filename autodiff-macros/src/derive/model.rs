@@ -20,6 +20,7 @@ pub struct Model {
     pub gradient_name: Ident,
     /// A struct is a single variant without a name.
     pub variants: Vec<Variant>,
+    pub written_generics: Generics,
     /// The type's generics, with the bounds that make its fields differentiable.
     pub generics: Generics,
     /// Those of its gradient and shadow: no lifetimes, and only the parameters that they use.
@@ -57,6 +58,7 @@ impl Model {
             data,
             ..
         } = input;
+        let written_generics = generics.clone();
         let arguments = generics.split_for_impl().1;
         let self_ty: Type = parse_quote!(#name #arguments);
         let mut variants: Vec<Variant> = match data {
@@ -108,6 +110,7 @@ impl Model {
             gradient_name: format_ident!("{}Gradient", name),
             name,
             variants,
+            written_generics,
             mirror_generics: mirror(&generics, &unused),
             generics,
             generic_parts,

@@ -107,6 +107,7 @@ impl Emitter<'_> {
             Op::Cast => format!("{} as {}", codes[0], scalar.name()),
             Op::Chain if !self.has_zero_rule => infix("*"),
             Op::Chain => format!("__f::single_chain({}, {})", codes[0], codes[1]),
+            Op::Rule(Rule::WITH_SLOPE) => codes[0].clone(),
             Op::Rule(Rule::QUOTIENT) => format!("__f::single_quotient({})", codes.join(", ")),
             Op::Rule(rule) if rule.name == "div" => infix("/"),
             Op::Rule(rule) if rule.name == "rem" => infix("%"),
@@ -118,7 +119,8 @@ impl Emitter<'_> {
             Op::Rule(rule) => method(rule.name),
             Op::Method(name) => method(name),
             Op::Fits(name) => method(name) + ".is_some()",
-            Op::Foreign(path) => format!("{path}({})", codes.join(", ")),
+            Op::Checked(name) => method(name) + ".unwrap_or(0)",
+            Op::Foreign(path) | Op::Function(path) => format!("{path}({})", codes.join(", ")),
             Op::Partial(rule, position) => partial(*rule, *position, &codes),
             Op::Curvature(rule, position) => {
                 let (values, tangents) = codes.split_at(codes.len() / 2);

@@ -27,19 +27,24 @@ impl Emitter<'_> {
             .root
             .as_ref()
             .map_or_else(String::clone, |position| format!("(*__{prefix}{position})"));
-        let fields = path.steps.iter().map_while(|step| {
-            if let Step::Field(field) = step {
-                Some(field)
-            } else {
-                None
-            }
-        });
+        let is_field = |step: &&Step| matches!(step, Step::Field(_) | Step::Private(..));
+        let (fields, rest) = path
+            .steps
+            .split_at(path.steps.iter().take_while(is_field).count());
         Some((
             fields
-                .clone()
-                .fold(root, |place, field| format!("{place}.{field}")),
-            &path.steps[fields.count()..],
+                .iter()
+                .fold(root, |place, step| self.field(memory, &place, step)),
+            rest,
         ))
+    }
+
+    fn field(&self, memory: Memory, place: &str, step: &Step) -> String {
+        match (step, &self.tables[memory].kind) {
+            (Step::Private(_, getter), MemoryKind::Input(_)) => format!("{getter}(&{place})"),
+            (Step::Field(field) | Step::Private(field, _), _) => format!("{place}.{field}"),
+            _ => place.to_owned(),
+        }
     }
 
     /// The slice that a variable holds from the start, so that no loop loads its address and length again.
@@ -69,8 +74,7 @@ impl Emitter<'_> {
             Missing::Impossible => ("&", "", ""),
         };
         steps.iter().fold(root, |place, step| match (step, missing) {
-            (Step::Referent, _) => place,
-            (Step::Field(field), _) => format!("{place}.{field}"),
+            (Step::Referent | Step::Field(_) | Step::Private(..), _) => self.field(memory, &place, step),
             (Step::Is(variant), _) => format!("(match &{place} {{ {variant} {{ .. }} => true, _ => false }})"),
             (Step::Payload(variant, field), _) => format!("(*match &{place} {{ {variant} {{ {field}: __part, .. }} => __part, _ => break 'missing {fallback} }})"),
             (Step::Index, _) => match (indices.next(), missing) {

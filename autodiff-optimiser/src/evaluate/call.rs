@@ -1,49 +1,21 @@
 //! Calls. Every one is inlined.
 
-use syn::{FnArg, ImplItem, ReceiverKind, ReturnType};
+use syn::{FnArg, ReceiverKind, ReturnType};
 
-use super::path::{Callee, Function};
+use super::function::Function;
+use super::path::{Callee, unknown};
 use super::rivals::contested;
 use super::scope::Binding;
-use super::types::{Layout, Shape, TypeId};
+use super::traits::Access;
+use super::types::{Layout, TypeId};
 use super::value::{Place, Value};
-use super::{Evaluator, Outcome, decline};
-use crate::ir::{Op, Scalar};
+use super::{Evaluator, Outcome, Passed, decline};
+use crate::ir::Op;
+use crate::source::{Base, ModuleId};
 
 /// Recursion is inlined this deep, and a deeper call is left to the general path. That is enough for
 /// a function that calls itself from a loop, or on half its data.
 const MAX_RECURSION: usize = 16;
-
-/// How a method takes its receiver.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Passing {
-    Value,
-    Shared,
-    Exclusive,
-}
-
-impl Function<'_> {
-    pub fn passing(&self) -> Passing {
-        let mutability = match self.signature.inputs.first() {
-            Some(FnArg::Receiver(receiver)) => match &receiver.kind {
-                ReceiverKind::Reference(_, _, mutability) => mutability,
-                ReceiverKind::Typed(_, ty) if let syn::Type::Reference(reference) = &**ty => {
-                    &reference.mutability
-                }
-                _ => return Passing::Value,
-            },
-            Some(FnArg::Typed(first)) if let syn::Type::Reference(reference) = &*first.ty => {
-                &reference.mutability
-            }
-            _ => return Passing::Value,
-        };
-        if mutability.is_some() {
-            Passing::Exclusive
-        } else {
-            Passing::Shared
-        }
-    }
-}
 
 impl<'a> Evaluator<'a> {
     pub(super) fn apply(
@@ -77,31 +49,46 @@ impl<'a> Evaluator<'a> {
         Ok(match callee {
             Callee::Defined(function) => return self.inline(function, &[], args),
             Callee::Intrinsic(name) => return self.intrinsic(name, args),
-            Callee::Struct(item) => {
-                let name = item.ident.to_string();
-                let fields = self.checked_fields(&name, &item.generics, &item.fields, args)?;
-                Value::Record(name.into(), fields)
-            }
-            Callee::Variant(item, position) => {
-                let (name, mut variants) =
-                    (item.ident.to_string(), vec![None; item.variants.len()]);
-                variants[*position] = Some(Value::tuple(self.checked_fields(
-                    &name,
+            Callee::Ruled(rule) => return self.ruled_call(rule, args),
+            Callee::Libm(name) => return self.libm_call(name, args),
+            Callee::Struct(entry, item) => Value::Record(
+                entry.key(),
+                self.checked_fields(entry, &item.generics, &item.fields, args)?,
+            ),
+            Callee::Variant(entry, item, position) => {
+                let mut variants = vec![None; item.variants.len()];
+                let fields = self.checked_fields(
+                    entry,
                     &item.generics,
                     &item.variants[*position].fields,
                     args,
-                )?));
+                )?;
+                variants[*position] = Some(Value::tuple(fields));
                 Value::Enum {
-                    name: name.into(),
+                    name: entry.key(),
                     tag: self.index(*position),
                     variants,
                 }
             }
-            Callee::Method(name, owner) if !args.is_empty() => {
-                if owner.is_none() && self.rivals(None, name) > 0 {
+            Callee::OfTrait(entry, name) if let Some(receiver) = args.first() => {
+                let ty = self.type_of(receiver);
+                let member = self.member(self.referent(ty), name, Access::Trait(entry))?;
+                // Only a receiver tells which type is meant.
+                let method = member
+                    .and_then(Function::of_member)
+                    .filter(|own| own.signature.receiver().is_some());
+                let method = method.ok_or_else(|| unknown(&format!("{}::{name}", entry.name)))?;
+                if self.borrows(&Place::Value(receiver.clone()))?.concat() != method.borrows() {
                     return Err(contested(name));
                 }
+                return self.inline(&method, &[], args);
+            }
+            Callee::Method(name, owner) if !args.is_empty() => {
                 let receiver = args.remove(0);
+                let ty = self.type_of(&receiver);
+                if owner.is_none() && self.has_rival(self.referent(ty), name) {
+                    return Err(contested(name));
+                }
                 if let Some(owner) = owner {
                     let number = self.peeled(receiver.clone())?.scalar()?;
                     self.types.unify(*owner, self.var_types[number.0])?;
@@ -124,14 +111,8 @@ impl<'a> Evaluator<'a> {
                     converted
                 }
             }
-            Callee::Default(name) => return self.default_of_struct(name),
-            Callee::Literal(ty, number) => Value::Scalar(self.small_number(*ty, *number)),
-            Callee::Foreign(path) if let [Value::Scalar(number)] = args[..] => {
-                let double = self.types.scalar(Scalar::Float("f64"));
-                self.types.unify(double, self.var_types[number.0])?;
-                self.must_be_constant(&args[0])?;
-                Value::Scalar(self.define(double, Op::Foreign(path.as_str().into()), &[number]))
-            }
+            Callee::Default(ty) => return self.default_of(*ty),
+            Callee::Constant(value) => value.clone(),
             _ => return Err(decline("it calls a function of std that is not known here")),
         })
     }
@@ -151,7 +132,7 @@ impl<'a> Evaluator<'a> {
         args: Vec<Value<'a>>,
     ) -> Outcome<Value<'a>> {
         let signature = function.signature;
-        let is_users = std::ptr::eq(function.scope.module, self.module);
+        let is_users = function.scope.module != ModuleId::LIBRARY;
         match self
             .calls
             .iter()
@@ -176,29 +157,19 @@ impl<'a> Evaluator<'a> {
             )));
         }
         if function.is_plain && !self.calls.iter().any(|caller| caller.is_plain) {
-            args.iter().try_for_each(|arg| self.must_be_constant(arg))?;
+            let name = signature.ident.to_string();
+            args.iter()
+                .try_for_each(|arg| self.must_be_constant(arg, &name))?;
         }
+        let mut scope = match function.member {
+            Some(member) => self.member_scope(member, function.owner)?,
+            None => function.scope.clone(),
+        };
         if is_users {
-            self.check_bounds(function)?;
+            scope.context = Some(self.context_of(function)?);
         }
         self.calls.push(function.clone());
-        let result = self.in_scope(function.scope.clone(), |this| {
-            if let Some(block) = function.block {
-                this.bind_generics(&block.generics, &[]);
-                // To a trait's own code, `Self` is a parameter, whose items are not the type's.
-                let is_in_block = |item: &ImplItem| matches!(item, ImplItem::Fn(own) if std::ptr::eq(&own.sig, signature));
-                let own = if block.items.iter().any(is_in_block) {
-                    Binding::Type(&block.self_ty)
-                } else {
-                    Binding::TypeParameter(this.written_type(&block.self_ty)?)
-                };
-                this.scope.bind(&"Self", own);
-                for item in &block.items {
-                    if let ImplItem::Type(own) = item {
-                        this.scope.bind(&format!("Self::{}", own.ident), Binding::Type(&own.ty));
-                    }
-                }
-            }
+        let result = self.in_scope(scope, |this| {
             this.bind_generics(&signature.generics, given);
             signature
                 .inputs
@@ -219,27 +190,31 @@ impl<'a> Evaluator<'a> {
         args: &[Value<'a>],
     ) -> Outcome<Value<'a>> {
         let (signature, name) = (function.signature, function.signature.ident.to_string());
-        let is_nameable = matches!(self.module.item(&name), Some(syn::Item::Fn(own)) if std::ptr::eq(&own.sig, signature));
+        let path = function
+            .entry
+            .and_then(|entry| self.source.path_to(entry, self.home));
         let numbers: Outcome<Vec<_>> = args.iter().map(Value::scalar).collect();
-        let (Ok(numbers), ReturnType::Type(_, output), true) = (
+        let (Ok(numbers), ReturnType::Type(_, output), Some(path)) = (
             numbers,
             &signature.output,
-            is_nameable && signature.generics.params.is_empty(),
+            path.filter(|_| signature.generics.params.is_empty()),
         ) else {
             return Err(decline(&format!("`{name}` is recursive")));
         };
-        for (input, arg) in signature.inputs.iter().zip(args) {
-            if let FnArg::Typed(typed) = input {
-                self.ascribe(arg.clone(), &typed.ty)?;
-            }
-        }
         self.calls_for_real = true;
-        let ty = self.written_type(output)?;
-        Ok(Value::Scalar(self.define(
-            ty,
-            Op::Foreign(name.into()),
-            &numbers,
-        )))
+        self.in_scope(function.scope.clone(), |this| {
+            for (input, arg) in signature.inputs.iter().zip(args) {
+                if let FnArg::Typed(typed) = input {
+                    this.ascribe(arg.clone(), &typed.ty)?;
+                }
+            }
+            let ty = this.written_type(output)?;
+            Ok(Value::Scalar(this.define(
+                ty,
+                Op::Foreign(path.into()),
+                &numbers,
+            )))
+        })
     }
 
     fn bind_parameter(&mut self, input: &'a FnArg, arg: Value<'a>) -> Outcome<()> {
@@ -267,44 +242,56 @@ impl<'a> Evaluator<'a> {
 
     /// The receiver of a generic impl tells what its type parameters are.
     fn bind_own_parameters(&mut self, receiver: &Value<'a>) -> Outcome<()> {
-        let block = self.calls.last().and_then(|function| function.block);
-        let Some(block) = block.filter(|block| block.generics.type_params().next().is_some())
-        else {
+        let Some(member) = self.calls.last().and_then(|function| function.member) else {
             return Ok(());
         };
-        let (target, mut written) = (
-            self.peeled(receiver.clone())?,
-            self.written_type(&block.self_ty)?,
-        );
-        while let Shape::Reference { target, .. } = self.types.shape(written) {
-            written = *target;
-        }
+        let is_generic = self
+            .impl_block(member.block)?
+            .generics
+            .type_params()
+            .next()
+            .is_some();
+        let written = match self.scope.get("Self").cloned() {
+            _ if !is_generic && matches!(member.block.base, Base::Own(_)) => return Ok(()),
+            Some(Binding::Type(own, scope)) => {
+                self.in_scope(scope, |this| this.written_type(own))?
+            }
+            Some(Binding::TypeParameter(ty)) => ty,
+            _ => return Ok(()),
+        };
+        let target = self.peeled(receiver.clone())?;
         let own = self.type_of(&target);
-        self.types.agree(own, written)
+        self.types.agree(own, self.referent(written))
     }
 
     /// Notes what goes into a plain function. If it is differentiated after all, the function has a rule.
-    fn must_be_constant(&mut self, value: &Value<'a>) -> Outcome<()> {
-        let has_rule = || {
-            decline(
-                "it passes a differentiated value or a closure to a function without #[differentiate]",
-            )
+    pub(super) fn must_be_constant(&mut self, value: &Value<'a>, callee: &str) -> Outcome<()> {
+        let (callee, at) = (callee.to_owned(), self.at);
+        let has_rule = |what| {
+            decline(&format!(
+                "it passes {what} to `{callee}`, which has neither #[differentiate] nor a scalar rule"
+            ))
         };
         match self.peeled(value.clone())? {
-            Value::Scalar(number) => self.constant_numbers.push(number),
-            Value::Closure(..) => return Err(has_rule()),
+            Value::Scalar(value) => self.constant_numbers.push(Passed { value, callee, at }),
+            Value::Closure(..) => return Err(has_rule("a closure")),
             Value::Sequence(sequence) => {
-                for region in self.types.regions(sequence.region) {
-                    if matches!(self.types.layout(region), Layout::Input(path) if path.is_differentiated)
+                for value in self.types.regions(sequence.region) {
+                    if matches!(self.types.layout(value), Layout::Input(path) if path.is_differentiated)
                     {
-                        return Err(has_rule());
+                        return Err(has_rule("a differentiated value"));
                     }
-                    self.constant_regions.push(region);
+                    self.constant_regions.push(Passed {
+                        value,
+                        callee: callee.clone(),
+                        at,
+                    });
                 }
             }
-            compound => {
-                drop(compound.map_parts(&mut |part| self.must_be_constant(&part).map(|()| part))?)
-            }
+            compound => drop(
+                compound
+                    .map_parts(&mut |part| self.must_be_constant(&part, &callee).map(|()| part))?,
+            ),
         }
         Ok(())
     }

@@ -25,26 +25,43 @@ type Arm<'e, 'a> = &'e mut dyn FnMut(&mut Evaluator<'a>) -> Outcome<Value<'a>>;
 impl<'a> Evaluator<'a> {
     pub(super) fn block(&mut self, block: &'a syn::Block) -> Outcome<Value<'a>> {
         self.in_scope(self.scope.clone(), |this| {
-            if !this.scope.bind_items(block) {
-                return Err(decline(
-                    "it declares a type, a macro or a glob inside a body",
-                ));
-            }
-            let mut value = Value::unit();
+            this.bind_items(block)
+                .ok_or_else(|| decline("it declares a type, a macro or a glob inside a body"))?;
+            let (mut value, mut is_blocked) = (Value::unit(), false);
             for stmt in &block.stmts {
-                value = Value::unit();
-                match stmt {
-                    Statement::Local(local) => this.local(local)?,
-                    Statement::Expr(expr, None) => value = this.expr(expr)?,
-                    Statement::Expr(expr, Some(_)) => drop(this.expr(expr)?),
-                    Statement::Item(_) | Statement::Macro(_) => {}
+                match this.attempt(|this| this.statement(stmt)) {
+                    Ok(Some(own)) => value = own,
+                    Ok(None) if this.is_in_users_code() => {
+                        is_blocked = true;
+                        this.block_variables(stmt);
+                    }
+                    Ok(None) => return Err(Stop::Blocked),
+                    Err(Stop::Diverged) if is_blocked => break,
+                    Err(stop) => return Err(stop),
                 }
             }
-            Ok(value)
+            if is_blocked {
+                Err(Stop::Blocked)
+            } else {
+                Ok(value)
+            }
         })
     }
 
+    fn statement(&mut self, stmt: &'a Statement) -> Outcome<Value<'a>> {
+        match stmt {
+            Statement::Local(local) => self.local(local)?,
+            Statement::Expr(expr, None) => return self.expr(expr),
+            Statement::Expr(expr, Some(_)) => drop(self.expr(expr)?),
+            Statement::Item(_) | Statement::Macro(_) => {}
+        }
+        Ok(Value::unit())
+    }
+
     fn local(&mut self, local: &'a syn::Local) -> Outcome<()> {
+        self.at = Some(local.let_token.span)
+            .filter(|span| self.is_in_users_code() && !span.byte_range().is_empty())
+            .or(self.at);
         let Some(init) = &local.init else {
             return self.bind_uninitialised(&local.pat);
         };
@@ -88,7 +105,13 @@ impl<'a> Evaluator<'a> {
                 otherwise(self)
             };
         }
-        let ((mut first, one), (mut second, other)) = (self.nested(then)?, self.nested(otherwise)?);
+        let arms = (
+            self.attempt(|this| this.nested(then))?,
+            self.attempt(|this| this.nested(otherwise))?,
+        );
+        let (Some((mut first, one)), Some((mut second, other))) = arms else {
+            return Err(Stop::Blocked);
+        };
         let (Some(one), Some(other)) = (&one, &other) else {
             // An arm that alone goes on can follow the branch, where its variables stay in scope.
             let rest = std::mem::take(if one.is_some() {

@@ -1,13 +1,44 @@
 //! The types of the numbers that nothing has settled. Rust makes them `i32` and `f64`, unless code that
-//! the evaluator never saw says otherwise; so where that matters, rustc is asked.
+//! the evaluator never saw says otherwise. So where that matters, it must have seen all the code around
+//! them, or else rustc is asked.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use syn::Expr;
+use syn::visit::{self, Visit};
 
 use super::Evaluator;
+use super::scope::{Code, Context};
 use super::types::{Class, Shape, TypeId};
 use crate::ir::Scalar;
+use crate::source::{entry_of, replay};
 
 const UNTYPED: &str = "the type of a number is not known here: write it out";
+
+/// One evaluation of a literal without a suffix.
+pub struct UntypedLiteral<'a> {
+    pub ty: TypeId,
+    pub tag: String,
+    pub context: Option<Rc<Context<'a>>>,
+    pub at: Option<proc_macro2::Span>,
+}
+
+/// Looks for a name or a literal that was not evaluated.
+struct Unseen<'s> {
+    seen: &'s BTreeSet<*const Expr>,
+    is_found: bool,
+}
+
+impl Visit<'_> for Unseen<'_> {
+    fn visit_item(&mut self, _: &syn::Item) {}
+
+    fn visit_expr(&mut self, expr: &Expr) {
+        self.is_found |= matches!(expr, Expr::Path(_) | Expr::Lit(_))
+            && !self.seen.contains(&std::ptr::from_ref(expr));
+        visit::visit_expr(self, expr);
+    }
+}
 
 impl Evaluator<'_> {
     /// Gives a number that is still open the type that Rust then would.
@@ -30,19 +61,27 @@ impl Evaluator<'_> {
     }
 
     pub(super) fn confirm_defaults(&mut self) -> Result<(), String> {
+        let mut first_literals = BTreeMap::new();
+        for literal in &self.untyped_literals {
+            first_literals
+                .entry(self.types.root(literal.ty))
+                .or_insert(literal);
+        }
+        let untyped = |ty| {
+            self.located(
+                first_literals
+                    .get(&self.types.root(ty))
+                    .and_then(|own| own.at),
+                UNTYPED,
+            )
+        };
         let is = |ty, class| matches!(self.types.shape(ty), Shape::Number(own) if *own == class);
-        if self
+        if let Some(&(ty, _)) = self
             .must_be_settled
             .iter()
-            .any(|&(ty, class)| is(ty, class))
+            .find(|&&(ty, class)| is(ty, class))
         {
-            return Err(UNTYPED.to_owned());
-        }
-        let mut first_literals = BTreeMap::new();
-        for (ty, tag) in &self.untyped_literals {
-            first_literals
-                .entry(self.types.root(*ty))
-                .or_insert(tag.as_str());
+            return Err(untyped(ty));
         }
         let integers = self
             .widths_that_matter
@@ -53,18 +92,82 @@ impl Evaluator<'_> {
             .chain(floats)
             .map(|&ty| self.types.root(ty))
             .collect();
-        let tags = open.iter().map(|ty| first_literals.get(ty).copied());
-        let tags: BTreeSet<&str> = tags.collect::<Option<_>>().ok_or(UNTYPED)?;
-        // A closure that mentions a witness is no function pointer.
-        if !tags.is_empty() && self.has_function_pointer {
-            return Err(UNTYPED.to_owned());
+
+        let (doubtful, mut of_entry) = (self.doubtful_types(&open), BTreeMap::new());
+        for &ty in &open {
+            let first = first_literals.get(&ty).ok_or_else(|| untyped(ty))?;
+            let entry = entry_of(&first.tag).ok_or_else(|| untyped(ty))?;
+            let (tags, doubt): &mut (BTreeSet<&str>, Option<TypeId>) =
+                of_entry.entry(entry).or_default();
+            tags.insert(&first.tag);
+            *doubt = doubt.or(doubtful.contains(&ty).then_some(ty));
         }
-        let replays = self.module.replays(&tags).ok_or(UNTYPED)?;
-        let conditions = replays
-            .into_iter()
-            .map(|replay| (replay, UNTYPED.to_owned()));
+        let mut conditions = Vec::new();
+        for (entry, (tags, doubt)) in of_entry {
+            let entry = self.source.entry(entry);
+            // A closure that mentions a witness is no function pointer.
+            let can_ask = entry.module == self.home && !self.has_function_pointer;
+            match (can_ask.then(|| replay(entry, &tags)).flatten(), doubt) {
+                (Some(replay), _) => {
+                    conditions.push((replay.to_string(), self.located(Some(entry.span), UNTYPED)))
+                }
+                (None, Some(ty)) => return Err(untyped(ty)),
+                (None, None) => {}
+            }
+        }
         self.assumptions.conditions.extend(conditions);
         open.into_iter().for_each(|ty| self.settle_by_default(ty));
         Ok(())
+    }
+
+    /// The open types that rustc may have settled. It gives a literal one type, however often that is evaluated.
+    fn doubtful_types(&self, open: &BTreeSet<TypeId>) -> BTreeSet<TypeId> {
+        let mut is_all_seen = BTreeMap::new();
+        let mut is_doubtful =
+            |literal: &UntypedLiteral| match (self.types.shape(literal.ty), &literal.context) {
+                (Shape::Scalar(own), _) => !["i32", "f64"].contains(&own.name()),
+                (_, Some(context)) if !open.is_empty() => {
+                    context.hides_types.get()
+                        || !*is_all_seen
+                            .entry(Rc::as_ptr(context).addr())
+                            .or_insert_with(|| self.has_seen(context.code))
+                }
+                _ => true,
+            };
+        let literals = &self.untyped_literals;
+        let mut tags: BTreeSet<&str> = literals
+            .iter()
+            .filter(|own| is_doubtful(own))
+            .map(|own| &*own.tag)
+            .collect();
+        loop {
+            let with_tags = literals.iter().filter(|own| tags.contains(&*own.tag));
+            let roots = with_tags.map(|own| self.types.root(own.ty));
+            let types: BTreeSet<_> = roots
+                .filter(|&ty| matches!(self.types.shape(ty), Shape::Number(_)))
+                .collect();
+            let known = tags.len();
+            tags.extend(
+                literals
+                    .iter()
+                    .filter(|own| types.contains(&self.types.root(own.ty)))
+                    .map(|own| &*own.tag),
+            );
+            if tags.len() == known {
+                return types;
+            }
+        }
+    }
+
+    fn has_seen(&self, code: Code) -> bool {
+        let mut unseen = Unseen {
+            seen: &self.seen,
+            is_found: false,
+        };
+        match code {
+            Code::Body(block) => unseen.visit_block(block),
+            Code::Value(expr) => unseen.visit_expr(expr),
+        }
+        !unseen.is_found
     }
 }

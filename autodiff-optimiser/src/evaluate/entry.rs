@@ -1,9 +1,7 @@
 //! The call that is differentiated: its arguments come from the caller, and its result goes back.
 
-use syn::{FnArg, ItemFn, ReturnType, Type};
+use syn::{FnArg, ReturnType, Type};
 
-use super::path::Function;
-use super::scope::Scope;
 use super::sequence::Part;
 use super::types::{Class, Length, TypeId};
 use super::value::{Place, TUPLE, Value};
@@ -14,14 +12,12 @@ const OTHER_RESULT: &str = "its result is neither a float nor an array or a `Vec
 
 impl<'a> Evaluator<'a> {
     /// The number is the result, or the weighted sum of a sequence, or zero if the function returns nothing.
-    pub(super) fn entry(
-        &mut self,
-        function: &'a ItemFn,
-        differentiated: &[bool],
-    ) -> Outcome<(Var, Vec<Output>)> {
+    pub(super) fn entry(&mut self, differentiated: &[bool]) -> Outcome<(Var, Vec<Output>)> {
+        let mut function = self.function(self.function)?;
+        function.is_plain = false;
         let (mut args, mut written) = (Vec::new(), Vec::new());
-        for (position, (input, &is_differentiated)) in
-            function.sig.inputs.iter().zip(differentiated).enumerate()
+        let inputs = function.signature.inputs.iter();
+        for (position, (input, &is_differentiated)) in inputs.zip(differentiated).enumerate()
         {
             let FnArg::Typed(typed) = input else {
                 return Err(decline("it is a method"));
@@ -39,13 +35,6 @@ impl<'a> Evaluator<'a> {
                 ty => this.input(ty, Ok(position), is_differentiated),
             })?);
         }
-        let function = Function {
-            signature: &function.sig,
-            body: &function.block,
-            scope: Scope::of(self.module),
-            block: None,
-            is_plain: false,
-        };
         let result = self.inline(&function, &[], args)?;
 
         let (mut outputs, mut float) = (Vec::new(), None);

@@ -5,13 +5,15 @@ use std::rc::Rc;
 use quote::ToTokens;
 use syn::{BinOp, Expr, Fields, Item, Member, UnOp};
 
+use super::obstacles::span_of;
 use super::path::{Callee, unknown};
 use super::scope::Binding;
+use super::traits::Access;
 use super::types::{Length, Shape};
 use super::value::{Place, Value};
-use super::{Evaluator, Outcome, decline};
+use super::{Evaluator, Outcome, Stop, decline};
 use crate::ir::{Op, Stmt, Var, written_in};
-use crate::source::words;
+use crate::source::{Namespace, words};
 
 pub fn is_place(expr: &Expr) -> bool {
     matches!(
@@ -66,9 +68,16 @@ fn operator_trait(op: &BinOp) -> Option<(&'static str, &'static str, bool)> {
 
 impl<'a> Evaluator<'a> {
     pub(super) fn expr(&mut self, expr: &'a Expr) -> Outcome<Value<'a>> {
-        self.at_site(std::ptr::from_ref(expr), |this| {
+        // After an obstacle, it stays where that was met.
+        let outer = self.at;
+        if self.is_in_users_code() {
+            self.at = span_of(expr).or(outer);
+        }
+        let value = self.at_site(std::ptr::from_ref(expr), |this| {
             this.deeper(|this| this.value(expr))
-        })
+        })?;
+        self.at = outer;
+        Ok(value)
     }
 
     pub(super) fn exprs(
@@ -104,7 +113,10 @@ impl<'a> Evaluator<'a> {
             Expr::Cast(cast) => self.cast_expr(cast),
             Expr::Closure(closure) => self.closure(closure),
             Expr::If(choice) => self.choice(choice),
-            Expr::Lit(literal) => self.written_literal(&literal.lit),
+            Expr::Lit(literal) => {
+                self.seen.insert(expr);
+                self.written_literal(&literal.lit)
+            }
             Expr::Match(choice) => self
                 .scrutinee(&choice.expr, choice.arms.iter().map(|arm| &arm.pat))
                 .and_then(|scrutinee| self.matching(&scrutinee, &choice.arms)),
@@ -134,6 +146,7 @@ impl<'a> Evaluator<'a> {
     fn projected(&mut self, expr: &'a Expr, is_exclusive: bool) -> Outcome<Place<'a>> {
         match expr {
             Expr::Path(path) => {
+                self.seen.insert(expr);
                 self.at_site(std::ptr::from_ref(path), |this| this.named_place(path))
             }
             Expr::Field(field) => {
@@ -154,7 +167,19 @@ impl<'a> Evaluator<'a> {
                     }
                     _ => None,
                 };
-                position.and_then(|position| self.part(&base, position)).ok_or_else(|| decline(&format!("it reads the field `{}` of a type that is not declared in the same module", field.member.to_token_stream())))
+                let name = field.member.to_token_stream();
+                // Rust passes over a private field, to that of the `Deref` target.
+                let position = position.filter(|&position| {
+                    self.sees_field(ty, position, self.scope.module)
+                        || !self.may_implement(ty, "Deref")
+                });
+                position
+                    .and_then(|position| self.part(&base, position))
+                    .ok_or_else(|| {
+                        decline(&format!(
+                            "it reads the field `{name}` of a type that is not known here"
+                        ))
+                    })
             }
             Expr::Index(index) => self.at_site(std::ptr::from_ref(index), |this| {
                 this.indexed(index, is_exclusive)
@@ -181,17 +206,7 @@ impl<'a> Evaluator<'a> {
 
     fn named_place(&mut self, path: &'a syn::ExprPath) -> Outcome<Place<'a>> {
         if let Some(owner) = &path.qself {
-            let name = path
-                .path
-                .get_ident()
-                .or(path.path.segments.first().map(|only| &only.ident));
-            let name = name
-                .filter(|_| owner.position == 0 && matches!(*owner.ty, syn::Type::Slice(_)))
-                .ok_or_else(|| unknown(path))?;
-            return Ok(Place::Value(Value::Function(Rc::new(Callee::Method(
-                name.to_string(),
-                None,
-            )))));
+            return self.qualified(path, owner).map(Place::Value);
         }
         match path
             .path
@@ -199,7 +214,36 @@ impl<'a> Evaluator<'a> {
             .and_then(|name| self.scope.get(&name.to_string()))
         {
             Some(Binding::Variable(place)) => Ok(place.clone()),
+            Some(Binding::Blocked) => Err(Stop::Blocked),
             _ => self.item_value(&path.path).map(Place::Value),
+        }
+    }
+
+    /// `<Type>::name` or `<Type as Trait>::name`
+    fn qualified(&mut self, path: &'a syn::ExprPath, owner: &'a syn::QSelf) -> Outcome<Value<'a>> {
+        let mut of_trait = path.path.clone();
+        let name = of_trait
+            .segments
+            .pop()
+            .ok_or_else(|| unknown(path))?
+            .ident
+            .to_string();
+        if owner.position != of_trait.segments.len() {
+            return Err(unknown(path));
+        }
+        if owner.position == 0 {
+            let callee =
+                matches!(*owner.ty, syn::Type::Slice(_)).then_some(Callee::Method(name, None));
+            return callee
+                .map(|own| Value::Function(Rc::new(own)))
+                .ok_or_else(|| unknown(path));
+        }
+        let ty = self.written_type(&owner.ty)?;
+        match self.resolve(&of_trait, Namespace::Types) {
+            (super::names::Origin::Own(crate::source::Definition::Item(entry)), _) => {
+                self.associated_value(ty, &name, Access::Trait(entry), path)
+            }
+            _ => Err(unknown(path)),
         }
     }
 
@@ -434,7 +478,15 @@ impl<'a> Evaluator<'a> {
                     .segments
                     .last()
                     .is_some_and(|last| !last.arguments.is_none())
-                    || function.block.is_none();
+                    || function.member.is_none();
+                if let Some((owner, entry)) =
+                    function.owner.and_then(|ty| Some((ty, self.own_type(ty)?)))
+                    && !is_own
+                    && !given.is_empty()
+                {
+                    let written = self.named_owner(&path.path, entry, &given)?;
+                    self.types.agree(owner, written)?;
+                }
                 self.inline(function, if is_own { &given } else { &[] }, args)
             }
             (Value::Function(callee), _)
@@ -454,6 +506,21 @@ impl<'a> Evaluator<'a> {
                 self.apply(&function, args)
             }
             _ => self.apply(&function, args),
+        }
+    }
+
+    /// The type before the last name of `path`, with the arguments that it is given there.
+    fn named_owner(
+        &mut self,
+        path: &syn::Path,
+        entry: &'static crate::source::Entry,
+        given: &[super::types::TypeId],
+    ) -> Outcome<super::types::TypeId> {
+        match self.resolve(path, Namespace::Values).0 {
+            super::names::Origin::Own(crate::source::Definition::Item(alias)) => {
+                self.declared_type(alias, given)
+            }
+            _ => self.declared_type(entry, &[]),
         }
     }
 
@@ -477,11 +544,17 @@ impl<'a> Evaluator<'a> {
         })
     }
 
+    /// `Default::default()`
+    fn is_default(&mut self, call: &syn::ExprCall) -> bool {
+        matches!(&*call.func, Expr::Path(own) if own.qself.is_none()
+            && matches!(self.resolve(&own.path, Namespace::Values), (super::names::Origin::Prelude, names) if names == ["Default", "default"]))
+    }
+
     fn struct_literal(&mut self, literal: &'a syn::ExprStruct) -> Outcome<Value<'a>> {
         let constructor = self.constructor(&literal.path)?;
         let fields = match *constructor {
-            Callee::Struct(item) => &item.fields,
-            Callee::Variant(item, position) => &item.variants[position].fields,
+            Callee::Struct(_, item) => &item.fields,
+            Callee::Variant(_, item, position) => &item.variants[position].fields,
             _ => return Err(unknown(&literal.path)),
         };
         let mut values = vec![None; fields.len()];
@@ -490,12 +563,14 @@ impl<'a> Evaluator<'a> {
                 [field_position(fields, &field.member).ok_or_else(|| unknown(&field.member))?] =
                 Some(self.expr(&field.expr)?);
         }
-        let is_default = |base: &Expr| {
-            base.to_token_stream().to_string().replace(' ', "") == "Default::default()"
-        };
         let base = literal.rest.as_deref().map(|base| match *constructor {
-            Callee::Struct(item) if is_default(base) => {
-                self.default_of_struct(&item.ident.to_string())
+            Callee::Struct(entry, _)
+                if let Expr::Call(call) = base
+                    && self.is_default(call) =>
+            {
+                self.seen.insert(&*call.func);
+                self.declared_type(entry, &[])
+                    .and_then(|ty| self.default_of(ty))
             }
             _ => self.expr(base),
         });

@@ -7,7 +7,7 @@ use super::sequence::Part;
 use super::types::TypeId;
 use crate::activity::Nodes;
 use crate::assumptions::Assumptions;
-use crate::ir::{Block, Literal, Memory, Output, Program, Scalar, Stmt, Type, Var, WriteKind};
+use crate::ir::{Block, Literal, Memory, Op, Output, Program, Rule, Scalar, Stmt, Type, Var, WriteKind};
 
 /// A region's memory, and the innermost loop whose iterations each have it to themselves.
 struct Home {
@@ -17,35 +17,74 @@ struct Home {
     counter: Option<Var>,
 }
 
+/// A slope by a constant need not be worked out.
+fn drop_idle_slopes(block: &mut Block, varied: &Nodes) {
+    for stmt in block {
+        match stmt {
+            Stmt::Let(_, expr)
+                if expr.op == Op::Rule(Rule::WITH_SLOPE) && !varied.var(expr.args[1]) =>
+            {
+                expr.op = Op::Copy;
+                expr.args.truncate(1);
+            }
+            other => other
+                .blocks_mut()
+                .into_iter()
+                .for_each(|inner| drop_idle_slopes(inner, varied)),
+        }
+    }
+}
+
 impl Evaluator<'_> {
-    pub(super) fn finish(
-        mut self,
-        result: Var,
-        outputs: Vec<Output>,
-    ) -> Result<(Program, Assumptions), String> {
+    pub(super) fn finish(mut self, result: Var, outputs: Vec<Output>) -> Result<(Program, Assumptions), String> {
+        self.check_whole()
+            .map_err(|reason| self.located(None, reason))?;
+        self.confirm_defaults()?;
+        let homes = self.homes();
+        let body = self.settled_body(&homes);
+        self.settle_types()
+            .map_err(|reason| self.located(None, &reason))?;
+        self.confirm_calls();
+        let mut program = Program {
+            tables: std::mem::take(&mut self.tables),
+            body,
+            result,
+            outputs,
+            ..Program::default()
+        };
+        if !program.tables[result].ty.is_float() {
+            return Err(self.located(None, "its result is no float"));
+        }
+        let varied = Nodes::varied(&program);
+        self.check_constants(&varied, &homes)?;
+        drop_idle_slopes(&mut program.body, &varied);
+        Ok((program, self.assumptions))
+    }
+
+    fn check_whole(&self) -> Result<(), &'static str> {
         if self.has_open_length {
-            return Err("the length of an array is not known here".to_owned());
+            return Err("the length of an array is not known here");
         }
         if self.prints && self.calls_for_real {
-            return Err("it calls a recursive function, and may print".to_owned());
+            return Err("it calls a recursive function, and may print");
         }
-        self.confirm_defaults()?;
         let is_changed = |&region: &TypeId| {
             self.types.region(region).is_written || self.types.region(region).shrinks
         };
         if self.frozen.iter().any(is_changed) {
-            return Err(
-                "it changes a closure's own array, or a short one through a slice of it".to_owned(),
-            );
+            return Err("it changes a closure's own array, or a short one through a slice of it");
         }
         if self
             .copied
             .iter()
             .any(|&region| self.types.region(region).is_mixed)
         {
-            return Err("it moves a `Vec` that may also be an array".to_owned());
+            return Err("it moves a `Vec` that may also be an array");
         }
-        let homes = self.homes();
+        Ok(())
+    }
+
+    fn settled_body(&mut self, homes: &BTreeMap<TypeId, Home>) -> Block {
         let parts: Vec<_> = self
             .arrays
             .iter()
@@ -58,56 +97,65 @@ impl Evaluator<'_> {
         let mut body = std::mem::take(&mut self.stmts);
         body.iter_mut()
             .for_each(|stmt| stmt.redirect(&|memory| *merged.get(&memory).unwrap_or(&memory)));
-        self.settle_regions(&mut body, None, &homes);
-        self.settle_types()?;
+        self.settle_regions(&mut body, None, homes);
+        body
+    }
+
+    fn confirm_calls(&mut self) {
+        if let Some(path) = self.source.module_path(self.home) {
+            self.assumptions.module_path_is(&path);
+        }
         for call in &self.borrowed_number_calls {
             let types = call
                 .operands
                 .iter()
                 .map(|&operand| self.tables[operand].ty.scalar.name());
-            self.assumptions
-                .reaches_number(&call.borrow, &Vec::from_iter(types), &call.name);
+            self.assumptions.reaches_number(
+                &call.venue,
+                &call.borrow,
+                &Vec::from_iter(types),
+                &call.name,
+            );
         }
-        if self.survey.has_unlisted_macros {
+        if self.source.survey.has_unlisted_macros {
             let macros = "vec matches assert assert_eq assert_ne debug_assert debug_assert_eq debug_assert_ne";
             let of_std = macros
                 .split(' ')
-                .filter(|name| !self.survey.macros.contains(*name));
+                .filter(|name| !self.source.survey.macros.contains(*name));
             of_std.for_each(|name| self.assumptions.macro_is_of_std(name));
         }
+    }
 
-        let is_float = self.tables[result].ty.is_float();
-        let constant_arrays: Vec<Memory> = self
-            .constant_regions
-            .iter()
-            .flat_map(|&region| homes.get(&self.types.root(region)))
-            .flat_map(|home| home.arrays.clone())
-            .collect();
-        let program = Program {
-            tables: self.tables,
-            body,
-            result,
-            outputs,
-            ..Program::default()
+    fn check_constants(
+        &mut self,
+        varied: &Nodes,
+        homes: &BTreeMap<TypeId, Home>,
+    ) -> Result<(), String> {
+        let is_varied = |region| {
+            let home = homes.get(&self.types.root(region));
+            home.is_some_and(|home| home.arrays.iter().any(|&array| varied.memory(array)))
         };
-        let varied = Nodes::varied(&program);
-        if self
+        let numbers = self
             .constant_numbers
             .iter()
-            .any(|&number| varied.var(number))
-            || constant_arrays
-                .into_iter()
-                .any(|array| varied.memory(array))
-        {
-            return Err(
-                "it may pass a differentiated value to a function without #[differentiate]"
-                    .to_owned(),
-            );
+            .filter(|own| varied.var(own.value));
+        let regions = self
+            .constant_regions
+            .iter()
+            .filter(|own| is_varied(own.value));
+        let calls = numbers
+            .map(|own| (own.at, own.callee.clone()))
+            .chain(regions.map(|own| (own.at, own.callee.clone())));
+        for (at, callee) in Vec::from_iter(calls) {
+            self.at = at;
+            self.note_obstacle(format!(
+                "it may pass a differentiated value to `{callee}`, which has neither #[differentiate] nor a scalar rule"
+            ));
         }
-        if is_float {
-            Ok((program, self.assumptions))
+        if self.obstacles.is_empty() {
+            Ok(())
         } else {
-            Err("its result is no float".to_owned())
+            Err(self.obstacles())
         }
     }
 

@@ -8,7 +8,7 @@ use super::types::{Layout, Shape, TypeId};
 use super::value::{Sequence, Value};
 use super::{Evaluator, Outcome, decline};
 use crate::ir::{Memory, MemoryKind, Op, Path, Scalar, Slot, Step, Var};
-use crate::source::has_attribute;
+use crate::source::{Entry, has_attribute};
 
 impl<'a> Evaluator<'a> {
     /// A parameter, or a constant, of the written type.
@@ -134,6 +134,7 @@ impl<'a> Evaluator<'a> {
                 .shared()
             }
             Shape::Record(name, types) => {
+                let whole = ty;
                 let declared = match self.declaration(&name) {
                     Some(Item::Struct(item)) => Some(&item.fields),
                     _ => None,
@@ -145,7 +146,13 @@ impl<'a> Evaluator<'a> {
                         "__Range" => ["start", "end"][position].to_owned(),
                         _ => member(field, position),
                     };
-                    let mut path = path.then(Step::Field(own));
+                    let step = match self.own_type(whole) {
+                        Some(entry) if !self.sees_field(whole, position, self.home) => {
+                            Step::Private(own.clone(), self.getter(entry, ty, &own)?)
+                        }
+                        _ => Step::Field(own),
+                    };
+                    let mut path = path.then(step);
                     path.is_differentiated &= !field
                         .is_some_and(|field| has_attribute(&field.attrs, "differentiable", "skip"));
                     fields.push(self.read_input(ty, path, indices)?);
@@ -156,6 +163,43 @@ impl<'a> Evaluator<'a> {
             Shape::Sequence(_) => self.read_sequence(ty, path, indices)?,
             _ => Value::Opaque,
         })
+    }
+
+    /// The function by which generated code borrows a field that is private to another module.
+    fn getter(&mut self, owner: &'static Entry, ty: TypeId, field: &str) -> Outcome<String> {
+        // Nothing is read of it.
+        if matches!(self.types.shape(self.referent(ty)), Shape::Opaque) {
+            return Ok(String::new());
+        }
+        let mut held = Vec::new();
+        self.own_types_in(ty, &mut held);
+        let is_usable = |own: &&Entry| {
+            self.source
+                .is_visible(&own.visibility, own.module, self.home)
+                == Some(true)
+        };
+        let getter = self
+            .source
+            .getter(owner, field, self.home)
+            .filter(|_| held.iter().all(is_usable));
+        getter.ok_or_else(|| {
+            decline(&format!(
+                "the field `{field}` of `{}` is private to another module: derive `Differentiable`, or make it `pub(crate)`",
+                owner.name
+            ))
+        })
+    }
+
+    fn own_types_in(&self, ty: TypeId, found: &mut Vec<&'static Entry>) {
+        found.extend(self.own_type(ty));
+        match self.types.shape(ty) {
+            Shape::Record(_, parts) | Shape::Enum(_, parts) => parts
+                .iter()
+                .for_each(|&part| self.own_types_in(part, found)),
+            Shape::Sequence(region) => self.own_types_in(region.element, found),
+            Shape::Reference { target, .. } => self.own_types_in(*target, found),
+            _ => {}
+        }
     }
 
     fn read_enum(
@@ -169,10 +213,21 @@ impl<'a> Evaluator<'a> {
             return Ok(Value::Opaque);
         };
         let owner = match &*name {
-            "Option" => "::core::option::Option",
-            "Result" => "::core::result::Result",
-            "Ordering" => "::core::cmp::Ordering",
-            own => own,
+            "Option" => "::core::option::Option".to_owned(),
+            "Result" => "::core::result::Result".to_owned(),
+            "Ordering" => "::core::cmp::Ordering".to_owned(),
+            own => {
+                let path = self
+                    .source
+                    .by_key(own)
+                    .and_then(|entry| self.source.path_to(entry, self.home));
+                path.ok_or_else(|| {
+                    decline(&format!(
+                        "an input holds `{}`, which is private to another module",
+                        item.ident
+                    ))
+                })?
+            }
         };
         let (mut tag, mut variants) = (self.index(0), Vec::new());
         for (position, (variant, &ty)) in item.variants.iter().zip(types).enumerate() {

@@ -3,6 +3,7 @@
 //! Structs, references, closures, iterators and calls are all gone afterwards. Whatever is not known
 //! for certain declines the function, and leaves it to the general path.
 
+mod bounds;
 mod call;
 mod captures;
 mod closure;
@@ -11,18 +12,23 @@ mod defaults;
 mod entry;
 mod expr;
 mod finish;
+mod function;
 mod input;
 mod intrinsic;
 mod method;
 mod names;
 mod number;
+mod obstacles;
 mod path;
 mod pattern;
+mod primitive;
 mod recycle;
 mod rivals;
+mod rules;
 mod scope;
 mod sequence;
 mod storage;
+mod traits;
 mod types;
 mod value;
 mod written;
@@ -31,12 +37,14 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::rc::Rc;
 
+use proc_macro2::Span;
+
 use super::ir::{Block, Memory, Path, Program, Tables, Var};
-use super::source::{Module, Survey};
+use super::source::{Crate, Entry, ModuleId};
 use crate::assumptions::Assumptions;
-use crate::compile::Job;
+use crate::compile::{Derivative, Job};
 use control::Join;
-use path::Function;
+use function::Function;
 use scope::Scope;
 use sequence::Part;
 use types::{Shape, TypeId, Types};
@@ -53,6 +61,8 @@ type Outcome<T> = Result<T, Stop>;
 /// Why an expression has no value.
 enum Stop {
     Declined(String),
+    /// By an obstacle that has been noted.
+    Blocked,
     /// Control never gets here.
     Diverged,
     /// Something was learnt that the pass should have known from its start.
@@ -67,29 +77,28 @@ fn decline(reason: &str) -> Stop {
 type Site = u64;
 
 pub fn evaluate(
-    module: &Module,
-    survey: &Survey,
+    source: &'static Crate,
+    function: &'static Entry,
     job: &Job,
 ) -> Result<(Program, Assumptions), String> {
-    let function = module
-        .function(&job.name.to_string())
-        .ok_or("it has an attribute that may change it")?;
-    let library = Module::new(
-        include_str!("library.rs.in")
-            .parse()
-            .map_err(|_| "the library does not parse")?,
-    );
     let mut lessons = Lessons::default();
+    let is_second_order = job
+        .wanted
+        .iter()
+        .any(|own| own.derivative == Derivative::Product);
     for _ in 0..MAX_PASSES {
         lessons.types.begin_pass();
-        let mut evaluator =
-            Evaluator::new(module, &library, survey, &job.library_name, &mut lessons);
-        match evaluator.entry(function, job.differentiated) {
+        let mut evaluator = Evaluator::new(source, function, &mut lessons);
+        evaluator.orders = 1 + usize::from(is_second_order);
+        let reason = match evaluator.entry(job.differentiated) {
+            Err(Stop::Retry) => continue,
+            Err(Stop::Declined(reason)) => reason,
+            _ if !evaluator.obstacles.is_empty() => return Err(evaluator.obstacles()),
             Ok((result, outputs)) => return evaluator.finish(result, outputs),
-            Err(Stop::Declined(reason)) => return Err(reason),
-            Err(Stop::Diverged) => return Err("it always prints, formats or panics".to_owned()),
-            Err(Stop::Retry) => {}
-        }
+            Err(_) => "it always prints, formats or panics".to_owned(),
+        };
+        evaluator.note_obstacle(reason);
+        return Err(evaluator.obstacles());
     }
     Err("its types take too long to work out".to_owned())
 }
@@ -103,20 +112,30 @@ struct Lessons {
     rolled: BTreeSet<Site>,
     /// Of the arrays from `from_fn`.
     lengths: HashMap<Site, usize>,
-    /// Whether a trait of the module has a method of each name.
-    trait_methods: HashMap<String, bool>,
+    tables_read: TablesRead,
+}
+
+/// For each entry, the code that reads it and the copy that this needs.
+type TablesRead = HashMap<usize, Option<(String, Option<String>)>>;
+
+/// What went into a plain function, and so must be constant.
+struct Passed<T> {
+    value: T,
+    callee: String,
+    at: Option<Span>,
 }
 
 struct Evaluator<'a> {
-    module: &'a Module,
-    library: &'a Module,
-    survey: &'a Survey,
-    library_name: &'a str,
+    source: &'static Crate,
+    /// The one that is differentiated.
+    function: &'static Entry,
+    /// Its module, where the generated code goes.
+    home: ModuleId,
     types: &'a mut Types,
     site_types: &'a mut HashMap<Site, TypeId>,
     rolled: &'a mut BTreeSet<Site>,
     lengths: &'a mut HashMap<Site, usize>,
-    trait_methods: &'a mut HashMap<String, bool>,
+    tables_read: &'a mut TablesRead,
 
     tables: Tables,
     var_types: Vec<TypeId>,
@@ -135,17 +154,20 @@ struct Evaluator<'a> {
     frozen: Vec<TypeId>,
     /// The regions whose sequences were copied for being arrays.
     copied: Vec<TypeId>,
-    /// What was passed to plain functions.
-    constant_numbers: Vec<Var>,
-    constant_regions: Vec<TypeId>,
+    constant_numbers: Vec<Passed<Var>>,
+    constant_regions: Vec<Passed<TypeId>>,
     has_open_length: bool,
     has_function_pointer: bool,
     /// How often an `Index` or `IndexMut` of the user's has been called.
     own_indexings: usize,
     assumptions: Assumptions,
     borrowed_number_calls: Vec<rivals::BorrowedNumberCall>,
-    /// The user's literals without a suffix, each with its tag.
-    untyped_literals: Vec<(TypeId, String)>,
+    untyped_literals: Vec<defaults::UntypedLiteral<'a>>,
+    /// The user's names and literals that were evaluated.
+    seen: BTreeSet<*const syn::Expr>,
+    /// The crate's traits in the `impl Trait` results so far.
+    opaque_bounds: Vec<&'static Entry>,
+    obstacles: Vec<(Option<Span>, String)>,
     /// Rust knows the type of a number that has a method called, or is a type parameter's. So must this.
     must_be_settled: Vec<(TypeId, types::Class)>,
     /// The types of the numbers that the user computes with, and so may overflow.
@@ -158,6 +180,10 @@ struct Evaluator<'a> {
     stmts: Block,
     scope: Scope<'a>,
     site: Site,
+    /// The innermost of the user's expressions.
+    at: Option<Span>,
+    /// How many derivatives are taken.
+    orders: usize,
     depth: usize,
     type_depth: usize,
     calls: Vec<Function<'a>>,
@@ -173,30 +199,23 @@ struct Evaluator<'a> {
 }
 
 impl<'a> Evaluator<'a> {
-    fn new(
-        module: &'a Module,
-        library: &'a Module,
-        survey: &'a Survey,
-        library_name: &'a str,
-        lessons: &'a mut Lessons,
-    ) -> Self {
+    fn new(source: &'static Crate, function: &'static Entry, lessons: &'a mut Lessons) -> Self {
         let Lessons {
             types,
             site_types,
             rolled,
             lengths,
-            trait_methods,
+            tables_read,
         } = lessons;
         Evaluator {
-            module,
-            library,
-            survey,
-            library_name,
+            source,
+            function,
+            home: function.module,
             types,
             site_types,
             rolled,
             lengths,
-            trait_methods,
+            tables_read,
             tables: Tables::default(),
             var_types: Vec::new(),
             memory_types: Vec::new(),
@@ -217,14 +236,19 @@ impl<'a> Evaluator<'a> {
             assumptions: Assumptions::default(),
             borrowed_number_calls: Vec::new(),
             untyped_literals: Vec::new(),
+            seen: BTreeSet::new(),
+            opaque_bounds: Vec::new(),
+            obstacles: Vec::new(),
             must_be_settled: Vec::new(),
             widths_that_matter: Vec::new(),
             prints: false,
             calls_for_real: false,
             recursions: 0,
             stmts: Vec::new(),
-            scope: Scope::of(module),
+            scope: Scope::of(function.module),
             site: 0,
+            at: None,
+            orders: 0,
             depth: 0,
             type_depth: 0,
             calls: Vec::new(),
@@ -279,9 +303,5 @@ impl<'a> Evaluator<'a> {
         let outcome = inside(self);
         self.depth -= 1;
         outcome
-    }
-
-    fn is_in_users_code(&self) -> bool {
-        std::ptr::eq(self.scope.module, self.module)
     }
 }

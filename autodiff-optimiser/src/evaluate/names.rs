@@ -1,39 +1,27 @@
-//! Where a path leads. An item or an import that the module spells out is certain. Any other name is
-//! declined if the crate may have given it another meaning, and else left for rustc to confirm.
+//! Where a path in a body leads. The crate's own names are known from its source. For any other, rustc
+//! confirms that no other crate's glob or macro has it.
 
-use syn::Item;
-use syn::visit::Visit;
+use syn::{Block, Item, Stmt};
 
-use super::method::is_of_std;
-use super::path::{Function, base_name};
 use super::scope::Binding;
 use super::{Evaluator, Outcome, decline};
 use crate::among;
+use crate::assumptions::Venue;
 use crate::ir::Scalar;
+use crate::source::{
+    BUILD, Definition, FLOAT_CONSTANTS, Imports, Kind, ModuleId, Namespace, Surroundings, Unsure,
+    names_of,
+};
 
-pub const FLOAT_CONSTANTS: &str = "E PI TAU SQRT_2 LN_2 LN_10 LOG2_E LOG2_10 LOG10_E LOG10_2 FRAC_1_PI FRAC_2_PI \
-    FRAC_1_SQRT_2 FRAC_2_SQRT_PI FRAC_PI_2 FRAC_PI_3 FRAC_PI_4 FRAC_PI_6 FRAC_PI_8";
 /// As in the runtime's `fast::prelude`.
-const PRELUDE: &str = "Vec drop Option None Some Result Err Ok Add AddAssign Div DivAssign Index IndexMut Mul \
-    MulAssign Neg Not Sub SubAssign";
-/// On numbers and sequences, the methods of these traits of std and `num_traits` are the types' own.
-const KNOWN_BOUNDS: &str = "Fn FnMut FnOnce Copy Clone Sized Send Sync Default Debug Display From Into AsRef \
-    PartialEq Eq PartialOrd Ord Iterator IntoIterator ExactSizeIterator DoubleEndedIterator Sum Product Add Sub \
-    Mul Div Rem Neg AddAssign SubAssign MulAssign DivAssign Index IndexMut Float FloatConst Num NumAssign \
-    NumAssignOps NumCast FromPrimitive ToPrimitive Zero One Real Differentiable";
+const PRELUDE: &str = "Vec drop Option None Some Result Err Ok Default Clone";
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Namespace {
-    Types,
-    Values,
-}
-
-/// What the names of a path begin in.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Origin {
-    /// An item or a type parameter of an enclosing body.
-    Body,
-    Module,
+/// What a path leads to, or through.
+#[derive(Clone)]
+pub enum Origin<'a> {
+    /// An item or a type of an enclosing body.
+    Body(Binding<'a>),
+    Own(Definition),
     /// Std's prelude, the primitive types, and the evaluator's own functions.
     Prelude,
     Std,
@@ -44,171 +32,247 @@ pub enum Origin {
 }
 
 impl<'a> Evaluator<'a> {
-    /// The names leave out that of a crate.
+    /// The names are those that follow the origin.
     pub(super) fn resolve(
         &mut self,
         path: &syn::Path,
         namespace: Namespace,
-    ) -> (Origin, Vec<String>) {
-        let segments = path.segments.iter();
-        let mut names: Vec<String> = segments.map(|segment| segment.ident.to_string()).collect();
-        if path.leading_colon.is_some() {
-            return self.in_crate(names);
-        }
-        let (module, first) = (self.scope.module, names[0].clone());
-        let namespace = if names.len() > 1 {
+    ) -> (Origin<'a>, Vec<String>) {
+        let names = names_of(path);
+        let first = if names.len() > 1 {
             Namespace::Types
         } else {
             namespace
         };
-        let is_spelled_out = module.declares(&first) || module.imports.path_of(&first).is_some();
-        let imported = match self.scope.find(&first, namespace).cloned() {
-            Some(Binding::Import(path)) => path,
-            Some(Binding::Type(own)) if let Some(name) = base_name(own) => vec![name],
-            Some(Binding::Glob(glob)) => [&glob[..], &[first]].concat(),
-            Some(Binding::Item(_) | Binding::TypeParameter(_)) => return (Origin::Body, names),
-            Some(_) => return (Origin::Unknown, names),
-            None if is_spelled_out => vec![first],
-            None if let Some(path) = self.through_glob(&first) => path,
-            None => return self.outside(names),
+        let (start, rest) = match self.first_name(&names[0], first) {
+            Ok(Some(Origin::Own(start))) => (Some(start), &names[1..]),
+            Ok(Some(other)) => return (other, names[1..].to_vec()),
+            Ok(None) if names[0].is_empty() => (self.source.crate_named(&names[1]), &names[2..]),
+            Ok(None) if self.is_of_prelude(&names[0]) => return (Origin::Prelude, names),
+            Ok(None) => (self.outer_crate(&names[0]), &names[1..]),
+            Err(Unsure) => (None, &names[..]),
         };
-        names.splice(..1, imported);
-        // An import may begin with another, though not with itself.
-        for _ in 0..4 {
-            match module.imports.path_of(&names[0]) {
-                // Values go by the names of their types, and std's have these.
-                _ if self.is_in_users_code()
-                    && is_of_std(&names[0])
-                    && self.generics_of(&names[0]).is_some() =>
+        match start.map(|start| self.source.follow(start, rest, namespace)) {
+            Some(Ok(Some((Definition::Foreign(path), _)))) => {
+                let origin = match path[0].as_str() {
+                    "std" | "core" | "alloc" => Origin::Std,
+                    "libm" => Origin::Libm,
+                    name if name == BUILD.library => Origin::Library,
+                    _ => Origin::Unknown,
+                };
+                (origin, path[1..].to_vec())
+            }
+            Some(Ok(Some((Definition::Item(entry), _))))
+                if !self.source.exists(entry.module, self.home) =>
+            {
+                (Origin::Unknown, names)
+            }
+            Some(Ok(Some((found, rest)))) => (Origin::Own(found), rest.to_vec()),
+            _ => (Origin::Unknown, names),
+        }
+    }
+
+    /// `None` if neither a body nor the module has it.
+    pub(super) fn first_name(
+        &self,
+        name: &str,
+        namespace: Namespace,
+    ) -> Result<Option<Origin<'a>>, Unsure> {
+        Ok(match self.scope.find(name, namespace) {
+            Some(Binding::Import(_, definition)) => Some(Origin::Own(definition.clone())),
+            Some(binding) => Some(Origin::Body(binding.clone())),
+            None if name.starts_with("__") && self.is_in_users_code() => None,
+            None => match self.source.in_module(self.scope.module, name, namespace) {
+                // A module does not hide the primitive type of its name.
+                Err(Unsure)
+                    if Scalar::named(name).is_some() && !self.source.survey.declares(name) =>
                 {
-                    break;
+                    None
                 }
-                _ if module.declares(&names[0]) => return (Origin::Module, names),
-                Some(path) if path[0] != names[0] => _ = names.splice(..1, path.to_vec()),
-                _ => return self.outside(names),
+                found => found?.map(Origin::Own),
+            },
+        })
+    }
+
+    fn is_of_prelude(&mut self, name: &str) -> bool {
+        if !among(name, PRELUDE) || !self.is_in_users_code() {
+            return among(name, PRELUDE) || Scalar::named(name).is_some() || name.starts_with("__");
+        }
+        // These are known to have their own, which is better declined than refused.
+        let replaces_it = |import: &String| {
+            among(name, "Result Ok")
+                && import.ends_with("*;")
+                && import
+                    .split("::")
+                    .any(|part| among(part, "anyhow eyre color_eyre miette io fmt thread"))
+        };
+        !self.surroundings().foreign.iter().any(replaces_it)
+            && self
+                .confirm(|assumptions, venue| assumptions.name_is_of_prelude(venue, name))
+                .is_ok()
+    }
+
+    fn outer_crate(&mut self, name: &str) -> Option<Definition> {
+        let found = self.source.crate_named(name)?;
+        self.confirm(|assumptions, venue| assumptions.names_a_crate(venue, name))
+            .ok()?;
+        Some(found)
+    }
+
+    /// Those of the module, and what the enclosing bodies import.
+    pub(super) fn surroundings(&self) -> Surroundings {
+        let mut all = self.source.surroundings(self.scope.module).clone();
+        for binding in self.scope.bindings() {
+            match binding {
+                Binding::Import(_, definition) => all.add(definition),
+                Binding::Glob(path) => all.add_glob(path),
+                _ => {}
             }
         }
-        (Origin::Unknown, names)
+        all
     }
 
-    /// For a path whose first name the module does not spell out.
-    fn outside(&mut self, names: Vec<String>) -> (Origin, Vec<String>) {
-        let (first, is_users) = (&names[0], self.is_in_users_code());
-        // A module does not hide the primitive type of its name.
-        let is_safe = *first == self.library_name
-            || names.len() == 1 && Scalar::named(first).is_some() && !self.survey.has_type(first);
-        if is_users && !is_safe && self.module.may_inherit(first) {
-            return (Origin::Unknown, names);
+    /// Where to ask rustc about the current scope. `None` if nothing unknown is in it.
+    pub(super) fn venue(&self) -> Outcome<Option<Venue>> {
+        let (all, is_rebuilt) = (self.surroundings(), self.scope.module != self.home);
+        if is_rebuilt && all.is_incomplete {
+            return Err(decline(
+                "it uses a module whose macros or imports may declare anything",
+            ));
         }
-        if among(first, PRELUDE) && is_users {
-            self.assumptions.name_is_from("__f::prelude", first);
-        }
-        if among(first, PRELUDE) || Scalar::named(first).is_some() || first.starts_with("__") {
-            return (Origin::Prelude, names);
-        }
-        let (name, found) = (first.clone(), self.in_crate(names));
-        if found.0 != Origin::Unknown {
-            self.assumptions.names_a_crate(&name);
-        }
-        found
-    }
-
-    fn in_crate(&self, mut names: Vec<String>) -> (Origin, Vec<String>) {
-        let origin = match names[0].as_str() {
-            _ if names.len() == 1 => return (Origin::Unknown, names),
-            "std" | "core" | "alloc" => Origin::Std,
-            "libm" => Origin::Libm,
-            name if name == self.library_name => Origin::Library,
-            _ => return (Origin::Unknown, names),
-        };
-        names.remove(0);
-        (origin, names)
-    }
-
-    /// The path of a name that one of the module's globs is known to have.
-    pub(super) fn through_glob(&mut self, name: &str) -> Option<Vec<String>> {
-        let module = self.scope.module;
-        let provides =
-            |glob: &&Vec<String>| match &glob.iter().map(String::as_str).collect::<Vec<_>>()[..] {
-                ["std" | "core", "f32" | "f64", "consts"] => among(name, FLOAT_CONSTANTS),
-                [root] | [root, "prelude"] if *root == self.library_name => {
-                    among(name, "relu sigmoid softplus detach")
-                }
-                [owner] if let Some(Item::Enum(item)) = module.item(owner) => {
-                    item.variants.iter().any(|variant| variant.ident == name)
-                }
-                _ => false,
-            };
-        let glob = module
-            .imports
-            .globs
+        let at_hand = &self.source.surroundings(self.home).foreign;
+        let imports = all
+            .foreign
             .iter()
-            .find(provides)
-            .filter(|_| !module.may_hide(name))?;
-        self.assumptions.name_is_from(&glob.join("::"), name);
-        Some([&glob[..], &[name.to_owned()]].concat())
+            .filter(|own| is_rebuilt || !at_hand.contains(*own));
+        let imports: String = imports.map(String::as_str).collect();
+        Ok((!is_rebuilt || !imports.is_empty()).then_some(Venue {
+            is_rebuilt,
+            imports,
+        }))
+    }
+
+    pub(super) fn confirm(
+        &mut self,
+        ask: impl FnOnce(&mut crate::assumptions::Assumptions, &Venue),
+    ) -> Outcome<()> {
+        if let Some(venue) = self.venue()? {
+            ask(&mut self.assumptions, &venue);
+        }
+        Ok(())
     }
 
     /// Whether a name in lower case, in a pattern that may fail, is a new variable and no constant.
     pub(super) fn is_binder(&mut self, name: &str) -> bool {
-        let (module, survey) = (self.module, self.survey);
-        let is_foreign = |path: &[String]| !among(&path[0], "std core alloc");
-        let may_be_constant = match self.scope.get(name) {
-            Some(Binding::Variable(_)) => return true,
-            Some(Binding::Item(item)) => matches!(item, Item::Const(_)),
-            Some(Binding::Import(path)) => is_foreign(path),
-            _ => {
-                module.declares_constant(name)
-                    || module.imports.path_of(name).is_some_and(is_foreign)
-                    || module.may_inherit(name) && survey.constants.contains(name)
-                    || self.through_glob(name).is_some()
+        let may_be_constant = match self.first_name(name, Namespace::Values) {
+            Ok(Some(Origin::Body(Binding::Item(item)))) => matches!(item, Item::Const(_)),
+            Ok(Some(Origin::Body(_))) => return true,
+            Ok(Some(Origin::Own(Definition::Item(entry)))) => entry.kind != Kind::Function,
+            Ok(Some(Origin::Own(Definition::Foreign(path)))) => {
+                !among(&path[0], "std core alloc") && path[0] != BUILD.library
             }
+            Ok(None) => false,
+            _ => true,
         };
-        self.assumptions.pattern_binds(name);
         !may_be_constant
+            && self
+                .confirm(|assumptions, venue| assumptions.pattern_binds(venue, name))
+                .is_ok()
     }
 
-    /// A method of a type parameter is that of its bounds, which the evaluator does not look at.
-    pub(super) fn check_bounds(&self, function: &Function) -> Outcome<()> {
-        let is_known = |path: &&Vec<String>| {
-            let name = &path[path.len() - 1];
-            let root = &self.module.imports.path_of(&path[0]).unwrap_or(path)[0];
-            let is_foreign =
-                root != name && !among(root, "std core num_traits num crate super self");
-            self.module.declares(name)
-                || (among(name, KNOWN_BOUNDS) || self.survey.traits.contains_key(name))
-                    && (!is_foreign || *root == self.library_name)
-        };
-        match bounds(function).iter().find(|path| !is_known(path)) {
-            Some(path) => Err(decline(&format!(
-                "it has the bound `{}`, whose methods are not known here",
-                path.join("::")
-            ))),
-            None => Ok(()),
+    /// `None` unless the block's items are all of kinds that can be followed.
+    pub(super) fn bind_items(&mut self, block: &'a Block) -> Option<()> {
+        let (outer, mut imports, mut items) = (self.scope.clone(), Imports::default(), Vec::new());
+        for stmt in &block.stmts {
+            match stmt {
+                Stmt::Item(Item::Use(item)) => imports.add(item),
+                Stmt::Item(item @ Item::Const(constant)) => items.push((&constant.ident, item)),
+                Stmt::Item(item @ Item::Fn(function))
+                    if function
+                        .attrs
+                        .iter()
+                        .all(|own| !own.path().is_ident("derivative")) =>
+                {
+                    items.push((&function.sig.ident, item))
+                }
+                Stmt::Item(_) => return None,
+                _ => {}
+            }
         }
-    }
-}
-
-/// The paths of the traits that bound the types in a function's signature.
-pub fn bounds(function: &Function) -> Vec<Vec<String>> {
-    let mut bounds = Bounds(Vec::new());
-    bounds.visit_signature(function.signature);
-    function
-        .block
-        .iter()
-        .for_each(|block| bounds.visit_generics(&block.generics));
-    bounds.0
-}
-
-struct Bounds(Vec<Vec<String>>);
-
-impl Visit<'_> for Bounds {
-    fn visit_trait_bound(&mut self, bound: &syn::TraitBound) {
-        let names = bound
-            .path
-            .segments
+        // An import that begins with a name of a body is not followed.
+        let is_local = |name: &String| {
+            outer.get(name).is_some()
+                || items.iter().any(|(own, _)| *own == name)
+                || imports.names.iter().any(|(own, _)| own == name)
+        };
+        let paths = imports
+            .globs
             .iter()
-            .map(|segment| segment.ident.to_string());
-        self.0.push(names.collect());
+            .chain(imports.names.iter().map(|(_, path)| path));
+        if paths.filter_map(|path| path.first()).any(is_local) {
+            return None;
+        }
+        for glob in &imports.globs {
+            let (target, names) = self.contents(glob)?;
+            for name in names {
+                self.import(&name, &[glob, std::slice::from_ref(&name)].concat())?;
+            }
+            if let Definition::Foreign(path) = target {
+                self.scope.bind(&"*", Binding::Glob(path));
+            }
+        }
+        for (name, path) in &imports.names {
+            self.import(name, path)?;
+        }
+        for (name, item) in items {
+            self.scope.bind(name, Binding::Item(item));
+        }
+        if !self.scope.is_same(&outer) {
+            self.scope.bind(&"", Binding::EndOfItems);
+        }
+        Some(())
+    }
+
+    /// What a glob in a body leads to and imports, if all of that is known.
+    fn contents(&self, glob: &[String]) -> Option<(Definition, Vec<String>)> {
+        let target = self
+            .source
+            .resolve_import(self.scope.module, glob, Namespace::Types)
+            .ok()??;
+        let names = match &target {
+            Definition::Item(entry) if let Item::Enum(item) = self.source.item(entry)? => item
+                .variants
+                .iter()
+                .map(|own| own.ident.to_string())
+                .collect(),
+            Definition::Foreign(path)
+                if among(&path[0], "std core") && path.last()? == "consts" =>
+            {
+                // The newer ones are not known, but still hide other names.
+                let all = FLOAT_CONSTANTS
+                    .split_whitespace()
+                    .chain(["GOLDEN_RATIO", "EULER_GAMMA"]);
+                all.map(str::to_owned).collect()
+            }
+            _ => return None,
+        };
+        Some((target, names))
+    }
+
+    fn import(&mut self, name: &str, path: &[String]) -> Option<()> {
+        for namespace in [Namespace::Types, Namespace::Values] {
+            let found = self
+                .source
+                .resolve_import(self.scope.module, path, namespace)
+                .ok()?;
+            found
+                .into_iter()
+                .for_each(|own| self.scope.bind(&name, Binding::Import(namespace, own)));
+        }
+        Some(())
+    }
+
+    pub(super) fn is_in_users_code(&self) -> bool {
+        self.scope.module != ModuleId::LIBRARY
     }
 }

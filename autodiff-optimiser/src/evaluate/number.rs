@@ -2,10 +2,10 @@
 
 use syn::{BinOp, Lit};
 
+use super::defaults::UntypedLiteral;
 use super::types::{Class, Length, Shape, TypeId};
 use super::value::Value;
 use super::{Evaluator, Outcome, decline};
-use crate::among;
 use crate::ir::{Expr, Literal, Op, Rule, Scalar, Stmt, Type, Var};
 use crate::source::BUILD;
 
@@ -82,7 +82,12 @@ impl<'a> Evaluator<'a> {
         let is_untyped = matches!(shape, Shape::Number(_)) && self.is_in_users_code();
         let ty = self.types.add(shape);
         self.untyped_literals
-            .extend(is_untyped.then_some((ty, tag)));
+            .extend(is_untyped.then(|| UntypedLiteral {
+                ty,
+                tag,
+                context: self.scope.context.clone(),
+                at: self.at,
+            }));
         Ok(Value::Scalar(self.literal(ty, literal)))
     }
 
@@ -237,7 +242,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn require_fit(&mut self, checked: &'static str, args: &[Var]) -> Outcome<()> {
+    pub(super) fn require_fit(&mut self, checked: &'static str, args: &[Var]) -> Outcome<()> {
         let boolean = self.types.scalar(Scalar::Bool);
         let fits = self.define(boolean, Op::Fits(checked), args);
         self.require(fits)
@@ -265,77 +270,5 @@ impl<'a> Evaluator<'a> {
             }
             _ => Err(decline("it divides numbers whose type is not known here")),
         }
-    }
-
-    /// A method of std that is one operation.
-    pub(super) fn number_method(
-        &mut self,
-        receiver: Var,
-        name: &str,
-        args: &[Value<'a>],
-    ) -> Outcome<Option<Var>> {
-        let ty = self.var_types[receiver.0];
-        let (op, argument, result) = match self.types.class(ty) {
-            // The library reaches every rule through the prefix.
-            Some(Class::Float)
-                if let Some(rule) = Rule::named(name.trim_start_matches("__"))
-                    .filter(|rule| rule.is_method_of_std() || name.starts_with("__")) =>
-            {
-                (
-                    Op::Rule(rule),
-                    if name == "powi" {
-                        self.types.scalar(Scalar::Int("i32"))
-                    } else {
-                        ty
-                    },
-                    ty,
-                )
-            }
-            Some(Class::Float)
-                if among(
-                    name,
-                    "is_nan is_finite is_infinite is_normal is_sign_negative is_sign_positive",
-                ) =>
-            {
-                (Op::Method(name.into()), ty, self.types.scalar(Scalar::Bool))
-            }
-            Some(Class::Integer) => match name {
-                "wrapping_add" => (Op::Add, ty, ty),
-                "wrapping_sub" => (Op::Subtract, ty, ty),
-                "wrapping_mul" => (Op::Multiply, ty, ty),
-                "min" | "max" | "signum" | "saturating_add" | "saturating_sub"
-                | "saturating_mul" => (Op::Method(name.into()), ty, ty),
-                "trailing_zeros" | "leading_zeros" | "count_ones" => (
-                    Op::Method(name.into()),
-                    ty,
-                    self.types.scalar(Scalar::Int("u32")),
-                ),
-                "abs" => (Op::Method("wrapping_abs".into()), ty, ty),
-                "pow" => (
-                    Op::Method("wrapping_pow".into()),
-                    self.types.scalar(Scalar::Int("u32")),
-                    ty,
-                ),
-                "rotate_left" | "rotate_right" | "wrapping_pow" => (
-                    Op::Method(name.into()),
-                    self.types.scalar(Scalar::Int("u32")),
-                    ty,
-                ),
-                _ => return Ok(None),
-            },
-            _ => return Ok(None),
-        };
-        let mut operands = vec![receiver];
-        for arg in args {
-            let operand = arg.scalar()?;
-            self.types.unify(argument, self.var_types[operand.0])?;
-            operands.push(operand);
-        }
-        match (self.types.class(ty), name) {
-            (Some(Class::Integer), "abs") => self.may_overflow("checked_abs", &operands)?,
-            (Some(Class::Integer), "pow") => self.may_overflow("checked_pow", &operands)?,
-            _ => {}
-        }
-        Ok(Some(self.define(result, op, &operands)))
     }
 }

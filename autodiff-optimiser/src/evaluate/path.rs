@@ -3,134 +3,102 @@
 use std::rc::Rc;
 
 use quote::ToTokens;
-use syn::{Attribute, ImplItem, Item, ItemEnum, ItemImpl, ItemStruct};
+use syn::{ImplItem, Item, ItemEnum, ItemStruct, TraitItem};
 
-use super::names::{FLOAT_CONSTANTS, Namespace, Origin};
-use super::rivals::contested;
-use super::scope::{Binding, Scope};
+use super::function::Function;
+use super::names::Origin;
+use super::scope::{Binding, Code, Context, Scope};
+use super::traits::Access;
 use super::types::{Class, Shape, TypeId};
 use super::value::Value;
 use super::{Evaluator, Outcome, Stop, decline};
 use crate::among;
 use crate::ir::{Literal, Scalar, Stmt, walk};
-use crate::source::has_attribute;
+use crate::source::{Definition, Entry, FLOAT_CONSTANTS, Kind, Member, MemberItem, Namespace};
 
 /// The statements that working out a constant may take, at each mention.
 const MAX_CONSTANT_WORK: usize = 150;
 
 pub enum Callee<'a> {
     Defined(Function<'a>),
-    Struct(&'a ItemStruct),
-    Variant(&'a ItemEnum, usize),
+    /// The function that this rule is of.
+    Ruled(&'static Entry),
+    Struct(&'static Entry, &'a ItemStruct),
+    Variant(&'static Entry, &'a ItemEnum, usize),
     /// A method of std, called through its type's path.
     Method(String, Option<TypeId>),
+    /// A method of one of the crate's traits, for whatever type its first argument has.
+    OfTrait(&'static Entry, String),
     /// `f64::from`; `T::from` also wraps its result in `Some`.
     Conversion {
         from: Option<TypeId>,
         to: TypeId,
         is_optional: bool,
     },
-    Literal(TypeId, u64),
-    /// Of the struct with this name.
-    Default(String),
-    Foreign(String),
+    Constant(Value<'a>),
+    Default(TypeId),
+    Libm(String),
     Intrinsic(String),
 }
 
-#[derive(Clone)]
-pub struct Function<'a> {
-    pub signature: &'a syn::Signature,
-    pub body: &'a syn::Block,
-    pub scope: Scope<'a>,
-    pub block: Option<&'a ItemImpl>,
-    /// Whether it lacks `#[differentiate]`. Its derivative is then a rule's, if it has one.
-    pub is_plain: bool,
-}
-
 pub fn unknown(path: &dyn ToTokens) -> Stop {
-    let name = path.to_token_stream().to_string().replace(' ', "");
+    let name = crate::source::untagged(path.to_token_stream())
+        .to_string()
+        .replace(' ', "");
     decline(&format!(
-        "it uses `{name}`, which is neither known from std nor declared in the same module"
+        "it uses `{name}`, which is neither known from std nor written out in this crate"
     ))
-}
-
-fn is_annotated(attributes: &[Attribute]) -> bool {
-    has_attribute(attributes, "differentiate", "")
-}
-
-/// The last name of a type's path, behind its references.
-pub fn base_name(ty: &syn::Type) -> Option<String> {
-    match ty {
-        syn::Type::Reference(reference) => base_name(&reference.elem),
-        syn::Type::Path(path) if path.qself.is_none() && path.path.segments.len() == 1 => {
-            Some(path.path.segments[0].ident.to_string())
-        }
-        _ => None,
-    }
-}
-
-/// Whether its type's arguments are all parameters of the impl.
-pub fn is_for_every_instance(block: &ItemImpl) -> bool {
-    let mut ty = &*block.self_ty;
-    while let syn::Type::Reference(reference) = ty {
-        ty = &reference.elem;
-    }
-    let syn::Type::Path(path) = ty else {
-        return true;
-    };
-    let generics = &block.generics;
-    let types = generics.type_params().map(|parameter| &parameter.ident);
-    let mut unused: Vec<_> = types
-        .chain(generics.const_params().map(|parameter| &parameter.ident))
-        .collect();
-    let mut is_parameter = |argument: &syn::GenericArgument| {
-        let written = argument.to_token_stream().to_string();
-        written.starts_with('\'') || unused.extract_if(.., |own| *own == &written).count() == 1
-    };
-    path.path
-        .segments
-        .iter()
-        .all(|segment| match &segment.arguments {
-            syn::PathArguments::AngleBracketed(given) => given.args.iter().all(&mut is_parameter),
-            _ => true,
-        })
 }
 
 impl<'a> Evaluator<'a> {
     /// The struct or the enum that values of this name belong to.
     pub(super) fn declaration(&self, name: &str) -> Option<&'a Item> {
-        if among(name, "Option Result Ordering") {
-            self.library.item(name)
-        } else {
-            self.module.item(name)
-        }
+        let is_declared = name.contains("::") || among(name, "Option Result Ordering");
+        self.source
+            .item(self.source.by_key(name).filter(|_| is_declared)?)
     }
 
     /// The value of a path that is no variable.
     pub(super) fn item_value(&mut self, path: &syn::Path) -> Outcome<Value<'a>> {
+        match self.rule_for(path) {
+            Some(rule) => Ok(Value::Function(Callee::Ruled(rule).into())),
+            None => self.plain_value(path),
+        }
+    }
+
+    /// Whatever rule it has.
+    pub(super) fn plain_value(&mut self, path: &syn::Path) -> Outcome<Value<'a>> {
         use Origin::*;
         let (origin, names) = self.resolve(path, Namespace::Values);
         let names: Vec<&str> = names.iter().map(String::as_str).collect();
         let callee = match (origin, &names[..]) {
-            (Body, &[name])
-                if let Some(&Binding::Item(item)) = self.scope.find(name, Namespace::Values) =>
-            {
-                return self.declared_value(item, self.scope.of_item(name), false, path);
+            (Body(Binding::Item(item)), []) => {
+                let scope = self.scope.of_item(&path.segments[0].ident.to_string());
+                match item {
+                    Item::Fn(function) => Some(Callee::Defined(Function::free(function, scope))),
+                    Item::Const(constant) => {
+                        return self.constant(&constant.ty, &constant.expr, scope, None);
+                    }
+                    _ => None,
+                }
             }
-            (Body, &[owner, name])
-                if let Some(&Binding::TypeParameter(ty)) =
-                    self.scope.find(owner, Namespace::Types) =>
-            {
-                self.generic_function(ty, name)?
+            (Body(Binding::Type(..)), []) => self.constructor_of(path)?,
+            (Body(Binding::Type(own, scope)), &[name]) => {
+                let ty = self.in_scope(scope, |this| this.written_type(own))?;
+                return self.associated_value(ty, name, Access::Path, path);
             }
-            (Module, &[name]) if let Some(item) = self.scope.module.item(name) => {
-                return self.declared_value(item, Scope::of(self.scope.module), true, path);
+            (Body(Binding::TypeParameter(ty)), &[name]) => {
+                return self.associated_value(ty, name, Access::Parameter, path);
             }
-            (Module, &[owner, name]) => {
-                return self
-                    .associated_value(owner, name)
-                    .unwrap_or_else(|| Err(unknown(path)));
-            }
+            (Own(Definition::Item(entry)), []) => return self.declared_value(entry, path),
+            (Own(Definition::Variant(entry, position)), []) => self.variant_at(entry, position),
+            (Own(Definition::Item(entry)), &[name]) => match entry.kind {
+                Kind::Trait => Some(Callee::OfTrait(entry, name.to_owned())),
+                _ => {
+                    let ty = self.declared_type(entry, &[])?;
+                    return self.associated_value(ty, name, Access::Path, path);
+                }
+            },
             (Prelude, &[name @ ("None" | "Some")]) => self.variant("Option", name),
             (Prelude, &[name @ ("Ok" | "Err")]) => self.variant("Result", name),
             (Prelude, &[name]) if name.starts_with("__") || name == "drop" => Some(
@@ -140,21 +108,15 @@ impl<'a> Evaluator<'a> {
             (Std, &[float @ ("f32" | "f64"), "consts", name]) if among(name, FLOAT_CONSTANTS) => {
                 return self.named_number(float, &format!("::core::{float}::consts::{name}"));
             }
-            (Std | Prelude, &[number, name])
-                if among(
-                    name,
-                    "MIN MAX INFINITY NEG_INFINITY EPSILON NAN MIN_POSITIVE",
-                ) && Scalar::named(number).is_some() =>
-            {
-                return self.named_number(number, &format!("{number}::{name}"));
+            (Std | Prelude, &[number, name]) if let Some(scalar) = Scalar::named(number) => {
+                let ty = self.types.scalar(scalar);
+                return self.associated_value(ty, name, Access::Path, path);
             }
             (Std | Prelude, &[.., owner, name]) => self.std_function(owner, name),
             (Library, &[name] | &["prelude", name]) => self
                 .library_function(&format!("differentiate_{name}"))
                 .map(Callee::Defined),
-            (Libm, &[name]) if among(name, "lgamma tgamma erf erfc") => {
-                Some(Callee::Foreign(format!("libm::{name}")))
-            }
+            (Libm, &[name]) => Some(Callee::Libm(name.to_owned())),
             _ => None,
         };
         callee.map_or_else(|| Err(unknown(path)), |callee| self.callee_value(callee))
@@ -162,55 +124,47 @@ impl<'a> Evaluator<'a> {
 
     /// A function, unless it is a constructor without fields.
     fn callee_value(&mut self, callee: Callee<'a>) -> Outcome<Value<'a>> {
-        match callee {
-            Callee::Struct(ItemStruct {
-                fields: syn::Fields::Unit,
-                ..
-            }) => self.call(&callee, Vec::new()),
-            Callee::Variant(item, position)
-                if matches!(item.variants[position].fields, syn::Fields::Unit) =>
-            {
-                self.call(&callee, Vec::new())
-            }
-            other => Ok(Value::Function(Rc::new(other))),
+        let fields = match callee {
+            Callee::Struct(_, item) => Some(&item.fields),
+            Callee::Variant(_, item, position) => Some(&item.variants[position].fields),
+            _ => None,
+        };
+        match fields {
+            Some(syn::Fields::Unit) => self.call(&callee, Vec::new()),
+            _ => Ok(Value::Function(Rc::new(callee))),
         }
     }
 
-    fn declared_value(
-        &mut self,
-        item: &'a Item,
-        scope: Scope<'a>,
-        is_nameable: bool,
-        path: &syn::Path,
-    ) -> Outcome<Value<'a>> {
-        match item {
-            Item::Fn(function) => {
-                let is_plain =
-                    !is_annotated(&function.attrs) && !std::ptr::eq(scope.module, self.library);
-                self.callee_value(Callee::Defined(Function {
-                    signature: &function.sig,
-                    body: &function.block,
-                    scope,
-                    block: None,
-                    is_plain,
-                }))
+    fn declared_value(&mut self, entry: &'static Entry, path: &syn::Path) -> Outcome<Value<'a>> {
+        let scope = Scope::of(entry.module);
+        match self.source.item(entry) {
+            Some(Item::Fn(_)) => self.callee_value(Callee::Defined(self.function(entry)?)),
+            Some(Item::Struct(item)) => self.callee_value(Callee::Struct(entry, item)),
+            Some(Item::Const(constant)) => {
+                self.constant(&constant.ty, &constant.expr, scope, Some(entry))
             }
-            // One with named fields is no value, and leaves its name free for one.
-            Item::Struct(item) if !matches!(item.fields, syn::Fields::Named(_)) => {
-                self.callee_value(Callee::Struct(item))
+            Some(Item::Static(item)) if matches!(item.mutability, syn::StaticMutability::None) => {
+                match self.readable(entry) {
+                    Some(code) => {
+                        self.in_scope(scope, |this| this.input(&item.ty, Err(code), false))
+                    }
+                    None => self.constant(&item.ty, &item.expr, scope, None),
+                }
             }
-            Item::Const(constant) => self.constant(
-                &constant.ty,
-                &constant.expr,
-                scope,
-                is_nameable.then(|| constant.ident.to_string()),
-            ),
-            Item::Static(item) if matches!(item.mutability, syn::StaticMutability::None) => self
-                .in_scope(scope, |this| {
-                    this.input(&item.ty, Err(item.ident.to_string()), false)
-                }),
             _ => Err(unknown(path)),
         }
+    }
+
+    /// The code by which the function's module reads a constant or a static.
+    fn readable(&mut self, entry: &'static Entry) -> Option<String> {
+        let (source, home) = (self.source, self.home);
+        let (code, copy) = self
+            .tables_read
+            .entry(entry.id)
+            .or_insert_with(|| source.readable(entry, home))
+            .clone()?;
+        self.assumptions.tables.extend(copy);
+        Some(code)
     }
 
     /// A table is read by its name. Anything else is worked out, which may settle a loop's length.
@@ -218,16 +172,28 @@ impl<'a> Evaluator<'a> {
         &mut self,
         ty: &'a syn::Type,
         value: &'a syn::Expr,
-        scope: Scope<'a>,
-        name: Option<String>,
+        mut scope: Scope<'a>,
+        entry: Option<&'static Entry>,
     ) -> Outcome<Value<'a>> {
+        scope.context = Some(Rc::new(Context {
+            code: Code::Value(value),
+            bounds: scope
+                .context
+                .iter()
+                .flat_map(|outer| outer.bounds.clone())
+                .collect(),
+            is_generic: false,
+            implemented: None,
+            hides_types: false.into(),
+        }));
         self.in_scope(scope, |this| {
             let written = this.written_type(ty)?;
-            if let Some(name) = name
-                .clone()
-                .filter(|_| !this.types.regions(written).is_empty())
+            let is_table = !this.types.regions(written).is_empty();
+            if let Some(code) = entry
+                .filter(|_| is_table)
+                .and_then(|entry| this.readable(entry))
             {
-                return this.input(ty, Err(name), false);
+                return this.input(ty, Err(code), false);
             }
             let (work, value) =
                 this.nested(|this| this.expr(value).and_then(|value| this.ascribe(value, ty)))?;
@@ -239,12 +205,16 @@ impl<'a> Evaluator<'a> {
                     1
                 }
             });
-            match name {
-                Some(name) if cost >= MAX_CONSTANT_WORK => this.input(ty, Err(name), false),
-                None if cost >= MAX_CONSTANT_WORK && !this.loops.is_empty() => Err(decline(
-                    "a loop uses a large constant that is not at the top level of its module",
+            let is_large = cost >= MAX_CONSTANT_WORK;
+            match entry
+                .filter(|_| is_large)
+                .and_then(|entry| this.readable(entry))
+            {
+                Some(code) => this.input(ty, Err(code), false),
+                None if is_large && !this.loops.is_empty() => Err(decline(
+                    "a loop uses a large constant that the function's module cannot name",
                 )),
-                _ => {
+                None => {
                     this.stmts.extend(work);
                     value.ok_or(Stop::Diverged)
                 }
@@ -259,148 +229,188 @@ impl<'a> Evaluator<'a> {
         Ok(Value::Scalar(self.literal(ty, Literal::Code(code.into()))))
     }
 
+    pub(super) fn variant_at(&self, entry: &'static Entry, position: usize) -> Option<Callee<'a>> {
+        match self.source.item(entry)? {
+            Item::Enum(item) => Some(Callee::Variant(entry, item, position)),
+            _ => None,
+        }
+    }
+
     fn variant(&self, owner: &str, name: &str) -> Option<Callee<'a>> {
         let Item::Enum(item) = self.declaration(owner)? else {
             return None;
         };
-        Some(Callee::Variant(
-            item,
-            item.variants
-                .iter()
-                .position(|variant| variant.ident == name)?,
-        ))
+        let position = item
+            .variants
+            .iter()
+            .position(|variant| variant.ident == name)?;
+        self.variant_at(self.source.by_key(owner)?, position)
     }
 
-    fn associated_value(&mut self, owner: &str, name: &str) -> Option<Outcome<Value<'a>>> {
-        if let Some(callee) = self
-            .variant(owner, name)
-            .or_else(|| self.inherent_method(owner, name).map(Callee::Defined))
-        {
-            return Some(self.callee_value(callee));
-        }
-        if self.survey.inherent_methods(owner, name) > 0 {
-            return Some(Err(contested(name)));
-        }
-        if name == "default" && self.rivals(Some(owner), name) == 0 {
-            return Some(self.callee_value(Callee::Default(owner.to_owned())));
-        }
-        let (block, constant) =
-            self.inherent_items(owner)?
-                .into_iter()
-                .find_map(|(block, item)| match item {
-                    ImplItem::Const(constant)
-                        if constant.ident == name && is_for_every_instance(block) =>
-                    {
-                        Some((block, constant))
-                    }
-                    _ => None,
-                })?;
-        let mut scope = Scope::of(self.module);
-        scope.bind(&"Self", Binding::Type(&block.self_ty));
-        let scope = self.in_scope(scope, |this| {
-            this.bind_generics(&block.generics, &[]);
-            this.scope.clone()
-        });
-        Some(self.constant(&constant.ty, &constant.expr, scope, None))
-    }
-
-    fn inherent_items(&self, owner: &str) -> Option<Vec<(&'a ItemImpl, &'a ImplItem)>> {
-        let blocks: Vec<&ItemImpl> = self.module.impls(owner).collect::<Option<_>>()?;
-        let is_own = |block: &&ItemImpl| {
-            block.trait_.is_none() && base_name(&block.self_ty).is_some_and(|name| name == owner)
+    /// The struct that a path names as a type, through `Self` or an alias too.
+    pub(super) fn constructor_of(&mut self, path: &syn::Path) -> Outcome<Option<Callee<'a>>> {
+        let ty = match self.resolve(path, Namespace::Types) {
+            (_, rest) if !rest.is_empty() => return Ok(None),
+            (Origin::Body(Binding::Type(own, scope)), _) => {
+                self.in_scope(scope, |this| this.written_type(own))?
+            }
+            (Origin::Own(Definition::Item(entry)), _) => self.declared_type(entry, &[])?,
+            _ => return Ok(None),
         };
-        Some(
-            blocks
-                .into_iter()
-                .filter(is_own)
-                .flat_map(|block| block.items.iter().map(move |item| (block, item)))
-                .collect(),
-        )
+        Ok(self
+            .own_type(ty)
+            .and_then(|entry| match self.source.item(entry)? {
+                Item::Struct(item) => Some(Callee::Struct(entry, item)),
+                _ => None,
+            }))
     }
 
-    /// A trait's method is left alone: an inherent one in another file would take its place.
-    pub(super) fn inherent_method(&self, owner: &str, name: &str) -> Option<Function<'a>> {
-        let mut found = self
-            .inherent_items(owner)?
-            .into_iter()
-            .filter_map(|(block, item)| self.method_in(block, item, name));
-        let method = found.next().filter(|_| found.next().is_none())?;
-        // Another instance of a generic type may have its own, anywhere.
-        let is_alone = || self.survey.inherent_methods(owner, name) == 1;
-        (method.block.is_some_and(is_for_every_instance) || is_alone()).then_some(method)
-    }
-
-    pub(super) fn method_in(
-        &self,
-        block: &'a ItemImpl,
-        item: &'a ImplItem,
+    pub(super) fn associated_value(
+        &mut self,
+        ty: TypeId,
         name: &str,
-    ) -> Option<Function<'a>> {
-        let ImplItem::Fn(method) = item else {
-            return None;
+        access: Access,
+        path: &dyn ToTokens,
+    ) -> Outcome<Value<'a>> {
+        let (shape, is_path) = (self.types.shape(ty).clone(), matches!(access, Access::Path));
+        match &shape {
+            Shape::Enum(key, _) if is_path && let Some(variant) = self.variant(key, name) => {
+                return self.callee_value(variant);
+            }
+            Shape::Scalar(own)
+                if is_path
+                    && among(
+                        name,
+                        "MIN MAX INFINITY NEG_INFINITY EPSILON NAN MIN_POSITIVE",
+                    ) =>
+            {
+                return self.named_number(own.name(), &format!("{}::{name}", own.name()));
+            }
+            Shape::Scalar(_) if is_path && name == "from" => {
+                return self.callee_value(Callee::Conversion {
+                    from: None,
+                    to: ty,
+                    is_optional: false,
+                });
+            }
+            Shape::Scalar(_) if is_path && self.is_of_std(ty, name) => {
+                return self.callee_value(Callee::Method(name.to_owned(), Some(ty)));
+            }
+            Shape::Unknown | Shape::Reference { .. } if self.has_rival(ty, name) => {
+                return Err(super::rivals::contested(name));
+            }
+            _ => {}
+        }
+        let is_open = matches!(
+            shape,
+            Shape::Unknown | Shape::Number(_) | Shape::Reference { .. }
+        );
+        let found = if is_open && !self.has_rival(ty, name) {
+            None
+        } else {
+            self.member(ty, name, access)?
         };
-        let is_plain = !is_annotated(&block.attrs) && !is_annotated(&method.attrs)
-            || has_attribute(&method.attrs, "differentiate", "skip");
-        (method.sig.ident == name).then(|| Function {
-            signature: &method.sig,
-            body: &method.block,
-            scope: Scope::of(self.module),
-            block: Some(block),
-            is_plain,
-        })
+        let callee = match found {
+            Some(member) => return self.member_value(member, ty, path),
+            None if name == "default"
+                && (self.own_type(ty).is_some() || !self.has_rival(ty, name)) =>
+            {
+                Some(Callee::Default(ty))
+            }
+            None if self.own_type(ty).is_some() || self.has_rival(ty, name) => None,
+            None if matches!(access, Access::Parameter) => self.generic_function(ty, name)?,
+            None => None,
+        };
+        callee.map_or_else(|| Err(unknown(path)), |callee| self.callee_value(callee))
     }
 
-    pub(super) fn library_function(&self, name: &str) -> Option<Function<'a>> {
-        let Item::Fn(function) = self.library.item(name)? else {
-            return None;
+    fn member_value(
+        &mut self,
+        member: Member,
+        owner: TypeId,
+        path: &dyn ToTokens,
+    ) -> Outcome<Value<'a>> {
+        if let Some(function) = Function::of_member(member) {
+            return self.callee_value(Callee::Defined(Function {
+                owner: Some(owner),
+                ..function
+            }));
+        }
+        let mut scope = self.member_scope(member, Some(owner))?;
+        let (ty, value) = match member.item {
+            Some(MemberItem::Written(ImplItem::Const(own))) => (&own.ty, &own.expr),
+            Some(MemberItem::Provided(entry, TraitItem::Const(own)))
+                if let Some((_, value)) = &own.default =>
+            {
+                scope.context = Some(Rc::new(Context {
+                    code: Code::Value(value),
+                    bounds: vec![entry],
+                    is_generic: true,
+                    implemented: None,
+                    hides_types: true.into(),
+                }));
+                (&own.ty, value)
+            }
+            _ => return Err(unknown(path)),
         };
-        Some(Function {
-            signature: &function.sig,
-            body: &function.block,
-            scope: Scope::of(self.library),
-            block: None,
-            is_plain: false,
-        })
+        self.constant(ty, value, scope, None)
     }
 
     fn std_function(&mut self, owner: &str, name: &str) -> Option<Callee<'a>> {
-        let number = Scalar::named(owner).map(|scalar| self.types.scalar(scalar));
-        match (self.library_function(&format!("{owner}_fn_{name}")), number) {
-            (Some(function), _) => Some(Callee::Defined(function)),
-            (_, Some(to)) if name == "from" => Some(Callee::Conversion {
-                from: None,
-                to,
-                is_optional: false,
-            }),
-            _ if number.is_some() || among(owner, "Vec Option") => self
+        match self.library_function(&format!("{owner}_fn_{name}")) {
+            Some(function) => Some(Callee::Defined(function)),
+            None if among(owner, "Vec Option") => self
                 .variant(owner, name)
-                .or(Some(Callee::Method(name.to_owned(), number))),
-            _ => self.variant(owner, name).filter(|_| owner == "Ordering"),
+                .or(Some(Callee::Method(name.to_owned(), None))),
+            None => self
+                .variant(owner, name)
+                .filter(|_| among(owner, "Ordering Result")),
         }
     }
 
     /// A function of `num_traits`, on a type parameter that is a float here.
     fn generic_function(&mut self, ty: TypeId, name: &str) -> Outcome<Option<Callee<'a>>> {
-        if self.rivals(None, name) > 0 {
-            return Err(contested(name));
-        }
         let float = self.types.add(Shape::Number(Class::Float));
         self.types.unify(ty, float)?;
         self.must_be_settled.push((ty, Class::Float));
-        Ok(match name {
-            "zero" => Some(Callee::Literal(ty, 0)),
-            "one" => Some(Callee::Literal(ty, 1)),
-            "from_f64" | "from_f32" | "from_usize" | "from_i32" | "from" => {
-                Some(Callee::Conversion {
-                    from: name
-                        .strip_prefix("from_")
-                        .and_then(Scalar::named)
-                        .map(|from| self.types.scalar(from)),
+        let known = match self.types.shape(ty) {
+            Shape::Scalar(own) => Some(own.name()),
+            _ => None,
+        };
+        let limit = match name {
+            "infinity" => "INFINITY",
+            "neg_infinity" => "NEG_INFINITY",
+            "nan" => "NAN",
+            "epsilon" => "EPSILON",
+            "min_value" => "MIN",
+            "max_value" => "MAX",
+            "min_positive_value" => "MIN_POSITIVE",
+            _ => "",
+        };
+        Ok(Some(match (name, known) {
+            ("zero" | "one", _) => {
+                Callee::Constant(Value::Scalar(self.small_number(ty, (name == "one").into())))
+            }
+            (
+                "from_f64" | "from_f32" | "from_usize" | "from_i32" | "from_u32" | "from_i64"
+                | "from_u64" | "from",
+                _,
+            ) => {
+                let from = name.strip_prefix("from_").and_then(Scalar::named);
+                Callee::Conversion {
+                    from: from.map(|from| self.types.scalar(from)),
                     to: ty,
                     is_optional: true,
-                })
+                }
             }
-            _ => None,
-        })
+            (_, Some(float)) if !limit.is_empty() => {
+                Callee::Constant(self.named_number(float, &format!("{float}::{limit}"))?)
+            }
+            (_, Some(float)) if among(name, FLOAT_CONSTANTS) => Callee::Constant(
+                self.named_number(float, &format!("::core::{float}::consts::{name}"))?,
+            ),
+            _ if self.is_of_std(ty, name) => Callee::Method(name.to_owned(), Some(ty)),
+            _ => return Ok(None),
+        }))
     }
 }

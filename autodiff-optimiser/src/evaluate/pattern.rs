@@ -1,11 +1,10 @@
 //! Patterns: each binds its names, and gives the condition under which it matches.
 
 use quote::ToTokens;
-use syn::{Item, Pat, PatIdent, RangeLimits};
+use syn::{Pat, PatIdent, RangeLimits};
 
-use super::call::Passing;
 use super::expr::is_place;
-use super::names::{Namespace, Origin};
+use super::function::Passing;
 use super::path::Callee;
 use super::scope::Binding;
 use super::value::{Place, Value};
@@ -284,8 +283,8 @@ impl<'a> Evaluator<'a> {
         inside: &mut dyn FnMut(&mut Self, &'a syn::Fields, &Place<'a>) -> Outcome<Var>,
     ) -> Outcome<Var> {
         match *self.constructor(path)? {
-            Callee::Struct(item) => inside(self, &item.fields, place),
-            Callee::Variant(item, position)
+            Callee::Struct(_, item) => inside(self, &item.fields, place),
+            Callee::Variant(_, item, position)
                 if let Value::Enum { tag, variants, .. } = self.read(place)? =>
             {
                 let (Some(payload), Some(_)) = (self.part(place, position), &variants[position])
@@ -305,18 +304,11 @@ impl<'a> Evaluator<'a> {
 
     /// The struct or the variant that a path names.
     pub(super) fn constructor(&mut self, path: &syn::Path) -> Outcome<std::rc::Rc<Callee<'a>>> {
-        let (origin, names) = self.resolve(path, Namespace::Types);
-        let item = match self.module.item(&names[0]) {
-            Some(Item::Type(alias)) => {
-                super::path::base_name(&alias.ty).and_then(|name| self.module.item(&name))
-            }
-            other => other,
-        };
-        match (origin, &names[..], item) {
-            (Origin::Module, [_], Some(Item::Struct(item))) if self.is_in_users_code() => {
-                Ok(Callee::Struct(item).into())
-            }
-            _ if let Value::Function(callee) = self.item_value(path)? => Ok(callee),
+        if let Some(callee) = self.constructor_of(path)? {
+            return Ok(callee.into());
+        }
+        match self.plain_value(path)? {
+            Value::Function(callee) => Ok(callee),
             _ => Err(super::path::unknown(path)),
         }
     }

@@ -1,21 +1,39 @@
 //! What each name in a body stands for.
 
+use std::cell::Cell;
 use std::rc::Rc;
 
-use syn::{Block, Item, Stmt};
+use syn::Item;
 
 use super::captures::ClosureId;
-use super::names::{FLOAT_CONSTANTS, Namespace};
 use super::types::TypeId;
 use super::value::Place;
-use crate::among;
-use crate::source::{Imports, Module};
+use crate::source::{Definition, Entry, ModuleId, Namespace};
 
 /// A persistent list, so that a closure can keep the scope that it was written in.
 #[derive(Clone)]
 pub struct Scope<'a> {
-    pub module: &'a Module,
+    pub module: ModuleId,
+    pub context: Option<Rc<Context<'a>>>,
     innermost: Option<Rc<Link<'a>>>,
+}
+
+/// The function or the constant that some code is part of.
+pub struct Context<'a> {
+    pub code: Code<'a>,
+    /// The crate's traits that bound a type here. Their methods come before those of the type behind it.
+    pub bounds: Vec<&'static Entry>,
+    pub is_generic: bool,
+    /// The trait that the enclosing impl is of.
+    pub implemented: Option<&'static Entry>,
+    /// Whether a bound, which the evaluator does not apply, may give a literal its type.
+    pub hides_types: Cell<bool>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Code<'a> {
+    Body(&'a syn::Block),
+    Value(&'a syn::Expr),
 }
 
 struct Link<'a> {
@@ -27,14 +45,16 @@ struct Link<'a> {
 #[derive(Clone)]
 pub enum Binding<'a> {
     Variable(Place<'a>),
+    /// A variable that an obstacle has left without a value.
+    Blocked,
     TypeParameter(TypeId),
-    /// What `Self` is.
-    Type(&'a syn::Type),
+    /// What `Self` is, or one of its associated types, and where that is written.
+    Type(&'a syn::Type, Scope<'a>),
     /// The position of a block among the evaluator's.
     Label(usize),
     Item(&'a Item),
-    Import(Vec<String>),
-    /// A glob of std's constants.
+    Import(Namespace, Definition),
+    /// A glob of another crate's.
     Glob(Vec<String>),
     /// What lies further out is captured by this closure.
     Closure(ClosureId),
@@ -43,9 +63,10 @@ pub enum Binding<'a> {
 }
 
 impl<'a> Scope<'a> {
-    pub fn of(module: &'a Module) -> Self {
+    pub fn of(module: ModuleId) -> Self {
         Scope {
             module,
+            context: None,
             innermost: None,
         }
     }
@@ -66,6 +87,10 @@ impl<'a> Scope<'a> {
         std::iter::successors(self.innermost.as_deref(), |link| link.outer.as_deref())
     }
 
+    pub fn bindings(&self) -> impl Iterator<Item = &Binding<'a>> {
+        self.links().map(|link| &link.binding)
+    }
+
     pub fn get(&self, name: &str) -> Option<&Binding<'a>> {
         self.links()
             .find(|link| link.name == name)
@@ -83,19 +108,17 @@ impl<'a> Scope<'a> {
         })
     }
 
-    pub fn has_imports(&self) -> bool {
-        self.links()
-            .any(|link| matches!(link.binding, Binding::Import(_)))
-    }
-
     /// What a name that is no variable stands for, if an enclosing body says.
     pub fn find(&self, name: &str, namespace: Namespace) -> Option<&Binding<'a>> {
         let is_value = namespace == Namespace::Values;
-        let is_it = |link: &&Link| match link.binding {
-            Binding::Glob(_) => is_value && among(name, FLOAT_CONSTANTS),
-            Binding::Variable(_) | Binding::Item(_) => is_value && link.name == name,
-            Binding::TypeParameter(_) => !is_value && link.name == name,
-            _ => link.name == name,
+        let is_it = |link: &&Link| {
+            link.name == name
+                && match link.binding {
+                    Binding::Variable(_) | Binding::Blocked | Binding::Item(_) => is_value,
+                    Binding::TypeParameter(_) => !is_value || name == "Self",
+                    Binding::Import(own, _) => own == namespace,
+                    _ => true,
+                }
         };
         self.links().find(is_it).map(|link| &link.binding)
     }
@@ -107,61 +130,8 @@ impl<'a> Scope<'a> {
             .take_while(|link| link.name != name)
             .filter(|link| matches!(link.binding, Binding::EndOfItems));
         Scope {
-            module: self.module,
             innermost: blocks.last().cloned(),
+            ..self.clone()
         }
     }
-
-    /// Binds the items of a block. Returns whether they are all of kinds that can be followed.
-    pub fn bind_items(&mut self, block: &'a Block) -> bool {
-        let (outer, mut imports) = (self.clone(), Imports::default());
-        for stmt in &block.stmts {
-            if let Stmt::Item(Item::Use(item)) = stmt {
-                imports.add(item);
-            }
-        }
-        for path in imports.globs {
-            if !matches!(&path[..], [root, _, last] if among(root, "std core") && last == "consts")
-            {
-                return false;
-            }
-            self.bind(&"*", Binding::Glob(path));
-        }
-        for (name, path) in &imports.names {
-            // An import that begins with a name of a body is not followed.
-            let is_imported = imports.names.iter().any(|(own, _)| *own == path[0]);
-            if is_imported || self.get(&path[0]).is_some() || declares(block, &path[0]) {
-                return false;
-            }
-            self.bind(name, Binding::Import(path.clone()));
-        }
-        for stmt in &block.stmts {
-            match stmt {
-                Stmt::Item(item) if let Some(name) = name_of(item) => {
-                    self.bind(name, Binding::Item(item))
-                }
-                Stmt::Item(Item::Use(_)) => {}
-                Stmt::Item(_) => return false,
-                _ => {}
-            }
-        }
-        if !self.is_same(&outer) {
-            self.bind(&"", Binding::EndOfItems);
-        }
-        true
-    }
-}
-
-/// Of a constant or a function.
-fn name_of(item: &Item) -> Option<&syn::Ident> {
-    match item {
-        Item::Const(constant) => Some(&constant.ident),
-        Item::Fn(function) => Some(&function.sig.ident),
-        _ => None,
-    }
-}
-
-fn declares(block: &Block, name: &str) -> bool {
-    let is_it = |stmt: &Stmt| matches!(stmt, Stmt::Item(item) if name_of(item).is_some_and(|own| own == name));
-    block.stmts.iter().any(is_it)
 }

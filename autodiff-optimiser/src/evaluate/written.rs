@@ -3,14 +3,16 @@
 
 use syn::{Fields, GenericArgument, GenericParam, Generics, Item, PathArguments, Type};
 
-use super::names::{Namespace, Origin};
+use super::function::Function;
+use super::names::Origin;
 use super::scope::{Binding, Scope};
+use super::traits::Access;
 use super::types::{Length, Region, Shape, TypeId};
 use super::value::{Place, TUPLE, Value};
 use super::{Evaluator, Outcome, decline};
 use crate::among;
 use crate::ir::Scalar;
-use crate::source::has_attribute;
+use crate::source::{Definition, Entry, ModuleId, Namespace, has_attribute};
 
 /// A type that nests deeper than this is taken to be recursive.
 const MAX_TYPE_DEPTH: usize = 24;
@@ -166,12 +168,19 @@ impl<'a> Evaluator<'a> {
                 PathArguments::AngleBracketed(given) => Some(&given.args),
                 _ => None,
             });
+        self.generic_arguments(given.into_iter().flatten())
+    }
+
+    pub(super) fn generic_arguments(
+        &mut self,
+        given: impl Iterator<Item = &'a GenericArgument>,
+    ) -> Outcome<Vec<TypeId>> {
         let of = |argument: &'a GenericArgument| match argument {
             GenericArgument::Type(ty) => Some(self.written_type(ty)),
             GenericArgument::Const(_) => Some(Ok(self.types.add(Shape::Opaque))),
             _ => None,
         };
-        given.into_iter().flatten().filter_map(of).collect()
+        given.filter_map(of).collect()
     }
 
     fn named_type(&mut self, path: &'a syn::Path) -> Outcome<TypeId> {
@@ -181,11 +190,22 @@ impl<'a> Evaluator<'a> {
             path.segments.len(),
         ) {
             (Some(Binding::TypeParameter(ty)), 1) => return Ok(ty),
-            (Some(Binding::Type(own)), 1) => return self.written_type(own),
-            (Some(Binding::TypeParameter(_) | Binding::Type(_)), _) => {
+            (Some(Binding::Type(own, scope)), 1) => {
+                return self.in_scope(scope, |this| this.written_type(own));
+            }
+            (Some(owner @ (Binding::TypeParameter(_) | Binding::Type(..))), _) => {
                 let name = path.segments[1].ident.to_string();
-                return match self.scope.get(&format!("{first}::{name}")) {
-                    Some(&Binding::Type(own)) => self.written_type(own),
+                return match self.scope.get(&format!("{first}::{name}")).cloned() {
+                    _ if path.segments.len() > 2 => Ok(self.types.add(Shape::Opaque)),
+                    Some(Binding::Type(own, scope)) => {
+                        self.in_scope(scope, |this| this.written_type(own))
+                    }
+                    _ if let Binding::TypeParameter(ty) = owner
+                        && !among(&name, "Item IntoIter Output")
+                        && let Some(own) = self.associated_type(ty, &name)? =>
+                    {
+                        Ok(own)
+                    }
                     // Those of std's traits follow from the values.
                     _ if among(&name, "Item IntoIter Output") => Ok(self.types.add(Shape::Unknown)),
                     _ => Ok(self.types.add(Shape::Opaque)),
@@ -202,8 +222,8 @@ impl<'a> Evaluator<'a> {
             &names.iter().map(String::as_str).collect::<Vec<_>>()[..],
             &given[..],
         ) {
-            (Origin::Module, &[name], _) => self.scope.module.item(name),
-            (Origin::Prelude | Origin::Std, &[name], [])
+            (Origin::Own(Definition::Item(entry)), [], _) => Some(entry),
+            (Origin::Prelude | Origin::Std, &[name] | &["primitive", name], [])
                 if let Some(scalar) = Scalar::named(name) =>
             {
                 return Ok(self.types.scalar(scalar));
@@ -220,7 +240,7 @@ impl<'a> Evaluator<'a> {
             }
             (Origin::Prelude, &[name @ "Option"], [_])
             | (Origin::Prelude, &[name @ "Result"], [_, _])
-            | (Origin::Std, &["cmp", name @ "Ordering"], _) => self.declaration(name),
+            | (Origin::Std, &["cmp", name @ "Ordering"], _) => self.source.library_entry(name),
             _ => None,
         };
         match item {
@@ -229,23 +249,28 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn declared_type(&mut self, item: &'a Item, given: &[TypeId]) -> Outcome<TypeId> {
-        let shape = match item {
-            Item::Struct(item) => Shape::Record(
-                item.ident.to_string().into(),
-                self.field_types(&item.generics, given, &item.fields)?,
+    pub(super) fn declared_type(
+        &mut self,
+        entry: &'static Entry,
+        given: &[TypeId],
+    ) -> Outcome<TypeId> {
+        let shape = match self.source.item(entry) {
+            Some(Item::Struct(item)) => Shape::Record(
+                entry.key(),
+                self.field_types(entry, &item.generics, given, &item.fields)?,
             ),
-            Item::Enum(item) => {
+            Some(Item::Enum(item)) => {
                 let mut variants = Vec::new();
                 for variant in &item.variants {
-                    let fields = self.field_types(&item.generics, given, &variant.fields)?;
+                    let fields = self.field_types(entry, &item.generics, given, &variant.fields)?;
                     variants.push(self.types.add(Shape::Record(TUPLE.into(), fields)));
                 }
-                Shape::Enum(item.ident.to_string().into(), variants)
+                Shape::Enum(entry.key(), variants)
             }
-            Item::Type(alias) => {
-                return self
-                    .in_declaration(&alias.generics, given, |this| this.written_type(&alias.ty));
+            Some(Item::Type(alias)) => {
+                return self.in_declaration(entry, &alias.generics, given, |this| {
+                    this.written_type(&alias.ty)
+                });
             }
             _ => Shape::Opaque,
         };
@@ -254,11 +279,12 @@ impl<'a> Evaluator<'a> {
 
     fn in_declaration<T>(
         &mut self,
+        entry: &Entry,
         generics: &Generics,
         given: &[TypeId],
         inside: impl FnOnce(&mut Self) -> Outcome<T>,
     ) -> Outcome<T> {
-        self.in_scope(Scope::of(self.module), |this| {
+        self.in_scope(Scope::of(entry.module), |this| {
             this.bind_generics(generics, given);
             inside(this)
         })
@@ -266,11 +292,12 @@ impl<'a> Evaluator<'a> {
 
     fn field_types(
         &mut self,
+        entry: &Entry,
         generics: &Generics,
         given: &[TypeId],
         fields: &'a Fields,
     ) -> Outcome<Vec<TypeId>> {
-        self.in_declaration(generics, given, |this| {
+        self.in_declaration(entry, generics, given, |this| {
             fields
                 .iter()
                 .map(|field| this.written_type(&field.ty))
@@ -278,18 +305,29 @@ impl<'a> Evaluator<'a> {
         })
     }
 
+    /// Whether code in `viewer` may use this field of a record.
+    pub(super) fn sees_field(&self, ty: TypeId, position: usize, viewer: ModuleId) -> bool {
+        let own = self
+            .own_type(ty)
+            .and_then(|entry| Some((entry, self.source.item(entry)?)));
+        let Some((entry, Item::Struct(item))) = own else {
+            return true;
+        };
+        let field = item.fields.iter().nth(position);
+        field.and_then(|field| self.source.is_visible(&field.vis, entry.module, viewer))
+            == Some(true)
+    }
+
     /// The fields of a new struct or variant of `owner`.
     pub(super) fn checked_fields(
         &mut self,
-        owner: &str,
+        owner: &'static Entry,
         generics: &Generics,
         fields: &'a Fields,
         values: Vec<Value<'a>>,
     ) -> Outcome<Vec<Value<'a>>> {
-        if self.module.declares(owner) && self.survey.may_have_destructor(owner) {
-            return Err(decline(&format!("`{owner}` may have a destructor")));
-        }
-        self.in_declaration(generics, &[], |this| {
+        self.refuse_destructor(&owner.key())?;
+        self.in_declaration(owner, generics, &[], |this| {
             fields
                 .iter()
                 .zip(values)
@@ -298,14 +336,31 @@ impl<'a> Evaluator<'a> {
         })
     }
 
-    /// What a derived `Default` gives.
+    fn refuse_destructor(&mut self, key: &super::Name) -> Outcome<()> {
+        let ty = self.types.add(Shape::Record(key.clone(), Vec::new()));
+        match self.own_type(ty) {
+            Some(own) if self.may_implement(ty, "Drop") => {
+                Err(decline(&format!("`{}` may have a destructor", own.name)))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// `Default::default()`
     pub(super) fn default_of(&mut self, ty: TypeId) -> Outcome<Value<'a>> {
         match self.types.shape(ty).clone() {
             Shape::Scalar(_) | Shape::Number(_) => Ok(Value::Scalar(self.small_number(ty, 0))),
             Shape::Enum(name, _) if &*name == "Option" => self.library_call("__none", Vec::new()),
+            Shape::Record(name, _) | Shape::Enum(name, _)
+                if !self.declares_derive(&name, "Default")
+                    && let Some(function) = self.written_default(ty) =>
+            {
+                self.inline(&function, &[], Vec::new())
+            }
             Shape::Record(name, fields)
                 if self.declares_derive(&name, "Default") && !name.starts_with("__") =>
             {
+                self.refuse_destructor(&name)?;
                 let fields = fields
                     .into_iter()
                     .enumerate()
@@ -325,31 +380,27 @@ impl<'a> Evaluator<'a> {
                     this.at_site("element", |this| this.default_of(element))
                 })
             }
-            _ => Err(decline(
-                "it uses a `Default` that is not derived in the same module",
-            )),
+            _ => Err(decline("it uses a `Default` that is not known here")),
         }
     }
 
-    pub(super) fn default_of_struct(&mut self, name: &str) -> Outcome<Value<'a>> {
-        let item = self
-            .declaration(name)
-            .ok_or_else(|| super::path::unknown(&name))?;
-        self.declared_type(item, &[])
-            .and_then(|ty| self.default_of(ty))
+    fn written_default(&mut self, ty: TypeId) -> Option<Function<'a>> {
+        let member = self.member(ty, "default", Access::Parameter).ok()??;
+        let function =
+            Function::of_member(member).filter(|_| member.block.std_trait() == Some("Default"))?;
+        Some(Function {
+            owner: Some(ty),
+            ..function
+        })
     }
 
     /// Tuples have no declaration, and every such trait.
     fn declares_derive(&self, owner: &str, name: &str) -> bool {
-        match self.declaration(owner) {
-            Some(
-                Item::Struct(syn::ItemStruct { attrs, .. })
-                | Item::Enum(syn::ItemEnum { attrs, .. }),
-            ) => {
-                has_attribute(attrs, "derive", name) && self.module.imports.path_of(name).is_none()
-            }
-            _ => true,
-        }
+        self.source.by_key(owner).is_none_or(|entry| {
+            let imported = self.source.in_module(entry.module, name, Namespace::Types);
+            let is_of_std = |own: &Definition| matches!(own, Definition::Foreign(path) if among(&path[0], "std core"));
+            has_attribute(&entry.attributes, "derive", name) && imported.is_ok_and(|own| own.iter().all(is_of_std))
+        })
     }
 
     /// Whether `value`'s own types all derive this trait, or are std's.

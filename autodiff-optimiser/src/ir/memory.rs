@@ -44,6 +44,8 @@ pub struct Path {
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Step {
     Field(String),
+    /// A field of another module's, and the function that borrows it. A gradient has it as a field.
+    Private(String, String),
     /// By the next of a slot's indices.
     Index,
     /// The path of a variant, and one of its fields.

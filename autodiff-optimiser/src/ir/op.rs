@@ -45,6 +45,10 @@ pub enum Op {
     Method(Rc<str>),
     /// Whether this `checked_` method of integers has a result.
     Fits(&'static str),
+    /// The result of this `checked_` method of integers, or zero.
+    Checked(&'static str),
+    /// A real call of a pure function that never panics.
+    Function(Rc<str>),
     /// A real call of a pure function, on constants. It may panic, so it runs only where the user's does.
     Foreign(Rc<str>),
     /// A row of the runtime's table.
@@ -118,7 +122,7 @@ impl Op {
     pub fn expense(&self) -> Expense {
         match self {
             Op::Rule(rule) => rule.expense,
-            Op::Foreign(_) => Expense::Call,
+            Op::Foreign(_) | Op::Function(_) => Expense::Call,
             _ => Expense::Instruction,
         }
     }

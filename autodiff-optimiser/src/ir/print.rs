@@ -185,7 +185,7 @@ impl Display for Path {
             Err(name) => out.write_str(name)?,
         }
         self.steps.iter().try_for_each(|step| match step {
-            Step::Field(field) => write!(out, ".{field}"),
+            Step::Field(field) | Step::Private(field, _) => write!(out, ".{field}"),
             Step::Index => out.write_str("[]"),
             Step::Payload(variant, field) => write!(out, ".{variant}.{field}"),
             Step::Referent => out.write_str(".*"),

@@ -68,6 +68,13 @@ impl Rule {
         reads: Reads::Both,
     };
 
+    /// Its first argument, which has the third as its slope by the second.
+    pub const WITH_SLOPE: Rule = Rule {
+        name: "with_slope",
+        expense: Expense::Instruction,
+        reads: Reads::Arguments,
+    };
+
     /// `powi`, where the exponent is known not to be negative.
     pub const NATURAL_POWER: Rule = Rule {
         name: "natural_power",

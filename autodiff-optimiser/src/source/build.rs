@@ -1,9 +1,12 @@
 //! How the user's crate is being compiled. A macro runs inside the compiler, whose command line has
 //! this under any build tool.
 
-use std::path::PathBuf;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use std::{env, fs};
+
+const LIBRARY: &str = "differentiate";
 
 pub static BUILD: LazyLock<Build> = LazyLock::new(|| {
     let expand = |argument: String| match argument.strip_prefix('@').map(fs::read_to_string) {
@@ -17,10 +20,18 @@ pub static BUILD: LazyLock<Build> = LazyLock::new(|| {
 pub struct Build {
     pub crate_root: Option<PathBuf>,
     pub checks_overflow: bool,
+    /// What `#[cfg]` may ask for, without spaces.
+    pub options: HashSet<String>,
+    /// The other crates that a path may begin with.
+    pub crates: HashSet<String>,
+    /// What the crate calls `differentiate`.
+    pub library: String,
+    /// Whether imports begin at the crate's root.
+    pub is_of_2015: bool,
 }
 
 impl Build {
-    fn of(arguments: &[String]) -> Build {
+    pub fn of(arguments: &[String]) -> Build {
         let overflow_checks = |argument: &String| {
             let option = argument.replace('_', "-");
             let option = option
@@ -32,7 +43,37 @@ impl Build {
         let sources = arguments
             .iter()
             .filter(|argument| argument.ends_with(".rs"));
+        let values = |flag: &'static str| {
+            arguments
+                .windows(2)
+                .filter_map(move |pair| match pair[0] == flag {
+                    true => Some(&*pair[1]),
+                    false => pair[1].strip_prefix(flag)?.strip_prefix('='),
+                })
+        };
+        let is_test = arguments.iter().any(|argument| argument == "--test");
+        let options = values("--cfg").chain(is_test.then_some("test"));
+        let crates =
+            values("--extern").filter_map(|given| given.split('=').next()?.rsplit(':').next());
+        let is_library = |(_, file): &(&str, &str)| {
+            let stem = Path::new(file).file_stem().and_then(|stem| stem.to_str());
+            stem.is_some_and(|stem| stem.split('-').next() == Some("libdifferentiate"))
+        };
+        let library = values("--extern")
+            .filter_map(|given| given.split_once('='))
+            .filter(is_library);
+        let library = library.filter_map(|(name, _)| name.rsplit(':').next());
         Build {
+            library: library
+                .min_by_key(|name| *name != LIBRARY)
+                .unwrap_or(LIBRARY)
+                .to_owned(),
+            options: options.map(|option| option.replace(' ', "")).collect(),
+            crates: crates
+                .chain(["std", "core", "alloc"])
+                .map(str::to_owned)
+                .collect(),
+            is_of_2015: values("--edition").all(|edition| edition == "2015"),
             crate_root: sources.map(PathBuf::from).find(|path| path.is_file()),
             checks_overflow: arguments.iter().rev().find_map(overflow_checks) == Some(true),
         }

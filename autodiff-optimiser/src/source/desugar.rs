@@ -7,12 +7,15 @@ use syn::punctuated::Punctuated;
 use syn::visit_mut::{self, VisitMut};
 use syn::{
     Arm, Attribute, Block, Expr, Item, Lifetime, Macro, Pat, Stmt, Token, parse::Parser,
-    parse_quote,
+    parse_quote, parse_quote_spanned,
 };
 
 /// `None` if an attribute may change what the item declares.
 pub fn desugar(mut item: Item, is_macro_of_std: &dyn Fn(&str) -> bool) -> Option<Item> {
     let mut attributes = Attributes::default();
+    if let Item::Impl(block) = &mut item {
+        block.items.iter_mut().for_each(set_apart);
+    }
     // A function's body answers for itself, but a rewrite would drop the attributes in a constant.
     OutsideBodies(&mut attributes).visit_item_mut(&mut item);
     let mut desugar = Desugar {
@@ -25,6 +28,16 @@ pub fn desugar(mut item: Item, is_macro_of_std: &dyn Fn(&str) -> bool) -> Option
     (!attributes.may_act).then_some(item)
 }
 
+/// Keeps a method's attributes from spoiling the others of its impl.
+fn set_apart(member: &mut syn::ImplItem) {
+    if let syn::ImplItem::Fn(method) = member
+        && !method.attrs.iter().all(super::attributes::is_inert)
+    {
+        method.attrs.clear();
+        method.block = as_block(unsupported("a method whose attribute may change it"));
+    }
+}
+
 #[derive(Default)]
 struct Attributes {
     may_act: bool,
@@ -32,7 +45,7 @@ struct Attributes {
 
 impl VisitMut for Attributes {
     fn visit_attribute_mut(&mut self, attribute: &mut Attribute) {
-        self.may_act |= !super::is_inert(attribute);
+        self.may_act |= !super::attributes::is_inert(attribute);
     }
 
     fn visit_macro_mut(&mut self, call: &mut Macro) {
@@ -210,9 +223,19 @@ impl Desugar<'_> {
             Expr::Paren(syn::ExprParen { expr, .. }) | Expr::Group(syn::ExprGroup { expr, .. }) => {
                 *expr
             }
-            Expr::Macro(call) => expansion(&call.mac)
-                .filter(|_| (self.is_macro_of_std)(&call.mac.path.to_token_stream().to_string()))
-                .unwrap_or_else(|| unsupported(&format!("`{}!`", call.mac.path.to_token_stream()))),
+            Expr::Macro(syn::ExprMacro { mac, .. }) => {
+                let name = mac.path.to_token_stream().to_string();
+                match expansion(&mac).filter(|_| (self.is_macro_of_std)(&name)) {
+                    Some(own) if drops_code(&mac) => {
+                        filled(parse_quote!(if true { __0 } else { __dropped }), [own])
+                    }
+                    Some(own) => own,
+                    None => {
+                        let what = format!("`{name}!`");
+                        parse_quote_spanned!(mac.bang_token.span=> __unsupported(#what))
+                    }
+                }
+            }
             Expr::Try(attempt) => filled(
                 parse_quote!(match __0.__split() {
                     Ok(value) => value,
@@ -308,6 +331,18 @@ fn arguments(tokens: TokenStream) -> Option<Vec<Expr>> {
             .into_iter()
             .collect(),
     )
+}
+
+/// Whether its expansion leaves out code that may have a say in a type.
+fn drops_code(call: &Macro) -> bool {
+    let kept = match call.path.to_token_stream().to_string().as_str() {
+        "vec" | "matches" => return false,
+        "assert" => 1,
+        "assert_eq" | "assert_ne" => 2,
+        _ => 0,
+    };
+    let is_inert = |argument: &Expr| matches!(argument, Expr::Lit(_));
+    arguments(call.tokens.clone()).is_none_or(|all| !all.iter().skip(kept).all(is_inert))
 }
 
 fn expansion(call: &Macro) -> Option<Expr> {

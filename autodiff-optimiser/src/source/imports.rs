@@ -2,6 +2,7 @@
 
 use syn::{ItemUse, UseTree};
 
+/// A path that begins with `::` has an empty first name.
 #[derive(Default)]
 pub struct Imports {
     pub names: Vec<(String, Vec<String>)>,
@@ -11,19 +12,13 @@ pub struct Imports {
 
 impl Imports {
     pub fn add(&mut self, item: &ItemUse) {
-        // A conditional import leads nowhere known, but still hides a glob's name.
-        let is_certain = item.attrs.iter().all(super::is_inert);
         self.add_tree(
             &item.tree,
-            if is_certain {
-                Vec::new()
-            } else {
-                vec!["?".to_owned()]
-            },
+            Vec::from_iter(item.leading_colon.map(|_| String::new())),
         );
     }
 
-    pub fn add_tree(&mut self, tree: &UseTree, mut path: Vec<String>) {
+    fn add_tree(&mut self, tree: &UseTree, mut path: Vec<String>) {
         let (last, rename) = match tree {
             UseTree::Path(step) => {
                 path.push(step.ident.to_string());
@@ -42,12 +37,5 @@ impl Imports {
         path.extend((last != "self").then(|| last.to_string()));
         self.names
             .extend(rename.or(path.last().cloned()).map(|name| (name, path)));
-    }
-
-    pub fn path_of(&self, name: &str) -> Option<&[String]> {
-        self.names
-            .iter()
-            .find(|(own, _)| own == name)
-            .map(|(_, path)| &path[..])
     }
 }

@@ -10,7 +10,7 @@ use quote::{ToTokens, format_ident, quote};
 use syn::visit::{self, Visit};
 use syn::{Expr, FnArg, ImplItem, Item, Lit, ReceiverKind};
 
-use super::words;
+use super::{Entry, words};
 
 /// Counts on from `count`.
 pub fn tagged(tokens: TokenStream, entry: usize, count: &mut usize) -> TokenStream {
@@ -26,7 +26,9 @@ pub fn tagged(tokens: TokenStream, entry: usize, count: &mut usize) -> TokenStre
         };
         match &token {
             TokenTree::Group(group) => {
-                Group::new(group.delimiter(), tagged(group.stream(), entry, count)).into()
+                let mut own = Group::new(group.delimiter(), tagged(group.stream(), entry, count));
+                own.set_span(group.span());
+                own.into()
             }
             TokenTree::Literal(literal)
                 if !is_member && number_suffix(&token).as_deref() == Some("") =>
@@ -43,7 +45,7 @@ pub fn tagged(tokens: TokenStream, entry: usize, count: &mut usize) -> TokenStre
     tokens.into_iter().map(tag).collect()
 }
 
-/// The position in its module of the item that has a literal with this suffix.
+/// The entry that has a literal with this suffix.
 pub fn entry_of(tag: &str) -> Option<usize> {
     tag.strip_prefix('n')?.split('n').next()?.parse().ok()
 }
@@ -60,7 +62,8 @@ fn number_suffix(token: &TokenTree) -> Option<String> {
 
 /// A constant expression: whether each of `tags`, which are all in `item`, is an `i32` or an `f64`.
 /// `None` if one lies where no closure can stand for its function.
-pub fn replay(item: &Item, tags: &BTreeSet<&str>) -> Option<TokenStream> {
+pub fn replay(entry: &Entry, tags: &BTreeSet<&str>) -> Option<TokenStream> {
+    let item = &entry.tagged()?;
     let constant: syn::ItemFn;
     let (functions, owner) = match item {
         Item::Const(syn::ItemConst { ty, expr, .. }) => {

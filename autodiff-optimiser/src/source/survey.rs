@@ -1,23 +1,15 @@
-//! What the rest of the crate declares. Any of it may change the meaning of a name in the module
-//! that is read, so this errs on the side of seeing too much: it also looks into macros, and past `#[cfg]`.
+//! What the crate may declare where its modules cannot be read exactly: in macros, in bodies, by derives
+//! and under unknown attributes. This goes by names alone, and errs on the side of seeing too much.
 
 use std::collections::{HashMap, HashSet};
-use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
+use super::files::{folder_of, lex};
 use super::imports::Imports;
-use super::{BUILD, words};
+use super::{Entry, Kind, words};
 use crate::among;
-
-/// Made once for each build. `None` if the crate's root is not known.
-pub static SURVEY: LazyLock<Option<Survey>> = LazyLock::new(|| {
-    let (root, mut survey) = (BUILD.crate_root.as_ref()?, Survey::default());
-    survey.file(root, root.parent()?);
-    Some(survey)
-});
 
 #[derive(Default)]
 pub struct Survey {
@@ -25,31 +17,35 @@ pub struct Survey {
     pub names: HashSet<String>,
     /// Those of the names that are in the body of a macro, or in a file for `include!`.
     pub generated: HashSet<String>,
-    /// Those of the names that a pattern may match against.
-    pub constants: HashSet<String>,
     /// The names that `macro_rules!` or an import from outside std may give to a macro.
     pub macros: HashSet<String>,
     /// Those of `macro_rules!`.
     pub own_macros: HashSet<String>,
     /// Whether it has a `#[macro_use] extern crate`.
     pub has_unlisted_macros: bool,
-    /// The methods of the traits of each name.
+    /// Whether a macro may write a `use`.
+    pub has_generated_imports: bool,
+    /// The items of the traits of each name.
     pub traits: HashMap<String, Vec<String>>,
-    pub impls: Vec<Impl>,
-    pub modules: HashSet<String>,
+    /// Those that are no item of a module that was read.
+    impls: Vec<Impl>,
+    unread_traits: Vec<String>,
+    /// The names that other crates' macros and derives are given.
+    handed_out: HashSet<String>,
+    has_unread_files: bool,
+    values: HashSet<String>,
     types: HashSet<String>,
     pub aliases: HashSet<String>,
-    files: HashSet<PathBuf>,
-    included: HashSet<PathBuf>,
+    pub(super) files: HashSet<PathBuf>,
+    pub(super) included: HashSet<PathBuf>,
 }
 
 /// An `impl` block, or a derive.
-pub struct Impl {
+struct Impl {
     /// `$` if a macro supplies it.
-    pub trait_name: Option<String>,
+    trait_name: Option<String>,
     /// The name of the type, if it is written as one.
     target: Option<String>,
-    pub header: Vec<String>,
     methods: Vec<String>,
 }
 
@@ -63,14 +59,40 @@ const PROVIDED: [(&str, &str); 5] = [
 ];
 const OF_EVERY_TYPE: &str = "into try_into borrow borrow_mut type_id";
 
+const KNOWN_DERIVES: &str = "derive Clone Copy Debug Default PartialEq Eq PartialOrd Ord Hash Differentiable \
+    differentiate serde Serialize Deserialize";
+
+/// Whether a trait of std has such a method without its impls writing it.
+pub fn may_provide(trait_name: &str, method: &str) -> bool {
+    let provides = |(own, methods): &(&str, &str)| *own == trait_name && among(method, methods);
+    trait_name == "Iterator" || PROVIDED.iter().any(provides)
+}
+
 impl Survey {
-    pub fn is_included(&self, file: &Path) -> bool {
-        file.canonicalize()
-            .is_ok_and(|file| self.included.contains(&file))
+    pub(super) fn add(&mut self, entry: &Entry, place: Place) {
+        let (first, first_trait) = (self.impls.len(), self.unread_traits.len());
+        self.tokens(entry.stream(), place, Level::Items);
+        if entry.kind == Kind::Impl && entry.is_certain() && self.impls.len() > first {
+            self.impls.remove(first);
+        }
+        if entry.kind == Kind::Trait && entry.is_certain() && self.unread_traits.len() > first_trait
+        {
+            self.unread_traits.remove(first_trait);
+        }
+    }
+
+    /// Whether an item somewhere has this name. An import is none.
+    pub fn declares(&self, name: &str) -> bool {
+        self.has_type(name) || self.traits.contains_key(name) || self.values.contains(name)
     }
 
     pub fn has_type(&self, name: &str) -> bool {
         self.types.contains(name) || self.aliases.contains(name)
+    }
+
+    /// Whether code that was not even surveyed may give this type methods.
+    pub fn may_be_extended(&self, owner: &str) -> bool {
+        self.has_unread_files || self.handed_out.contains(owner)
     }
 
     /// The impls that may be for the struct or enum `owner`, or else for a type of std.
@@ -86,8 +108,8 @@ impl Survey {
         })
     }
 
-    /// How many impls of traits may give `owner` a method of this name. `may_see` tells which of the
-    /// crate's own traits may be in scope.
+    /// How many impls of traits may give `owner` a method of this name.
+    /// `may_see` tells which of the traits that were read may be in scope.
     pub fn trait_methods(
         &self,
         owner: Option<&str>,
@@ -101,15 +123,12 @@ impl Survey {
                 has_it(&block.methods) || self.traits.values().any(has_it)
             }
             Some(own) if let Some(methods) = self.traits.get(own) => {
-                has_it(methods) && may_see(own)
+                has_it(methods)
+                    && (may_see(own) || self.unread_traits.iter().any(|other| other == own))
             }
             // The orphan rule keeps other crates' traits off the types of std.
             Some(_) if owner.is_none() => false,
-            Some(foreign) => {
-                let provides =
-                    |(own, methods): &(&str, &str)| *own == foreign && among(name, methods);
-                has_it(&block.methods) || foreign == "Iterator" || PROVIDED.iter().any(provides)
-            }
+            Some(foreign) => has_it(&block.methods) || may_provide(foreign, name),
         };
         let is_universal = owner.is_some() && among(name, OF_EVERY_TYPE);
         self.impls_for(owner).filter(offers).count() + usize::from(is_universal)
@@ -123,9 +142,9 @@ impl Survey {
         self.impls_for(Some(owner)).filter(has_it).count()
     }
 
-    pub fn may_have_destructor(&self, owner: &str) -> bool {
-        self.impls_for(Some(owner))
-            .any(|block| block.trait_name.as_deref() == Some("Drop"))
+    pub fn may_implement(&self, owner: Option<&str>, trait_name: &str) -> bool {
+        self.impls_for(owner)
+            .any(|block| block.trait_name.as_deref() == Some(trait_name))
     }
 
     /// `children` is the folder of the modules that it declares.
@@ -133,11 +152,8 @@ impl Survey {
         let is_new = path
             .canonicalize()
             .is_ok_and(|path| self.files.insert(path));
-        if let (true, Some(folder)) = (is_new, path.parent())
-            && let Some(tokens) = fs::read_to_string(path)
-                .ok()
-                .and_then(|text| super::lex(&text))
-        {
+        if is_new && let Some(tokens) = lex(path) {
+            let folder = folder_of(path);
             let place = Place {
                 folder,
                 paths: folder,
@@ -178,19 +194,23 @@ impl Survey {
             [.., "struct" | "enum" | "union"] => {
                 let derived =
                     attribute_words(item).filter(|words| words.contains(&"derive".into()));
-                self.impls.extend(derived.flatten().map(|derived| Impl {
+                let derived: Vec<String> = derived.flatten().collect();
+                if !derived.iter().all(|own| among(own, KNOWN_DERIVES)) {
+                    self.handed_out.insert(name.clone());
+                }
+                self.impls.extend(derived.into_iter().map(|derived| Impl {
                     trait_name: Some(derived),
                     target: Some(name.clone()),
-                    header: Vec::new(),
                     methods: Vec::new(),
                 }));
                 &mut self.types
             }
             [.., "'", "static"] | [.., "*", "const"] => return,
             [.., "type"] => &mut self.aliases,
-            [.., "const" | "static"] => &mut self.constants,
-            [.., "mod"] => &mut self.modules,
-            [.., "fn" | "trait"] => &mut self.names,
+            [.., "const" | "static" | "fn" | "mod"] | [.., "static", "mut" | "ref"] => {
+                &mut self.values
+            }
+            [.., "trait"] => &mut self.names,
             _ => return,
         };
         set.insert(name.clone());
@@ -200,6 +220,7 @@ impl Survey {
     /// An item that ends with a semicolon.
     fn short_item(&mut self, item: &[TokenTree], heading: &[&str], place: Place) {
         match *heading {
+            [.., "mod", "$", _] => self.has_unread_files = true,
             [.., "mod", name] => {
                 let name = name.trim_start_matches("r#");
                 for path in written_paths(item).map(|path| place.paths.join(path)) {
@@ -232,11 +253,10 @@ impl Survey {
 
     fn imports(&mut self, item: &syn::ItemUse) {
         let mut imports = Imports::default();
-        imports.add_tree(&item.tree, Vec::new());
+        imports.add(item);
         for (name, path) in imports.names {
             if path.last() != Some(&name) {
                 self.aliases.insert(name.clone());
-                self.constants.insert(name.clone());
             } else if among(&path[0], "std core alloc") {
                 continue;
             }
@@ -270,6 +290,7 @@ impl Survey {
                 self.included.extend(path.canonicalize());
                 self.generating(|this| this.file(&path, path.parent().unwrap_or(place.folder)));
             }
+            [.., "include", "!"] => self.has_unread_files |= level != Level::Code,
             [.., "mod", name] if is_body => {
                 let written = written_paths(item)
                     .next()
@@ -283,9 +304,13 @@ impl Survey {
                 self.tokens(group.stream(), inner, Level::Items);
             }
             [.., "macro_rules", "!", _] => {
+                self.has_generated_imports |= words(group.stream()).iter().any(|own| own == "use");
                 self.generating(|this| this.tokens(group.stream(), place, Level::Items))
             }
-            [.., _, "!"] if level == Level::Items => {
+            [.., name, "!"] if level == Level::Items => {
+                if !self.own_macros.contains(name) {
+                    self.handed_out.extend(words(group.stream()));
+                }
                 self.names.extend(bare_arguments(group.stream()));
                 self.tokens(group.stream(), place, Level::Items);
             }
@@ -293,13 +318,14 @@ impl Survey {
                 self.tokens(group.stream(), place, Level::Code)
             }
             _ if let Some([name, ..]) = after("trait") => {
+                self.unread_traits.push((*name).to_owned());
                 let methods = self.traits.entry((*name).to_owned()).or_default();
-                methods.extend(methods_in(group.stream()));
+                methods.extend(members_in(group.stream()));
                 self.tokens(group.stream(), place, Level::Members);
             }
             _ if let Some(header) = after("impl") => {
                 self.impls
-                    .push(Impl::new(header, methods_in(group.stream())));
+                    .push(Impl::new(header, members_in(group.stream())));
                 self.tokens(group.stream(), place, Level::Members);
             }
             _ => self.tokens(group.stream(), place, Level::Code),
@@ -309,12 +335,12 @@ impl Survey {
 
 /// Where the files that some tokens name are looked for.
 #[derive(Clone, Copy)]
-struct Place<'p> {
+pub struct Place<'p> {
     /// Of the file itself, for `include!`.
-    folder: &'p Path,
+    pub folder: &'p Path,
     /// For `#[path]`.
-    paths: &'p Path,
-    children: &'p Path,
+    pub paths: &'p Path,
+    pub children: &'p Path,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -353,7 +379,6 @@ impl Impl {
                 .next()
                 .filter(|name| !parameters.contains(&name.as_str())),
             trait_name: sides.next(),
-            header: header.iter().map(|&word| word.to_owned()).collect(),
             methods,
         }
     }
@@ -366,7 +391,7 @@ fn is_import(heading: &[&str]) -> bool {
 }
 
 /// A group stands as its brackets.
-fn text(token: &TokenTree) -> String {
+pub fn text(token: &TokenTree) -> String {
     match token {
         TokenTree::Group(group) if group.delimiter() == Delimiter::Brace => "{}".to_owned(),
         TokenTree::Group(_) => "()".to_owned(),
@@ -374,11 +399,16 @@ fn text(token: &TokenTree) -> String {
     }
 }
 
-/// Looks into macro calls and repetitions too.
-fn methods_in(body: TokenStream) -> Vec<String> {
+/// Looks into macro calls and repetitions too. A macro call among them adds `!`.
+pub fn members_in(body: TokenStream) -> Vec<String> {
+    let texts: Vec<String> = body.clone().into_iter().map(|token| text(&token)).collect();
+    let is_call = |pair: &[String]| pair[0] == "!" && among(&pair[1], "() {}");
+    let call = texts.windows(2).any(is_call).then(|| "!".to_owned());
     let words = words(body);
-    let methods = words.windows(2).filter(|pair| pair[0] == "fn");
-    methods.map(|pair| pair[1].clone()).collect()
+    let members = words
+        .windows(2)
+        .filter(|pair| among(&pair[0], "fn const type"));
+    members.map(|pair| pair[1].clone()).chain(call).collect()
 }
 
 /// The identifiers that a macro may declare, because they are given to it alone.
@@ -407,7 +437,7 @@ fn attribute_words(item: &[TokenTree]) -> impl Iterator<Item = Vec<String>> {
 }
 
 /// What `#[path]` gives, also inside `#[cfg_attr]`.
-fn written_paths(item: &[TokenTree]) -> impl Iterator<Item = String> {
+pub fn written_paths(item: &[TokenTree]) -> impl Iterator<Item = String> {
     fn paths(attribute: TokenStream) -> Vec<String> {
         let tokens: Vec<TokenTree> = attribute.into_iter().collect();
         let at = |at: usize| match &tokens[at..] {

@@ -6,20 +6,28 @@ use core::marker::PhantomData;
 pub mod prelude {
     pub use alloc::{vec, vec::Vec};
     pub use core::mem::drop;
-    pub use core::ops::{
-        Add, AddAssign, Div, DivAssign, Index, IndexMut, Mul, MulAssign, Neg, Not, Sub, SubAssign,
-    };
     pub use core::option::Option::{self, None, Some};
     pub use core::result::Result::{self, Err, Ok};
     pub use core::{
         assert, assert_eq, assert_ne, debug_assert, debug_assert_eq, debug_assert_ne, matches,
     };
+    pub use core::{clone::Clone, default::Default};
 }
 
-/// Whether two paths name one function.
-#[inline(always)]
-pub fn is_same<A, B>(_: A, _: B) -> bool {
-    core::any::type_name::<A>() == core::any::type_name::<B>()
+/// Whether what `module_path!()` gave is a crate's name, and then `path`.
+pub const fn is_in_module(given: &str, path: &str) -> bool {
+    let (mut given, mut path) = (given.as_bytes(), path.as_bytes());
+    while let [first, rest @ ..] = given
+        && *first != b':'
+    {
+        given = rest;
+    }
+    while let ([one, ones @ ..], [other, others @ ..]) = (given, path)
+        && *one == *other
+    {
+        (given, path) = (ones, others);
+    }
+    given.is_empty() && path.is_empty()
 }
 
 /// The type that rustc infers for a literal.
@@ -58,6 +66,8 @@ impl<T: Literal> Inferred<T> {
 
 /// The result of a decoy method. A constant can tell types apart by little else than their size.
 pub type Decoyed = [u8; 100_003];
+
+pub const DECOYED: Decoyed = [0; _];
 
 pub const fn is_decoyed<R>(_: &impl FnOnce() -> R) -> bool {
     size_of::<R>() == size_of::<Decoyed>()

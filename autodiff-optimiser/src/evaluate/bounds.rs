@@ -1,0 +1,163 @@
+//! The bounds of a generic function. The evaluator knows the types behind its parameters, but Rust
+//! gives them only their bounds' methods.
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use quote::ToTokens;
+use syn::visit::{self, Visit};
+use syn::{Item, TraitItem};
+
+use super::function::Function;
+use super::scope::{Code, Context};
+use super::{Evaluator, Outcome, decline};
+use crate::among;
+use crate::ir::Scalar;
+use crate::source::{BUILD, Definition, Entry, MemberItem, ModuleId, Namespace, names_of, words};
+
+/// On numbers and sequences, the methods of these traits of std and `num_traits` are the types' own.
+const KNOWN_BOUNDS: &str = "Fn FnMut FnOnce Copy Clone Sized Send Sync Default Debug Display From Into AsRef \
+    PartialEq Eq PartialOrd Ord Iterator IntoIterator ExactSizeIterator DoubleEndedIterator Sum Product Add Sub \
+    Mul Div Rem Neg AddAssign SubAssign MulAssign DivAssign Index IndexMut Float FloatConst Num NumAssign \
+    NumAssignOps NumCast FromPrimitive ToPrimitive Zero One Real Differentiable";
+
+#[derive(Default)]
+struct Bounds<'a>(Vec<&'a syn::Path>);
+
+impl<'a> Visit<'a> for Bounds<'a> {
+    fn visit_trait_bound(&mut self, bound: &'a syn::TraitBound) {
+        self.0.push(&bound.path);
+        visit::visit_trait_bound(self, bound);
+    }
+}
+
+impl<'a> Evaluator<'a> {
+    pub(super) fn context_of(&mut self, function: &Function<'a>) -> Outcome<Rc<Context<'a>>> {
+        let (mut pending, mut traits) = (Vec::new(), Vec::new());
+        let mut add = |module: ModuleId, collect: &dyn Fn(&mut Bounds<'a>)| {
+            let mut bounds = Bounds::default();
+            collect(&mut bounds);
+            pending.extend(bounds.0.into_iter().map(|path| (module, path)));
+        };
+        add(function.scope.module, &|bounds| {
+            bounds.visit_signature(function.signature)
+        });
+        if let Some(member) = function.member {
+            let block = self.impl_block(member.block)?;
+            add(member.block.entry.module, &|bounds| {
+                bounds.visit_generics(&block.generics)
+            });
+            if let Some(MemberItem::Provided(own, _)) = member.item {
+                traits.push(own);
+                pending.extend(self.bounds_of_trait(own)?);
+            }
+        }
+        let (is_generic, mut hides_types) = (!pending.is_empty() || !traits.is_empty(), false);
+        while let Some((module, path)) = pending.pop() {
+            hides_types |= self.may_name_a_number(path);
+            if let Some(own) = self
+                .bound(module, path)?
+                .filter(|own| !traits.contains(own))
+            {
+                traits.push(own);
+                pending.extend(self.bounds_of_trait(own)?);
+            }
+        }
+        // A trait with one impl tells rustc the type.
+        hides_types |= !traits.is_empty();
+        if let Some(caller) = self.scope.context.as_ref().filter(|_| hides_types) {
+            caller.hides_types.set(true);
+        }
+        let output = words(function.signature.output.to_token_stream());
+        if output.iter().any(|word| word == "impl") {
+            self.opaque_bounds.extend(&traits);
+        }
+        Ok(Rc::new(Context {
+            code: Code::Body(function.body),
+            bounds: traits,
+            is_generic,
+            implemented: function.member.and_then(|member| member.block.own_trait()),
+            hides_types: Cell::new(hides_types),
+        }))
+    }
+
+    /// Its supertraits, and the bounds of its associated types.
+    fn bounds_of_trait(&self, entry: &'static Entry) -> Outcome<Vec<(ModuleId, &'a syn::Path)>> {
+        let Some(Item::Trait(item)) = self.source.item(entry) else {
+            return Err(decline(&format!(
+                "an attribute may change `{}`",
+                entry.name
+            )));
+        };
+        let mut bounds = Bounds::default();
+        bounds.visit_generics(&item.generics);
+        item.supertraits
+            .iter()
+            .for_each(|own| bounds.visit_type_param_bound(own));
+        for member in &item.items {
+            match member {
+                TraitItem::Type(own) => bounds.visit_trait_item_type(own),
+                TraitItem::Fn(own) => bounds.visit_return_type(&own.sig.output),
+                _ => {}
+            }
+        }
+        Ok(bounds
+            .0
+            .into_iter()
+            .map(|path| (entry.module, path))
+            .collect())
+    }
+
+    /// The trait, if it is the crate's own.
+    pub(super) fn bound(
+        &self,
+        module: ModuleId,
+        path: &syn::Path,
+    ) -> Outcome<Option<&'static Entry>> {
+        let names = names_of(path);
+        let is_known = |names: &[String]| among(&names[names.len() - 1], KNOWN_BOUNDS);
+        match self.source.resolve(module, &names, Namespace::Types) {
+            Ok(Some(Definition::Item(entry))) => Ok(Some(entry)),
+            Ok(Some(Definition::Foreign(path)))
+                if is_known(&path)
+                    && (among(&path[0], "std core num_traits num") || path[0] == BUILD.library) =>
+            {
+                Ok(None)
+            }
+            Ok(None) if is_known(&names) => Ok(None),
+            _ => Err(decline(&format!(
+                "it has the bound `{}`, whose methods are not known here",
+                names.join("::")
+            ))),
+        }
+    }
+
+    /// Whether a trait's arguments may mention a number whose type no literal has by default.
+    fn may_name_a_number(&self, path: &syn::Path) -> bool {
+        let is_other = |word: &String| {
+            Scalar::named(word).is_some() && !among(word, "i32 f64 bool")
+                || self.source.survey.aliases.contains(word)
+        };
+        words(path.to_token_stream()).iter().any(is_other)
+    }
+
+    /// The crate's traits through which the current code may see a value.
+    pub(super) fn bounds(&self) -> impl Iterator<Item = &'static Entry> {
+        let own = self
+            .scope
+            .context
+            .iter()
+            .flat_map(|context| &context.bounds);
+        own.chain(&self.opaque_bounds).copied()
+    }
+
+    /// Where a value's type may be a parameter.
+    pub(super) fn is_in_generic_code(&self) -> bool {
+        !self.opaque_bounds.is_empty()
+            || self
+                .scope
+                .context
+                .as_ref()
+                .is_some_and(|own| own.is_generic)
+    }
+}

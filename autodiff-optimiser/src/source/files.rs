@@ -1,0 +1,234 @@
+//! Reading the crate: from its root, through `mod` and `include!`.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use proc_macro2::{Group, TokenStream, TokenTree};
+use quote::ToTokens;
+use syn::Ident;
+use syn::ext::IdentExt;
+
+use super::attributes::is_inert;
+use super::conditions::{self, is_off};
+use super::entry::split;
+use super::module::{Declaration, Import, Module};
+use super::survey::{Place, written_paths};
+use super::{BUILD, Crate, Entry, Imports, Kind, ModuleId, Rule, has_attribute, names_of};
+
+/// A `#[path]` under a condition may lead in a circle.
+const MAX_FILES: usize = 100_000;
+
+impl Crate {
+    pub(super) fn read(root: &Path, detached: Option<&PathBuf>) -> Crate {
+        let mut source = Crate::default();
+        source.modules.resize_with(3, Module::default);
+        let library = include_str!("../evaluate/library.rs.in").parse();
+        for tokens in split(library.expect("the library is Rust")).1 {
+            let entry = source.add_entry(ModuleId::LIBRARY, tokens);
+            source.declare(entry, &entry.name, Declaration::Item(entry));
+        }
+        if let Some(file) = detached {
+            let own_folder = file.with_extension("");
+            let children = if own_folder.is_dir() {
+                &own_folder
+            } else {
+                folder_of(file)
+            };
+            source.read_file(ModuleId::DETACHED, file, children);
+        }
+        source.read_file(ModuleId::ROOT, root, folder_of(root));
+        source.modules[ModuleId::DETACHED.0].is_partial =
+            detached.is_some_and(|file| source.survey.included.contains(file));
+        source
+    }
+
+    /// `children` is the folder of the modules that it declares. Returns whether it could be read.
+    fn read_file(&mut self, module: ModuleId, path: &Path, children: &Path) -> bool {
+        let (Some(tokens), Ok(canonical)) = (lex(path), path.canonicalize()) else {
+            return false;
+        };
+        if self.files.len() == MAX_FILES {
+            return false;
+        }
+        self.survey.files.insert(canonical.clone());
+        let first = tokens.clone().into_iter().next();
+        self.files
+            .extend(first.map(|token| (token.span().file(), canonical)));
+        let folder = folder_of(path);
+        let place = Place {
+            folder,
+            paths: folder,
+            children,
+        };
+        self.read_items(module, tokens, place);
+        true
+    }
+
+    fn add_entry(&mut self, module: ModuleId, tokens: Vec<TokenTree>) -> &'static Entry {
+        let entry = Box::leak(Box::new(Entry::new(self.entries.len(), module, tokens)));
+        self.entries.push(entry);
+        entry
+    }
+
+    fn declare(&mut self, entry: &Entry, name: &str, declaration: Declaration) {
+        let declarations = &mut self.modules[entry.module.0].declarations;
+        declarations
+            .entry(name.to_owned())
+            .or_default()
+            .push(declaration);
+    }
+
+    fn read_items(&mut self, module: ModuleId, tokens: TokenStream, place: Place) {
+        let (inner, items) = split(tokens);
+        self.modules[module.0].is_conditional |= has_attribute(&inner, "cfg", "");
+        for tokens in items {
+            let entry = self.add_entry(module, tokens);
+            if is_off(&entry.attributes) {
+                self.entries.pop();
+                continue;
+            }
+            let is_read = match entry.kind {
+                Kind::Module => self.read_module(entry, place),
+                Kind::MacroCall => self.include(entry, place),
+                _ => false,
+            };
+            if !is_read {
+                self.survey.add(entry, place);
+                self.add_declarations(entry);
+            }
+        }
+    }
+
+    fn read_module(&mut self, entry: &'static Entry, place: Place) -> bool {
+        let is_known = |own: &syn::Attribute| is_inert(own) || own.path().is_ident("cfg");
+        if !entry.attributes.iter().all(is_known) {
+            return false;
+        }
+        let id = ModuleId(self.modules.len());
+        self.modules.push(Module {
+            parent: Some(entry.module),
+            name: entry.name.clone(),
+            is_conditional: !entry.is_certain(),
+            ..Module::default()
+        });
+        let written = written_paths(&entry.tokens)
+            .next()
+            .map(|path| place.paths.join(path));
+        let own = place.children.join(entry.name.trim_start_matches("r#"));
+        let is_read = match (entry.body(), written) {
+            (Some(body), written) => {
+                let children = &written.unwrap_or(own);
+                let inner = Place {
+                    paths: children,
+                    children,
+                    ..place
+                };
+                self.read_items(id, body, inner);
+                true
+            }
+            (None, Some(path)) => self.read_file(id, &path, folder_of(&path)),
+            (None, None) => {
+                self.read_file(id, &own.with_extension("rs"), &own)
+                    || self.read_file(id, &own.join("mod.rs"), &own)
+            }
+        };
+        if is_read {
+            self.survey.names.insert(entry.name.clone());
+            self.declare(entry, &entry.name, Declaration::Module(entry, id));
+        }
+        is_read
+    }
+
+    fn include(&mut self, call: &Entry, place: Place) -> bool {
+        let is_of_std = call.name == "include" && !self.survey.macros.contains("include");
+        let path = call.tokens.iter().rev().find_map(|token| match token {
+            TokenTree::Group(arguments) => Some(syn::parse2::<syn::LitStr>(arguments.stream())),
+            _ => None,
+        });
+        let (true, Some(Ok(path))) = (is_of_std && call.is_certain(), path) else {
+            return false;
+        };
+        let path = place.folder.join(path.value());
+        self.survey.included.extend(path.canonicalize());
+        self.read_file(call.module, &path, folder_of(&path))
+    }
+
+    fn add_declarations(&mut self, entry: &'static Entry) {
+        match entry.kind {
+            Kind::Impl => {}
+            Kind::Other if entry.name == "macro_rules" => {}
+            Kind::Use if let Ok(item) = syn::parse2(entry.stream()) => {
+                let mut imports = Imports::default();
+                imports.add(&item);
+                for (name, path) in imports.names {
+                    self.declare(entry, &name, Declaration::Import(Import::new(entry, path)));
+                }
+                let globs = imports
+                    .globs
+                    .into_iter()
+                    .map(|path| Import::new(entry, path));
+                self.modules[entry.module.0].globs.extend(globs);
+            }
+            Kind::Use | Kind::Other | Kind::MacroCall => {
+                self.modules[entry.module.0].macro_calls.push(entry)
+            }
+            _ => self.declare(entry, &entry.name, Declaration::Item(entry)),
+        }
+        if let Some(Rule {
+            of,
+            is_of_method: false,
+            ..
+        }) = Rule::on(entry)
+        {
+            let path = names_of(&of.path);
+            let name = path[path.len() - 1].clone();
+            self.declare(entry, &name, Declaration::Rule(entry));
+            if path.len() > 1 {
+                self.declare(entry, &name, Declaration::Import(Import::new(entry, path)));
+            }
+        }
+    }
+}
+
+pub fn folder_of(file: &Path) -> &Path {
+    file.parent().unwrap_or(file)
+}
+
+pub fn lex(path: &Path) -> Option<TokenStream> {
+    let file = fs::read_to_string(path).ok()?;
+    let text = file.trim_start_matches('\u{feff}');
+    let has_shebang = text.starts_with("#!") && !text[2..].trim_start().starts_with('[');
+    let text = if has_shebang {
+        &text[text.find('\n')?..]
+    } else {
+        text
+    };
+    let tokens = conditions::applied(text.replace("\r\n", "\n").parse().ok()?, &BUILD);
+    Some(if text.contains("r#") || text.contains("gen") {
+        spelled_alike(tokens)
+    } else {
+        tokens
+    })
+}
+
+/// Makes an identifier raw only if it is a keyword, as `gen` is in generated code of any edition.
+fn spelled_alike(tokens: TokenStream) -> TokenStream {
+    let respell = |token: TokenTree| match token {
+        TokenTree::Group(group) => {
+            let mut respelled = Group::new(group.delimiter(), spelled_alike(group.stream()));
+            respelled.set_span(group.span());
+            respelled.into()
+        }
+        TokenTree::Ident(name) if name.unraw() == "gen" => {
+            Ident::new_raw("gen", name.span()).into()
+        }
+        TokenTree::Ident(name)
+            if name.unraw() != name
+                && syn::parse2::<Ident>(name.unraw().into_token_stream()).is_ok() =>
+        {
+            name.unraw().into()
+        }
+        other => other,
+    };
+    tokens.into_iter().map(respell).collect()
+}

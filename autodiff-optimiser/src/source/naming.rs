@@ -1,0 +1,198 @@
+//! How the function's module can name an item, which generated code must to read it or call it.
+
+use std::collections::{HashSet, VecDeque};
+
+use quote::ToTokens;
+use syn::visit_mut::{self, VisitMut};
+use syn::{Generics, ImplItem, Item, parse_quote};
+
+use super::{Base, Crate, Definition, Entry, Kind, ModuleId, Namespace, has_attribute, names_of};
+
+impl Crate {
+    /// A path that begins with `self`, `super` or `crate`. `None` if the item is private to another module.
+    pub fn path_to(&self, entry: &'static Entry, viewer: ModuleId) -> Option<String> {
+        let namespace = match entry.kind {
+            Kind::Function | Kind::Constant | Kind::Static => Namespace::Values,
+            _ => Namespace::Types,
+        };
+        let visible = |module, name: &str, namespace| {
+            self.member(
+                module,
+                name,
+                namespace,
+                &mut vec![viewer],
+                &mut HashSet::new(),
+            )
+            .ok()?
+        };
+        let outwards = self
+            .ancestors(viewer)
+            .enumerate()
+            .map(|(steps, module)| match steps {
+                0 => (module, "self".to_owned()),
+                _ => (module, vec!["super"; steps].join("::")),
+            });
+        let mut pending: VecDeque<_> = outwards
+            .chain([(ModuleId::ROOT, "crate".to_owned())])
+            .collect();
+        let mut visited = HashSet::new();
+        while let Some((module, path)) = pending.pop_front() {
+            if !visited.insert(module) {
+                continue;
+            }
+            let mut names: Vec<_> = self
+                .module(module)
+                .declarations
+                .keys()
+                .filter(|name| *name != "_")
+                .collect();
+            names.sort();
+            let is_it =
+                |name: &&&String| visible(module, name, namespace) == Some(Definition::Item(entry));
+            // Only a glob can have it by its own name without declaring that.
+            if let Some(name) = [&entry.name].iter().chain(&names).find(is_it) {
+                return Some(format!("{path}::{name}"));
+            }
+            for name in names {
+                if let Some(Definition::Module(inner)) = visible(module, name, Namespace::Types)
+                    && self.exists(inner, viewer)
+                {
+                    pending.push_back((inner, format!("{path}::{name}")));
+                }
+            }
+        }
+        None
+    }
+
+    /// A type's path and its generics, as `viewer` would write them. `spell` is given each path of the crate's.
+    pub fn portable(
+        &self,
+        entry: &'static Entry,
+        viewer: ModuleId,
+        spell: &dyn Fn(&str) -> String,
+    ) -> Option<(String, Generics)> {
+        let mut generics = self.generics(entry)?.clone();
+        let mut respelling = Respelling {
+            parameters: generics
+                .type_params()
+                .map(|own| own.ident.to_string())
+                .collect(),
+            path_of: &|names| match self.resolve(entry.module, names, Namespace::Types).ok()? {
+                Some(Definition::Item(own)) => Some(spell(&self.path_to(own, viewer)?)),
+                Some(Definition::Foreign(path)) => Some(format!("::{}", path.join("::"))),
+                None if entry.module == viewer
+                    || crate::among(
+                        &names[0],
+                        "Copy Clone Sized Default PartialEq PartialOrd usize f32 f64",
+                    ) =>
+                {
+                    Some(names.join("::"))
+                }
+                _ => None,
+            },
+            is_whole: true,
+        };
+        respelling.visit_generics_mut(&mut generics);
+        respelling
+            .is_whole
+            .then_some((spell(&self.path_to(entry, viewer)?), generics))
+    }
+
+    /// The path of a function that takes a reference to the struct, and gives one of its fields or a
+    /// reference to that: the one that `Differentiable` derives, or else the user's own getter.
+    pub fn getter(
+        &'static self,
+        owner: &'static Entry,
+        field: &str,
+        viewer: ModuleId,
+    ) -> Option<String> {
+        let path = self.path_to(owner, viewer)?;
+        if has_attribute(&owner.attributes, "derive", "Differentiable") {
+            return Some(format!(
+                "{path}::__field_{}",
+                field.trim_start_matches("r#")
+            ));
+        }
+        let is_own = |block: &&super::Impl| {
+            block.of_trait.is_none()
+                && block.base == Base::Own(owner.key())
+                && self.exists(block.entry.module, viewer)
+        };
+        self.impls().iter().filter(is_own).find_map(|block| {
+            let Item::Impl(parsed) = block.entry.tagged()? else {
+                return None;
+            };
+            parsed.items.iter().find_map(|item| match item {
+                ImplItem::Fn(method)
+                    if only_gives(method, field)
+                        && self.generics(owner)?.params.len()
+                            == self.generics(owner)?.lifetimes().count()
+                        && self.is_visible(&method.vis, block.entry.module, viewer)? =>
+                {
+                    Some(format!("{path}::{}", method.sig.ident))
+                }
+                _ => None,
+            })
+        })
+    }
+
+    /// What `module_path!()` ends with in this module, unless its place is not known.
+    pub fn module_path(&self, module: ModuleId) -> Option<String> {
+        let inner = self.ancestors(module).filter(|&own| own != ModuleId::ROOT);
+        let path = inner.fold(String::new(), |path, own| {
+            format!("::{}{path}", self.module(own).name)
+        });
+        (self.top(module) == ModuleId::ROOT).then_some(path)
+    }
+}
+
+/// Whether it is `fn(&self)`, and returns the field as a number, or as a reference to it or its slice.
+fn only_gives(method: &syn::ImplItemFn, field: &str) -> bool {
+    let text = |code: &dyn ToTokens| code.to_token_stream().to_string().replace(' ', "");
+    let mut bare: syn::Signature = parse_quote!(fn name(&self));
+    (bare.ident, bare.output, bare.constness) = (
+        method.sig.ident.clone(),
+        method.sig.output.clone(),
+        method.sig.constness,
+    );
+    let syn::ReturnType::Type(_, output) = &method.sig.output else {
+        return false;
+    };
+    let (output, body) = (text(output), text(&method.block));
+    let is_number = crate::ir::Scalar::named(&output).is_some();
+    // A reference to anything else may have come through `Deref`.
+    let is_sequence = output.starts_with("&[") || output.starts_with("&Vec<");
+    text(&bare) == text(&method.sig)
+        && method.attrs.iter().all(super::attributes::is_inert)
+        && (is_number && body == format!("{{self.{field}}}")
+            || is_sequence && body == format!("{{&self.{field}}}"))
+}
+
+struct Respelling<'r> {
+    parameters: Vec<String>,
+    path_of: &'r dyn Fn(&[String]) -> Option<String>,
+    is_whole: bool,
+}
+
+impl VisitMut for Respelling<'_> {
+    fn visit_path_mut(&mut self, path: &mut syn::Path) {
+        visit_mut::visit_path_mut(self, path);
+        let names = names_of(path);
+        if self.parameters.contains(&names[0]) {
+            return;
+        }
+        let arguments = path.segments.last().map(|last| &last.arguments);
+        let own = (self.path_of)(&names).and_then(|own| syn::parse_str::<syn::Path>(&own).ok());
+        match own {
+            Some(mut own) => {
+                own.segments
+                    .last_mut()
+                    .into_iter()
+                    .zip(arguments)
+                    .for_each(|(last, given)| last.arguments = given.clone());
+                *path = own;
+            }
+            None => self.is_whole = false,
+        }
+    }
+}
