@@ -26,7 +26,7 @@
 //! | `f::hvp(args, tangent, ..)` | `G`: the Hessian times the tangents; needs `second_order` |
 //! | `f::hessian(args)` | A [`Matrix`] of shape `(inputs, inputs)`; needs `second_order` |
 //! | `f::check(args)` | `Ok(())`, or a [`CheckError`] that names the entries where finite differences disagree |
-//! | `f::trace(args)`, `f::SOURCE` | The graph of one call, and the generated code; both need the feature `inspect` |
+//! | `f::trace(args)`, `f::SOURCE`, `f::FAST_SOURCE` | The graph of one call, and the generated code of each path; all need the feature `inspect` |
 #![no_std]
 #![deny(missing_docs)]
 

@@ -1,10 +1,12 @@
 //! The pipeline for one function.
 
-use std::cell::LazyCell;
+use std::cell::OnceCell;
 
-use syn::Ident;
+use syn::{Generics, Ident};
 
 use crate::assumptions::Assumptions;
+use crate::budget::{self, Budget};
+use crate::instance::{self, Instance};
 use crate::ir::{Products, Program, Stmt, walk};
 use crate::tidy::{self, Branches};
 use crate::{emit, evaluate, lanes, reverse, source, tangent, work};
@@ -17,6 +19,9 @@ pub struct Job<'j> {
     pub name: &'j Ident,
     /// For each parameter.
     pub differentiated: &'j [bool],
+    /// With a name in place of each `impl Trait`.
+    pub types: &'j [String],
+    pub instance: &'j Instance,
     pub wanted: &'j [Wanted],
 }
 
@@ -55,47 +60,116 @@ pub struct Body {
     pub is_dispatched: bool,
 }
 
+pub fn instances(name: &Ident, generics: &Generics) -> Result<Vec<Instance>, String> {
+    instance::all(generics, |bounds| {
+        let bounds = Vec::from_iter(bounds.iter().copied().map(source::names_of));
+        source::with_function(name, |source, function| {
+            Ok(source.types_with(&bounds, function.module))
+        })
+        .ok()?
+    })
+}
+
 /// The error says why there is no fast path.
-pub fn compile(job: &Job) -> Result<Compiled, String> {
+pub fn compile(job: &Job, budget: &mut Budget) -> Result<Compiled, String> {
     let evaluate = |source, function| evaluate::evaluate(source, function, job);
     let (mut program, assumptions) = source::with_function(job.name, evaluate)?;
     program.run("evaluate", |_| ());
     tidy::normalise(&mut program);
+    budget::admit(&program)?;
     if !tidy::threads_share_only_sums(&program) {
         return Err("the items of its parallel sum change an array from outside it".to_owned());
     }
 
-    // What follows the parameters belongs to the result.
-    let last = job.differentiated.len();
-    let (weighted, function) = split(program, last);
-    let wide = LazyCell::new(|| vectorised(function.clone()));
-    let gradient = LazyCell::new(|| gradient(weighted.map_or_else(|| wide.clone(), vectorised)));
+    let (weighted, function) = split(program, job.differentiated.len());
+    let [wide, narrow] = [true, false].map(|has_lanes| Stages {
+        function: &function,
+        weighted: weighted.as_ref(),
+        last: job.differentiated.len(),
+        has_lanes,
+        widened: OnceCell::new(),
+        gradient: OnceCell::new(),
+    });
     let body = |wanted: &Wanted| {
-        let program = match wanted.derivative {
-            Derivative::Gradient => gradient.clone(),
-            Derivative::Product => pushed_forward(gradient.clone(), wanted),
-            Derivative::Tangent => {
-                let mut program = quick(&wide);
-                if wanted.parameters.contains(&format!("__gradient{last}")) {
-                    tangent::add_result_to_buffer(&mut program, last);
-                }
-                pushed_forward(program, wanted)
-            }
-            Derivative::Columns => pushed_forward(quick(&function), wanted),
-            Derivative::Work => {
-                let mut program = function.clone();
-                program.run("work", |program| work::count_instead(program, last));
-                tidy::clean(&mut program, Branches::Keep);
-                program
-            }
-        };
-        finish(program, wanted)
+        let mut program = wide.derivative(wanted);
+        // Lanes are most of the cost of a build, and not all of the gain.
+        if budget::admit(&program).is_err() {
+            program = narrow.derivative(wanted);
+        }
+        budget.spend(&program)?;
+        Ok(finish(program, wanted))
     };
     Ok(Compiled {
-        bodies: job.wanted.iter().map(body).collect(),
+        bodies: job.wanted.iter().map(body).collect::<Result<_, String>>()?,
         assumptions,
         has_loops: work::has_loops(&function),
     })
+}
+
+/// Keeps the programs that several derivatives start from.
+struct Stages<'p> {
+    function: &'p Program,
+    weighted: Option<&'p Program>,
+    /// The position after the parameters', which belongs to the result.
+    last: usize,
+    has_lanes: bool,
+    widened: OnceCell<Program>,
+    gradient: OnceCell<Program>,
+}
+
+impl Stages<'_> {
+    fn derivative(&self, wanted: &Wanted) -> Program {
+        match wanted.derivative {
+            Derivative::Gradient => self.gradient().clone(),
+            Derivative::Product => pushed_forward(self.gradient().clone(), wanted),
+            Derivative::Tangent => {
+                let mut program = quick(self.widened());
+                if wanted
+                    .parameters
+                    .contains(&format!("__gradient{}", self.last))
+                {
+                    tangent::add_result_to_buffer(&mut program, self.last);
+                }
+                pushed_forward(program, wanted)
+            }
+            Derivative::Columns => pushed_forward(quick(self.function), wanted),
+            Derivative::Work => {
+                let mut program = self.function.clone();
+                program.run("work", |program| work::count_instead(program, self.last));
+                tidy::clean(&mut program, Branches::Keep);
+                program
+            }
+        }
+    }
+
+    fn widened(&self) -> &Program {
+        self.widened.get_or_init(|| self.widen(self.function))
+    }
+
+    fn widen(&self, program: &Program) -> Program {
+        let mut program = program.clone();
+        if self.has_lanes {
+            program.run("lanes", lanes::vectorise);
+            tidy::clean(&mut program, Branches::Keep);
+        }
+        program
+    }
+
+    fn gradient(&self) -> &Program {
+        self.gradient.get_or_init(|| {
+            let mut program = match self.weighted {
+                Some(weighted) => self.widen(weighted),
+                None => self.widened().clone(),
+            };
+            program.run("reverse", reverse::add_backward_sweep);
+            tidy::clean(&mut program, Branches::Keep);
+            program.run("scatter", |program| {
+                reverse::merge_scatters(&mut program.tables, &mut program.body)
+            });
+            tidy::clean(&mut program, Branches::Keep);
+            program
+        })
+    }
 }
 
 /// A result that is a sequence is evaluated both as a weighted sum and as an output. Returns a program
@@ -112,24 +186,9 @@ fn split(mut function: Program, last: usize) -> (Option<Program>, Program) {
     weighted.outputs.clear();
     tidy::clean(&mut weighted, Branches::Keep);
     function.result = function.tables.zero(function.tables[function.result].ty);
+    function.run("outputs", tidy::without_copies);
     tidy::clean(&mut function, Branches::Keep);
     (Some(weighted), function)
-}
-
-fn vectorised(mut program: Program) -> Program {
-    program.run("lanes", lanes::vectorise);
-    tidy::clean(&mut program, Branches::Keep);
-    program
-}
-
-fn gradient(mut program: Program) -> Program {
-    program.run("reverse", reverse::add_backward_sweep);
-    tidy::clean(&mut program, Branches::Keep);
-    program.run("scatter", |program| {
-        reverse::merge_scatters(&mut program.tables, &mut program.body)
-    });
-    tidy::clean(&mut program, Branches::Keep);
-    program
 }
 
 /// Looking through the tangents of a result costs no more than writing them.

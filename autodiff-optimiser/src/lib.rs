@@ -8,9 +8,11 @@
 
 mod activity;
 mod assumptions;
+mod budget;
 mod compile;
 mod emit;
 mod evaluate;
+mod instance;
 mod ir;
 mod lanes;
 mod request;

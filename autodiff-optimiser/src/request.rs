@@ -3,12 +3,14 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use proc_macro2::{Group, Span, TokenStream, TokenTree};
-use quote::quote;
+use quote::{ToTokens, quote};
 use syn::parse::{Parse, ParseStream};
-use syn::{FnArg, ItemFn, LitBool, Pat, Path, Signature, Token};
+use syn::{FnArg, ItemFn, LitBool, Pat, Path, Signature, Token, Type};
 
 use crate::assumptions::Assumptions;
-use crate::compile::{Body, Compiled, Derivative, Job, Wanted, compile};
+use crate::budget::Budget;
+use crate::compile::{Body, Derivative, Job, Wanted, compile, instances};
+use crate::{emit, instance};
 
 /// `runtime [true false ..] function header; header;`
 pub struct Request {
@@ -41,74 +43,161 @@ impl Parse for Request {
     }
 }
 
+/// What the optimiser has made of a request.
+struct Answer {
+    /// The value of `FAST_PATH`.
+    outcome: TokenStream,
+    has_loops: bool,
+    /// One for each header.
+    bodies: Vec<TokenStream>,
+    tables: TokenStream,
+    listing: String,
+}
+
 impl Request {
     /// The functions return `None` to leave a call to the general path.
     pub fn answer(&self) -> TokenStream {
         let (runtime, headers) = (&self.runtime, &self.headers);
-        let (outcome, has_loops, bodies, tables) = self.outcome_and_bodies().unwrap_or_else(|reason| {
-            (
-                quote!(::core::result::Result::Err(#reason)),
-                false,
-                vec![quote!(__f::None); headers.len()],
-                TokenStream::new(),
-            )
+        // The general path is always there, so a fault of the optimiser's need not stop a build.
+        let answer = catch_unwind(AssertUnwindSafe(|| self.try_answer())).unwrap_or_else(|panic| {
+            let said = panic.downcast_ref::<String>().map(String::as_str);
+            Err(bug(said
+                .or(panic.downcast_ref().copied())
+                .unwrap_or_default()))
+        });
+        let Answer {
+            outcome,
+            has_loops,
+            bodies,
+            tables,
+            listing,
+        } = answer.unwrap_or_else(|reason| Answer {
+            outcome: quote!(::core::result::Result::Err(#reason)),
+            has_loops: false,
+            bodies: vec![quote!(__f::None); headers.len()],
+            tables: TokenStream::new(),
+            listing: String::new(),
         });
         let imports = quote!(use #runtime::{self as __rt, fast as __f};);
+        let listing = cfg!(feature = "inspect").then(|| {
+            quote!(pub const FAST_SOURCE: &'static str = if Self::FAST_PATH.is_ok() { #listing } else { "" };)
+        });
         quote! {
             #[allow(unreachable_code, overflowing_literals)]
             pub const FAST_PATH: ::core::result::Result<(), &'static str> = { #imports #outcome };
             const __HAS_LOOPS: bool = #has_loops;
             #tables
+            #listing
             #(#[inline] #headers { #imports Self::FAST_PATH.ok()?; #bodies })*
         }
     }
 
-    fn outcome_and_bodies(&self) -> Result<(TokenStream, bool, Vec<TokenStream>, TokenStream), String> {
-        let job = Job {
-            name: &self.function.sig.ident,
-            differentiated: &self.differentiated,
-            wanted: &Vec::from_iter(self.headers.iter().map(wanted)),
+    fn try_answer(&self) -> Result<Answer, String> {
+        let (name, first) = (&self.function.sig.ident, &self.headers[0]);
+        let (wanted, types) = (
+            Vec::from_iter(self.headers.iter().map(wanted)),
+            argument_types(first),
+        );
+        let mut assumptions = Assumptions::default();
+        let mut answer = Answer {
+            outcome: TokenStream::new(),
+            has_loops: false,
+            bodies: vec![TokenStream::new(); wanted.len()],
+            tables: TokenStream::new(),
+            listing: String::new(),
         };
-        // The general path is always there, so a fault of the optimiser's need not stop a build.
-        let Compiled {
-            bodies,
-            assumptions: Assumptions { conditions, checks, tables },
-            has_loops,
-        } = catch_unwind(AssertUnwindSafe(|| compile(&job))).map_err(|panic| {
-            let said = panic.downcast_ref::<String>().map(String::as_str);
-            bug(said.or(panic.downcast_ref().copied()).unwrap_or_default())
-        })??;
-
-        let checks = tokens(&String::from_iter(checks))?;
-        let mut outcome = quote!(let _ = || { #checks };);
-        for (condition, reason) in conditions {
-            // A replay is written in the user's edition.
-            let condition = respanned(tokens(&condition)?, job.name.span());
-            outcome.extend(quote!(if !#condition { ::core::result::Result::Err(#reason) } else));
+        let mut budget = Budget::default();
+        for instance in &instances(name, &first.generics)? {
+            let job = Job {
+                name,
+                differentiated: &self.differentiated,
+                types: &types,
+                instance,
+                wanted: &wanted,
+            };
+            let compiled = compile(&job, &mut budget)
+                .map_err(|reason| instance::qualified(instance, &reason))?;
+            assumptions
+                .conditions
+                .extend(compiled.assumptions.conditions);
+            assumptions.checks.extend(compiled.assumptions.checks);
+            let tables = tokens(
+                &compiled
+                    .assumptions
+                    .tables
+                    .iter()
+                    .map(String::as_str)
+                    .collect::<String>(),
+            )?;
+            assumptions.tables.extend(compiled.assumptions.tables);
+            answer.has_loops |= compiled.has_loops;
+            for ((all, header), body) in answer
+                .bodies
+                .iter_mut()
+                .zip(&self.headers)
+                .zip(compiled.bodies)
+            {
+                if cfg!(feature = "inspect") {
+                    answer.listing += &emit::listing(
+                        &instance::qualified(instance, &header.ident.to_string()),
+                        &body.code,
+                    );
+                }
+                let body = wrapped(body)?;
+                all.extend(match instance[..] {
+                    [] => body,
+                    _ => instance::branch(instance, header, &body, &tables),
+                });
+            }
         }
-        outcome.extend(quote!({ ::core::result::Result::Ok(()) }));
-
-        let wrap = |Body {
-                        code,
-                        is_dispatched,
-                    }| {
-            let code = tokens(&code)?;
-            Ok(if is_dispatched {
-                quote!(__f::dispatch(#[inline(always)] move |__isa| { #code }))
-            } else {
-                code
-            })
-        };
-        Ok((
-            outcome,
-            has_loops,
-            bodies
-                .into_iter()
-                .map(wrap)
-                .collect::<Result<_, String>>()?,
-            tokens(&String::from_iter(tables))?,
-        ))
+        if first.generics.type_params().next().is_some() {
+            answer
+                .bodies
+                .iter_mut()
+                .for_each(|body| body.extend(quote!(__f::None)));
+        }
+        answer.tables = tokens(&String::from_iter(std::mem::take(&mut assumptions.tables)))?;
+        answer.outcome = outcome(assumptions, name.span())?;
+        Ok(answer)
     }
+}
+
+fn outcome(
+    Assumptions {
+        conditions, checks, ..
+    }: Assumptions,
+    function: Span,
+) -> Result<TokenStream, String> {
+    let checks = tokens(&String::from_iter(checks))?;
+    let mut outcome = quote!(let _ = || { #checks };);
+    for (condition, reason) in conditions {
+        // A replay is written in the user's edition.
+        let condition = respanned(tokens(&condition)?, function);
+        outcome.extend(quote!(if !#condition { ::core::result::Result::Err(#reason) } else));
+    }
+    outcome.extend(quote!({ ::core::result::Result::Ok(()) }));
+    Ok(outcome)
+}
+
+fn wrapped(body: Body) -> Result<TokenStream, String> {
+    let code = tokens(&body.code)?;
+    Ok(match body.is_dispatched {
+        true => quote!(__f::dispatch(#[inline(always)] move |__isa| { #code })),
+        false => code,
+    })
+}
+
+/// A header borrows each argument.
+fn argument_types(header: &Signature) -> Vec<String> {
+    let mut types = Vec::new();
+    for input in &header.inputs {
+        if let FnArg::Typed(typed) = input
+            && let Type::Reference(borrowed) = &*typed.ty
+        {
+            types.push(borrowed.elem.to_token_stream().to_string());
+        }
+    }
+    types
 }
 
 fn wanted(header: &Signature) -> Wanted {

@@ -38,10 +38,12 @@ macro_rules! assert_fast {
     };
 }
 
+mod budget;
 mod callers;
 mod corners;
 mod edges;
 mod extremes;
+mod generics;
 mod handing_over;
 mod language;
 mod loops;

@@ -2,6 +2,7 @@
 //!
 //! The code is written as text: it has no token of the user's, and no error to point at one.
 
+mod listing;
 mod operation;
 mod parallel;
 mod slot;
@@ -14,6 +15,7 @@ use super::ir::{
     walk,
 };
 
+pub use listing::listing;
 use window::Prepared;
 
 /// The body of a function with the parameters `__isa` and `__input0`, `__gradient0`, `__direction0` and so on.

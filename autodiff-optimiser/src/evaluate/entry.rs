@@ -1,28 +1,74 @@
 //! The call that is differentiated: its arguments come from the caller, and its result goes back.
 
+use quote::ToTokens;
 use syn::{FnArg, ReturnType, Type};
 
+use super::scope::Binding;
 use super::sequence::Part;
 use super::types::{Class, Length, TypeId};
 use super::value::{Place, TUPLE, Value};
 use super::{Evaluator, Outcome, decline};
+use crate::compile::Job;
 use crate::ir::{Output, Var};
+use crate::source::words;
 
 const OTHER_RESULT: &str = "its result is neither a float nor an array or a `Vec` of floats";
 
+/// A job's types, read anew: rustc's tokens do not mix with those of the source.
+pub struct WrittenTypes {
+    choices: Vec<Type>,
+    arguments: Vec<Type>,
+}
+
+impl WrittenTypes {
+    pub fn of(job: &Job) -> syn::Result<Self> {
+        Ok(WrittenTypes {
+            choices: job
+                .instance
+                .iter()
+                .map(|own| syn::parse_str(&own.ty))
+                .collect::<Result<_, _>>()?,
+            arguments: job
+                .types
+                .iter()
+                .map(|own| syn::parse_str(own))
+                .collect::<Result<_, _>>()?,
+        })
+    }
+}
+
 impl<'a> Evaluator<'a> {
     /// The number is the result, or the weighted sum of a sequence, or zero if the function returns nothing.
-    pub(super) fn entry(&mut self, differentiated: &[bool]) -> Outcome<(Var, Vec<Output>)> {
+    pub(super) fn entry(
+        &mut self,
+        job: &Job,
+        written_types: &'a WrittenTypes,
+    ) -> Outcome<(Var, Vec<Output>)> {
         let mut function = self.function(self.function)?;
         function.is_plain = false;
+        let (differentiated, mut given) = (job.differentiated, Vec::new());
+        for ty in &written_types.choices {
+            given.push(self.written_type(ty)?);
+        }
+        for (choice, &ty) in job.instance.iter().zip(&given) {
+            self.scope
+                .bind(&choice.parameter, Binding::TypeParameter(ty));
+        }
         let (mut args, mut written) = (Vec::new(), Vec::new());
         let inputs = function.signature.inputs.iter();
-        for (position, (input, &is_differentiated)) in inputs.zip(differentiated).enumerate()
-        {
+        for (position, (input, &is_differentiated)) in inputs.zip(differentiated).enumerate() {
             let FnArg::Typed(typed) = input else {
                 return Err(decline("it is a method"));
             };
-            args.push(self.at_site(position, |this| match &*typed.ty {
+            let is_anonymous = words(typed.ty.to_token_stream())
+                .iter()
+                .any(|word| word == "impl");
+            let ty = if is_anonymous {
+                &written_types.arguments[position]
+            } else {
+                &*typed.ty
+            };
+            args.push(self.at_site(position, |this| match ty {
                 // The function works on a copy, so that giving up leaves the argument as it was.
                 Type::Reference(to) if to.mutability.is_some() => {
                     let place = match this.input(&to.elem, Ok(position), is_differentiated)? {
@@ -35,7 +81,7 @@ impl<'a> Evaluator<'a> {
                 ty => this.input(ty, Ok(position), is_differentiated),
             })?);
         }
-        let result = self.inline(&function, &[], args)?;
+        let result = self.inline(&function, &given, args)?;
 
         let (mut outputs, mut float) = (Vec::new(), None);
         for (position, place) in written {

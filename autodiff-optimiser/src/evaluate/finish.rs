@@ -7,7 +7,9 @@ use super::sequence::Part;
 use super::types::TypeId;
 use crate::activity::Nodes;
 use crate::assumptions::Assumptions;
-use crate::ir::{Block, Literal, Memory, Op, Output, Program, Rule, Scalar, Stmt, Type, Var, WriteKind};
+use crate::ir::{
+    Block, Literal, Memory, Op, Output, Program, Rule, Scalar, Stmt, Type, Var, WriteKind,
+};
 
 /// A region's memory, and the innermost loop whose iterations each have it to themselves.
 struct Home {
@@ -36,7 +38,11 @@ fn drop_idle_slopes(block: &mut Block, varied: &Nodes) {
 }
 
 impl Evaluator<'_> {
-    pub(super) fn finish(mut self, result: Var, outputs: Vec<Output>) -> Result<(Program, Assumptions), String> {
+    pub(super) fn finish(
+        mut self,
+        result: Var,
+        outputs: Vec<Output>,
+    ) -> Result<(Program, Assumptions), String> {
         self.check_whole()
             .map_err(|reason| self.located(None, reason))?;
         self.confirm_defaults()?;

@@ -81,6 +81,7 @@ pub fn evaluate(
     function: &'static Entry,
     job: &Job,
 ) -> Result<(Program, Assumptions), String> {
+    let written_types = entry::WrittenTypes::of(job).map_err(|_| "a macro wrote its signature")?;
     let mut lessons = Lessons::default();
     let is_second_order = job
         .wanted
@@ -90,7 +91,7 @@ pub fn evaluate(
         lessons.types.begin_pass();
         let mut evaluator = Evaluator::new(source, function, &mut lessons);
         evaluator.orders = 1 + usize::from(is_second_order);
-        let reason = match evaluator.entry(job.differentiated) {
+        let reason = match evaluator.entry(job, &written_types) {
             Err(Stop::Retry) => continue,
             Err(Stop::Declined(reason)) => reason,
             _ if !evaluator.obstacles.is_empty() => return Err(evaluator.obstacles()),

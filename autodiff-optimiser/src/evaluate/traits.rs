@@ -408,30 +408,6 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// The types that implement a trait of the crate's, as the function's module names them. `None` if
-    /// one of them is generic or private.
-    #[expect(dead_code, reason = "for generic entry points")]
-    pub(super) fn implementors(&self, bound: &syn::Path) -> Option<Vec<String>> {
-        let own = self.bound(self.home, bound).ok()??;
-        let blocks = self
-            .source
-            .impls()
-            .iter()
-            .filter(|block| block.own_trait() == Some(own));
-        let name = |block: &Impl| match &block.base {
-            Base::Scalar(scalar) if block.borrows == 0 => Some(scalar.name().to_owned()),
-            Base::Own(key) if block.borrows == 0 => {
-                let entry = self.source.by_key(key)?;
-                self.source
-                    .generics(entry)
-                    .filter(|own| own.params.is_empty())?;
-                self.source.path_to(entry, self.home)
-            }
-            _ => None,
-        };
-        blocks.map(name).collect()
-    }
-
     /// `Self::Name` or `T::Name`, where an impl writes it.
     pub(super) fn associated_type(&mut self, ty: TypeId, name: &str) -> Outcome<Option<TypeId>> {
         let is_known =

@@ -31,7 +31,7 @@ pub struct Program {
     pub products: Products,
 }
 
-/// An array that the caller gets, if the program does not give up. Nothing reads it.
+/// An array that the caller gets, if the program does not give up.
 #[derive(Clone, Copy)]
 pub struct Output {
     pub array: Memory,

@@ -136,6 +136,46 @@ impl Crate {
         })
     }
 
+    /// The types that meet those of `bounds` which are the crate's traits, as `viewer` names them.
+    /// `None` if no bound is, or one of its types is generic or private.
+    pub fn types_with(
+        &'static self,
+        bounds: &[Vec<String>],
+        viewer: ModuleId,
+    ) -> Option<Vec<String>> {
+        // Only the derive gives a gradient the fields of its value.
+        let needs_derive = bounds.iter().flatten().any(|own| own == "Differentiable");
+        let name = |block: &super::Impl| match &block.base {
+            _ if block.borrows > 0 => None,
+            Base::Scalar(scalar) => Some(Some(scalar.name().to_owned())),
+            Base::Own(key) => {
+                let entry = self.by_key(key)?;
+                self.generics(entry).filter(|own| own.params.is_empty())?;
+                let fits =
+                    !needs_derive || has_attribute(&entry.attributes, "derive", "Differentiable");
+                Some(Some(self.path_to(entry, viewer)?).filter(|_| fits))
+            }
+            _ => None,
+        };
+        let implementors = |bound: &Vec<String>| {
+            let Definition::Item(own) = self.resolve(viewer, bound, Namespace::Types).ok()?? else {
+                return None;
+            };
+            let is_it = |block: &&super::Impl| {
+                block.own_trait() == Some(own) && self.exists(block.entry.module, viewer)
+            };
+            let types: Option<Vec<_>> = self.impls().iter().filter(is_it).map(name).collect();
+            Some(Vec::from_iter(types?.into_iter().flatten()))
+        };
+        bounds
+            .iter()
+            .filter_map(implementors)
+            .reduce(|mut common, own| {
+                common.retain(|ty| own.contains(ty));
+                common
+            })
+    }
+
     /// What `module_path!()` ends with in this module, unless its place is not known.
     pub fn module_path(&self, module: ModuleId) -> Option<String> {
         let inner = self.ancestors(module).filter(|&own| own != ModuleId::ROOT);

@@ -6,6 +6,7 @@ mod fold;
 mod hoist;
 mod jumps;
 mod loops;
+mod outputs;
 mod prune;
 mod scratch;
 mod simplify;
@@ -14,6 +15,7 @@ mod tests;
 mod threads;
 
 use super::ir::Program;
+pub use outputs::without_copies;
 pub use simplify::{Branches, simplify};
 pub use threads::threads_share_only_sums;
 

@@ -2,7 +2,7 @@
 
 use super::refuse_shared_floats;
 use crate::confirm::Ahead;
-use crate::{Buffer, Differentiable, Kind, Leaves, Real, Segment, Seq, Visitor};
+use crate::{Differentiable, Kind, Leaves, Real, Segment, Seq, Visitor};
 use alloc::boxed::Box;
 use alloc::collections::VecDeque;
 use alloc::vec::{self, Vec};
@@ -157,17 +157,6 @@ macro_rules! contiguous_leaves {
 contiguous_leaves!([] Vec<T>, [] vec::IntoIter<T>, [] Ahead<T>, [const N: usize] [T; N]);
 
 impl<T: Leaves> Leaves for [T] {
-    #[inline]
-    fn visit_leaves(&self, visitor: &mut impl Visitor) {
-        T::visit_slice_leaves(self, visitor);
-    }
-    #[inline]
-    fn visit_leaves_mut(&mut self, visitor: &mut impl Visitor) {
-        T::visit_slice_leaves_mut(self, visitor);
-    }
-}
-
-impl<T: Leaves> Leaves for Buffer<T> {
     #[inline]
     fn visit_leaves(&self, visitor: &mut impl Visitor) {
         T::visit_slice_leaves(self, visitor);

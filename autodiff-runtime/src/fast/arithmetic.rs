@@ -29,8 +29,8 @@ macro_rules! operators {
         #[inline(always)]
         pub fn $name<F: Real, const N: usize>(_isa: Isa, a: [F; N], b: [F; N]) -> [F; N] {
             #[cfg(all(feature = "std", target_arch = "x86_64"))]
-            if let Some(result) = _isa.avx.apply(crate::memory::registers::Arithmetic::$arithmetic, a, b) {
-                return result;
+            if const { crate::memory::registers::Avx::fits::<F, N>() } {
+                return _isa.avx.apply(crate::memory::registers::Arithmetic::$arithmetic, a, b);
             }
             zip(a, b, $each)
         }

@@ -46,12 +46,11 @@ pub fn jacobian<F: Real, G: Leaves>(
         return by_rows(gradients, &mut filled(rows, F::zero()), row);
     }
     let mut entries = Vec::with_capacity(rows * columns + COLUMNS);
-    // Whole groups are copied faster than parts of them. The next row overwrites the excess.
     for (at, own) in part.iter().enumerate() {
-        entries.resize(at * columns, F::zero());
+        // A whole group is copied faster than a part of one.
         entries.extend_from_slice(own);
+        entries.resize((at + 1) * columns, F::zero());
     }
-    entries.resize(rows * columns, F::zero());
     for first in (COLUMNS..columns).step_by(COLUMNS) {
         run(first, &mut part)?;
         for (row, own) in entries.chunks_exact_mut(columns).zip(part.iter()) {

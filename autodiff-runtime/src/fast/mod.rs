@@ -3,6 +3,7 @@
 mod arithmetic;
 mod dispatch;
 mod eager;
+mod floats;
 mod matrices;
 mod retry;
 mod storage;
@@ -12,10 +13,12 @@ mod threads;
 mod witness;
 
 pub use crate::Buffer;
+pub use crate::memory::{is_type, retyped};
 pub use arithmetic::*;
 pub use core::option::Option::{None, Some};
 pub use dispatch::{Isa, dispatch};
 pub use eager::*;
+pub use floats::Floats;
 pub use matrices::*;
 pub use retry::{Earlier, is_spoilt};
 pub use storage::*;
@@ -23,6 +26,16 @@ pub use tape::Tape;
 #[cfg(feature = "rayon")]
 pub use threads::{in_parallel, release_parts};
 pub use witness::*;
+
+/// Stands in for an instance of a generic function whose types do not meet its bounds.
+pub trait NoInstance {
+    #[inline(always)]
+    fn __run<Arguments, R>(_: Arguments) -> Option<R> {
+        None
+    }
+}
+
+impl<T> NoInstance for T {}
 
 /// Leaves the call to the general path.
 #[cold]

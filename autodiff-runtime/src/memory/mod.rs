@@ -13,6 +13,7 @@ mod pooled;
 pub(crate) mod product;
 #[cfg(all(feature = "std", target_arch = "x86_64"))]
 pub(crate) mod registers;
+mod retype;
 mod run;
 
 pub(crate) use accessor::Accessor;
@@ -22,6 +23,7 @@ pub(crate) use free_lists::without_recycling;
 pub use kept::Kept;
 pub use pool::release_memory;
 pub(crate) use pooled::Pooled;
+pub use retype::{is_type, retyped};
 pub(crate) use run::{as_runs, run, run_mut};
 
 /// Runs what is rarely needed, out of line. On x86-64 it borrows the one calling convention that

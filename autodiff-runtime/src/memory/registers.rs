@@ -37,47 +37,54 @@ impl Avx {
         }
     }
 
-    /// `None` unless the lanes fill whole registers.
+    /// Whether the lanes fill one register or two.
+    pub(crate) const fn fits<F, const N: usize>() -> bool {
+        matches!(size_of::<[F; N]>(), 32 | 64)
+    }
+
+    /// Has no loop: LLVM would unroll each copy after inlining it, at a cost that grows with the whole caller.
     #[inline(always)]
     pub(crate) fn apply<F: Real, const N: usize>(
         self,
         arithmetic: Arithmetic,
         mut left: [F; N],
         right: [F; N],
-    ) -> Option<[F; N]> {
+    ) -> [F; N] {
         macro_rules! each_register {
-            ($float:ty, $register:ty, $splat:ident, $add:ident, $subtract:ident, $multiply:ident, $divide:ident, $compare:ident, $zero:ident, $and:ident) => {{
-                let (results, rights) = (left.as_mut_ptr().cast::<$register>(), right.as_ptr().cast::<$register>());
-                let mut index = 0;
-                while index < size_of::<[F; N]>() / 32 {
-                    // SAFETY: the register lies inside both arrays, which hold floats of its type, and `self` proves AVX.
-                    unsafe {
-                        let (a, b) = (results.add(index).read_unaligned(), rights.add(index).read_unaligned());
-                        results.add(index).write_unaligned(match arithmetic {
-                            Arithmetic::Add => $add(a, b),
-                            Arithmetic::Subtract => $subtract(a, b),
-                            Arithmetic::Multiply => $multiply(a, b),
-                            Arithmetic::Divide => $divide(a, b),
-                            Arithmetic::Chain => {
-                                let neither_is_zero = $and($compare::<_CMP_NEQ_UQ>(a, $zero()), $compare::<_CMP_NEQ_UQ>(b, $zero()));
-                                $and(neither_is_zero, $multiply(a, b))
-                            }
-                            Arithmetic::Quotient => {
-                                // An infinite divisor is a zero slope.
-                                let infinite = $splat(<$float>::INFINITY);
-                                let is_bounded = $and($compare::<_CMP_NEQ_UQ>(b, infinite), $compare::<_CMP_NEQ_UQ>(b, $subtract($zero(), infinite)));
-                                $and($and($compare::<_CMP_NEQ_UQ>(a, $zero()), is_bounded), $divide(a, b))
-                            }
-                        });
-                    }
-                    index += 1;
+            ($float:ty, $($names:tt)*) => {{
+                assert!(const { Self::fits::<F, N>() } && TypeId::of::<F>() == TypeId::of::<$float>());
+                one_register!(0, $float, $($names)*);
+                if const { size_of::<[F; N]>() == 64 } {
+                    one_register!(1, $float, $($names)*);
                 }
-                Some(left)
             }};
         }
-        if const { !size_of::<[F; N]>().is_multiple_of(32) } {
-            None
-        } else if TypeId::of::<F>() == TypeId::of::<f64>() {
+        macro_rules! one_register {
+            ($index:literal, $float:ty, $register:ty, $splat:ident, $add:ident, $subtract:ident, $multiply:ident, $divide:ident, $compare:ident, $zero:ident, $and:ident) => {{
+                let (results, rights, index) = (left.as_mut_ptr().cast::<$register>(), right.as_ptr().cast::<$register>(), $index);
+                // SAFETY: the register lies inside both arrays, which hold floats of its type, and `self` proves AVX.
+                unsafe {
+                    let (a, b) = (results.add(index).read_unaligned(), rights.add(index).read_unaligned());
+                    results.add(index).write_unaligned(match arithmetic {
+                        Arithmetic::Add => $add(a, b),
+                        Arithmetic::Subtract => $subtract(a, b),
+                        Arithmetic::Multiply => $multiply(a, b),
+                        Arithmetic::Divide => $divide(a, b),
+                        Arithmetic::Chain => {
+                            let neither_is_zero = $and($compare::<_CMP_NEQ_UQ>(a, $zero()), $compare::<_CMP_NEQ_UQ>(b, $zero()));
+                            $and(neither_is_zero, $multiply(a, b))
+                        }
+                        Arithmetic::Quotient => {
+                            // An infinite divisor is a zero slope.
+                            let infinite = $splat(<$float>::INFINITY);
+                            let is_bounded = $and($compare::<_CMP_NEQ_UQ>(b, infinite), $compare::<_CMP_NEQ_UQ>(b, $subtract($zero(), infinite)));
+                            $and($and($compare::<_CMP_NEQ_UQ>(a, $zero()), is_bounded), $divide(a, b))
+                        }
+                    });
+                }
+            }};
+        }
+        if const { size_of::<F>() == 8 } {
             each_register!(
                 f64,
                 __m256d,
@@ -90,7 +97,7 @@ impl Avx {
                 _mm256_setzero_pd,
                 _mm256_and_pd
             )
-        } else if TypeId::of::<F>() == TypeId::of::<f32>() {
+        } else {
             each_register!(
                 f32,
                 __m256,
@@ -103,8 +110,7 @@ impl Avx {
                 _mm256_setzero_ps,
                 _mm256_and_ps
             )
-        } else {
-            None
         }
+        left
     }
 }

@@ -57,6 +57,7 @@ impl Entry<'_> {
         let kinds: Vec<_> = [single()]
             .into_iter()
             .chain(has_product.then(dual))
+            .chain(self.has_fast_jacobian().then(|| quote!(#rt::Lanes)))
             .collect();
         // The trials run on clones, so one more call leaves `&mut` arguments as the plain call does.
         let advance = self.mutates().then(|| quote!(let _ = #plain;));
@@ -119,9 +120,13 @@ impl Entry<'_> {
         }
     }
 
+    fn has_fast_jacobian(&self) -> bool {
+        self.fast().is_ok_and(|fast| fast.has_jacobian())
+    }
+
     /// Runs what `grad` runs, or `jacobian` where that has code of its own.
     fn gradient_trial(&self) -> Option<TokenStream> {
-        if self.fast().is_ok_and(|fast| fast.has_jacobian()) {
+        if self.has_fast_jacobian() {
             let jacobian = self.delegate("jacobian", quote!());
             return Some(quote!(__trial.jacobian(&#jacobian);));
         }

@@ -5,7 +5,8 @@ mod shortcuts;
 
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote};
-use syn::{Expr, Ident, ItemFn, Type};
+use syn::visit::{self, Visit};
+use syn::{Expr, Ident, ItemFn, Path, Type};
 
 use super::Entry;
 use crate::expand::bounds;
@@ -42,8 +43,17 @@ struct Written<'a> {
 impl Entry<'_> {
     pub(super) fn fast(&self) -> Result<Fast<'_>, &'static str> {
         let signature = self.signature;
-        if !value_params(&signature.generics).is_empty() {
-            return Err("it is generic or takes a closure");
+        if !signature.closures().is_empty() {
+            return Err("it takes a closure");
+        } else if signature.generics.const_params().next().is_some() {
+            return Err("it has a const parameter");
+        } else if signature
+            .type_params()
+            .any(|name| signature.item_of(name).is_some())
+        {
+            return Err("it takes an iterator");
+        } else if has_associated_types(signature) {
+            return Err("its signature has an associated type of a type parameter");
         }
         let written = written(signature)
             .ok_or("it has a `&mut` parameter other than a slice or an array of floats")?;
@@ -78,16 +88,41 @@ impl Entry<'_> {
 
     /// `FAST_PATH`, and the fast functions.
     pub(super) fn fast_path(&self) -> TokenStream {
+        let listing = cfg!(feature = "inspect").then(|| {
+            quote!(
+                pub const FAST_SOURCE: &'static str = "";
+            )
+        });
         self.fast().map_or_else(
             |reason| {
                 quote! {
                     pub const FAST_PATH: ::core::result::Result<(), &'static str> =
                         ::core::result::Result::Err(#reason);
+                    #listing
                 }
             },
             |fast| fast.request(),
         )
     }
+}
+
+/// An instance makes an alias of each type parameter, after which `T::Name` would be ambiguous.
+fn has_associated_types(signature: &Signature) -> bool {
+    struct Find(Vec<Ident>, bool);
+    impl Visit<'_> for Find {
+        fn visit_path(&mut self, path: &Path) {
+            self.1 |= path.segments.len() > 1 && self.0.contains(&path.segments[0].ident);
+            visit::visit_path(self, path);
+        }
+    }
+    let mut find = Find(value_params(&signature.generics), false);
+    find.visit_generics(&signature.generics);
+    find.visit_type(&signature.output);
+    signature
+        .params
+        .iter()
+        .for_each(|param| find.visit_type(&param.ty));
+    find.1
 }
 
 fn written(signature: &Signature) -> Option<Vec<Written<'_>>> {

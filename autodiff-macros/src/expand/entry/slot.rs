@@ -135,12 +135,10 @@ impl<'a> Slot<'a> {
 
     /// Like `zero_gradient`, but a slice of floats gets recycled memory.
     pub fn zero_buffer(&self) -> TokenStream {
-        match self.element().filter(|_| self.lends_its_buffer()) {
-            Some(float) => {
-                let (rt, name) = (runtime(), &self.name);
-                quote!(#rt::fast::filled(<[_]>::len(&#name[..]), <#float as ::core::default::Default>::default()))
-            }
-            None => self.zero_gradient(),
+        let (rt, name) = (runtime(), &self.name);
+        match self.lends_its_buffer() {
+            true => quote!(#rt::fast::Floats::zeros(&#name[..])),
+            false => self.zero_gradient(),
         }
     }
 

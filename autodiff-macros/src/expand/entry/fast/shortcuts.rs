@@ -81,7 +81,7 @@ impl Fast<'_> {
     }
 
     fn reverse(&self) -> TokenStream {
-        let (entry, rt, single) = (self.entry, &self.entry.rt, single());
+        let (entry, single) = (self.entry, single());
         let zeros = entry.each(|slot| {
             let (gradient, zero) = (slot.local("gradient"), slot.zero_buffer());
             quote!(let mut #gradient = #zero;)
@@ -90,7 +90,7 @@ impl Fast<'_> {
         let shares = entry.each(|slot| {
             let (share, gradient) = (slot.local("share"), slot.local("gradient"));
             let shadow = match slot.lends_its_buffer() {
-                true => quote!(#rt::Seq::from(#gradient)),
+                true => quote!(#gradient.into_shadow()),
                 false => slot.shadow_of(&quote!(&#gradient), &single),
             };
             quote!(let #share = #shadow;)

@@ -1,0 +1,46 @@
+//! Hands out an array itself, where an output would only be a copy of all of it.
+//!
+//! A backward sweep may undo writes to that array, so this is only for a program that gets none.
+
+use crate::ir::{Memory, Output, Program, Stmt, Var, walk};
+
+pub fn without_copies(program: &mut Program) {
+    for at in 0..program.outputs.len() {
+        let is_free = |array: &Memory| program.outputs.iter().all(|output| output.array != *array);
+        if let Some(array) = original(program, program.outputs[at]).filter(is_free) {
+            program.outputs[at].array = array;
+        }
+    }
+}
+
+/// Outputs are copied after the function has ended, so nothing changes the original any more.
+fn original(program: &Program, output: Output) -> Option<Memory> {
+    program.body.iter().find_map(|stmt| {
+        let Stmt::Loop(copy) = stmt else {
+            return None;
+        };
+        let [Stmt::Let(element, read), Stmt::Write(to, value, _)] = &copy.body[..] else {
+            return None;
+        };
+        let from = read.slot()?;
+        let is_copy = to.memory == output.array
+            && element == value
+            && [&from.indices[..], &to.indices] == [[copy.counter]; 2];
+        let is_whole =
+            [from.memory, to.memory].map(|array| length(program, array)) == [Some(copy.count); 2];
+        (is_copy && is_whole).then_some(from.memory)
+    })
+}
+
+/// Of an array that grows once, whatever happens.
+fn length(program: &Program, array: Memory) -> Option<Var> {
+    let grown = |stmt: &Stmt| match stmt {
+        Stmt::Grow(own, length) if *own == array => Some(*length),
+        _ => None,
+    };
+    let mut growths = 0;
+    walk(&program.body, &mut |stmt| {
+        growths += usize::from(grown(stmt).is_some())
+    });
+    program.body.iter().find_map(grown).filter(|_| growths == 1)
+}

@@ -1,0 +1,18 @@
+//! From a type parameter to the type that it stands for, where it need not be `'static`.
+
+use core::mem::{ManuallyDrop, transmute_copy};
+
+/// Whether two types differ in lifetimes at most.
+#[inline(always)]
+pub fn is_type<A: ?Sized, B: ?Sized>() -> bool {
+    typeid::of::<A>() == typeid::of::<B>()
+}
+
+/// `value`, under another name for its type. Lifetimes cannot be compared, so the caller must not lengthen any.
+/// Its only caller is the optimiser's code, which passes borrows to a function that keeps none, and gets a float.
+#[inline(always)]
+pub fn retyped<A, B>(value: A) -> B {
+    assert!(is_type::<A, B>(), "an instance was taken for another");
+    // SAFETY: the types are the same but for lifetimes, and `value` is not dropped.
+    unsafe { transmute_copy(&*ManuallyDrop::new(value)) }
+}
