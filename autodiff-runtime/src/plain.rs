@@ -22,7 +22,7 @@ macro_rules! plain_twins {
         impl [<Plain $arity>] {
             pub const IS_PLAIN: bool = true;
 
-            pub fn __stands_for(_: &str) {}
+            pub fn __stands_for<F>(_: &F) {}
 
             #[track_caller]
             pub fn __reverse<$($A,)* R, Seed>($(_: $A,)* _: Call<'_>) -> (R, Pullback<($(plain_port!($A),)*), Seed, NoSweep>) {

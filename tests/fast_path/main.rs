@@ -46,6 +46,7 @@ mod extremes;
 mod generics;
 mod handing_over;
 mod language;
+mod library;
 mod loops;
 mod memory;
 mod rules;

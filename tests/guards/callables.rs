@@ -130,3 +130,44 @@ fn functions_that_nothing_shadows_are_told_their_generic_arguments() {
     }
     assert_eq!(polynomial::grad(3.0), 6.0 + 1.0 + 1.0 + 4.0);
 }
+
+mod ruled {
+    use differentiate::prelude::*;
+    use num_traits::Float;
+
+    pub fn cube<T: Float>(x: T) -> T {
+        x * x * x
+    }
+
+    #[derivative(of = cube)]
+    pub fn cube_rule<T: Float>(x: T) -> T {
+        (x + x + x) * x
+    }
+
+    #[differentiate]
+    pub fn passed(x: f64) -> f64 {
+        super::library::apply(cube, x)
+    }
+
+    pub mod shadowing {
+        use super::*;
+
+        fn cube(x: f64) -> f64 {
+            x * x
+        }
+
+        #[differentiate]
+        pub fn passed(x: f64) -> f64 {
+            crate::callables::library::apply(cube, x)
+        }
+    }
+}
+
+#[test]
+fn a_plain_function_that_is_passed_by_name_shadows_a_generic_rule() {
+    assert_eq!(ruled::passed::grad(2.0), 12.0);
+    assert_refused(
+        || ruled::shadowing::passed::grad(2.0),
+        &["shadowing::cube`"],
+    );
+}

@@ -75,15 +75,26 @@ impl<'a> Target<'a> {
     /// The twin of a rule need not lie beside its function, so their paths cannot be compared.
     fn identity(&self) -> TokenStream {
         let (rt, path) = (crate::library_path::runtime(), &self.path);
-        let check = self.signature.generics.params.is_empty().then(|| {
-            let (parameters, output) = (self.signature.params.iter().map(|param| &param.ty), &self.signature.output);
-            quote! {
+        let parameters: Vec<_> = self
+            .signature
+            .params
+            .iter()
+            .map(|param| &param.ty)
+            .collect();
+        let (output, mut generics) = (&self.signature.output, self.signature.generics.clone());
+        // The function that is passed tells rustc the rule's generic arguments.
+        let bound = (!generics.params.is_empty()).then(|| quote!(Fn(#(#parameters),*) -> #output));
+        generics.params.push(parse_quote!(__Passed: #bound));
+        let (generics, _, bounds) = generics.split_for_impl();
+        quote! {
+            #[doc(hidden)] #[track_caller]
+            pub fn __stands_for #generics(__passed: &__Passed) #bounds {
                 let __own = #path;
                 if false { let _: #output = __own(#(#rt::never::<#parameters>()),*); }
-                #rt::check_callee(::core::panic::Location::caller(), __plain, ::core::any::type_name_of_val(&__own));
+                let __names = [::core::any::type_name::<__Passed>(), ::core::any::type_name_of_val(&__own)];
+                #rt::check_callee(::core::panic::Location::caller(), __names[0], __names[1]);
             }
-        });
-        quote!(#[doc(hidden)] #[track_caller] pub fn __stands_for(__plain: &str) { #check })
+        }
     }
 
     /// The item that holds `members`, with the `private` items that they use.

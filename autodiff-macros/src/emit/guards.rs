@@ -47,7 +47,7 @@ impl Emitter<'_> {
                     let name = format_ident!("__named{position}");
                     let (imports, check, _) = sibling_path(function, "stands_for", 1);
                     let check = imports.into_iter().rev().fold(
-                        quote_spanned!(span=> #check(::core::any::type_name_of_val(&#name));),
+                        quote_spanned!(span=> #check(&#name);),
                         |inner, import| quote!({ #import #inner }),
                     );
                     checks.extend(quote!(let #name = #plain; #check));

@@ -1,5 +1,7 @@
 //! Calls. Every one is inlined.
 
+use std::collections::BTreeSet;
+
 use syn::{FnArg, ReceiverKind, ReturnType};
 
 use super::function::Function;
@@ -139,6 +141,7 @@ impl<'a> Evaluator<'a> {
             .filter(|caller| is_users && std::ptr::eq(caller.signature, signature))
             .count()
         {
+            0 if self.recursions > 0 && !self.is_recursing() => self.recursions = 0,
             0 => {}
             _ if function.is_plain => return self.recursive_call(function, &args),
             MAX_RECURSION => return Err(self.fail()),
@@ -161,11 +164,33 @@ impl<'a> Evaluator<'a> {
             args.iter()
                 .try_for_each(|arg| self.must_be_constant(arg, &name))?;
         }
+        self.run(function, given, args)
+    }
+
+    /// Whether some function of the user's is among its own callers.
+    fn is_recursing(&self) -> bool {
+        let users = self
+            .calls
+            .iter()
+            .filter(|call| call.scope.module != ModuleId::LIBRARY);
+        let mut seen = BTreeSet::new();
+        !users
+            .map(|call| std::ptr::from_ref(call.signature))
+            .all(|own| seen.insert(own))
+    }
+
+    fn run(
+        &mut self,
+        function: &Function<'a>,
+        given: &[TypeId],
+        args: Vec<Value<'a>>,
+    ) -> Outcome<Value<'a>> {
+        let signature = function.signature;
         let mut scope = match function.member {
             Some(member) => self.member_scope(member, function.owner)?,
             None => function.scope.clone(),
         };
-        if is_users {
+        if function.scope.module != ModuleId::LIBRARY {
             scope.context = Some(self.context_of(function)?);
         }
         self.calls.push(function.clone());
@@ -183,7 +208,7 @@ impl<'a> Evaluator<'a> {
         result
     }
 
-    /// The outer call is being inlined, which shows that the function is pure. So this one can stay a call.
+    /// It stays a call, once evaluating it on unknown arguments has shown that it is pure.
     fn recursive_call(
         &mut self,
         function: &Function<'a>,
@@ -202,6 +227,20 @@ impl<'a> Evaluator<'a> {
             return Err(decline(&format!("`{name}` is recursive")));
         };
         self.calls_for_real = true;
+        if !self.proven_pure.contains(&std::ptr::from_ref(signature)) {
+            self.proven_pure.push(signature);
+            self.nested(|this| {
+                let unknown = |number: &crate::ir::Var| {
+                    Value::Scalar(this.define(
+                        this.var_types[number.0],
+                        Op::Foreign("".into()),
+                        &[],
+                    ))
+                };
+                let unknowns = numbers.iter().map(unknown).collect();
+                this.at_site("proof", |this| this.run(function, &[], unknowns))
+            })?;
+        }
         self.in_scope(function.scope.clone(), |this| {
             for (input, arg) in signature.inputs.iter().zip(args) {
                 if let FnArg::Typed(typed) = input {

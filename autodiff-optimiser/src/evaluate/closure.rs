@@ -82,10 +82,14 @@ impl<'a> Evaluator<'a> {
         start: usize,
     ) -> Outcome<()> {
         let mut cells: Vec<_> = self.stmts[start..].iter().filter_map(Stmt::reads).collect();
-        if let Place::Slots(_, slots) = place {
+        let mut target = place;
+        // What a `&mut` leads to may be a reference, whose target is what the closure has captured.
+        while let Place::Value(Value::Exclusive(inner)) = target {
+            target = inner;
+        }
+        if let Place::Slots(_, slots) = target {
             cells.extend(slots.iter().map(|slot| slot.memory));
         }
-        cells.retain(|&memory| self.tables[memory].is_cell());
         for closure in self.scope.closures_up_to(Some(variable)) {
             cells
                 .iter()

@@ -24,6 +24,13 @@ pub struct UntypedLiteral<'a> {
     pub at: Option<proc_macro2::Span>,
 }
 
+/// What `collect` or its kin made, which the evaluator takes for `Vec`s.
+pub struct Collection<'a> {
+    pub ty: TypeId,
+    pub context: Option<Rc<Context<'a>>>,
+    pub at: Option<proc_macro2::Span>,
+}
+
 /// Looks for a name or a literal that was not evaluated.
 struct Unseen<'s> {
     seen: &'s BTreeSet<*const Expr>,
@@ -60,7 +67,29 @@ impl Evaluator<'_> {
         outcome
     }
 
+    /// A collection of another type would have been noticed, unless that is said only in code that was skipped.
+    fn confirm_collections(&self) -> Result<(), String> {
+        let is_sure = |own: &&Collection| {
+            let is_declared = |&ty: &TypeId| matches!(self.types.shape(ty), Shape::Sequence(own) if own.is_declared);
+            let is_seen =
+                |context: &Rc<Context>| !context.hides_types.get() && self.has_seen(context.code);
+            let parts = match self.types.shape(own.ty) {
+                Shape::Record(_, parts) => parts.clone(),
+                _ => vec![own.ty],
+            };
+            parts.iter().all(is_declared) || own.context.as_ref().is_some_and(is_seen)
+        };
+        match self.collections.iter().find(|own| !is_sure(own)) {
+            Some(own) => Err(self.located(
+                own.at,
+                "the type of a collection is not known here: write it out",
+            )),
+            None => Ok(()),
+        }
+    }
+
     pub(super) fn confirm_defaults(&mut self) -> Result<(), String> {
+        self.confirm_collections()?;
         let mut first_literals = BTreeMap::new();
         for literal in &self.untyped_literals {
             first_literals

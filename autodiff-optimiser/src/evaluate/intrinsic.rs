@@ -1,9 +1,10 @@
 //! The functions that the library is written in.
 
-use super::types::{Class, Length, Shape};
+use super::types::{Class, Length, Shape, TypeId};
 use super::value::{Place, Value};
 use super::{Evaluator, Outcome, decline};
 use crate::ir::{Literal, Op};
+use crate::source::BUILD;
 
 impl<'a> Evaluator<'a> {
     pub(super) fn intrinsic(&mut self, name: &str, args: Vec<Value<'a>>) -> Outcome<Value<'a>> {
@@ -14,6 +15,9 @@ impl<'a> Evaluator<'a> {
         let unit = |()| Value::unit();
         match (name, &args[..]) {
             ("fail", []) => Err(self.fail()),
+            // The pass goes on, to learn the length.
+            ("require", _) if self.has_open_length => Ok(Value::unit()),
+            ("checks_overflow", []) => Ok(Value::Scalar(self.truth(BUILD.checks_overflow))),
             ("require", [condition]) => self.require(condition.scalar()?).map(unit),
             ("repeat", [count, body]) => self
                 .repeat(count.scalar()?, &mut |this, index| {
@@ -89,6 +93,19 @@ impl<'a> Evaluator<'a> {
                 let ty = self.type_of(model);
                 self.default_of(ty)
             }
+            ("default_inside", [option]) => {
+                self.payload_type(option).and_then(|ty| self.default_of(ty))
+            }
+            // `Some` or `Ok`, whichever goes with the failure that `model` may hold.
+            ("success_like", [model, value]) => {
+                let failure = self.payload_type(model)?;
+                match self.types.shape(failure).clone() {
+                    Shape::Enum(name, _) => {
+                        self.library_call(&format!("{name}___success"), vec![value.clone()])
+                    }
+                    _ => Err(decline("it tries something that cannot fail")),
+                }
+            }
             ("detach", [value]) => self.clone_value(value.clone(), true),
             ("listed", [Value::Array(_, elements)]) => {
                 self.listed(elements.clone(), Length::Dynamic)
@@ -109,6 +126,19 @@ impl<'a> Evaluator<'a> {
             ("array_like", [model, element]) => self.array(element, Some(model)),
             (_, [container, rest @ ..]) => self.sequence_intrinsic(name, container, rest),
             _ => Err(decline("it uses a part of std that is not known here")),
+        }
+    }
+
+    /// What an `Option` may hold.
+    fn payload_type(&mut self, option: &Value<'a>) -> Outcome<TypeId> {
+        let ty = self.type_of(option);
+        match self.types.shape(ty) {
+            Shape::Enum(_, variants)
+                if let Shape::Record(_, fields) = self.types.shape(variants[1]) =>
+            {
+                Ok(fields[0])
+            }
+            _ => Err(decline("what an `Option` would hold is not known here")),
         }
     }
 

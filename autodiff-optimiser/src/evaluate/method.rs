@@ -3,6 +3,7 @@
 use quote::ToTokens;
 use syn::{Expr, GenericArgument};
 
+use super::defaults::Collection;
 use super::function::{Function, Passing};
 use super::rivals::contested;
 use super::traits::Access;
@@ -91,11 +92,10 @@ impl<'a> Evaluator<'a> {
         }
         if !call.args.is_empty() {
             // An argument may change the variable, but by then it has been read.
-            let value = self
-                .peel(receiver.clone())
-                .and_then(|target| self.read(&target))?;
+            let target = self.peel(receiver)?;
+            let value = self.read(&target)?;
             match passing {
-                Some(Passing::Exclusive) => {}
+                Some(Passing::Exclusive) => receiver = target,
                 Some(Passing::Value) => {
                     receiver = Place::Value(
                         self.at_site("receiver", |this| this.with_own_arrays(value, false))?,
@@ -114,6 +114,14 @@ impl<'a> Evaluator<'a> {
             self.check_receiver(&receiver, &borrows, &name, &args)?;
         }
         let result = self.method(receiver, &name, args)?;
+        if self.is_in_users_code() && among(&name, "collect unzip partition") {
+            let (ty, context) = (self.type_of(&result), self.scope.context.clone());
+            self.collections.push(Collection {
+                ty,
+                context,
+                at: self.at,
+            });
+        }
         match call.turbofish.as_ref().and_then(|given| given.args.first()) {
             None => Ok(result),
             Some(GenericArgument::Type(ty)) if among(&name, "sum product collect") => {

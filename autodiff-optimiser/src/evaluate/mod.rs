@@ -164,6 +164,9 @@ struct Evaluator<'a> {
     assumptions: Assumptions,
     borrowed_number_calls: Vec<rivals::BorrowedNumberCall>,
     untyped_literals: Vec<defaults::UntypedLiteral<'a>>,
+    collections: Vec<defaults::Collection<'a>>,
+    /// The plain recursive functions that have been evaluated on unknown arguments.
+    proven_pure: Vec<*const syn::Signature>,
     /// The user's names and literals that were evaluated.
     seen: BTreeSet<*const syn::Expr>,
     /// The crate's traits in the `impl Trait` results so far.
@@ -237,6 +240,8 @@ impl<'a> Evaluator<'a> {
             assumptions: Assumptions::default(),
             borrowed_number_calls: Vec::new(),
             untyped_literals: Vec::new(),
+            collections: Vec::new(),
+            proven_pure: Vec::new(),
             seen: BTreeSet::new(),
             opaque_bounds: Vec::new(),
             obstacles: Vec::new(),

@@ -14,7 +14,7 @@ use crate::source::{
 };
 
 /// As in the runtime's `fast::prelude`.
-const PRELUDE: &str = "Vec drop Option None Some Result Err Ok Default Clone";
+const PRELUDE: &str = "Vec Box drop Option None Some Result Err Ok Default Clone";
 
 /// What a path leads to, or through.
 #[derive(Clone)]
@@ -245,6 +245,7 @@ impl<'a> Evaluator<'a> {
                 .iter()
                 .map(|own| own.ident.to_string())
                 .collect(),
+            &Definition::Module(module) => self.source.exports(module, self.scope.module)?,
             Definition::Foreign(path)
                 if among(&path[0], "std core") && path.last()? == "consts" =>
             {

@@ -151,14 +151,14 @@ impl<'a> Evaluator<'a> {
 
     /// A write that the user's code can tell from an initialisation.
     pub(super) fn assign(&mut self, place: &Place<'a>, value: &Value<'a>) -> Outcome<()> {
-        if let Place::Slots(_, slots) = place {
+        if let Place::Slots(ty, slots) = place {
             for slot in slots {
                 if slot.memory.0 < self.quiet_below {
                     return Err(decline(
                         "an iterator's closure has effects, and some items may be skipped",
                     ));
                 }
-                if slot.indices.is_empty() {
+                if slot.indices.is_empty() || self.types.has_reference(*ty) {
                     self.captures.change(slot.memory, &self.loops)?;
                 }
                 if let Some(&(region, _)) = self.arrays.get(&slot.memory) {

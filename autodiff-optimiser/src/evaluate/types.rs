@@ -50,6 +50,8 @@ pub struct Region {
     /// Whether it holds arrays and also `Vec`s or slices.
     pub is_mixed: bool,
     pub is_merged: bool,
+    /// Whether a written type says that it holds `Vec`s or boxed slices.
+    pub is_declared: bool,
     pub is_written: bool,
     pub shrinks: bool,
     pub input: Option<Rc<Path>>,
@@ -100,6 +102,7 @@ impl Region {
             has_arrays,
             is_mixed: false,
             is_merged: false,
+            is_declared: false,
             is_written: false,
             shrinks: false,
             input: None,
@@ -124,6 +127,7 @@ impl Region {
         self.is_mixed |= other.is_mixed || self.has_arrays != other.has_arrays;
         self.has_arrays |= other.has_arrays;
         self.is_written |= other.is_written;
+        self.is_declared |= other.is_declared;
         self.shrinks |= other.shrinks;
         self.is_merged = true;
     }
@@ -269,6 +273,16 @@ impl Types {
         }
     }
 
+    pub fn has_reference(&self, ty: TypeId) -> bool {
+        match self.shape(ty) {
+            Shape::Record(_, parts) | Shape::Enum(_, parts) => {
+                parts.iter().any(|&part| self.has_reference(part))
+            }
+            Shape::Sequence(region) => self.has_reference(region.element),
+            shape => matches!(shape, Shape::Reference { .. }),
+        }
+    }
+
     /// Those among them that lie behind no reference.
     pub fn owned_regions(&self, ty: TypeId) -> Vec<TypeId> {
         match self.shape(ty) {
@@ -358,7 +372,7 @@ impl Types {
                     (false, Length::Open, known) if other.has_arrays => {
                         self.learn(a, |region| region.length = known)
                     }
-                    _ => Ok(()),
+                    _ => self.learn(a, |region| region.is_declared |= other.is_declared),
                 }
             }
             _ => Err(decline(

@@ -229,9 +229,14 @@ impl<'a> Evaluator<'a> {
                 return Ok(self.types.scalar(scalar));
             }
             (Origin::Prelude, ["Vec"], &[element]) | (Origin::Std, ["vec", "Vec"], &[element]) => {
-                return Ok(self
-                    .types
-                    .add(Shape::Sequence(Region::new(element, Length::Dynamic))));
+                return Ok(self.owned_sequence(element));
+            }
+            (Origin::Prelude, ["Box"], &[inner])
+                if let Shape::Sequence(slice) = self.types.shape(inner)
+                    && !slice.has_arrays
+                    && !slice.is_declared =>
+            {
+                return Ok(self.owned_sequence(slice.element));
             }
             (Origin::Std, ["ops", "Range"], &[end]) => {
                 return Ok(self
@@ -247,6 +252,13 @@ impl<'a> Evaluator<'a> {
             Some(item) => self.declared_type(item, &given),
             None => Ok(self.types.add(Shape::Opaque)),
         }
+    }
+
+    fn owned_sequence(&mut self, element: TypeId) -> TypeId {
+        self.types.add(Shape::Sequence(Region {
+            is_declared: true,
+            ..Region::new(element, Length::Dynamic)
+        }))
     }
 
     pub(super) fn declared_type(

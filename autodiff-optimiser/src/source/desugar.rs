@@ -255,15 +255,33 @@ impl Desugar<'_> {
                     [*expr, as_expr(choice.then_branch), otherwise],
                 )
             }
+            // The names that a chain binds must not reach its `else`.
+            Expr::If(choice) if has_let(&choice.cond) => {
+                let otherwise = choice
+                    .else_branch
+                    .map_or_else(|| parse_quote!(()), |(_, otherwise)| *otherwise);
+                let then = filled(parse_quote!(Some(__0)), [as_expr(choice.then_branch)]);
+                filled(
+                    parse_quote!(match __0 {
+                        Some(value) => value,
+                        None => __1,
+                    }),
+                    [chained(*choice.cond, then), otherwise],
+                )
+            }
             Expr::Match(mut choice)
                 if choice.arms.iter().any(|arm| alternatives(arm).is_some()) =>
             {
                 let own_arms = |arm: Arm| match alternatives(&arm) {
                     Some(cases) => cases
                         .iter()
-                        .map(|case| Arm {
-                            pat: case.clone(),
-                            ..arm.clone()
+                        .map(|case| {
+                            let mut own = arm.clone();
+                            match &mut own.pat {
+                                Pat::Guard(guarded) => *guarded.pat = case.clone(),
+                                whole => *whole = case.clone(),
+                            }
+                            own
                         })
                         .collect(),
                     None => vec![arm],
@@ -308,9 +326,33 @@ impl Desugar<'_> {
     }
 }
 
+fn has_let(condition: &Expr) -> bool {
+    match condition {
+        Expr::Binary(both) if matches!(both.op, syn::BinOp::And(_)) => {
+            has_let(&both.left) || has_let(&both.right)
+        }
+        other => matches!(other, Expr::Let(_)),
+    }
+}
+
+/// `then` if every link of the chain holds, and else `None`.
+fn chained(condition: Expr, then: Expr) -> Expr {
+    match condition {
+        Expr::Binary(both) if matches!(both.op, syn::BinOp::And(_)) => {
+            chained(*both.left, chained(*both.right, then))
+        }
+        link => filled(parse_quote!(if __0 { __1 } else { None }), [link, then]),
+    }
+}
+
 /// The cases of an or-pattern that may bind names. Each gets an arm of its own.
 fn alternatives(arm: &Arm) -> Option<&Punctuated<Pat, Token![|]>> {
-    match &arm.pat {
+    let pattern = if let Pat::Guard(guarded) = &arm.pat {
+        &guarded.pat
+    } else {
+        &arm.pat
+    };
+    match pattern {
         Pat::Or(choices)
             if choices
                 .cases
@@ -442,7 +484,7 @@ impl VisitMut for Desugar<'_> {
             Rewrite::Same(Expr::Continue(jump)) => self.jump(Jump::Continue, jump.label, None),
             Rewrite::Same(Expr::Return(jump)) => self.jump(Jump::Return, None, jump.expr),
             Rewrite::Same(Expr::Loop(repeat)) => self.endless(repeat.label, as_expr(repeat.body)),
-            Rewrite::Same(Expr::While(repeat)) if !matches!(*repeat.cond, Expr::Let(_)) => {
+            Rewrite::Same(Expr::While(repeat)) if !has_let(&repeat.cond) => {
                 self.conditional(repeat.label, *repeat.cond, as_expr(repeat.body))
             }
             Rewrite::Same(Expr::While(repeat)) => {

@@ -4,7 +4,9 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use proc_macro2::{Delimiter, Spacing, Span, TokenStream, TokenTree};
+use quote::ToTokens;
 use syn::parse::{ParseStream, Parser};
+use syn::visit_mut::{self, VisitMut};
 use syn::{Attribute, Generics, ImplItem, Item, Visibility};
 
 use super::attributes::is_inert;
@@ -104,7 +106,29 @@ impl Entry {
                 _ => true,
             });
         }
+        if super::words(self.stream()).iter().any(|word| word == "cfg") {
+            DropStatementsThatAreOff.visit_item_mut(&mut item);
+        }
         Some(item)
+    }
+}
+
+struct DropStatementsThatAreOff;
+
+impl VisitMut for DropStatementsThatAreOff {
+    fn visit_block_mut(&mut self, block: &mut syn::Block) {
+        let heading = |input: ParseStream| {
+            Ok((
+                Attribute::parse_outer(input)?,
+                input.parse::<TokenStream>()?,
+            ))
+        };
+        block.stmts.retain(|stmt| {
+            !heading
+                .parse2(stmt.to_token_stream())
+                .is_ok_and(|(own, _)| is_off(&own))
+        });
+        visit_mut::visit_block_mut(self, block);
     }
 }
 

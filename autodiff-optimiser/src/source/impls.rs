@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use proc_macro2::{Delimiter, Group};
-use syn::{Generics, ImplItem, Item, ItemImpl, TraitItem, Type};
+use syn::{GenericArgument, Generics, ImplItem, Item, ItemImpl, PathArguments, TraitItem, Type};
 
 use super::survey::{may_provide, members_in};
 use super::{Crate, Definition, Entry, Kind, ModuleId, Namespace, Unsure, names_of};
@@ -71,6 +71,24 @@ impl Impl {
     }
 }
 
+/// What a type that is spelled `Box` holds, unless that is a trait object.
+fn boxed(ty: &Type) -> Option<&Type> {
+    let Type::Path(named) = ty else { return None };
+    let last = named
+        .path
+        .segments
+        .last()
+        .filter(|last| last.ident == "Box")?;
+    match &last.arguments {
+        PathArguments::AngleBracketed(given)
+            if let GenericArgument::Type(inner) = given.args.first()? =>
+        {
+            Some(inner).filter(|inner| !matches!(inner, Type::TraitObject(_)))
+        }
+        _ => None,
+    }
+}
+
 impl Crate {
     pub fn impls(&'static self) -> &'static [Impl] {
         self.impls.get_or_init(|| {
@@ -134,6 +152,14 @@ impl Crate {
         ty: &Type,
         aliases: usize,
     ) -> (usize, Base) {
+        if let Some(inner) = boxed(ty)
+            && !self.survey.declares("Box")
+            && let (0, base @ (Base::Sequence | Base::Any)) =
+                self.base_of(module, generics, inner, aliases)
+        {
+            // The evaluator takes a boxed slice for a sequence, but knows no other box.
+            return (0, base);
+        }
         let path = match ty {
             Type::Paren(inner) => return self.base_of(module, generics, &inner.elem, aliases),
             Type::Reference(to) if to.mutability.is_none() => {

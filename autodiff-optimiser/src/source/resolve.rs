@@ -214,6 +214,34 @@ impl Crate {
         }
     }
 
+    /// What a glob of `module` gives `viewer`, if it spells all its names out, and none is visible only in part.
+    pub fn exports(&self, module: ModuleId, viewer: ModuleId) -> Option<Vec<String>> {
+        let own = self.module(module);
+        let is_hidden = |glob: &Import| self.all_see(&[viewer], glob.entry) == Ok(false);
+        if own.is_partial || !own.macro_calls.is_empty() || !own.globs.iter().all(is_hidden) {
+            return None;
+        }
+        let mut names = Vec::new();
+        for (name, declarations) in &own.declarations {
+            let seen = declarations
+                .iter()
+                .map(|own| self.all_see(&[viewer], own.entry()).ok());
+            let seen: Vec<bool> = seen.collect::<Option<_>>()?;
+            let is_plain = |own: &Declaration| {
+                !matches!(own, Declaration::Rule(_)) && own.entry().kind != Kind::Struct
+            };
+            match (seen.contains(&true), seen.contains(&false)) {
+                (false, _) => {}
+                (true, false) if name != "_" && declarations.iter().all(is_plain) => {
+                    names.push(name.clone())
+                }
+                _ => return None,
+            }
+        }
+        names.sort();
+        Some(names)
+    }
+
     fn through_globs(
         &self,
         module: ModuleId,

@@ -28,11 +28,15 @@ pub fn check_rule_callee<F, K, Env>(plain: &F, call: &Call<'_, K, Env>) {
 
 /// A function that is passed by name is never called by the caller's plain code, so this is asked in place of [`Call::check_callee`].
 pub trait Twin {
-    /// Panics unless `plain` is the type name of this twin's function.
+    /// Panics unless `plain` is this twin's function.
     #[inline]
     #[track_caller]
-    fn __stands_for(plain: &'static str) {
-        crate::call::check_callee(Location::caller(), plain, core::any::type_name::<Self>());
+    fn __stands_for<F>(plain: &F) {
+        crate::call::check_callee(
+            Location::caller(),
+            type_name_of_val(plain),
+            core::any::type_name::<Self>(),
+        );
     }
 }
 

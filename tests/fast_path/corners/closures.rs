@@ -290,3 +290,35 @@ mod effects_when_zipped_with_nothing {
 
     judge_at!(&[1.5, 2.5, 4.0]);
 }
+
+mod reference_replaced_through_a_borrow {
+    use differentiate::prelude::*;
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let (a, b) = ([0usize, 1], [2usize, 2]);
+        let mut chosen = &a;
+        let handle = &mut chosen;
+        let first = || handle[0];
+        *handle = &b;
+        x[first()] * x[1]
+    }
+
+    judge_at!(&[1.5, 2.5, 4.0]);
+}
+
+mod reference_replaced_in_a_sequence {
+    use differentiate::prelude::*;
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let (a, b) = (0usize, 2usize);
+        let mut choices = vec![&a; x.len()];
+        let handle = &mut choices[x.len() - 1];
+        let first = || **handle;
+        *handle = &b;
+        x[first()] * x[1]
+    }
+
+    judge_at!(&[1.5, 2.5, 4.0]);
+}

@@ -454,3 +454,28 @@ mod default_type_in_the_impl_of_an_unimported_trait {
 
     judge_at!(&[1.5, 2.5, 4.0]);
 }
+
+mod recursion_with_an_impure_end {
+    use differentiate::prelude::*;
+    use std::cell::Cell;
+
+    thread_local!(static CALLS: Cell<u32> = const { Cell::new(0) });
+
+    fn descend(n: u32) -> u32 {
+        if n == 0 {
+            CALLS.replace(CALLS.get() + 1)
+        } else {
+            descend(n - 1)
+        }
+    }
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        x.iter().map(|own| own * f64::from(descend(2))).sum()
+    }
+
+    #[test]
+    fn is_called_every_time() {
+        assert_eq!(f::grad(&[1.0; 20]), Vec::from_iter((0..20).map(f64::from)));
+    }
+}

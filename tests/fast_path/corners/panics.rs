@@ -28,6 +28,18 @@ fn in_an_item_that_is_dropped() {
 }
 
 #[differentiate]
+fn reserving(x: &[f64]) -> f64 {
+    let mut gaps = Vec::with_capacity(x.len().wrapping_sub(1));
+    gaps.extend(x.windows(2).map(|pair| pair[1] - pair[0]));
+    gaps.iter().sum()
+}
+
+#[test]
+fn for_a_capacity_that_cannot_be() {
+    assert_panics!(reserving(&[]));
+}
+
+#[differentiate]
 fn hashed(x: &[f64]) -> f64 {
     let mut total = 0.0;
     for i in 0..x.len() {
@@ -125,4 +137,19 @@ fn not_for_a_length_that_is_never_used() {
     let x = crate::numbers();
     let want = numeric_gradient(|x| limited_windows(x, 4, usize::MAX), &x);
     assert_close(&limited_windows::grad(&x, 4, usize::MAX), &want);
+}
+
+#[differentiate]
+fn counted_past_the_end(x: &[f64]) -> f64 {
+    x[0] * f64::from((250u8..).nth(x.len()).unwrap())
+}
+
+/// CI also runs this with overflow checks on.
+#[test]
+fn for_a_count_that_overflows_among_skipped_items() {
+    assert_fast!(counted_past_the_end);
+    let x = [1.0; 10];
+    let plain = std::panic::catch_unwind(|| counted_past_the_end(&x)).ok();
+    let value = std::panic::catch_unwind(|| counted_past_the_end::value_and_grad(&x).0).ok();
+    assert_eq!(value, plain);
 }

@@ -198,3 +198,44 @@ mod lent_while_replaced_on_the_way_out {
 
     judge_at!(fast: &[0.7, 1.3, 2.1, 0.4, 1.9]);
 }
+
+mod set_that_only_skipped_code_names {
+    use differentiate::prelude::*;
+    use std::collections::BTreeSet;
+
+    const VERBOSE: bool = false;
+
+    fn report(_: &BTreeSet<usize>) {}
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let chosen = [2usize, 0, 2].into_iter().collect();
+        if VERBOSE {
+            report(&chosen);
+        }
+        let mut total = 0.0;
+        for k in chosen {
+            total += x[k] * x[k];
+        }
+        total
+    }
+
+    judge_at!(&[1.5, 2.5, 4.0]);
+}
+
+mod receiver_is_found_before_its_arguments {
+    use differentiate::prelude::*;
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let (mut a, mut b) = (vec![1usize, 1], vec![0usize, 0]);
+        let mut chosen = &mut a[..];
+        chosen.fill({
+            chosen = &mut b[..];
+            2
+        });
+        x[a[0]] * x[b[0]]
+    }
+
+    judge_at!(&[1.5, 2.5, 4.0]);
+}

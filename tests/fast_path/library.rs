@@ -1,0 +1,96 @@
+//! The parts of std that real code uses now and then.
+
+use differentiate::prelude::*;
+
+use crate::numbers;
+
+#[differentiate]
+fn thinned(x: &[f64]) -> f64 {
+    let mut kept = x.to_vec();
+    kept.retain(|&own| own > 0.3);
+    let dropped: f64 = kept.drain(2..5).map(|own| own * own).sum();
+    let first = kept.swap_remove(0);
+    let mut tail = kept.split_off(4);
+    tail.resize(tail.len() + 2, first * dropped);
+    let weighted = tail.iter().enumerate().map(|(k, own)| own * k as f64);
+    weighted.sum::<f64>() * kept[0]
+}
+
+#[differentiate]
+fn halves(x: &[f64]) -> f64 {
+    let (high, low): (Vec<f64>, Vec<f64>) =
+        x.iter().map(|own| own * own).partition(|&own| own > 0.3);
+    let mut all = high;
+    let mut rest = low;
+    rest.fill(x[0]);
+    all.append(&mut rest);
+    all[0] * all[all.len() - 1] + rest.len() as f64
+}
+
+#[differentiate]
+fn tried(x: &[f64]) -> f64 {
+    let step = |sum: f64, own: &f64| (sum < 90.0).then(|| sum + own * own);
+    let short = |sum: f64, own: &f64| if sum < 2.0 { Ok(sum + own) } else { Err(3u8) };
+    let stopped = x.iter().try_fold(0.0, short).map_err(|code| code + 1);
+    x.iter().try_fold(0.0, step).unwrap_or_default()
+        * stopped.unwrap_or_else(|code| f64::from(code) * x[1])
+}
+
+#[differentiate]
+fn keyed(x: &[f64]) -> f64 {
+    let mut order: Vec<usize> = (0..x.len()).collect();
+    order.sort_by_key(|&k| k % 5);
+    let (last, first) = (
+        order.iter().max_by_key(|&&k| k % 7),
+        order.iter().min_by_key(|&&k| k % 7),
+    );
+    let (&last, &first) = last.zip(first).unwrap();
+    x[order[9]] * x[last] / x[std::cmp::max(first, 3)]
+}
+
+#[differentiate]
+fn chained(x: &[f64]) -> f64 {
+    let (gap, mut total) = (0.25, 0.0);
+    for k in 0..x.len() {
+        #[cfg(debug_assertions)]
+        assert!(k < 100);
+        if let Some(next) = x.get(k + 1)
+            && let gap = next - x[k]
+            && gap > 0.0
+        {
+            total += gap * gap;
+        } else {
+            total += gap * x[k];
+        }
+    }
+    total
+}
+
+#[differentiate]
+fn boxed(x: &[f64]) -> f64 {
+    let squares: Box<[f64]> = x
+        .iter()
+        .map(|own| own * own)
+        .collect::<Vec<_>>()
+        .into_boxed_slice();
+    let head: [f64; 3] = squares[..3].try_into().unwrap();
+    head.each_ref().map(|own| own * squares[5]).iter().sum()
+}
+
+#[test]
+fn vectors_shrink_and_split() {
+    judge!(thinned, numbers());
+    judge!(halves, numbers());
+}
+
+#[test]
+fn folds_fail_and_keys_order() {
+    judge!(tried, numbers());
+    judge!(keyed, numbers());
+}
+
+#[test]
+fn chains_of_let_and_boxed_slices() {
+    judge!(chained, numbers());
+    judge!(boxed, numbers());
+}
