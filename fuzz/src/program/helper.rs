@@ -120,7 +120,10 @@ impl Generator<'_> {
         };
         let caller = std::mem::replace(&mut self.function, callee);
         self.define(shape, &name);
-        let callee = std::mem::replace(&mut self.function, caller);
+        let mut callee = std::mem::replace(&mut self.function, caller);
+        if self.random.percent(50) {
+            self.move_to_module(&mut callee.lines, &name);
+        }
         self.items.push(callee.lines);
         self.helpers.push((shape, name.clone()));
         name

@@ -17,6 +17,7 @@ mod expression;
 mod helper;
 mod integer;
 mod iterator;
+mod modules;
 mod namesake;
 mod nest;
 mod parallel;

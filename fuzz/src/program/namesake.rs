@@ -2,9 +2,8 @@
 
 use super::Generator;
 use super::scope::Access;
-use super::text::{FLOAT, atom, cast, lifted};
+use super::text::{FLOAT, MARK, atom, cast, lifted};
 
-const MARK: &str = "«#[differentiate] »";
 const RECEIVERS: [&str; 3] = ["self", "&self", "&mut self"];
 
 impl Generator<'_> {
@@ -64,7 +63,7 @@ impl Generator<'_> {
     fn rival_methods(&mut self) -> Option<String> {
         let (is_elsewhere, is_by_macro) = (self.random.percent(30), self.random.percent(10));
         let [own, traits] = [(); 2].map(|()| self.random.pick(&RECEIVERS));
-        if (is_elsewhere || is_by_macro) && !self.dares() {
+        if is_by_macro && !self.dares() {
             return None;
         }
         let [ty, name, method, module] =

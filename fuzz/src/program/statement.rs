@@ -11,7 +11,7 @@ impl Generator<'_> {
         // A choice declines, before it emits anything, if the scope lacks what it needs.
         for _ in 0..10 {
             let may_nest = self.function.nesting + self.function.call_depth < MAX_NESTING;
-            let done = match self.random.below(if may_nest { 42 } else { 13 }) {
+            let done = match self.random.below(if may_nest { 45 } else { 13 }) {
                 0..=3 => self.assignment(),
                 4 => self.exchange(),
                 5 => self.sequence_update(),
@@ -29,6 +29,7 @@ impl Generator<'_> {
                 32 | 33 => self.parallel_sum(),
                 34 | 35 => self.checkpoint(),
                 36..=38 => self.namesakes(),
+                39..=41 => self.foreign_model(),
                 _ if self.random.percent(8) => self.needless_read(),
                 _ => self.integers(),
             };

@@ -3,6 +3,9 @@
 
 pub const ATTRIBUTE: &str = "«#[differentiate]\n»";
 
+/// The same, within a line.
+pub const MARK: &str = "«#[differentiate] »";
+
 /// A plain float in both versions.
 pub const FLOAT: &str = "«f64»‹Float›";
 
