@@ -46,7 +46,10 @@ fn getters(model: &Model) -> TokenStream {
     let getters: TokenStream = fields
         .filter(|field| !matches!(field.visibility, syn::Visibility::Public(_)))
         .map(|Field { member, ty, .. }| {
-            let name = quote::format_ident!("__field_{}", member);
+            let name = quote::format_ident!(
+                "__field_{}",
+                quote!(#member).to_string().trim_start_matches("r#")
+            );
             quote!(#[inline(always)] pub(crate) fn #name(&self) -> &#ty { &self.#member })
         })
         .collect();

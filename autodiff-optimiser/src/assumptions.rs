@@ -137,6 +137,29 @@ impl Assumptions {
             .insert((Venue::BARE.condition(&condition), reason));
     }
 
+    /// No trait of `imports` gives `value` a method `name`. It would come before the decoy on `last`.
+    pub fn has_no_foreign_method(
+        &mut self,
+        imports: String,
+        (value, last): (&str, &str),
+        name: &str,
+        arguments: usize,
+    ) {
+        let (parameters, given) = ("_: (),".repeat(arguments), "loop {},".repeat(arguments));
+        let condition = format!(
+            "{{ trait __Decoy {{ fn {name}(&mut self, {parameters}) -> __f::Decoyed {{ loop {{}} }} }}
+            impl __Decoy for {last} {{}}
+            __f::is_decoyed(&|| {value}.{name}({given})) }}"
+        );
+        let venue = Venue {
+            is_rebuilt: true,
+            imports,
+        };
+        let reason = format!("`{name}` is also a method of another crate's trait");
+        self.conditions
+            .insert((venue.condition(&condition), reason));
+    }
+
     /// A trait's method on a reference to a number would come before the number's own, and before the decoy.
     pub fn reaches_number(&mut self, venue: &Venue, borrow: &str, types: &[&str], name: &str) {
         let (number, others) = (types[0], &types[1..]);

@@ -1,13 +1,14 @@
 //! The pipeline for one function.
 
 use std::cell::OnceCell;
+use std::collections::BTreeSet;
 
 use syn::{Generics, Ident};
 
 use crate::assumptions::Assumptions;
 use crate::budget::{self, Budget};
 use crate::instance::{self, Instance};
-use crate::ir::{Products, Program, Stmt, walk};
+use crate::ir::{Products, Program, Step, Stmt, walk};
 use crate::tidy::{self, Branches};
 use crate::{emit, evaluate, lanes, reverse, source, tangent, work};
 
@@ -77,6 +78,7 @@ pub fn compile(job: &Job, budget: &mut Budget) -> Result<Compiled, String> {
     program.run("evaluate", |_| ());
     tidy::normalise(&mut program);
     budget::admit(&program)?;
+    check_privacy(&program)?;
     if !tidy::threads_share_only_sums(&program) {
         return Err("the items of its parallel sum change an array from outside it".to_owned());
     }
@@ -104,6 +106,28 @@ pub fn compile(job: &Job, budget: &mut Budget) -> Result<Compiled, String> {
         assumptions,
         has_loops: work::has_loops(&function),
     })
+}
+
+fn check_privacy(program: &Program) -> Result<(), String> {
+    let mut reasons = BTreeSet::new();
+    walk(&program.body, &mut |stmt| {
+        let path = stmt
+            .reads()
+            .and_then(|memory| program.tables[memory].path());
+        reasons.extend(
+            path.iter()
+                .flat_map(|path| &path.steps)
+                .find_map(|step| match step {
+                    Step::Hidden(reason) => Some(reason.clone()),
+                    _ => None,
+                }),
+        );
+    });
+    if reasons.is_empty() {
+        Ok(())
+    } else {
+        Err(Vec::from_iter(reasons).join("\n"))
+    }
 }
 
 /// Keeps the programs that several derivatives start from.

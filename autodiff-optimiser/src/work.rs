@@ -133,9 +133,7 @@ impl Counter<'_> {
                     self.block(otherwise),
                 )),
                 // The check that guards a read may be lost.
-                Stmt::Let(var, expr)
-                    if is_known && is_followed && !matches!(expr.op, Op::Foreign(_)) =>
-                {
+                Stmt::Let(var, expr) if is_known && is_followed => {
                     code.push(Stmt::Let(*var, expr.clone().lenient()))
                 }
                 Stmt::Declare(_) | Stmt::Write(..) | Stmt::Require(_)

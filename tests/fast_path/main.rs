@@ -52,6 +52,7 @@ mod memory;
 mod rules;
 mod sequences;
 mod signatures;
+mod whole_crate;
 
 /// Distinct numbers between 0.1 and 0.9. No number of lanes divides 37.
 fn numbers() -> Vec<f64> {

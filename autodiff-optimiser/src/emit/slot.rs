@@ -75,6 +75,7 @@ impl Emitter<'_> {
         };
         steps.iter().fold(root, |place, step| match (step, missing) {
             (Step::Referent | Step::Field(_) | Step::Private(..), _) => self.field(memory, &place, step),
+            (Step::Hidden(_), _) => unreachable!("such a program is declined"),
             (Step::Is(variant), _) => format!("(match &{place} {{ {variant} {{ .. }} => true, _ => false }})"),
             (Step::Payload(variant, field), _) => format!("(*match &{place} {{ {variant} {{ {field}: __part, .. }} => __part, _ => break 'missing {fallback} }})"),
             (Step::Index, _) => match (indices.next(), missing) {

@@ -81,6 +81,19 @@ impl<'a> Evaluator<'a> {
         }))
     }
 
+    /// For a type that is being built, whose bounds may give a literal its type.
+    pub(super) fn note_bounds(&self, module: ModuleId, generics: &'a syn::Generics) {
+        let mut bounds = Bounds::default();
+        bounds.visit_generics(generics);
+        let may_tell =
+            |path| self.may_name_a_number(path) || !matches!(self.bound(module, path), Ok(None));
+        if let Some(context) = &self.scope.context
+            && bounds.0.into_iter().any(may_tell)
+        {
+            context.hides_types.set(true);
+        }
+    }
+
     /// Its supertraits, and the bounds of its associated types.
     fn bounds_of_trait(&self, entry: &'static Entry) -> Outcome<Vec<(ModuleId, &'a syn::Path)>> {
         let Some(Item::Trait(item)) = self.source.item(entry) else {

@@ -12,7 +12,6 @@ use super::traits::Access;
 use super::types::{Layout, TypeId};
 use super::value::{Place, Value};
 use super::{Evaluator, Outcome, Passed, decline};
-use crate::ir::Op;
 use crate::source::{Base, ModuleId};
 
 /// Recursion is inlined this deep, and a deeper call is left to the general path. That is enough for
@@ -143,7 +142,6 @@ impl<'a> Evaluator<'a> {
         {
             0 if self.recursions > 0 && !self.is_recursing() => self.recursions = 0,
             0 => {}
-            _ if function.is_plain => return self.recursive_call(function, &args),
             MAX_RECURSION => return Err(self.fail()),
             _ if self.recursions == 2 * MAX_RECURSION => {
                 return Err(decline(&format!(
@@ -164,33 +162,11 @@ impl<'a> Evaluator<'a> {
             args.iter()
                 .try_for_each(|arg| self.must_be_constant(arg, &name))?;
         }
-        self.run(function, given, args)
-    }
-
-    /// Whether some function of the user's is among its own callers.
-    fn is_recursing(&self) -> bool {
-        let users = self
-            .calls
-            .iter()
-            .filter(|call| call.scope.module != ModuleId::LIBRARY);
-        let mut seen = BTreeSet::new();
-        !users
-            .map(|call| std::ptr::from_ref(call.signature))
-            .all(|own| seen.insert(own))
-    }
-
-    fn run(
-        &mut self,
-        function: &Function<'a>,
-        given: &[TypeId],
-        args: Vec<Value<'a>>,
-    ) -> Outcome<Value<'a>> {
-        let signature = function.signature;
         let mut scope = match function.member {
             Some(member) => self.member_scope(member, function.owner)?,
             None => function.scope.clone(),
         };
-        if function.scope.module != ModuleId::LIBRARY {
+        if is_users {
             scope.context = Some(self.context_of(function)?);
         }
         self.calls.push(function.clone());
@@ -208,52 +184,16 @@ impl<'a> Evaluator<'a> {
         result
     }
 
-    /// It stays a call, once evaluating it on unknown arguments has shown that it is pure.
-    fn recursive_call(
-        &mut self,
-        function: &Function<'a>,
-        args: &[Value<'a>],
-    ) -> Outcome<Value<'a>> {
-        let (signature, name) = (function.signature, function.signature.ident.to_string());
-        let path = function
-            .entry
-            .and_then(|entry| self.source.path_to(entry, self.home));
-        let numbers: Outcome<Vec<_>> = args.iter().map(Value::scalar).collect();
-        let (Ok(numbers), ReturnType::Type(_, output), Some(path)) = (
-            numbers,
-            &signature.output,
-            path.filter(|_| signature.generics.params.is_empty()),
-        ) else {
-            return Err(decline(&format!("`{name}` is recursive")));
-        };
-        self.calls_for_real = true;
-        if !self.proven_pure.contains(&std::ptr::from_ref(signature)) {
-            self.proven_pure.push(signature);
-            self.nested(|this| {
-                let unknown = |number: &crate::ir::Var| {
-                    Value::Scalar(this.define(
-                        this.var_types[number.0],
-                        Op::Foreign("".into()),
-                        &[],
-                    ))
-                };
-                let unknowns = numbers.iter().map(unknown).collect();
-                this.at_site("proof", |this| this.run(function, &[], unknowns))
-            })?;
-        }
-        self.in_scope(function.scope.clone(), |this| {
-            for (input, arg) in signature.inputs.iter().zip(args) {
-                if let FnArg::Typed(typed) = input {
-                    this.ascribe(arg.clone(), &typed.ty)?;
-                }
-            }
-            let ty = this.written_type(output)?;
-            Ok(Value::Scalar(this.define(
-                ty,
-                Op::Foreign(path.into()),
-                &numbers,
-            )))
-        })
+    /// Whether some function of the user's is among its own callers.
+    fn is_recursing(&self) -> bool {
+        let users = self
+            .calls
+            .iter()
+            .filter(|call| call.scope.module != ModuleId::LIBRARY);
+        let mut seen = BTreeSet::new();
+        !users
+            .map(|call| std::ptr::from_ref(call.signature))
+            .all(|own| seen.insert(own))
     }
 
     fn bind_parameter(&mut self, input: &'a FnArg, arg: Value<'a>) -> Outcome<()> {
@@ -290,8 +230,10 @@ impl<'a> Evaluator<'a> {
             .type_params()
             .next()
             .is_some();
+        let is_plain_type =
+            matches!(&member.block.base, Base::Own(key) if !self.has_instances(key));
         let written = match self.scope.get("Self").cloned() {
-            _ if !is_generic && matches!(member.block.base, Base::Own(_)) => return Ok(()),
+            _ if !is_generic && is_plain_type => return Ok(()),
             Some(Binding::Type(own, scope)) => {
                 self.in_scope(scope, |this| this.written_type(own))?
             }

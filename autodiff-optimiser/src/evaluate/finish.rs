@@ -71,9 +71,6 @@ impl Evaluator<'_> {
         if self.has_open_length {
             return Err("the length of an array is not known here");
         }
-        if self.prints && self.calls_for_real {
-            return Err("it calls a recursive function, and may print");
-        }
         let is_changed = |&region: &TypeId| {
             self.types.region(region).is_written || self.types.region(region).shrinks
         };

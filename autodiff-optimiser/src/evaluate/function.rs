@@ -12,8 +12,6 @@ pub struct Function<'a> {
     pub signature: &'a syn::Signature,
     pub body: &'a syn::Block,
     pub scope: Scope<'a>,
-    /// For a function of a module.
-    pub entry: Option<&'static Entry>,
     /// For one of an impl.
     pub member: Option<Member>,
     /// The type through which it was named.
@@ -47,7 +45,6 @@ impl<'a> Function<'a> {
             body: &item.block,
             is_plain: scope.module != ModuleId::LIBRARY && !is_annotated(&item.attrs, &[]),
             scope,
-            entry: None,
             member: None,
             owner: None,
         }
@@ -68,7 +65,6 @@ impl<'a> Function<'a> {
             signature,
             body,
             scope: Scope::of(holder.module),
-            entry: None,
             member: Some(member),
             owner: None,
             is_plain: !is_annotated(attributes, &holder.attributes),
@@ -119,10 +115,7 @@ impl<'a> Evaluator<'a> {
                 entry.name
             )));
         };
-        Ok(Function {
-            entry: Some(entry),
-            ..Function::free(item, Scope::of(entry.module))
-        })
+        Ok(Function::free(item, Scope::of(entry.module)))
     }
 
     pub(super) fn library_function(&self, name: &str) -> Option<Function<'a>> {

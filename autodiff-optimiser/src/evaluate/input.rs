@@ -115,6 +115,15 @@ impl<'a> Evaluator<'a> {
         path: Path,
         indices: &[Var],
     ) -> Outcome<Value<'a>> {
+        let is_private = |own: &&Entry| {
+            self.source
+                .is_visible(&own.visibility, own.module, self.home)
+                != Some(true)
+        };
+        let path = match self.own_type(ty).filter(is_private) {
+            Some(own) => path.then(self.private_type(own)),
+            None => path,
+        };
         Ok(match self.types.shape(ty).clone() {
             Shape::Scalar(_) => Value::Scalar(self.read_number(ty, path, indices)),
             Shape::Reference {
@@ -148,7 +157,7 @@ impl<'a> Evaluator<'a> {
                     };
                     let step = match self.own_type(whole) {
                         Some(entry) if !self.sees_field(whole, position, self.home) => {
-                            Step::Private(own.clone(), self.getter(entry, ty, &own)?)
+                            self.private_field(entry, own)
                         }
                         _ => Step::Field(own),
                     };
@@ -165,41 +174,22 @@ impl<'a> Evaluator<'a> {
         })
     }
 
-    /// The function by which generated code borrows a field that is private to another module.
-    fn getter(&mut self, owner: &'static Entry, ty: TypeId, field: &str) -> Outcome<String> {
-        // Nothing is read of it.
-        if matches!(self.types.shape(self.referent(ty)), Shape::Opaque) {
-            return Ok(String::new());
-        }
-        let mut held = Vec::new();
-        self.own_types_in(ty, &mut held);
-        let is_usable = |own: &&Entry| {
-            self.source
-                .is_visible(&own.visibility, own.module, self.home)
-                == Some(true)
-        };
-        let getter = self
-            .source
-            .getter(owner, field, self.home)
-            .filter(|_| held.iter().all(is_usable));
-        getter.ok_or_else(|| {
-            decline(&format!(
+    fn private_field(&self, owner: &'static Entry, field: String) -> Step {
+        match self.source.getter(owner, &field, self.home) {
+            Some(getter) => Step::Private(field, getter),
+            None => Step::Hidden(self.located(Some(owner.span), &format!(
                 "the field `{field}` of `{}` is private to another module: derive `Differentiable`, or make it `pub(crate)`",
                 owner.name
-            ))
-        })
+            ))),
+        }
     }
 
-    fn own_types_in(&self, ty: TypeId, found: &mut Vec<&'static Entry>) {
-        found.extend(self.own_type(ty));
-        match self.types.shape(ty) {
-            Shape::Record(_, parts) | Shape::Enum(_, parts) => parts
-                .iter()
-                .for_each(|&part| self.own_types_in(part, found)),
-            Shape::Sequence(region) => self.own_types_in(region.element, found),
-            Shape::Reference { target, .. } => self.own_types_in(*target, found),
-            _ => {}
-        }
+    fn private_type(&self, own: &Entry) -> Step {
+        let reason = format!(
+            "an input holds `{}`, which is private to another module: make it `pub(crate)`",
+            own.name
+        );
+        Step::Hidden(self.located(Some(own.span), &reason))
     }
 
     fn read_enum(
@@ -212,21 +202,20 @@ impl<'a> Evaluator<'a> {
         let Some(Item::Enum(item)) = self.declaration(&name) else {
             return Ok(Value::Opaque);
         };
+        let mut path = path.clone();
         let owner = match &*name {
             "Option" => "::core::option::Option".to_owned(),
             "Result" => "::core::result::Result".to_owned(),
             "Ordering" => "::core::cmp::Ordering".to_owned(),
             own => {
-                let path = self
+                let entry = self
                     .source
                     .by_key(own)
-                    .and_then(|entry| self.source.path_to(entry, self.home));
-                path.ok_or_else(|| {
-                    decline(&format!(
-                        "an input holds `{}`, which is private to another module",
-                        item.ident
-                    ))
-                })?
+                    .ok_or_else(|| decline("it has an unknown enum"))?;
+                self.source.path_to(entry, self.home).unwrap_or_else(|| {
+                    path.steps.push(self.private_type(entry));
+                    entry.name.clone()
+                })
             }
         };
         let (mut tag, mut variants) = (self.index(0), Vec::new());

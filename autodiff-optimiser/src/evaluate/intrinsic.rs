@@ -29,10 +29,6 @@ impl<'a> Evaluator<'a> {
                     this.apply(body, vec![Value::Scalar(index)]).map(drop)
                 })
                 .map(unit),
-            ("print", []) => {
-                self.prints = true;
-                Err(self.fail())
-            }
             ("forever", [body]) => {
                 let endless = Value::Scalar(self.endless());
                 self.intrinsic("repeat", vec![endless, body.clone()])?;
@@ -42,13 +38,7 @@ impl<'a> Evaluator<'a> {
                 self.truth(self.tables.whole(number.scalar()?).is_some()),
             )),
             ("endless", []) => Ok(Value::Scalar(self.endless())),
-            // Declines if the closure changes anything, for it may not be called as often as std would.
-            ("quietly", [body]) => {
-                let outer = std::mem::replace(&mut self.quiet_below, self.tables.memories.len());
-                let value = self.apply(body, Vec::new());
-                self.quiet_below = outer;
-                value
-            }
+            ("quietly", [body]) => self.quietly(|this| this.apply(body, Vec::new())),
             // An `Option` without a branch, so that it can hold a `&mut`.
             ("some_if", [condition, payload]) => self.some_if(condition, payload),
             ("empty_sum" | "empty_product", []) => {

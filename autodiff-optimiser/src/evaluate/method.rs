@@ -13,6 +13,9 @@ use super::{Evaluator, Outcome, decline};
 use crate::among;
 use crate::source::Base;
 
+/// The methods of std's iterators that take `&mut self`.
+const RESUMING: &str = "next next_back nth nth_back any all find rfind find_map position rposition try_fold try_rfold try_for_each by_ref";
+
 /// Whether it is indexed by a range, which `desugar` has made a call.
 fn is_slice(expr: &Expr) -> bool {
     let is_range = |call: &syn::ExprCall| {
@@ -55,10 +58,7 @@ impl<'a> Evaluator<'a> {
                 "it calls `{name}` on an element that `Index` or `IndexMut` may give"
             )));
         }
-        if !is_temporary
-            && among(&name, "next next_back nth any all find find_map position")
-            && self.is_in_users_code()
-        {
+        if !is_temporary && among(&name, RESUMING) && self.is_in_users_code() {
             let target = self.peel(receiver.clone())?;
             if self.read(&target)?.is_iterator() {
                 return Err(decline("it resumes an iterator"));

@@ -165,8 +165,6 @@ struct Evaluator<'a> {
     borrowed_number_calls: Vec<rivals::BorrowedNumberCall>,
     untyped_literals: Vec<defaults::UntypedLiteral<'a>>,
     collections: Vec<defaults::Collection<'a>>,
-    /// The plain recursive functions that have been evaluated on unknown arguments.
-    proven_pure: Vec<*const syn::Signature>,
     /// The user's names and literals that were evaluated.
     seen: BTreeSet<*const syn::Expr>,
     /// The crate's traits in the `impl Trait` results so far.
@@ -176,9 +174,6 @@ struct Evaluator<'a> {
     must_be_settled: Vec<(TypeId, types::Class)>,
     /// The types of the numbers that the user computes with, and so may overflow.
     widths_that_matter: Vec<TypeId>,
-    /// Whether some branch prints, and so is left to the general path.
-    prints: bool,
-    calls_for_real: bool,
 
     /// The block being built.
     stmts: Block,
@@ -241,14 +236,11 @@ impl<'a> Evaluator<'a> {
             borrowed_number_calls: Vec::new(),
             untyped_literals: Vec::new(),
             collections: Vec::new(),
-            proven_pure: Vec::new(),
             seen: BTreeSet::new(),
             opaque_bounds: Vec::new(),
             obstacles: Vec::new(),
             must_be_settled: Vec::new(),
             widths_that_matter: Vec::new(),
-            prints: false,
-            calls_for_real: false,
             recursions: 0,
             stmts: Vec::new(),
             scope: Scope::of(function.module),
@@ -296,6 +288,14 @@ impl<'a> Evaluator<'a> {
         let outer = std::mem::replace(&mut self.is_lenient, true);
         let outcome = inside(self);
         self.is_lenient = outer;
+        outcome
+    }
+
+    /// Declines if `inside` changes anything, for it may not run as often as Rust would have it.
+    fn quietly<T>(&mut self, inside: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.quiet_below, self.tables.memories.len());
+        let outcome = inside(self);
+        self.quiet_below = outer;
         outcome
     }
 

@@ -17,6 +17,10 @@ fn is_rest(pattern: &Pat) -> bool {
         || matches!(pattern, Pat::Ident(PatIdent { subpat: Some((_, inner)), .. }) if matches!(**inner, Pat::Rest(_)))
 }
 
+fn has_alternatives(pattern: &Pat) -> bool {
+    pattern.to_token_stream().to_string().contains('|')
+}
+
 fn has_ref_mut(pattern: &Pat) -> bool {
     words(pattern.to_token_stream())
         .windows(2)
@@ -49,7 +53,12 @@ impl<'a> Evaluator<'a> {
         match guard {
             Some(guard) => self
                 .at_site("guard", |this| {
-                    this.branch(is_match?, &mut |this| this.expr(guard), &mut |this| {
+                    // Rust tries the guard for each alternative that matches.
+                    let mut check = |this: &mut Self| match has_alternatives(pattern) {
+                        true => this.quietly(|this| this.expr(guard)),
+                        false => this.expr(guard),
+                    };
+                    this.branch(is_match?, &mut check, &mut |this| {
                         Ok(Value::Scalar(this.truth(false)))
                     })
                 })?

@@ -124,10 +124,12 @@ impl<'a> Evaluator<'a> {
         let Some(venue) = self.venue()? else {
             return Ok(());
         };
-        match self
-            .source
-            .portable(owner, self.home, &|path| venue.path(path))
-        {
+        match self.source.portable(
+            owner,
+            self.home,
+            &|path| venue.path(path),
+            !venue.is_rebuilt,
+        ) {
             Some((path, generics)) => self
                 .assumptions
                 .has_no_rival(&venue, &path, &generics, &earlier, name),

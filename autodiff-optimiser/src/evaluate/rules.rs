@@ -14,15 +14,29 @@ use crate::among;
 use crate::ir::{self, Op, Scalar, Var};
 use crate::source::{Definition, Entry, Namespace, Rule, names_of};
 
-/// Those that std has too, with its names where they differ.
-const ELEMENTARY: &str = "acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh exp exp2 floor hypot \
+/// Those that std has too, with its names where they differ. Its inverse hyperbolic functions are less exact.
+const ELEMENTARY: &str = "acos asin atan atan2 cbrt ceil copysign cos cosh exp exp2 floor hypot \
     log10 log2 round sin sinh sqrt tan tanh trunc expm1:exp_m1 fabs:abs fma:mul_add fmax:max fmin:min log:ln \
     log1p:ln_1p pow:powf rint:round_ties_even sincos:sin_cos";
 const SPECIAL: &str = "erf erfc lgamma tgamma j0 j1 y0 y1";
 
 impl<'a> Evaluator<'a> {
+    /// A function may shadow another, and leave the rule of that in sight.
+    pub(super) fn rule_for(&mut self, path: &syn::Path) -> Option<&'static Entry> {
+        let entry = self.rule_named(path)?;
+        let (called, of) = (self.resolve(path, Namespace::Values), Rule::on(entry)?.of);
+        let target = self.in_scope(Scope::of(entry.module), |this| {
+            this.resolve(&of.path, Namespace::Values)
+        });
+        let is_same = match (called.0, target.0) {
+            (Origin::Own(one), Origin::Own(other)) => one == other,
+            origins => matches!(origins, (Origin::Libm, Origin::Libm)),
+        };
+        (is_same && called.1 == target.1).then_some(entry)
+    }
+
     /// The general path finds a rule as a type by the function's path, and so does this.
-    pub(super) fn rule_for(&self, path: &syn::Path) -> Option<&'static Entry> {
+    fn rule_named(&self, path: &syn::Path) -> Option<&'static Entry> {
         if !self.is_in_users_code() {
             return None;
         }
@@ -35,14 +49,7 @@ impl<'a> Evaluator<'a> {
             .follow(start, &names[1..], Namespace::Types)
             .ok()??
         {
-            (Definition::Rule(entry), [])
-                if self
-                    .scope
-                    .find(&names[0], Namespace::Values)
-                    .is_none_or(is_import) =>
-            {
-                Some(entry)
-            }
+            (Definition::Rule(entry), []) => Some(entry),
             _ => None,
         }
     }
@@ -205,8 +212,4 @@ impl<'a> Evaluator<'a> {
         self.orders = outer;
         outcome
     }
-}
-
-fn is_import(binding: &super::scope::Binding) -> bool {
-    matches!(binding, super::scope::Binding::Import(..))
 }

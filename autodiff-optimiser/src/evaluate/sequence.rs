@@ -336,6 +336,9 @@ impl<'a> Evaluator<'a> {
             Value::Sequence(sequence) => (sequence.region, sequence.length),
             Value::Array(region, elements) => (*region, self.index(elements.len())),
             _ => {
+                if let Value::Record(name, _) | Value::Enum { name, .. } = &value {
+                    self.refuse_destructor(name)?;
+                }
                 return self
                     .map_parts_apart(value, |this, part| this.clone_value(part, is_detached));
             }

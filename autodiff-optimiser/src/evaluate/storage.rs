@@ -155,7 +155,7 @@ impl<'a> Evaluator<'a> {
             for slot in slots {
                 if slot.memory.0 < self.quiet_below {
                     return Err(decline(
-                        "an iterator's closure has effects, and some items may be skipped",
+                        "a guard or an iterator's closure has effects, and may not run exactly once",
                     ));
                 }
                 if slot.indices.is_empty() || self.types.has_reference(*ty) {

@@ -20,6 +20,15 @@ use crate::source::{Base, Definition, Entry, Impl, Member, MemberItem, Namespace
 const OF_PRELUDE: &str = "clone clone_from to_owned clone_into to_string into try_into from try_from default as_ref \
     as_mut borrow borrow_mut eq ne cmp partial_cmp lt le gt ge max min clamp into_iter extend from_iter drop";
 
+/// Those that an imported trait of std, or a known bound, may give a number or a sequence.
+const OF_STD_TRAITS: &str = "add sub mul div rem neg not shl shr bitand bitor bitxor index index_mut deref deref_mut fmt \
+    hash is_zero is_one set_zero set_one integer_decode to_f32 to_f64 to_usize to_isize";
+/// How the generic methods of slices, arrays and `Vec` begin. rustc cannot be asked about them by name.
+const GENERIC_OF_SEQUENCES: &str = "sort binary_search select_nth split rsplit chunk_by partition_ is_sorted dedup_by \
+    retain resize_with fill_with get_mut get_unchecked get_disjoint concat join connect drain splice extract_if \
+    extend_from_within copy_within map try_map first_chunk last_chunk as_chunks as_rchunks array_ align_to strip_ \
+    pop_if as_array as_mut_array as_simd";
+
 #[derive(Clone, Copy)]
 pub enum Access<'b> {
     /// `value.name()`, where the value has these references around it.
@@ -145,7 +154,11 @@ impl<'a> Evaluator<'a> {
             }
             (&[own], rivals)
                 if (matches!(access, Access::Path) || unread == 0)
-                    && (!has_unread_inherent || self.is_for_every_instance(own.block))
+                    && (self.surely_applies(own.block)
+                        || rivals.is_empty()
+                            && unread == 0
+                            && !has_unread_inherent
+                            && !self.may_implement(ty, "Deref"))
                     && self.is_visible(own)
                     && rivals
                         .iter()
@@ -155,7 +168,7 @@ impl<'a> Evaluator<'a> {
             }
             ([], &[own]) if unread == 0 && !(is_through_type && has_unread_inherent) => {
                 if is_through_type {
-                    self.rule_out_other_sources(own, ty, name)?;
+                    self.rule_out_other_sources(own, ty, name, access)?;
                 }
                 own
             }
@@ -199,6 +212,7 @@ impl<'a> Evaluator<'a> {
             )
         };
         let may_be_bound = match rival.block.own_trait() {
+            _ if rival.block.base == Base::Any => self.is_in_generic_code(),
             Some(own) => self.bounds().any(|bound| bound == own),
             None => self.is_in_generic_code(),
         };
@@ -214,7 +228,13 @@ impl<'a> Evaluator<'a> {
     }
 
     /// For the one trait's item that was found: neither the type itself nor its `Deref` target has its name.
-    fn rule_out_other_sources(&mut self, member: Member, ty: TypeId, name: &str) -> Outcome<()> {
+    fn rule_out_other_sources(
+        &mut self,
+        member: Member,
+        ty: TypeId,
+        name: &str,
+        access: Access,
+    ) -> Outcome<()> {
         let (block, all) = (member.block, self.surroundings());
         let is_named = |own: &'static Entry| matches!(self.first_name(&own.name, Namespace::Types), Ok(Some(Origin::Own(found))) if found == Definition::Item(own));
         let context = self.scope.context.as_ref();
@@ -230,18 +250,29 @@ impl<'a> Evaluator<'a> {
         };
         let derefs = self.may_implement(ty, "Deref");
         let is_alone = !derefs && all.foreign.is_empty() && !all.is_incomplete;
-        let applies = block.base != Base::Any
-            && !(derefs
-                && self
-                    .impl_block(block)?
-                    .generics
-                    .type_params()
-                    .next()
-                    .is_some());
-        let is_of_prelude = block.own_trait().is_some() && among(name, OF_PRELUDE);
+        let applies = block.base != Base::Any && (!derefs || self.surely_applies(block));
         let owner = self.own_type(ty);
-        if !(is_alone || is_in_scope && applies) || owner.is_none() && is_of_prelude {
+        let may_be_of_std = match owner {
+            // Every type converts from itself.
+            Some(_) => {
+                among(name, "from try_from")
+                    && !self.surely_applies(block)
+                    && self.converts_its_own_kind(block)?
+            }
+            None => {
+                block.own_trait().is_some()
+                    && (among(name, OF_PRELUDE)
+                        || among(name.trim_end_matches("_assign"), OF_STD_TRAITS))
+            }
+        };
+        if !(is_alone || is_in_scope && applies) || may_be_of_std {
             return Err(contested(name));
+        }
+        if let (None, Access::Method(_), Some(method)) =
+            (owner, access, Function::of_member(member))
+            && !all.foreign.is_empty()
+        {
+            self.rule_out_foreign_traits(ty, &method, all.foreign.into_iter().collect())?;
         }
         let types = match (owner, self.types.shape(ty)) {
             (Some(own), _) if !self.source.survey.may_be_extended(&own.name) => Vec::new(),
@@ -256,9 +287,16 @@ impl<'a> Evaluator<'a> {
                 vec![crate::assumptions::Venue::BARE.path(&path)]
             }
             (None, Shape::Scalar(scalar)) => vec![scalar.name().to_owned()],
-            (None, Shape::Sequence(_)) => ["[f64]", "[f64; 1]", "__rt::Vec<f64>"]
-                .map(str::to_owned)
-                .to_vec(),
+            (None, Shape::Sequence(_))
+                if name != "get"
+                    && !GENERIC_OF_SEQUENCES
+                        .split_whitespace()
+                        .any(|own| name.starts_with(own)) =>
+            {
+                ["[f64]", "[f64; 1]", "__rt::Vec<f64>"]
+                    .map(str::to_owned)
+                    .to_vec()
+            }
             (None, Shape::Record(name, _)) if **name == *TUPLE => Vec::new(),
             _ => return Err(contested(name)),
         };
@@ -266,6 +304,60 @@ impl<'a> Evaluator<'a> {
             .iter()
             .for_each(|ty| self.assumptions.has_no_inherent(ty, name));
         Ok(())
+    }
+
+    /// For a method that the crate gives a number or a sequence.
+    fn rule_out_foreign_traits(
+        &mut self,
+        ty: TypeId,
+        method: &Function,
+        imports: String,
+    ) -> Outcome<()> {
+        let name = method.signature.ident.to_string();
+        let (value, last) = match self.types.shape(ty) {
+            Shape::Scalar(own) => (
+                format!("<{} as ::core::default::Default>::default()", own.name()),
+                own.name().to_owned(),
+            ),
+            Shape::Sequence(region) => {
+                let element = self
+                    .types
+                    .settled(region.element)
+                    .map_or("()", Scalar::name);
+                (
+                    format!("__rt::Vec::<{element}>::new()"),
+                    format!("[{element}]"),
+                )
+            }
+            _ => return Err(contested(&name)),
+        };
+        let arguments = method.signature.inputs.len() - 1;
+        self.assumptions
+            .has_no_foreign_method(imports, (&value, &last), &name, arguments);
+        Ok(())
+    }
+
+    /// For an impl of `From`: whether it takes another instance of its own type.
+    fn converts_its_own_kind(&self, block: &Impl) -> Outcome<bool> {
+        let base = self.operand_of(block)?.1;
+        Ok(base == block.base || base == Base::Any)
+    }
+
+    /// The first argument of its trait, or else its own type.
+    fn operand_of(&self, block: &Impl) -> Outcome<(usize, Base)> {
+        let parsed = self.impl_block(block)?;
+        let last = parsed
+            .trait_
+            .as_ref()
+            .and_then(|(path, _)| path.segments.last());
+        Ok(match last.map(|last| &last.arguments) {
+            Some(PathArguments::AngleBracketed(given))
+                if let Some(GenericArgument::Type(ty)) = given.args.first() =>
+            {
+                self.source.base_in(block, &parsed.generics, ty)
+            }
+            _ => (block.borrows, block.base.clone()),
+        })
     }
 
     /// For a trait of std.
@@ -278,11 +370,23 @@ impl<'a> Evaluator<'a> {
         self.source.impls().iter().any(is_it) || self.source.survey.may_implement(owner, name)
     }
 
-    /// Whether its type's arguments are all parameters of the impl, without bounds that another could lack.
-    fn is_for_every_instance(&self, block: &Impl) -> bool {
+    /// Whether the struct or enum has parameters other than lifetimes.
+    pub(super) fn has_instances(&self, key: &str) -> bool {
+        let generics = self
+            .source
+            .by_key(key)
+            .and_then(|own| self.source.generics(own));
+        generics.is_none_or(|own| own.params.len() > own.lifetimes().count())
+    }
+
+    /// Whether its type's arguments are all parameters of the impl, without bounds that an instance could lack.
+    fn surely_applies(&self, block: &Impl) -> bool {
         let Base::Own(key) = &block.base else {
             return false;
         };
+        if !self.has_instances(key) {
+            return true;
+        }
         let of_type = self
             .source
             .by_key(key)
@@ -293,6 +397,10 @@ impl<'a> Evaluator<'a> {
         let syn::Type::Path(path) = &*parsed.self_ty else {
             return false;
         };
+        let is_bounded = |own: &syn::TypeParam| !own.bounds.is_empty();
+        if parsed.generics.where_clause.is_some() || parsed.generics.type_params().any(is_bounded) {
+            return false;
+        }
         let mut unused: Vec<_> = parsed
             .generics
             .type_params()
@@ -341,19 +449,7 @@ impl<'a> Evaluator<'a> {
             {
                 continue;
             }
-            let parsed = self.impl_block(block)?;
-            let last = parsed
-                .trait_
-                .as_ref()
-                .and_then(|(path, _)| path.segments.last());
-            let (borrows, base) = match last.map(|last| &last.arguments) {
-                Some(PathArguments::AngleBracketed(given))
-                    if let Some(GenericArgument::Type(ty)) = given.args.first() =>
-                {
-                    self.source.base_in(block, &parsed.generics, ty)
-                }
-                _ => (block.borrows, block.base.clone()),
-            };
+            let (borrows, base) = self.operand_of(block)?;
             if operands
                 .get(1)
                 .is_none_or(|&right| self.has_base(right, borrows, &base))
@@ -400,10 +496,7 @@ impl<'a> Evaluator<'a> {
             (Shape::Scalar(_), Base::Scalar(_)) => true,
             // A literal becomes an `f64` if several impls would take it.
             (Shape::Number(_), Base::Scalar(own)) => own.name() == "f64",
-            (_, Base::Own(_)) => {
-                let generics = self.own_type(ty).and_then(|own| self.source.generics(own));
-                generics.is_some_and(|own| own.params.len() == own.lifetimes().count())
-            }
+            (_, Base::Own(key)) => self.own_type(ty).is_some() && !self.has_instances(key),
             _ => false,
         }
     }

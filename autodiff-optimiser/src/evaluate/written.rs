@@ -249,9 +249,36 @@ impl<'a> Evaluator<'a> {
             _ => None,
         };
         match item {
-            Some(item) => self.declared_type(item, &given),
+            Some(item) => self
+                .with_defaults(item, given)
+                .and_then(|given| self.declared_type(item, &given)),
             None => Ok(self.types.add(Shape::Opaque)),
         }
+    }
+
+    /// Adds the type arguments that were left out.
+    fn with_defaults(
+        &mut self,
+        entry: &'static Entry,
+        mut given: Vec<TypeId>,
+    ) -> Outcome<Vec<TypeId>> {
+        let Some(generics) = self.source.generics(entry) else {
+            return Ok(given);
+        };
+        let parameters = generics
+            .params
+            .iter()
+            .filter(|own| !matches!(own, GenericParam::Lifetime(_)));
+        for parameter in parameters.skip(given.len()) {
+            let ty = match parameter {
+                GenericParam::Type(own) if let Some((_, default)) = &own.default => {
+                    self.in_declaration(entry, generics, &given, |this| this.written_type(default))?
+                }
+                _ => self.types.add(Shape::Unknown),
+            };
+            given.push(ty);
+        }
+        Ok(given)
     }
 
     fn owned_sequence(&mut self, element: TypeId) -> TypeId {
@@ -339,6 +366,7 @@ impl<'a> Evaluator<'a> {
         values: Vec<Value<'a>>,
     ) -> Outcome<Vec<Value<'a>>> {
         self.refuse_destructor(&owner.key())?;
+        self.note_bounds(owner.module, generics);
         self.in_declaration(owner, generics, &[], |this| {
             fields
                 .iter()
@@ -348,7 +376,7 @@ impl<'a> Evaluator<'a> {
         })
     }
 
-    fn refuse_destructor(&mut self, key: &super::Name) -> Outcome<()> {
+    pub(super) fn refuse_destructor(&mut self, key: &super::Name) -> Outcome<()> {
         let ty = self.types.add(Shape::Record(key.clone(), Vec::new()));
         match self.own_type(ty) {
             Some(own) if self.may_implement(ty, "Drop") => {

@@ -46,6 +46,8 @@ pub enum Step {
     Field(String),
     /// A field of another module's, and the function that borrows it. A gradient has it as a field.
     Private(String, String),
+    /// Into what generated code may not name, and why. That is an obstacle only if something is read there.
+    Hidden(String),
     /// By the next of a slot's indices.
     Index,
     /// The path of a variant, and one of its fields.

@@ -49,8 +49,6 @@ pub enum Op {
     Checked(&'static str),
     /// A real call of a pure function that never panics.
     Function(Rc<str>),
-    /// A real call of a pure function, on constants. It may panic, so it runs only where the user's does.
-    Foreign(Rc<str>),
     /// A row of the runtime's table.
     Rule(Rule),
     /// A rule's derivative by one argument. It takes the arguments and then the result.
@@ -122,7 +120,7 @@ impl Op {
     pub fn expense(&self) -> Expense {
         match self {
             Op::Rule(rule) => rule.expense,
-            Op::Foreign(_) | Op::Function(_) => Expense::Call,
+            Op::Function(_) => Expense::Call,
             _ => Expense::Instruction,
         }
     }

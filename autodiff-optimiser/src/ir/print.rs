@@ -152,7 +152,6 @@ impl Display for Op {
         match self {
             Op::Method(name) => write!(out, "Method({name})"),
             Op::Fits(name) => write!(out, "Fits({name})"),
-            Op::Foreign(path) => write!(out, "Foreign({path})"),
             Op::Rule(rule) => write!(out, "Rule({})", rule.name),
             Op::Partial(rule, by) => write!(out, "Partial({},{by})", rule.name),
             Op::Curvature(rule, by) => write!(out, "Curvature({},{by})", rule.name),
@@ -186,6 +185,7 @@ impl Display for Path {
         }
         self.steps.iter().try_for_each(|step| match step {
             Step::Field(field) | Step::Private(field, _) => write!(out, ".{field}"),
+            Step::Hidden(_) => out.write_str(".?"),
             Step::Index => out.write_str("[]"),
             Step::Payload(variant, field) => write!(out, ".{variant}.{field}"),
             Step::Referent => out.write_str(".*"),

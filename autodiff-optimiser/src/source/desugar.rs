@@ -345,6 +345,18 @@ fn chained(condition: Expr, then: Expr) -> Expr {
     }
 }
 
+fn binds(pattern: &Pat) -> bool {
+    struct Find(bool);
+    impl syn::visit::Visit<'_> for Find {
+        fn visit_pat_ident(&mut self, name: &syn::PatIdent) {
+            self.0 |= !name.ident.to_string().starts_with(char::is_uppercase);
+        }
+    }
+    let mut find = Find(false);
+    syn::visit::Visit::visit_pat(&mut find, pattern);
+    find.0
+}
+
 /// The cases of an or-pattern that may bind names. Each gets an arm of its own.
 fn alternatives(arm: &Arm) -> Option<&Punctuated<Pat, Token![|]>> {
     let pattern = if let Pat::Guard(guarded) = &arm.pat {
@@ -353,14 +365,7 @@ fn alternatives(arm: &Arm) -> Option<&Punctuated<Pat, Token![|]>> {
         &arm.pat
     };
     match pattern {
-        Pat::Or(choices)
-            if choices
-                .cases
-                .iter()
-                .any(|case| matches!(case, Pat::Struct(_) | Pat::TupleStruct(_))) =>
-        {
-            Some(&choices.cases)
-        }
+        Pat::Or(choices) if choices.cases.iter().any(binds) => Some(&choices.cases),
         _ => None,
     }
 }
@@ -413,8 +418,9 @@ fn expansion(call: &Macro) -> Option<Expr> {
         "assert_ne" => filled::<2>(parse_quote!(__require(__0 != __1)), first_two()?),
         // The fast path exists only where these are off.
         "debug_assert" | "debug_assert_eq" | "debug_assert_ne" => parse_quote!(()),
-        "panic" | "unreachable" | "todo" | "unimplemented" => parse_quote!(__fail()),
-        "print" | "println" | "eprint" | "eprintln" | "dbg" | "format" => parse_quote!(__print()),
+        // Text is left to the general path, like a panic.
+        "panic" | "unreachable" | "todo" | "unimplemented" | "print" | "println" | "eprint"
+        | "eprintln" | "dbg" | "format" => parse_quote!(__fail()),
         "matches" => {
             let split = |input: syn::parse::ParseStream| {
                 Ok((
@@ -456,6 +462,25 @@ impl VisitMut for Desugar<'_> {
         // The ends of a range pattern are no range expression.
         if !matches!(pattern, Pat::Range(_)) {
             visit_mut::visit_pat_mut(self, pattern);
+        }
+    }
+
+    fn visit_block_mut(&mut self, block: &mut Block) {
+        let macros = Vec::from_iter(
+            block
+                .stmts
+                .iter()
+                .map(|stmt| matches!(stmt, Stmt::Macro(_))),
+        );
+        visit_mut::visit_block_mut(self, block);
+        // An unknown macro may declare items, which count even if it is never reached.
+        let is_unknown = |at: &usize| {
+            macros[*at]
+                && matches!(&block.stmts[*at], Stmt::Expr(Expr::Call(call), _)
+            if matches!(&*call.func, Expr::Path(own) if own.path.is_ident("__unsupported")))
+        };
+        if let Some(at) = (0..macros.len()).find(is_unknown) {
+            block.stmts[..=at].rotate_right(1);
         }
     }
 

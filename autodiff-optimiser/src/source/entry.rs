@@ -154,6 +154,7 @@ impl Crate {
             Item::Struct(item) => Some(&item.generics),
             Item::Enum(item) => Some(&item.generics),
             Item::Trait(item) => Some(&item.generics),
+            Item::Type(item) => Some(&item.generics),
             _ => None,
         }
     }

@@ -206,7 +206,7 @@ impl Crate {
     }
 
     pub fn member_of(&self, block: &'static Impl, name: &str) -> Option<Member> {
-        let has_it = |members: &Vec<String>| members.iter().any(|own| own == name);
+        let has_it = |members: &Vec<String>| self.survey.may_name(members, name);
         let may_have_it = has_it(&block.members)
             || match &block.of_trait {
                 None => false,

@@ -128,12 +128,15 @@ impl Crate {
     /// Whether a macro of the crate's, or a file that includes this one, may have declared this name.
     pub(super) fn may_have_unseen(&self, module: ModuleId, name: &str) -> bool {
         let module = self.module(module);
-        let may_declare = |call: &&Entry| {
-            self.survey.generated.contains(name)
-                || words(call.stream()).iter().any(|own| own == name)
+        let is_argument = |call: &&Entry| words(call.stream()).iter().any(|own| own == name);
+        let may_declare = |call: &&Entry| self.survey.generated.contains(name) || is_argument(call);
+        let is_given = |call: &&Entry| {
+            self.survey.own_macros.contains(&call.name)
+                && (self.survey.passed_on.contains(name) || is_argument(call))
         };
         self.survey.names.contains(name)
             && (module.is_partial || module.macro_calls.iter().any(may_declare))
+            || self.survey.has_given_names && module.macro_calls.iter().any(is_given)
     }
 
     /// Whether it calls another crate's macro, or includes a file that was not read, and so may have any name.

@@ -70,6 +70,7 @@ impl Crate {
         entry: &'static Entry,
         viewer: ModuleId,
         spell: &dyn Fn(&str) -> String,
+        has_viewers_imports: bool,
     ) -> Option<(String, Generics)> {
         let mut generics = self.generics(entry)?.clone();
         let mut respelling = Respelling {
@@ -79,11 +80,15 @@ impl Crate {
                 .collect(),
             path_of: &|names| match self.resolve(entry.module, names, Namespace::Types).ok()? {
                 Some(Definition::Item(own)) => Some(spell(&self.path_to(own, viewer)?)),
+                // A module of std does not hide the primitive type of its name.
+                _ if crate::ir::Scalar::named(&names.concat()).is_some() => {
+                    Some(format!("::core::primitive::{}", names[0]))
+                }
                 Some(Definition::Foreign(path)) => Some(format!("::{}", path.join("::"))),
-                None if entry.module == viewer
+                None if entry.module == viewer && has_viewers_imports && names[0] != "Self"
                     || crate::among(
                         &names[0],
-                        "Copy Clone Sized Default PartialEq PartialOrd usize f32 f64",
+                        "Copy Clone Sized Default PartialEq PartialOrd Into From Fn Send Sync",
                     ) =>
                 {
                     Some(names.join("::"))

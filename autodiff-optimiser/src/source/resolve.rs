@@ -195,6 +195,14 @@ impl Crate {
         }
         match &found[..] {
             [] => {}
+            // If it is not compiled, its name may lead elsewhere.
+            &[(_, Definition::Module(inner))]
+                if self.module(inner).is_conditional
+                    && (self.crate_named(name).is_some()
+                        || !self.module(module).globs.is_empty()) =>
+            {
+                return Err(Unsure);
+            }
             [(entry, definition)] => {
                 let is_seen = self.all_see(viewers, entry)?
                     && self.all_may_build(viewers, definition, namespace)?;

@@ -77,11 +77,13 @@ impl Crate {
                 Declaration::Import(import) => match self.imported(import, Namespace::Types) {
                     // What the crate's own macros declare is the survey's to know.
                     Err(Unsure)
-                        if import
-                            .path
-                            .last()
-                            .is_some_and(|name| self.survey.declares(name)) =>
+                        if let Some(name) = import.path.last()
+                            && self.survey.declares(name)
+                            && !(self.survey.aliases.contains(name)
+                                && self.survey.macros.contains(name)) =>
                     {
+                        let is_it = |own: &&&Entry| own.kind == Kind::Trait && own.name == *name;
+                        found.traits.extend(self.entries.iter().filter(is_it));
                         continue;
                     }
                     other => other,

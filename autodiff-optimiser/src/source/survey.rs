@@ -10,6 +10,7 @@ use super::files::{folder_of, lex};
 use super::imports::Imports;
 use super::{Entry, Kind, words};
 use crate::among;
+use crate::ir::Scalar;
 
 #[derive(Default)]
 pub struct Survey {
@@ -32,6 +33,12 @@ pub struct Survey {
     unread_traits: Vec<String>,
     /// The names that other crates' macros and derives are given.
     handed_out: HashSet<String>,
+    /// The words in the arguments of macros, any of which a `$` may stand for.
+    arguments: HashSet<String>,
+    /// Those of them that one macro gives another.
+    pub(super) passed_on: HashSet<String>,
+    /// Whether a macro may name an item after one of its arguments.
+    pub(super) has_given_names: bool,
     has_unread_files: bool,
     values: HashSet<String>,
     types: HashSet<String>,
@@ -58,6 +65,9 @@ const PROVIDED: [(&str, &str); 5] = [
     ("Display", "to_string"),
 ];
 const OF_EVERY_TYPE: &str = "into try_into borrow borrow_mut type_id";
+
+const STD_MACROS: &str = "vec assert assert_eq assert_ne debug_assert debug_assert_eq debug_assert_ne matches panic \
+    unreachable todo unimplemented print println eprint eprintln format write writeln dbg";
 
 const KNOWN_DERIVES: &str = "derive Clone Copy Debug Default PartialEq Eq PartialOrd Ord Hash Differentiable \
     differentiate serde Serialize Deserialize";
@@ -95,6 +105,13 @@ impl Survey {
         self.has_unread_files || self.handed_out.contains(owner)
     }
 
+    /// Whether one of these, as [`members_in`] lists them, may be `name`.
+    pub fn may_name(&self, members: &[String], name: &str) -> bool {
+        members
+            .iter()
+            .any(|own| own == name || own == "*" || own == "$" && self.arguments.contains(name))
+    }
+
     /// The impls that may be for the struct or enum `owner`, or else for a type of std.
     fn impls_for(&self, owner: Option<&str>) -> impl Iterator<Item = &Impl> {
         let is_own = move |name: &&str| {
@@ -103,7 +120,13 @@ impl Survey {
                 && (owner.is_some() || !among(name, "Vec Option Result Range Ordering"))
         };
         self.impls.iter().filter(move |block| {
-            let target = block.target.as_deref().filter(is_own);
+            let target = block.target.as_deref();
+            if target.is_some_and(|name| {
+                name == "[]" || Scalar::named(name).is_some() && !self.has_type(name)
+            }) {
+                return owner.is_none();
+            }
+            let target = target.filter(is_own);
             target.is_none() || target == owner
         })
     }
@@ -116,15 +139,30 @@ impl Survey {
         name: &str,
         may_see: &dyn Fn(&str) -> bool,
     ) -> usize {
-        let has_it = |methods: &Vec<String>| methods.iter().any(|own| own == name);
+        let has_it = |methods: &Vec<String>| self.may_name(methods, name);
         let offers = |block: &&Impl| match block.trait_name.as_deref() {
             None => false,
             Some(hidden) if hidden == "$" || self.aliases.contains(hidden) => {
-                has_it(&block.methods) || self.traits.values().any(has_it)
+                let may_be_it = |own: &String| {
+                    hidden != "$"
+                        || own == "$"
+                        || self.arguments.contains(own)
+                        || self.is_given_a_renamed_import()
+                };
+                has_it(&block.methods)
+                    || self
+                        .traits
+                        .iter()
+                        .any(|(own, methods)| has_it(methods) && may_be_it(own))
             }
             Some(own) if let Some(methods) = self.traits.get(own) => {
                 has_it(methods)
                     && (may_see(own) || self.unread_traits.iter().any(|other| other == own))
+            }
+            Some(own)
+                if self.arguments.contains(own) && self.traits.get("$").is_some_and(has_it) =>
+            {
+                true
             }
             // The orphan rule keeps other crates' traits off the types of std.
             Some(_) if owner.is_none() => false,
@@ -134,17 +172,22 @@ impl Survey {
         self.impls_for(owner).filter(offers).count() + usize::from(is_universal)
     }
 
+    fn is_given_a_renamed_import(&self) -> bool {
+        self.aliases
+            .iter()
+            .any(|alias| self.macros.contains(alias) && self.arguments.contains(alias))
+    }
+
     /// How many inherent impls may give `owner` a function of this name.
     pub fn inherent_methods(&self, owner: &str, name: &str) -> usize {
-        let has_it = |block: &&Impl| {
-            block.trait_name.is_none() && block.methods.iter().any(|own| own == name)
-        };
+        let has_it =
+            |block: &&Impl| block.trait_name.is_none() && self.may_name(&block.methods, name);
         self.impls_for(Some(owner)).filter(has_it).count()
     }
 
     pub fn may_implement(&self, owner: Option<&str>, trait_name: &str) -> bool {
         self.impls_for(owner)
-            .any(|block| block.trait_name.as_deref() == Some(trait_name))
+            .any(|block| self.may_name(block.trait_name.as_slice(), trait_name))
     }
 
     /// `children` is the folder of the modules that it declares.
@@ -186,6 +229,15 @@ impl Survey {
     fn name(&mut self, item: &[TokenTree], before: &[&str], name: String, level: Level) {
         let set = match before {
             _ if level == Level::Members => return,
+            [
+                ..,
+                "struct" | "enum" | "type" | "const" | "static" | "fn" | "mod" | "trait" | "mut"
+                | "as",
+                "$",
+            ] => {
+                self.has_given_names = true;
+                return;
+            }
             [.., "macro_rules", "!"] => {
                 self.macros.insert(name.clone());
                 self.own_macros.insert(name);
@@ -242,11 +294,14 @@ impl Survey {
                 self.macros
                     .extend(replaced.into_iter().filter(|_| name.contains("assert")));
             }
-            _ if is_import(heading) => {
-                if let Ok(item) = syn::parse2(item.iter().cloned().collect()) {
-                    self.imports(&item);
+            _ if is_import(heading) => match syn::parse2(item.iter().cloned().collect()) {
+                Ok(item) => self.imports(&item),
+                // A macro fills it in.
+                Err(_) => {
+                    self.has_given_names = true;
+                    self.names.extend(words(item.iter().cloned().collect()));
                 }
-            }
+            },
             _ => {}
         }
     }
@@ -267,8 +322,13 @@ impl Survey {
 
     /// Notes the names that `inside` finds as generated.
     fn generating(&mut self, inside: impl FnOnce(&mut Self)) {
-        let known = std::mem::take(&mut self.names);
+        let (known, arguments) = (
+            std::mem::take(&mut self.names),
+            std::mem::take(&mut self.arguments),
+        );
         inside(self);
+        self.passed_on.extend(self.arguments.iter().cloned());
+        self.arguments.extend(arguments);
         let found = std::mem::replace(&mut self.names, known);
         self.generated.extend(found.iter().cloned());
         self.names.extend(found);
@@ -284,6 +344,13 @@ impl Survey {
     ) {
         let after = |keyword| Some(&heading[heading.iter().position(|own| *own == keyword)? + 1..]);
         let is_body = group.delimiter() == Delimiter::Brace;
+        if let [.., name, "!"] = *heading
+            && name.starts_with(|first: char| first.is_alphabetic() || first == '_')
+            && !among(name, "if while return match")
+            && (self.own_macros.contains(name) || !among(name, STD_MACROS))
+        {
+            self.arguments.extend(words(group.stream()));
+        }
         match *heading {
             [.., "include", "!"] if let Ok(path) = syn::parse2::<syn::LitStr>(group.stream()) => {
                 let path = place.folder.join(path.value());
@@ -394,21 +461,39 @@ fn is_import(heading: &[&str]) -> bool {
 pub fn text(token: &TokenTree) -> String {
     match token {
         TokenTree::Group(group) if group.delimiter() == Delimiter::Brace => "{}".to_owned(),
+        TokenTree::Group(group) if group.delimiter() == Delimiter::Bracket => "[]".to_owned(),
         TokenTree::Group(_) => "()".to_owned(),
         other => other.to_string(),
     }
 }
 
-/// Looks into macro calls and repetitions too. A macro call among them adds `!`.
+/// Looks into macro calls and repetitions too. A macro call among them adds `!`, a name that a macro is
+/// given `$`, and one that it puts together `*`.
 pub fn members_in(body: TokenStream) -> Vec<String> {
+    fn nested(tokens: TokenStream, members: &mut Vec<String>) {
+        let mut previous = String::new();
+        for token in tokens {
+            let is_name = among(
+                &std::mem::replace(&mut previous, text(&token)),
+                "fn const type",
+            );
+            match token {
+                TokenTree::Group(group) if is_name && group.delimiter() == Delimiter::Bracket => {
+                    members.push("*".to_owned())
+                }
+                TokenTree::Group(group) => nested(group.stream(), members),
+                _ if is_name => members.push(previous.clone()),
+                _ => {}
+            }
+        }
+    }
     let texts: Vec<String> = body.clone().into_iter().map(|token| text(&token)).collect();
-    let is_call = |pair: &[String]| pair[0] == "!" && among(&pair[1], "() {}");
-    let call = texts.windows(2).any(is_call).then(|| "!".to_owned());
-    let words = words(body);
-    let members = words
-        .windows(2)
-        .filter(|pair| among(&pair[0], "fn const type"));
-    members.map(|pair| pair[1].clone()).chain(call).collect()
+    let is_call = |pair: &[String]| pair[0] == "!" && among(&pair[1], "() [] {}");
+    let is_given = |at: usize| texts[at] == "$" && (at == 0 || among(&texts[at - 1], "; {}"));
+    let mut members = Vec::from_iter(texts.windows(2).any(is_call).then(|| "!".to_owned()));
+    members.extend((0..texts.len()).any(is_given).then(|| "$".to_owned()));
+    nested(body, &mut members);
+    members
 }
 
 /// The identifiers that a macro may declare, because they are given to it alone.
@@ -417,7 +502,7 @@ fn bare_arguments(arguments: TokenStream) -> Vec<String> {
     let alone = texts
         .split(|text| among(text, ", ; = >"))
         .filter_map(|argument| match argument {
-            [only] if crate::ir::Scalar::named(only).is_none() => Some(only.clone()),
+            [only] if Scalar::named(only).is_none() => Some(only.clone()),
             _ => None,
         });
     alone.collect()

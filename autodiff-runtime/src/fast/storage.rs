@@ -39,6 +39,12 @@ impl<F: Copy, const N: usize> FromFloats<F> for [F; N] {
     }
 }
 
+/// `V` is spelled `Vec`. If it is a type of the user's, the optimiser declines and this never runs.
+#[inline]
+pub fn as_vec<F: Copy + 'static, V>(floats: &[F]) -> V {
+    crate::memory::retyped(floats.to_vec())
+}
+
 #[inline(always)]
 pub fn load<T: Copy, const N: usize>(elements: &[T], start: usize) -> [T; N] {
     *crate::memory::run(elements, start).expect("the index was checked")

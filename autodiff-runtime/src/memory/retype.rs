@@ -9,7 +9,7 @@ pub fn is_type<A: ?Sized, B: ?Sized>() -> bool {
 }
 
 /// `value`, under another name for its type. Lifetimes cannot be compared, so the caller must not lengthen any.
-/// Its only caller is the optimiser's code, which passes borrows to a function that keeps none, and gets a float.
+/// The optimiser's code passes borrows to a function that keeps none, and gets floats.
 #[inline(always)]
 pub fn retyped<A, B>(value: A) -> B {
     assert!(is_type::<A, B>(), "an instance was taken for another");

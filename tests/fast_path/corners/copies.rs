@@ -389,3 +389,34 @@ mod index_that_repoints_its_array {
 
     judge_at!(&[0.7, 1.3]);
 }
+
+mod clone_with_a_destructor {
+    use differentiate::prelude::*;
+    use std::cell::Cell;
+
+    thread_local!(static DROPS: Cell<u32> = const { Cell::new(0) });
+
+    #[derive(Clone)]
+    struct Guard(f64);
+
+    impl Drop for Guard {
+        fn drop(&mut self) {
+            DROPS.set(DROPS.get() + 1);
+        }
+    }
+
+    fn level(guard: &Guard) -> f64 {
+        guard.clone().0
+    }
+
+    #[differentiate(wrt(x))]
+    fn f(x: f64, guard: &Guard) -> f64 {
+        x * level(guard)
+    }
+
+    #[test]
+    fn is_dropped() {
+        let guard = Guard(2.0);
+        assert_eq!((f::grad(1.0, &guard), DROPS.get()), (2.0, 1));
+    }
+}

@@ -32,8 +32,10 @@ macro_rules! judge_at {
 
 mod closures;
 mod copies;
+mod instances;
 mod integers;
 mod methods;
+mod modules;
 mod names;
 mod panics;
 mod ranges;

@@ -154,3 +154,39 @@ mod range_without_a_start_over_negative_numbers {
 
     judge_at!(&[1.3, 2.7, 0.4, 5.1]);
 }
+
+mod resumed_after_a_fold {
+    use differentiate::prelude::*;
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let mut rest = 0..x.len();
+        rest.try_fold(0usize, |sum, k| (k < 1).then_some(sum + k));
+        rest.map(|k| x[k] * x[k]).sum()
+    }
+
+    judge_at!(&[1.5, 2.5, 4.0]);
+}
+
+mod guard_of_overlapping_alternatives {
+    use differentiate::prelude::*;
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let mut tries = 0usize;
+        let k = match x.len() {
+            3 | 2..=9
+                if {
+                    tries += 1;
+                    false
+                } =>
+            {
+                1
+            }
+            _ => 0,
+        };
+        x[tries] * x[k]
+    }
+
+    judge_at!(&[1.5, 2.5, 4.0]);
+}

@@ -101,11 +101,17 @@ impl Fast<'_> {
                 quote!(&mut __slope,),
                 quote!((__number, __slope)),
             ),
-            Returns::Sequence(_) => (
-                quote!(let (mut __floats, mut __slopes) = (#rt::Buffer::new(), #rt::Buffer::new());),
-                quote!(&mut __floats, &mut __slopes,),
-                quote!((#rt::fast::FromFloats::from_floats(&__floats), #rt::fast::FromFloats::from_floats(&__slopes))),
-            ),
+            Returns::Sequence(length) => {
+                let convert = match length {
+                    Some(_) => quote!(#rt::fast::FromFloats::from_floats),
+                    None => quote!(#rt::fast::as_vec::<#number, _>),
+                };
+                (
+                    quote!(let (mut __floats, mut __slopes) = (#rt::Buffer::new(), #rt::Buffer::new());),
+                    quote!(&mut __floats, &mut __slopes,),
+                    quote!((#convert(&__floats), #convert(&__slopes))),
+                )
+            }
             Returns::Nothing => (quote!(), quote!(), quote!(((), #rt::NoGradient))),
         };
         let (directions, tangents, outputs) = (
