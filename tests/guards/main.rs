@@ -21,6 +21,7 @@ macro_rules! right {
     )*};
 }
 
+mod borrows;
 mod callables;
 mod clones;
 mod elements;

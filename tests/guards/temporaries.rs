@@ -34,6 +34,16 @@ right! {
         let y = x[0] * x[1];
         Some(y).take().unwrap() * y
     }
+    borrow_of_what_is_unwrapped: |x| {
+        let (mut held, mut v, mut s) = (Some([x[0], x[1]]), x.to_vec(), 0.0);
+        for e in held.unwrap().iter() {
+            held = Some([x[2], x[3]]);
+            s += e * e;
+        }
+        let pair: &[f64; 2] = &v[..2].try_into().unwrap();
+        v[0] = x[4];
+        s * held.unwrap()[0] + pair[0] * v[0]
+    }
     tuple_that_a_pattern_writes: |x| {
         let (a, b) = (x[0] * 1.5, x[1]);
         let s = match (a, b) { (ref mut p, q) => { *p *= q; *p } };

@@ -256,14 +256,14 @@ impl<'b, 'a> Bundle<'b, 'a> {
             })]
         };
         edits.instead.insert(position, moved(&flow.to, from));
-        let is_write_back = |user: &&usize| matches!(self.outline.stmts[**user], Stmt::Flow(back) if back.from.as_ref() == Some(&flow.to));
-        match self.users.iter().find(is_write_back) {
-            Some(&back) => drop(edits.instead.insert(back, moved(from, &flow.to))),
-            None => edits
-                .after
-                .entry(call)
-                .or_default()
-                .extend(moved(from, &flow.to)),
+        let after = edits.after.entry(call).or_default();
+        after.extend(moved(from, &flow.to));
+        let is_write_back = |user: &&usize| {
+            matches!(self.outline.stmts[**user], Stmt::Flow(Flow { from: Some(part), .. })
+                if matches!(part.relation_to(&flow.to), Relation::Inside(_)))
+        };
+        for &back in self.users.iter().filter(is_write_back) {
+            edits.instead.insert(back, Vec::new());
         }
     }
 }

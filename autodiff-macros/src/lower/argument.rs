@@ -7,7 +7,7 @@ use quote::quote;
 use syn::{Expr, Result, parse_quote_spanned};
 
 use super::call::callee_at;
-use super::closure::{Capture, Closure};
+use super::closure::Closure;
 use super::names::is_capitalised;
 use super::scope::Binding;
 use super::syntax::{bare, field_path, variable_name};
@@ -18,6 +18,8 @@ use crate::ir::{Arg, ArgValue, Callable, Place, Ty, float_method_arity};
 pub struct Argument {
     pub arg: Arg,
     pub is_certain: bool,
+    /// Its code, if it may be a `&mut` though it is not taken to be written.
+    pub watched: Option<TokenStream>,
     pub write_back: Vec<(Shadow, Place)>,
 }
 
@@ -54,7 +56,7 @@ impl Lower<'_> {
             values.push((expr, Value { writable, ..value }));
         }
         self.is_value_used = is_value_used;
-        let is_active = !callables.is_empty() || values.iter().any(|(_, value)| value.is_active());
+        let active = callables.len() + values.iter().filter(|(_, it)| it.is_active()).count();
         let written: Vec<Place> = values
             .iter()
             .filter(|(_, value)| value.writable)
@@ -63,8 +65,11 @@ impl Lower<'_> {
             .collect();
         let (mut arguments, mut chosen) = (Vec::new(), 0);
         for (position, (expr, value)) in values.into_iter().enumerate() {
-            if value.writable && is_active {
+            if value.writable && active > 0 {
                 self.vary(expr, &value, false);
+            }
+            if value.writable && active > 1 && !matches!(value.ty, Ty::Optional(_)) {
+                self.will_write_through(&value.shadow);
             }
             // A copy that is passed beside a `&mut` to its source must not share the source's shadow.
             let overlaps = value.shadow.places().iter().any(|place| {
@@ -105,6 +110,7 @@ impl Lower<'_> {
     pub(super) fn argument(&mut self, mut value: Value) -> Argument {
         let (chosen, written) = (value.shadow.clone(), value.writable);
         let is_certain = value.is_active() && value.ty.has_floats();
+        let watched = self.may_be_lent_part(&value).then(|| value.code.clone());
         let origin = value
             .origin
             .clone()
@@ -123,6 +129,7 @@ impl Lower<'_> {
         Argument {
             arg,
             is_certain,
+            watched,
             write_back: write_back.into_iter().collect(),
         }
     }
@@ -176,7 +183,7 @@ impl Lower<'_> {
             }) => (quote!(#and_token #mutability), bare(expr)),
             other => (quote!(), other),
         };
-        let (callable, shadow, captures) = match variable_name(target)
+        let (callable, shadow, write_back) = match variable_name(target)
             .and_then(|name| self.scope.get(name))
             .cloned()
         {
@@ -192,9 +199,9 @@ impl Lower<'_> {
                 let closure = early.map_or_else(|| self.callable(expr), Ok)?;
                 match (&closure.expr, self.as_literal(&closure.expr)) {
                     (_, Some(literal)) => {
-                        let (function, captures) = self.convert(&closure, &literal)?;
+                        let (function, written) = self.convert(&closure, &literal)?;
                         let environment = function.environment.map(Place::from);
-                        (Callable::Closure(Box::new(function)), environment, captures)
+                        (Callable::Closure(Box::new(function)), environment, written)
                     }
                     (Expr::Path(path), None) => {
                         (Callable::Named(Box::new(callee_at(path))), None, Vec::new())
@@ -210,7 +217,10 @@ impl Lower<'_> {
             }
         };
         let plain = self.plain_callable(target);
-        let written = matches!(callable, Callable::Parameter(_)) || !captures.is_empty();
+        let written = matches!(callable, Callable::Parameter(_)) || !write_back.is_empty();
+        for (target, _) in &write_back {
+            self.will_write_through(target);
+        }
         let arg = Arg {
             value: ArgValue::Callable {
                 borrow,
@@ -221,13 +231,10 @@ impl Lower<'_> {
             written,
             origin: None,
         };
-        let write_back = captures
-            .into_iter()
-            .map(|Capture { value, slot }| (value.shadow, slot))
-            .collect();
         Ok(Argument {
             arg,
             is_certain: true,
+            watched: None,
             write_back,
         })
     }

@@ -141,12 +141,14 @@ impl Lower<'_> {
     pub(super) fn compound(&mut self, binary: &syn::ExprBinary) -> Result<()> {
         let (target, op, span) = (&*binary.left, binary.op, binary.op.span());
         let (ty, name) = (self.infer(target), operator::trait_name(&op));
+        let positions = self.note_positions(target, &binary.right);
         let value = self.expecting(
             &binary.right,
             if name.is_some() { &ty } else { &Ty::Discrete },
         )?;
         let value = self.before_target(value, target);
         let place = self.target(target)?;
+        self.confirm_positions(positions, &place);
         let (left, right) = (&place.code, &value.code);
         let Some(name) =
             name.filter(|_| !place.ty.is_inert() && (place.is_active() || value.is_active()))
@@ -248,6 +250,9 @@ impl Lower<'_> {
             pending = self.lenders(target);
         }
         let constant_parameter = self.vary_all(pending);
+        if surely && !place.ty.peeled().has_exclusive() {
+            self.will_write_through(&place.shadow);
+        }
         let advice = match constant_parameter {
             Some(var) => format!(
                 "add `{}` to `wrt(..)`, or write `detach(..)` of the value",

@@ -10,6 +10,7 @@ use super::method_names::{can_smuggle, exposes_bits, only_reads};
 use super::names::is_capitalised;
 use super::scope::Binding;
 use super::syntax::{bare, root, variable_name};
+use super::verbatim::watching;
 use super::{Lower, Shadow, Value, refuse};
 use crate::ir::{
     Call, Callee, FlowKind, Locate, Locator, Route, Step, Stmt, Ty, float_method_arity,
@@ -163,6 +164,7 @@ impl Lower<'_> {
             true => self.own_temporary(&call.receiver, receiver),
             false => receiver,
         };
+        self.check_not_repointed(&receiver, &args);
         self.confirm_receiver(call, &receiver);
         if let Some(value) = self.library_method(call, &receiver, expected)? {
             return Ok(value);
@@ -190,8 +192,9 @@ impl Lower<'_> {
             ..receiver
         };
         // A receiver that is passed by value is read only after the arguments, so they must not change it.
-        let is_exposed =
-            receiver.writable && !was_fresh && args.iter().any(|arg| self.may_write(arg));
+        let may_change =
+            |arg: &&Expr| self.may_write(arg) || self.may_change_unseen(&receiver, arg);
+        let is_exposed = receiver.writable && !was_fresh && args.iter().any(may_change);
         let code = &receiver.code;
         let watch = is_exposed.then(|| {
             self.evaluate(quote_spanned!(name.span()=> &#code), Ty::Discrete)
@@ -297,7 +300,15 @@ impl Lower<'_> {
             return self.evaluate(plain, ty);
         }
         let writes = arguments.iter().any(|argument| argument.arg.written);
-        let as_plain = plain.filter(|_| self.is_accessor || self.is_value_used && !writes);
+        let watched = arguments
+            .iter()
+            .filter_map(|argument| argument.watched.clone());
+        let watched: Vec<_> = watched
+            .filter(|_| !matches!(callee, Callee::Operator(_)))
+            .collect();
+        let as_plain = plain
+            .filter(|_| self.is_accessor || self.is_value_used && !writes)
+            .map(|plain| watching(&watched, plain, span));
         let certain = arguments.iter().any(|argument| argument.is_certain);
         let (args, write_backs): (Vec<_>, Vec<_>) = arguments
             .into_iter()

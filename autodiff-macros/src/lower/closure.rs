@@ -23,9 +23,41 @@ pub struct Closure {
 }
 
 /// A differentiated variable that a closure uses.
-pub struct Capture {
-    pub value: Value,
-    pub slot: Place,
+struct Capture {
+    value: Value,
+    slot: Place,
+}
+
+impl Capture {
+    /// The fields that hold the `written` places, each with its slot. Rust captures only those, so
+    /// another argument of the same call may write the others.
+    fn written_parts(&self, written: &[Place]) -> Vec<(Shadow, Place)> {
+        let inside = written
+            .iter()
+            .filter_map(|place| place.path.strip_prefix(&self.slot.path[..]));
+        let mut paths: Vec<&[Step]> = inside.map(leading_fields).collect();
+        paths.sort_by_key(|path| path.len());
+        let mut parts: Vec<(Shadow, Place)> = Vec::new();
+        for path in paths {
+            let slot = self.slot.clone().along(path);
+            if !parts.iter().any(|(_, it)| slot.path.starts_with(&it.path)) {
+                parts.push((
+                    path.iter().fold(self.value.shadow.clone(), Shadow::then),
+                    slot,
+                ));
+            }
+        }
+        parts
+    }
+}
+
+fn leading_fields(path: &[Step]) -> &[Step] {
+    let is_fixed = |step: &&Step| matches!(step, Step::Field(_) | Step::Variant(_));
+    let fixed = &path[..path.iter().take_while(is_fixed).count()];
+    let last = fixed
+        .iter()
+        .rposition(|step| matches!(step, Step::Field(_)));
+    &fixed[..last.map_or(0, |last| last + 1)]
 }
 
 impl Closure {
@@ -185,12 +217,12 @@ impl Lower<'_> {
         })
     }
 
-    /// Compiles a closure for another function to call. Returns it with the captures that it may write.
+    /// Compiles a closure for another function to call. Returns it with what it may write of its captures.
     pub(super) fn convert(
         &mut self,
         closure: &Closure,
         literal: &ExprClosure,
-    ) -> Result<(Function, Vec<Capture>)> {
+    ) -> Result<(Function, Vec<(Shadow, Place)>)> {
         self.note_call(closure);
         let environment = self.temporary("captured", Ty::Unknown, literal.span());
         let captures = self.gather_captures(closure, environment)?;
@@ -212,12 +244,8 @@ impl Lower<'_> {
                     .cloned(),
             )
         });
-        let is_written = |capture: &Capture| {
-            written
-                .iter()
-                .any(|place| place.path.starts_with(&capture.slot.path))
-        };
-        Ok((function, captures.into_iter().filter(is_written).collect()))
+        let parts = captures.iter().flat_map(|it| it.written_parts(&written));
+        Ok((function, parts.collect()))
     }
 
     fn gather_captures(&mut self, closure: &Closure, environment: VarId) -> Result<Vec<Capture>> {
@@ -281,6 +309,9 @@ impl Lower<'_> {
                 input.span(),
             );
             self.vars[var].annotation = annotation;
+            if self.vars[var].ty == Ty::Unknown && !self.is_parallel {
+                self.untyped_parameters.push(var);
+            }
             // One that is written through is a `&mut`, whatever its annotation leaves unsaid.
             let uses = Uses::of(&literal.body);
             let is_handed = |name| uses.handed.iter().any(|place| root(place) == Some(name));

@@ -137,7 +137,8 @@ impl Lower<'_> {
             .any(|binder| !super::names::is_capitalised(&binder.ident));
         let is_value_used = std::mem::replace(&mut self.is_value_used, true);
         let value = if binds {
-            self.place(&choice.expr, false)?
+            let place = self.place(&choice.expr, false)?;
+            self.as_read(&choice.expr, place)
         } else {
             self.discard_derivative(&choice.expr)?
         };

@@ -11,6 +11,7 @@ use super::scope::{Binding, Scope, Variable};
 use super::syntax::{bare, field_path, is_compound, root, variable_name};
 use super::{Lower, Value, macros, pattern};
 use crate::ir::Ty;
+use crate::words::among;
 
 /// The free names of an expression, with how it uses them.
 #[derive(Default)]
@@ -30,6 +31,8 @@ pub struct Uses {
     pub lent: Vec<Ident>,
     /// What it hands whole to a function, or to a method that is not known to only read.
     pub handed: Vec<Expr>,
+    /// What goes to a pattern, or to a method that only its name shows to read.
+    pub shown: Vec<Expr>,
     /// The names that it calls.
     called: Vec<Ident>,
     pub has_macro: bool,
@@ -89,6 +92,12 @@ impl Uses {
         }
     }
 
+    fn note_shown(&mut self, place: &Expr) {
+        if root(place).is_some_and(|root| !self.bound.contains(root)) {
+            self.shown.push(place.clone());
+        }
+    }
+
     fn note_tokens(&mut self, tokens: TokenStream) {
         for token in tokens {
             match token {
@@ -119,6 +128,7 @@ impl Uses {
         if pattern::borrows_mutably(pat) {
             self.note_write(scrutinee, true);
         }
+        self.note_shown(scrutinee);
     }
 }
 
@@ -157,11 +167,14 @@ impl<'a> Visit<'a> for Uses {
             Expr::MethodCall(call) => {
                 let name = call.method.to_string();
                 self.smuggles |= can_smuggle(&name);
-                if name.ends_with("_mut") {
+                if name.ends_with("_mut") || name == "as_mut_slice" {
                     self.note_write(&call.receiver, true);
                 } else if !only_reads(&name) {
                     self.note_handed(&call.receiver);
                     call.args.iter().for_each(|arg| self.note_handed(arg));
+                } else if !among(&name, "len is_empty iter clone") {
+                    self.note_shown(&call.receiver);
+                    call.args.iter().for_each(|arg| self.note_shown(arg));
                 }
             }
             Expr::Let(test) => {
@@ -369,13 +382,26 @@ impl Lower<'_> {
             .collect()
     }
 
+    /// Like `lenders`, with every `&mut` that `expr` mentions.
+    pub(super) fn possible_lenders(&self, expr: &Expr) -> Vec<Rc<Variable>> {
+        let uses = Uses::of(expr);
+        let variable = |name| self.scope.variable(name).cloned();
+        let borrows = uses
+            .names
+            .iter()
+            .filter_map(variable)
+            .filter(|it| it.is_borrow());
+        uses.lent
+            .iter()
+            .filter_map(variable)
+            .chain(borrows)
+            .collect()
+    }
+
     /// The variables that the value of `expr` may hold a `&mut` into.
     pub(super) fn lenders(&self, expr: &Expr) -> Vec<Rc<Variable>> {
         let uses = Uses::of(expr);
         let variable = |name| self.scope.variable(name).cloned();
-        let is_borrow = |variable: &Rc<Variable>| {
-            variable.value.ty.has_exclusive() || !variable.lenders.is_empty()
-        };
         let ty = self.infer(expr);
         if !ty.has_unknown() && !ty.has_exclusive() {
             return Vec::new();
@@ -386,7 +412,7 @@ impl Lower<'_> {
             .chain([expr])
             .filter_map(variable_name)
             .filter_map(variable)
-            .filter(is_borrow);
+            .filter(|it| it.is_borrow());
         uses.lent
             .iter()
             .filter_map(variable)

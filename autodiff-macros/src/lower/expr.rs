@@ -42,6 +42,7 @@ impl Lower<'_> {
             return Ok(self.observed(expr));
         }
         let value = self.active(expr, expected)?;
+        self.note_choice(expr, &value.shadow);
         Ok(self.check_text_reader(expr, value))
     }
 
@@ -141,7 +142,11 @@ impl Lower<'_> {
             return self.keep(value);
         }
         let is_steady = value.hold == Hold::Frozen && !value.writable || value.ty.has_exclusive();
-        if is_steady || !later.iter().any(|expr| self.may_write(expr)) {
+        let may_change = |expr: &&Expr| {
+            self.may_write(expr)
+                || value.ty.references() == 0 && self.may_change_unseen(&value, expr)
+        };
+        if is_steady || !later.iter().any(may_change) {
             value
         } else {
             self.keep(value)

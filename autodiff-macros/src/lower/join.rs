@@ -17,6 +17,8 @@ pub struct Join {
     /// A `&mut` cannot be copied, so the join remembers which of these it was.
     choices: Vec<Shadow>,
     selector: VarId,
+    /// Whether it is also given a value that may be a `&mut` to a constant.
+    is_partial: bool,
     /// Declared before the construct, to carry indices out of it.
     carriers: Vec<VarId>,
 }
@@ -43,6 +45,7 @@ impl Lower<'_> {
             is_active: false,
             choices: Vec::new(),
             selector,
+            is_partial: false,
             carriers: Vec::new(),
         });
         self.joins.len() - 1
@@ -54,6 +57,7 @@ impl Lower<'_> {
         self.vars[var].ty = self.vars[var].ty.clone().refined(&value.ty);
         self.use_up(&value);
         if !value.is_active() {
+            self.joins[join].is_partial |= !value.ty.is_inert() && !value.code.is_empty();
             return value.code;
         }
         let is_reference = matches!(value.ty, Ty::Shared(_))
@@ -98,13 +102,14 @@ impl Lower<'_> {
                     .map(|(step, part)| (step, self.carry_out(join, part)))
                     .collect(),
             ),
-            Shadow::Choice(which, choices) => Shadow::Choice(
-                self.carry(join, which),
-                choices
-                    .into_iter()
-                    .map(|choice| self.carry_out(join, choice))
-                    .collect(),
-            ),
+            Shadow::Choice(which, choices) => {
+                let carrier = self.carry(join, which);
+                if let Some((_, lenders)) = self.partial_choices.iter().find(|it| it.0 == which) {
+                    self.partial_choices.push((carrier, lenders.clone()));
+                }
+                let carried = |choice| self.carry_out(join, choice);
+                Shadow::Choice(carrier, choices.into_iter().map(carried).collect())
+            }
             Shadow::At(Place { root, path }) => {
                 let mut carry_step = |step| {
                     let mut carried =
@@ -189,6 +194,9 @@ impl Lower<'_> {
             binds: carriers,
             ..Plain::default()
         }));
+        if self.joins[join].is_partial && !self.is_accessor {
+            self.partial_choices.push((selector, Vec::new()));
+        }
         choices.extend(is_active.then_some(Shadow::At(var.into())));
         Value {
             shadow: Shadow::Choice(selector, choices),

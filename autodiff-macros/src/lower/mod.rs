@@ -12,6 +12,7 @@ mod call;
 mod captures;
 mod chain;
 mod checkpoint;
+mod choice;
 mod closure;
 mod consumer;
 mod control;
@@ -167,6 +168,10 @@ struct Lower<'a> {
     /// Those of `borrowed` with a place that may have been assigned on the way to the current statement.
     replaced: Vec<(captures::Borrowed, captures::Change)>,
     call_results: Vec<VarId>,
+    /// The parameters of closures that only rustc knows not to be `&mut`s.
+    untyped_parameters: Vec<VarId>,
+    /// The selectors of the choices of a `&mut` that may fall on a constant, with what that may lie in.
+    partial_choices: Vec<(VarId, Vec<std::rc::Rc<Variable>>)>,
     /// The calls that are given text which a differentiated value was written into.
     text_readers: Vec<Site>,
     depth: usize,
@@ -232,6 +237,8 @@ impl<'a> Lower<'a> {
             borrowed: Vec::new(),
             replaced: Vec::new(),
             call_results: Vec::new(),
+            untyped_parameters: Vec::new(),
+            partial_choices: Vec::new(),
             depth: 0,
             inner_items: 0,
         }

@@ -6,7 +6,7 @@ use syn::{Expr, Ident};
 
 use super::effects::Uses;
 use super::scope::Binding;
-use super::syntax::root;
+use super::syntax::{field_path, outer_fields, root};
 use super::{Lower, Value};
 use crate::ir::{Ty, target_of};
 use crate::words::identifiers;
@@ -55,6 +55,47 @@ impl Lower<'_> {
         });
     }
 
+    /// Notes the integers in the indices of `target` that `operand` may change.
+    pub(super) fn note_positions(&mut self, target: &Expr, operand: &Expr) -> Vec<Seen> {
+        let ty = self.infer(target);
+        if field_path(target).is_some() || ty.is_inert() || ty.is_float() && !self.is_generic(&ty) {
+            return Vec::new();
+        }
+        let (uses, mut seen) = (Uses::of(operand), Vec::new());
+        let handed = uses.handed.iter().filter_map(root);
+        let changed: Vec<&Ident> = uses.written.iter().chain(handed).collect();
+        for (name, fields) in Uses::of(target).places {
+            let is_changed = root(target) != Some(&name) && changed.contains(&&name);
+            let variable = self.scope.variable(&name);
+            let Some(variable) = variable.filter(|it| is_changed && it.value.writable) else {
+                continue;
+            };
+            let (code, stars) = (
+                &variable.value.code,
+                vec![quote!(*); variable.value.ty.references()],
+            );
+            let integer = quote_spanned!(name.span()=> &(#(#stars)* #code)#(.#fields)*);
+            let place =
+                quote_spanned!(name.span()=> (&__rt::Probe::of(#integer)).as_position(#integer));
+            let target = self.evaluate(place.clone(), Ty::Discrete).code;
+            seen.push(Seen { place, target });
+        }
+        seen
+    }
+
+    pub(super) fn confirm_positions(&mut self, seen: Vec<Seen>, assigned: &Value) {
+        let (code, is_generic) = (&assigned.code, self.is_generic(&assigned.ty));
+        for Seen { place, target } in seen {
+            self.emit_plain(quote_spanned! {assigned.span()=>
+                __rt::confirm::same_position(#target == #place, #is_generic, &#code);
+            });
+        }
+    }
+
+    fn is_generic(&self, ty: &Ty) -> bool {
+        matches!(ty, Ty::Float(Some(name)) if self.signature.floats.contains(name))
+    }
+
     /// Whether a constant is reached through a variable that may be or hold a `&mut`, which one of `later` uses.
     pub(super) fn is_behind_hidden_borrow(&self, value: &Value, later: &[&Expr]) -> bool {
         let is_part = || {
@@ -83,6 +124,26 @@ impl Lower<'_> {
             })
     }
 
+    /// Whether `expr` may write `value` in a way that only types show: through a pattern that looks
+    /// into a `&mut`, or a method that is named like a reader, such as `get` or `log`.
+    pub(super) fn may_change_unseen(&self, value: &Value, expr: &Expr) -> bool {
+        let uses = Uses::of(expr);
+        uses.shown.iter().chain(&uses.handed).any(|place| {
+            let ty = self.infer(place);
+            let overlaps = || {
+                let own =
+                    syn::parse2(value.code.clone()).map_or(Vec::new(), |it| outer_fields(&it));
+                own.iter()
+                    .zip(outer_fields(place))
+                    .all(|(own, other)| *own == other)
+            };
+            (ty.is_unknown() || ty.has_exclusive())
+                && !matches!(ty, Ty::Shared(_))
+                && root(place).is_some_and(|name| self.is_in(name, value))
+                && overlaps()
+        })
+    }
+
     fn may_replace(&self, value: &Value, later: &[&Expr]) -> bool {
         let reaches = |name: &Ident| match self.scope.get(name) {
             Some(Binding::Variable(_)) => self.is_in(name, value),
@@ -91,7 +152,7 @@ impl Lower<'_> {
         value.writable
             && later.iter().any(|expr| {
                 let uses = Uses::of(expr);
-                let is_only_a_place = super::syntax::field_path(expr).is_some();
+                let is_only_a_place = field_path(expr).is_some();
                 !is_only_a_place
                     && uses.names.iter().any(reaches)
                     && (self.may_write(expr) || self.lends_receiver(&uses))

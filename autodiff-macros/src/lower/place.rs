@@ -139,6 +139,7 @@ impl Lower<'_> {
     }
 
     fn element(&mut self, base: Value, expr: &syn::ExprIndex, is_sized: bool) -> Result<Value> {
+        self.check_not_repointed(&base, &[&expr.index]);
         let base = match bare(&expr.index) {
             Expr::Range(_) => self.before_replacing(base, &[&expr.index]),
             _ => base,
@@ -207,21 +208,27 @@ impl Lower<'_> {
         Ok(base.part(Step::Located(locator), indexed(index), Ty::Unknown))
     }
 
-    /// The value at a place. An element of a call's result is read at once: if the call was of a
-    /// getter, the result points into something that may be written next.
+    /// The value at a place.
     pub(super) fn read(&mut self, expr: &Expr) -> Result<Value> {
         let value = self.place(expr, true)?;
-        let is_element_of_result = |place: &&Place| {
+        Ok(self.as_read(expr, value))
+    }
+
+    /// An element of a call's result is read at once: if the call was of a getter, the result points
+    /// into something that may be written next. So may a closure's parameter, under another name.
+    pub(super) fn as_read(&self, expr: &Expr, value: Value) -> Value {
+        let may_be_written = |place: &&Place| {
             self.call_results.contains(&place.root) && place.locators().count() > 0
+                || self.untyped_parameters.contains(&place.root)
         };
-        let is_copied = !matches!(expr, Expr::Reference(_) | Expr::Path(_))
-            && value.shadow.places().iter().any(is_element_of_result);
+        let is_copied = matches!(bare(expr), Expr::Field(_) | Expr::Index(_) | Expr::Unary(_))
+            && value.shadow.places().iter().any(may_be_written);
         let hold = if is_copied {
             Hold::Volatile
         } else {
             value.hold
         };
-        Ok(Value { hold, ..value })
+        Value { hold, ..value }
     }
 
     pub(super) fn length(&mut self, sequence: &Value) -> Int {

@@ -9,6 +9,7 @@ use syn::{Error, Expr, Ident, Result, spanned::Spanned};
 
 use super::effects::Uses;
 use super::scope::{Site, Variable};
+use super::syntax::field_path;
 use super::value::value_type;
 use super::{Lower, Shadow, Value, refuse};
 use crate::ir::{Flow, FlowKind, Place, Pointer, Step, Stmt, Ty, VarId};
@@ -184,6 +185,33 @@ impl Lower<'_> {
         }
     }
 
+    /// Refuses to let the arguments or the index that go with a `&mut` point it elsewhere.
+    pub(super) fn check_not_repointed(&mut self, value: &Value, later: &[&Expr]) {
+        if self.borrowers.is_empty() {
+            return;
+        }
+        let names = identifiers(value.code.clone());
+        let is_pointer = |place: &&Place| self.vars[place.root].pointer.is_some();
+        let has_pointer = value.shadow.places().iter().any(is_pointer);
+        let is_its_reference = |place: &Expr| {
+            let variable = field_path(place).and_then(|(name, _)| self.scope.variable(name));
+            matches!(self.infer(place), Ty::Exclusive(_) | Ty::Tuple(_))
+                && self.infer(place).has_exclusive()
+                && variable.is_some_and(|it| names.contains(&self.vars[it.var].name))
+        };
+        let mut changed = later.iter().map(|expr| Uses::of(expr)).flat_map(|uses| {
+            let lent = uses.borrowed_mutably.into_iter().filter(|_| has_pointer);
+            uses.assigned.into_iter().chain(lent)
+        });
+        if let Some(place) = changed.find(is_its_reference) {
+            self.lost_write.get_or_insert(refuse(
+                place,
+                "through a `&mut` that its own index or argument points elsewhere",
+                "make the change in a statement of its own",
+            ));
+        }
+    }
+
     pub(super) fn may_share_root(&self, one: &Place, other: &Place) -> bool {
         let is_pointer = |place: &Place| self.vars[place.root].pointer.is_some();
         one.shares_root(other) || is_pointer(one) && is_pointer(other)
@@ -231,6 +259,9 @@ impl Lower<'_> {
         let target = at(&value.shadow, path);
         if matches!(target, Shadow::None) && value.ty.has_exclusive() {
             self.refuse_constant_target(written);
+        }
+        if !path.contains(&Step::PAYLOAD) {
+            self.will_write_through(&target);
         }
         self.point_at(pointer, &target, value.span());
     }

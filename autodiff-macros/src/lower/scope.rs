@@ -48,6 +48,14 @@ impl Binding {
         }
     }
 
+    /// What it mentions if it is a macro, or else itself.
+    pub fn expanded(self) -> Vec<Binding> {
+        match self {
+            Binding::Macro(mentions) => mentions.into_iter().flat_map(Binding::expanded).collect(),
+            other => vec![other],
+        }
+    }
+
     pub fn value(&self) -> Option<&Value> {
         match self {
             Binding::Variable(variable) => Some(&variable.value),
@@ -81,6 +89,10 @@ impl Variable {
             constant_parameter: false,
             starts_constant: false,
         }
+    }
+
+    pub fn is_borrow(&self) -> bool {
+        self.value.ty.has_exclusive() || !self.lenders.is_empty()
     }
 }
 

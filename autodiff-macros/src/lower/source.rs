@@ -163,6 +163,7 @@ impl Lower<'_> {
             self.whole(place)
         };
         let args: Vec<&Expr> = call.args.iter().collect();
+        self.check_not_repointed(&place, &args);
         let place = self.before_replacing(place, &args);
         let seen = self.note_target(&place, &args);
         self.check_no_namesake(&place, name);

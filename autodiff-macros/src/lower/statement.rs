@@ -107,6 +107,7 @@ impl Lower<'_> {
         let active: Vec<Binding> = self
             .resolve(&uses.names)
             .into_iter()
+            .flat_map(Binding::expanded)
             .filter(Binding::is_active)
             .collect();
         let untouched = |binding: &Binding| match binding {
@@ -147,7 +148,7 @@ impl Lower<'_> {
         if variables.is_empty() {
             return;
         }
-        self.scope = self.scope.mapped(&|binding| match binding {
+        let changed = |binding: &Binding| match binding {
             Binding::Variable(bound)
                 if let Some(variable) =
                     variables.iter().find(|variable| variable.var == bound.var) =>
@@ -155,6 +156,12 @@ impl Lower<'_> {
                 Binding::Variable(change(variable).into())
             }
             other => other.clone(),
+        };
+        self.scope = self.scope.mapped(&|binding| match binding {
+            Binding::Macro(_) => {
+                Binding::Macro(binding.clone().expanded().iter().map(changed).collect())
+            }
+            other => changed(other),
         });
     }
 

@@ -91,3 +91,13 @@ pub fn field_path(place: &Expr) -> Option<(&Ident, Vec<Member>)> {
         other => Some((variable_name(other)?, Vec::new())),
     }
 }
+
+/// The fields that follow the variable of a place, up to its first index.
+pub fn outer_fields(place: &Expr) -> Vec<Member> {
+    match (field_path(place), bare(place)) {
+        (Some((_, fields)), _) => fields,
+        (_, Expr::Field(syn::ExprField { base: whole, .. }))
+        | (_, Expr::Index(syn::ExprIndex { expr: whole, .. })) => outer_fields(whole),
+        _ => Vec::new(),
+    }
+}

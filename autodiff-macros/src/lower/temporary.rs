@@ -4,11 +4,19 @@ use proc_macro2::Span;
 use syn::Expr;
 
 use super::syntax::{bare, is_place, variable_name};
-use super::{Lower, Shadow, Value};
+use super::{Hold, Lower, Shadow, Value};
 use crate::ir::{Flow, FlowKind, ShadowType, Step, Stmt, Ty, VarId};
 
 fn is_shared_borrow(expr: &Expr) -> bool {
     matches!(bare(expr), Expr::Reference(borrow) if borrow.mutability.is_none())
+}
+
+fn is_only_references(ty: &Ty) -> bool {
+    match ty {
+        Ty::Tuple(fields) => fields.iter().all(is_only_references),
+        Ty::Optional(held) => is_only_references(held),
+        other => other.references() > 0,
+    }
 }
 
 impl Lower<'_> {
@@ -34,6 +42,12 @@ impl Lower<'_> {
         };
         if is_inlined && value.writable && !value.fresh && !value.ty.has_exclusive() {
             self.copy(value)
+        } else if value.hold == Hold::Owned && !is_only_references(&value.ty) {
+            // A borrow of a copy, such as `&held.unwrap()`, keeps no writer from the original.
+            Value {
+                hold: Hold::Volatile,
+                ..value
+            }
         } else {
             value
         }

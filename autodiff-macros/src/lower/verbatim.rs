@@ -1,6 +1,6 @@
 //! Copying syntax that no derivative passes through. Only names and jumps change.
 
-use proc_macro2::{Group, TokenStream, TokenTree};
+use proc_macro2::{Group, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, Ident, Lifetime, parse_quote_spanned, spanned::Spanned};
@@ -10,7 +10,7 @@ use super::method_names::only_reads;
 use super::scope::{Binding, Scope};
 use super::syntax::{bare, is_literal, variable_name};
 use super::{Lower, Target, TargetKind, Value, macros};
-use crate::ir::{Plain, Stmt};
+use crate::ir::{Place, Plain, Stmt, Ty};
 use crate::words::identifiers;
 
 pub struct Copied {
@@ -79,15 +79,33 @@ impl Lower<'_> {
             inside_macro: false,
         };
         syn::visit::Visit::visit_expr(&mut watched, expr);
-        let places = watched.places;
-        if places.is_empty() {
-            return code;
-        }
-        quote_spanned!(expr.span()=> ({
-            let __watch = __rt::differentiate_cannot_see_this_change_so_write_it_out_as_a_statement((#(&#places,)*));
-            #code
-        }))
+        let mut places = watched.places;
+        let handed = uses.handed.iter().filter_map(variable_name);
+        let values = handed.filter_map(|name| self.scope.get(name)?.value());
+        let hidden = values.filter(|value| self.may_be_lent_part(value));
+        places.extend(hidden.map(|value| value.code.clone()));
+        watching(&places, code, expr.span())
     }
+
+    /// Whether it names a part of a closure's parameter, and so may be a `&mut` that no text shows.
+    pub(super) fn may_be_lent_part(&self, value: &Value) -> bool {
+        let is_in_parameter = |place: &&Place| self.untyped_parameters.contains(&place.root);
+        value.ty == Ty::Unknown
+            && value.var.is_some()
+            && !value.writable
+            && value.shadow.places().iter().any(is_in_parameter)
+    }
+}
+
+/// `code`, with `places` borrowed while it runs.
+pub fn watching(places: &[TokenStream], code: TokenStream, span: Span) -> TokenStream {
+    if places.is_empty() {
+        return code;
+    }
+    quote_spanned!(span=> ({
+        let __watch = __rt::differentiate_cannot_see_this_change_so_write_it_out_as_a_statement((#(&#places,)*));
+        #code
+    }))
 }
 
 /// Collects the writable, differentiated places that macros and methods of unknown types are given.

@@ -3,18 +3,21 @@
 mod ahead;
 mod clones;
 mod elements;
+mod positions;
 mod targets;
 mod text;
 
 pub use ahead::Ahead;
 pub use elements::{Element, same_element};
-pub use targets::{MayChange, may_change, unchanged};
+pub use positions::same_position;
+pub use targets::{MayChange, has_shadow, may_change, unchanged};
 pub use text::{may_hold_floats, not_a_float, not_floats, note_text, parsed};
 
 /// The traits that choose, by method resolution, whether there is anything to check.
 pub mod methods {
     pub use super::clones::{Cloned as _, ClonedSlice as _, Copied as _, NotCloned as _};
     pub use super::elements::{HasNoPointee as _, HasPointee as _};
+    pub use super::positions::{IsInteger as _, IsNoInteger as _};
     pub use super::targets::{HasNoTarget as _, HasTarget as _};
     pub use super::text::{
         CountsFloats as _, CountsNoFloats as _, GivesFloats as _, GivesNoFloats as _,
