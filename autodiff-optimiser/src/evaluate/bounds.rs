@@ -52,7 +52,18 @@ impl<'a> Evaluator<'a> {
                 pending.extend(self.bounds_of_trait(own)?);
             }
         }
-        let (is_generic, mut hides_types) = (!pending.is_empty() || !traits.is_empty(), false);
+        let of_impl = function
+            .member
+            .map(|member| self.impl_block(member.block))
+            .transpose()?;
+        let mut generics = of_impl
+            .map(|block| &block.generics)
+            .into_iter()
+            .chain([&function.signature.generics]);
+        let is_generic = !pending.is_empty()
+            || !traits.is_empty()
+            || generics.any(|own| own.type_params().next().is_some());
+        let mut hides_types = false;
         while let Some((module, path)) = pending.pop() {
             hides_types |= self.may_name_a_number(path);
             if let Some(own) = self
@@ -70,7 +81,7 @@ impl<'a> Evaluator<'a> {
         }
         let output = words(function.signature.output.to_token_stream());
         if output.iter().any(|word| word == "impl") {
-            self.opaque_bounds.extend(&traits);
+            self.opaque_bounds.get_or_insert_default().extend(&traits);
         }
         Ok(Rc::new(Context {
             code: Code::Body(function.body),
@@ -161,12 +172,12 @@ impl<'a> Evaluator<'a> {
             .context
             .iter()
             .flat_map(|context| &context.bounds);
-        own.chain(&self.opaque_bounds).copied()
+        own.chain(self.opaque_bounds.iter().flatten()).copied()
     }
 
     /// Where a value's type may be a parameter.
     pub(super) fn is_in_generic_code(&self) -> bool {
-        !self.opaque_bounds.is_empty()
+        self.opaque_bounds.is_some()
             || self
                 .scope
                 .context

@@ -46,6 +46,7 @@ impl Evaluator<'_> {
         self.check_whole()
             .map_err(|reason| self.located(None, reason))?;
         self.confirm_defaults()?;
+        self.check_one_sided_calls()?;
         let homes = self.homes();
         let body = self.settled_body(&homes);
         self.settle_types()

@@ -157,7 +157,7 @@ impl<'a> Evaluator<'a> {
                     };
                     let step = match self.own_type(whole) {
                         Some(entry) if !self.sees_field(whole, position, self.home) => {
-                            self.private_field(entry, own)
+                            self.private_field(entry, own, ty)
                         }
                         _ => Step::Field(own),
                     };
@@ -174,8 +174,12 @@ impl<'a> Evaluator<'a> {
         })
     }
 
-    fn private_field(&self, owner: &'static Entry, field: String) -> Step {
-        match self.source.getter(owner, &field, self.home) {
+    fn private_field(&self, owner: &'static Entry, field: String, ty: TypeId) -> Step {
+        let is_of_std = matches!(
+            self.types.shape(self.referent(ty)),
+            Shape::Scalar(_) | Shape::Sequence(_)
+        );
+        match self.source.getter(owner, (&field, is_of_std), self.home) {
             Some(getter) => Step::Private(field, getter),
             None => Step::Hidden(self.located(Some(owner.span), &format!(
                 "the field `{field}` of `{}` is private to another module: derive `Differentiable`, or make it `pub(crate)`",

@@ -224,6 +224,9 @@ impl<'a> Evaluator<'a> {
         let target = self.peel(receiver.clone())?;
         let value = self.read(&target)?;
         let owner = self.owner(&value);
+        if let Value::Scalar(number) = value {
+            self.note_if_one_sided(self.var_types[number.0], name);
+        }
         // Rust would have coerced it to the type of std that the library expects.
         if let Some((_, own)) = owner
             .split_once("::")

@@ -167,8 +167,10 @@ struct Evaluator<'a> {
     collections: Vec<defaults::Collection<'a>>,
     /// The user's names and literals that were evaluated.
     seen: BTreeSet<*const syn::Expr>,
-    /// The crate's traits in the `impl Trait` results so far.
-    opaque_bounds: Vec<&'static Entry>,
+    /// The crate's traits in the `impl Trait` results so far, if there was any.
+    opaque_bounds: Option<Vec<&'static Entry>>,
+    /// The integers whose methods std has only for the signed types, or only for the others.
+    one_sided_calls: Vec<primitive::OneSidedCall>,
     obstacles: Vec<(Option<Span>, String)>,
     /// Rust knows the type of a number that has a method called, or is a type parameter's. So must this.
     must_be_settled: Vec<(TypeId, types::Class)>,
@@ -237,7 +239,8 @@ impl<'a> Evaluator<'a> {
             untyped_literals: Vec::new(),
             collections: Vec::new(),
             seen: BTreeSet::new(),
-            opaque_bounds: Vec::new(),
+            opaque_bounds: None,
+            one_sided_calls: Vec::new(),
             obstacles: Vec::new(),
             must_be_settled: Vec::new(),
             widths_that_matter: Vec::new(),

@@ -10,7 +10,7 @@ use crate::assumptions::Venue;
 use crate::ir::Scalar;
 use crate::source::{
     BUILD, Definition, FLOAT_CONSTANTS, Imports, Kind, ModuleId, Namespace, Surroundings, Unsure,
-    names_of,
+    has_attribute, names_of,
 };
 
 /// As in the runtime's `fast::prelude`.
@@ -81,7 +81,14 @@ impl<'a> Evaluator<'a> {
         Ok(match self.scope.find(name, namespace) {
             Some(Binding::Import(_, definition)) => Some(Origin::Own(definition.clone())),
             Some(binding) => Some(Origin::Body(binding.clone())),
-            None if name.starts_with("__") && self.is_in_users_code() => None,
+            // Desugaring writes such names.
+            None if name.starts_with("__") && self.is_in_users_code() => {
+                return if self.source.survey.names.contains(name) {
+                    Err(Unsure)
+                } else {
+                    Ok(None)
+                };
+            }
             None => match self.source.in_module(self.scope.module, name, namespace) {
                 // A module does not hide the primitive type of its name.
                 Err(Unsure)
@@ -162,16 +169,17 @@ impl<'a> Evaluator<'a> {
         Ok(())
     }
 
-    /// Whether a name in lower case, in a pattern that may fail, is a new variable and no constant.
+    /// Whether a name in a pattern is a new variable, and no constant or variant.
     pub(super) fn is_binder(&mut self, name: &str) -> bool {
         let may_be_constant = match self.first_name(name, Namespace::Values) {
             Ok(Some(Origin::Body(Binding::Item(item)))) => matches!(item, Item::Const(_)),
-            Ok(Some(Origin::Body(_))) => return true,
+            Ok(Some(Origin::Body(_))) => return name != "Self",
             Ok(Some(Origin::Own(Definition::Item(entry)))) => entry.kind != Kind::Function,
             Ok(Some(Origin::Own(Definition::Foreign(path)))) => {
-                !among(&path[0], "std core alloc") && path[0] != BUILD.library
+                name.starts_with(char::is_uppercase)
+                    || !among(&path[0], "std core alloc") && path[0] != BUILD.library
             }
-            Ok(None) => false,
+            Ok(None) => name == "None",
             _ => true,
         };
         !may_be_constant
@@ -188,10 +196,7 @@ impl<'a> Evaluator<'a> {
                 Stmt::Item(Item::Use(item)) => imports.add(item),
                 Stmt::Item(item @ Item::Const(constant)) => items.push((&constant.ident, item)),
                 Stmt::Item(item @ Item::Fn(function))
-                    if function
-                        .attrs
-                        .iter()
-                        .all(|own| !own.path().is_ident("derivative")) =>
+                    if !has_attribute(&function.attrs, "derivative", "") =>
                 {
                     items.push((&function.sig.ident, item))
                 }

@@ -62,7 +62,9 @@ impl<'a> Evaluator<'a> {
     pub(super) fn item_value(&mut self, path: &syn::Path) -> Outcome<Value<'a>> {
         match self.rule_for(path) {
             Some(rule) => Ok(Value::Function(Callee::Ruled(rule).into())),
-            None => self.plain_value(path),
+            None => self
+                .rule_out_rules(path)
+                .and_then(|()| self.plain_value(path)),
         }
     }
 
@@ -279,10 +281,9 @@ impl<'a> Evaluator<'a> {
             }
             Shape::Scalar(own)
                 if is_path
-                    && among(
-                        name,
-                        "MIN MAX INFINITY NEG_INFINITY EPSILON NAN MIN_POSITIVE",
-                    ) =>
+                    && (among(name, "MIN MAX") && *own != Scalar::Bool
+                        || among(name, "INFINITY NEG_INFINITY EPSILON NAN MIN_POSITIVE")
+                            && matches!(own, Scalar::Float(_))) =>
             {
                 return self.named_number(own.name(), &format!("{}::{name}", own.name()));
             }

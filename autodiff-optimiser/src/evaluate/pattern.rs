@@ -99,6 +99,13 @@ impl<'a> Evaluator<'a> {
         self.at_site(std::ptr::from_ref(pattern), |this| match pattern {
             Pat::Wild(_) | Pat::Rest(_) => Ok(this.truth(true)),
             Pat::Paren(inner) => this.pattern(&inner.pat, place, mode),
+            // As in mathematics, a variable may be a capital.
+            Pat::Ident(binder)
+                if binder.ident.to_string().starts_with(char::is_uppercase)
+                    && this.is_binder(&binder.ident.to_string()) =>
+            {
+                this.binder(binder, place, mode)
+            }
             Pat::Ident(binder) if !binder.ident.to_string().starts_with(char::is_uppercase) => {
                 let may_fail = this.is_lenient && this.is_in_users_code();
                 if may_fail && !this.is_binder(&binder.ident.to_string()) {

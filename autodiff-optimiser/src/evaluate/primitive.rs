@@ -66,6 +66,18 @@ const CHECKED: [&str; 6] = [
     "checked_neg",
 ];
 
+const ONLY_SIGNED: &str =
+    "abs signum is_positive is_negative unsigned_abs saturating_neg saturating_abs wrapping_abs";
+const ONLY_UNSIGNED: &str =
+    "div_ceil next_multiple_of is_multiple_of is_power_of_two next_power_of_two";
+
+/// On the wrong kind of integer, it is some trait's method.
+pub struct OneSidedCall {
+    ty: TypeId,
+    name: String,
+    at: Option<proc_macro2::Span>,
+}
+
 fn signature(class: Class, name: &str) -> Option<(Op, Typed, Typed)> {
     use Typed::Same;
     let method = |name: &str| Op::Method(name.into());
@@ -116,6 +128,27 @@ fn signature(class: Class, name: &str) -> Option<(Op, Typed, Typed)> {
 }
 
 impl<'a> Evaluator<'a> {
+    pub(super) fn note_if_one_sided(&mut self, ty: TypeId, name: &str) {
+        if self.is_in_users_code() && (among(name, ONLY_SIGNED) || among(name, ONLY_UNSIGNED)) {
+            self.one_sided_calls.push(OneSidedCall {
+                ty,
+                name: name.to_owned(),
+                at: self.at,
+            });
+        }
+    }
+
+    pub(super) fn check_one_sided_calls(&self) -> Result<(), String> {
+        let is_wrong = |call: &&OneSidedCall| matches!(self.types.settled(call.ty), Some(Scalar::Int(own)) if own.starts_with('i') != among(&call.name, ONLY_SIGNED));
+        match self.one_sided_calls.iter().find(is_wrong) {
+            Some(OneSidedCall { name, at, .. }) => Err(self.located(
+                *at,
+                &format!("std has no `{name}` for this type of integer"),
+            )),
+            None => Ok(()),
+        }
+    }
+
     pub(super) fn is_primitive(&self, ty: TypeId, name: &str) -> bool {
         self.types
             .class(ty)

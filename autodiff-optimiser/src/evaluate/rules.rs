@@ -21,6 +21,24 @@ const ELEMENTARY: &str = "acos asin atan atan2 cbrt ceil copysign cos cosh exp e
 const SPECIAL: &str = "erf erfc lgamma tgamma j0 j1 y0 y1";
 
 impl<'a> Evaluator<'a> {
+    /// For a function that has a derivative of the library's, which a rule that was not found may replace.
+    pub(super) fn rule_out_rules(&mut self, path: &syn::Path) -> Outcome<()> {
+        let (Origin::Libm | Origin::Library, own) = self.resolve(path, Namespace::Values) else {
+            return Ok(());
+        };
+        let written = names_of(path);
+        match [own.last(), written.last()]
+            .into_iter()
+            .flatten()
+            .find(|name| self.source.survey.may_have_rule(name))
+        {
+            Some(name) => Err(decline(&format!(
+                "`{name}` may have a rule that is not known here"
+            ))),
+            None => Ok(()),
+        }
+    }
+
     /// A function may shadow another, and leave the rule of that in sight.
     pub(super) fn rule_for(&mut self, path: &syn::Path) -> Option<&'static Entry> {
         let entry = self.rule_named(path)?;
@@ -30,7 +48,10 @@ impl<'a> Evaluator<'a> {
         });
         let is_same = match (called.0, target.0) {
             (Origin::Own(one), Origin::Own(other)) => one == other,
-            origins => matches!(origins, (Origin::Libm, Origin::Libm)),
+            origins => matches!(
+                origins,
+                (Origin::Libm, Origin::Libm) | (Origin::Library, Origin::Library)
+            ),
         };
         (is_same && called.1 == target.1).then_some(entry)
     }

@@ -5,9 +5,18 @@ use syn::{ItemUse, UseTree};
 /// A path that begins with `::` has an empty first name.
 #[derive(Default)]
 pub struct Imports {
+    /// The path of one that imports only a type or a module ends with `self`.
     pub names: Vec<(String, Vec<String>)>,
     /// The modules whose every name is imported.
     pub globs: Vec<Vec<String>>,
+}
+
+/// Without a last `self`.
+pub fn target(path: &[String]) -> &[String] {
+    match path {
+        [before @ .., last] if last == "self" && !before.is_empty() => before,
+        _ => path,
+    }
 }
 
 impl Imports {
@@ -34,8 +43,10 @@ impl Imports {
             UseTree::Name(name) => (&name.ident, None),
             UseTree::Rename(renamed) => (&renamed.ident, Some(renamed.rename.to_string())),
         };
-        path.extend((last != "self").then(|| last.to_string()));
-        self.names
-            .extend(rename.or(path.last().cloned()).map(|name| (name, path)));
+        let name = rename
+            .or((last != "self").then(|| last.to_string()))
+            .or(path.last().cloned());
+        path.push(last.to_string());
+        self.names.extend(name.map(|name| (name, path)));
     }
 }

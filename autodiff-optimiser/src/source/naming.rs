@@ -104,11 +104,12 @@ impl Crate {
     }
 
     /// The path of a function that takes a reference to the struct, and gives one of its fields or a
-    /// reference to that: the one that `Differentiable` derives, or else the user's own getter.
+    /// reference to that: the one that `Differentiable` derives, or else the user's own getter if the field
+    /// is a number or a sequence of std's, and so has no `Deref` of the user's.
     pub fn getter(
         &'static self,
         owner: &'static Entry,
-        field: &str,
+        (field, is_of_std): (&str, bool),
         viewer: ModuleId,
     ) -> Option<String> {
         let path = self.path_to(owner, viewer)?;
@@ -129,7 +130,8 @@ impl Crate {
             };
             parsed.items.iter().find_map(|item| match item {
                 ImplItem::Fn(method)
-                    if only_gives(method, field)
+                    if is_of_std
+                        && only_gives(method, field)
                         && self.generics(owner)?.params.len()
                             == self.generics(owner)?.lifetimes().count()
                         && self.is_visible(&method.vis, block.entry.module, viewer)? =>

@@ -8,7 +8,7 @@ use std::collections::HashSet;
 use syn::Item;
 
 use super::module::{Declaration, Import};
-use super::{BUILD, Crate, Entry, Kind, ModuleId};
+use super::{BUILD, Crate, Entry, Kind, ModuleId, imports};
 use crate::among;
 
 pub const FLOAT_CONSTANTS: &str = "E PI TAU SQRT_2 LN_2 LN_10 LOG2_E LOG2_10 LOG10_E LOG10_2 FRAC_1_PI FRAC_2_PI \
@@ -380,6 +380,10 @@ impl Crate {
         path: &[String],
         namespace: Namespace,
     ) -> Lookup {
+        let (whole, path) = (path, imports::target(path));
+        if path.len() < whole.len() && namespace == Namespace::Values {
+            return Ok(None);
+        }
         let Some(first) = path.first() else {
             return Err(Unsure);
         };

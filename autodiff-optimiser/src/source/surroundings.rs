@@ -77,7 +77,7 @@ impl Crate {
                 Declaration::Import(import) => match self.imported(import, Namespace::Types) {
                     // What the crate's own macros declare is the survey's to know.
                     Err(Unsure)
-                        if let Some(name) = import.path.last()
+                        if let Some(name) = super::imports::target(&import.path).last()
                             && self.survey.declares(name)
                             && !(self.survey.aliases.contains(name)
                                 && self.survey.macros.contains(name)) =>

@@ -33,6 +33,8 @@ pub struct Survey {
     unread_traits: Vec<String>,
     /// The names that other crates' macros and derives are given.
     handed_out: HashSet<String>,
+    /// The functions that a `#[derivative]` may be for.
+    ruled: Vec<String>,
     /// The words in the arguments of macros, any of which a `$` may stand for.
     arguments: HashSet<String>,
     /// Those of them that one macro gives another.
@@ -98,6 +100,10 @@ impl Survey {
 
     pub fn has_type(&self, name: &str) -> bool {
         self.types.contains(name) || self.aliases.contains(name)
+    }
+
+    pub fn may_have_rule(&self, function: &str) -> bool {
+        self.may_name(&self.ruled, function)
     }
 
     /// Whether code that was not even surveyed may give this type methods.
@@ -310,7 +316,7 @@ impl Survey {
         let mut imports = Imports::default();
         imports.add(item);
         for (name, path) in imports.names {
-            if path.last() != Some(&name) {
+            if super::imports::target(&path).last() != Some(&name) {
                 self.aliases.insert(name.clone());
             } else if among(&path[0], "std core alloc") {
                 continue;
@@ -344,6 +350,9 @@ impl Survey {
     ) {
         let after = |keyword| Some(&heading[heading.iter().position(|own| *own == keyword)? + 1..]);
         let is_body = group.delimiter() == Delimiter::Brace;
+        if let [.., "#"] = *heading {
+            self.ruled.extend(ruled_in(group.stream()));
+        }
         if let [.., name, "!"] = *heading
             && name.starts_with(|first: char| first.is_alphabetic() || first == '_')
             && !among(name, "if while return match")
@@ -449,6 +458,27 @@ impl Impl {
             methods,
         }
     }
+}
+
+/// The names in each `of = path` in an attribute.
+fn ruled_in(attribute: TokenStream) -> Vec<String> {
+    let (mut names, texts) = (
+        Vec::new(),
+        Vec::from_iter(attribute.clone().into_iter().map(|token| text(&token))),
+    );
+    for argument in texts.split(|text| text == ",") {
+        match &Vec::from_iter(argument.iter().map(String::as_str))[..] {
+            ["of", "=", .., "$", _] => names.push("$".to_owned()),
+            ["of", "=", path @ ..] => names.extend(path.iter().map(|&name| name.to_owned())),
+            _ => {}
+        }
+    }
+    for token in attribute {
+        if let TokenTree::Group(inner) = token {
+            names.extend(ruled_in(inner.stream()));
+        }
+    }
+    names
 }
 
 /// `use<..>` is a bound.

@@ -23,7 +23,7 @@ impl Crate {
             .or_else(|| {
                 let (ty, value) = self.copied(entry, viewer, MAX_DEPTH)?;
                 let name = format_ident!("__TABLE{}", entry.id);
-                let copy = quote::quote!(const #name: &'static #ty = &#value;);
+                let copy = quote::quote!(const #name: &'static #ty = &{ const __OWN: #ty = #value; __OWN };);
                 Some((format!("(*Self::{name})"), Some(copy.to_string())))
             })
     }
@@ -132,6 +132,13 @@ impl Mover<'_> {
                 let (ty, value) = self.source.copied(entry, self.viewer, self.depth)?;
                 Some(quote::quote!({ const __OWN: #ty = #value; __OWN }).to_string())
             })?,
+            // A module of std does not hide the primitive type of its name.
+            Definition::Foreign(ref path)
+                if let [_, number, name] = &path[..]
+                    && Scalar::named(number).is_some() =>
+            {
+                format!("::core::primitive::{number}::{name}")
+            }
             Definition::Foreign(path) => format!("::{}", path.join("::")),
             _ => return None,
         };

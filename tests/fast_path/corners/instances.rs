@@ -368,3 +368,57 @@ mod bound_on_self {
 
     judge_at!(&[1.5, 0.7]);
 }
+
+mod behind_an_opaque_result {
+    use differentiate::*;
+    use std::ops::Mul;
+    #[derive(Clone, Copy)]
+    struct V(f64);
+    impl V {
+        fn mul(self, k: f64) -> f64 {
+            self.0 * k * 10.0
+        }
+    }
+    impl Mul<f64> for V {
+        type Output = f64;
+        fn mul(self, k: f64) -> f64 {
+            self.0 * k
+        }
+    }
+    fn mk() -> impl Mul<f64, Output = f64> {
+        V(2.0)
+    }
+    #[differentiate]
+    pub fn f(x: &[f64]) -> f64 {
+        let k = mk().mul(3.0);
+        x[0] * k
+    }
+
+    judge_at!(&[0.7, 1.3, -0.4, 2.1]);
+}
+
+mod blanket_impl_without_bounds {
+    use differentiate::*;
+    #[derive(Clone, Copy)]
+    struct P;
+    impl P {
+        fn weight(&self) -> f64 {
+            3.0
+        }
+    }
+    trait W {
+        fn weight(&self) -> f64 {
+            1.0
+        }
+    }
+    impl<T> W for T {}
+    fn g<T>(t: &T) -> f64 {
+        t.weight()
+    }
+    #[differentiate]
+    pub fn f(x: &[f64]) -> f64 {
+        x[0] * g(&P)
+    }
+
+    judge_at!(&[0.7, 1.3, -0.4, 2.1]);
+}

@@ -479,3 +479,46 @@ mod recursion_with_an_impure_end {
         assert_eq!(f::grad(&[1.0; 20]), Vec::from_iter((0..20).map(f64::from)));
     }
 }
+
+#[allow(unstable_name_collisions)]
+mod method_that_std_has_only_for_unsigned {
+    use differentiate::*;
+    trait Up {
+        fn div_ceil(self, b: Self) -> Self;
+    }
+    impl Up for i32 {
+        fn div_ceil(self, b: i32) -> i32 {
+            (self + b - 1) / b
+        }
+    }
+    #[differentiate]
+    pub fn f(x: &[f64]) -> f64 {
+        let n = -(x.len() as i32);
+        x[0] * n.div_ceil(2) as f64
+    }
+
+    judge_at!(&[0.7, 1.3, -0.4, 2.1]);
+}
+
+mod constant_that_std_has_only_for_floats {
+    use differentiate::*;
+    mod m {
+        use differentiate::*;
+        trait Cost {
+            const INFINITY: Self;
+        }
+        impl Cost for i32 {
+            const INFINITY: i32 = 1000;
+        }
+        #[differentiate]
+        pub fn g(x: f64, n: i32) -> f64 {
+            x * n.min(i32::INFINITY) as f64
+        }
+    }
+    #[differentiate]
+    pub fn f(x: &[f64]) -> f64 {
+        m::g(x[0], x.len() as i32)
+    }
+
+    judge_at!(&[0.7, 1.3, -0.4, 2.1]);
+}

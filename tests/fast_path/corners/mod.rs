@@ -39,6 +39,7 @@ mod modules;
 mod names;
 mod panics;
 mod ranges;
+mod rules;
 mod storage;
 #[cfg(feature = "rayon")]
 mod threads;

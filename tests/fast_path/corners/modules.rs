@@ -396,3 +396,105 @@ mod own_type_named_vec {
         assert_eq!(f::jvp(3.0, 1.0).1.y, 6.0);
     }
 }
+
+mod import_of_a_module_alone {
+    use differentiate::*;
+    mod units {
+        pub mod scale {
+            pub const A: f64 = 1.0;
+            pub fn scale() -> f64 {
+                2.0
+            }
+        }
+        pub fn scale() -> f64 {
+            5.0
+        }
+    }
+    use units::scale::{self, *};
+    #[differentiate]
+    pub fn f(x: &[f64]) -> f64 {
+        x[0] * scale() * scale::A
+    }
+
+    judge_at!(fast: &[0.7, 1.3, -0.4, 2.1]);
+}
+
+mod import_of_a_module_alone_in_a_body {
+    use differentiate::prelude::*;
+    mod units {
+        pub mod scale {
+            pub const A: f64 = 1.0;
+        }
+        pub fn scale() -> f64 {
+            5.0
+        }
+    }
+    fn scale() -> f64 {
+        2.0
+    }
+    fn k() -> f64 {
+        use units::scale::{self};
+        scale() * scale::A
+    }
+    #[differentiate]
+    pub fn f(x: &[f64]) -> f64 {
+        x[0] * k()
+    }
+
+    judge_at!(fast: &[0.7, 1.3, -0.4, 2.1]);
+}
+
+mod private_slice {
+    use differentiate::prelude::*;
+    mod poly {
+        use differentiate::prelude::*;
+        const C: &[f64] = &[1.0, 0.5, 0.25];
+        #[differentiate]
+        pub fn eval(x: f64) -> f64 {
+            C.iter().fold(0.0, |s, c| s * x + c)
+        }
+    }
+    #[differentiate]
+    pub fn f(x: &[f64]) -> f64 {
+        poly::eval(x[0])
+    }
+
+    judge_at!(fast: &[0.7, 1.3, -0.4, 2.1]);
+}
+
+mod private_static_with_an_operator {
+    use differentiate::*;
+    mod m {
+        use differentiate::*;
+        static K: f64 = 1.0 / 3.0;
+        #[differentiate]
+        pub fn g(x: f64) -> f64 {
+            K * x * x
+        }
+    }
+    #[differentiate]
+    pub fn f(x: &[f64]) -> f64 {
+        m::g(x[0])
+    }
+
+    judge_at!(fast: &[0.7, 1.3, -0.4, 2.1]);
+}
+
+mod private_table_beside_a_module_of_std {
+    use differentiate::prelude::*;
+    mod m {
+        use differentiate::prelude::*;
+        use std::f32;
+        const T: [f64; 2] = [f32::to_radians(30.0) as f64, 2.0];
+        #[differentiate]
+        pub fn g(x: f64, i: usize) -> f64 {
+            T[i % 2] * x
+        }
+    }
+    #[differentiate]
+    pub fn f(x: &[f64]) -> f64 {
+        m::g(x[0], x.len())
+    }
+
+    judge_at!(fast: &[0.7, 1.3, -0.4, 2.1]);
+}

@@ -444,3 +444,22 @@ mod conditional_argument_and_field {
 
     judge_at!(&[0.7, 1.3, 2.1, 0.4]);
 }
+
+mod capital_variables {
+    use differentiate::prelude::*;
+
+    const N: usize = 2;
+
+    #[allow(non_snake_case)]
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let (T, P) = (x[0], x[1]);
+        let power = |K: usize| match K {
+            N => T * T,
+            other => T * other as f64,
+        };
+        P * power(x.len()) + power(x.len() - 1)
+    }
+
+    judge_at!(fast: &[0.7, 1.3, 2.1]);
+}
