@@ -1,6 +1,7 @@
 //! The parts of std that real code uses now and then.
 
 use differentiate::prelude::*;
+use std::sync::LazyLock;
 
 use crate::numbers;
 
@@ -93,4 +94,43 @@ fn folds_fail_and_keys_order() {
 fn chains_of_let_and_boxed_slices() {
     judge!(chained, numbers());
     judge!(boxed, numbers());
+}
+
+static KNOTS: LazyLock<Vec<f64>> = LazyLock::new(|| (1..=40).map(|k| f64::from(k).ln()).collect());
+
+#[derive(Clone, Copy)]
+enum Order {
+    First = 1,
+    Second,
+    Fifth = 5,
+}
+
+const ORDERS: [Order; 3] = [Order::Fifth, Order::First, Order::Second];
+const TERMS: [(i32, f64); 14] = [
+    (0, 1.0),
+    (-2, 0.01),
+    (3, -0.7),
+    (1, 0.2),
+    (-1, 0.1),
+    (7, 2.5),
+    (2, -1.5),
+    (9, 0.3),
+    (4, 0.6),
+    (-3, 1e-3),
+    (5, -0.4),
+    (12, 1.1),
+    (6, 0.9),
+    (8, -0.8),
+];
+
+#[differentiate]
+fn tabled(x: &[f64]) -> f64 {
+    let series = |t: f64| TERMS.iter().map(|&(n, c)| c * t.powi(n)).sum::<f64>();
+    let term = |k: usize| KNOTS[k] * series(x[k]) * f64::from(ORDERS[k % 3] as u8);
+    (0..x.len().min(KNOTS.len())).map(term).sum()
+}
+
+#[test]
+fn tables_of_exponents_of_variants_and_made_late() {
+    judge!(tabled, numbers());
 }

@@ -10,6 +10,8 @@ use crate::ir::{self, Block, Literal, Loop, Memory, Slot, Stmt, Var, WriteKind};
 
 /// A loop of at most this many turns is unrolled, which keeps short arrays in registers.
 const MAX_UNROLLED_TURNS: u64 = 12;
+/// So is a longer one, if that tells the exponents of its `powi`. Each is then a few products, and no call.
+const MAX_TURNS_OF_POWERS: u64 = 64;
 /// Counts the variables of all its turns, before any is simplified away.
 const MAX_UNROLLED_SIZE: usize = 2500;
 
@@ -214,32 +216,43 @@ impl<'a> Evaluator<'a> {
         count: Var,
         body: &mut dyn FnMut(&mut Self, Var) -> Outcome<()>,
     ) -> Outcome<()> {
-        let site = self.site;
-        if let Some(turns) = self
-            .tables
-            .whole(count)
-            .filter(|&turns| turns <= MAX_UNROLLED_TURNS && !self.rolled.contains(&site))
-        {
-            let (vars, stmts) = (self.tables.vars.len(), self.stmts.len());
-            for turn in 0..turns {
-                let index = self.index(turn as usize);
-                body(self, index)?;
-                let mut has_loop = false;
-                ir::walk(&self.stmts[stmts..], &mut |stmt| {
-                    has_loop |= matches!(stmt, Stmt::Loop(_))
-                });
-                if turn == 0
-                    && turns > 1
-                    && (has_loop && turns > 3
-                        || (self.tables.vars.len() - vars) * turns as usize > MAX_UNROLLED_SIZE)
-                {
-                    self.rolled.insert(site);
-                    return Err(Stop::Retry);
-                }
+        let (site, open_powers, turns) = (self.site, self.open_powers, self.tables.whole(count));
+        let verdict = self.unrolls.get(&site).copied();
+        let limit = match verdict {
+            Some(true) => MAX_TURNS_OF_POWERS,
+            _ => MAX_UNROLLED_TURNS,
+        };
+        let Some(turns) = turns.filter(|&turns| turns <= limit && verdict != Some(false)) else {
+            self.rolled_loop(count, false, body)?;
+            if verdict.is_none()
+                && self.open_powers > open_powers
+                && turns.is_some_and(|turns| turns <= MAX_TURNS_OF_POWERS)
+            {
+                self.unrolls.insert(site, true);
+                return Err(Stop::Retry);
             }
             return Ok(());
+        };
+        let (vars, stmts) = (self.tables.vars.len(), self.stmts.len());
+        for turn in 0..turns {
+            let index = self.index(turn as usize);
+            body(self, index)?;
+            if turn > 0 || turns == 1 {
+                continue;
+            }
+            let mut has_loop = false;
+            ir::walk(&self.stmts[stmts..], &mut |stmt| {
+                has_loop |= matches!(stmt, Stmt::Loop(_))
+            });
+            if has_loop && turns > 3
+                || (self.tables.vars.len() - vars) * turns as usize > MAX_UNROLLED_SIZE
+                || turns > MAX_UNROLLED_TURNS && self.open_powers > open_powers
+            {
+                self.unrolls.insert(site, false);
+                return Err(Stop::Retry);
+            }
         }
-        self.rolled_loop(count, false, body)
+        Ok(())
     }
 
     /// Only a loop outside every other can give its threads all their work at once.

@@ -425,6 +425,7 @@ impl<'a> Evaluator<'a> {
 
     fn cast_expr(&mut self, cast: &'a syn::ExprCast) -> Outcome<Value<'a>> {
         let (value, to) = (self.expr(&cast.expr)?, self.written_type(&cast.ty)?);
+        let value = self.discriminant(&value)?.map_or(value, Value::Scalar);
         let (Value::Scalar(number), Some(class)) = (&value, self.types.class(to)) else {
             return match self.types.shape(to) {
                 Shape::Unknown => Err(decline("it casts to a type that is not written out")),
@@ -444,6 +445,36 @@ impl<'a> Evaluator<'a> {
             _ => {}
         }
         Ok(Value::Scalar(self.cast(*number, to)))
+    }
+
+    /// Of one of the crate's enums, whose explicit ones must be literals.
+    fn discriminant(&mut self, value: &Value<'a>) -> Outcome<Option<Var>> {
+        let Value::Enum { name, tag, .. } = value else {
+            return Ok(None);
+        };
+        let Some(Item::Enum(item)) = self.declaration(name).filter(|_| name.contains("::")) else {
+            return Ok(None);
+        };
+        let (mut number, mut next) = (*tag, 0);
+        for (position, variant) in item.variants.iter().enumerate() {
+            next = match &variant.discriminant {
+                None => next,
+                Some((_, Expr::Lit(own)))
+                    if let syn::Lit::Int(own) = &own.lit
+                        && let Ok(own) = own.base10_parse::<u16>() =>
+                {
+                    own.into()
+                }
+                Some(_) => return Ok(None),
+            };
+            if next != position {
+                let (position, own) = (self.index(position), self.index(next));
+                let is_it = self.compare(Op::Equal, *tag, position)?;
+                number = self.select(is_it, own, number)?;
+            }
+            next += 1;
+        }
+        Ok(Some(number))
     }
 
     fn choice(&mut self, choice: &'a syn::ExprIf) -> Outcome<Value<'a>> {

@@ -115,6 +115,9 @@ impl<'a> Evaluator<'a> {
         path: Path,
         indices: &[Var],
     ) -> Outcome<Value<'a>> {
+        if let Some(entry) = self.written_entry(ty, &path, indices)? {
+            return Ok(entry);
+        }
         let is_private = |own: &&Entry| {
             self.source
                 .is_visible(&own.visibility, own.module, self.home)

@@ -28,6 +28,7 @@ mod rules;
 mod scope;
 mod sequence;
 mod storage;
+mod tables;
 mod traits;
 mod types;
 mod value;
@@ -47,6 +48,7 @@ use control::Join;
 use function::Function;
 use scope::Scope;
 use sequence::Part;
+use tables::TablesRead;
 use types::{Shape, TypeId, Types};
 
 const MAX_PASSES: usize = 64;
@@ -109,15 +111,12 @@ pub fn evaluate(
 struct Lessons {
     types: Types,
     site_types: HashMap<Site, TypeId>,
-    /// The loops that are too large to unroll.
-    rolled: BTreeSet<Site>,
+    /// The loops that are too large to unroll, and the long ones that are worth it.
+    unrolls: HashMap<Site, bool>,
     /// Of the arrays from `from_fn`.
     lengths: HashMap<Site, usize>,
     tables_read: TablesRead,
 }
-
-/// For each entry, the code that reads it and the copy that this needs.
-type TablesRead = HashMap<usize, Option<(String, Option<String>)>>;
 
 /// What went into a plain function, and so must be constant.
 struct Passed<T> {
@@ -134,7 +133,7 @@ struct Evaluator<'a> {
     home: ModuleId,
     types: &'a mut Types,
     site_types: &'a mut HashMap<Site, TypeId>,
-    rolled: &'a mut BTreeSet<Site>,
+    unrolls: &'a mut HashMap<Site, bool>,
     lengths: &'a mut HashMap<Site, usize>,
     tables_read: &'a mut TablesRead,
 
@@ -157,6 +156,10 @@ struct Evaluator<'a> {
     copied: Vec<TypeId>,
     constant_numbers: Vec<Passed<Var>>,
     constant_regions: Vec<Passed<TypeId>>,
+    /// The numbers that follow from literals alone.
+    foldable: BTreeSet<Var>,
+    /// How many calls of `powi` had another exponent.
+    open_powers: usize,
     has_open_length: bool,
     has_function_pointer: bool,
     /// How often an `Index` or `IndexMut` of the user's has been called.
@@ -204,7 +207,7 @@ impl<'a> Evaluator<'a> {
         let Lessons {
             types,
             site_types,
-            rolled,
+            unrolls,
             lengths,
             tables_read,
         } = lessons;
@@ -214,7 +217,7 @@ impl<'a> Evaluator<'a> {
             home: function.module,
             types,
             site_types,
-            rolled,
+            unrolls,
             lengths,
             tables_read,
             tables: Tables::default(),
@@ -231,6 +234,8 @@ impl<'a> Evaluator<'a> {
             copied: Vec::new(),
             constant_numbers: Vec::new(),
             constant_regions: Vec::new(),
+            foldable: BTreeSet::new(),
+            open_powers: 0,
             has_open_length: false,
             has_function_pointer: false,
             own_indexings: 0,

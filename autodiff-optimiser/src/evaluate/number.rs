@@ -101,6 +101,13 @@ impl<'a> Evaluator<'a> {
             return self.literal(ty, Literal::Whole(folded));
         }
         let var = self.var(ty);
+        let is_foldable =
+            |arg: &Var| self.tables[*arg].literal.is_some() || self.foldable.contains(arg);
+        if matches!(&op, Op::Rule(rule) if rule.name == "powi") && !is_foldable(&args[1]) {
+            self.open_powers += 1;
+        } else if op.memory().is_none() && args.iter().all(is_foldable) {
+            self.foldable.insert(var);
+        }
         self.stmts.push(Stmt::Let(
             var,
             Expr {

@@ -13,11 +13,8 @@ use super::types::{Class, Shape, TypeId};
 use super::value::Value;
 use super::{Evaluator, Outcome, Stop, decline};
 use crate::among;
-use crate::ir::{Literal, Scalar, Stmt, walk};
+use crate::ir::{Literal, Scalar};
 use crate::source::{Definition, Entry, FLOAT_CONSTANTS, Kind, Member, MemberItem, Namespace};
-
-/// The statements that working out a constant may take, at each mention.
-const MAX_CONSTANT_WORK: usize = 150;
 
 pub enum Callee<'a> {
     Defined(Function<'a>),
@@ -142,86 +139,17 @@ impl<'a> Evaluator<'a> {
         match self.source.item(entry) {
             Some(Item::Fn(_)) => self.callee_value(Callee::Defined(self.function(entry)?)),
             Some(Item::Struct(item)) => self.callee_value(Callee::Struct(entry, item)),
-            Some(Item::Const(constant)) => {
-                self.constant(&constant.ty, &constant.expr, scope, Some(entry))
-            }
+            Some(Item::Const(constant)) => self.constant(
+                &constant.ty,
+                &constant.expr,
+                scope,
+                Some((entry, &constant.expr)),
+            ),
             Some(Item::Static(item)) if matches!(item.mutability, syn::StaticMutability::None) => {
-                match self.readable(entry) {
-                    Some(code) => {
-                        self.in_scope(scope, |this| this.input(&item.ty, Err(code), false))
-                    }
-                    None => self.constant(&item.ty, &item.expr, scope, None),
-                }
+                self.static_value(entry, item)
             }
             _ => Err(unknown(path)),
         }
-    }
-
-    /// The code by which the function's module reads a constant or a static.
-    fn readable(&mut self, entry: &'static Entry) -> Option<String> {
-        let (source, home) = (self.source, self.home);
-        let (code, copy) = self
-            .tables_read
-            .entry(entry.id)
-            .or_insert_with(|| source.readable(entry, home))
-            .clone()?;
-        self.assumptions.tables.extend(copy);
-        Some(code)
-    }
-
-    /// A table is read by its name. Anything else is worked out, which may settle a loop's length.
-    fn constant(
-        &mut self,
-        ty: &'a syn::Type,
-        value: &'a syn::Expr,
-        mut scope: Scope<'a>,
-        entry: Option<&'static Entry>,
-    ) -> Outcome<Value<'a>> {
-        scope.context = Some(Rc::new(Context {
-            code: Code::Value(value),
-            bounds: scope
-                .context
-                .iter()
-                .flat_map(|outer| outer.bounds.clone())
-                .collect(),
-            is_generic: false,
-            implemented: None,
-            hides_types: false.into(),
-        }));
-        self.in_scope(scope, |this| {
-            let written = this.written_type(ty)?;
-            let is_table = !this.types.regions(written).is_empty();
-            if let Some(code) = entry
-                .filter(|_| is_table)
-                .and_then(|entry| this.readable(entry))
-            {
-                return this.input(ty, Err(code), false);
-            }
-            let (work, value) =
-                this.nested(|this| this.expr(value).and_then(|value| this.ascribe(value, ty)))?;
-            let mut cost = 0;
-            walk(&work, &mut |stmt| {
-                cost += if let Stmt::Loop(_) = stmt {
-                    MAX_CONSTANT_WORK
-                } else {
-                    1
-                }
-            });
-            let is_large = cost >= MAX_CONSTANT_WORK;
-            match entry
-                .filter(|_| is_large)
-                .and_then(|entry| this.readable(entry))
-            {
-                Some(code) => this.input(ty, Err(code), false),
-                None if is_large && !this.loops.is_empty() => Err(decline(
-                    "a loop uses a large constant that the function's module cannot name",
-                )),
-                None => {
-                    this.stmts.extend(work);
-                    value.ok_or(Stop::Diverged)
-                }
-            }
-        })
     }
 
     fn named_number(&mut self, ty: &str, code: &str) -> Outcome<Value<'a>> {
