@@ -12,7 +12,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::ir::{
     Literal, Loop, Memory, MemoryKind, Output, Products, Program, Scalar, Stmt, Tables, Type, Var,
-    walk,
+    reach, walk,
 };
 
 pub use listing::listing;
@@ -67,9 +67,16 @@ fn retry(program: &Program, memories: &BTreeSet<Memory>) -> (String, String) {
         .filter_map(parameter)
         .collect::<BTreeSet<_>>()
     {
-        before += &format!("let __earlier{at} = __f::Earlier::of(&*__gradient{at});\n");
-        is_spoilt += &format!(" || __f::is_spoilt(&*__gradient{at})");
-        restore += &format!("__earlier{at}.restore(&mut *__gradient{at}); ");
+        let gradient = match reach(program, at) {
+            Some(count) => {
+                before += &format!("let __reach{at} = __gradient{at}.len().min({count});\n");
+                format!("__gradient{at}[..__reach{at}]")
+            }
+            None => format!("*__gradient{at}"),
+        };
+        before += &format!("let __earlier{at} = __f::Earlier::of(&{gradient});\n");
+        is_spoilt += &format!(" || __f::is_spoilt(&{gradient})");
+        restore += &format!("__earlier{at}.restore(&mut {gradient}); ");
     }
     for output in &program.outputs {
         if output.is_tangent && program.products == Products::Quick {

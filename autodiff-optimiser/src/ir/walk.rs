@@ -14,6 +14,34 @@ pub fn walk<'a>(block: &'a [Stmt], visit: &mut dyn FnMut(&'a Stmt)) {
     }
 }
 
+/// How many floats from the start of a slice parameter are all that the program touches of it, if that is fixed.
+pub fn reach(program: &super::Program, parameter: usize) -> Option<u64> {
+    let mut reach = Some(0);
+    walk(&program.body, &mut |stmt| {
+        let Some(slot) = stmt.slot() else { return };
+        let Some(path) = program.tables[slot.memory]
+            .path()
+            .filter(|path| path.root == Ok(parameter))
+        else {
+            return;
+        };
+        let is_wide = stmt
+            .defines()
+            .iter()
+            .copied()
+            .chain(stmt.operands())
+            .any(|var| program.tables[var].ty.is_wide());
+        let index = match (&path.steps[..], &slot.indices[..]) {
+            ([super::Step::Index], &[index]) if !is_wide => program.tables.whole(index),
+            _ => None,
+        };
+        reach = reach
+            .zip(index)
+            .map(|(reach, index)| reach.max(index.saturating_add(1)));
+    });
+    reach
+}
+
 pub fn defined_in(block: &[Stmt]) -> BTreeSet<Var> {
     let mut defined = BTreeSet::new();
     walk(block, &mut |stmt| defined.extend(stmt.defines()));

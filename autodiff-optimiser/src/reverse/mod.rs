@@ -8,11 +8,11 @@ mod scatter;
 mod sweep;
 mod transpose;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::activity::{Node, Nodes};
 use super::ir::{
-    Expr, Literal, Memory, MemoryKind, Op, Products, Program, Stmt, Tables, WriteKind, walk,
+    Expr, Literal, Memory, MemoryKind, Op, Products, Program, Stmt, Tables, WriteKind, reach, walk,
 };
 pub use scatter::merge_scatters;
 
@@ -48,12 +48,15 @@ pub fn add_backward_sweep(program: &mut Program) {
     program.body = [reverse.opening, both].concat();
 }
 
-/// Looking through the whole gradient costs less than the zero rule if loops are nested, or if the
-/// gradient has a fixed length. Otherwise the function may touch far fewer numbers than the gradient has.
+/// Looking through the gradient costs less than the zero rule if loops are nested, or if the part that
+/// is written has a fixed length. Otherwise the function may touch far fewer numbers than the gradient has.
 fn products_for(program: &Program) -> Products {
-    let (mut has_nested_loops, mut has_open_length) = (false, false);
+    let (mut has_loops, mut has_nested_loops, mut open) = (false, false, BTreeSet::new());
     walk(&program.body, &mut |stmt| match stmt {
-        Stmt::Loop(repeat) => has_nested_loops |= !repeat.is_innermost(),
+        Stmt::Loop(repeat) => {
+            has_loops = true;
+            has_nested_loops |= !repeat.is_innermost()
+        }
         Stmt::Let(
             _,
             Expr {
@@ -61,13 +64,18 @@ fn products_for(program: &Program) -> Products {
                 ..
             },
         ) => {
-            has_open_length |= program.tables[*memory]
+            let path = program.tables[*memory]
                 .path()
-                .is_some_and(|path| path.is_differentiated);
+                .filter(|path| path.is_differentiated);
+            open.extend(path.and_then(|path| path.root.clone().ok()));
         }
         _ => {}
     });
-    if has_nested_loops || !has_open_length {
+    if has_nested_loops
+        || open
+            .into_iter()
+            .all(|at| !has_loops && reach(program, at).is_some())
+    {
         Products::Quick
     } else {
         Products::Careful
