@@ -55,9 +55,10 @@ fn getters(model: &Model) -> TokenStream {
         .collect();
     let (name, (generics, arguments, where_clause)) =
         (&model.name, model.written_generics.split_for_impl());
-    (!getters.is_empty())
-        .then(|| quote!(#[cfg(not(debug_assertions))] impl #generics #name #arguments #where_clause { #getters }))
-        .unwrap_or_default()
+    if getters.is_empty() {
+        return getters;
+    }
+    quote!(#[cfg(not(debug_assertions))] impl #generics #name #arguments #where_clause { #getters })
 }
 
 fn implement(model: &Model) -> TokenStream {

@@ -17,6 +17,8 @@ pub struct Assumptions {
     pub checks: BTreeSet<String>,
     /// Associated constants that the generated code reads.
     pub tables: BTreeSet<String>,
+    /// Statements that open the generated code, and return `None` unless it may run yet.
+    pub gates: BTreeSet<String>,
 }
 
 /// Where rustc is asked. The macro can write only into the function's own module, so the scope of

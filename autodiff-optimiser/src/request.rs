@@ -129,6 +129,7 @@ impl Request {
                     .map(String::as_str)
                     .collect::<String>(),
             )?;
+            let gates = String::from_iter(compiled.assumptions.gates);
             assumptions.tables.extend(compiled.assumptions.tables);
             answer.has_loops |= compiled.has_loops;
             for ((all, header), body) in answer
@@ -143,7 +144,7 @@ impl Request {
                         &body.code,
                     );
                 }
-                let body = wrapped(body)?;
+                let body = wrapped(&gates, body)?;
                 all.extend(match instance[..] {
                     [] => body,
                     _ => instance::branch(instance, header, &body, &tables),
@@ -179,8 +180,8 @@ fn outcome(
     Ok(outcome)
 }
 
-fn wrapped(body: Body) -> Result<TokenStream, String> {
-    let code = tokens(&body.code)?;
+fn wrapped(gates: &str, body: Body) -> Result<TokenStream, String> {
+    let code = tokens(&(gates.to_owned() + &body.code))?;
     Ok(match body.is_dispatched {
         true => quote!(__f::dispatch(#[inline(always)] move |__isa| { #code })),
         false => code,

@@ -132,5 +132,7 @@ fn tabled(x: &[f64]) -> f64 {
 
 #[test]
 fn tables_of_exponents_of_variants_and_made_late() {
+    // The general path makes the table.
+    tabled::grad(&numbers());
     judge!(tabled, numbers());
 }

@@ -19,6 +19,7 @@ mod method;
 mod names;
 mod number;
 mod obstacles;
+mod operators;
 mod path;
 mod pattern;
 mod primitive;

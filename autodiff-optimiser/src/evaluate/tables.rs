@@ -46,14 +46,20 @@ impl<'a> Evaluator<'a> {
             return self.constant(&item.ty, &item.expr, scope, None);
         };
         self.in_scope(scope, |this| match this.lazy_content(&item.ty) {
-            Some(content) => Ok(this
-                .input(content, Err(format!("(*{code})")), false)?
-                .shared()),
+            Some(content) => {
+                // Reads move, so only the general path may be the first to force it.
+                this.assumptions
+                    .gates
+                    .insert(format!("::std::sync::LazyLock::get(&{code})?;"));
+                Ok(this
+                    .input(content, Err(format!("(*{code})")), false)?
+                    .shared())
+            }
             None => this.input(&item.ty, Err(code), false),
         })
     }
 
-    /// The `T` of a `LazyLock<T>`, which is made once however often it is read.
+    /// The `T` of a `LazyLock<T>`.
     fn lazy_content(&mut self, ty: &'a Type) -> Option<&'a Type> {
         let Type::Path(named) = ty else { return None };
         let (Origin::Std, names) = self.resolve(&named.path, Namespace::Types) else {

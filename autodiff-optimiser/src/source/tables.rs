@@ -1,5 +1,7 @@
 //! Copies of the tables that are private to another module, so that generated code can read them.
 
+use std::cell::Cell;
+
 use quote::{ToTokens, format_ident};
 use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, Item, Type};
@@ -7,8 +9,8 @@ use syn::{Expr, Item, Type};
 use super::{Crate, Definition, Entry, Kind, ModuleId, Namespace, names_of};
 use crate::ir::Scalar;
 
-/// Constants that are defined by others are followed this far.
-const MAX_DEPTH: usize = 16;
+/// How many mentions of other private items one copy may spell out.
+const MAX_EXPANSIONS: usize = 200;
 
 impl Crate {
     /// An expression for the value of a constant or a static, in a member of a type of `viewer`. It may
@@ -21,7 +23,7 @@ impl Crate {
         self.path_to(entry, viewer)
             .map(|path| (path, None))
             .or_else(|| {
-                let (ty, value) = self.copied(entry, viewer, MAX_DEPTH)?;
+                let (ty, value) = self.copied(entry, viewer, &Cell::new(MAX_EXPANSIONS))?;
                 let name = format_ident!("__TABLE{}", entry.id);
                 let copy = quote::quote!(const #name: &'static #ty = &{ const __OWN: #ty = #value; __OWN };);
                 Some((format!("(*Self::{name})"), Some(copy.to_string())))
@@ -32,7 +34,7 @@ impl Crate {
         &self,
         entry: &'static Entry,
         viewer: ModuleId,
-        depth: usize,
+        budget: &Cell<usize>,
     ) -> Option<(Type, Expr)> {
         let (mut ty, mut value) = match syn::parse2(entry.stream()).ok()? {
             Item::Const(item) => (*item.ty, *item.expr),
@@ -43,11 +45,12 @@ impl Crate {
         };
         let mut mover = Mover {
             source: self,
-            home: entry.module,
+            home: viewer,
             viewer,
-            depth: depth.checked_sub(1)?,
+            budget,
             is_whole: true,
-        };
+        }
+        .inside(entry)?;
         mover.visit_type_mut(&mut ty);
         mover.visit_expr_mut(&mut value);
         mover.is_whole.then_some((ty, value))
@@ -59,11 +62,21 @@ struct Mover<'s> {
     source: &'s Crate,
     home: ModuleId,
     viewer: ModuleId,
-    depth: usize,
+    budget: &'s Cell<usize>,
     is_whole: bool,
 }
 
 impl Mover<'_> {
+    /// For the text of another item.
+    fn inside(&self, entry: &Entry) -> Option<Self> {
+        self.budget.set(self.budget.get().checked_sub(1)?);
+        Some(Mover {
+            home: entry.module,
+            is_whole: true,
+            ..*self
+        })
+    }
+
     fn moved_type(&mut self, path: &syn::Path) -> Option<Type> {
         let names = names_of(path);
         match self
@@ -78,11 +91,7 @@ impl Mover<'_> {
                 if let Item::Type(mut alias) = syn::parse2(entry.stream()).ok()?
                     && alias.generics.params.is_empty() =>
             {
-                let mut inner = Mover {
-                    home: entry.module,
-                    depth: self.depth.checked_sub(1)?,
-                    ..*self
-                };
+                let mut inner = self.inside(entry)?;
                 inner.visit_type_mut(&mut alias.ty);
                 inner.is_whole.then_some(*alias.ty)
             }
@@ -92,7 +101,7 @@ impl Mover<'_> {
         }
     }
 
-    /// One that `viewer` can build.
+    /// One that `viewer` can build, and that holds only data: a cell could not be copied.
     fn moved_struct(&self, path: &syn::Path) -> Option<syn::Path> {
         let Definition::Item(entry) = self
             .source
@@ -109,7 +118,19 @@ impl Mover<'_> {
                 .is_visible(&field.vis, entry.module, self.viewer)
                 == Some(true)
         };
-        let is_open = item.generics.params.is_empty() && item.fields.iter().all(is_visible);
+        let is_data = |field: &syn::Field| {
+            let mut inner = self.inside(entry)?;
+            inner.visit_type_mut(&mut field.ty.clone());
+            inner.is_whole.then_some(())
+        };
+        let budget = self.budget.get();
+        let is_open = item.generics.params.is_empty()
+            && item
+                .fields
+                .iter()
+                .all(|field| is_visible(field) && is_data(field).is_some());
+        // A table may name its struct in every row.
+        self.budget.set(if is_open { budget } else { 0 });
         syn::parse_str(
             &self
                 .source
@@ -129,8 +150,8 @@ impl Mover<'_> {
                 self.moved_struct(path)?.into_token_stream().to_string()
             }
             Definition::Item(entry) => self.source.path_to(entry, self.viewer).or_else(|| {
-                let (ty, value) = self.source.copied(entry, self.viewer, self.depth)?;
-                Some(quote::quote!({ const __OWN: #ty = #value; __OWN }).to_string())
+                let (ty, value) = self.source.copied(entry, self.viewer, self.budget)?;
+                Some(quote::quote!(const { const __OWN: #ty = #value; __OWN }).to_string())
             })?,
             // A module of std does not hide the primitive type of its name.
             Definition::Foreign(ref path)

@@ -498,3 +498,59 @@ mod private_table_beside_a_module_of_std {
 
     judge_at!(fast: &[0.7, 1.3, -0.4, 2.1]);
 }
+
+mod private_tables_that_are_hard_to_copy {
+    use differentiate::prelude::*;
+
+    mod rows {
+        use std::sync::atomic::AtomicUsize;
+
+        pub struct Row {
+            pub weight: f64,
+        }
+        pub struct Counted {
+            pub weights: [f64; 2],
+            pub hits: AtomicUsize,
+        }
+
+        const ROW: Row = Row { weight: 2.0 };
+        const ROWS: [Row; 4] = [ROW; 4];
+        static COUNTED: Counted = Counted {
+            weights: [1.0, 3.0],
+            hits: AtomicUsize::new(0),
+        };
+
+        pub fn weight(k: usize) -> f64 {
+            ROWS[k].weight * COUNTED.weights[k % 2]
+        }
+    }
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        (0..x.len()).map(|k| x[k] * x[k] * rows::weight(k)).sum()
+    }
+
+    judge_at!(&[0.7, 1.3, -0.4, 2.1]);
+}
+
+mod lazy_static_that_is_not_needed {
+    use differentiate::prelude::*;
+    use std::sync::LazyLock;
+
+    static MISSING: LazyLock<Vec<f64>> = LazyLock::new(|| panic!("there is no such file"));
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        x.iter()
+            .map(|&own| {
+                if own > 9.0 {
+                    own * MISSING[0]
+                } else {
+                    own * own
+                }
+            })
+            .sum()
+    }
+
+    judge_at!(&[0.7, 1.3]);
+}

@@ -454,7 +454,7 @@ mod capital_variables {
     #[differentiate]
     fn f(x: &[f64]) -> f64 {
         let (T, P) = (x[0], x[1]);
-        let power = |K: usize| match K {
+        let power = |Degree: usize| match Degree {
             N => T * T,
             other => T * other as f64,
         };

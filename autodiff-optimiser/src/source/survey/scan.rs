@@ -1,72 +1,17 @@
-//! What the crate may declare where its modules cannot be read exactly: in macros, in bodies, by derives
-//! and under unknown attributes. This goes by names alone, and errs on the side of seeing too much.
+//! Filling the survey from tokens, without parsing them.
 
-use std::collections::{HashMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
-use super::files::{folder_of, lex};
-use super::imports::Imports;
-use super::{Entry, Kind, words};
+use super::tokens::{
+    attribute_words, bare_arguments, is_import, members_in, ruled_in, text, written_paths,
+};
+use super::{Impl, Survey};
 use crate::among;
-use crate::ir::Scalar;
-
-#[derive(Default)]
-pub struct Survey {
-    /// Of items, and of imports from outside std.
-    pub names: HashSet<String>,
-    /// Those of the names that are in the body of a macro, or in a file for `include!`.
-    pub generated: HashSet<String>,
-    /// The names that `macro_rules!` or an import from outside std may give to a macro.
-    pub macros: HashSet<String>,
-    /// Those of `macro_rules!`.
-    pub own_macros: HashSet<String>,
-    /// Whether it has a `#[macro_use] extern crate`.
-    pub has_unlisted_macros: bool,
-    /// Whether a macro may write a `use`.
-    pub has_generated_imports: bool,
-    /// The items of the traits of each name.
-    pub traits: HashMap<String, Vec<String>>,
-    /// Those that are no item of a module that was read.
-    impls: Vec<Impl>,
-    unread_traits: Vec<String>,
-    /// The names that other crates' macros and derives are given.
-    handed_out: HashSet<String>,
-    /// The functions that a `#[derivative]` may be for.
-    ruled: Vec<String>,
-    /// The words in the arguments of macros, any of which a `$` may stand for.
-    arguments: HashSet<String>,
-    /// Those of them that one macro gives another.
-    pub(super) passed_on: HashSet<String>,
-    /// Whether a macro may name an item after one of its arguments.
-    pub(super) has_given_names: bool,
-    has_unread_files: bool,
-    values: HashSet<String>,
-    types: HashSet<String>,
-    pub aliases: HashSet<String>,
-    pub(super) files: HashSet<PathBuf>,
-    pub(super) included: HashSet<PathBuf>,
-}
-
-/// An `impl` block, or a derive.
-struct Impl {
-    /// `$` if a macro supplies it.
-    trait_name: Option<String>,
-    /// The name of the type, if it is written as one.
-    target: Option<String>,
-    methods: Vec<String>,
-}
-
-/// The methods that std's traits have beyond those that an impl must write.
-const PROVIDED: [(&str, &str); 5] = [
-    ("Ord", "cmp max min clamp"),
-    ("PartialOrd", "partial_cmp lt le gt ge"),
-    ("PartialEq", "eq ne"),
-    ("Clone", "clone clone_from to_owned clone_into"),
-    ("Display", "to_string"),
-];
-const OF_EVERY_TYPE: &str = "into try_into borrow borrow_mut type_id";
+use crate::source::files::{folder_of, lex};
+use crate::source::imports::{self, Imports};
+use crate::source::{Entry, Kind, words};
 
 const STD_MACROS: &str = "vec assert assert_eq assert_ne debug_assert debug_assert_eq debug_assert_ne matches panic \
     unreachable todo unimplemented print println eprint eprintln format write writeln dbg";
@@ -74,14 +19,8 @@ const STD_MACROS: &str = "vec assert assert_eq assert_ne debug_assert debug_asse
 const KNOWN_DERIVES: &str = "derive Clone Copy Debug Default PartialEq Eq PartialOrd Ord Hash Differentiable \
     differentiate serde Serialize Deserialize";
 
-/// Whether a trait of std has such a method without its impls writing it.
-pub fn may_provide(trait_name: &str, method: &str) -> bool {
-    let provides = |(own, methods): &(&str, &str)| *own == trait_name && among(method, methods);
-    trait_name == "Iterator" || PROVIDED.iter().any(provides)
-}
-
 impl Survey {
-    pub(super) fn add(&mut self, entry: &Entry, place: Place) {
+    pub fn add(&mut self, entry: &Entry, place: Place) {
         let (first, first_trait) = (self.impls.len(), self.unread_traits.len());
         self.tokens(entry.stream(), place, Level::Items);
         if entry.kind == Kind::Impl && entry.is_certain() && self.impls.len() > first {
@@ -91,109 +30,6 @@ impl Survey {
         {
             self.unread_traits.remove(first_trait);
         }
-    }
-
-    /// Whether an item somewhere has this name. An import is none.
-    pub fn declares(&self, name: &str) -> bool {
-        self.has_type(name) || self.traits.contains_key(name) || self.values.contains(name)
-    }
-
-    pub fn has_type(&self, name: &str) -> bool {
-        self.types.contains(name) || self.aliases.contains(name)
-    }
-
-    pub fn may_have_rule(&self, function: &str) -> bool {
-        self.may_name(&self.ruled, function)
-    }
-
-    /// Whether code that was not even surveyed may give this type methods.
-    pub fn may_be_extended(&self, owner: &str) -> bool {
-        self.has_unread_files || self.handed_out.contains(owner)
-    }
-
-    /// Whether one of these, as [`members_in`] lists them, may be `name`.
-    pub fn may_name(&self, members: &[String], name: &str) -> bool {
-        members
-            .iter()
-            .any(|own| own == name || own == "*" || own == "$" && self.arguments.contains(name))
-    }
-
-    /// The impls that may be for the struct or enum `owner`, or else for a type of std.
-    fn impls_for(&self, owner: Option<&str>) -> impl Iterator<Item = &Impl> {
-        let is_own = move |name: &&str| {
-            self.types.contains(*name)
-                && !self.aliases.contains(*name)
-                && (owner.is_some() || !among(name, "Vec Option Result Range Ordering"))
-        };
-        self.impls.iter().filter(move |block| {
-            let target = block.target.as_deref();
-            if target.is_some_and(|name| {
-                name == "[]" || Scalar::named(name).is_some() && !self.has_type(name)
-            }) {
-                return owner.is_none();
-            }
-            let target = target.filter(is_own);
-            target.is_none() || target == owner
-        })
-    }
-
-    /// How many impls of traits may give `owner` a method of this name.
-    /// `may_see` tells which of the traits that were read may be in scope.
-    pub fn trait_methods(
-        &self,
-        owner: Option<&str>,
-        name: &str,
-        may_see: &dyn Fn(&str) -> bool,
-    ) -> usize {
-        let has_it = |methods: &Vec<String>| self.may_name(methods, name);
-        let offers = |block: &&Impl| match block.trait_name.as_deref() {
-            None => false,
-            Some(hidden) if hidden == "$" || self.aliases.contains(hidden) => {
-                let may_be_it = |own: &String| {
-                    hidden != "$"
-                        || own == "$"
-                        || self.arguments.contains(own)
-                        || self.is_given_a_renamed_import()
-                };
-                has_it(&block.methods)
-                    || self
-                        .traits
-                        .iter()
-                        .any(|(own, methods)| has_it(methods) && may_be_it(own))
-            }
-            Some(own) if let Some(methods) = self.traits.get(own) => {
-                has_it(methods)
-                    && (may_see(own) || self.unread_traits.iter().any(|other| other == own))
-            }
-            Some(own)
-                if self.arguments.contains(own) && self.traits.get("$").is_some_and(has_it) =>
-            {
-                true
-            }
-            // The orphan rule keeps other crates' traits off the types of std.
-            Some(_) if owner.is_none() => false,
-            Some(foreign) => has_it(&block.methods) || may_provide(foreign, name),
-        };
-        let is_universal = owner.is_some() && among(name, OF_EVERY_TYPE);
-        self.impls_for(owner).filter(offers).count() + usize::from(is_universal)
-    }
-
-    fn is_given_a_renamed_import(&self) -> bool {
-        self.aliases
-            .iter()
-            .any(|alias| self.macros.contains(alias) && self.arguments.contains(alias))
-    }
-
-    /// How many inherent impls may give `owner` a function of this name.
-    pub fn inherent_methods(&self, owner: &str, name: &str) -> usize {
-        let has_it =
-            |block: &&Impl| block.trait_name.is_none() && self.may_name(&block.methods, name);
-        self.impls_for(Some(owner)).filter(has_it).count()
-    }
-
-    pub fn may_implement(&self, owner: Option<&str>, trait_name: &str) -> bool {
-        self.impls_for(owner)
-            .any(|block| self.may_name(block.trait_name.as_slice(), trait_name))
     }
 
     /// `children` is the folder of the modules that it declares.
@@ -316,7 +152,7 @@ impl Survey {
         let mut imports = Imports::default();
         imports.add(item);
         for (name, path) in imports.names {
-            if super::imports::target(&path).last() != Some(&name) {
+            if imports::target(&path).last() != Some(&name) {
                 self.aliases.insert(name.clone());
             } else if among(&path[0], "std core alloc") {
                 continue;
@@ -458,116 +294,6 @@ impl Impl {
             methods,
         }
     }
-}
-
-/// The names in each `of = path` in an attribute.
-fn ruled_in(attribute: TokenStream) -> Vec<String> {
-    let (mut names, texts) = (
-        Vec::new(),
-        Vec::from_iter(attribute.clone().into_iter().map(|token| text(&token))),
-    );
-    for argument in texts.split(|text| text == ",") {
-        match &Vec::from_iter(argument.iter().map(String::as_str))[..] {
-            ["of", "=", .., "$", _] => names.push("$".to_owned()),
-            ["of", "=", path @ ..] => names.extend(path.iter().map(|&name| name.to_owned())),
-            _ => {}
-        }
-    }
-    for token in attribute {
-        if let TokenTree::Group(inner) = token {
-            names.extend(ruled_in(inner.stream()));
-        }
-    }
-    names
-}
-
-/// `use<..>` is a bound.
-fn is_import(heading: &[&str]) -> bool {
-    let after = heading.iter().position(|word| *word == "use");
-    after.is_some_and(|at| heading.get(at + 1) != Some(&"<"))
-}
-
-/// A group stands as its brackets.
-pub fn text(token: &TokenTree) -> String {
-    match token {
-        TokenTree::Group(group) if group.delimiter() == Delimiter::Brace => "{}".to_owned(),
-        TokenTree::Group(group) if group.delimiter() == Delimiter::Bracket => "[]".to_owned(),
-        TokenTree::Group(_) => "()".to_owned(),
-        other => other.to_string(),
-    }
-}
-
-/// Looks into macro calls and repetitions too. A macro call among them adds `!`, a name that a macro is
-/// given `$`, and one that it puts together `*`.
-pub fn members_in(body: TokenStream) -> Vec<String> {
-    fn nested(tokens: TokenStream, members: &mut Vec<String>) {
-        let mut previous = String::new();
-        for token in tokens {
-            let is_name = among(
-                &std::mem::replace(&mut previous, text(&token)),
-                "fn const type",
-            );
-            match token {
-                TokenTree::Group(group) if is_name && group.delimiter() == Delimiter::Bracket => {
-                    members.push("*".to_owned())
-                }
-                TokenTree::Group(group) => nested(group.stream(), members),
-                _ if is_name => members.push(previous.clone()),
-                _ => {}
-            }
-        }
-    }
-    let texts: Vec<String> = body.clone().into_iter().map(|token| text(&token)).collect();
-    let is_call = |pair: &[String]| pair[0] == "!" && among(&pair[1], "() [] {}");
-    let is_given = |at: usize| texts[at] == "$" && (at == 0 || among(&texts[at - 1], "; {}"));
-    let mut members = Vec::from_iter(texts.windows(2).any(is_call).then(|| "!".to_owned()));
-    members.extend((0..texts.len()).any(is_given).then(|| "$".to_owned()));
-    nested(body, &mut members);
-    members
-}
-
-/// The identifiers that a macro may declare, because they are given to it alone.
-fn bare_arguments(arguments: TokenStream) -> Vec<String> {
-    let texts: Vec<String> = arguments.into_iter().map(|token| text(&token)).collect();
-    let alone = texts
-        .split(|text| among(text, ", ; = >"))
-        .filter_map(|argument| match argument {
-            [only] if Scalar::named(only).is_none() => Some(only.clone()),
-            _ => None,
-        });
-    alone.collect()
-}
-
-fn attributes(item: &[TokenTree]) -> impl Iterator<Item = TokenStream> {
-    item.windows(2).filter_map(|pair| match pair {
-        [TokenTree::Punct(mark), TokenTree::Group(group)] if mark.as_char() == '#' => {
-            Some(group.stream())
-        }
-        _ => None,
-    })
-}
-
-fn attribute_words(item: &[TokenTree]) -> impl Iterator<Item = Vec<String>> {
-    attributes(item).map(words)
-}
-
-/// What `#[path]` gives, also inside `#[cfg_attr]`.
-pub fn written_paths(item: &[TokenTree]) -> impl Iterator<Item = String> {
-    fn paths(attribute: TokenStream) -> Vec<String> {
-        let tokens: Vec<TokenTree> = attribute.into_iter().collect();
-        let at = |at: usize| match &tokens[at..] {
-            [TokenTree::Group(inner), ..] => paths(inner.stream()),
-            [TokenTree::Ident(key), _, TokenTree::Literal(path), ..]
-                if key == "path"
-                    && let syn::Lit::Str(path) = syn::Lit::new(path.clone()) =>
-            {
-                vec![path.value()]
-            }
-            _ => Vec::new(),
-        };
-        (0..tokens.len()).flat_map(at).collect()
-    }
-    attributes(item).flat_map(paths)
 }
 
 #[cfg(test)]
