@@ -5,15 +5,17 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
+use quote::ToTokens;
 use syn::Expr;
 use syn::visit::{self, Visit};
 
-use super::Evaluator;
 use super::scope::{Code, Context};
 use super::types::{Class, Shape, TypeId};
+use super::{Evaluator, Outcome};
 use crate::ir::Scalar;
-use crate::source::{entry_of, replay};
+use crate::source::{entry_of, replay, words};
 
+const DEFAULTS: [&str; 2] = ["i32", "f64"];
 const UNTYPED: &str = "the type of a number is not known here: write it out";
 
 /// One evaluation of a literal without a suffix.
@@ -47,7 +49,53 @@ impl Visit<'_> for Unseen<'_> {
     }
 }
 
-impl Evaluator<'_> {
+impl<'a> Evaluator<'a> {
+    /// For a type whose constructor is used, which does not keep its arguments.
+    pub(super) fn note_instance(&mut self, ty: TypeId) {
+        let is_generic = matches!(self.types.shape(ty), Shape::Record(key, _) | Shape::Enum(key, _) if self.has_instances(key));
+        self.dropped_types.extend(is_generic.then_some(ty));
+    }
+
+    /// Only some callees take the generic arguments of their paths.
+    pub(super) fn note_arguments(&mut self, path: &'a syn::Path) -> Outcome<()> {
+        for segment in &path.segments {
+            if let syn::PathArguments::AngleBracketed(given) = &segment.arguments {
+                let given = self.generic_arguments(given.args.iter())?;
+                self.dropped_types.extend(given);
+            }
+        }
+        Ok(())
+    }
+
+    /// For a type that is not looked into. Any name in it may lead to a number.
+    pub(super) fn note_number_types(&mut self, ty: &syn::Type) {
+        for word in words(ty.to_token_stream()) {
+            let named = match self.source.survey.has_type(&word) {
+                true => vec![Scalar::Float("f32"), Scalar::Int("u8")],
+                false => Vec::from_iter(Scalar::named(&word)),
+            };
+            self.dropped_types
+                .extend(named.into_iter().map(|own| self.types.scalar(own)));
+        }
+    }
+
+    /// The classes of the literals to which a dropped type may have given another type than their default.
+    fn classes_in_doubt(&self) -> Vec<Class> {
+        let (mut pending, mut classes) = (self.dropped_types.clone(), Vec::new());
+        while let Some(ty) = pending.pop() {
+            match self.types.shape(ty) {
+                Shape::Scalar(own) if !DEFAULTS.contains(&own.name()) => {
+                    classes.extend(self.types.class(ty))
+                }
+                Shape::Record(_, parts) | Shape::Enum(_, parts) => pending.extend(parts),
+                Shape::Sequence(region) => pending.push(region.element),
+                Shape::Reference { target, .. } => pending.push(*target),
+                _ => {}
+            }
+        }
+        classes
+    }
+
     /// Gives a number that is still open the type that Rust then would.
     pub(super) fn settle_by_default(&mut self, ty: TypeId) {
         let scalar = match self.types.shape(ty) {
@@ -151,10 +199,11 @@ impl Evaluator<'_> {
 
     /// The open types that rustc may have settled. It gives a literal one type, however often that is evaluated.
     fn doubtful_types(&self, open: &BTreeSet<TypeId>) -> BTreeSet<TypeId> {
-        let mut is_all_seen = BTreeMap::new();
+        let (mut is_all_seen, in_doubt) = (BTreeMap::new(), self.classes_in_doubt());
         let mut is_doubtful =
             |literal: &UntypedLiteral| match (self.types.shape(literal.ty), &literal.context) {
-                (Shape::Scalar(own), _) => !["i32", "f64"].contains(&own.name()),
+                (Shape::Scalar(own), _) => !DEFAULTS.contains(&own.name()),
+                (Shape::Number(class), _) if in_doubt.contains(class) => true,
                 (_, Some(context)) if !open.is_empty() => {
                     context.hides_types.get()
                         || !*is_all_seen

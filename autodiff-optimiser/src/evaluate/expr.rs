@@ -215,7 +215,10 @@ impl<'a> Evaluator<'a> {
         {
             Some(Binding::Variable(place)) => Ok(place.clone()),
             Some(Binding::Blocked) => Err(Stop::Blocked),
-            _ => self.item_value(&path.path).map(Place::Value),
+            _ => {
+                self.note_arguments(&path.path)?;
+                self.item_value(&path.path).map(Place::Value)
+            }
         }
     }
 
@@ -582,6 +585,7 @@ impl<'a> Evaluator<'a> {
     }
 
     fn struct_literal(&mut self, literal: &'a syn::ExprStruct) -> Outcome<Value<'a>> {
+        self.note_arguments(&literal.path)?;
         let constructor = self.constructor(&literal.path)?;
         let fields = match *constructor {
             Callee::Struct(_, item) => &item.fields,

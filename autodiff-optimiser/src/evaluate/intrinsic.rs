@@ -181,6 +181,24 @@ impl<'a> Evaluator<'a> {
         })
     }
 
+    /// `extend` copies what a reference leads to, unless the `Vec` is one of references.
+    fn extending(&mut self, vector: &Place<'a>, item: Value<'a>) -> Outcome<Value<'a>> {
+        let (whole, own) = (self.type_of_place(vector), self.type_of(&item));
+        let (Value::Shared(target), Shape::Sequence(region)) = (&item, self.types.shape(whole))
+        else {
+            return Ok(item);
+        };
+        match self.types.shape(region.element) {
+            Shape::Unknown | Shape::Reference { .. } if self.types.regions(own).is_empty() => {
+                Ok(item)
+            }
+            Shape::Unknown | Shape::Reference { .. } => {
+                Err(decline("it extends a `Vec` by references to sequences"))
+            }
+            _ => self.clone_value((**target).clone(), false),
+        }
+    }
+
     fn sequence_intrinsic(
         &mut self,
         name: &str,
@@ -194,6 +212,10 @@ impl<'a> Evaluator<'a> {
         let part = match (name, args) {
             ("len", []) => return self.length(&place).map(Value::Scalar),
             ("push", [value]) => return self.push(&place, value).map(|()| Value::unit()),
+            ("extend_by", [item]) => {
+                let item = self.extending(&place, item.clone())?;
+                return self.push(&place, &item).map(|()| Value::unit());
+            }
             ("shorten", [length]) => {
                 return self
                     .shorten(&place, length.scalar()?)

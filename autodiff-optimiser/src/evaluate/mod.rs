@@ -168,6 +168,10 @@ struct Evaluator<'a> {
     assumptions: Assumptions,
     borrowed_number_calls: Vec<rivals::BorrowedNumberCall>,
     untyped_literals: Vec<defaults::UntypedLiteral<'a>>,
+    /// Written types that no value has kept, such as that of a `None`. They may have a say in a literal's.
+    dropped_types: Vec<TypeId>,
+    /// What the variants that a value is not would hold, since this was last cleared.
+    absent_payloads: Vec<TypeId>,
     collections: Vec<defaults::Collection<'a>>,
     /// The user's names and literals that were evaluated.
     seen: BTreeSet<*const syn::Expr>,
@@ -243,6 +247,8 @@ impl<'a> Evaluator<'a> {
             assumptions: Assumptions::default(),
             borrowed_number_calls: Vec::new(),
             untyped_literals: Vec::new(),
+            dropped_types: Vec::new(),
+            absent_payloads: Vec::new(),
             collections: Vec::new(),
             seen: BTreeSet::new(),
             opaque_bounds: None,

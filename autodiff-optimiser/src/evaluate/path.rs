@@ -187,6 +187,7 @@ impl<'a> Evaluator<'a> {
             (Origin::Own(Definition::Item(entry)), _) => self.declared_type(entry, &[])?,
             _ => return Ok(None),
         };
+        self.note_instance(ty);
         Ok(self
             .own_type(ty)
             .and_then(|entry| match self.source.item(entry)? {
@@ -205,6 +206,7 @@ impl<'a> Evaluator<'a> {
         let (shape, is_path) = (self.types.shape(ty).clone(), matches!(access, Access::Path));
         match &shape {
             Shape::Enum(key, _) if is_path && let Some(variant) = self.variant(key, name) => {
+                self.note_instance(ty);
                 return self.callee_value(variant);
             }
             Shape::Scalar(own)

@@ -300,8 +300,13 @@ impl<'a> Evaluator<'a> {
     ) -> Outcome<Var> {
         match *self.constructor(path)? {
             Callee::Struct(_, item) => inside(self, &item.fields, place),
-            Callee::Variant(_, item, position)
-                if let Value::Enum { tag, variants, .. } = self.read(place)? =>
+            Callee::Variant(entry, item, position)
+                if let Value::Enum {
+                    name,
+                    tag,
+                    variants,
+                } = self.read(place)?
+                    && name == entry.key() =>
             {
                 let (Some(payload), Some(_)) = (self.part(place, position), &variants[position])
                 else {

@@ -114,7 +114,11 @@ impl<'a> Evaluator<'a> {
             Value::Enum { name, variants, .. } => {
                 let of = |variant: &Option<Value<'a>>| match variant {
                     Some(payload) => self.type_of(payload),
-                    None => self.types.add(Shape::Unknown),
+                    None => {
+                        let payload = self.types.add(Shape::Unknown);
+                        self.absent_payloads.push(payload);
+                        payload
+                    }
                 };
                 Shape::Enum(name.clone(), variants.iter().map(of).collect())
             }

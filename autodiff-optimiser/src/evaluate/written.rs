@@ -46,7 +46,9 @@ impl<'a> Evaluator<'a> {
             }
             _ => value,
         };
+        self.absent_payloads.clear();
         let own = self.type_of(&value);
+        self.dropped_types.append(&mut self.absent_payloads);
         self.types.agree(own, written)?;
         Ok(value)
     }
@@ -152,6 +154,8 @@ impl<'a> Evaluator<'a> {
             Type::Infer(_) | Type::ImplTrait(_) | Type::Never(_) => Shape::Unknown,
             other => {
                 self.has_function_pointer |= matches!(other, Type::FnPtr(_));
+                // A closure may be behind it, whose parameters it types.
+                self.note_number_types(other);
                 Shape::Opaque
             }
         };
@@ -390,7 +394,10 @@ impl<'a> Evaluator<'a> {
     pub(super) fn default_of(&mut self, ty: TypeId) -> Outcome<Value<'a>> {
         match self.types.shape(ty).clone() {
             Shape::Scalar(_) | Shape::Number(_) => Ok(Value::Scalar(self.small_number(ty, 0))),
-            Shape::Enum(name, _) if &*name == "Option" => self.library_call("__none", Vec::new()),
+            Shape::Enum(name, _) if &*name == "Option" => {
+                self.dropped_types.push(ty);
+                self.library_call("__none", Vec::new())
+            }
             Shape::Record(name, _) | Shape::Enum(name, _)
                 if !self.declares_derive(&name, "Default")
                     && let Some(function) = self.written_default(ty) =>

@@ -6,9 +6,11 @@ use quote::{ToTokens, quote};
 use syn::punctuated::Punctuated;
 use syn::visit_mut::{self, VisitMut};
 use syn::{
-    Arm, Attribute, Block, Expr, Item, Lifetime, Macro, Pat, Stmt, Token, parse::Parser,
-    parse_quote, parse_quote_spanned,
+    Arm, Attribute, Block, Expr, Item, Lifetime, Macro, Pat, ReturnType, Stmt, Token,
+    parse::Parser, parse_quote, parse_quote_spanned,
 };
+
+use crate::among;
 
 /// `None` if an attribute may change what the item declares.
 pub fn desugar(mut item: Item, is_macro_of_std: &dyn Fn(&str) -> bool) -> Option<Item> {
@@ -22,6 +24,8 @@ pub fn desugar(mut item: Item, is_macro_of_std: &dyn Fn(&str) -> bool) -> Option
         is_macro_of_std,
         targets: Vec::new(),
         labels: 0,
+        parameters: Vec::new(),
+        knows_error: false,
     };
     desugar.visit_item_mut(&mut item);
     attributes.visit_item_mut(&mut item);
@@ -75,6 +79,10 @@ struct Desugar<'d> {
     is_macro_of_std: &'d dyn Fn(&str) -> bool,
     targets: Vec<Target>,
     labels: usize,
+    /// The type parameters so far.
+    parameters: Vec<String>,
+    /// Whether the type of the error that a `?` would return is written out.
+    knows_error: bool,
 }
 
 /// A place that a jump can go to.
@@ -236,13 +244,17 @@ impl Desugar<'_> {
                     }
                 }
             }
-            Expr::Try(attempt) => filled(
-                parse_quote!(match __0.__split() {
-                    Ok(value) => value,
-                    Err(failure) => return failure,
-                }),
-                [*attempt.expr],
-            ),
+            Expr::Try(attempt) => {
+                let split = if self.knows_error {
+                    quote!(__split)
+                } else {
+                    quote!(__split_converting)
+                };
+                filled(
+                    parse_quote!(match __0.#split() { Ok(value) => value, Err(failure) => return failure, }),
+                    [*attempt.expr],
+                )
+            }
             Expr::If(choice) if matches!(*choice.cond, Expr::Let(_)) => {
                 let Expr::Let(syn::ExprLet { pat, expr, .. }) = *choice.cond else {
                     unreachable!()
@@ -313,7 +325,27 @@ impl Desugar<'_> {
         })
     }
 
-    fn function_body(&mut self, body: &mut Block) {
+    /// Whether it is `Result<_, E>`, with no parameter in `E`.
+    fn names_error(&self, output: &ReturnType) -> bool {
+        let is_open = |word: &String| self.parameters.contains(word) || among(word, "impl Self _");
+        if let ReturnType::Type(_, ty) = output
+            && let syn::Type::Path(named) = &**ty
+            && let Some(last) = named
+                .path
+                .segments
+                .last()
+                .filter(|last| last.ident == "Result")
+            && let syn::PathArguments::AngleBracketed(given) = &last.arguments
+            && let Some(error) = given.args.iter().nth(1)
+        {
+            return !super::words(error.to_token_stream()).iter().any(is_open);
+        }
+        false
+    }
+
+    fn function_body(&mut self, output: &ReturnType, body: &mut Block) {
+        let knows_error = self.names_error(output);
+        let outer = std::mem::replace(&mut self.knows_error, knows_error);
         let mut attributes = Attributes::default();
         attributes.visit_block_mut(body);
         let written = as_expr(std::mem::replace(body, as_block(Expr::PLACEHOLDER)));
@@ -323,6 +355,7 @@ impl Desugar<'_> {
             written
         };
         *body = as_block(self.around(Jump::Return, None, |this| this.desugared(written)));
+        self.knows_error = outer;
     }
 }
 
@@ -442,12 +475,12 @@ fn expansion(call: &Macro) -> Option<Expr> {
 impl VisitMut for Desugar<'_> {
     fn visit_item_fn_mut(&mut self, function: &mut syn::ItemFn) {
         self.visit_signature_mut(&mut function.sig);
-        self.function_body(&mut function.block);
+        self.function_body(&function.sig.output, &mut function.block);
     }
 
     fn visit_impl_item_fn_mut(&mut self, method: &mut syn::ImplItemFn) {
         self.visit_signature_mut(&mut method.sig);
-        self.function_body(&mut method.block);
+        self.function_body(&method.sig.output, &mut method.block);
     }
 
     fn visit_trait_item_fn_mut(&mut self, method: &mut syn::TraitItemFn) {
@@ -455,7 +488,12 @@ impl VisitMut for Desugar<'_> {
         method
             .default
             .iter_mut()
-            .for_each(|body| self.function_body(body));
+            .for_each(|body| self.function_body(&method.sig.output, body));
+    }
+
+    fn visit_type_param_mut(&mut self, parameter: &mut syn::TypeParam) {
+        self.parameters.push(parameter.ident.to_string());
+        visit_mut::visit_type_param_mut(self, parameter);
     }
 
     fn visit_pat_mut(&mut self, pattern: &mut Pat) {
@@ -539,7 +577,10 @@ impl VisitMut for Desugar<'_> {
             }
             Rewrite::Same(Expr::Closure(mut closure)) => {
                 let body = take(&mut closure.body);
+                let knows_error = self.names_error(&closure.output);
+                let outer = std::mem::replace(&mut self.knows_error, knows_error);
                 *closure.body = self.around(Jump::Return, None, |this| this.desugared(body));
+                self.knows_error = outer;
                 Expr::Closure(closure)
             }
             Rewrite::Same(mut other) => {

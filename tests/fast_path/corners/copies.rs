@@ -420,3 +420,46 @@ mod clone_with_a_destructor {
         assert_eq!((f::grad(1.0, &guard), DROPS.get()), (2.0, 1));
     }
 }
+
+mod extended_by_references {
+    use differentiate::prelude::*;
+
+    #[differentiate]
+    pub fn f(x: &[f64]) -> f64 {
+        let mut pos = vec![[x[0], x[1]], [x[2], x[3]]];
+        let mut trail = Vec::new();
+        for _ in 0..x.len() {
+            trail.extend(&pos);
+            for p in pos.iter_mut() {
+                for d in 0..x.len() / 2 {
+                    p[d] *= 1.5;
+                }
+            }
+        }
+        let mut s = 0.0;
+        for k in 0..trail.len() {
+            let p: &[f64; 2] = &trail[k];
+            s += p[0] * p[1];
+        }
+        s
+    }
+
+    judge_at!(&[0.7, 1.3, -0.4, 2.1]);
+}
+
+mod written_after_extending {
+    use differentiate::prelude::*;
+
+    #[differentiate]
+    pub fn f(x: &[f64]) -> f64 {
+        let pos = vec![[x[0], x[1]], [x[2], x[3]]];
+        let mut moved = vec![[0.0; 2]; 0];
+        moved.extend(&pos);
+        for d in 0..x.len() / 2 {
+            moved[0][d] *= 3.0;
+        }
+        moved[0][0] - pos[0][0]
+    }
+
+    judge_at!(&[0.7, 1.3, -0.4, 2.1]);
+}

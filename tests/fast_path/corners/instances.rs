@@ -422,3 +422,78 @@ mod blanket_impl_without_bounds {
 
     judge_at!(&[0.7, 1.3, -0.4, 2.1]);
 }
+
+mod error_converted_in_a_closure {
+    use differentiate::prelude::*;
+
+    #[derive(Clone, Copy)]
+    enum Inner {
+        Negative(usize),
+        Large(usize),
+    }
+    #[derive(Clone, Copy)]
+    enum Outer {
+        Overflow(usize),
+        Domain(usize),
+    }
+    impl From<Inner> for Outer {
+        fn from(e: Inner) -> Outer {
+            match e {
+                Inner::Negative(n) => Outer::Domain(n),
+                Inner::Large(n) => Outer::Overflow(n),
+            }
+        }
+    }
+    fn check(n: usize) -> Result<usize, Inner> {
+        if n < 5 {
+            Err(Inner::Negative(n))
+        } else if n > 100 {
+            Err(Inner::Large(n))
+        } else {
+            Ok(n)
+        }
+    }
+    #[differentiate]
+    pub fn f(x: &[f64]) -> f64 {
+        let step = |n: usize| {
+            let k = check(n)?;
+            Ok::<_, Outer>(k + 1)
+        };
+        match step(x.len()) {
+            Ok(k) => x[0] * k as f64,
+            Err(Outer::Overflow(_)) => 100.0 * x[1],
+            Err(Outer::Domain(_)) => x[2],
+        }
+    }
+
+    judge_at!(&[0.7, 1.3, -0.4, 2.1]);
+}
+
+mod error_converted_to_a_parameter {
+    use differentiate::prelude::*;
+
+    #[derive(Clone, Copy)]
+    struct Inner(usize);
+    #[derive(Clone, Copy)]
+    struct Outer(usize);
+    impl From<Inner> for Outer {
+        fn from(e: Inner) -> Outer {
+            Outer(e.0 + 10)
+        }
+    }
+    fn check(n: usize) -> Result<usize, Inner> {
+        if n > 2 { Err(Inner(n)) } else { Ok(n) }
+    }
+    fn run<E: From<Inner>>(n: usize) -> Result<usize, E> {
+        Ok(check(n)?)
+    }
+    #[differentiate]
+    pub fn f(x: &[f64]) -> f64 {
+        match run(x.len()) {
+            Ok(k) => x[0] * k as f64,
+            Err(Outer(e)) => x[1] * e as f64,
+        }
+    }
+
+    judge_at!(&[0.7, 1.3, -0.4, 2.1]);
+}

@@ -34,6 +34,7 @@ mod closures;
 mod copies;
 mod instances;
 mod integers;
+mod literals;
 mod methods;
 mod modules;
 mod names;
