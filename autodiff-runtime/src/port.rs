@@ -9,6 +9,15 @@ pub trait Port: Copy + 'static {
 
     /// Whether the callee can change the argument.
     const IS_WRITTEN: bool = false;
+
+    /// Whether this callee may in fact do so.
+    #[inline]
+    fn is_changed(&self) -> bool {
+        false
+    }
+
+    #[inline]
+    fn mark_only_read(&mut self) {}
 }
 
 /// The shadow that stands for a port's target when it is moved.
@@ -109,18 +118,28 @@ impl<A: SliceArgument + ?Sized> SliceArgument for &mut A {
 
 /// A `&mut` parameter: derivatives also flow from the callee into the lender.
 #[derive(Clone, Copy)]
-pub struct Mutable<P>(pub(crate) P);
+pub struct Mutable<P>(pub(crate) P, bool);
 
 impl<P: Port> Port for Mutable<P> {
     type Target = P::Target;
 
     const IS_WRITTEN: bool = true;
+
+    #[inline]
+    fn is_changed(&self) -> bool {
+        self.1
+    }
+
+    #[inline]
+    fn mark_only_read(&mut self) {
+        self.1 = false;
+    }
 }
 
 impl<P: PortFor<A>, A: ?Sized> PortFor<A> for Mutable<P> {
     #[inline]
     fn for_argument(argument: &A) -> Self {
-        Self(port(argument))
+        Self(port(argument), true)
     }
 }
 

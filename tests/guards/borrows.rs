@@ -67,7 +67,102 @@ fn scale(target: &mut f64, by: f64) {
     *target *= by;
 }
 
+#[derive(Differentiable)]
+struct Cursor {
+    at: usize,
+    y: f64,
+}
+
+#[differentiate(second_order)]
+impl Cursor {
+    fn index(&self) -> usize {
+        self.at
+    }
+
+    fn advance(&mut self) -> usize {
+        self.at += 2;
+        self.y *= self.y;
+        self.at
+    }
+
+    fn step(&mut self) -> Two {
+        self.at += 1;
+        Two {
+            a: self.y,
+            b: self.y,
+        }
+    }
+}
+
+#[derive(Differentiable)]
+struct Held {
+    maybe: Option<f64>,
+    pair: [f64; 2],
+    turns: usize,
+}
+
+#[differentiate(second_order)]
+fn visit_held(held: &mut Held, visitor: impl Fn(&mut Held)) {
+    visitor(held);
+}
+
+#[differentiate(second_order)]
+fn hand_over(owned: (Vec<f64>, f64), taker: impl Fn((Vec<f64>, f64)) -> f64) -> f64 {
+    taker(owned)
+}
+
+fn is_long(items: Vec<f64>) -> bool {
+    items.len() > 1
+}
+
+fn is_first(turns: &mut usize) -> bool {
+    *turns += 1;
+    *turns == 1
+}
+
 right! {
+    overloaded_assignment_whose_operand_changes_its_index: |x| {
+        let (mut twos, mut i) = ([Two { a: x[0], b: x[1] }; 3], 0);
+        let mut cursor = Cursor { at: 0, y: x[2] };
+        twos[cursor.index()] += cursor.step();
+        twos[i] += { i += 1; Two { a: x[3], b: x[4] } };
+        twos[0].a * twos[i].b.sin()
+    }
+    overloaded_assignment_whose_index_changes_its_operand: |x| {
+        let (mut twos, mut cursor) = ([Two { a: x[0], b: x[1] }; 3], Cursor { at: 0, y: x[2] });
+        twos[cursor.advance()] += Two { a: cursor.y, b: cursor.y };
+        twos[0].a * twos[2].b.sin()
+    }
+    borrowed_operand_that_changes_its_index: |x| {
+        let (mut v, mut i) = (x.to_vec(), 0);
+        v[i] += &{ i += 1; x[3] };
+        v[0] * v[i].sin()
+    }
+    range_whose_end_changes_its_start: |x| {
+        let (mut v, mut cursor) = (x.to_vec(), Cursor { at: 0, y: x[2] });
+        v.copy_within(cursor.at..cursor.advance(), 1);
+        let taken = x.get(cursor.at..cursor.advance()).unwrap();
+        v[1] * v[2].sin() * taken.iter().sum::<f64>() * cursor.y
+    }
+    copies_out_of_a_closures_parameter: |x| {
+        let mut held = Held { maybe: Some(x[0]), pair: [x[1], x[2]], turns: 0 };
+        visit_held(&mut held, |Held { maybe, pair, .. }| {
+            let (old, &[p, q]) = (maybe.unwrap(), &*pair);
+            *maybe = Some(p * q);
+            pair[0] = old * q;
+            pair[1] = p.sin();
+        });
+        held.maybe.unwrap() * held.pair[0].sin() * held.pair[1]
+    }
+    parts_of_a_closures_parameter_in_conditions: |x| {
+        let mut held = Held { maybe: None, pair: [x[1], x[2]], turns: 0 };
+        visit_held(&mut held, |Held { pair, turns, .. }| {
+            if is_first(turns) {
+                pair[0] *= pair[1];
+            }
+        });
+        hand_over((x.to_vec(), held.pair[0]), |(items, y)| if is_long(items) { y * y } else { y })
+    }
     closure_that_writes_beside_an_argument: |x| {
         let mut simulation = Simulation { state: x.to_vec(), history: Vec::new(), steps: 0 };
         simulation.run();
@@ -158,11 +253,80 @@ fn a_branch_chooses_a_parameter_outside_wrt() {
 }
 
 #[test]
-fn the_operand_of_an_overloaded_assignment_changes_its_index() {
+fn a_chosen_parameter_outside_wrt_may_be_read_but_not_written() {
+    #[differentiate]
+    fn times(items: &[f64], y: f64) -> f64 {
+        items[0] * y
+    }
+    #[differentiate]
+    fn peek(items: &mut [f64], y: f64) -> f64 {
+        items[0] * y
+    }
+    #[differentiate]
+    fn put(items: &mut [f64], y: f64) {
+        items[0] *= y;
+    }
+    #[differentiate]
+    fn front_mut(items: &mut [f64]) -> &mut f64 {
+        &mut items[0]
+    }
+    #[differentiate]
+    fn lend(x: f64, writer: impl Fn(&mut f64)) -> f64 {
+        let (mut constant, mut own) = (2.0, x);
+        writer(if x > 0.0 { &mut constant } else { &mut own });
+        constant * own
+    }
+    #[differentiate(wrt(x))]
+    fn used(x: f64, scratch: Option<&mut Vec<f64>>, how: usize) -> f64 {
+        let mut own = vec![x];
+        let buffer = match scratch {
+            Some(given) => given,
+            None => &mut own,
+        };
+        match how {
+            1 => put(buffer, x),
+            2 => *front_mut(buffer) *= x,
+            _ => {}
+        }
+        times(buffer, x) + peek(buffer, x) + lend(x, |y| *y *= x)
+    }
+    let forward = |how| used::jvp(3.0, Some(&mut vec![2.0]), how, 1.0).1;
+    let reverse = |how| used::grad(3.0, Some(&mut vec![2.0]), how);
+    assert_eq!((forward(0), reverse(0)), (16.0, 16.0));
+    for how in [1, 2] {
+        assert_refused(|| forward(how), &["would lose the derivative"]);
+        assert_refused(|| reverse(how), &["would lose the derivative"]);
+    }
+}
+
+#[test]
+fn a_generic_float_is_assigned_as_an_overloaded_one() {
+    #[derive(Clone, Copy, Differentiable)]
+    struct Boxed<T> {
+        y: T,
+    }
+    #[differentiate]
+    fn added<T: num_traits::Float + std::ops::AddAssign + Differentiable>(x: T) -> T {
+        let (mut items, mut i) = ([Boxed { y: x }; 2], 0);
+        items[i].y += {
+            i += 1;
+            x
+        };
+        items[0].y * items[0].y + items[i].y
+    }
+    assert_eq!(added::grad(3.0_f64), 25.0);
+}
+
+#[test]
+fn the_operand_of_an_overloaded_assignment_changes_an_accessors_index() {
+    #[differentiate]
+    fn at_mut(twos: &mut [Two], i: usize) -> &mut Two {
+        &mut twos[i]
+    }
     #[differentiate]
     fn added(x: f64, step: usize) -> f64 {
         let (mut twos, mut i) = ([Two { a: x, b: x }; 2], 0);
-        twos[i] += {
+        *at_mut(&mut twos, i) += {
             i += step;
             Two { a: x, b: x }
         };

@@ -492,7 +492,15 @@ impl Emitter<'_> {
             loans.after.extend(restore);
             lenders[position] = self.lender(call, side, quote_spanned!(span=> &mut #copy));
         }
-        if side == Side::Tangent && matches!(call.callee, Callee::Closure(..)) {
+        let is_closure = matches!(call.callee, Callee::Closure(..));
+        for (position, place) in shadows {
+            if self.vars[place.root].is_stand_in && !is_closure && self.path != Path::Listed {
+                let lender = &lenders[position];
+                lenders[position] =
+                    quote_spanned!(span=> &mut __rt::confirm::Unwritten::new(#lender));
+            }
+        }
+        if side == Side::Tangent && is_closure {
             lend_to_closure(call, &mut loans, &mut lenders);
         }
         Loans {

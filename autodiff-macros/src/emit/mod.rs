@@ -100,7 +100,28 @@ fn preamble(program: &Program, mode: Mode) -> TokenStream {
         )
     });
     let no_views = view::declare_fallback(&program.function);
-    quote!(#imports #items #fallbacks #no_views)
+    let ports = only_read_ports(&program.function, mode);
+    quote!(#imports #items #fallbacks #no_views #ports)
+}
+
+/// Tells callers which `&mut` parameters have floats that the body never changes.
+fn only_read_ports(function: &Function, mode: Mode) -> TokenStream {
+    let mut changed = HashSet::new();
+    function.body.walk(&mut |stmt| {
+        changed.extend(stmt.accesses().1.iter().map(|place| place.root.number()));
+    });
+    let params = function.params.iter().enumerate();
+    let positions: Vec<_> = params
+        .filter(|(_, param)| param.written && !changed.contains(&param.var.number()))
+        .map(|(position, _)| Literal::usize_unsuffixed(position))
+        .collect();
+    let names = [
+        mode.has_tangents().then(|| quote!(__tangent_ports)),
+        mode.has_pullback().then(|| quote!(__ports)),
+    ];
+    let names = names.iter().flatten().filter(|_| !positions.is_empty());
+    let marked = |name| quote!(let #name = { let mut __own = #name; #(__rt::Port::mark_only_read(&mut __own.#positions);)* __own };);
+    names.map(marked).collect()
 }
 
 fn is_erased(program: &Program, mode: Mode) -> bool {

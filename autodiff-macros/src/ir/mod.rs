@@ -123,6 +123,8 @@ pub struct Var {
     pub is_view: bool,
     /// Whether its shadow is declared outside a loop, and yet carries nothing from one turn to the next.
     pub is_refilled: bool,
+    /// Whether it stands for the shadow that a chosen constant lacks, so that no callee may write it.
+    pub is_stand_in: bool,
 }
 
 /// The part that a variable plays in following a `&mut` that may be pointed elsewhere.
@@ -160,6 +162,7 @@ impl Vars {
             borrows_field: false,
             is_view: false,
             is_refilled: false,
+            is_stand_in: false,
         });
         self.newest()
     }

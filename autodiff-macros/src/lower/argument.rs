@@ -18,7 +18,9 @@ use crate::ir::{Arg, ArgValue, Callable, Place, Ty, float_method_arity};
 pub struct Argument {
     pub arg: Arg,
     pub is_certain: bool,
-    /// Its code, if it may be a `&mut` though it is not taken to be written.
+    /// Its shadow as a branch chose it.
+    pub source: Shadow,
+    /// A borrow of it, if it may be a `&mut` though it is not taken to be written.
     pub watched: Option<TokenStream>,
     pub write_back: Vec<(Shadow, Place)>,
 }
@@ -68,9 +70,7 @@ impl Lower<'_> {
             if value.writable && active > 0 {
                 self.vary(expr, &value, false);
             }
-            if value.writable && active > 1 && !matches!(value.ty, Ty::Optional(_)) {
-                self.will_write_through(&value.shadow);
-            }
+            let is_exposed = value.writable && active > 1 && !matches!(value.ty, Ty::Optional(_));
             // A copy that is passed beside a `&mut` to its source must not share the source's shadow.
             let overlaps = value.shadow.places().iter().any(|place| {
                 written
@@ -86,12 +86,19 @@ impl Lower<'_> {
             // The call is written out for each combination of choices.
             let is_chosen = matches!(value.shadow, Shadow::Choice(..));
             chosen += usize::from(is_chosen);
+            let source = value.shadow.clone();
             let value = if is_chosen && chosen <= 2 {
-                self.through_pointer(value)
+                self.through_pointer(value, is_exposed)
             } else {
                 value
             };
-            arguments.push(self.argument(value));
+            if is_exposed {
+                self.will_write_through(&value.shadow);
+            }
+            arguments.push(Argument {
+                source,
+                ..self.argument(value)
+            });
         }
         for (position, expr, early) in callables {
             arguments.insert(position, self.callable_argument(expr, early)?);
@@ -110,7 +117,7 @@ impl Lower<'_> {
     pub(super) fn argument(&mut self, mut value: Value) -> Argument {
         let (chosen, written) = (value.shadow.clone(), value.writable);
         let is_certain = value.is_active() && value.ty.has_floats();
-        let watched = self.may_be_lent_part(&value).then(|| value.code.clone());
+        let watched = self.hidden_borrow(&value);
         let origin = value
             .origin
             .clone()
@@ -119,7 +126,7 @@ impl Lower<'_> {
         let write_back = shadow
             .clone()
             .filter(|_| written && matches!(chosen, Shadow::Choice(..)))
-            .map(|gathered| (chosen, gathered));
+            .map(|gathered| (chosen.clone(), gathered));
         let arg = Arg {
             value: ArgValue::Plain(value.code),
             shadow,
@@ -129,6 +136,7 @@ impl Lower<'_> {
         Argument {
             arg,
             is_certain,
+            source: chosen,
             watched,
             write_back: write_back.into_iter().collect(),
         }
@@ -234,6 +242,7 @@ impl Lower<'_> {
         Ok(Argument {
             arg,
             is_certain: true,
+            source: Shadow::None,
             watched: None,
             write_back,
         })

@@ -39,7 +39,7 @@ impl Lower<'_> {
     }
 
     /// The left side of an assignment. What it dereferences, or reaches into though it is not `mut`, is a `&mut`.
-    fn target(&mut self, target: &Expr) -> Result<Value> {
+    pub(super) fn target(&mut self, target: &Expr) -> Result<Value> {
         let variable = root(target).and_then(|name| self.scope.variable(name));
         if let Some(variable) = variable
             .filter(|variable| !self.vars[variable.var].mutable && variable.value.ty == Ty::Unknown)
@@ -141,14 +141,8 @@ impl Lower<'_> {
     pub(super) fn compound(&mut self, binary: &syn::ExprBinary) -> Result<()> {
         let (target, op, span) = (&*binary.left, binary.op, binary.op.span());
         let (ty, name) = (self.infer(target), operator::trait_name(&op));
-        let positions = self.note_positions(target, &binary.right);
-        let value = self.expecting(
-            &binary.right,
-            if name.is_some() { &ty } else { &Ty::Discrete },
-        )?;
-        let value = self.before_target(value, target);
-        let place = self.target(target)?;
-        self.confirm_positions(positions, &place);
+        let expected = if name.is_some() { &ty } else { &Ty::Discrete };
+        let (place, value) = self.compound_sides(target, &binary.right, expected)?;
         let (left, right) = (&place.code, &value.code);
         let Some(name) =
             name.filter(|_| !place.ty.is_inert() && (place.is_active() || value.is_active()))

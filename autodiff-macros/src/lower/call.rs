@@ -15,6 +15,7 @@ use super::{Lower, Shadow, Value, refuse};
 use crate::ir::{
     Call, Callee, FlowKind, Locate, Locator, Route, Step, Stmt, Ty, float_method_arity,
 };
+use crate::signature::Role;
 use crate::words::among;
 
 /// Whether the path is `Type::name` rather than that of a free function.
@@ -81,6 +82,7 @@ impl Lower<'_> {
                     return Ok(self.plain(&Expr::Call(call.clone())));
                 };
                 let arguments = self.arguments(None, &args)?;
+                self.lend_to_closure(&closure, &arguments);
                 return Ok(self.emit_call(
                     Callee::Closure(closure.code.clone(), captures),
                     arguments,
@@ -114,6 +116,20 @@ impl Lower<'_> {
         let plain =
             plain_arguments(&arguments).map(|args| quote_spanned!(call.span()=> #path(#(#args),*)));
         Ok(self.emit_call(callee_at(path), arguments, plain, Ty::Unknown, call.span()))
+    }
+
+    /// A closure may write what it has captured through each `&mut` that it takes.
+    fn lend_to_closure(&mut self, closure: &Value, arguments: &[Argument]) {
+        let mut parameters = self.parameters.iter().zip(&self.signature.params);
+        let role = parameters.find(|(var, _)| closure.var == Some(**var));
+        let Some(Role::Closure(signature)) = role.map(|(_, param)| &param.role) else {
+            return;
+        };
+        for (input, argument) in signature.inputs.iter().zip(arguments) {
+            if self.ty(input).has_exclusive() {
+                self.will_write_through(&argument.source);
+            }
+        }
     }
 
     pub(super) fn method_call(&mut self, call: &ExprMethodCall, expected: &Ty) -> Result<Value> {
@@ -351,13 +367,11 @@ impl Lower<'_> {
             self.temporary("which", Ty::Int, span),
         );
         let result = self.temporary("v", Ty::Unknown.borrowed(true), span);
-        let inside = |argument: &Argument| match (argument.write_back.first(), &argument.arg.shadow)
-        {
-            (Some((chosen, _)), _) => chosen.clone().then(&Step::Located(locator)),
-            (None, Some(place)) if argument.arg.written => {
-                Shadow::At(place.clone().then(Step::Located(locator)))
-            }
-            (None, _) => Shadow::None,
+        let inside = |argument: &Argument| match (&argument.source, &argument.arg.shadow) {
+            _ if !argument.arg.written => Shadow::None,
+            (chosen @ Shadow::Choice(..), _) => chosen.clone().then(&Step::Located(locator)),
+            (_, Some(place)) => Shadow::At(place.clone().then(Step::Located(locator))),
+            (_, None) => Shadow::None,
         };
         let mut choices: Vec<Shadow> = arguments.iter().map(inside).collect();
         let shadow = if arguments

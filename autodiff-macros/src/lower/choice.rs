@@ -32,13 +32,18 @@ impl Lower<'_> {
         }
     }
 
-    /// Has the next pass give the constants shadows. One that can have none is refused if it is chosen.
-    pub(super) fn will_write_through(&mut self, target: &Shadow) {
+    /// Has the next pass give the constants shadows. Returns whether a constant may be chosen.
+    pub(super) fn vary_choices(&mut self, target: &Shadow) -> bool {
         let positions = self.partial_choices_in(target);
         for &position in &positions {
             self.vary_all(self.partial_choices[position].1.clone());
         }
-        if let (Shadow::Choice(which, _), false) = (target, positions.is_empty()) {
+        !positions.is_empty()
+    }
+
+    /// A constant that can have no shadow is refused if it is chosen.
+    pub(super) fn will_write_through(&mut self, target: &Shadow) {
+        if let (true, Shadow::Choice(which, _)) = (self.vary_choices(target), target) {
             let (span, is_constant) = (self.name(*which).span(), self.chose_constant(target));
             self.emit_plain(quote_spanned!(span=> __rt::confirm::has_shadow(!(#is_constant));));
         }

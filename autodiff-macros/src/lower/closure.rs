@@ -309,9 +309,6 @@ impl Lower<'_> {
                 input.span(),
             );
             self.vars[var].annotation = annotation;
-            if self.vars[var].ty == Ty::Unknown && !self.is_parallel {
-                self.untyped_parameters.push(var);
-            }
             // One that is written through is a `&mut`, whatever its annotation leaves unsaid.
             let uses = Uses::of(&literal.body);
             let is_handed = |name| uses.handed.iter().any(|place| root(place) == Some(name));
@@ -346,6 +343,9 @@ impl Lower<'_> {
                     false,
                 ),
                 _ => self.bind_let(input, value, Vec::new())?,
+            }
+            if self.vars[var].ty == Ty::Unknown && !self.is_parallel {
+                self.untyped_parameters.push(var);
             }
         }
         let output = if let ReturnType::Type(_, ty) = &literal.output {

@@ -34,7 +34,7 @@ pub struct Uses {
     /// What goes to a pattern, or to a method that only its name shows to read.
     pub shown: Vec<Expr>,
     /// The names that it calls.
-    called: Vec<Ident>,
+    pub called: Vec<Ident>,
     pub has_macro: bool,
     /// The names that it gives to macros which are not understood.
     pub macro_names: Vec<Ident>,

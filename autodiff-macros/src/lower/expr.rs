@@ -4,6 +4,7 @@ use quote::{quote, quote_spanned};
 use syn::{Expr, Result, Type, UnOp, spanned::Spanned};
 
 use super::syntax::{bare, is_compound, is_place};
+use super::temporary::is_only_references;
 use super::value::Hold;
 use super::{Lower, Shadow, Value, refuse};
 use crate::ir::{FlowKind, Int, Place, ShadowType, Step, Stmt, Ty};
@@ -43,6 +44,11 @@ impl Lower<'_> {
         }
         let value = self.active(expr, expected)?;
         self.note_choice(expr, &value.shadow);
+        let is_view = matches!(expr, Expr::MethodCall(_) | Expr::Try(_));
+        let value = match is_view && !is_only_references(&value.ty) {
+            true => self.as_copied(value),
+            false => value,
+        };
         Ok(self.check_text_reader(expr, value))
     }
 
@@ -201,12 +207,12 @@ impl Lower<'_> {
     }
 
     pub(super) fn range(&mut self, range: &syn::ExprRange) -> Result<Value> {
-        let mut end = |end: &Option<Box<Expr>>| {
-            end.as_deref()
-                .map(|end| self.discard_derivative(end).map(|end| end.code))
-                .transpose()
+        let mut bound = |bound: Option<&Expr>, later: Option<&Expr>| {
+            let value = bound.map(|it| self.discard_derivative(it)).transpose()?;
+            Ok::<_, syn::Error>(value.map(|value| self.before(value, later.as_slice()).code))
         };
-        let (start, limits, end) = (end(&range.start)?, range.limits, end(&range.end)?);
+        let (start, end) = (range.start.as_deref(), range.end.as_deref());
+        let (start, limits, end) = (bound(start, end)?, range.limits, bound(end, None)?);
         Ok(self.evaluate(quote!(__rt::discrete(#start #limits #end)), Ty::Unknown))
     }
 

@@ -14,6 +14,7 @@ mod chain;
 mod checkpoint;
 mod choice;
 mod closure;
+mod compound;
 mod consumer;
 mod control;
 mod drive;

@@ -55,47 +55,6 @@ impl Lower<'_> {
         });
     }
 
-    /// Notes the integers in the indices of `target` that `operand` may change.
-    pub(super) fn note_positions(&mut self, target: &Expr, operand: &Expr) -> Vec<Seen> {
-        let ty = self.infer(target);
-        if field_path(target).is_some() || ty.is_inert() || ty.is_float() && !self.is_generic(&ty) {
-            return Vec::new();
-        }
-        let (uses, mut seen) = (Uses::of(operand), Vec::new());
-        let handed = uses.handed.iter().filter_map(root);
-        let changed: Vec<&Ident> = uses.written.iter().chain(handed).collect();
-        for (name, fields) in Uses::of(target).places {
-            let is_changed = root(target) != Some(&name) && changed.contains(&&name);
-            let variable = self.scope.variable(&name);
-            let Some(variable) = variable.filter(|it| is_changed && it.value.writable) else {
-                continue;
-            };
-            let (code, stars) = (
-                &variable.value.code,
-                vec![quote!(*); variable.value.ty.references()],
-            );
-            let integer = quote_spanned!(name.span()=> &(#(#stars)* #code)#(.#fields)*);
-            let place =
-                quote_spanned!(name.span()=> (&__rt::Probe::of(#integer)).as_position(#integer));
-            let target = self.evaluate(place.clone(), Ty::Discrete).code;
-            seen.push(Seen { place, target });
-        }
-        seen
-    }
-
-    pub(super) fn confirm_positions(&mut self, seen: Vec<Seen>, assigned: &Value) {
-        let (code, is_generic) = (&assigned.code, self.is_generic(&assigned.ty));
-        for Seen { place, target } in seen {
-            self.emit_plain(quote_spanned! {assigned.span()=>
-                __rt::confirm::same_position(#target == #place, #is_generic, &#code);
-            });
-        }
-    }
-
-    fn is_generic(&self, ty: &Ty) -> bool {
-        matches!(ty, Ty::Float(Some(name)) if self.signature.floats.contains(name))
-    }
-
     /// Whether a constant is reached through a variable that may be or hold a `&mut`, which one of `later` uses.
     pub(super) fn is_behind_hidden_borrow(&self, value: &Value, later: &[&Expr]) -> bool {
         let is_part = || {

@@ -141,7 +141,7 @@ impl Walk<'_, '_> {
                     &mut inner.pat,
                     Value {
                         writable: false,
-                        ..value
+                        ..self.lower.as_copied(value)
                     }
                     .seen_as(code, ty),
                     None,

@@ -215,20 +215,31 @@ impl Lower<'_> {
     }
 
     /// An element of a call's result is read at once: if the call was of a getter, the result points
-    /// into something that may be written next. So may a closure's parameter, under another name.
-    pub(super) fn as_read(&self, expr: &Expr, value: Value) -> Value {
-        let may_be_written = |place: &&Place| {
+    /// into something that may be written next.
+    pub(super) fn as_read(&self, expr: &Expr, mut value: Value) -> Value {
+        if !matches!(bare(expr), Expr::Field(_) | Expr::Index(_) | Expr::Unary(_)) {
+            return value;
+        }
+        let is_in_result = |place: &&Place| {
             self.call_results.contains(&place.root) && place.locators().count() > 0
-                || self.untyped_parameters.contains(&place.root)
         };
-        let is_copied = matches!(bare(expr), Expr::Field(_) | Expr::Index(_) | Expr::Unary(_))
-            && value.shadow.places().iter().any(may_be_written);
-        let hold = if is_copied {
-            Hold::Volatile
-        } else {
-            value.hold
-        };
-        Value { hold, ..value }
+        if value.shadow.places().iter().any(is_in_result) {
+            value.hold = Hold::Volatile;
+        }
+        self.as_copied(value)
+    }
+
+    /// A copy out of a closure's untyped parameter is taken at once, since another name may write that.
+    pub(super) fn as_copied(&self, mut value: Value) -> Value {
+        if self.is_in_untyped_parameter(&value) {
+            value.hold = Hold::Volatile;
+        }
+        value
+    }
+
+    pub(super) fn is_in_untyped_parameter(&self, value: &Value) -> bool {
+        let is_inside = |place: &&Place| self.untyped_parameters.contains(&place.root);
+        value.shadow.places().iter().any(is_inside)
     }
 
     pub(super) fn length(&mut self, sequence: &Value) -> Int {

@@ -117,7 +117,8 @@ impl Lower<'_> {
     }
 
     /// A `&mut` that a branch chose, in a form that a call is lent without a copy.
-    pub(super) fn through_pointer(&mut self, value: Value) -> Value {
+    /// `is_exposed` tells that the call could write a differentiated value through it.
+    pub(super) fn through_pointer(&mut self, value: Value, is_exposed: bool) -> Value {
         let Shadow::Choice(which, choices) = &value.shadow else {
             return value;
         };
@@ -131,6 +132,7 @@ impl Lower<'_> {
         }
         let (span, ty) = (value.span(), value.ty.peeled());
         let constant = self.temporary("constant", ty.clone(), span);
+        self.vars[constant].is_stand_in = is_exposed && self.vary_choices(&value.shadow);
         self.stmts
             .push(Stmt::Declare(constant, Some(value_type(&value))));
         let pointer = self.pointer(ty.clone(), Pointer::Fixed, span);

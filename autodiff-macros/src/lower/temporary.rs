@@ -11,7 +11,7 @@ fn is_shared_borrow(expr: &Expr) -> bool {
     matches!(bare(expr), Expr::Reference(borrow) if borrow.mutability.is_none())
 }
 
-fn is_only_references(ty: &Ty) -> bool {
+pub fn is_only_references(ty: &Ty) -> bool {
     match ty {
         Ty::Tuple(fields) => fields.iter().all(is_only_references),
         Ty::Optional(held) => is_only_references(held),

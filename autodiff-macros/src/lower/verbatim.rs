@@ -10,7 +10,7 @@ use super::method_names::only_reads;
 use super::scope::{Binding, Scope};
 use super::syntax::{bare, is_literal, variable_name};
 use super::{Lower, Target, TargetKind, Value, macros};
-use crate::ir::{Place, Plain, Stmt, Ty};
+use crate::ir::{Plain, Stmt, Ty};
 use crate::words::identifiers;
 
 pub struct Copied {
@@ -74,36 +74,45 @@ impl Lower<'_> {
         let uses = Uses::of(expr);
         let mut watched = Watched {
             lower: self,
-            places: Vec::new(),
+            borrows: Vec::new(),
             free: &uses.names,
             inside_macro: false,
         };
         syn::visit::Visit::visit_expr(&mut watched, expr);
-        let mut places = watched.places;
+        let mut borrows = watched.borrows;
         let handed = uses.handed.iter().filter_map(variable_name);
         let values = handed.filter_map(|name| self.scope.get(name)?.value());
-        let hidden = values.filter(|value| self.may_be_lent_part(value));
-        places.extend(hidden.map(|value| value.code.clone()));
-        watching(&places, code, expr.span())
+        borrows.extend(values.filter_map(|value| self.hidden_borrow(value)));
+        watching(&borrows, code, expr.span())
     }
 
-    /// Whether it names a part of a closure's parameter, and so may be a `&mut` that no text shows.
-    pub(super) fn may_be_lent_part(&self, value: &Value) -> bool {
-        let is_in_parameter = |place: &&Place| self.untyped_parameters.contains(&place.root);
+    /// Whether it names a closure's parameter or a part of one, and so may be a `&mut` that no text shows.
+    fn may_be_hidden_borrow(&self, value: &Value) -> bool {
         value.ty == Ty::Unknown
             && value.var.is_some()
             && !value.writable
-            && value.shadow.places().iter().any(is_in_parameter)
+            && self.is_in_untyped_parameter(value)
+    }
+
+    pub(super) fn hidden_borrow(&self, value: &Value) -> Option<TokenStream> {
+        self.may_be_hidden_borrow(value)
+            .then(|| if_exclusive(&value.code, None))
     }
 }
 
-/// `code`, with `places` borrowed while it runs.
-pub fn watching(places: &[TokenStream], code: TokenStream, span: Span) -> TokenStream {
-    if places.is_empty() {
+/// Borrows `name`, or its `field`, if it is a `&mut` that leads to floats. Anything else stays free to move.
+fn if_exclusive(name: &TokenStream, field: Option<&TokenStream>) -> TokenStream {
+    let (part, field) = (field.unwrap_or(name), field.iter());
+    quote_spanned!(name.span()=> (&&__rt::Probe::of(&(&#name, #(&#field)*))).watch_if_exclusive(&#part))
+}
+
+/// `code`, with `borrows` held while it runs.
+pub fn watching(borrows: &[TokenStream], code: TokenStream, span: Span) -> TokenStream {
+    if borrows.is_empty() {
         return code;
     }
     quote_spanned!(span=> ({
-        let __watch = __rt::differentiate_cannot_see_this_change_so_write_it_out_as_a_statement((#(&#places,)*));
+        let __watch = __rt::differentiate_cannot_see_this_change_so_write_it_out_as_a_statement((#(#borrows,)*));
         #code
     }))
 }
@@ -112,7 +121,7 @@ pub fn watching(places: &[TokenStream], code: TokenStream, span: Span) -> TokenS
 struct Watched<'a> {
     lower: &'a Lower<'a>,
     free: &'a [Ident],
-    places: Vec<TokenStream>,
+    borrows: Vec<TokenStream>,
     inside_macro: bool,
 }
 
@@ -127,10 +136,14 @@ impl Watched<'_> {
             return false;
         };
         let value = self.lower.scope.get(name).and_then(Binding::value);
-        if self.free.contains(name)
-            && value.is_some_and(|value| value.writable && value.is_active())
-        {
-            self.places.push(self.lower.verbatim(place).code);
+        if let Some(value) = value.filter(|value| self.free.contains(name) && value.is_active()) {
+            let code = self.lower.verbatim(place).code;
+            if value.writable {
+                self.borrows.push(quote_spanned!(code.span()=> &#code));
+            } else if self.lower.may_be_hidden_borrow(value) {
+                let field = variable_name(place).is_none().then_some(&code);
+                self.borrows.push(if_exclusive(&value.code, field));
+            }
         }
         true
     }

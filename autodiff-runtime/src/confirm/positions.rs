@@ -1,6 +1,4 @@
-//! In `v[i] += e`, Rust evaluates `e` first only for primitive numbers. Lowering always does.
-
-use core::any::type_name;
+//! In `v[i] += e`, Rust evaluates `e` first only for primitive numbers.
 
 use crate::Probe;
 
@@ -29,17 +27,51 @@ pub trait IsNoInteger {
 
 impl<T: ?Sized> IsNoInteger for &Probe<T> {}
 
-/// `is_generic` tells that the target's type is a parameter, which is never primitive to rustc.
-#[inline(always)]
-#[track_caller]
-pub fn same_position<T>(is_same: bool, is_generic: bool, _target: &T) {
-    const PRIMITIVES: [&str; 14] = [
-        "f32", "f64", "usize", "u8", "u16", "u32", "u64", "u128", "isize", "i8", "i16", "i32",
-        "i64", "i128",
-    ];
-    assert!(
-        is_same || !is_generic && PRIMITIVES.contains(&type_name::<T>()),
-        "#[differentiate] cannot follow an index that the right side of its assignment changes: \
-        bind the index or the right side with `let` first"
-    );
+/// The order of one assignment. It is asked for first, and inferred from the operands that follow.
+#[derive(Clone, Copy, Default)]
+pub struct Order<const IS_TARGET_FIRST: bool>;
+
+impl<const IS_TARGET_FIRST: bool> Order<IS_TARGET_FIRST> {
+    #[inline(always)]
+    pub fn is_target_first(self) -> bool {
+        IS_TARGET_FIRST
+    }
+
+    #[inline(always)]
+    pub fn link(self, _: Self) {}
+
+    #[inline(always)]
+    #[track_caller]
+    pub fn confirm_position(self, is_same: bool) {
+        assert!(
+            is_same || !IS_TARGET_FIRST,
+            "#[differentiate] cannot follow an index that the right side of its assignment changes: \
+            bind the index or the right side with `let` first"
+        );
+    }
 }
+
+pub trait Primitive {}
+
+macro_rules! primitives {
+    ($($number:ty)*) => { $(impl Primitive for $number {})* };
+}
+primitives!(f32 f64 bool usize u8 u16 u32 u64 u128 isize i8 i16 i32 i64 i128);
+
+pub trait ArePrimitive {
+    #[inline(always)]
+    fn assignment_order(&self) -> Order<false> {
+        Order
+    }
+}
+
+impl<A: Primitive, B: Primitive> ArePrimitive for Probe<(&A, &B)> {}
+
+pub trait AreOverloaded {
+    #[inline(always)]
+    fn assignment_order(&self) -> Order<true> {
+        Order
+    }
+}
+
+impl<T> AreOverloaded for &Probe<T> {}

@@ -73,14 +73,13 @@ pub trait HasNoTarget {
 
 impl<T: ?Sized> HasNoTarget for &Probe<T> {}
 
+pub(super) const LOST_THROUGH_CHOICE: &str = "#[differentiate] would lose the derivative of what is written \
+    through the `&mut` that is chosen here: choose only among local variables and parameters in `wrt(..)`";
+
 #[inline(always)]
 #[track_caller]
 pub fn has_shadow(is_so: bool) {
-    assert!(
-        is_so,
-        "#[differentiate] would lose the derivative of what is written through the `&mut` that is chosen here: \
-        choose only among local variables and parameters in `wrt(..)`"
-    );
+    assert!(is_so, "{LOST_THROUGH_CHOICE}");
 }
 
 /// The result of a fallback that stands in for a method which does not take `&self`.

@@ -1,0 +1,141 @@
+//! In `v[i] += e`, Rust evaluates `e` first for primitive numbers, and otherwise `i`. Only types tell which.
+
+use proc_macro2::TokenStream;
+use quote::{quote, quote_spanned};
+use syn::{Expr, Ident, Result, parse_quote_spanned, spanned::Spanned};
+
+use super::effects::Uses;
+use super::scope::Binding;
+use super::syntax::{bare, field_path, is_literal, root};
+use super::{Lower, Value};
+use crate::ir::Ty;
+
+impl Lower<'_> {
+    /// The target and the operand of a compound assignment, evaluated in Rust's order.
+    pub(super) fn compound_sides(
+        &mut self,
+        target: &Expr,
+        operand: &Expr,
+        expected: &Ty,
+    ) -> Result<(Value, Value)> {
+        let sides = |this: &mut Self, target: &Expr| {
+            let value = this.expecting(operand, expected)?;
+            let value = this.before_target(value, target);
+            Ok((this.target(target)?, value))
+        };
+        if !self.order_matters(target, operand) {
+            return sides(self, target);
+        }
+        let span = target.span();
+        let order = self.evaluate(quote_spanned!(span=> __rt::confirm::Order), Ty::Discrete);
+        self.in_scope(self.scope.clone(), |this| {
+            let (name, mut target) = (this.bind_temporary(order.clone()), target.clone());
+            let base = this.evaluate_indices_early(&mut target, &name)?;
+            let positions = this.note_positions(&base, operand);
+            let (place, value) = sides(this, &target)?;
+            let (order, left, right) = (&order.code, &place.code, &value.code);
+            this.emit_plain(quote_spanned! {span=>
+                if false {
+                    #order.link((&__rt::Probe::of(&(&#left, &#right))).assignment_order());
+                    loop {}
+                }
+                #(#order.confirm_position(#positions);)*
+            });
+            Ok((place, value))
+        })
+    }
+
+    fn order_matters(&self, target: &Expr, operand: &Expr) -> bool {
+        let ty = self.infer(target);
+        let is_generic =
+            matches!(&ty, Ty::Float(Some(name)) if self.signature.floats.contains(name));
+        let is_primitive = ty.is_float() && !is_generic && self.infer(operand).references() == 0;
+        let disturbs = |part: &&Expr| self.disturbs(part, operand) || self.disturbs(operand, part);
+        !ty.is_inert() && !is_primitive && evaluated_parts(target).iter().any(disturbs)
+    }
+
+    /// Whether running `one` may change the value of `other`.
+    fn disturbs(&self, one: &Expr, other: &Expr) -> bool {
+        let (uses, others) = (Uses::of(one), Uses::of(other));
+        let calls_closure = |uses: &Uses| !self.resolve(&uses.called).is_empty();
+        let is_borrow = |name: &Ident| self.scope.variable(name).is_some_and(|it| it.is_borrow());
+        let is_writable = |name: &&Ident| {
+            let value = self.scope.get(name).and_then(Binding::value);
+            value.is_some_and(|it| it.writable)
+        };
+        let is_indirect = calls_closure(&uses) || uses.names.iter().any(is_borrow);
+        let mut exposed = others.names.iter().filter(is_writable);
+        (self.may_write(one) || calls_closure(&uses))
+            && (calls_closure(&others)
+                || exposed.any(|name| is_indirect || uses.names.contains(name)))
+    }
+
+    /// Has the indices of `place` run now if `order` says so, and else where they stand. Returns what they lead from.
+    fn evaluate_indices_early(&mut self, place: &mut Expr, order: &Ident) -> Result<Expr> {
+        match place {
+            Expr::Field(syn::ExprField { base: whole, .. })
+            | Expr::Paren(syn::ExprParen { expr: whole, .. })
+            | Expr::Group(syn::ExprGroup { expr: whole, .. })
+            | Expr::Unary(syn::ExprUnary { expr: whole, .. }) => {
+                self.evaluate_indices_early(whole, order)
+            }
+            Expr::Index(syn::ExprIndex { expr, index, .. }) => {
+                let base = self.evaluate_indices_early(expr, order)?;
+                let is_fixed = is_literal(index) || self.fixed_index(index).is_some();
+                if !is_fixed && !matches!(bare(index), Expr::Range(_)) {
+                    let span = index.span();
+                    let early = self.discard_derivative(&parse_quote_spanned! {span=>
+                        if #order.is_target_first() { Some(#index) } else { None }
+                    })?;
+                    let early = self.bind_temporary(early);
+                    **index = parse_quote_spanned! {span=>
+                        match #early { Some(__index) => __index, None => #index }
+                    };
+                }
+                Ok(base)
+            }
+            base => Ok(base.clone()),
+        }
+    }
+
+    fn bind_temporary(&mut self, value: Value) -> Ident {
+        let name = self.names.temporary("early", value.span());
+        self.scope.bind(&name, Binding::Operand(value.into()));
+        name
+    }
+
+    /// For each integer that goes to a call in `base` and that `operand` may change, a test that it has not.
+    fn note_positions(&mut self, base: &Expr, operand: &Expr) -> Vec<TokenStream> {
+        let (uses, mut tests) = (Uses::of(operand), Vec::new());
+        let handed = uses.handed.iter().filter_map(root);
+        let changed: Vec<&Ident> = uses.written.iter().chain(handed).collect();
+        for (name, fields) in Uses::of(base).places {
+            let is_changed = root(base) != Some(&name) && changed.contains(&&name);
+            let variable = self.scope.variable(&name);
+            let Some(variable) = variable.filter(|it| is_changed && it.value.writable) else {
+                continue;
+            };
+            let (code, stars) = (
+                &variable.value.code,
+                vec![quote!(*); variable.value.ty.references()],
+            );
+            let integer = quote_spanned!(name.span()=> &(#(#stars)* #code)#(.#fields)*);
+            let now =
+                quote_spanned!(name.span()=> (&__rt::Probe::of(#integer)).as_position(#integer));
+            let before = self.evaluate(now.clone(), Ty::Discrete).code;
+            tests.push(quote!(#before == #now));
+        }
+        tests
+    }
+}
+
+/// The indices of a place, and the call that it starts from.
+fn evaluated_parts(place: &Expr) -> Vec<&Expr> {
+    match bare(place) {
+        _ if field_path(place).is_some() => Vec::new(),
+        Expr::Field(syn::ExprField { base: whole, .. })
+        | Expr::Unary(syn::ExprUnary { expr: whole, .. }) => evaluated_parts(whole),
+        Expr::Index(index) => [evaluated_parts(&index.expr), vec![&index.index]].concat(),
+        other => vec![other],
+    }
+}
