@@ -111,6 +111,12 @@ fn hand_over(owned: (Vec<f64>, f64), taker: impl Fn((Vec<f64>, f64)) -> f64) -> 
     taker(owned)
 }
 
+#[differentiate(second_order)]
+fn next_of<'a>(items: &'a [f64], at: &mut usize) -> &'a f64 {
+    *at += 1;
+    &items[*at]
+}
+
 fn is_long(items: Vec<f64>) -> bool {
     items.len() > 1
 }
@@ -136,6 +142,7 @@ right! {
     borrowed_operand_that_changes_its_index: |x| {
         let (mut v, mut i) = (x.to_vec(), 0);
         v[i] += &{ i += 1; x[3] };
+        v[i] *= next_of(x, &mut i);
         v[0] * v[i].sin()
     }
     range_whose_end_changes_its_start: |x| {
@@ -278,11 +285,12 @@ fn a_chosen_parameter_outside_wrt_may_be_read_but_not_written() {
     }
     #[differentiate(wrt(x))]
     fn used(x: f64, scratch: Option<&mut Vec<f64>>, how: usize) -> f64 {
-        let mut own = vec![x];
+        let (mut own, mut spare) = (vec![x], vec![x]);
         let buffer = match scratch {
             Some(given) => given,
             None => &mut own,
         };
+        let buffer = if x < 0.0 { &mut spare } else { buffer };
         match how {
             1 => put(buffer, x),
             2 => *front_mut(buffer) *= x,

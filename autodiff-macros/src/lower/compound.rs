@@ -49,7 +49,7 @@ impl Lower<'_> {
         let ty = self.infer(target);
         let is_generic =
             matches!(&ty, Ty::Float(Some(name)) if self.signature.floats.contains(name));
-        let is_primitive = ty.is_float() && !is_generic && self.infer(operand).references() == 0;
+        let is_primitive = ty.is_float() && !is_generic && self.infer(operand).is_float();
         let disturbs = |part: &&Expr| self.disturbs(part, operand) || self.disturbs(operand, part);
         !ty.is_inert() && !is_primitive && evaluated_parts(target).iter().any(disturbs)
     }

@@ -48,6 +48,13 @@ fn at(shadow: &Shadow, path: &[Step]) -> Shadow {
     path.iter().fold(shadow.clone(), Shadow::then)
 }
 
+/// Whether it is a choice among places, or, if it `may_nest`, among such choices too.
+fn chooses_places(shadow: &Shadow, may_nest: bool) -> bool {
+    let is_place =
+        |choice| matches!(choice, &Shadow::At(_)) || may_nest && chooses_places(choice, true);
+    matches!(shadow, Shadow::Choice(_, choices) if choices.iter().all(is_place))
+}
+
 impl Lower<'_> {
     /// What a new variable stands for, given the `value` that it starts with.
     pub(super) fn with_pointers(
@@ -112,34 +119,28 @@ impl Lower<'_> {
 
     fn pointer_like(&mut self, other: VarId, sort: Pointer, span: Span) -> VarId {
         let pointer = self.pointer(self.vars[other].ty.clone(), sort, span);
-        self.point_at(pointer, &Shadow::At(other.into()), span);
+        self.point_at(pointer, &Shadow::At(other.into()), None, span);
         pointer
     }
 
     /// A `&mut` that a branch chose, in a form that a call is lent without a copy.
     /// `is_exposed` tells that the call could write a differentiated value through it.
     pub(super) fn through_pointer(&mut self, value: Value, is_exposed: bool) -> Value {
-        let Shadow::Choice(which, choices) = &value.shadow else {
-            return value;
-        };
-        let is_place = |choice: &Shadow| matches!(choice, Shadow::At(_));
+        let needs_stand_in = is_exposed && self.vary_choices(&value.shadow);
         if self.is_accessor
             || value.ty.is_float()
-            || choices.len() > 4
-            || !choices.iter().all(is_place)
+            || value.shadow.places().len() > 4
+            || !chooses_places(&value.shadow, needs_stand_in)
         {
             return value;
         }
         let (span, ty) = (value.span(), value.ty.peeled());
         let constant = self.temporary("constant", ty.clone(), span);
-        self.vars[constant].is_stand_in = is_exposed && self.vary_choices(&value.shadow);
+        self.vars[constant].is_stand_in = needs_stand_in;
         self.stmts
             .push(Stmt::Declare(constant, Some(value_type(&value))));
         let pointer = self.pointer(ty.clone(), Pointer::Fixed, span);
-        self.for_choice(*which, choices, |this, choice| match choice {
-            Shadow::None => this.point_at(pointer, &Shadow::At(constant.into()), span),
-            place => this.point_at(pointer, place, span),
-        });
+        self.point_at(pointer, &value.shadow, Some(constant), span);
         Value {
             shadow: Shadow::At(pointer.into()),
             ..value
@@ -265,7 +266,7 @@ impl Lower<'_> {
         if !path.contains(&Step::PAYLOAD) {
             self.will_write_through(&target);
         }
-        self.point_at(pointer, &target, value.span());
+        self.point_at(pointer, &target, None, value.span());
     }
 
     /// Has the next pass give shadows to all that a pointer may come to point into.
@@ -282,15 +283,16 @@ impl Lower<'_> {
             .get_or_insert(Error::new_spanned(written, message));
     }
 
-    fn point_at(&mut self, pointer: VarId, target: &Shadow, span: Span) {
+    /// `constant` is the shadow to point at where `target` has none.
+    fn point_at(&mut self, pointer: VarId, target: &Shadow, constant: Option<VarId>, span: Span) {
         if let Shadow::Choice(which, choices) = target {
             return self.for_choice(*which, choices, |this, choice| {
-                this.point_at(pointer, choice, span)
+                this.point_at(pointer, choice, constant, span)
             });
         }
         self.stmts.push(Stmt::Flow(Flow {
             to: pointer.into(),
-            from: target.places().pop().cloned(),
+            from: target.places().pop().cloned().or(constant.map(Place::from)),
             kind: FlowKind::Point,
             checked: false,
             fills: false,
