@@ -6,6 +6,7 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 use syn::{BinOp, Error, Expr, Ident, Pat, Result, parse_quote_spanned, spanned::Spanned};
 
+use super::effects::Uses;
 use super::scope::Variable;
 use super::syntax::{bare, is_place, root, variable_name};
 use super::{Lower, Shadow, Value, operator};
@@ -19,7 +20,9 @@ impl Lower<'_> {
         let ty = self.infer(target);
         if let (Ty::Float(_), Expr::Binary(sum)) = (&ty, bare(source))
             && let BinOp::Add(plus) = sum.op
-            && variable_name(target).is_some_and(|name| variable_name(&sum.left) == Some(name))
+            && let Some(name) = variable_name(target)
+            && variable_name(&sum.left) == Some(name)
+            && !Uses::of(&sum.right).borrowed_unseen().any(|it| it == name)
             && !self.may_write(&sum.right)
         {
             let (term, op) = (&sum.right, syn::Token![+=](plus.span));

@@ -208,8 +208,11 @@ impl Lower<'_> {
             ..receiver
         };
         // A receiver that is passed by value is read only after the arguments, so they must not change it.
-        let may_change =
-            |arg: &&Expr| self.may_write(arg) || self.may_change_unseen(&receiver, arg);
+        let may_change = |arg: &&Expr| {
+            self.may_write(arg)
+                || self.may_change_unseen(&receiver, arg)
+                || self.may_borrow_unseen(&receiver, arg)
+        };
         let is_exposed = receiver.writable && !was_fresh && args.iter().any(may_change);
         let code = &receiver.code;
         let watch = is_exposed.then(|| {

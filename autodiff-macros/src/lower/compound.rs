@@ -6,7 +6,7 @@ use syn::{Expr, Ident, Result, parse_quote_spanned, spanned::Spanned};
 
 use super::effects::Uses;
 use super::scope::Binding;
-use super::syntax::{bare, field_path, is_literal, root};
+use super::syntax::{bare, field_path, fields_overlap, is_literal, root};
 use super::{Lower, Value};
 use crate::ir::Ty;
 
@@ -46,12 +46,56 @@ impl Lower<'_> {
     }
 
     fn order_matters(&self, target: &Expr, operand: &Expr) -> bool {
-        let ty = self.infer(target);
+        let ty = self.target_type(target);
         let is_generic =
             matches!(&ty, Ty::Float(Some(name)) if self.signature.floats.contains(name));
-        let is_primitive = ty.is_float() && !is_generic && self.infer(operand).is_float();
-        let disturbs = |part: &&Expr| self.disturbs(part, operand) || self.disturbs(operand, part);
-        !ty.is_inert() && !is_primitive && evaluated_parts(target).iter().any(disturbs)
+        let is_float = ty.is_float() && !is_generic;
+        let is_primitive = is_float && matches!(self.infer(operand), Ty::Float(_));
+        let is_arithmetic = is_float && matches!(bare(operand), Expr::Binary(_));
+        let matters = |part: &&Expr| {
+            let either = |test: fn(&Self, &Expr, &Expr) -> bool| {
+                test(self, part, operand) || test(self, operand, part)
+            };
+            // An index that moves something cannot be written out twice, so mere doubt is not enough.
+            if self.may_move(part) {
+                let acts = self.acts(part) || self.acts(operand);
+                either(Self::disturbs) && (!is_float || acts && !is_arithmetic)
+            } else {
+                either(Self::disturbs) || !is_arithmetic && either(Self::disturbs_unseen)
+            }
+        };
+        !ty.is_inert() && !is_primitive && evaluated_parts(target).iter().any(matters)
+    }
+
+    /// No slice has a compound assignment, so the last index of a sequence is a position.
+    fn target_type(&self, target: &Expr) -> Ty {
+        match bare(target) {
+            Expr::Index(index) if self.infer(&index.expr).is_sequence() => {
+                self.infer(&index.expr).element()
+            }
+            other => self.infer(other),
+        }
+    }
+
+    fn may_move(&self, expr: &Expr) -> bool {
+        let uses = Uses::of(expr);
+        let moved = |places: &[Expr]| {
+            let types = places.iter().map(|place| self.infer(place));
+            types
+                .filter(|ty| !ty.is_float() && !ty.is_int() && ty.references() == 0)
+                .count()
+        };
+        moved(&uses.handed) > moved(&uses.receivers)
+    }
+
+    /// Whether it may write a variable, or calls a closure that is `mut`.
+    fn acts(&self, expr: &Expr) -> bool {
+        let called = self.resolve(&Uses::of(expr).called);
+        self.may_write(expr)
+            || called
+                .iter()
+                .filter_map(Binding::value)
+                .any(|it| it.writable)
     }
 
     /// Whether running `one` may change the value of `other`.
@@ -68,6 +112,31 @@ impl Lower<'_> {
         (self.may_write(one) || calls_closure(&uses))
             && (calls_closure(&others)
                 || exposed.any(|name| is_indirect || uses.names.contains(name)))
+    }
+
+    /// Like `disturbs`, where only types could tell: through a macro, an iterator, a cell, a `&mut`
+    /// that no text shows, or a method that is named like a reader.
+    fn disturbs_unseen(&self, one: &Expr, other: &Expr) -> bool {
+        let (uses, others) = (Uses::of(one), Uses::of(other));
+        let can_change = |name: &Ident| match self.scope.get(name) {
+            Some(Binding::Stream(_)) => true,
+            binding => binding.and_then(Binding::value).is_some_and(|it| {
+                it.writable || it.ty == Ty::Unknown || uses.smuggles && it.ty.is_unknown()
+            }),
+        };
+        let is_mentioned = |place: &Expr| {
+            let mut places = others.places.iter();
+            root(place).is_some_and(|name| {
+                can_change(name)
+                    && places.any(|(it, fields)| it == name && fields_overlap(fields, place))
+            })
+        };
+        let places = uses.shown.iter().chain(&uses.handed).chain(&uses.assigned);
+        let mut names = uses.borrowed_unseen().chain(&uses.lent);
+        names.any(|name| can_change(name) && others.names.contains(name))
+            || places
+                .filter(|it| self.is_open_to_writes(it))
+                .any(is_mentioned)
     }
 
     /// Has the indices of `place` run now if `order` says so, and else where they stand. Returns what they lead from.

@@ -31,6 +31,8 @@ pub struct Uses {
     pub lent: Vec<Ident>,
     /// What it hands whole to a function, or to a method that is not known to only read.
     pub handed: Vec<Expr>,
+    /// Those that go to a method which may borrow them mutably.
+    pub receivers: Vec<Expr>,
     /// What goes to a pattern, or to a method that only its name shows to read.
     pub shown: Vec<Expr>,
     /// The names that it calls.
@@ -60,6 +62,12 @@ impl Uses {
         let mut uses = Uses::default();
         uses.visit_block(block);
         uses
+    }
+
+    /// The variables that a macro or a method may borrow mutably, even if they are numbers or shared references.
+    pub fn borrowed_unseen(&self) -> impl Iterator<Item = &Ident> {
+        let receivers = self.receivers.iter().filter_map(variable_name);
+        self.macro_names.iter().chain(receivers)
     }
 
     fn note(&mut self, name: &Ident) {
@@ -170,7 +178,11 @@ impl<'a> Visit<'a> for Uses {
                 if name.ends_with("_mut") || name == "as_mut_slice" {
                     self.note_write(&call.receiver, true);
                 } else if !only_reads(&name) {
+                    let known = self.handed.len();
                     self.note_handed(&call.receiver);
+                    if !name.starts_with("into") {
+                        self.receivers.extend_from_slice(&self.handed[known..]);
+                    }
                     call.args.iter().for_each(|arg| self.note_handed(arg));
                 } else if !among(&name, "len is_empty iter clone") {
                     self.note_shown(&call.receiver);

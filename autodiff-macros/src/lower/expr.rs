@@ -150,6 +150,7 @@ impl Lower<'_> {
         let is_steady = value.hold == Hold::Frozen && !value.writable || value.ty.has_exclusive();
         let may_change = |expr: &&Expr| {
             self.may_write(expr)
+                || self.may_borrow_unseen(&value, expr)
                 || value.ty.references() == 0 && self.may_change_unseen(&value, expr)
         };
         if is_steady || !later.iter().any(may_change) {

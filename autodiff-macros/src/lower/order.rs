@@ -6,7 +6,7 @@ use syn::{Expr, Ident};
 
 use super::effects::Uses;
 use super::scope::Binding;
-use super::syntax::{field_path, outer_fields, root};
+use super::syntax::{field_path, fields_overlap, outer_fields, root};
 use super::{Lower, Value};
 use crate::ir::{Ty, target_of};
 use crate::words::identifiers;
@@ -78,29 +78,44 @@ impl Lower<'_> {
             && later.iter().any(|expr| {
                 let uses = Uses::of(expr);
                 let handed = uses.handed.iter().filter_map(root);
-                let mut changed = uses.written.iter().chain(handed);
+                let shown = uses.shown.iter().filter(|it| self.may_lend(it, value));
+                let mut changed = (uses.written.iter().chain(&uses.macro_names))
+                    .chain(handed)
+                    .chain(shown.filter_map(root));
                 changed.any(|name| is_opaque(name) && self.is_in(name, value))
             })
+    }
+
+    /// Whether a macro or a method in `expr` may write a variable of `value`.
+    pub(super) fn may_borrow_unseen(&self, value: &Value, expr: &Expr) -> bool {
+        Uses::of(expr).borrowed_unseen().any(|name| {
+            let variable = self.scope.variable(name);
+            variable.is_some_and(|it| it.value.writable) && self.is_in(name, value)
+        })
     }
 
     /// Whether `expr` may write `value` in a way that only types show: through a pattern that looks
     /// into a `&mut`, or a method that is named like a reader, such as `get` or `log`.
     pub(super) fn may_change_unseen(&self, value: &Value, expr: &Expr) -> bool {
         let uses = Uses::of(expr);
-        uses.shown.iter().chain(&uses.handed).any(|place| {
-            let ty = self.infer(place);
-            let overlaps = || {
-                let own =
-                    syn::parse2(value.code.clone()).map_or(Vec::new(), |it| outer_fields(&it));
-                own.iter()
-                    .zip(outer_fields(place))
-                    .all(|(own, other)| *own == other)
-            };
-            (ty.is_unknown() || ty.has_exclusive())
-                && !matches!(ty, Ty::Shared(_))
-                && root(place).is_some_and(|name| self.is_in(name, value))
-                && overlaps()
-        })
+        let mut places = uses.shown.iter().chain(&uses.handed);
+        places.any(|place| self.may_lend(place, value))
+    }
+
+    /// Whether `place` overlaps `value`, and its type leaves open that what takes it writes it.
+    fn may_lend(&self, place: &Expr, value: &Value) -> bool {
+        let overlaps = || {
+            let own = syn::parse2(value.code.clone()).map_or(Vec::new(), |it| outer_fields(&it));
+            fields_overlap(&own, place)
+        };
+        self.is_open_to_writes(place)
+            && root(place).is_some_and(|name| self.is_in(name, value))
+            && overlaps()
+    }
+
+    pub(super) fn is_open_to_writes(&self, place: &Expr) -> bool {
+        let ty = self.infer(place);
+        (ty.is_unknown() || ty.has_exclusive()) && !matches!(ty, Ty::Shared(_))
     }
 
     fn may_replace(&self, value: &Value, later: &[&Expr]) -> bool {
@@ -114,7 +129,9 @@ impl Lower<'_> {
                 let is_only_a_place = field_path(expr).is_some();
                 !is_only_a_place
                     && uses.names.iter().any(reaches)
-                    && (self.may_write(expr) || self.lends_receiver(&uses))
+                    && (self.may_write(expr)
+                        || self.lends_receiver(&uses)
+                        || self.may_borrow_unseen(value, expr))
             })
     }
 

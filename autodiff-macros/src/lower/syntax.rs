@@ -101,3 +101,9 @@ pub fn outer_fields(place: &Expr) -> Vec<Member> {
         _ => Vec::new(),
     }
 }
+
+/// Whether `place` lies in or around what `fields` lead to from its root.
+pub fn fields_overlap(fields: &[syn::Member], place: &Expr) -> bool {
+    let mut pairs = fields.iter().zip(outer_fields(place));
+    pairs.all(|(own, other)| *own == other)
+}
