@@ -31,7 +31,32 @@ impl<'a> Visit<'a> for Bounds<'a> {
     }
 }
 
+/// The outermost types that bounds mention.
+#[derive(Default)]
+struct Mentioned<'a>(Vec<&'a syn::Type>);
+
+impl<'a> Visit<'a> for Mentioned<'a> {
+    fn visit_type(&mut self, ty: &'a syn::Type) {
+        self.0.push(ty);
+    }
+}
+
 impl<'a> Evaluator<'a> {
+    /// The evaluator applies no bound, so it drops the types in them.
+    pub(super) fn note_types_in_bounds(&mut self, signature: &'a syn::Signature) -> Outcome<()> {
+        let (mut bounds, mut mentioned) = (Bounds::default(), Mentioned::default());
+        bounds.visit_signature(signature);
+        bounds
+            .0
+            .into_iter()
+            .for_each(|path| mentioned.visit_path(path));
+        for ty in mentioned.0 {
+            let ty = self.written_type(ty)?;
+            self.dropped_types.push(ty);
+        }
+        Ok(())
+    }
+
     pub(super) fn context_of(&mut self, function: &Function<'a>) -> Outcome<Rc<Context<'a>>> {
         let (mut pending, mut traits) = (Vec::new(), Vec::new());
         let mut add = |module: ModuleId, collect: &dyn Fn(&mut Bounds<'a>)| {

@@ -177,6 +177,7 @@ impl<'a> Evaluator<'a> {
                 .iter()
                 .zip(args)
                 .try_for_each(|(input, arg)| this.bind_parameter(input, arg))?;
+            this.note_types_in_bounds(signature)?;
             let result = this.block(function.body)?;
             this.returned(result, &signature.output)
         });

@@ -5,30 +5,22 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use quote::ToTokens;
 use syn::Expr;
 use syn::visit::{self, Visit};
 
+use super::Evaluator;
 use super::scope::{Code, Context};
 use super::types::{Class, Shape, TypeId};
-use super::{Evaluator, Outcome};
 use crate::ir::Scalar;
-use crate::source::{entry_of, replay, words};
+use crate::source::{entry_of, replay};
 
-const DEFAULTS: [&str; 2] = ["i32", "f64"];
+pub const DEFAULTS: [&str; 2] = ["i32", "f64"];
 const UNTYPED: &str = "the type of a number is not known here: write it out";
 
 /// One evaluation of a literal without a suffix.
 pub struct UntypedLiteral<'a> {
     pub ty: TypeId,
     pub tag: String,
-    pub context: Option<Rc<Context<'a>>>,
-    pub at: Option<proc_macro2::Span>,
-}
-
-/// What `collect` or its kin made, which the evaluator takes for `Vec`s.
-pub struct Collection<'a> {
-    pub ty: TypeId,
     pub context: Option<Rc<Context<'a>>>,
     pub at: Option<proc_macro2::Span>,
 }
@@ -49,53 +41,7 @@ impl Visit<'_> for Unseen<'_> {
     }
 }
 
-impl<'a> Evaluator<'a> {
-    /// For a type whose constructor is used, which does not keep its arguments.
-    pub(super) fn note_instance(&mut self, ty: TypeId) {
-        let is_generic = matches!(self.types.shape(ty), Shape::Record(key, _) | Shape::Enum(key, _) if self.has_instances(key));
-        self.dropped_types.extend(is_generic.then_some(ty));
-    }
-
-    /// Only some callees take the generic arguments of their paths.
-    pub(super) fn note_arguments(&mut self, path: &'a syn::Path) -> Outcome<()> {
-        for segment in &path.segments {
-            if let syn::PathArguments::AngleBracketed(given) = &segment.arguments {
-                let given = self.generic_arguments(given.args.iter())?;
-                self.dropped_types.extend(given);
-            }
-        }
-        Ok(())
-    }
-
-    /// For a type that is not looked into. Any name in it may lead to a number.
-    pub(super) fn note_number_types(&mut self, ty: &syn::Type) {
-        for word in words(ty.to_token_stream()) {
-            let named = match self.source.survey.has_type(&word) {
-                true => vec![Scalar::Float("f32"), Scalar::Int("u8")],
-                false => Vec::from_iter(Scalar::named(&word)),
-            };
-            self.dropped_types
-                .extend(named.into_iter().map(|own| self.types.scalar(own)));
-        }
-    }
-
-    /// The classes of the literals to which a dropped type may have given another type than their default.
-    fn classes_in_doubt(&self) -> Vec<Class> {
-        let (mut pending, mut classes) = (self.dropped_types.clone(), Vec::new());
-        while let Some(ty) = pending.pop() {
-            match self.types.shape(ty) {
-                Shape::Scalar(own) if !DEFAULTS.contains(&own.name()) => {
-                    classes.extend(self.types.class(ty))
-                }
-                Shape::Record(_, parts) | Shape::Enum(_, parts) => pending.extend(parts),
-                Shape::Sequence(region) => pending.push(region.element),
-                Shape::Reference { target, .. } => pending.push(*target),
-                _ => {}
-            }
-        }
-        classes
-    }
-
+impl Evaluator<'_> {
     /// Gives a number that is still open the type that Rust then would.
     pub(super) fn settle_by_default(&mut self, ty: TypeId) {
         let scalar = match self.types.shape(ty) {
@@ -115,29 +61,8 @@ impl<'a> Evaluator<'a> {
         outcome
     }
 
-    /// A collection of another type would have been noticed, unless that is said only in code that was skipped.
-    fn confirm_collections(&self) -> Result<(), String> {
-        let is_sure = |own: &&Collection| {
-            let is_declared = |&ty: &TypeId| matches!(self.types.shape(ty), Shape::Sequence(own) if own.is_declared);
-            let is_seen =
-                |context: &Rc<Context>| !context.hides_types.get() && self.has_seen(context.code);
-            let parts = match self.types.shape(own.ty) {
-                Shape::Record(_, parts) => parts.clone(),
-                _ => vec![own.ty],
-            };
-            parts.iter().all(is_declared) || own.context.as_ref().is_some_and(is_seen)
-        };
-        match self.collections.iter().find(|own| !is_sure(own)) {
-            Some(own) => Err(self.located(
-                own.at,
-                "the type of a collection is not known here: write it out",
-            )),
-            None => Ok(()),
-        }
-    }
-
     pub(super) fn confirm_defaults(&mut self) -> Result<(), String> {
-        self.confirm_collections()?;
+        self.confirm_guesses()?;
         let mut first_literals = BTreeMap::new();
         for literal in &self.untyped_literals {
             first_literals
@@ -237,7 +162,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn has_seen(&self, code: Code) -> bool {
+    pub(super) fn has_seen(&self, code: Code) -> bool {
         let mut unseen = Unseen {
             seen: &self.seen,
             is_found: false,

@@ -150,9 +150,9 @@ impl<'a> Evaluator<'a> {
                 self.at_site(std::ptr::from_ref(path), |this| this.named_place(path))
             }
             Expr::Field(field) => {
-                let base = self
-                    .projected(&field.base, is_exclusive)
-                    .and_then(|base| self.peel(base))?;
+                let base = self.projected(&field.base, is_exclusive)?;
+                self.rule_out_coercion(&field.base, &base, true)?;
+                let base = self.peel(base)?;
                 let ty = self.type_of_place(&base);
                 let position = match (self.types.shape(ty), &field.member) {
                     (Shape::Unknown, _) => return Err(self.fail()),
@@ -189,7 +189,8 @@ impl<'a> Evaluator<'a> {
                 expr: pointer,
                 ..
             }) => {
-                let pointer = self.projected(pointer, is_exclusive)?;
+                let (written, pointer) = (pointer, self.projected(pointer, is_exclusive)?);
+                self.rule_out_coercion(written, &pointer, false)?;
                 match self.dereference(&pointer)? {
                     Some(target) => Ok(target),
                     None if let Value::Sequence(slice) = self.read(&pointer)? => {
@@ -252,9 +253,9 @@ impl<'a> Evaluator<'a> {
 
     fn indexed(&mut self, expr: &'a syn::ExprIndex, is_exclusive: bool) -> Outcome<Place<'a>> {
         let start = self.stmts.len();
-        let base = self
-            .place(&expr.expr, is_exclusive)
-            .and_then(|base| self.peel(base))?;
+        let base = self.place(&expr.expr, is_exclusive)?;
+        self.rule_out_coercion(&expr.expr, &base, false)?;
+        let base = self.peel(base)?;
         let middle = self.stmts.len();
         let (index, ty) = (self.expr(&expr.index)?, self.type_of_place(&base));
         // Rust finds an array only after it has the index.

@@ -3,7 +3,7 @@
 use super::types::{Class, Length, Shape, TypeId};
 use super::value::{Place, Value};
 use super::{Evaluator, Outcome, decline};
-use crate::ir::{Literal, Op};
+use crate::ir::{Literal, Op, Var};
 use crate::source::BUILD;
 
 impl<'a> Evaluator<'a> {
@@ -149,19 +149,34 @@ impl<'a> Evaluator<'a> {
         })
     }
 
+    /// `None` if it may come from the one element that stands in for an array of open length.
+    pub(super) fn settled_length(&mut self, array: &Value<'a>) -> Outcome<Option<Var>> {
+        let (length, ty) = (
+            self.length(&Place::Value(array.clone()))?,
+            self.type_of(array),
+        );
+        let is_fixed = matches!(self.types.region(ty).length, Length::Fixed(_));
+        Ok((is_fixed || !self.has_open_length).then_some(length))
+    }
+
     /// An array as long as `model`, or as its use will tell.
     fn array(&mut self, element: &Value<'a>, model: Option<&Value<'a>>) -> Outcome<Value<'a>> {
         let known = model
-            .map(|model| self.length(&Place::Value(model.clone())))
-            .transpose()?;
+            .map(|model| self.settled_length(model))
+            .transpose()?
+            .flatten();
         let length = known.map_or(Length::Open, |known| {
             self.tables
                 .whole(known)
                 .map_or(Length::Dynamic, |known| Length::Fixed(known as usize))
         });
         let region = self.region_at_site(length);
-        self.types
-            .learn(region, |region| region.has_arrays = true)?;
+        self.types.learn(region, |region| {
+            region.has_arrays = true;
+            if region.length == Length::Open {
+                region.length = length;
+            }
+        })?;
         let count = match (known, self.types.region(region).length) {
             (Some(known), _) => known,
             (_, Length::Fixed(length)) => {

@@ -3,7 +3,7 @@
 use quote::ToTokens;
 use syn::{Expr, GenericArgument};
 
-use super::defaults::Collection;
+use super::dropped::Guess;
 use super::function::{Function, Passing};
 use super::rivals::contested;
 use super::traits::Access;
@@ -38,6 +38,7 @@ impl<'a> Evaluator<'a> {
         let mut receiver = self.place(&call.receiver, is_exclusive)?;
         let is_temporary = !super::expr::is_place(&call.receiver);
         let borrows = self.borrows(&receiver)?;
+        self.rule_out_coercion(&call.receiver, &receiver, false)?;
         let target = self.peel(receiver.clone())?;
         let ty = self.type_of_place(&target);
         let own = self.own_method(ty, &name, &borrows)?;
@@ -114,12 +115,22 @@ impl<'a> Evaluator<'a> {
             self.check_receiver(&receiver, &borrows, &name, &args)?;
         }
         let result = self.method(receiver, &name, args)?;
-        if self.is_in_users_code() && among(&name, "collect unzip partition") {
-            let (ty, context) = (self.type_of(&result), self.scope.context.clone());
-            self.collections.push(Collection {
+        let makers = match name.as_str() {
+            _ if call.turbofish.is_some() && name != "collect" => "",
+            "collect" => "FromIterator",
+            "unzip" | "partition" => "Extend",
+            "sum" => "Sum",
+            "product" => "Product",
+            "into" if self.types.class(ty).is_some() => "From Into",
+            _ => "",
+        };
+        if self.is_in_users_code() && !makers.is_empty() {
+            let (ty, context, at) = (self.type_of(&result), self.scope.context.clone(), self.at);
+            self.guesses.push(Guess {
                 ty,
+                makers,
                 context,
-                at: self.at,
+                at,
             });
         }
         match call.turbofish.as_ref().and_then(|given| given.args.first()) {

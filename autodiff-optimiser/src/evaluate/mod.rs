@@ -9,6 +9,7 @@ mod captures;
 mod closure;
 mod control;
 mod defaults;
+mod dropped;
 mod entry;
 mod expr;
 mod finish;
@@ -163,6 +164,8 @@ struct Evaluator<'a> {
     open_powers: usize,
     has_open_length: bool,
     has_function_pointer: bool,
+    /// Whether a written type was not known, and so may be a collection.
+    has_foreign_types: bool,
     /// How often an `Index` or `IndexMut` of the user's has been called.
     own_indexings: usize,
     assumptions: Assumptions,
@@ -172,7 +175,7 @@ struct Evaluator<'a> {
     dropped_types: Vec<TypeId>,
     /// What the variants that a value is not would hold, since this was last cleared.
     absent_payloads: Vec<TypeId>,
-    collections: Vec<defaults::Collection<'a>>,
+    guesses: Vec<dropped::Guess<'a>>,
     /// The user's names and literals that were evaluated.
     seen: BTreeSet<*const syn::Expr>,
     /// The crate's traits in the `impl Trait` results so far, if there was any.
@@ -243,13 +246,14 @@ impl<'a> Evaluator<'a> {
             open_powers: 0,
             has_open_length: false,
             has_function_pointer: false,
+            has_foreign_types: false,
             own_indexings: 0,
             assumptions: Assumptions::default(),
             borrowed_number_calls: Vec::new(),
             untyped_literals: Vec::new(),
             dropped_types: Vec::new(),
             absent_payloads: Vec::new(),
-            collections: Vec::new(),
+            guesses: Vec::new(),
             seen: BTreeSet::new(),
             opaque_bounds: None,
             one_sided_calls: Vec::new(),

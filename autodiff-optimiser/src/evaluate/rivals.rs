@@ -2,7 +2,7 @@
 //! borrow of it, and only then what it points to; a trait's method at any earlier step wins.
 
 use super::function::Function;
-use super::types::{Class, TypeId};
+use super::types::{Class, Shape, TypeId};
 use super::value::{Place, Value};
 use super::{Evaluator, Outcome, Stop, decline};
 use crate::among;
@@ -52,6 +52,37 @@ impl<'a> Evaluator<'a> {
             self.borrows(&target)?,
         ]
         .concat())
+    }
+
+    /// Rust may have turned a reference into one to its `Deref` target, at a type that the evaluator dropped.
+    pub(super) fn rule_out_coercion(
+        &mut self,
+        written: &syn::Expr,
+        place: &Place<'a>,
+        is_for_field: bool,
+    ) -> Outcome<()> {
+        let whole = self.type_of_place(place);
+        let ty = self.referent(whole);
+        let is_receiver = matches!(written, syn::Expr::Path(own) if own.path.is_ident("self"));
+        let Some(own) = self
+            .own_type(ty)
+            .filter(|_| ty != whole && !is_receiver && self.is_in_users_code())
+        else {
+            return Ok(());
+        };
+        if !self.may_implement(ty, "Deref") {
+            return Ok(());
+        }
+        match self
+            .associated_type(ty, "Target")?
+            .map(|target| self.types.shape(target))
+        {
+            Some(Shape::Sequence(_) | Shape::Scalar(_)) if is_for_field => Ok(()),
+            _ => Err(decline(&format!(
+                "a reference to `{}` may have been coerced through `Deref`",
+                own.name
+            ))),
+        }
     }
 
     /// For a call of std's method in the user's code, whose receiver is written with these `borrows`.

@@ -107,9 +107,12 @@ impl<'a> Evaluator<'a> {
         length: Var,
         element: &mut dyn FnMut(&mut Self, Var) -> Outcome<Value<'a>>,
     ) -> Outcome<Value<'a>> {
-        if let Layout::Registers(length) = self.types.layout(region) {
+        if let Layout::Registers(count) = self.types.layout(region) {
+            if self.tables.whole(length) != Some(count as u64) && !self.has_open_length {
+                return Err(decline("the length of an array is not known here"));
+            }
             let mut elements = Vec::new();
-            for position in 0..length {
+            for position in 0..count {
                 let index = self.index(position);
                 let value = element(self, index)?;
                 self.store_in(self.types.region(region).element, &value)?;

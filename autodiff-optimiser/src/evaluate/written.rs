@@ -67,7 +67,11 @@ impl<'a> Evaluator<'a> {
                     && let Some(Binding::Variable(Place::Value(Value::Opaque))) =
                         self.scope.get(&name.to_string())
                 {
-                    let length = self.length(&Place::Value(whole.clone()))?;
+                    let index = self.types.index();
+                    // The pass will be repeated, so any number will do.
+                    let length = self
+                        .settled_length(&whole)?
+                        .unwrap_or_else(|| self.var(index));
                     self.scope
                         .bind(name, Binding::Variable(Place::Value(Value::Scalar(length))));
                 }
@@ -256,7 +260,10 @@ impl<'a> Evaluator<'a> {
             Some(item) => self
                 .with_defaults(item, given)
                 .and_then(|given| self.declared_type(item, &given)),
-            None => Ok(self.types.add(Shape::Opaque)),
+            None => {
+                self.has_foreign_types |= !among(&first, "String str");
+                Ok(self.types.add(Shape::Opaque))
+            }
         }
     }
 

@@ -67,6 +67,7 @@ impl<T: Literal> Inferred<T> {
 /// The result of a decoy method. A constant can tell types apart by little else than their size.
 pub type Decoyed = [u8; 100_003];
 
+#[expect(clippy::large_const_arrays, reason = "only its type is used")]
 pub const DECOYED: Decoyed = [0; _];
 
 pub const fn is_decoyed<R>(_: &impl FnOnce() -> R) -> bool {

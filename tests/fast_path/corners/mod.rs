@@ -32,6 +32,7 @@ macro_rules! judge_at {
 
 mod closures;
 mod copies;
+mod inferred;
 mod instances;
 mod integers;
 mod literals;

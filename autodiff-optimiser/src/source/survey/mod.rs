@@ -173,6 +173,12 @@ impl Survey {
         self.impls_for(Some(owner)).filter(has_it).count()
     }
 
+    pub fn may_have_impl_of(&self, trait_name: &str) -> bool {
+        self.impls
+            .iter()
+            .any(|block| self.may_name(block.trait_name.as_slice(), trait_name))
+    }
+
     pub fn may_implement(&self, owner: Option<&str>, trait_name: &str) -> bool {
         self.impls_for(owner)
             .any(|block| self.may_name(block.trait_name.as_slice(), trait_name))
