@@ -8,7 +8,7 @@ use syn::ExprClosure;
 use super::scope::{Binding, Scope};
 use super::storage::is_storable;
 use super::value::{Place, Value};
-use super::{Evaluator, Outcome};
+use super::{Evaluator, Outcome, decline};
 use crate::ir::Stmt;
 use crate::source::words;
 
@@ -99,24 +99,31 @@ impl<'a> Evaluator<'a> {
     }
 
     /// For a value that is cloned: declines in the end if anything that its closures may own is changed.
-    pub(super) fn freeze(&mut self, value: &Value<'a>) {
+    pub(super) fn freeze(&mut self, value: &Value<'a>) -> Outcome<()> {
         match value {
             Value::Closure(closure, scope) => {
                 for (_, place) in captures(closure, scope) {
                     let ty = self.type_of_place(&place);
+                    if !self.type_derives(ty, "Clone") {
+                        return Err(decline(
+                            "it clones a closure or an iterator that may hold a type without a derived `Clone`",
+                        ));
+                    }
                     self.frozen.extend(self.types.owned_regions(ty));
                     if let Place::Value(inner) = &place {
-                        self.freeze(inner);
+                        self.freeze(inner)?;
                     }
                 }
+                Ok(())
             }
             Value::Record(_, parts) | Value::Array(_, parts) => {
-                parts.iter().for_each(|part| self.freeze(part))
+                parts.iter().try_for_each(|part| self.freeze(part))
             }
-            Value::Enum { variants, .. } => {
-                variants.iter().flatten().for_each(|part| self.freeze(part))
-            }
-            _ => {}
+            Value::Enum { variants, .. } => variants
+                .iter()
+                .flatten()
+                .try_for_each(|part| self.freeze(part)),
+            _ => Ok(()),
         }
     }
 }

@@ -12,7 +12,7 @@ use super::Evaluator;
 use super::scope::{Code, Context};
 use super::types::{Class, Shape, TypeId};
 use crate::ir::Scalar;
-use crate::source::{entry_of, replay};
+use crate::source::{Entry, Kind, entry_of, replay};
 
 pub const DEFAULTS: [&str; 2] = ["i32", "f64"];
 const UNTYPED: &str = "the type of a number is not known here: write it out";
@@ -108,7 +108,9 @@ impl Evaluator<'_> {
         for (entry, (tags, doubt)) in of_entry {
             let entry = self.source.entry(entry);
             // A closure that mentions a witness is no function pointer.
-            let can_ask = entry.module == self.home && !self.has_function_pointer;
+            let can_ask = entry.module == self.home
+                && !self.has_function_pointer
+                && self.can_move_here(entry);
             match (can_ask.then(|| replay(entry, &tags)).flatten(), doubt) {
                 (Some(replay), _) => {
                     conditions.push((replay.to_string(), self.located(Some(entry.span), UNTYPED)))
@@ -120,6 +122,20 @@ impl Evaluator<'_> {
         self.assumptions.conditions.extend(conditions);
         open.into_iter().for_each(|ty| self.settle_by_default(ty));
         Ok(())
+    }
+
+    /// A macro is known only below its definition, and an alias cannot stand for `Self` everywhere.
+    fn can_move_here(&self, entry: &'static Entry) -> bool {
+        let (words, survey) = (entry.words(), &self.source.survey);
+        let is_for_alias = |name: &String| {
+            entry.kind == Kind::Impl
+                && survey.aliases.contains(name)
+                && !survey.macros.contains(name)
+        };
+        let mut heading = words.iter().take_while(|word| *word != "fn");
+        !heading.any(is_for_alias)
+            && (entry == self.function
+                || !words.iter().any(|word| survey.own_macros.contains(word)))
     }
 
     /// The open types that rustc may have settled. It gives a literal one type, however often that is evaluated.

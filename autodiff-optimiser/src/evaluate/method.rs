@@ -168,7 +168,10 @@ impl<'a> Evaluator<'a> {
         let is_borrowed_blanket = member.block.base == Base::Any
             && !borrows.is_empty()
             && method.passing() == Passing::Value;
-        if is_blanket || is_borrowed_blanket || !is_plain_borrow {
+        // A type parameter may stand for the reference itself.
+        let may_copy_reference =
+            among(name, "clone to_owned") && !borrows.is_empty() && self.is_in_generic_code();
+        if is_blanket || is_borrowed_blanket || !is_plain_borrow || may_copy_reference {
             return Err(contested(name));
         }
         Ok(Some(method))

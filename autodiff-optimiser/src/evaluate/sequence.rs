@@ -333,7 +333,7 @@ impl<'a> Evaluator<'a> {
                 return Err(decline("it detaches a `&mut` or a closure"));
             }
             Value::Closure(..) => {
-                self.freeze(&value);
+                self.freeze(&value)?;
                 return Ok(value);
             }
             Value::Sequence(sequence) => (sequence.region, sequence.length),

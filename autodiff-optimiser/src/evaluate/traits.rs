@@ -156,6 +156,7 @@ impl<'a> Evaluator<'a> {
                 if (matches!(access, Access::Path) || unread == 0)
                     && (self.surely_applies(own.block)
                         || rivals.is_empty()
+                            && !among(name, "default from try_from")
                             && unread == 0
                             && !has_unread_inherent
                             && !self.may_implement(ty, "Deref"))

@@ -12,7 +12,7 @@ use super::value::{Place, TUPLE, Value};
 use super::{Evaluator, Outcome, decline};
 use crate::among;
 use crate::ir::Scalar;
-use crate::source::{Definition, Entry, ModuleId, Namespace, has_attribute};
+use crate::source::{Definition, Entry, Impl, ModuleId, Namespace, has_attribute};
 
 /// A type that nests deeper than this is taken to be recursive.
 const MAX_TYPE_DEPTH: usize = 24;
@@ -463,10 +463,20 @@ impl<'a> Evaluator<'a> {
         self.type_derives(ty, name)
     }
 
-    fn type_derives(&self, ty: TypeId, name: &str) -> bool {
+    /// An impl for another right side, or for a reference, can stand beside a derived one.
+    fn may_write_equality(&self, ty: TypeId) -> bool {
+        let is_it =
+            |block: &Impl| block.std_trait() == Some("PartialEq") && self.may_be(ty, &block.base);
+        self.own_type(ty).is_some_and(|own| {
+            self.source.impls().iter().any(is_it) || self.source.survey.may_write(&own.name, "eq")
+        })
+    }
+
+    pub(super) fn type_derives(&self, ty: TypeId, name: &str) -> bool {
         match self.types.shape(ty) {
             Shape::Record(owner, parts) | Shape::Enum(owner, parts) => {
                 self.declares_derive(owner, name)
+                    && !(name == "PartialEq" && self.may_write_equality(ty))
                     && parts.iter().all(|&part| self.type_derives(part, name))
             }
             Shape::Sequence(region) => self.type_derives(region.element, name),

@@ -89,6 +89,10 @@ impl Entry {
         self.tokens.iter().cloned().collect()
     }
 
+    pub fn words(&self) -> Vec<String> {
+        super::words(self.stream())
+    }
+
     pub(super) fn body(&self) -> Option<TokenStream> {
         match self.tokens.last()? {
             TokenTree::Group(body) if body.delimiter() == Delimiter::Brace => Some(body.stream()),
@@ -106,7 +110,7 @@ impl Entry {
                 _ => true,
             });
         }
-        if super::words(self.stream()).iter().any(|word| word == "cfg") {
+        if self.words().iter().any(|word| word == "cfg") {
             DropStatementsThatAreOff.visit_item_mut(&mut item);
         }
         Some(item)

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use syn::Visibility;
 
 use super::resolve::Progress;
-use super::{Crate, Entry, Surroundings, names_of, words};
+use super::{Crate, Entry, Surroundings, names_of};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ModuleId(pub(super) usize);
@@ -128,7 +128,7 @@ impl Crate {
     /// Whether a macro of the crate's, or a file that includes this one, may have declared this name.
     pub(super) fn may_have_unseen(&self, module: ModuleId, name: &str) -> bool {
         let module = self.module(module);
-        let is_argument = |call: &&Entry| words(call.stream()).iter().any(|own| own == name);
+        let is_argument = |call: &&Entry| call.words().iter().any(|own| own == name);
         let may_declare = |call: &&Entry| self.survey.generated.contains(name) || is_argument(call);
         let is_given = |call: &&Entry| {
             self.survey.own_macros.contains(&call.name)

@@ -463,3 +463,57 @@ mod written_after_extending {
 
     judge_at!(&[0.7, 1.3, -0.4, 2.1]);
 }
+
+mod clone_of_a_reference_in_generic_code {
+    use differentiate::prelude::*;
+
+    struct Sample {
+        k: f64,
+    }
+    impl Clone for Sample {
+        fn clone(&self) -> Sample {
+            Sample { k: 0.0 }
+        }
+    }
+    trait Level {
+        fn k(self) -> f64;
+    }
+    impl Level for &Sample {
+        fn k(self) -> f64 {
+            self.k
+        }
+    }
+    fn twice<T: Clone + Level>(t: T) -> f64 {
+        t.clone().k() + t.k()
+    }
+    #[differentiate]
+    pub fn f(x: &[f64]) -> f64 {
+        let s = Sample { k: 2.0 };
+        x[0] * twice(&s)
+    }
+
+    judge_at!(&[1.5, 0.7, 2.3]);
+}
+
+mod clone_of_an_iterator_that_owns {
+    use differentiate::prelude::*;
+
+    struct Sample {
+        k: f64,
+    }
+    impl Clone for Sample {
+        fn clone(&self) -> Sample {
+            Sample { k: 0.0 }
+        }
+    }
+    fn g() -> f64 {
+        let it = vec![Sample { k: 1.0 }, Sample { k: 2.0 }].into_iter();
+        it.clone().map(|s| s.k).sum::<f64>()
+    }
+    #[differentiate]
+    pub fn f(x: &[f64]) -> f64 {
+        x[0] * g() + x[1]
+    }
+
+    judge_at!(&[1.5, 0.7, 2.3]);
+}

@@ -497,3 +497,58 @@ mod error_converted_to_a_parameter {
 
     judge_at!(&[0.7, 1.3, -0.4, 2.1]);
 }
+
+mod equality_with_another_instance {
+    use differentiate::prelude::*;
+
+    #[derive(PartialEq, Clone, Copy)]
+    struct Length<const EXP: u32>(u32);
+    impl PartialEq<Length<3>> for Length<0> {
+        fn eq(&self, o: &Length<3>) -> bool {
+            self.0 == o.0 * 1000
+        }
+    }
+    #[differentiate]
+    pub fn f(x: &[f64]) -> f64 {
+        let (m, km): (Length<0>, Length<3>) = (Length(1000), Length(1));
+        if m == km { x[0] } else { x[1] }
+    }
+
+    judge_at!(&[1.5, 0.7, 2.3]);
+}
+
+mod equality_of_a_reference {
+    use differentiate::prelude::*;
+
+    #[derive(PartialEq)]
+    struct Sample(u8);
+    impl PartialEq<Sample> for &Sample {
+        fn eq(&self, _: &Sample) -> bool {
+            true
+        }
+    }
+    #[differentiate]
+    pub fn f(x: &[f64]) -> f64 {
+        if &Sample(1) == Sample(2) { x[0] } else { x[1] }
+    }
+
+    judge_at!(&[1.5, 0.7, 2.3]);
+}
+
+mod default_of_another_instance {
+    use differentiate::prelude::*;
+
+    #[derive(Default)]
+    struct Scaled<const E: u32>(u32);
+    impl Scaled<0> {
+        fn default() -> Self {
+            Scaled(7)
+        }
+    }
+    #[differentiate]
+    pub fn f(x: &[f64]) -> f64 {
+        x[0] * (Scaled::<3>::default().0 as f64) + x[1]
+    }
+
+    judge_at!(&[1.5, 0.7, 2.3]);
+}

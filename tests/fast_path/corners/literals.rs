@@ -1,4 +1,4 @@
-//! Literals in other modules, whose types come from what no value shows.
+//! Literals whose types come from what no value shows, or that rustc is asked about.
 
 mod payload_of_none {
     use differentiate::prelude::*;
@@ -139,4 +139,50 @@ mod arguments_of_vec {
     }
 
     judge_at!(&[0.7, 1.3, -0.4, 2.1]);
+}
+
+mod callee_below_a_macro {
+    use differentiate::prelude::*;
+
+    #[differentiate]
+    pub fn f(x: &[f64]) -> f64 {
+        x[0] * weight(x.len())
+    }
+    macro_rules! positive {
+        ($n:expr) => {
+            $n > 0
+        };
+    }
+    fn weight(n: usize) -> f64 {
+        debug_assert!(positive!(n));
+        let mut count = 0;
+        for _ in 0..n {
+            count += 1;
+        }
+        count as f64
+    }
+
+    judge_at!(&[1.5, 0.7, 2.3]);
+}
+
+mod impl_for_an_alias {
+    use differentiate::prelude::*;
+
+    pub struct Pair<T>(T, T);
+    type Floats = Pair<f64>;
+    impl Floats {
+        fn of(n: usize) -> Self {
+            let mut c = 0;
+            for _ in 0..n {
+                c += 1;
+            }
+            Self(c as f64, 1.0)
+        }
+    }
+    #[differentiate]
+    pub fn f(x: &[f64]) -> f64 {
+        x[0] * Floats::of(x.len()).0
+    }
+
+    judge_at!(&[1.5, 0.7, 2.3]);
 }

@@ -1,6 +1,7 @@
 //! Corners of Rust's semantics. Whichever path takes a program must agree with its plain function.
 #![allow(
     unused,
+    private_interfaces,
     suspicious_double_ref_op,
     clippy::all,
     reason = "the odd ways of writing are what is tested"

@@ -173,6 +173,12 @@ impl Survey {
         self.impls_for(Some(owner)).filter(has_it).count()
     }
 
+    /// Whether an impl for `owner` may spell out this method, as no derive does.
+    pub fn may_write(&self, owner: &str, name: &str) -> bool {
+        self.impls_for(Some(owner))
+            .any(|block| self.may_name(&block.methods, name))
+    }
+
     pub fn may_have_impl_of(&self, trait_name: &str) -> bool {
         self.impls
             .iter()
