@@ -5,7 +5,8 @@
 //! - `kinked`: they give only the first;
 //! - `stated`: they give neither, and the program states its gradient as `GRAD`.
 //!
-//! One that is marked `#[general]` has no fast path. Every other must keep its own.
+//! One that is marked `#[general]` has no fast path here, where a macro declares the modules and so
+//! may hide impls. Every other must keep its own.
 //!
 //! The including test defines `judge!(module, kind)`, which makes the tests of one program.
 
@@ -141,9 +142,9 @@ programs! {
     grey_atmosphere: smooth,
     household_savings: smooth,
     image_edges: smooth,
-    ladder_filter_response: smooth,
+    #[general] ladder_filter_response: smooth,
     lens_ray_trace: smooth,
-    life_annuity: smooth,
+    #[general] life_annuity: smooth,
     page_rank: smooth,
     parity_check_decoder: smooth,
     #[general] phylogenetic_likelihood: smooth,
@@ -185,7 +186,7 @@ programs! {
     running_index: smooth,
     scratch_carries_over: smooth,
     #[general] shared_views: smooth,
-    single_precision: smooth,
+    #[general] single_precision: smooth,
     #[general] skipped_fields: smooth,
     #[general] traded_buffers: smooth,
 }

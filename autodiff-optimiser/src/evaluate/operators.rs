@@ -48,10 +48,15 @@ impl<'a> Evaluator<'a> {
             .iter()
             .zip(bases)
             .all(|(&ty, base)| self.surely_is(self.referent(ty), base));
-        let may_have_another = operands.iter().any(|&ty| {
-            let owner = self.own_type(self.referent(ty)).map(|own| &*own.name);
+        let mut owners = operands
+            .iter()
+            .map(|&ty| self.own_type(self.referent(ty)).map(|own| &*own.name));
+        // An index of another type is noticed in the call.
+        let is_checked_later = name.starts_with("Index") && self.surely_applies(block);
+        let may_have_another = owners.any(|owner| {
             self.source.survey.may_implement(owner, name)
-                || owner.is_some_and(|own| self.source.survey.may_be_extended(own))
+                || !is_checked_later
+                    && owner.is_some_and(|own| self.source.survey.may_be_extended(own))
         });
         let member = self
             .source

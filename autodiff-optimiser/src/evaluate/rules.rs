@@ -27,10 +27,17 @@ impl<'a> Evaluator<'a> {
             return Ok(());
         };
         let written = names_of(path);
+        let is_in_doubt = match self.first_name(&written[0], Namespace::Types) {
+            Ok(Some(Origin::Own(start))) => {
+                let found = self.source.follow(start, &written[1..], Namespace::Types);
+                matches!(found, Err(_) | Ok(Some((Definition::Rule(_), _))))
+            }
+            found => found.is_err(),
+        };
         match [own.last(), written.last()]
             .into_iter()
             .flatten()
-            .find(|name| self.source.survey.may_have_rule(name))
+            .find(|name| is_in_doubt || self.source.survey.may_have_rule(name))
         {
             Some(name) => Err(decline(&format!(
                 "`{name}` may have a rule that is not known here"

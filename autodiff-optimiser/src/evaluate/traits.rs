@@ -381,7 +381,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Whether its type's arguments are all parameters of the impl, without bounds that an instance could lack.
-    fn surely_applies(&self, block: &Impl) -> bool {
+    pub(super) fn surely_applies(&self, block: &Impl) -> bool {
         let Base::Own(key) = &block.base else {
             return false;
         };

@@ -22,14 +22,14 @@ mod written_by_a_macro {
     use differentiate::*;
     use libm::round;
     macro_rules! ste {
-        ($f:ident, $r:ident) => {
-            #[derivative(of = $f)]
+        ($r:ident) => {
+            #[derivative(of = round)]
             fn $r(x: f64) -> f64 {
                 1.0
             }
         };
     }
-    ste!(round, round_slope);
+    ste!(round_slope);
     #[differentiate]
     pub fn f(x: &[f64]) -> f64 {
         round(x[0]) * x[1]

@@ -33,7 +33,7 @@ pub struct Survey {
     unread_traits: Vec<String>,
     /// The names that other crates' macros and derives are given.
     handed_out: HashSet<String>,
-    /// The functions that a `#[derivative]` may be for.
+    /// The functions that a `#[derivative]` may be for, other than those of the rules that were read.
     ruled: Vec<String>,
     /// The words in the arguments of macros, any of which a `$` may stand for.
     arguments: HashSet<String>,

@@ -11,7 +11,7 @@ use super::{Impl, Survey};
 use crate::among;
 use crate::source::files::{folder_of, lex};
 use crate::source::imports::{self, Imports};
-use crate::source::{Entry, Kind, words};
+use crate::source::{Entry, Kind, Rule, names_of, words};
 
 const STD_MACROS: &str = "vec assert assert_eq assert_ne debug_assert debug_assert_eq debug_assert_ne matches panic \
     unreachable todo unimplemented print println eprint eprintln format write writeln dbg";
@@ -22,7 +22,18 @@ const KNOWN_DERIVES: &str = "derive Clone Copy Debug Default PartialEq Eq Partia
 impl Survey {
     pub fn add(&mut self, entry: &Entry, place: Place) {
         let (first, first_trait) = (self.impls.len(), self.unread_traits.len());
+        let rules = self.ruled.len();
         self.tokens(entry.stream(), place, Level::Items);
+        if let Some(rule) = Rule::on(entry).filter(|rule| entry.is_certain() && !rule.is_of_method)
+        {
+            let own = names_of(&rule.of.path).pop();
+            let at = self.ruled[rules..]
+                .iter()
+                .position(|name| Some(name) == own.as_ref());
+            if let Some(at) = at {
+                self.ruled.remove(rules + at);
+            }
+        }
         if entry.kind == Kind::Impl && entry.is_certain() && self.impls.len() > first {
             self.impls.remove(first);
         }
@@ -326,6 +337,17 @@ mod tests {
         assert_eq!(counts("max"), [1, 0, 0]);
         assert_eq!(counts("each"), [1, 1, 1]);
         assert_eq!(counts("size"), [1, 1, 0]);
+    }
+
+    #[test]
+    fn a_macro_may_write_a_rule_for_what_it_is_given() {
+        let survey = survey(
+            "macro_rules! flat { ($f:ident) => { #[derivative(of = $f)] fn slope() {} } } flat!(round);",
+        );
+        assert_eq!(
+            ["round", "floor"].map(|name| survey.may_have_rule(name)),
+            [true, false]
+        );
     }
 
     #[test]
