@@ -133,7 +133,9 @@ impl Counter<'_> {
                     self.block(otherwise),
                 )),
                 // The check that guards a read may be lost.
-                Stmt::Let(var, expr) if is_known && is_followed => {
+                Stmt::Let(var, expr)
+                    if is_known && is_followed && !matches!(expr.op, Op::Foreign(_)) =>
+                {
                     code.push(Stmt::Let(*var, expr.clone().lenient()))
                 }
                 Stmt::Declare(_) | Stmt::Write(..) | Stmt::Require(_)

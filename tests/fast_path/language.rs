@@ -122,3 +122,23 @@ fn portfolio(x: &[f64]) -> f64 {
 fn or_patterns() {
     judge!(portfolio, numbers());
 }
+
+fn log_factorial(n: usize) -> f64 {
+    if n < 2 {
+        0.0
+    } else {
+        (n as f64).ln() + log_factorial(n - 1)
+    }
+}
+
+#[differentiate]
+fn poisson(x: &[f64]) -> f64 {
+    (0..x.len())
+        .map(|k| (x[k] * k as f64 - log_factorial(k)).tanh())
+        .sum()
+}
+
+#[test]
+fn deep_recursion_of_a_plain_function() {
+    judge!(poisson, numbers());
+}

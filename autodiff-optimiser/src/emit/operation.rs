@@ -120,7 +120,7 @@ impl Emitter<'_> {
             Op::Method(name) => method(name),
             Op::Fits(name) => method(name) + ".is_some()",
             Op::Checked(name) => method(name) + ".unwrap_or(0)",
-            Op::Function(path) => format!("{path}({})", codes.join(", ")),
+            Op::Foreign(path) | Op::Function(path) => format!("{path}({})", codes.join(", ")),
             Op::Partial(rule, position) => partial(*rule, *position, &codes),
             Op::Curvature(rule, position) => {
                 let (values, tangents) = codes.split_at(codes.len() / 2);

@@ -1,7 +1,5 @@
 //! Calls. Every one is inlined.
 
-use std::collections::BTreeSet;
-
 use syn::{FnArg, ReceiverKind, ReturnType};
 
 use super::function::Function;
@@ -13,10 +11,6 @@ use super::types::{Layout, TypeId};
 use super::value::{Place, Value};
 use super::{Evaluator, Outcome, Passed, decline};
 use crate::source::{Base, ModuleId};
-
-/// Recursion is inlined this deep, and a deeper call is left to the general path. That is enough for
-/// a function that calls itself from a loop, or on half its data.
-const MAX_RECURSION: usize = 16;
 
 impl<'a> Evaluator<'a> {
     pub(super) fn apply(
@@ -133,23 +127,8 @@ impl<'a> Evaluator<'a> {
         args: Vec<Value<'a>>,
     ) -> Outcome<Value<'a>> {
         let signature = function.signature;
-        let is_users = function.scope.module != ModuleId::LIBRARY;
-        match self
-            .calls
-            .iter()
-            .filter(|caller| is_users && std::ptr::eq(caller.signature, signature))
-            .count()
-        {
-            0 if self.recursions > 0 && !self.is_recursing() => self.recursions = 0,
-            0 => {}
-            MAX_RECURSION => return Err(self.fail()),
-            _ if self.recursions == 2 * MAX_RECURSION => {
-                return Err(decline(&format!(
-                    "`{}` calls itself in several places",
-                    signature.ident
-                )));
-            }
-            _ => self.recursions += 1,
+        if let Some(result) = self.recursive_call(function, &args)? {
+            return Ok(result);
         }
         if signature.inputs.len() != args.len() {
             return Err(decline(&format!(
@@ -162,11 +141,21 @@ impl<'a> Evaluator<'a> {
             args.iter()
                 .try_for_each(|arg| self.must_be_constant(arg, &name))?;
         }
+        self.run(function, given, args)
+    }
+
+    pub(super) fn run(
+        &mut self,
+        function: &Function<'a>,
+        given: &[TypeId],
+        args: Vec<Value<'a>>,
+    ) -> Outcome<Value<'a>> {
+        let signature = function.signature;
         let mut scope = match function.member {
             Some(member) => self.member_scope(member, function.owner)?,
             None => function.scope.clone(),
         };
-        if is_users {
+        if function.scope.module != ModuleId::LIBRARY {
             scope.context = Some(self.context_of(function)?);
         }
         self.calls.push(function.clone());
@@ -183,18 +172,6 @@ impl<'a> Evaluator<'a> {
         });
         self.calls.pop();
         result
-    }
-
-    /// Whether some function of the user's is among its own callers.
-    fn is_recursing(&self) -> bool {
-        let users = self
-            .calls
-            .iter()
-            .filter(|call| call.scope.module != ModuleId::LIBRARY);
-        let mut seen = BTreeSet::new();
-        !users
-            .map(|call| std::ptr::from_ref(call.signature))
-            .all(|own| seen.insert(own))
     }
 
     fn bind_parameter(&mut self, input: &'a FnArg, arg: Value<'a>) -> Outcome<()> {

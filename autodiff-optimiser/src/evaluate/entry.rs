@@ -81,6 +81,7 @@ impl<'a> Evaluator<'a> {
                 ty => this.input(ty, Ok(position), is_differentiated),
             })?);
         }
+        self.recursion.must_not_panic = !written.is_empty();
         let result = self.inline(&function, &given, args)?;
 
         let (mut outputs, mut float) = (Vec::new(), None);

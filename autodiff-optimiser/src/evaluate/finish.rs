@@ -72,6 +72,9 @@ impl Evaluator<'_> {
         if self.has_open_length {
             return Err("the length of an array is not known here");
         }
+        if self.prints && self.recursion.calls_for_real {
+            return Err("it calls a recursive function, and may print");
+        }
         let is_changed = |&region: &TypeId| {
             self.types.region(region).is_written || self.types.region(region).shrinks
         };

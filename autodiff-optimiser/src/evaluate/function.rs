@@ -12,6 +12,8 @@ pub struct Function<'a> {
     pub signature: &'a syn::Signature,
     pub body: &'a syn::Block,
     pub scope: Scope<'a>,
+    /// For a function of a module.
+    pub entry: Option<&'static Entry>,
     /// For one of an impl.
     pub member: Option<Member>,
     /// The type through which it was named.
@@ -45,6 +47,7 @@ impl<'a> Function<'a> {
             body: &item.block,
             is_plain: scope.module != ModuleId::LIBRARY && !is_annotated(&item.attrs, &[]),
             scope,
+            entry: None,
             member: None,
             owner: None,
         }
@@ -65,6 +68,7 @@ impl<'a> Function<'a> {
             signature,
             body,
             scope: Scope::of(holder.module),
+            entry: None,
             member: Some(member),
             owner: None,
             is_plain: !is_annotated(attributes, &holder.attributes),
@@ -115,7 +119,10 @@ impl<'a> Evaluator<'a> {
                 entry.name
             )));
         };
-        Ok(Function::free(item, Scope::of(entry.module)))
+        Ok(Function {
+            entry: Some(entry),
+            ..Function::free(item, Scope::of(entry.module))
+        })
     }
 
     pub(super) fn library_function(&self, name: &str) -> Option<Function<'a>> {

@@ -18,7 +18,10 @@ impl<'a> Evaluator<'a> {
             // The pass goes on, to learn the length.
             ("require", _) if self.has_open_length => Ok(Value::unit()),
             ("checks_overflow", []) => Ok(Value::Scalar(self.truth(BUILD.checks_overflow))),
-            ("require", [condition]) => self.require(condition.scalar()?).map(unit),
+            ("require", [condition]) => {
+                self.give_ups += 1;
+                self.require(condition.scalar()?).map(unit)
+            }
             ("repeat", [count, body]) => self
                 .repeat(count.scalar()?, &mut |this, index| {
                     this.apply(body, vec![Value::Scalar(index)]).map(drop)
@@ -29,6 +32,10 @@ impl<'a> Evaluator<'a> {
                     this.apply(body, vec![Value::Scalar(index)]).map(drop)
                 })
                 .map(unit),
+            ("print", []) => {
+                self.prints = true;
+                Err(self.fail())
+            }
             ("forever", [body]) => {
                 let endless = Value::Scalar(self.endless());
                 self.intrinsic("repeat", vec![endless, body.clone()])?;

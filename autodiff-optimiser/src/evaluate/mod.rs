@@ -24,6 +24,7 @@ mod operators;
 mod path;
 mod pattern;
 mod primitive;
+mod recursion;
 mod recycle;
 mod rivals;
 mod rules;
@@ -199,8 +200,11 @@ struct Evaluator<'a> {
     depth: usize,
     type_depth: usize,
     calls: Vec<Function<'a>>,
-    /// How many recursive calls have been inlined.
-    recursions: usize,
+    recursion: recursion::Recursion,
+    /// How many places so far hand the call to the general path, whether or not the function panics there.
+    give_ups: usize,
+    /// Whether some branch prints, and so is left to the general path.
+    prints: bool,
     /// The counters of the enclosing loops.
     loops: Vec<Var>,
     joins: Vec<Join>,
@@ -260,7 +264,9 @@ impl<'a> Evaluator<'a> {
             obstacles: Vec::new(),
             must_be_settled: Vec::new(),
             widths_that_matter: Vec::new(),
-            recursions: 0,
+            recursion: recursion::Recursion::default(),
+            give_ups: 0,
+            prints: false,
             stmts: Vec::new(),
             scope: Scope::of(function.module),
             site: 0,
@@ -312,7 +318,7 @@ impl<'a> Evaluator<'a> {
 
     /// Declines if `inside` changes anything, for it may not run as often as Rust would have it.
     fn quietly<T>(&mut self, inside: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = std::mem::replace(&mut self.quiet_below, self.tables.memories.len());
+        let outer = std::mem::replace(&mut self.quiet_below, self.tables.memories.len().max(1));
         let outcome = inside(self);
         self.quiet_below = outer;
         outcome

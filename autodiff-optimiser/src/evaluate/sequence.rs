@@ -269,6 +269,7 @@ impl<'a> Evaluator<'a> {
             self.arithmetic(Op::Add, old.start, old.length)?,
         );
         let is_latest = self.compare(Op::Equal, top, end)?;
+        self.give_ups += 1;
         self.require(is_latest)?;
         self.initialise(&old, old.length, value)?;
         let length = self.arithmetic(Op::Add, old.length, one)?;

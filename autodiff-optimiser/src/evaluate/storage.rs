@@ -272,6 +272,7 @@ impl<'a> Evaluator<'a> {
 
     /// Hands the call to the general path.
     pub(super) fn fail(&mut self) -> Stop {
+        self.give_ups += 1;
         let never = self.truth(false);
         self.stmts.push(Stmt::Require(never));
         Stop::Diverged

@@ -49,6 +49,8 @@ pub enum Op {
     Checked(&'static str),
     /// A real call of a pure function that never panics.
     Function(Rc<str>),
+    /// A real call of a pure function, on constants. It may panic, so it runs only where the user's does.
+    Foreign(Rc<str>),
     /// A row of the runtime's table.
     Rule(Rule),
     /// A rule's derivative by one argument. It takes the arguments and then the result.
@@ -120,7 +122,7 @@ impl Op {
     pub fn expense(&self) -> Expense {
         match self {
             Op::Rule(rule) => rule.expense,
-            Op::Function(_) => Expense::Call,
+            Op::Foreign(_) | Op::Function(_) => Expense::Call,
             _ => Expense::Instruction,
         }
     }

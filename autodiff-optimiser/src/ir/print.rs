@@ -152,6 +152,7 @@ impl Display for Op {
         match self {
             Op::Method(name) => write!(out, "Method({name})"),
             Op::Fits(name) => write!(out, "Fits({name})"),
+            Op::Foreign(path) => write!(out, "Foreign({path})"),
             Op::Rule(rule) => write!(out, "Rule({})", rule.name),
             Op::Partial(rule, by) => write!(out, "Partial({},{by})", rule.name),
             Op::Curvature(rule, by) => write!(out, "Curvature({},{by})", rule.name),

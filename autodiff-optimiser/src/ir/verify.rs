@@ -232,9 +232,10 @@ impl Verifier<'_> {
             (Op::Rule(_) | Op::Partial(..) | Op::Curvature(..), [first, ..]) => {
                 *first == ty && ty.is_float() && args.iter().all(|arg| arg.lanes == ty.lanes)
             }
-            (Op::Method(_) | Op::Fits(_) | Op::Checked(_) | Op::Function(_), _) => {
-                args.iter().all(|arg| arg.lanes == ty.lanes)
-            }
+            (
+                Op::Method(_) | Op::Fits(_) | Op::Checked(_) | Op::Function(_) | Op::Foreign(_),
+                _,
+            ) => args.iter().all(|arg| arg.lanes == ty.lanes),
             _ => false,
         };
         ensure(fits, "the types do not fit the operation")

@@ -95,7 +95,12 @@ impl Definitions {
         let (mut pending, mut needed) = (vec![var], BTreeSet::new());
         while let Some(var) = pending.pop() {
             if !given(var) && needed.insert(var) {
-                pending.extend(&self.get(var)?.args);
+                pending.extend(
+                    &self
+                        .get(var)
+                        .filter(|expr| !matches!(expr.op, super::Op::Foreign(_)))?
+                        .args,
+                );
             }
         }
         // After `simplify`, a variable's number is above those of its arguments.

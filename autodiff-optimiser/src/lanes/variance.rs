@@ -115,6 +115,11 @@ impl Variance {
                         args,
                     },
                 ) if args.is_empty() => self.diverges |= self.changed_elsewhere.contains(array),
+                Stmt::Let(_, expr)
+                    if matches!(expr.op, Op::Foreign(_)) && is_varying && depth > 0 =>
+                {
+                    self.diverges = true
+                }
                 Stmt::Let(var, expr)
                     if is_varying || expr.op.memory().is_some_and(|memory| self.memory(memory)) =>
                 {

@@ -451,9 +451,8 @@ fn expansion(call: &Macro) -> Option<Expr> {
         "assert_ne" => filled::<2>(parse_quote!(__require(__0 != __1)), first_two()?),
         // The fast path exists only where these are off.
         "debug_assert" | "debug_assert_eq" | "debug_assert_ne" => parse_quote!(()),
-        // Text is left to the general path, like a panic.
-        "panic" | "unreachable" | "todo" | "unimplemented" | "print" | "println" | "eprint"
-        | "eprintln" | "dbg" | "format" => parse_quote!(__fail()),
+        "panic" | "unreachable" | "todo" | "unimplemented" => parse_quote!(__fail()),
+        "print" | "println" | "eprint" | "eprintln" | "dbg" | "format" => parse_quote!(__print()),
         "matches" => {
             let split = |input: syn::parse::ParseStream| {
                 Ok((

@@ -153,7 +153,13 @@ impl<'t> Builder<'t> {
             op.memory(),
         );
         let (innermost, mut level) = (self.frames.len() - 1, self.frames.len() - 1);
-        let earliest = args.iter().map(|&arg| self.level(arg)).max().unwrap_or(0);
+        let is_pinned = matches!(op, Op::Foreign(_));
+        let earliest = args
+            .iter()
+            .map(|&arg| self.level(arg))
+            .chain(is_pinned.then_some(innermost))
+            .max()
+            .unwrap_or(0);
         for inner in (earliest + 1..=innermost).rev() {
             match &self.frames[inner].repeat {
                 Some(repeat) if memory.is_some_and(|memory| repeat.written.contains(&memory)) => {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::ir::{Block, Memory, MemoryKind, Program, Stmt, Tables, Var};
+use crate::ir::{Block, Memory, MemoryKind, Op, Program, Stmt, Tables, Var};
 
 pub fn prune(program: &mut Program) {
     let mut live = Live {
@@ -35,6 +35,8 @@ impl Live<'_> {
     fn is_needed(&self, stmt: &Stmt) -> bool {
         match stmt {
             Stmt::Require(_) => true,
+            // It may panic.
+            Stmt::Let(_, expr) if matches!(expr.op, Op::Foreign(_)) => true,
             Stmt::Let(..) | Stmt::Pop(..) => {
                 stmt.defines().iter().any(|var| self.vars.contains(var))
             }

@@ -153,3 +153,36 @@ fn for_a_count_that_overflows_among_skipped_items() {
     let value = std::panic::catch_unwind(|| counted_past_the_end::value_and_grad(&x).0).ok();
     assert_eq!(value, plain);
 }
+
+/// Divides by zero from 4 on.
+fn descend(steps: usize, start: usize) -> usize {
+    if steps == 0 {
+        12 / 4usize.saturating_sub(start)
+    } else {
+        descend(steps - 1, start)
+    }
+}
+
+#[differentiate]
+fn every_third(x: &[f64]) -> f64 {
+    let counts = (0..x.len()).map(|k| descend(k, k)).step_by(3).take(2);
+    x[0] * counts.sum::<usize>() as f64
+}
+
+#[differentiate]
+fn scaled(x: &mut [f64]) -> f64 {
+    for k in 0..x.len() {
+        x[k] *= descend(k, k) as f64;
+    }
+    x[0]
+}
+
+#[test]
+fn in_a_recursive_callee_only_where_it_runs() {
+    assert_eq!(every_third::grad(&[1.0; 6])[0], 15.0);
+
+    let mut x = [1.0; 6];
+    let call = std::panic::AssertUnwindSafe(|| scaled::grad(&mut x));
+    assert!(std::panic::catch_unwind(call).is_err());
+    assert_eq!(x, [3.0, 4.0, 6.0, 12.0, 1.0, 1.0]);
+}
