@@ -200,7 +200,9 @@ impl<'a> Evaluator<'a> {
         if let Layout::Input(path) = self.types.layout(sequence.region) {
             // Rows that must be copied are copied once, with all the others.
             let mut rows = self.types.regions(element).into_iter();
-            if rows.any(|row| self.types.layout(row) == Layout::Memory) {
+            if rows.any(|row| {
+                self.types.region(row).is_merged && self.types.layout(row) == Layout::Memory
+            }) {
                 self.types
                     .learn(sequence.region, |region| region.is_merged = true)?;
             }

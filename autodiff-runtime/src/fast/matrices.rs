@@ -66,12 +66,17 @@ pub fn jacobian<F: Real, G: Leaves>(
 /// [`jacobian`], for a result whose length is known.
 #[inline]
 pub fn jacobian_of_array<F: Real, G: Leaves, const ROWS: usize>(
-    gradients: G,
+    mut gradients: G,
     group: impl FnMut(&G, &mut Columns<F>) -> Option<F>,
-    row: impl FnMut(&[F], &mut G) -> Option<F>,
+    mut row: impl FnMut(&[F], &mut G) -> Option<F>,
 ) -> Option<Matrix<F>> {
     if ROWS > 0 && has_few_rows(ROWS, leaf_count(&gradients)) {
-        by_rows(gradients, &mut [F::zero(); ROWS], row)
+        stack(ROWS, &mut gradients, |at, gradients| {
+            // Built whole, it stays in registers.
+            let cotangent: [F; ROWS] =
+                core::array::from_fn(|own| if own == at { F::one() } else { F::zero() });
+            row(&cotangent, gradients).map(drop)
+        })
     } else {
         jacobian(gradients, group, row)
     }
@@ -114,11 +119,13 @@ fn stack<F: Real, G: Leaves>(
     gradients: &mut G,
     mut fill: impl FnMut(usize, &mut G) -> Option<()>,
 ) -> Option<Matrix<F>> {
-    let (columns, mut entries) = (leaf_count(gradients), Vec::new());
+    let columns = leaf_count(gradients);
+    // Unlike `vec!`, this takes a small block from the allocator's cache.
+    let mut entries = Vec::with_capacity(rows * columns);
+    entries.resize(rows * columns, F::zero());
     for row in 0..rows {
         edit_leaves(gradients, |_, _| 0.0);
         fill(row, gradients)?;
-        entries.resize(rows * columns, F::zero());
         let (entries, mut column) = (&mut entries[row * columns..][..columns], 0);
         for_each_leaf(gradients, |entry| {
             entries[column] = F::real_from_f64(entry);

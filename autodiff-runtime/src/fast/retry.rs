@@ -44,12 +44,14 @@ pub fn is_spoilt(gradient: &(impl Leaves + ?Sized)) -> bool {
 /// Whether a float is infinite or NaN, or if not `SPOILT`, other than zero.
 #[inline(always)]
 fn any<const SPOILT: bool>(gradient: &(impl Leaves + ?Sized)) -> bool {
-    let mut any = Any::<SPOILT>(false);
+    let mut any = Any::<SPOILT>(0);
     gradient.visit_leaves(&mut any);
-    any.0
+    // The sign of a zero does not count.
+    any.0 << 1 != 0
 }
 
-struct Any<const SPOILT: bool>(bool);
+/// The union of the floats' bits, which takes fewer instructions than comparing them.
+struct Any<const SPOILT: bool>(u64);
 
 impl<const SPOILT: bool> Visitor for Any<SPOILT> {
     #[inline(always)]
@@ -64,6 +66,6 @@ impl<const SPOILT: bool> Visitor for Any<SPOILT> {
         let tested = |value: F| if SPOILT { value * F::zero() } else { value };
         self.0 |= values
             .iter()
-            .fold(false, |any, &value| any | (tested(value) != F::zero()));
+            .fold(0, |any, &value| any | tested(value).real_to_f64().to_bits());
     }
 }
