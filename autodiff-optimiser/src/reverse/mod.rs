@@ -12,7 +12,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::activity::{Node, Nodes};
 use super::ir::{
-    Expr, Literal, Memory, MemoryKind, Op, Products, Program, Stmt, Tables, WriteKind, reach, walk,
+    Expr, Literal, Loop, Memory, MemoryKind, Op, Products, Program, Stmt, Tables, WriteKind, reach,
+    walk,
 };
 pub use scatter::merge_scatters;
 
@@ -55,7 +56,16 @@ fn products_for(program: &Program) -> Products {
     walk(&program.body, &mut |stmt| match stmt {
         Stmt::Loop(repeat) => {
             has_loops = true;
-            has_nested_loops |= !repeat.is_innermost()
+            // One over the lanes of a group adds no work.
+            let is_long = |inner: &Loop| {
+                program
+                    .tables
+                    .whole(inner.count)
+                    .is_none_or(|turns| turns > 8)
+            };
+            walk(&repeat.body, &mut |stmt| {
+                has_nested_loops |= matches!(stmt, Stmt::Loop(inner) if is_long(inner))
+            });
         }
         Stmt::Let(
             _,

@@ -4,7 +4,7 @@
 
 use super::filled;
 use crate::entry::edit_leaves;
-use crate::{Buffer, Leaves, Matrix, Real, for_each_leaf, leaf_count};
+use crate::{Buffer, Leaves, Matrix, Real, Visitor, leaf_count};
 use alloc::vec::Vec;
 
 /// How many columns one run gives. The optimiser has the same number.
@@ -120,17 +120,30 @@ fn stack<F: Real, G: Leaves>(
     mut fill: impl FnMut(usize, &mut G) -> Option<()>,
 ) -> Option<Matrix<F>> {
     let columns = leaf_count(gradients);
-    // Unlike `vec!`, this takes a small block from the allocator's cache.
+    // Zeroed memory would come from `calloc`, which is slow for small blocks.
     let mut entries = Vec::with_capacity(rows * columns);
-    entries.resize(rows * columns, F::zero());
     for row in 0..rows {
         edit_leaves(gradients, |_, _| 0.0);
         fill(row, gradients)?;
-        let (entries, mut column) = (&mut entries[row * columns..][..columns], 0);
-        for_each_leaf(gradients, |entry| {
-            entries[column] = F::real_from_f64(entry);
-            column += 1;
-        });
+        gradients.visit_leaves(&mut Append(&mut entries));
     }
     Some(Matrix::from_vec(rows, columns, entries))
+}
+
+struct Append<'e, F>(&'e mut Vec<F>);
+
+impl<F: Real> Visitor for Append<'_, F> {
+    #[inline(always)]
+    fn scalar<G: Real>(&mut self, value: &G) {
+        self.slice(core::slice::from_ref(value));
+    }
+
+    #[inline(always)]
+    fn slice<G: Real>(&mut self, values: &[G]) {
+        self.0.extend(
+            values
+                .iter()
+                .map(|value| F::real_from_f64(value.real_to_f64())),
+        );
+    }
 }
