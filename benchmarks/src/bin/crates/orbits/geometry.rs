@@ -1,4 +1,3 @@
-
 use differentiate::prelude::*;
 use std::ops::{Add, Mul, Sub};
 
