@@ -51,7 +51,7 @@ pub use autodiff_runtime::{
     detach, release_memory, relu, sigmoid, softplus, zero_gradient,
 };
 #[cfg(feature = "tensor")]
-pub use autodiff_runtime::{Mask, Operand, Tensor};
+pub use autodiff_tensor::{Mask, Operand, Tensor};
 
 /// What `f::trace` returns.
 #[cfg(feature = "inspect")]

@@ -129,7 +129,7 @@ impl Rule<'_> {
                 let _: #output = __plain(#(#names),*);
                 loop {}
             }
-            #rt::entry::check_rule_callee(&__plain, &__call);
+            #rt::confirm::check_rule_callee(&__plain, &__call);
         }
     }
 

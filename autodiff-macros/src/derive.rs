@@ -142,14 +142,14 @@ fn copy_by_parts(model: &Model) -> TokenStream {
         let pattern = variant.pattern(name, "value");
         let copy = variant.construct(name, |field| {
             let value = field.binding("value");
-            quote!(*(&&#rt::check::copy::Original(#value)).copy_for_check()?)
+            quote!(*(&&#rt::copy::Original(#value)).copy_for_check()?)
         });
         quote!(#pattern => #copy,)
     });
     quote! {
         #[inline]
         fn copy_by_parts(&self) -> ::core::option::Option<#rt::alloc::boxed::Box<Self>> {
-            use #rt::check::copy::{CannotCopy as _, CopyByClone as _, CopyByFields as _};
+            use #rt::copy::{CannotCopy as _, CopyByClone as _, CopyByFields as _};
             ::core::option::Option::Some(#rt::alloc::boxed::Box::new(match self { #arms }))
         }
     }

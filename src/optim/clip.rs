@@ -1,8 +1,7 @@
 //! Clipping by norm.
 
-use autodiff_runtime::entry::edit_leaves;
 use autodiff_runtime::num_traits::Float;
-use autodiff_runtime::{Leaves, for_each_leaf};
+use autodiff_runtime::{Leaves, edit_leaves, for_each_leaf};
 
 use super::methods::non_negative;
 use crate::parameters::layout::is_writable;

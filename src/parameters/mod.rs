@@ -31,7 +31,7 @@ pub(crate) mod layout;
 pub use file::{FileError, load, save};
 
 use alloc::vec::Vec;
-use autodiff_runtime::{Leaves, entry, leaf_count};
+use autodiff_runtime::{Leaves, edit_leaves, leaf_count};
 
 /// The number of floats.
 pub fn count(value: &(impl Leaves + ?Sized)) -> usize {
@@ -50,7 +50,7 @@ pub fn visit(value: &(impl Leaves + ?Sized), mut each: impl FnMut(&str, &[usize]
 
 /// All the floats, in field order. An `f32` is widened, which loses nothing.
 pub fn flatten(value: &(impl Leaves + ?Sized)) -> Vec<f64> {
-    entry::flatten(value)
+    autodiff_runtime::flatten(value)
 }
 
 /// Overwrites all the floats, in the order of [`flatten`].
@@ -68,5 +68,5 @@ pub fn fill(value: &mut (impl Leaves + ?Sized), floats: &[f64]) {
         layout::is_writable(value),
         "`fill` cannot change floats that are shared or borrowed"
     );
-    entry::edit_leaves(value, |at, _| floats[at]);
+    edit_leaves(value, |at, _| floats[at]);
 }

@@ -137,3 +137,21 @@ macro_rules! vectorised_functions_match_std {
     )*};
 }
 vectorised_functions_match_std!(single_precision_matches_std: f32, double_precision_matches_std: f64);
+
+#[differentiate(second_order)]
+fn generic_on_the_left<F>(s: F, t: &Tensor<F>) -> F
+where
+    F: differentiate::Real + std::ops::Mul<Tensor<F>, Output = Tensor<F>>,
+    F: for<'a> std::ops::Sub<&'a Tensor<F>, Output = Tensor<F>>,
+{
+    (s * (s - t)).sum()
+}
+
+#[test]
+fn a_generic_float_is_a_left_operand() {
+    let t = Tensor::new(&[2], &[1.0_f64, 2.0]);
+    let (ones, zeros) = (Tensor::ones(&[2]), Tensor::zeros(&[2]));
+    assert_eq!(generic_on_the_left::grad(2.0, &t), (5.0, -2.0 * &ones));
+    assert_eq!(generic_on_the_left::jvp(2.0, &t, 1.0, &ones), (2.0, 1.0));
+    assert_eq!(generic_on_the_left::hvp(2.0, &t, 1.0, &zeros), (4.0, -ones));
+}

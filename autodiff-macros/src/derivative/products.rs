@@ -82,7 +82,7 @@ pub fn body(rule: &Rule, mode: Mode) -> TokenStream {
         rule.name,
         rule.target_name(),
     );
-    let missing = |mode: &str, option: &str| quote!(#rt::entry::missing_mode(__call.location(), #function, #mode, #option));
+    let missing = |mode: &str, option: &str| quote!(#rt::entry_points::missing_mode(__call.location(), #function, #mode, #option));
     let derivative = match (mode, &rule.options.form) {
         (Mode::Reverse, Form::Vjp { .. }) => reverse(rule),
         (Mode::Forward, Form::Jvp) => forward(rule, &quote!(#name)),

@@ -141,11 +141,11 @@ fn differentiable(model: &Model) -> TokenStream {
             type Shadow<__K: #rt::Kind> = #shadow;
 
             #[inline]
-            fn zero_gradient(&self) -> Self { #rt::entry::zeroed(self) }
+            fn zero_gradient(&self) -> Self { #rt::zeroed(self) }
 
             #[inline]
             fn add_scaled(&mut self, __gradient: &Self, __scale: impl #rt::Real) {
-                #rt::entry::add_to_gradient(self, __gradient, __scale);
+                #rt::add_to_gradient(self, __gradient, __scale);
             }
 
             #[inline]

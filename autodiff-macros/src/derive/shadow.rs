@@ -86,7 +86,7 @@ fn record(model: &Model, name: &Ident, parts: &[Part]) -> TokenStream {
         |Part {
              shadow, is_lazy, ..
          }| match is_lazy {
-            true => quote!(#rt::entry::Lazy<#shadow>),
+            true => quote!(#rt::Lazy<#shadow>),
             false => quote!(#shadow),
         },
     );
@@ -113,7 +113,7 @@ fn record(model: &Model, name: &Ident, parts: &[Part]) -> TokenStream {
                 _ => quote!(#rt::Segment::Variant("")),
             });
         quote! {
-            fn list_numbers(&mut self, __collector: &mut #rt::trace::Collector) {
+            fn list_numbers(&mut self, __collector: &mut impl #rt::Collector) {
                 #(__collector.shadow(#segments, &mut self.#names);)*
             }
         }

@@ -183,7 +183,7 @@ impl Emitter<'_> {
         let add = if flow.kind == FlowKind::Convert {
             quote_spanned!(span=> add_converted)
         } else if self.mode == Mode::Second {
-            quote_spanned!(span=> lenient::add)
+            quote_spanned!(span=> unchecked::add)
         } else {
             quote_spanned!(span=> add)
         };

@@ -12,28 +12,28 @@ use crate::mode::Mode;
 use crate::words::among;
 
 /// The shadows that a call is lent. Of those that share a variable, all but one go by copy.
-struct Loans {
+struct LentShadows {
     before: TokenStream,
     lenders: TokenStream,
     after: TokenStream,
 }
 
 /// Replaces each lender by the exact type that a closure takes.
-fn lend_to_closure(call: &Call, loans: &mut Loans, lenders: &mut [TokenStream]) {
+fn lend_to_closure(call: &Call, lent_shadows: &mut LentShadows, lenders: &mut [TokenStream]) {
     for (position, (lender, argument)) in lenders
         .iter_mut()
         .zip(call.plain_arguments().unwrap_or_default())
         .enumerate()
     {
-        let [ty, loan] = ["type", "loan"]
+        let [ty, lent_shadow] = ["type", "lent_shadow"]
             .map(|name| format_ident!("{name}{position}", span = Span::mixed_site()));
-        loans.before.extend(quote_spanned! {call.span=>
-            let #ty = __rt::Witness::new();
-            let mut #loan = __rt::closure_loan(#ty, #lender, &#argument);
+        lent_shadows.before.extend(quote_spanned! {call.span=>
+            let #ty = __rt::TypeToken::new();
+            let mut #lent_shadow = __rt::lent_to_closure(#ty, #lender, &#argument);
         });
-        let after = &loans.after;
-        loans.after = quote!(::core::mem::drop(#loan); #after);
-        *lender = quote!(__rt::lent(#ty, &mut #loan));
+        let after = &lent_shadows.after;
+        lent_shadows.after = quote!(::core::mem::drop(#lent_shadow); #after);
+        *lender = quote!(__rt::lent(#ty, &mut #lent_shadow));
     }
 }
 
@@ -87,9 +87,9 @@ impl Emitter<'_> {
     }
 
     pub(super) fn declare_inertness(&self, call: &Call) -> Option<TokenStream> {
-        let witness = self.inertness(call);
+        let type_token = self.inertness(call);
         (may_be_inert(call) && self.mode == Mode::Reverse && self.path != Path::Listed)
-            .then(|| quote!(let #witness = __rt::Witness::new();))
+            .then(|| quote!(let #type_token = __rt::TypeToken::new();))
     }
 
     pub(super) fn call(&self, call: &Call, in_loop: bool) -> TokenStream {
@@ -119,10 +119,10 @@ impl Emitter<'_> {
         let (value, tangent, pullback) = ["value", "tangent", "pullback"]
             .map(|name| format_ident!("{name}", span = Span::mixed_site()))
             .into();
-        let loans = self
+        let lent_shadows = self
             .mode
             .has_tangents()
-            .then(|| self.loans(Side::Tangent, call));
+            .then(|| self.lent_shadows(Side::Tangent, call));
         let (own_tangent, keep_tangent) = self
             .mode
             .has_tangents()
@@ -149,11 +149,17 @@ impl Emitter<'_> {
                         .then(|| quote!(#pullback.discard(|| #seed);))
                 }),
         );
-        let (before, after) = loans
+        let (before, after) = lent_shadows
             .as_ref()
-            .map(|loans| (&loans.before, &loans.after))
+            .map(|lent_shadows| (&lent_shadows.before, &lent_shadows.after))
             .unzip();
-        let invocation = self.invocation(call, in_loop, loans.as_ref().map(|loans| &loans.lenders));
+        let invocation = self.invocation(
+            call,
+            in_loop,
+            lent_shadows
+                .as_ref()
+                .map(|lent_shadows| &lent_shadows.lenders),
+        );
         let report = self.report_ports(call, &pullback);
         let ruled = quote_spanned! {span=>
             {
@@ -173,8 +179,8 @@ impl Emitter<'_> {
         let is_inert = if !may_be_inert(call) {
             quote!(false)
         } else if self.mode == Mode::Reverse {
-            let witness = self.inertness(call);
-            quote!(#witness.is_inert())
+            let type_token = self.inertness(call);
+            quote!(#type_token.is_inert())
         } else {
             let shadows = call
                 .args
@@ -424,10 +430,10 @@ impl Emitter<'_> {
         Some(quote!(&[#(#kept),*]))
     }
 
-    fn loans(&self, side: Side, call: &Call) -> Loans {
-        let (span, mut loans) = (
+    fn lent_shadows(&self, side: Side, call: &Call) -> LentShadows {
+        let (span, mut lent_shadows) = (
             call.span,
-            Loans {
+            LentShadows {
                 before: quote!(),
                 lenders: quote!(),
                 after: quote!(),
@@ -462,7 +468,7 @@ impl Emitter<'_> {
                 .map(|(_, other)| other);
             let can_move =
                 !is_slice(place) && !others.chain(&lent).any(|other| other.may_overlap(place));
-            let put_back = Some(quote!(__rt::lenient::set(#borrow, #copy);));
+            let put_back = Some(quote!(__rt::unchecked::set(#borrow, #copy);));
             let (taken, added) = (
                 quote!(__rt::take(#borrow)),
                 Some(quote!(__rt::add(#borrow, #copy);)),
@@ -488,8 +494,8 @@ impl Emitter<'_> {
                     put_back.filter(|_| call.args[position].written),
                 ),
             };
-            loans.before.extend(quote!(let mut #copy = #fetch;));
-            loans.after.extend(restore);
+            lent_shadows.before.extend(quote!(let mut #copy = #fetch;));
+            lent_shadows.after.extend(restore);
             lenders[position] = self.lender(call, side, quote_spanned!(span=> &mut #copy));
         }
         let is_closure = matches!(call.callee, Callee::Closure(..));
@@ -501,11 +507,11 @@ impl Emitter<'_> {
             }
         }
         if side == Side::Tangent && is_closure {
-            lend_to_closure(call, &mut loans, &mut lenders);
+            lend_to_closure(call, &mut lent_shadows, &mut lenders);
         }
-        Loans {
+        LentShadows {
             lenders: quote_spanned!(span=> (#(#lenders,)*)),
-            ..loans
+            ..lent_shadows
         }
     }
 
@@ -521,7 +527,7 @@ impl Emitter<'_> {
             // The block points the error at the call.
             quote_spanned!(span=> { #borrow })
         } else {
-            quote_spanned!(span=> &mut __rt::lenient::Lender(#borrow))
+            quote_spanned!(span=> &mut __rt::unchecked::Lender(#borrow))
         }
     }
 
@@ -529,12 +535,12 @@ impl Emitter<'_> {
     pub(super) fn pull(&self, call: &Call) -> TokenStream {
         let (
             span,
-            Loans {
+            LentShadows {
                 before,
                 lenders,
                 after,
             },
-        ) = (call.span, self.loans(Side::Adjoint, call));
+        ) = (call.span, self.lent_shadows(Side::Adjoint, call));
         let (slot, seed) = (
             self.slot_name(Slot::Pullback(call.result)),
             self.shadow_name(Side::Adjoint, call.result),
@@ -543,9 +549,9 @@ impl Emitter<'_> {
             Callee::Closure(_, place) => Some(self.borrow(Side::Adjoint, place, span)),
             _ => None,
         };
-        let (kept, witness) = (self.kept(Side::Adjoint, call), self.inertness(call));
+        let (kept, type_token) = (self.kept(Side::Adjoint, call), self.inertness(call));
         let lenders = if self.declare_inertness(call).is_some() {
-            quote_spanned!(span=> __rt::witnessed(#witness, #lenders))
+            quote_spanned!(span=> __rt::with_type_token(#type_token, #lenders))
         } else {
             lenders
         };

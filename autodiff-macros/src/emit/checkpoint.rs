@@ -36,7 +36,7 @@ impl Emitter<'_> {
         let (span, inputs) = (checkpoint.span, self.inputs(&self.run(branch)));
         let copies = inputs.iter().enumerate().map(|(position, Input { name, keeping })| {
             let operands = quote_spanned! {span=>
-                __form, __form.target(&#name), |__value| (&&__rt::check::copy::Original(__value)).copy_for_check()
+                __form, __form.target(&#name), |__value| (&&__rt::copy::Original(__value)).copy_for_check()
             };
             let copies = self.shared_copies(branch);
             let snapshot = match keeping {

@@ -143,9 +143,9 @@ impl Emitter<'_> {
     }
 
     fn declare(&self, var: VarId, ty: Option<&ShadowType>) -> TokenStream {
-        let (name, witness) = (
+        let (name, type_token) = (
             self.shadow_name(Side::Tangent, var),
-            self.witness(Side::Tangent, var),
+            self.type_token(Side::Tangent, var),
         );
         let tangent =
             self.mode
@@ -153,10 +153,10 @@ impl Emitter<'_> {
                 .then(|| match (self.number_type(Side::Tangent, var), ty) {
                     (Some(ty), _) => quote!(let mut #name: #ty = __rt::Shadow::zero();),
                     (None, ty) => {
-                        let ty = ty.map_or(quote!(__rt::Witness::new()), |ty| {
+                        let ty = ty.map_or(quote!(__rt::TypeToken::new()), |ty| {
                             self.shadow_type(Side::Tangent, ty)
                         });
-                        quote!(let #witness = #ty; let mut #name = #witness.zero();)
+                        quote!(let #type_token = #ty; let mut #name = #type_token.zero();)
                     }
                 });
         let adjoint = ty.and_then(|ty| self.link_adjoint(var, ty));
@@ -179,11 +179,11 @@ impl Emitter<'_> {
     fn link_adjoint(&self, var: VarId, ty: &ShadowType) -> Option<TokenStream> {
         let is_needed = self.mode.has_pullback() && self.path != Path::Listed;
         (is_needed && self.number_type(Side::Adjoint, var).is_none()).then(|| {
-            let (witness, ty) = (
-                self.witness(Side::Adjoint, var),
+            let (type_token, ty) = (
+                self.type_token(Side::Adjoint, var),
                 self.shadow_type(Side::Adjoint, ty),
             );
-            quote!(__rt::same(#witness, #ty);)
+            quote!(__rt::same(#type_token, #ty);)
         })
     }
 
@@ -230,11 +230,11 @@ impl Emitter<'_> {
         let (fetch, store) = match flow.kind {
             FlowKind::Copy => (
                 quote_spanned!(span=> __rt::read(#from)),
-                quote_spanned!(span=> lenient::set),
+                quote_spanned!(span=> unchecked::set),
             ),
             FlowKind::Move => (
                 quote_spanned!(span=> __rt::take(#from)),
-                quote_spanned!(span=> lenient::set),
+                quote_spanned!(span=> unchecked::set),
             ),
             FlowKind::Convert => (
                 quote_spanned!(span=> __rt::read(#from)),
@@ -242,11 +242,11 @@ impl Emitter<'_> {
             ),
             FlowKind::Add => (
                 quote_spanned!(span=> __rt::read(#from)),
-                quote_spanned!(span=> lenient::add_tangent),
+                quote_spanned!(span=> unchecked::add_tangent),
             ),
             FlowKind::Subtract => (
                 quote_spanned!(span=> ::core::ops::Neg::neg(__rt::read(#from))),
-                quote_spanned!(span=> lenient::add_tangent),
+                quote_spanned!(span=> unchecked::add_tangent),
             ),
             FlowKind::Point => unreachable!("pointers have been followed"),
         };

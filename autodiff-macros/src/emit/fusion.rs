@@ -20,11 +20,11 @@ impl Emitter<'_> {
 
     /// A zero of the type of the adjoint of `var`.
     pub(super) fn zero_adjoint(&self, var: VarId) -> TokenStream {
-        let witness = self.witness(Side::Adjoint, var);
+        let type_token = self.type_token(Side::Adjoint, var);
         match (self.position_of(var), self.number_type(Side::Adjoint, var)) {
             (Some(position), _) => quote!(__rt::port_type(&__ports.#position).zero()),
             (None, Some(ty)) => quote!(<#ty as __rt::Shadow>::zero()),
-            (None, None) => quote!(#witness.zero()),
+            (None, None) => quote!(#type_token.zero()),
         }
     }
 
@@ -50,9 +50,9 @@ impl Emitter<'_> {
     /// call that runs once.
     pub(super) fn may_flush(&self, fusion: &Fusion) -> TokenStream {
         let conditions = fusion.scratch.iter().filter_map(|(var, condition)| {
-            let (name, witness) = (self.plain_name(*var), self.witness(Side::Adjoint, *var));
+            let (name, type_token) = (self.plain_name(*var), self.type_token(Side::Adjoint, *var));
             Some(match condition.as_ref()? {
-                Condition::Inert => quote!(#witness.is_inert()),
+                Condition::Inert => quote!(#type_token.is_inert()),
                 Condition::NoLongerThan(end) => {
                     let end = end.code(self.vars, Span::call_site());
                     quote!(#name.len() <= (#end) as usize)
@@ -70,7 +70,7 @@ impl Emitter<'_> {
             let sum = self.partial_sum(repeat.counter, input);
             if let Some(position) = self.position_of(input) {
                 let name = self.shadow_name(Side::Adjoint, input);
-                setup.extend(quote!(let mut #name = __rt::Loan::new(&mut #sum, &__ports.#position); let #name = #name.get();));
+                setup.extend(quote!(let mut #name = __rt::LentShadow::new(&mut #sum, &__ports.#position); let #name = #name.get();));
                 continue;
             }
             setup.extend(self.rebind(input, quote!(__rt::take(&mut #sum))));

@@ -65,7 +65,7 @@ pub fn lens(accessor: &Accessor) -> TokenStream {
     quote! {
         #items #accessors let __lengths = [#(#lengths),*];
         #body #(#indices)*
-        (#result, __rt::entry::lens_of(__lens_type, move |__whole| #focus)
+        (#result, __rt::lens_of(__lens_type, move |__whole| #focus)
             .into_parameter([#(#positions),*][#choice - 1], __lengths[#choice - 1]))
     }
 }

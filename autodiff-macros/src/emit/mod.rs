@@ -268,20 +268,20 @@ impl<'a> Emitter<'a> {
             .map(|param| self.shadow_name(Side::Tangent, param.var));
         let Some(environment) = self.function.environment else {
             let positions = (0..).map(Literal::usize_unsuffixed);
-            let loans = names.zip(positions).map(|(name, position)| {
+            let lent_shadows = names.zip(positions).map(|(name, position)| {
                 quote! {
-                    let mut #name = __rt::Loan::new(__tangents.#position, &__tangent_ports.#position);
+                    let mut #name = __rt::LentShadow::new(__tangents.#position, &__tangent_ports.#position);
                     let #name = #name.get();
                 }
             });
-            return Some(loans.collect());
+            return Some(lent_shadows.collect());
         };
-        let (captures, witness) = (
+        let (captures, type_token) = (
             self.shadow_name(Side::Tangent, environment),
-            self.witness(Side::Tangent, environment),
+            self.type_token(Side::Tangent, environment),
         );
         Some(
-            quote!(let (#(#names,)*) = __tangents; let #captures = __rt::captures(#witness, &mut __call);),
+            quote!(let (#(#names,)*) = __tangents; let #captures = __rt::captures(#type_token, &mut __call);),
         )
     }
 
@@ -296,8 +296,8 @@ impl<'a> Emitter<'a> {
                 .declares()
                 .filter(|&var| self.number_type(Side::Adjoint, var).is_none())
             {
-                let witness = self.witness(Side::Adjoint, var);
-                storage.extend(quote!(let #witness = __rt::Witness::new();));
+                let type_token = self.type_token(Side::Adjoint, var);
+                storage.extend(quote!(let #type_token = __rt::TypeToken::new();));
             }
             if let Stmt::Call(call) = stmt {
                 storage.extend(self.declare_inertness(call));
@@ -331,11 +331,11 @@ impl<'a> Emitter<'a> {
         let targets = function.params.iter().map(target);
         let (cursors, sweep) = (self.cursors(&function.body), self.backward(&function.body));
         let sweep = self.accelerated(quote!(#cursors #sweep));
-        let witness = self.witness(Side::Adjoint, function.result);
+        let type_token = self.type_token(Side::Adjoint, function.result);
         let annotation = self.number_type(Side::Adjoint, function.result).into_iter();
         let is_number = annotation.len() > 0;
-        let seed_type =
-            (!is_number && self.path != Path::Listed).then(|| quote!(__rt::pin(#witness, &#seed);));
+        let seed_type = (!is_number && self.path != Path::Listed)
+            .then(|| quote!(__rt::pin(#type_token, &#seed);));
         let is_borrowed = |stmt: &Stmt| match stmt {
             Stmt::Flow(flow) => flow.to.root == function.result && !(is_number && flow.fills),
             _ => false,
@@ -346,14 +346,14 @@ impl<'a> Emitter<'a> {
             None if self.path == Path::Listed => (quote!(_), None),
             None => (quote!(__call: __rt::Call<'_>), None),
             Some(environment) => {
-                let (name, witness) = (
+                let (name, type_token) = (
                     self.shadow_name(Side::Adjoint, environment),
-                    self.witness(Side::Adjoint, environment),
+                    self.type_token(Side::Adjoint, environment),
                 );
                 let captures = if self.path == Path::Listed {
                     quote!(__call.env())
                 } else {
-                    quote!(__rt::captures(#witness, &mut __call))
+                    quote!(__rt::captures(#type_token, &mut __call))
                 };
                 (quote!(mut __call), Some(quote!(let #name = #captures;)))
             }

@@ -39,7 +39,7 @@ impl Emitter<'_> {
         quote!(#name)
     }
 
-    pub(super) fn witness(&self, side: Side, var: VarId) -> Ident {
+    pub(super) fn type_token(&self, side: Side, var: VarId) -> Ident {
         self.derived_name(
             if side == Side::Tangent {
                 "tangent_type"
@@ -73,14 +73,14 @@ impl Emitter<'_> {
         })
     }
 
-    /// An expression for a witness of the type.
+    /// An expression for a type token of the type.
     pub(super) fn shadow_type(&self, side: Side, ty: &ShadowType) -> TokenStream {
         let kind = self.kind(side);
         match ty {
             ShadowType::OfValue(value) => quote!((&__rt::Probe::of(&#value)).shadow::<#kind>()),
             ShadowType::OfShadow(place) => self.closure_shadow_type(side, place),
             ShadowType::List(types) => types.iter().rev().fold(
-                quote!(__rt::Witness::<__rt::NoGradient>::new()),
+                quote!(__rt::TypeToken::<__rt::NoGradient>::new()),
                 |rest, first| {
                     let first = self.shadow_type(side, first);
                     quote!(__rt::pair(#first, #rest))
@@ -99,7 +99,7 @@ impl Emitter<'_> {
             };
             return quote!(__rt::port_type(&#ports.#position));
         }
-        let whole = self.witness(side, place.root);
+        let whole = self.type_token(side, place.root);
         let half = |pair, step: &Step| {
             if *step == Step::position(0) {
                 quote!(__rt::first(#pair))
@@ -112,9 +112,9 @@ impl Emitter<'_> {
 
     /// The declaration of an adjoint, as zero.
     pub(super) fn declare_adjoint(&self, var: VarId) -> TokenStream {
-        let (name, witness) = (
+        let (name, type_token) = (
             self.shadow_name(Side::Adjoint, var),
-            self.witness(Side::Adjoint, var),
+            self.type_token(Side::Adjoint, var),
         );
         match self.number_type(Side::Adjoint, var) {
             Some(ty) if ["f32", "f64"].contains(&ty.to_string().as_str()) => {
@@ -122,7 +122,7 @@ impl Emitter<'_> {
             }
             Some(ty) => quote!(let mut #name: #ty = __rt::Shadow::zero();),
             None if self.path == Path::Listed => quote!(let mut #name = __rt::Shadow::zero();),
-            None => quote!(let mut #name = #witness.zero();),
+            None => quote!(let mut #name = #type_token.zero();),
         }
     }
 

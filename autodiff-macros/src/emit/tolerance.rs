@@ -16,7 +16,7 @@ pub fn lender(call: &Call, side: Side, lender: TokenStream) -> TokenStream {
     } else {
         quote!(::core::option::Option::None)
     };
-    quote!(&mut __rt::entry::Tolerant::new(#lender, #lost))
+    quote!(&mut __rt::confirm::Tolerant::new(#lender, #lost))
 }
 
 /// Extends the condition for running the plain function: it also runs if it has no twin.
@@ -30,10 +30,10 @@ pub fn or_has_no_twin(call: &Call, is_inert: TokenStream) -> TokenStream {
     }
     quote! {
         #is_inert || {
-            use __rt::{Plain0 as __twin, entry::NotPlain as _};
+            use __rt::{Plain0 as __twin, confirm::NotPlain as _};
             {
                 use #path as __twin;
-                __twin::IS_PLAIN && { __rt::entry::note_loss(__lost); true }
+                __twin::IS_PLAIN && { __rt::confirm::note_loss(__lost); true }
             }
         }
     }

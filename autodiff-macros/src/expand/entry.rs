@@ -89,12 +89,12 @@ impl<'a> Entry<'a> {
     /// A bound that is checked where the entry point is called, not where it is declared.
     pub fn needs_scalar(&self) -> WherePredicate {
         let (rt, output) = (&self.rt, self.signature.owned(&self.signature.output));
-        parse_quote!(for<'__deferred> #output: #rt::entry::Scalar)
+        parse_quote!(for<'__deferred> #output: #rt::entry_points::Scalar)
     }
 
     fn needs_second_order(&self) -> Option<WherePredicate> {
         let (rt, function) = (&self.rt, names::function(self.signature));
-        let missing = parse_quote!(for<'__deferred> #function: #rt::entry::SecondOrder);
+        let missing = parse_quote!(for<'__deferred> #function: #rt::entry_points::SecondOrder);
         (!self.signature.second_order).then_some(missing)
     }
 
@@ -212,7 +212,7 @@ impl<'a> Entry<'a> {
             #fast #keep
             let (__value, __pullback) = #call;
             #shadows
-            __pullback.pull(#rt::entry::unit(), #lenders, #context);
+            __pullback.pull(#rt::entry_points::unit(), #lenders, #context);
             #collect
             __value
         };
@@ -378,7 +378,7 @@ impl<'a> Entry<'a> {
             let body = quote! {
                 #zeros #checks #fast #tangents #keep #shadows
                 let (_, _, __pullback) = #call;
-                __pullback.pull(#rt::entry::unit(), #lenders, #context);
+                __pullback.pull(#rt::entry_points::unit(), #lenders, #context);
                 #products
             };
             let directions = self.each(|slot| {

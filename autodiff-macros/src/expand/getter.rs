@@ -127,7 +127,7 @@ impl Siblings {
                 use #rt as __rt;
                 use #rt::methods::*;
                 #guard
-                let __view_type = #rt::Witness::<#view>::new();
+                let __view_type = #rt::TypeToken::<#view>::new();
                 #body
             }
         })

@@ -83,7 +83,7 @@ pub fn against_hiding_method(signature: &Signature, trait_path: &Path) -> TokenS
         let __declared = <Self as #trait_path>::#name::<#(#explicit),*>;
         #infer
         if !<Self>::#marker {
-            #rt::entry::confirm_method(&__found, &__declared, &__call);
+            #rt::confirm::confirm_method(&__found, &__declared, &__call);
         }
     }}
 }

@@ -45,7 +45,7 @@ pub fn parameter(signature: &Signature, position: usize) -> TokenStream {
     // A trait and its impls must agree on the type, but need not agree on the name.
     let ordinal = position + 1;
     name_type(signature, &signature.params[position].name)
-        .unwrap_or_else(|| quote!(#rt::entry::Parameter<#ordinal>))
+        .unwrap_or_else(|| quote!(#rt::entry_points::Parameter<#ordinal>))
 }
 
 pub fn function(signature: &Signature) -> TokenStream {
@@ -81,5 +81,5 @@ fn spelled(name: &Ident) -> TokenStream {
     let rt = runtime();
     let name = name.to_string();
     let letters = name.chars().take(MAX_LETTERS);
-    quote!(#rt::entry::Named<#(#letters),*>)
+    quote!(#rt::entry_points::Named<#(#letters),*>)
 }

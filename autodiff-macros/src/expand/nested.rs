@@ -103,9 +103,9 @@ impl<'a> Nested<'a> {
         quote! {
             fn __run #generics(
                 #(#names: #written,)*
-                #shadows: &mut <#inputs as #rt::entry::Inputs>::Shadows<#single>,
-                __lost: &#rt::entry::Loss,
-            ) -> (#output, #rt::entry::Run<#types>) #where_clause {
+                #shadows: &mut <#inputs as #rt::entry_points::Inputs>::Shadows<#single>,
+                __lost: &#rt::confirm::Loss,
+            ) -> (#output, #rt::entry_points::Run<#types>) #where_clause {
                 let __inputs = #zeros;
                 let (__value, __pushed, __pullback) = Self::#sibling::<#(#explicit),*>(
                     #(#names,)*
@@ -113,10 +113,10 @@ impl<'a> Nested<'a> {
                     #lenders,
                 );
                 let __pullback = __pullback.erased();
-                let __run = #rt::entry::Run::<#types> {
+                let __run = #rt::entry_points::Run::<#types> {
                     inputs: __inputs,
                     output: #result_zero,
-                    floats: #rt::entry::flatten(&__value),
+                    floats: #rt::flatten(&__value),
                     pushed: __pushed,
                     pull: #rt::alloc::boxed::Box::new(move |__seed, #shadows| __pullback.pull(__seed, #lenders, #context)),
                 };
@@ -159,8 +159,7 @@ impl<'a> Nested<'a> {
         signature.name = format_ident!("{name}");
         let mut siblings = Siblings::new(signature, &[], parse_quote!(pub));
         siblings.is_suffixed = true;
-        siblings.guard =
-            quote!(let __lost = __rt::entry::Loss::default(); let __location = __call.location(););
+        siblings.guard = quote!(let __lost = __rt::confirm::Loss::default(); let __location = __call.location(););
         siblings
     }
 
@@ -218,7 +217,7 @@ impl<'a> Nested<'a> {
             let label = &slot.label;
             check(
                 slot,
-                quote!(#rt::entry::lost_derivative(__location, #function, #label)),
+                quote!(#rt::confirm::lost_derivative(__location, #function, #label)),
             )
         };
         at_risk.map(check).collect()
@@ -236,7 +235,7 @@ impl<'a> Nested<'a> {
         let before = self.for_each_at_risk(|slot, _| {
             let (moves, tangent) = (slot.local("moves"), slot.local("tangent"));
             let (ty, zero) = (slot.owned_type(), slot.zero_gradient());
-            quote!(let #moves = #rt::entry::is_nonzero::<#ty, #kind>(&#zero, &mut #tangent);)
+            quote!(let #moves = #rt::is_nonzero::<#ty, #kind>(&#zero, &mut #tangent);)
         });
         let after = self.for_each_at_risk(|slot, fail| {
             let moves = slot.local("moves");
@@ -272,7 +271,7 @@ impl<'a> Nested<'a> {
         let selected = self.spread(
             |slot| {
                 let zero = slot.zero_gradient();
-                quote!(#rt::entry::ones(#zero))
+                quote!(#rt::entry_points::ones(#zero))
             },
             Slot::zero_gradient,
         );
@@ -285,7 +284,7 @@ impl<'a> Nested<'a> {
         let additions = self.add_adjoints();
         let check_adjoints = self.check_adjoints();
         let reverse = quote! {
-            let (__value, __curvature) = #rt::entry::Curvature::<#types>::new(&#selected, |__direction| #run, || { #rerun }, &__call);
+            let (__value, __curvature) = #rt::entry_points::Curvature::<#types>::new(&#selected, |__direction| #run, || { #rerun }, &__call);
             let #gradients = ::core::clone::Clone::clone(&__curvature.gradient);
             let __of_value = #rt::NoGradient;
             let __lost = __lost.get();
@@ -307,7 +306,7 @@ impl<'a> Nested<'a> {
         let forward = quote! {
             #read #moved
             let ((__value, #gradients), (__pushed, #products)) =
-                #rt::entry::push_gradient::<#types, #kind, _>(&#zeros, #tangents, |__direction| #run, &__call);
+                #rt::entry_points::push_gradient::<#types, #kind, _>(&#zeros, #tangents, |__direction| #run, &__call);
             #check_tangents
             (#result, #pushed)
         };
@@ -329,11 +328,11 @@ impl<'a> Nested<'a> {
         if params.iter().any(borrows) {
             return quote!(::core::option::Option::None);
         }
-        let (mut copies, mut loans) = (TokenStream::new(), TokenStream::new());
+        let (mut copies, mut borrows) = (TokenStream::new(), TokenStream::new());
         for Param { name, ty, .. } in params {
             if let Some(referent) = types::shared_referent(ty) {
-                copies.extend(quote!(let #name = (&#rt::entry::Original(#name)).__copy()?;));
-                loans.extend(
+                copies.extend(quote!(let #name = (&#rt::entry_points::Original(#name)).__copy()?;));
+                borrows.extend(
                     quote!(let #name: &#referent = ::core::borrow::Borrow::borrow(&*#name);),
                 );
             } else {
@@ -342,11 +341,11 @@ impl<'a> Nested<'a> {
         }
         let run = self.call_run(&quote!(__direction), true);
         quote! {
-            use #rt::entry::{NoCopy as _, OwnedCopy as _};
+            use #rt::entry_points::{NoCopy as _, OwnedCopy as _};
             #copies
-            let __rerun: #rt::entry::Rerun<#types> = #rt::alloc::boxed::Box::new(move |__direction| {
-                let __lost = #rt::entry::Loss::default();
-                #loans
+            let __rerun: #rt::entry_points::Rerun<#types> = #rt::alloc::boxed::Box::new(move |__direction| {
+                let __lost = #rt::confirm::Loss::default();
+                #borrows
                 #run.1
             });
             ::core::option::Option::Some(__rerun)

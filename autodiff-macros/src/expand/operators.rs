@@ -189,7 +189,7 @@ impl<'a> Operator<'a> {
             results.extend(quote!(#rt::Pullback<(#first, #second), #seed, #sweep>));
             bindings.extend(quote!(__pullback));
             if !is_binary {
-                adapt = quote!(let __pullback = #rt::entry::with_unit_operand(__pullback););
+                adapt = quote!(let __pullback = #rt::with_unit_operand(__pullback););
             }
         }
 

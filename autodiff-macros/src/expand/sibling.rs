@@ -12,10 +12,13 @@ use crate::library_path::runtime;
 use crate::mode::Mode;
 use crate::signature::{OwnerKind, Signature, types, value_params};
 
-/// The runtime's own functions, such as a tensor's `softmax`, are single operations in a trace.
+/// The library's own functions, such as a tensor's `softmax`, are single operations in a trace.
 fn is_traceable() -> bool {
     cfg!(feature = "inspect")
-        && std::env::var("CARGO_CRATE_NAME").as_deref() != Ok("autodiff_runtime")
+        && !matches!(
+            std::env::var("CARGO_CRATE_NAME").as_deref(),
+            Ok("autodiff_runtime" | "autodiff_tensor")
+        )
 }
 
 pub struct Siblings {
@@ -219,7 +222,7 @@ impl Siblings {
         let mut generics = bounds::for_sibling(signature, mode);
         if !self.supports(mode) {
             let function = names::function(signature);
-            let missing = parse_quote!(for<'__deferred> #function: #rt::entry::SecondOrder);
+            let missing = parse_quote!(for<'__deferred> #function: #rt::entry_points::SecondOrder);
             generics.make_where_clause().predicates.push(missing);
         }
 
@@ -291,7 +294,7 @@ impl Siblings {
             #attributes #inlining #header {
                 use #rt as __rt;
                 use #rt::methods::*;
-                let __lens_type = #rt::Witness::<#rt::Lens<#whole, #part>>::new();
+                let __lens_type = #rt::TypeToken::<#rt::Lens<#whole, #part>>::new();
                 #body
             }
         }

@@ -60,7 +60,7 @@ impl Uncertain {
     pub fn declare(&self) -> TokenStream {
         let Self { probe, answer, .. } = self;
         let rt = runtime();
-        let entry = quote!(#rt::entry);
+        let entry = quote!(#rt::entry_points);
         let assertion = self
             .is_required
             .then(|| quote!(const _: () = #entry::require_differentiable::<#probe>();));
@@ -74,7 +74,7 @@ impl Uncertain {
     pub fn carrier(&self) -> TokenStream {
         let Self { ty, answer, .. } = self;
         let rt = runtime();
-        quote!(<#answer as #rt::entry::Carrier<#ty>>)
+        quote!(<#answer as #rt::entry_points::Carrier<#ty>>)
     }
 
     pub fn carried_type(&self) -> Type {

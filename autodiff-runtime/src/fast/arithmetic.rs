@@ -1,9 +1,9 @@
 //! Arithmetic on every lane.
 
 use super::Isa;
-use crate::Real;
-use crate::math::LARGEST_ANGLE;
+use crate::protocol::Real;
 use crate::rules::Reciprocal;
+use crate::rules::elementary::LARGEST_ANGLE;
 
 #[inline(always)]
 fn zip<F: Real, const N: usize>(mut a: [F; N], b: [F; N], each: impl Fn(F, F) -> F) -> [F; N] {
@@ -42,8 +42,8 @@ operators! {
     subtract: Subtract, F::sub;
     multiply: Multiply, F::mul;
     div: Divide, F::div;
-    chain: Chain, crate::chain;
-    quotient: Quotient, |a, b| crate::chain(a, Reciprocal(b));
+    chain: Chain, crate::protocol::chain;
+    quotient: Quotient, |a, b| crate::protocol::chain(a, Reciprocal(b));
 }
 
 lanewise! {
@@ -125,13 +125,13 @@ pub fn clamp<F: Real>(x: F, low: F, high: F) -> F {
     if x > high { high } else { x }
 }
 
-/// [`crate::chain`] without lanes, where a branch that is hardly ever taken is cheaper than a selection.
+/// [`crate::protocol::chain`] without lanes, where a branch that is hardly ever taken is cheaper than a selection.
 #[inline(always)]
 pub fn single_chain<F: Real>(a: F, b: F) -> F {
     let product = a * b;
     if product.is_nan() {
         core::hint::cold_path();
-        return crate::chain(a, b);
+        return crate::protocol::chain(a, b);
     }
     product
 }
@@ -142,7 +142,7 @@ pub fn single_quotient<F: Real>(a: F, b: F) -> F {
     let quotient = a / b;
     if quotient.is_nan() {
         core::hint::cold_path();
-        return crate::chain(a, Reciprocal(b));
+        return crate::protocol::chain(a, Reciprocal(b));
     }
     quotient
 }

@@ -1,6 +1,6 @@
 //! Choosing the instruction set at run time.
 
-use crate::math::Math;
+use crate::rules::elementary::Math;
 
 /// The instruction set that the surrounding code is compiled for. It is a constant once that is inlined.
 #[derive(Clone, Copy)]

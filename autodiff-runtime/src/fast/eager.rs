@@ -1,9 +1,8 @@
 //! The fast code inside a sibling. It gives the whole gradient at once, and the pullback only scales that.
 
-use crate::entry::{dot, flatten};
-use crate::{
+use crate::protocol::{
     Call, Erased, Leaves, PortList, Pullback, Real, Segment, Shadow, Storage, Sweep, Visitor,
-    add_scaled, for_each_leaf,
+    add_scaled, dot, flatten, for_each_leaf,
 };
 use core::convert::Infallible;
 

@@ -1,7 +1,8 @@
 //! The gradient of a slice of floats, for as long as the library itself holds it.
 
 use super::filled;
-use crate::{Buffer, Leaves, Real, Seq, Visitor};
+use crate::memory::Buffer;
+use crate::protocol::{Leaves, Real, Seq, Visitor};
 use core::ops::{Deref, DerefMut};
 
 const FEW: usize = 8;

@@ -3,8 +3,9 @@
 //! `G` holds a gradient for each differentiated argument, and starts as zeros.
 
 use super::filled;
-use crate::entry::edit_leaves;
-use crate::{Buffer, Leaves, Matrix, Real, Visitor, leaf_count};
+use crate::entry_points::Matrix;
+use crate::memory::Buffer;
+use crate::protocol::{Leaves, Real, Visitor, edit_leaves, leaf_count};
 use alloc::vec::Vec;
 
 /// How many columns one run gives. The optimiser has the same number.

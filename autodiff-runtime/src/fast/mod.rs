@@ -1,6 +1,7 @@
 //! What the code of the fast path calls. A number with lanes is an array.
 
 mod arithmetic;
+mod assumptions;
 mod dispatch;
 mod eager;
 mod floats;
@@ -10,11 +11,11 @@ mod storage;
 mod tape;
 #[cfg(feature = "rayon")]
 mod threads;
-mod witness;
 
-pub use crate::Buffer;
+pub use crate::memory::Buffer;
 pub use crate::memory::{is_type, retyped};
 pub use arithmetic::*;
+pub use assumptions::*;
 pub use core::option::Option::{None, Some};
 pub use dispatch::{Isa, dispatch};
 pub use eager::*;
@@ -25,7 +26,6 @@ pub use storage::*;
 pub use tape::Tape;
 #[cfg(feature = "rayon")]
 pub use threads::{in_parallel, release_parts};
-pub use witness::*;
 
 /// Stands in for an instance of a generic function whose types do not meet its bounds.
 pub trait NoInstance {

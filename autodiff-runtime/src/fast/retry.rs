@@ -1,7 +1,7 @@
 //! Taking back a backward sweep that multiplied without the zero rule, and met an infinity or a NaN.
 
-use crate::entry::edit_leaves;
-use crate::{Buffer, Leaves, Real, Visitor};
+use crate::memory::Buffer;
+use crate::protocol::{Leaves, Real, Visitor, edit_leaves};
 
 /// What a gradient's buffer held before the sweep. Empty if that was all zeros.
 pub struct Earlier(Buffer<f64>);

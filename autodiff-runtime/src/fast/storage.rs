@@ -1,6 +1,6 @@
 //! Arrays.
 
-use crate::Buffer;
+use crate::memory::Buffer;
 use alloc::vec::Vec;
 use core::cell::Cell;
 

@@ -1,6 +1,6 @@
 //! A stack that grows by whole blocks, so that its records need not move.
 
-use crate::Buffer;
+use crate::memory::Buffer;
 use crate::memory::rarely;
 use core::mem::{forget, replace, take};
 

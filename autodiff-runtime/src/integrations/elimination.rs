@@ -1,6 +1,6 @@
 //! Gaussian elimination with complete pivoting, on floats that may carry tangents.
 
-use crate::Chain;
+use crate::protocol::Chain;
 use crate::rules::{Smooth, constant};
 use alloc::vec::Vec;
 use core::ops::Sub;

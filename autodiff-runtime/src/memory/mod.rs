@@ -1,5 +1,5 @@
-//! All the unsafe code of the runtime: recycled memory, type erasure, runs of elements, AVX
-//! registers, and the call of `gemm`.
+//! All the unsafe code of the runtime: recycled memory, type erasure, runs of elements and AVX
+//! registers. It knows nothing of derivatives.
 #![allow(unsafe_code)]
 
 mod accessor;
@@ -9,8 +9,6 @@ mod free_lists;
 mod kept;
 mod pool;
 mod pooled;
-#[cfg(feature = "tensor")]
-pub(crate) mod product;
 #[cfg(all(feature = "std", target_arch = "x86_64"))]
 pub(crate) mod registers;
 mod retype;

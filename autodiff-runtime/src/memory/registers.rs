@@ -1,6 +1,5 @@
 //! Arithmetic on whole AVX registers. Left to find them in arrays by itself, the optimiser often settles for halves.
 
-use crate::Real;
 use core::any::TypeId;
 use core::arch::x86_64::*;
 
@@ -14,7 +13,7 @@ pub(crate) enum Arithmetic {
     Subtract,
     Multiply,
     Divide,
-    /// [`crate::chain`].
+    /// A product in which an exact zero beats an infinity or a NaN.
     Chain,
     /// The same with a reciprocal.
     Quotient,
@@ -44,7 +43,7 @@ impl Avx {
 
     /// Has no loop: LLVM would unroll each copy after inlining it, at a cost that grows with the whole caller.
     #[inline(always)]
-    pub(crate) fn apply<F: Real, const N: usize>(
+    pub(crate) fn apply<F: Copy + 'static, const N: usize>(
         self,
         arithmetic: Arithmetic,
         mut left: [F; N],

@@ -1,18 +1,26 @@
 //! The derivative of every scalar operation, written once for all modes.
 //!
 //! `rules::NAME(arguments.., y)`, where `y` is the operation's result, gives one partial derivative per
-//! float argument. On [`Pair`](crate::Pair)s the same line gives their tangents too: the second derivatives.
-//! A row `as Ratio` or `as Reciprocal` leaves a division to [`chain`](crate::chain).
+//! float argument. On [`Pair`](crate::protocol::Pair)s the same line gives their tangents too: the second derivatives.
+//! A row `as Ratio` or `as Reciprocal` leaves a division to [`chain`](crate::protocol::chain).
 
+#[deny(missing_docs)]
+pub(crate) mod activations;
+pub mod arrays;
+pub mod elementary;
+pub(crate) mod float_methods;
 mod more_methods;
-mod slope;
+mod operators;
+mod slopes;
 mod smooth;
 
-pub use slope::{Ratio, Reciprocal, Scaled, Slopes};
-pub(crate) use smooth::{Smooth, constant};
+pub use crate::protocol::{Ratio, Reciprocal, Scaled};
+pub use more_methods::MoreMethods;
+pub use slopes::Slopes;
+pub use smooth::{Smooth, constant};
 
 use core::f64::consts::{LN_2, LN_10, PI};
-use slope::undivided;
+use slopes::undivided;
 use smooth::{one, zero};
 
 macro_rules! same_type {
@@ -53,18 +61,21 @@ macro_rules! method_rules {
         // In a module of their own, where the methods of `Smooth` do not compete with those of `Float`.
         pub(crate) mod siblings {
             use super::more_methods::MoreMethods;
-            use crate::{Activations, Real};
+            use crate::rules::activations::Activations;
+            use crate::protocol::Real;
 
             pub trait FloatSiblings: Real {
-                $(crate::methods::float_siblings!($name($($x),+ $(; $n: $N)?) [$($Slope)?]);)*
+                $(crate::rules::float_methods::float_siblings!($name($($x),+ $(; $n: $N)?) [$($Slope)?]);)*
             }
 
             impl<F: Real> FloatSiblings for F {}
+        }
 
-            $(
-                #[cfg(feature = "tensor")]
-                crate::tensor::tensor_method!($name($($x),+ $(; $n: $N)?));
-            )*
+        /// Calls `$each!` with the signature of every method that has a rule.
+        #[doc(hidden)]
+        #[macro_export]
+        macro_rules! for_each_float_method {
+            ($each:ident) => { $($each!($name($($x),+ $(; $n: $N)?));)* };
         }
     };
 }

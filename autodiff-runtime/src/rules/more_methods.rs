@@ -1,8 +1,8 @@
 //! The methods of `f32` and `f64` that `num_traits::Float` lacks, for generic siblings to call.
 
-use crate::Real;
+use crate::protocol::Real;
 
-pub(super) trait MoreMethods: Real {
+pub trait MoreMethods: Real {
     #[inline]
     fn midpoint(self, other: Self) -> Self {
         self.real_midpoint(other)

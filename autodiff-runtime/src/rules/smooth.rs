@@ -1,6 +1,7 @@
 //! The arithmetic that rules are written in. On a `Pair` it differentiates itself, by the same rules.
 
-use crate::{Activations, Pair, Real, chain, rules};
+use crate::protocol::{Pair, Real, chain};
+use crate::rules::{self, activations::Activations};
 use core::ops::{Add, Div, Mul, Neg, Sub};
 use num_traits::Float;
 
@@ -74,7 +75,7 @@ impl<F: Real> Div for Pair<F> {
 }
 
 #[inline]
-pub(crate) fn constant<X: Smooth>(value: f64) -> X {
+pub fn constant<X: Smooth>(value: f64) -> X {
     X::from_value(Real::real_from_f64(value))
 }
 

@@ -1,7 +1,7 @@
 //! What a variable holds, as far as the trace knows: its floats, and the nodes that made them.
 
 use super::Values;
-use crate::{Leaves, Real, Segment, Shadow, Visitor};
+use crate::protocol::{Collector, Leaves, Real, Segment, Shadow, Visitor};
 use alloc::{rc::Rc, vec::Vec};
 use core::fmt;
 
@@ -56,13 +56,13 @@ impl Content {
     }
 
     pub fn of_value(value: &(impl Leaves + ?Sized)) -> Self {
-        let mut collector = Collector::default();
+        let mut collector = ContentBuilder::default();
         value.visit_leaves(&mut collector);
         collector.content
     }
 
     pub fn of_shadow(mut shadow: impl Shadow) -> Self {
-        let mut collector = Collector::default();
+        let mut collector = ContentBuilder::default();
         shadow.list_numbers(&mut collector);
         collector.content
     }
@@ -246,40 +246,27 @@ impl Content {
 /// Gathers the floats of a value, or the numbers of a shadow.
 #[doc(hidden)]
 #[derive(Default)]
-pub struct Collector {
+struct ContentBuilder {
     content: Content,
     path: Vec<Step>,
     /// Whether each open segment added a step.
     steps: Vec<bool>,
 }
 
-impl Collector {
-    /// Lists a part of a shadow.
-    pub fn shadow(&mut self, segment: Segment, part: &mut impl Shadow) {
-        self.enter(segment);
-        part.list_numbers(self);
-        self.leave();
-    }
-
-    pub fn items<S: Shadow>(&mut self, items: &mut [S]) {
-        for (index, item) in items.iter_mut().enumerate() {
-            self.shadow(Segment::Index(index), item);
-        }
-    }
-
-    /// The first numbers of a tensor whose shape is not known.
-    pub fn flat<F: Real>(&mut self, numbers: impl Iterator<Item = F>) {
+impl Collector for ContentBuilder {
+    fn flat<F: Real>(&mut self, numbers: impl Iterator<Item = F>) {
         let floats: Vec<f64> = numbers.map(F::real_to_f64).collect();
         if !floats.is_empty() {
             self.put(Values::list(floats));
         }
     }
 
-    /// Notes that there are numbers here which cannot be listed.
-    pub fn hide(&mut self) {
+    fn hide(&mut self) {
         self.content.set(&self.path, Content::hidden());
     }
+}
 
+impl ContentBuilder {
     fn put(&mut self, values: Values) {
         // An enum's shadow has all variants, whose fields may share a name. Only one is not zero.
         if values.iter().any(|&float| float != 0.0) || self.content.at(&self.path).floats.is_none()
@@ -289,7 +276,7 @@ impl Collector {
     }
 }
 
-impl Visitor for Collector {
+impl Visitor for ContentBuilder {
     const FLATTENS_MATRICES: bool = true;
 
     fn scalar<F: Real>(&mut self, value: &F) {

@@ -5,8 +5,9 @@ pub use super::recorder::{Argument, Function, Place, Site, Transfer};
 
 use super::recorder::Recorder;
 use super::{Trace, Values};
-use crate::methods::each::Turn;
-use crate::{Call, Differentiable, Erased, PortList, Probe, Pullback, Real, Span, Storage, Sweep};
+use crate::protocol::{
+    Call, Differentiable, Erased, PortList, Probe, Pullback, Real, Span, Storage, Sweep, Turn,
+};
 use alloc::{rc::Rc, vec::Vec};
 use core::{any::Any, cell::RefCell};
 

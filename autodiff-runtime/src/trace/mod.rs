@@ -17,8 +17,6 @@ mod table;
 mod values;
 
 pub use anomaly::{Anomaly, Sweep};
-#[doc(hidden)]
-pub use content::Collector;
 pub use graph::{Node, Operand, SourceLine, Variable};
 pub use values::Values;
 

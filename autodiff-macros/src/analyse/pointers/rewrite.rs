@@ -313,18 +313,18 @@ impl Rewriter<'_> {
     }
 
     fn call(&mut self, call: Call, out: &mut Vec<Stmt>) -> Result<()> {
-        let (table, mut addresses, mut loans) = (self.table, Vec::new(), Vec::new());
+        let (table, mut addresses, mut passings) = (self.table, Vec::new(), Vec::new());
         for arg in &call.args {
             let near = arg.shadow.iter().flat_map(|place| table.near(place)).next();
-            let (address, loan) = match near {
-                Some((id, Relation::Around(_))) => (self.address(id, out)?, Loan::InOption),
+            let (address, passing) = match near {
+                Some((id, Relation::Around(_))) => (self.address(id, out)?, Passing::InOption),
                 Some(_) if arg.written && table.sort == Sort::Shared => {
-                    (self.resolve(arg.shadow.as_ref(), out)?, Loan::Copied)
+                    (self.resolve(arg.shadow.as_ref(), out)?, Passing::Copied)
                 }
-                _ => (self.resolve(arg.shadow.as_ref(), out)?, Loan::Direct),
+                _ => (self.resolve(arg.shadow.as_ref(), out)?, Passing::Direct),
             };
             addresses.push(address);
-            loans.push(loan);
+            passings.push(passing);
         }
         let leaf = |places: &[Option<Place>], result: Option<VarId>, vars: &mut Vars| {
             let call = Call {
@@ -332,7 +332,7 @@ impl Rewriter<'_> {
                 ..call.clone()
             };
             Block {
-                stmts: lending(call, places, &loans, vars),
+                stmts: lending(call, places, &passings, vars),
                 tail: quote!(),
             }
         };
@@ -447,7 +447,7 @@ impl Rewriter<'_> {
 }
 
 /// How an argument that has to do with a pointer gets its shadow.
-enum Loan {
+enum Passing {
     Direct,
     /// The callee may write it, so the target is copied into the pointer's own storage.
     Copied,
@@ -459,11 +459,11 @@ enum Loan {
 fn lending(
     mut call: Call,
     targets: &[Option<Place>],
-    loans: &[Loan],
+    passings: &[Passing],
     vars: &mut Vars,
 ) -> Vec<Stmt> {
     let (mut stmts, span) = (Vec::new(), call.span);
-    for ((arg, target), loan) in call.args.iter_mut().zip(targets).zip(loans) {
+    for ((arg, target), passing) in call.args.iter_mut().zip(targets).zip(passings) {
         let copy = |to: Place| {
             Stmt::Flow(Flow {
                 to,
@@ -474,11 +474,11 @@ fn lending(
                 span,
             })
         };
-        match (loan, &arg.shadow, &arg.value) {
-            (Loan::Copied, Some(own), _) => {
+        match (passing, &arg.shadow, &arg.value) {
+            (Passing::Copied, Some(own), _) => {
                 stmts.extend((*target != arg.shadow).then(|| copy(own.clone())))
             }
-            (Loan::InOption, Some(own), ArgValue::Plain(code)) if target.is_some() => {
+            (Passing::InOption, Some(own), ArgValue::Plain(code)) if target.is_some() => {
                 let option = vars.generated("option", own.ty(vars));
                 vars[option].references.push(vec![Step::PAYLOAD]);
                 stmts.push(Stmt::Declare(

@@ -188,7 +188,7 @@ fn adapt(
         for (position, (input, ty)) in inputs.iter().zip(&closure.inputs).enumerate() {
             let (position, ty) = (syn::Index::from(position), types::referent(ty));
             before.extend(quote! {
-                #rt::entry::refuse_tangent::<#ty, #kind>(&#input, #rt::read(__tangents.#position), __call.location());
+                #rt::entry_points::refuse_tangent::<#ty, #kind>(&#input, #rt::read(__tangents.#position), __call.location());
             });
         }
         results.extend(quote!(, #rt::Shadow::zero()));
@@ -200,7 +200,7 @@ fn adapt(
         );
         before.extend(quote! {
             let __ports: (#(#ports,)*) = (#(#rt::port(&#inputs),)*);
-            let __sweep = #rt::entry::PlainClosure { parameters: #count, location: __call.location() };
+            let __sweep = #rt::entry_points::PlainClosure { parameters: #count, location: __call.location() };
         });
         results.extend(quote!(, #rt::Pullback::from_sweep(__ports, __sweep)));
     }

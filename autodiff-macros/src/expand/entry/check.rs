@@ -62,7 +62,7 @@ impl Entry<'_> {
         // The trials run on clones, so one more call leaves `&mut` arguments as the plain call does.
         let advance = self.mutates().then(|| quote!(let _ = #plain;));
         let body = quote! {
-            use #rt::check::copy::{CannotCopy as _, CopyByClone as _, CopyByFields as _};
+            use #rt::copy::{CannotCopy as _, CopyByClone as _, CopyByFields as _};
             #save
             let __outcome = #rt::check::check(#label, #has_product && #is_scalar, &mut |__trial| {
                 #restore #copies
@@ -186,7 +186,7 @@ impl Entry<'_> {
             && !self.outlives_a_copy(row)
         {
             return quote! {
-                let #copy = #name.iter().map(|__row| (&&#rt::check::copy::Original(*__row)).copy_for_check());
+                let #copy = #name.iter().map(|__row| (&&#rt::copy::Original(*__row)).copy_for_check());
                 let #rt::Some(mut #copy) = ::core::iter::Iterator::collect::<::core::option::Option<#rt::Vec<_>>>(#copy) else {
                     return __trial.cannot_copy(#label);
                 };
@@ -197,7 +197,7 @@ impl Entry<'_> {
         }
         let view = quote!(::core::convert::identity::<&#ty>(&#name));
         quote! {
-            let ::core::option::Option::Some(mut #copy) = (&&#rt::check::copy::Original(#view)).copy_for_check() else {
+            let ::core::option::Option::Some(mut #copy) = (&&#rt::copy::Original(#view)).copy_for_check() else {
                 return __trial.cannot_copy(#label);
             };
             __trial.input(#label, &mut #copy);

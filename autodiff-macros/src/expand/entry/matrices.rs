@@ -22,7 +22,7 @@ impl Entry<'_> {
         if signature.is_float(&signature.output) {
             let (grad, gradients) = (self.delegate("grad", quote!()), self.gradients());
             let nested = nested_pairs(&self.slots, |slot| slot.local("gradient"));
-            let body = quote!(let #gradients = #grad; #rt::entry::row(&#nested));
+            let body = quote!(let #gradients = #grad; #rt::entry_points::row(&#nested));
             let generics = self.generics(&[single], Vec::new());
             return self.function(
                 "jacobian",
@@ -40,7 +40,7 @@ impl Entry<'_> {
         let reverse = self.call(Mode::Reverse, &single, None);
         let by_rows = quote! {
             let (__value, __pullback) = #reverse;
-            #rt::entry::jacobian_by_rows::<#inputs, #result, #float>(&__inputs, &#result_zero, |__seed, #shadows| {
+            #rt::entry_points::jacobian_by_rows::<#inputs, #result, #float>(&__inputs, &#result_zero, |__seed, #shadows| {
                 __pullback.pull(__seed, #lenders, #context)
             })
         };
@@ -57,7 +57,7 @@ impl Entry<'_> {
                         #restore
                         #by_rows
                     } else {
-                        #rt::entry::jacobian_by_columns::<#inputs, #result, #float>(&__inputs, &__output, |#shadows| {
+                        #rt::entry_points::jacobian_by_columns::<#inputs, #result, #float>(&__inputs, &__output, |#shadows| {
                             #restore
                             #forward.1
                         })
@@ -110,9 +110,9 @@ impl Entry<'_> {
             let __inputs = #zeros;
             #keep #save
             #advance;
-            #rt::entry::hessian::<#inputs, #float>(&__inputs, |#tangents, #adjoints| {
+            #rt::entry_points::hessian::<#inputs, #float>(&__inputs, |#tangents, #adjoints| {
                 #restore
-                #second.2.pull(#rt::entry::unit(), #adjoint_lenders, #context);
+                #second.2.pull(#rt::entry_points::unit(), #adjoint_lenders, #context);
             })
         };
         self.function(

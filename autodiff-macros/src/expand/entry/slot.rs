@@ -171,7 +171,7 @@ impl<'a> Slot<'a> {
     /// In a sibling, the place of the tangent that the caller lent.
     pub fn lent_tangent(&self) -> TokenStream {
         let (rt, position) = (runtime(), syn::Index::from(self.position));
-        quote!(#rt::Loan::new(__tangents.#position, &__tangent_ports.#position).get())
+        quote!(#rt::LentShadow::new(__tangents.#position, &__tangent_ports.#position).get())
     }
 
     /// Copies that into the variable `tangent`.
@@ -194,7 +194,7 @@ impl<'a> Slot<'a> {
             return quote!(*#gradient);
         }
         let (rt, ty) = (runtime(), self.owned_type());
-        quote!(#rt::entry::shadow_of::<#ty, #kind>(#gradient))
+        quote!(#rt::shadow_of::<#ty, #kind>(#gradient))
     }
 
     pub fn gradient_in(
@@ -208,7 +208,7 @@ impl<'a> Slot<'a> {
             return quote!((#zero + #shadow));
         }
         let (rt, ty) = (runtime(), self.owned_type());
-        quote!(#rt::entry::gradient_in::<#ty, #kind>(#zero, &mut #shadow, #lane as usize))
+        quote!(#rt::gradient_in::<#ty, #kind>(#zero, &mut #shadow, #lane as usize))
     }
 
     pub fn add_to_buffer(&self, buffer: &TokenStream, shadow: &TokenStream) -> TokenStream {
@@ -232,7 +232,7 @@ pub fn inputs_type(slots: &[Slot]) -> TokenStream {
     let rt = runtime();
     slots.iter().rev().fold(quote!(()), |rest, slot| {
         let ty = slot.owned_type();
-        quote!(#rt::entry::Input<#ty, #rest>)
+        quote!(#rt::entry_points::Input<#ty, #rest>)
     })
 }
 

@@ -36,7 +36,7 @@ impl Entry<'_> {
             let __kept: [#rt::Kept<'_>; 0] = [];
             let (__value, __pullback) = #call;
             #shadows
-            __pullback.pull(#rt::entry::unit(), #lenders, #context.traced());
+            __pullback.pull(#rt::entry_points::unit(), #lenders, #context.traced());
             #adjoints
             __recording.finish(#value)
         };

@@ -46,7 +46,7 @@ pub fn stand_ins(signature: &Signature, modes: &[Mode], reason: &str) -> TokenSt
             };
             // A caller of any of them also calls the first, so one bound gives one message.
             let bound = (*mode == modes[0])
-                .then(|| quote!(where for<'__deferred> #function: #rt::entry::#reason));
+                .then(|| quote!(where for<'__deferred> #function: #rt::entry_points::#reason));
             stand_ins.extend(quote! {
                 #[doc(hidden)]
                 #[inline]

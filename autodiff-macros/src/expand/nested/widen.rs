@@ -70,7 +70,7 @@ fn sibling(widened: &Widened, body: &Block) -> Option<TokenStream> {
     signature.name = format_ident!("widened");
     let mut siblings = Siblings::new(signature, &[], Visibility::Inherited);
     siblings.is_suffixed = true;
-    siblings.guard = quote!(let __lost = __call.kept::<__rt::entry::Loss>(#flag););
+    siblings.guard = quote!(let __lost = __call.kept::<__rt::confirm::Loss>(#flag););
     Some(siblings.with_body(Mode::Second, &body))
 }
 

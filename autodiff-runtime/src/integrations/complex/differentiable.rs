@@ -1,7 +1,7 @@
 //! The gradient and the shadow of a complex number.
 
 use crate::integrations::dense::names::*;
-use crate::{Differentiable, Leaves, Number, Record, Segment, Tracked, Visitor};
+use crate::protocol::{Differentiable, Leaves, Number, Record, Segment, Tracked, Visitor};
 use alloc::boxed::Box;
 use num_complex::Complex;
 

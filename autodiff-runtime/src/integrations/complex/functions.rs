@@ -1,7 +1,7 @@
 //! The derivatives of holomorphic functions, as complex numbers.
 
 use crate::integrations::dense::names::*;
-use crate::op;
+use crate::protocol::op;
 use core::marker::PhantomData;
 use core::ops::{Add, Mul, Neg};
 use num_traits::Float;
@@ -147,7 +147,7 @@ fn add_product<X: Coefficient, N: Along<X>>(sum: &mut [N], term: &[N], Z(a, b): 
     }
 }
 
-impl<H: Holomorphic> Rule for Conformal<H> {
+impl<H: Holomorphic> DenseRule for Conformal<H> {
     const READS_OPERANDS: bool = H::READS_OPERANDS;
     const READS_RESULT: bool = H::READS_RESULT;
 

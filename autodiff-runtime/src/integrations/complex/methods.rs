@@ -3,7 +3,8 @@
 use super::differentiable::{Cartesian, Two};
 use super::functions::*;
 use crate::integrations::dense::names::*;
-use crate::{op, rules};
+use crate::protocol::op;
+use crate::rules;
 use core::marker::PhantomData;
 use num_complex::Complex;
 use num_traits::FloatConst;
@@ -59,7 +60,7 @@ pub enum Planar {
     Polar,
 }
 
-impl Rule for Planar {
+impl DenseRule for Planar {
     entries!(|self, _, at, entry| {
         let [re, im] = [at.operands[0][0], at.operands[0][1]];
         let (zero, one) = (constant::<X>(0.0), constant::<X>(1.0));

@@ -1,7 +1,8 @@
 //! The siblings of constructors that ask a closure for each element, such as `from_fn`.
 
-use crate::methods::each::{Calls, Elements};
-use crate::{Call, NoGradient, Pullback, Shadow, Sweep, Unread, Value, nothing, rules::same_type};
+use crate::protocol::{Call, NoGradient, Pullback, Shadow, Sweep, Unread, Value, nothing};
+use crate::rules::same_type;
+use crate::std_types::methods::each::{Calls, Elements};
 
 /// The port of a coordinate that the closure is given.
 pub type Coordinate = Value<NoGradient>;
@@ -37,9 +38,9 @@ macro_rules! building_siblings {
     (@ $member:ident fn $name:ident($($size:ident: $Size:ty,)* => $each:ident($($coordinate:ident: $Coordinate:ty),*) -> $Element:ty) $body:block) => {
         building_siblings! {
             @method $member $name [$($size: $Size,)*] [$($coordinate: $Coordinate,)*] $each, $Element, $body,
-            [$($crate::rules::same_type!($size, $crate::Unread),)*] [$($crate::port(&$size),)*],
+            [$($crate::rules::same_type!($size, $crate::protocol::Unread),)*] [$($crate::protocol::port(&$size),)*],
             ($($crate::rules::same_type!($coordinate, building::Coordinate),)*),
-            ($($crate::rules::same_type!($coordinate, &mut $crate::NoGradient),)*)
+            ($($crate::rules::same_type!($coordinate, &mut $crate::protocol::NoGradient),)*)
         }
     };
     (
@@ -53,7 +54,7 @@ macro_rules! building_siblings {
         } {
             let (mut f, mut calls, ports) = (f, each::Calls::new(), ($($unread)* port(&()),));
             let mut $each = |position, $($coordinate),*| {
-                let (value, pullback) = each::reported(&call, each::Turn::Build(position), || f($($coordinate,)* each::inner(&call, nothing())));
+                let (value, pullback) = each::reported(&call, $crate::protocol::Turn::Build(position), || f($($coordinate,)* each::inner(&call, nothing())));
                 calls.record(position, pullback);
                 value
             };

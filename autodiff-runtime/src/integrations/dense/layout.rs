@@ -1,7 +1,7 @@
 //! How the floats of a value are laid out in its shadow.
 
 use super::Cell;
-use crate::{Maybe, Mutable, NoGradient, PortFor, Real, Seq, Shadow, Unread, Value};
+use crate::protocol::{Maybe, Mutable, NoGradient, PortFor, Real, Seq, Shadow, Unread, Value};
 use alloc::{vec, vec::Vec};
 
 /// A value seen as a list of floats.
@@ -71,7 +71,7 @@ macro_rules! layout {
     ) => {
         impl<$($generics)*> Layout for $Layout {
             type Shadow<N: Cell> = $Shadow;
-            type Port<N: Cell> = $crate::Value<$Shadow>;
+            type Port<N: Cell> = $crate::protocol::Value<$Shadow>;
             type Flat<N: Cell> = $Flat;
 
             #[inline]

@@ -1,6 +1,6 @@
 //! Arrays, matrices and complex numbers as flat lists of floats.
 //!
-//! A type gives its [`Layout`], and an operation its [`Rule`]. The siblings of all three modes
+//! A type gives its [`Layout`], and an operation its [`DenseRule`]. The siblings of all three modes
 //! follow from those: second order runs the same rule on floats that carry tangents.
 
 #[cfg(any(feature = "nalgebra", feature = "ndarray"))]
@@ -24,7 +24,7 @@ pub use siblings::*;
 pub use step::*;
 pub use sums::Sums;
 
-use crate::Shadow;
+use crate::protocol::Shadow;
 use crate::rules::{Scaled, Smooth};
 use core::ops::{Add, Neg, Sub};
 
@@ -53,7 +53,7 @@ pub struct Point<'a, X> {
 }
 
 /// The Jacobian of one call, by operand. Both methods add into `sum`.
-pub trait Rule: 'static {
+pub trait DenseRule: 'static {
     const READS_OPERANDS: bool = true;
     const READS_RESULT: bool = false;
     /// Whether the first operand is changed in place, and keeps its derivative where it is not

@@ -1,7 +1,7 @@
 //! The arguments of a call, as a tuple of layouts.
 
 use super::{Cell, Dense, Layout};
-use crate::{Pair, PortList, Real, port};
+use crate::protocol::{Pair, PortList, Real, port};
 
 pub type TargetsOf<'a, A, N> = <<A as Layouts>::Ports<N> as PortList>::Targets<'a>;
 

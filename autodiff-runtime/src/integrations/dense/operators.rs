@@ -1,7 +1,7 @@
 //! The siblings of arithmetic operators.
 
-use super::{Begun, Dense, LayoutOf, Rule, Step};
-use crate::{Real, op};
+use super::{Begun, Dense, DenseRule, LayoutOf, Step};
+use crate::protocol::{Real, op};
 use core::ops;
 
 /// The plain operator, by its marker.
@@ -33,7 +33,7 @@ apply!(Add AddAssign + +=, Sub SubAssign - -=, Mul MulAssign * *=, Div DivAssign
 /// operand's type is still unknown.
 macro_rules! negations {
     ($([$($generics:tt)*] $Operand:ty => $Output:ty $(where [$($bounds:tt)*])?, |$operand:ident| $negated:expr;)*) => {$(
-        impl<F: Real, $($generics)*> Apply<$Operand, ()> for $crate::op::Neg $(where $($bounds)*)? {
+        impl<F: Real, $($generics)*> Apply<$Operand, ()> for $crate::protocol::op::Neg $(where $($bounds)*)? {
             type Output = $Output;
             #[inline]
             fn apply($operand: $Operand, (): ()) -> $Output { $negated }
@@ -44,7 +44,7 @@ pub(crate) use negations;
 
 /// What the operator `O` means in one crate.
 pub trait Algebra<F, O, L, R> {
-    type Rule: Rule;
+    type Rule: DenseRule;
 
     /// Comes before the operator, and leaves it to that to refuse operands that do not fit.
     fn rule(left: &L, right: &R) -> Self::Rule;
@@ -53,71 +53,25 @@ pub trait Algebra<F, O, L, R> {
 /// Gives siblings to every operator that `$Algebra` knows, for these types of floats and operands.
 macro_rules! operators {
     ($Algebra:ty: $([$($generics:tt)*] $F:ty: $L:ty, $R:ty;)*) => {$(const _: () = {
-        use $crate::op::{ForwardOp, ReverseOp, SecondOp};
-        use $crate::Lend;
-
         type PortOf<F, T, N> = <LayoutOf<F, T> as Layout>::Port<N>;
         type Operands<F, L, R> = (LayoutOf<F, L>, LayoutOf<F, R>);
         type RuleOf<F, O, L, R> = <$Algebra as Algebra<F, O, L, R>>::Rule;
         type StepOf<F, O, L, R, X> = Step<X, Operands<F, L, R>, LayoutOf<F, <O as Apply<L, R>>::Output>, RuleOf<F, O, L, R>>;
 
-        #[diagnostic::do_not_recommend]
-        impl<$($generics)* O: Apply<$L, $R, Output: Dense<$F>>> ReverseOp<$L, $R> for O
-        where $Algebra: Algebra<$F, O, $L, $R>
-        {
-            type Output = O::Output;
-            type Left = PortOf<$F, $L, $F>;
-            type Right = PortOf<$F, $R, $F>;
-            type Seed = ShadowIn<LayoutOf<$F, O::Output>, $F>;
-            type Sweep = StepOf<$F, O, $L, $R, $F>;
-
-            #[inline]
-            #[track_caller]
-            fn reverse(left: $L, right: $R, _: Call<'_>) -> (O::Output, Pullback<(Self::Left, Self::Right), Self::Seed, Self::Sweep>) {
+        $crate::protocol::op::operator_siblings! {
+            impl[$($generics)* O: Apply<$L, $R, Output: Dense<$F>>,] O: ($L, $R) -> O::Output where [$Algebra: Algebra<$F, O, $L, $R>],
+            |left, right, tangents|
+            reverse(PortOf<$F, $L, $F>, PortOf<$F, $R, $F>) -> ShadowIn<LayoutOf<$F, O::Output>, $F>, StepOf<$F, O, $L, $R, $F> {
                 let (result, step) = operate::<$Algebra, $F, O, _, _>(left, right);
                 (result, step.reverse())
             }
-        }
-
-        #[diagnostic::do_not_recommend]
-        impl<$($generics)* K: Kind, O: Apply<$L, $R, Output: Dense<$F>>> ForwardOp<$L, $R, K> for O
-        where $Algebra: Algebra<$F, O, $L, $R>
-        {
-            type Output = O::Output;
-            type Left = PortOf<$F, $L, K::Of<$F>>;
-            type Right = PortOf<$F, $R, K::Of<$F>>;
-            type Tangent = ShadowIn<LayoutOf<$F, O::Output>, K::Of<$F>>;
-
-            #[inline]
-            #[track_caller]
-            fn forward(
-                left: $L, right: $R, _: Call<'_, K>,
-                tangents: (&mut (impl Lend<Self::Left> + ?Sized), &mut (impl Lend<Self::Right> + ?Sized)),
-            ) -> (O::Output, Self::Tangent) {
+            forward(PortOf<$F, $L, K::Of<$F>>, PortOf<$F, $R, K::Of<$F>>) -> ShadowIn<LayoutOf<$F, O::Output>, K::Of<$F>> {
                 let (result, step) = operate::<$Algebra, $F, O, _, _>(left, right);
                 (result, step.forward::<K>(tangents))
             }
-        }
-
-        #[diagnostic::do_not_recommend]
-        impl<$($generics)* O: Apply<$L, $R, Output: Dense<$F>>> SecondOp<$L, $R> for O
-        where $Algebra: Algebra<$F, O, $L, $R>
-        {
-            type Output = O::Output;
-            type TangentLeft = PortOf<$F, $L, $F>;
-            type TangentRight = PortOf<$F, $R, $F>;
-            type Tangent = ShadowIn<LayoutOf<$F, O::Output>, $F>;
-            type Left = PortOf<$F, $L, Pair<$F>>;
-            type Right = PortOf<$F, $R, Pair<$F>>;
-            type Seed = ShadowIn<LayoutOf<$F, O::Output>, Pair<$F>>;
-            type Sweep = StepOf<$F, O, $L, $R, Pair<$F>>;
-
-            #[inline]
-            #[track_caller]
-            fn second(
-                left: $L, right: $R, _: Call<'_>,
-                tangents: (&mut (impl Lend<Self::TangentLeft> + ?Sized), &mut (impl Lend<Self::TangentRight> + ?Sized)),
-            ) -> (O::Output, Self::Tangent, Pullback<(Self::Left, Self::Right), Self::Seed, Self::Sweep>) {
+            second(PortOf<$F, $L, Pair<$F>>, PortOf<$F, $R, Pair<$F>>)
+                -> ShadowIn<LayoutOf<$F, O::Output>, Pair<$F>>, StepOf<$F, O, $L, $R, Pair<$F>>
+            {
                 let (result, step) = operate::<$Algebra, $F, O, _, _>(left, right);
                 let (tangent, pullback) = step.second(tangents);
                 (result, tangent, pullback)

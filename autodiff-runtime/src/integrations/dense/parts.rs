@@ -3,15 +3,15 @@
 /// Gives each iterator the gradient of a `Vec` of its items.
 macro_rules! iterators {
     ($([$($generics:tt)*] $Iterator:ty => $Item:ty $(where [$($bounds:tt)*])?;)*) => {$(
-        impl<$($generics)*, F: Real> $crate::Differentiable for $Iterator $(where $($bounds)*)? {
-            type Gradient = alloc::vec::Vec<$crate::Gradient<$Item>>;
-            type Shadow<K: Kind> = $crate::Seq<$crate::ShadowOf<$Item, K>>;
+        impl<$($generics)*, F: Real> $crate::protocol::Differentiable for $Iterator $(where $($bounds)*)? {
+            type Gradient = alloc::vec::Vec<$crate::protocol::Gradient<$Item>>;
+            type Shadow<K: Kind> = $crate::protocol::Seq<$crate::protocol::ShadowOf<$Item, K>>;
 
             fn zero_gradient(&self) -> Self::Gradient {
                 self.clone().into_iter().map(|item| item.zero_gradient()).collect()
             }
             fn add_scaled(&mut self, _: &Self::Gradient, _: impl Real) {
-                $crate::refuse_shared_floats(self);
+                $crate::std_types::refuse_shared_floats(self);
             }
             fn write_lane<K: Kind>(gradient: &Self::Gradient, shadow: &mut Self::Shadow<K>, lane: usize) {
                 <[$Item]>::write_lane::<K>(gradient, shadow, lane);
@@ -21,13 +21,13 @@ macro_rules! iterators {
             }
         }
 
-        impl<$($generics)*, F: Real> $crate::Leaves for $Iterator $(where $($bounds)*)? {
-            fn visit_leaves(&self, visitor: &mut impl $crate::Visitor) {
+        impl<$($generics)*, F: Real> $crate::protocol::Leaves for $Iterator $(where $($bounds)*)? {
+            fn visit_leaves(&self, visitor: &mut impl $crate::protocol::Visitor) {
                 for (index, item) in self.clone().into_iter().enumerate() {
-                    $crate::Visitor::part(visitor, $crate::Segment::Index(index), &item);
+                    $crate::protocol::Visitor::part(visitor, $crate::protocol::Segment::Index(index), &item);
                 }
             }
-            fn visit_leaves_mut(&mut self, visitor: &mut impl $crate::Visitor) { self.visit_leaves(visitor); }
+            fn visit_leaves_mut(&mut self, visitor: &mut impl $crate::protocol::Visitor) { self.visit_leaves(visitor); }
         }
     )*};
 }

@@ -1,6 +1,6 @@
 //! From a list of methods to a trait with their siblings.
 
-use crate::{Call, NoGradient, Sweep, Unread};
+use crate::protocol::{Call, NoGradient, Sweep, Unread};
 
 /// Declares a trait with the siblings of each listed method, for floats of the type `F`.
 ///
@@ -73,12 +73,12 @@ macro_rules! observers {
         pub trait $Trait<$($generics)*> { observers!(@ declare $($methods)*); }
         impl<$($generics)*> $Trait<$($arguments)*> for $Receiver { observers!(@ define $($methods)*); }
     };
-    (@ports $($parameter:ident)?) => { ($crate::Unread, $($crate::rules::same_type!($parameter, $crate::Unread),)?) };
+    (@ports $($parameter:ident)?) => { ($crate::protocol::Unread, $($crate::rules::same_type!($parameter, $crate::protocol::Unread),)?) };
     (@ $member:ident $(fn $name:ident(&$this:ident $(, $parameter:ident: $P:ty)?) -> $Output:ty;)*) => { pastey::paste! {$(
         member! { $member {
             fn [<__reverse_ $name>]<Seed>(&$this, $($parameter: $P,)? _: Call<'_>) -> ($Output, Pullback<observers!(@ports $($parameter)?), Seed, Still>)
         } {
-            let ports = ($crate::port(&()), $($crate::port(&$parameter),)?);
+            let ports = ($crate::protocol::port(&()), $($crate::protocol::port(&$parameter),)?);
             ($this.$name($($parameter)?), Pullback::from_sweep(ports, Still))
         }}
 
@@ -120,6 +120,7 @@ impl<Seed> Sweep<Seed, (Unread, Unread)> for Still {
 #[allow(unused_imports, reason = "each crate needs a part")]
 pub(crate) mod names {
     pub(crate) use super::super::{rules::*, *};
-    pub(crate) use crate::methods::each::member;
-    pub(crate) use crate::{Call, Kind, Lenders, Pair, Pullback, Real, Shadow, rules::Smooth};
+    pub(crate) use crate::protocol::{Call, Kind, Lenders, Pair, Pullback, Real, Shadow};
+    pub(crate) use crate::rules::Smooth;
+    pub(crate) use crate::std_types::methods::each::member;
 }

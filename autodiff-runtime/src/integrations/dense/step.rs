@@ -1,10 +1,10 @@
 //! One call in each of the three modes.
 
 use super::{
-    Along, Cell, Coefficient, Dense, Layout, Layouts, Operands, Point, Rule, TargetsOf, flat,
+    Along, Cell, Coefficient, Dense, DenseRule, Layout, Layouts, Operands, Point, TargetsOf, flat,
     with_tangents,
 };
-use crate::{Call, Kind, Lenders, Pair, Pullback, Real, Shadow, Sweep, take};
+use crate::protocol::{Call, Kind, Lenders, Pair, Pullback, Real, Shadow, Sweep, take};
 use core::marker::PhantomData;
 
 pub type PortsOf<A, N> = <A as Layouts>::Ports<N>;
@@ -27,7 +27,7 @@ pub struct Step<X: Cell, A: Layouts, L: Layout, R> {
     rule: R,
 }
 
-impl<F: Real, A: Layouts, R: Rule> Begun<F, A, R> {
+impl<F: Real, A: Layouts, R: DenseRule> Begun<F, A, R> {
     #[inline]
     pub fn new(operands: impl Operands<F, Layouts = A>) -> Self {
         Self {
@@ -49,7 +49,7 @@ impl<F: Real, A: Layouts, R: Rule> Begun<F, A, R> {
     }
 }
 
-impl<F: Real, A: Layouts, L: Layout, R: Rule> Step<F, A, L, R> {
+impl<F: Real, A: Layouts, L: Layout, R: DenseRule> Step<F, A, L, R> {
     #[inline]
     pub fn forward<K: Kind>(
         self,
@@ -85,7 +85,7 @@ impl<F: Real, A: Layouts, L: Layout, R: Rule> Step<F, A, L, R> {
     }
 }
 
-impl<X: Coefficient, A: Layouts, L: Layout, R: Rule> Step<X, A, L, R> {
+impl<X: Coefficient, A: Layouts, L: Layout, R: DenseRule> Step<X, A, L, R> {
     #[inline]
     pub fn reverse(self) -> PullbackOf<X, A, L, R> {
         Pullback::from_sweep(A::ports(), self)
@@ -138,7 +138,7 @@ impl<X: Coefficient, A: Layouts, L: Layout, R: Rule> Step<X, A, L, R> {
     }
 }
 
-impl<X: Coefficient, A: Layouts, L: Layout, R: Rule> Sweep<L::Shadow<X>, A::Ports<X>>
+impl<X: Coefficient, A: Layouts, L: Layout, R: DenseRule> Sweep<L::Shadow<X>, A::Ports<X>>
     for Step<X, A, L, R>
 {
     #[inline]

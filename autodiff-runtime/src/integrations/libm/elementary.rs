@@ -1,10 +1,10 @@
 //! The functions that std has too. They share its rules, and so its edge values.
 
 use super::confirming;
-use crate::methods::floats::{SinCosPullback, SinCosSiblings};
-use crate::methods::{Partials, float_ports, float_pullback};
+use crate::protocol::{Call, Kind, Lenders, Pair, Pullback, Value, chain, port};
+use crate::rules::float_methods::{Partials, float_ports, float_pullback};
+use crate::rules::float_methods::{SinCosPullback, SinCosSiblings};
 use crate::rules::{self, Smooth, constant};
-use crate::{Call, Kind, Lenders, Pair, Pullback, Value, chain, port};
 
 macro_rules! twins {
     ($($name:ident $parameters:tt $(as $Slope:ident)? = $rule:path;)*) => { pastey::paste! {$(
@@ -40,7 +40,7 @@ macro_rules! twins {
                 $($x: $F,)+ $($n: i32,)? call: Call<'_>, tangents: impl Lenders<float_ports!($F; $($x)+ $(; $n)?)>,
             ) -> ($F, $F, float_pullback!(Pair<$F>, $slope; $($x)+ $(; $n)?)) {
                 let ($(mut [<d_ $x>],)+) = tangents.lend_all(&($(port(&$x),)+ $(port(&$n))?), |($($x,)+ ..)| ($(*$x,)+));
-                let tangents = ($(&mut [<d_ $x>],)+ $($crate::methods::no_tangent(&$n))?);
+                let tangents = ($(&mut [<d_ $x>],)+ $($crate::rules::float_methods::no_tangent(&$n))?);
                 let (y, tangent) = Self::__forward($($x,)+ $($n,)? call, tangents);
                 let partials = $rule($(Pair::new($x, [<d_ $x>]),)+ $($n,)? Pair::new(y, tangent));
                 (y, tangent, Pullback::from_sweep(($(port(&$x),)+ $(port(&$n))?), Partials(partials)))

@@ -3,7 +3,7 @@
 use super::grid::{By, Extent, Fixed};
 use super::views::by_rows;
 use crate::integrations::dense::{building::building_siblings, names::*};
-use crate::methods::{each::names::*, maps::counting};
+use crate::std_types::methods::{each::names::*, maps::counting};
 use alloc::vec::Vec;
 use nalgebra::allocator::Allocator;
 use nalgebra::{

@@ -3,7 +3,8 @@
 use super::grid::{By, Counted, Extent};
 use crate::integrations::dense::{names::*, parts::iterators};
 use crate::integrations::{BuiltBy, Nalgebra};
-use crate::{Differentiable, Leaves, Locate, Number, Segment, Term, Visitor, refuse_shared_floats};
+use crate::protocol::{Differentiable, Leaves, Locate, Number, Segment, Visitor};
+use crate::std_types::{Term, refuse_shared_floats};
 use alloc::boxed::Box;
 use nalgebra::allocator::Allocator;
 use nalgebra::iter::{ColumnIter, RowIter};

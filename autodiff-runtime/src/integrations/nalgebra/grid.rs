@@ -1,7 +1,7 @@
 //! The shadow of a matrix whose size is in its type, which needs no allocation.
 
 use crate::integrations::dense::names::*;
-use crate::{Flow, Project, Seq, Span, Tracked, at};
+use crate::protocol::{Flow, Project, Seq, Span, Tracked, at};
 use core::any::Any;
 use core::ops::Range;
 use nalgebra::{Const, Dim, Dyn};

@@ -68,7 +68,7 @@ fn add<N: Copy + Add<Output = N>>(sums: &mut [N], terms: impl IntoIterator<Item 
 
 pub struct Inverse;
 
-impl Rule for Inverse {
+impl DenseRule for Inverse {
     const READS_OPERANDS: bool = false;
     const READS_RESULT: bool = true;
 
@@ -100,7 +100,7 @@ impl Rule for Inverse {
 
 pub struct Determinant;
 
-impl Rule for Determinant {
+impl DenseRule for Determinant {
     entries!(|self, _, at, entry| {
         let (matrix, size) = (at.operands[0], size_of_square(at.operands[0]));
         // Those of the transpose, row after row, lie as the matrix does.
@@ -116,7 +116,7 @@ impl Rule for Determinant {
 /// The logarithm of the determinant, which stays finite where the determinant would not.
 pub struct LnDeterminant;
 
-impl Rule for LnDeterminant {
+impl DenseRule for LnDeterminant {
     entries!(|self, _, at, entry| {
         let (matrix, size) = (at.operands[0], size_of_square(at.operands[0]));
         let of_transpose = Factors::new(size, |i, j| matrix[j + i * size]);
@@ -167,7 +167,7 @@ impl Solution {
     }
 }
 
-impl Rule for Solution {
+impl DenseRule for Solution {
     const READS_RESULT: bool = true;
 
     fn push<X: Coefficient, N: Along<X>>(
@@ -241,7 +241,7 @@ fn whitened<X: Coefficient, N: Along<X>>(factor: &[X], terms: Vec<N>) -> Vec<N> 
     ))
 }
 
-impl Rule for LowerFactor {
+impl DenseRule for LowerFactor {
     const READS_OPERANDS: bool = false;
     const READS_RESULT: bool = true;
 

@@ -2,8 +2,8 @@
 
 use super::grid::{By, Extent, Fixed};
 use crate::integrations::dense::names::*;
-use crate::methods::{each::names::*, maps::counting};
-use crate::op;
+use crate::protocol::op;
+use crate::std_types::methods::{each::names::*, maps::counting};
 use nalgebra::allocator::{Allocator, SameShapeAllocator, SameShapeC, SameShapeR};
 use nalgebra::constraint::{DimEq, SameNumberOfColumns, SameNumberOfRows, ShapeConstraint};
 use nalgebra::{
@@ -14,7 +14,7 @@ use nalgebra::{
 /// The Euclidean norm of the first operand, less the second if there is one. Its derivative at zero is zero.
 pub struct Norm;
 
-impl Rule for Norm {
+impl DenseRule for Norm {
     const READS_RESULT: bool = true;
 
     entries!(|self, operand, at, entry| if !is_zero(at.result[0]) {
@@ -27,7 +27,7 @@ impl Rule for Norm {
 
 pub struct SquaredNorm;
 
-impl Rule for SquaredNorm {
+impl DenseRule for SquaredNorm {
     entries!(
         |self, _, at, entry| at.operands[0].iter().enumerate().for_each(|(k, &x)| entry(
             k,
@@ -40,7 +40,7 @@ impl Rule for SquaredNorm {
 /// The first operand over its norm.
 pub struct Normalized;
 
-impl Rule for Normalized {
+impl DenseRule for Normalized {
     const READS_RESULT: bool = true;
 
     #[inline]
@@ -77,7 +77,7 @@ impl Rule for Normalized {
 /// The angle between two vectors. Its derivative is zero where they are parallel up to rounding, or one is zero.
 pub struct Angle;
 
-impl Rule for Angle {
+impl DenseRule for Angle {
     entries!(|self, operand, at, entry| {
         let (own, other) = (at.operands[operand], at.operands[1 - operand]);
         let squared = inner_product(own, own);
@@ -107,7 +107,7 @@ pub struct Extreme {
     of_magnitudes: bool,
 }
 
-impl Rule for Extreme {
+impl DenseRule for Extreme {
     const READS_RESULT: bool = true;
 
     entries!(|self, _, at, entry| {
@@ -131,7 +131,7 @@ impl Rule for Extreme {
 /// The cross product, of which vectors in a plane have only the last element.
 pub struct Cross;
 
-impl Rule for Cross {
+impl DenseRule for Cross {
     entries!(|self, operand, at, entry| {
         let (other, sign) = (
             at.operands[1 - operand],
@@ -151,7 +151,7 @@ impl Rule for Cross {
 
 pub struct CrossMatrix;
 
-impl Rule for CrossMatrix {
+impl DenseRule for CrossMatrix {
     const READS_OPERANDS: bool = false;
 
     entries!(
@@ -165,7 +165,7 @@ impl Rule for CrossMatrix {
 /// The transpose of the first operand times the second, both with columns of this length.
 pub struct TransposedProduct(usize);
 
-impl Rule for TransposedProduct {
+impl DenseRule for TransposedProduct {
     entries!(|self, operand, at, entry| {
         let (len, other) = (self.0, at.operands[1 - operand]);
         let [rows, columns] = [0, 1].map(|side| at.operands[side].len() / len.max(1));

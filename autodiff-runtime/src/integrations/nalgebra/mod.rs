@@ -25,8 +25,8 @@ pub mod siblings {
     pub use super::writes::{PutSiblings as _, Puts as _, Writes as _};
 }
 
-impl<T: nalgebra::Scalar> From<crate::Matrix<T>> for nalgebra::DMatrix<T> {
-    fn from(matrix: crate::Matrix<T>) -> Self {
+impl<T: nalgebra::Scalar> From<crate::entry_points::Matrix<T>> for nalgebra::DMatrix<T> {
+    fn from(matrix: crate::entry_points::Matrix<T>) -> Self {
         let (rows, columns) = matrix.shape();
         Self::from_row_iterator(rows, columns, matrix.into_vec())
     }

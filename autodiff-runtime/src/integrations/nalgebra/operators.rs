@@ -2,7 +2,7 @@
 
 use super::grid::Extent;
 use crate::integrations::dense::names::*;
-use crate::op;
+use crate::protocol::op;
 use nalgebra::{DefaultAllocator, Matrix, OMatrix, RawStorage, Storage, allocator::Allocator};
 
 pub trait Operand<F> {

@@ -45,7 +45,7 @@ pub(super) fn by_rows((rows, columns): (usize, usize)) -> Positions {
 /// The vector that a float is appended to, and that float.
 pub struct Appended(usize);
 
-impl Rule for Appended {
+impl DenseRule for Appended {
     const READS_OPERANDS: bool = false;
 
     entries!(|self, operand, _, entry| match operand {

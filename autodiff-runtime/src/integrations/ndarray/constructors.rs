@@ -2,7 +2,7 @@
 
 use super::{differentiable::Padded, geometry};
 use crate::integrations::dense::{building::building_siblings, names::*};
-use crate::methods::each::names::*;
+use crate::std_types::methods::each::names::*;
 use alloc::vec::Vec;
 use ndarray::{
     Array, Array1, Array2, ArrayBase, ArrayView, ArrayView1, Axis, Data, Dimension, IntoDimension,
@@ -44,7 +44,7 @@ siblings! {
 /// Evenly spaced floats, from the first operand to the second.
 pub struct Spaced(usize);
 
-impl Rule for Spaced {
+impl DenseRule for Spaced {
     const READS_OPERANDS: bool = false;
 
     entries!(|self, operand, _, entry| for k in 0..self.0 {

@@ -1,12 +1,11 @@
 //! The gradients and shadows of arrays, views and their iterators.
 
 use super::geometry::position;
+use crate::guards::Inert;
 use crate::integrations::dense::{names::*, parts::iterators};
 use crate::integrations::{BuiltBy, Ndarray};
-use crate::{
-    Collected, Differentiable, Inert, Leaves, Locate, Segment, Seq, ShadowOf, Visitor,
-    refuse_shared_floats,
-};
+use crate::protocol::{Differentiable, Leaves, Locate, Segment, Seq, ShadowOf, Visitor};
+use crate::std_types::{Collected, refuse_shared_floats, without_gradient};
 use alloc::{boxed::Box, vec::Vec};
 use core::marker::PhantomData;
 use ndarray::iter::{AxisIter, IndexedIter, Lanes};
@@ -14,6 +13,9 @@ use ndarray::{
     Array, Array1, ArrayBase, ArrayRef, ArrayView, CowRepr, Data, Dim, Dimension, IntoDimension,
     OwnedArcRepr, OwnedRepr, SliceInfo, ViewRepr,
 };
+
+without_gradient!(@with [I] Dim<I>);
+without_gradient!(ndarray::Axis);
 
 /// Storage that nothing else is written through.
 #[diagnostic::on_unimplemented(
@@ -243,7 +245,8 @@ impl<F, D: Dimension> Padded<'_, '_, F, D> {
     }
 }
 
-pub type IndexedLayout<D> = Nested<Indexed<ShadowOf<<D as Dimension>::Pattern, crate::Single>>>;
+pub type IndexedLayout<D> =
+    Nested<Indexed<ShadowOf<<D as Dimension>::Pattern, crate::protocol::Single>>>;
 
 dense! {
     [D: Dimension] Padded<'_, '_, F, D>: Nested<Run>, |parts| Nested(Some((parts.0.len(), Run(parts.room())))),

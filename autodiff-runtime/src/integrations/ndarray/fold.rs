@@ -1,10 +1,11 @@
 //! `fold`, whose closure hands its result on to its next call.
 
-use crate::methods::each::{Turn, inner, reported};
-use crate::{
-    Buffer, Call, Differentiable, Dual, Kind, Lenders, Pullback, Seq, Shadow, ShadowOf, Single,
-    Sweep, Value, nothing, port,
+use crate::memory::Buffer;
+use crate::protocol::{
+    Call, Differentiable, Dual, Kind, Lenders, Pullback, Seq, Shadow, ShadowOf, Single, Sweep,
+    Turn, Value, nothing, port,
 };
+use crate::std_types::methods::each::{inner, reported};
 use alloc::collections::{BTreeMap, VecDeque};
 use core::ptr;
 use ndarray::{ArrayRef, Dimension};

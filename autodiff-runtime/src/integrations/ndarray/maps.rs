@@ -1,6 +1,6 @@
 //! Methods that call a closure for each element.
 
-use crate::methods::each::{Overwritten, names::*};
+use crate::std_types::methods::each::{Overwritten, names::*};
 use alloc::vec;
 use ndarray::{Array, ArrayBase, ArrayRef, DataMut, Dimension};
 
@@ -9,7 +9,7 @@ fn map_positions<'a, A, B, D: Dimension>(
     array: &'a ArrayRef<A, D>,
     mut each: impl FnMut(usize, &'a A) -> B,
 ) -> Array<B, D> {
-    use crate::methods::maps::counting;
+    use crate::std_types::methods::maps::counting;
 
     if array.is_standard_layout() {
         return array.map(counting(each));

@@ -3,8 +3,8 @@
 use super::geometry;
 use super::operators::Shaped;
 use crate::integrations::dense::names::*;
-use crate::pairwise::add_pairwise;
 use crate::rules;
+use crate::rules::arrays::add_pairwise;
 use ndarray::{Array, ArrayRef, Axis, Dimension, RemoveAxis, linalg::Dot};
 use num_traits::FromPrimitive;
 
@@ -13,7 +13,7 @@ pub struct Deviation {
     is_root: bool,
 }
 
-impl Rule for Deviation {
+impl DenseRule for Deviation {
     const READS_RESULT: bool = true;
 
     entries!(|self, operand, at, entry| {
@@ -42,7 +42,7 @@ impl Rule for Deviation {
 
 pub struct Power(i32);
 
-impl Rule for Power {
+impl DenseRule for Power {
     const READS_RESULT: bool = true;
 
     entries!(|self, _, at, entry: rules::Ratio<X>| for (k, (&x, &y)) in

@@ -30,8 +30,8 @@ pub mod siblings {
     pub use super::writes::{MatrixPutSiblings as _, MatrixPuts as _, Puts as _, Writes as _};
 }
 
-impl<T> From<crate::Matrix<T>> for ndarray::Array2<T> {
-    fn from(matrix: crate::Matrix<T>) -> Self {
+impl<T> From<crate::entry_points::Matrix<T>> for ndarray::Array2<T> {
+    fn from(matrix: crate::entry_points::Matrix<T>) -> Self {
         Self::from_shape_vec(matrix.shape(), matrix.into_vec()).expect("the entries fill the shape")
     }
 }

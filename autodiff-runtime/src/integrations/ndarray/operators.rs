@@ -2,6 +2,7 @@
 
 use super::geometry::broadcast;
 use crate::integrations::dense::names::*;
+use crate::rules::arrays::stretch;
 use alloc::vec::Vec;
 use ndarray::{Array, ArrayBase, ArrayRef, Data, DataMut, DataOwned, Dimension};
 
@@ -43,9 +44,7 @@ impl<F, O: Function, L: Shaped<F>, R: Shaped<F>> Algebra<F, O, L, R> for Arrays 
             (left, right)
         };
         let mut shape: Vec<usize> = longer.to_vec();
-        for (len, &other) in shape.iter_mut().rev().zip(shorter.iter().rev()) {
-            *len = if *len == 1 { other } else { *len };
-        }
+        stretch(&mut shape, shorter);
         Elementwise::new(
             shape.iter().product(),
             [broadcast(left, &shape), broadcast(right, &shape)],

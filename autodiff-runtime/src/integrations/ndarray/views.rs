@@ -2,8 +2,8 @@
 
 use super::differentiable::IndexedLayout;
 use super::geometry;
-use crate::Differentiable;
 use crate::integrations::dense::names::*;
+use crate::protocol::Differentiable;
 use alloc::vec::Vec;
 use ndarray::iter::{AxisIter, IndexedIter, Lanes};
 use ndarray::{

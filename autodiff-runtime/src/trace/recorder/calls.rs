@@ -1,7 +1,7 @@
 //! Calls. One whose callee reports its own statements adds no node; any other is an operation.
 
 use super::{Argument, Frame, Function, Place, Receivers, Recorder, Site};
-use crate::methods::each::Turn;
+use crate::protocol::Turn;
 use crate::trace::content::{Content, Step};
 use crate::trace::graph::GroupKind;
 use crate::trace::hooks::Scope;

@@ -137,11 +137,11 @@ impl Fast<'_> {
                 slot.local("tangent"),
                 local("pushed", slot.position),
             );
-            let loan = slot.lent_tangent();
+            let lent_shadow = slot.lent_tangent();
             write_lanes.extend(quote! {
                 <#ty as #rt::Differentiable>::write_lane::<#kind>(&#rt::fast::FromFloats::from_floats(&#pushed), &mut #own, __lane);
             });
-            give_back.extend(quote!(#rt::Storage::set_owned(#loan, #own);));
+            give_back.extend(quote!(#rt::Storage::set_owned(#lent_shadow, #own);));
         }
         quote! {
             #read #outputs #tangents

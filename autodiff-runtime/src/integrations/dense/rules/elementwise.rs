@@ -1,7 +1,8 @@
 //! A scalar function, applied to each element.
 
 use crate::integrations::dense::names::*;
-use crate::{op, rules};
+use crate::protocol::op;
+use crate::rules;
 use core::marker::PhantomData;
 
 /// A function of up to three floats.
@@ -100,7 +101,7 @@ impl<G: Function> Elementwise<G> {
     }
 }
 
-impl<G: Function> Rule for Elementwise<G> {
+impl<G: Function> DenseRule for Elementwise<G> {
     const READS_OPERANDS: bool = G::READS_OPERANDS;
     const READS_RESULT: bool = G::READS_RESULT;
     const KEEPS_FIRST: bool = G::KEEPS_FIRST;

@@ -74,7 +74,7 @@ pub fn copied<F, T: Dense<F>>(result: T) -> (T, Moves) {
     gathered(result, |_| Positions::IN_ORDER)
 }
 
-impl Rule for Moves {
+impl DenseRule for Moves {
     const READS_OPERANDS: bool = false;
 
     entries!(|self, _, _, entry| for k in 0..self.count {
@@ -84,7 +84,7 @@ impl Rule for Moves {
 
 pub struct Store(Moves);
 
-impl Rule for Store {
+impl DenseRule for Store {
     const READS_OPERANDS: bool = false;
     const KEEPS_FIRST: bool = true;
 
@@ -101,7 +101,7 @@ impl Rule for Store {
 /// Each operand is one float of the result, at the position of its own number.
 pub struct Placed(pub Positions);
 
-impl Rule for Placed {
+impl DenseRule for Placed {
     const READS_OPERANDS: bool = false;
 
     entries!(|self, operand, _, entry| entry(0, self.0.at(operand), constant(1.0)));

@@ -1,7 +1,7 @@
 //! The matrix product.
 
 use crate::integrations::dense::names::*;
-use crate::pairwise::add_pairwise;
+use crate::rules::arrays::add_pairwise;
 
 /// A row-major matrix of `rows` by `inner` times one of `inner` by `columns`.
 #[derive(Clone, Copy)]
@@ -57,7 +57,7 @@ fn row(i: usize, len: usize) -> core::ops::Range<usize> {
     i * len..(i + 1) * len
 }
 
-impl Rule for Product {
+impl DenseRule for Product {
     #[inline]
     fn push<X: Coefficient, N: Along<X>>(
         &self,

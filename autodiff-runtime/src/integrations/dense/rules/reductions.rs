@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 /// The product of all floats. It divides by none, as some may be zero.
 pub struct Multiplied;
 
-impl Rule for Multiplied {
+impl DenseRule for Multiplied {
     entries!(|self, _, at, entry| {
         let factors = at.operands[0];
         let so_far =

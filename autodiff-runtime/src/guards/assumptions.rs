@@ -1,0 +1,129 @@
+//! Checks that the code which runs is the code that the macro took it for. All but one cost nothing
+//! at run time.
+
+use alloc::{boxed::Box, rc::Rc, vec::Vec};
+use core::any::type_name_of_val;
+
+use crate::guards::Inert;
+
+/// Keeps variables borrowed until it is dropped. The borrow checker quotes the name if they change.
+#[allow(non_camel_case_types)]
+pub struct differentiate_cannot_see_this_change_so_write_it_out_as_a_statement<W>(pub W);
+
+impl<W> Drop for differentiate_cannot_see_this_change_so_write_it_out_as_a_statement<W> {
+    #[inline(always)]
+    fn drop(&mut self) {}
+}
+
+#[diagnostic::on_unimplemented(
+    message = "#[differentiate] cannot follow a differentiated value through this operator, on `{Self}`",
+    note = "only `+ - * / %` have derivatives: use an annotated method, or `detach` the value"
+)]
+pub trait Discrete {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Inert + ?Sized> Discrete for T {}
+
+#[inline(always)]
+pub fn discrete<T: Discrete>(value: T) -> T {
+    value
+}
+
+#[diagnostic::on_unimplemented(
+    message = "#[differentiate] cannot follow a differentiated value through the `Deref` of `{Self}`",
+    note = "name the field instead, or `detach` the value"
+)]
+pub trait Pointer {}
+
+impl<T: ?Sized> Pointer for &T {}
+impl<T: ?Sized> Pointer for &mut T {}
+impl<T: ?Sized> Pointer for Box<T> {}
+impl<T: ?Sized> Pointer for Rc<T> {}
+#[cfg(target_has_atomic = "ptr")]
+impl<T: ?Sized> Pointer for alloc::sync::Arc<T> {}
+impl<T> Pointer for Vec<T> {}
+
+#[inline(always)]
+pub fn is_pointer(_: &impl Pointer) {}
+
+#[diagnostic::on_unimplemented(
+    message = "#[differentiate] takes a function of this name for the one in std, and this is another: rename it, or call it by a longer path"
+)]
+pub trait Same<T> {}
+
+#[diagnostic::do_not_recommend]
+impl<T> Same<T> for T {}
+
+/// With one impl only, rustc would report a bare type mismatch in place of the message.
+#[diagnostic::do_not_recommend]
+impl<T> Same<(T,)> for T {}
+
+#[inline(always)]
+pub fn is_std<A: Same<B>, B>(_written: A, _std: B) {}
+
+/// Calls `function`, which must be the library's `detach`.
+#[inline(always)]
+#[track_caller]
+pub fn detached<T, R>(function: impl FnOnce(T) -> R, value: T) -> R {
+    let name = type_name_of_val(&function);
+    assert!(
+        name.starts_with("autodiff_runtime::"),
+        "#[differentiate] took `{name}` for the library's `detach`: rename it, or import it under another name"
+    );
+    function(value)
+}
+
+/// Stands for a receiver that no trait of the user's can be in the way of.
+pub struct Unrivalled;
+
+pub trait OwnsSlice<T> {
+    fn owner(&self) -> T {
+        unreachable!("only type-checked")
+    }
+}
+
+pub trait OwnsNoSlice {
+    fn owner(&self) -> Unrivalled {
+        Unrivalled
+    }
+}
+
+impl<T> OwnsSlice<Vec<T>> for crate::protocol::Probe<Vec<T>> {}
+impl<T> OwnsSlice<Vec<T>> for crate::protocol::Probe<&Vec<T>> {}
+impl<T> OwnsSlice<Vec<T>> for crate::protocol::Probe<&mut Vec<T>> {}
+impl<T, const N: usize> OwnsSlice<[T; N]> for crate::protocol::Probe<[T; N]> {}
+impl<T, const N: usize> OwnsSlice<[T; N]> for crate::protocol::Probe<&[T; N]> {}
+impl<T, const N: usize> OwnsSlice<[T; N]> for crate::protocol::Probe<&mut [T; N]> {}
+impl<T: ?Sized> OwnsNoSlice for &crate::protocol::Probe<T> {}
+
+/// The result of a decoy.
+pub struct Decoyed;
+
+#[diagnostic::on_unimplemented(
+    message = "a trait's method hides the slice method that #[differentiate] takes this for: rename it, or call it as `Trait::method(..)` with #[differentiate] on the trait",
+    label = "not the method of std"
+)]
+pub trait FromDecoy {}
+
+#[diagnostic::do_not_recommend]
+impl FromDecoy for Decoyed {}
+
+pub fn is_decoy(_: impl FromDecoy) {}
+
+/// A `Vec` or an array gets these methods from its slice, so a trait of the user's would come first.
+/// A decoy with the lowest priority among such traits wins only if there is none.
+macro_rules! decoys {
+    ($($name:ident)*) => {
+        pub trait Decoy {
+            $(fn $name(&mut self) -> Decoyed {
+                Decoyed
+            })*
+        }
+    };
+}
+decoys!(iter iter_mut get get_mut first first_mut last last_mut windows chunks chunks_exact to_vec swap reverse fill
+    split_at split_at_mut sort_by concat rotate_left rotate_right);
+
+impl<T> Decoy for Vec<T> {}
+impl<T, const N: usize> Decoy for [T; N] {}
+impl Decoy for Unrivalled {}

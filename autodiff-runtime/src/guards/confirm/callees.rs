@@ -1,0 +1,43 @@
+//! A sibling is found by name, so it must belong to the function that the plain call would run.
+
+use crate::protocol::Call;
+use core::any::type_name_of_val;
+use core::panic::Location;
+
+/// Panics unless `found`, which the plain call runs, is the trait's method `declared`.
+#[inline]
+pub fn confirm_method<A, B, K, Env>(found: &A, declared: &B, call: &Call<'_, K, Env>) {
+    let (found, declared) = (type_name_of_val(found), type_name_of_val(declared));
+    if found != declared {
+        hidden_method(call.location(), found, declared);
+    }
+}
+
+#[cold]
+fn hidden_method(location: &Location<'_>, found: &str, declared: &str) -> ! {
+    panic!(
+        "at {location}: `{found}` has no derivative and hides `{declared}`; add #[differentiate] to it, or rename it"
+    )
+}
+
+/// Panics if the plain call would run another function than `plain`, which a rule was written for.
+#[inline]
+pub fn check_rule_callee<F, K, Env>(plain: &F, call: &Call<'_, K, Env>) {
+    call.check_callee(type_name_of_val(plain));
+}
+
+/// A function that is passed by name is never called by the caller's plain code, so this is asked in place of [`Call::check_callee`].
+pub trait Twin {
+    /// Panics unless `plain` is this twin's function.
+    #[inline]
+    #[track_caller]
+    fn __stands_for<F>(plain: &F) {
+        crate::protocol::check_callee(
+            Location::caller(),
+            type_name_of_val(plain),
+            core::any::type_name::<Self>(),
+        );
+    }
+}
+
+impl<T> Twin for T {}

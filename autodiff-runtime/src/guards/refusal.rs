@@ -1,0 +1,263 @@
+//! Refusing a method, an operator or an index that has no derivative, with one message.
+//!
+//! rustc prints identical errors once. So what is missing resolves, in every mode, to a stand-in
+//! whose result a gate rejects in the same words. The choice is made as in [`crate::protocol::Probe`].
+
+use crate::guards::Inert;
+use crate::protocol::op::RightOperand;
+use crate::protocol::{Call, ForwardOp, Kind, Lend, Locate, Pullback, ReverseOp, SecondOp, never};
+use alloc::collections::VecDeque;
+use core::marker::PhantomData;
+
+pub struct NoMethod<Receiver: ?Sized>(PhantomData<Receiver>);
+pub struct IntoContainer<C: ?Sized>(PhantomData<C>);
+pub struct NoOperator<L, R>(PhantomData<(L, R)>);
+pub struct NoIndex<Base: ?Sized>(PhantomData<Base>);
+
+#[diagnostic::on_unimplemented(
+    message = "this method has no derivative: add #[differentiate] to it, give it a #[derivative] rule, or `detach` the value",
+    label = "called on a differentiated value"
+)]
+pub trait MethodResults {
+    type Results;
+    fn results(self) -> Self::Results;
+}
+
+#[inline(always)]
+pub fn of_method<T: MethodResults>(results: T) -> T::Results {
+    results.results()
+}
+
+#[diagnostic::on_unimplemented(
+    message = "this operator has no derivative for these types: add #[differentiate] to its impl, or `detach` the operands",
+    label = "applied to a differentiated value"
+)]
+pub trait OperatorResults {
+    type Results;
+    fn results(self) -> Self::Results;
+}
+
+#[inline(always)]
+pub fn of_operator<T: OperatorResults>(results: T) -> T::Results {
+    results.results()
+}
+
+#[diagnostic::on_unimplemented(
+    message = "this indexing has no derivative: add #[differentiate] to the `Index` impl, or `detach` the value",
+    label = "applied to a differentiated value"
+)]
+pub trait IndexResults {
+    type Results;
+    fn results(self) -> Self::Results;
+}
+
+#[inline(always)]
+pub fn of_index<T: IndexResults>(results: T) -> T::Results {
+    results.results()
+}
+
+#[diagnostic::on_unimplemented(
+    message = "a map or a cell keeps no derivative: hold the value in a variable, a `Vec` or a derived type, or `detach` it",
+    label = "the derivative would be lost here"
+)]
+pub trait KeepsDerivatives {
+    type Results;
+}
+
+/// Never applies: it only swaps the message for that of its bound.
+impl<C: KeepsDerivatives + ?Sized> MethodResults for IntoContainer<C> {
+    type Results = C::Results;
+    fn results(self) -> C::Results {
+        never()
+    }
+}
+
+/// Real results, which are tuples, pass the gates.
+macro_rules! pass {
+    ($($Trait:ident ($($T:ident),*);)*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<$($T),*> $Trait for ($($T,)*) {
+            type Results = Self;
+            #[inline(always)]
+            fn results(self) -> Self { self }
+        }
+    )*};
+}
+pass! {
+    MethodResults (A, B);
+    MethodResults (A, B, C);
+    OperatorResults (A, B);
+    OperatorResults (A, B, C);
+    IndexResults (A, B);
+}
+
+/// A case of [`Inert`]: method lookup ends at this type, so a stand-in on it hides no sibling further on.
+pub enum Innermost {}
+/// A case of [`Inert`]: a container of std that never holds a derivative.
+pub enum Untracked {}
+/// A case of [`Inert`] that no type meets. rustc shows the trait's message for a missing method
+/// only if the receiver's own type fails it.
+pub enum Explained {}
+
+macro_rules! innermost {
+    ($([$($generics:tt)*] $type:ty),*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<$($generics)*> Inert<Innermost> for $type {}
+    )*};
+}
+innermost!([] f32, [] f64, [T] [T], [T] Option<T>, [T, E] Result<T, E>, [T] VecDeque<T>);
+
+/// Stands for an operator on two types.
+pub struct Operation<Op, K, L, R>(PhantomData<(Op, K, L, R)>);
+
+impl<Op, K, L, R> Operation<Op, K, L, R> {
+    #[inline(always)]
+    pub fn on(_: &(L, R)) -> Self {
+        Self(PhantomData)
+    }
+}
+
+pub trait WithOperator<Op> {
+    #[inline(always)]
+    fn __rule(&self) -> Operator<Op> {
+        Operator(PhantomData)
+    }
+}
+
+pub trait WithOperatorOfRight<Marker> {
+    #[inline(always)]
+    fn __rule(&self) -> Operator<Marker> {
+        Operator(PhantomData)
+    }
+}
+
+/// `&mut self` ranks it last.
+pub trait WithoutOperator {
+    fn __rule(&mut self) -> Missing {
+        Missing
+    }
+}
+
+impl<Op: ForwardOp<L, R, K>, K: Kind, L, R> WithOperator<Op> for Operation<Op, K, L, R> {}
+impl<Op, K: Kind, L, R> WithOperatorOfRight<R::Marker> for &Operation<Op, K, L, R> where
+    R: RightOperand<Op, Marker: ForwardOp<L, R, K>>
+{
+}
+impl<Op, K, L, R> WithoutOperator for &Operation<Op, K, L, R> {}
+
+/// The siblings of the operator `Op`.
+pub struct Operator<Op>(PhantomData<Op>);
+
+#[allow(clippy::type_complexity)]
+impl<Op> Operator<Op> {
+    #[inline(always)]
+    #[track_caller]
+    pub fn reverse<L, R>(
+        self,
+        (left, right): (L, R),
+        call: Call<'_>,
+    ) -> (
+        Op::Output,
+        Pullback<(Op::Left, Op::Right), Op::Seed, Op::Sweep>,
+    )
+    where
+        Op: ReverseOp<L, R>,
+    {
+        Op::reverse(left, right, call)
+    }
+
+    #[inline(always)]
+    #[track_caller]
+    pub fn forward<L, R, K: Kind>(
+        self,
+        (left, right): (L, R),
+        call: Call<'_, K>,
+        tangents: (
+            &mut (impl Lend<Op::Left> + ?Sized),
+            &mut (impl Lend<Op::Right> + ?Sized),
+        ),
+    ) -> (Op::Output, Op::Tangent)
+    where
+        Op: ForwardOp<L, R, K>,
+    {
+        Op::forward(left, right, call, tangents)
+    }
+
+    #[inline(always)]
+    #[track_caller]
+    pub fn second<L, R>(
+        self,
+        (left, right): (L, R),
+        call: Call<'_>,
+        tangents: (
+            &mut (impl Lend<Op::TangentLeft> + ?Sized),
+            &mut (impl Lend<Op::TangentRight> + ?Sized),
+        ),
+    ) -> (
+        Op::Output,
+        Op::Tangent,
+        Pullback<(Op::Left, Op::Right), Op::Seed, Op::Sweep>,
+    )
+    where
+        Op: SecondOp<L, R>,
+    {
+        Op::second(left, right, call, tangents)
+    }
+}
+
+/// Stands for indexing a `B` by an `I`.
+pub struct Indexing<K, B: ?Sized, I>(PhantomData<(K, I)>, PhantomData<B>);
+
+impl<K, B: ?Sized, I> Indexing<K, B, I> {
+    #[inline(always)]
+    pub fn on(_: &B, _: &I) -> Self {
+        Self(PhantomData, PhantomData)
+    }
+}
+
+pub trait WithIndex<K> {
+    #[inline(always)]
+    fn __rule(&self) -> Index<K> {
+        Index(PhantomData)
+    }
+}
+
+pub trait WithoutIndex {
+    fn __rule(&self) -> Missing {
+        Missing
+    }
+}
+
+impl<K: Kind, B: Locate<I, K> + ?Sized, I> WithIndex<K> for Indexing<K, B, I> {}
+impl<K, B: ?Sized, I> WithoutIndex for &Indexing<K, B, I> {}
+
+/// Finds elements in shadows of the kind `K`.
+pub struct Index<K>(PhantomData<K>);
+
+impl<K: Kind> Index<K> {
+    #[inline(always)]
+    pub fn locate<B: Locate<I, K> + ?Sized, I>(self, base: &B, index: &I) -> (B::Locator, ()) {
+        (base.locate(index), ())
+    }
+}
+
+/// Takes the place of an [`Operator`] or an [`Index`].
+pub struct Missing;
+
+impl Missing {
+    pub fn reverse<L, R>(self, _: (L, R), _: impl Sized) -> NoOperator<L, R> {
+        never()
+    }
+
+    pub fn forward<L, R>(self, _: (L, R), _: impl Sized, _: impl Sized) -> NoOperator<L, R> {
+        never()
+    }
+
+    pub fn second<L, R>(self, _: (L, R), _: impl Sized, _: impl Sized) -> NoOperator<L, R> {
+        never()
+    }
+
+    pub fn locate<B: ?Sized, I>(self, _: &B, _: &I) -> NoIndex<B> {
+        never()
+    }
+}

@@ -1,0 +1,11 @@
+//! The calling convention of siblings.
+
+mod argument;
+mod closures;
+mod context;
+mod element;
+mod parameter;
+mod pullback;
+pub mod unchecked;
+
+pub use {argument::*, closures::*, context::*, element::*, parameter::*, pullback::*};

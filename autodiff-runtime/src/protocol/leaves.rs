@@ -1,0 +1,186 @@
+//! Walking over the floats of a value or a gradient, in field order.
+
+use crate::protocol::Real;
+use alloc::string::{String, ToString};
+use alloc::vec::Vec;
+use core::fmt;
+
+/// One step from a value to a part of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Segment {
+    Field(&'static str),
+    Variant(&'static str),
+    Index(usize),
+}
+
+impl fmt::Display for Segment {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Field(name) | Self::Variant(name) => write!(f, ".{name}"),
+            Self::Index(index) => write!(f, "[{index}]"),
+        }
+    }
+}
+
+/// A value or a gradient. Both reach their floats by the same paths, through [`Visitor::part`].
+// A `Differentiable` bound brings the methods within users' reach, so each is hidden.
+pub trait Leaves {
+    #[doc(hidden)]
+    fn visit_leaves(&self, visitor: &mut impl Visitor);
+    /// Floats that cannot be changed (behind `&`, or a shared `Rc`) go to the visitor's read-only methods.
+    #[doc(hidden)]
+    fn visit_leaves_mut(&mut self, visitor: &mut impl Visitor);
+
+    #[doc(hidden)]
+    #[inline]
+    fn visit_slice_leaves(items: &[Self], visitor: &mut impl Visitor)
+    where
+        Self: Sized,
+    {
+        for (index, item) in items.iter().enumerate() {
+            if visitor.is_done() {
+                break;
+            }
+            visitor.part(Segment::Index(index), item);
+        }
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    fn visit_slice_leaves_mut(items: &mut [Self], visitor: &mut impl Visitor)
+    where
+        Self: Sized,
+    {
+        for (index, item) in items.iter_mut().enumerate() {
+            visitor.part_mut(Segment::Index(index), item);
+        }
+    }
+}
+
+/// Is shown floats. Only `scalar` is required.
+pub trait Visitor: Sized {
+    /// Whether the entries of another crate's matrix come with one index, as in its shadow.
+    const FLATTENS_MATRICES: bool = false;
+
+    fn scalar<F: Real>(&mut self, value: &F);
+
+    #[inline]
+    fn scalar_mut<F: Real>(&mut self, value: &mut F) {
+        self.scalar(value);
+    }
+
+    #[inline]
+    fn slice<F: Real>(&mut self, values: &[F]) {
+        for (index, value) in values.iter().enumerate() {
+            self.enter(Segment::Index(index));
+            self.scalar(value);
+            self.leave();
+        }
+    }
+
+    #[inline]
+    fn slice_mut<F: Real>(&mut self, values: &mut [F]) {
+        for (index, value) in values.iter_mut().enumerate() {
+            self.enter(Segment::Index(index));
+            self.scalar_mut(value);
+            self.leave();
+        }
+    }
+
+    /// The elements of a tensor, in row-major order. To be changed, they go to `slice_mut`.
+    #[inline]
+    fn tensor<F: Real>(&mut self, _shape: &[usize], values: &[F]) {
+        self.slice(values);
+    }
+
+    /// Whether the rest of a sequence may be left out.
+    #[inline]
+    fn is_done(&self) -> bool {
+        false
+    }
+
+    /// Is told of each value whose type was not seen to derive `Clone`.
+    #[inline]
+    fn may_clone_by_hand(&mut self) {}
+
+    #[inline]
+    fn enter(&mut self, _segment: Segment) {}
+    #[inline]
+    fn leave(&mut self) {}
+
+    #[inline]
+    fn part(&mut self, segment: Segment, part: &(impl Leaves + ?Sized)) {
+        self.enter(segment);
+        part.visit_leaves(self);
+        self.leave();
+    }
+
+    #[inline]
+    fn part_mut(&mut self, segment: Segment, part: &mut (impl Leaves + ?Sized)) {
+        self.enter(segment);
+        part.visit_leaves_mut(self);
+        self.leave();
+    }
+}
+
+/// Calls the closure with each float.
+#[inline]
+pub fn for_each_leaf(value: &(impl Leaves + ?Sized), each: impl FnMut(f64)) {
+    struct Each<G>(G);
+    impl<G: FnMut(f64)> Visitor for Each<G> {
+        #[inline]
+        fn scalar<F: Real>(&mut self, value: &F) {
+            self.0(value.real_to_f64());
+        }
+    }
+    value.visit_leaves(&mut Each(each));
+}
+
+#[inline]
+pub fn leaf_count(value: &(impl Leaves + ?Sized)) -> usize {
+    let mut count = 0;
+    for_each_leaf(value, |_| count += 1);
+    count
+}
+
+/// The path of each float, such as `model.layers[0].bias[2]` for the root `model`.
+pub fn leaf_names(root: &str, value: &(impl Leaves + ?Sized)) -> Vec<String> {
+    struct Names<'a> {
+        root: &'a str,
+        path: Vec<Segment>,
+        names: Vec<String>,
+    }
+    impl Visitor for Names<'_> {
+        fn scalar<F: Real>(&mut self, _: &F) {
+            let mut name = String::from(self.root);
+            name.extend(self.path.iter().map(Segment::to_string));
+            self.names.push(name);
+        }
+        fn tensor<F: Real>(&mut self, shape: &[usize], values: &[F]) {
+            let Some((&rows, row_shape)) = shape.split_first() else {
+                return self.scalar(&values[0]);
+            };
+            for (index, row) in values
+                .chunks((values.len() / rows.max(1)).max(1))
+                .enumerate()
+            {
+                self.enter(Segment::Index(index));
+                self.tensor(row_shape, row);
+                self.leave();
+            }
+        }
+        fn enter(&mut self, segment: Segment) {
+            self.path.push(segment);
+        }
+        fn leave(&mut self) {
+            self.path.pop();
+        }
+    }
+    let mut visitor = Names {
+        root,
+        path: Vec::new(),
+        names: Vec::new(),
+    };
+    value.visit_leaves(&mut visitor);
+    visitor.names
+}

@@ -1,0 +1,28 @@
+//! What a differentiable type and a differentiated function provide, and how they meet. It knows no derivative.
+//!
+//! A value keeps its derivatives in a *shadow*, storage that mirrors it. A function has a *sibling* for
+//! each mode, whose parameters receive their callers' shadows through *ports*. A reverse sibling returns a *pullback*.
+
+#[macro_use]
+mod arity;
+
+mod call;
+pub mod copy;
+mod derived;
+mod differentiable;
+mod flat;
+mod leaves;
+mod number;
+pub mod op;
+mod quotient;
+#[deny(missing_docs)]
+mod real;
+mod shadow;
+mod shape;
+mod type_query;
+
+pub use op::{ForwardOp, ReverseOp, SecondOp, with_unit_operand};
+pub use {
+    call::*, derived::*, differentiable::*, flat::*, leaves::*, number::*, quotient::*, real::*,
+    shadow::*, shape::*, type_query::*,
+};

@@ -1,0 +1,45 @@
+//! The floating-point types that carry derivatives.
+
+use crate::protocol::{Differentiable, Kind};
+use core::fmt::Debug;
+use num_traits::{Float, NumAssignOps};
+
+/// `f32` or `f64`. Not for other types to implement.
+// Generated code adds this bound to users' type parameters, so no item here may have an everyday name.
+pub trait Real: Float + NumAssignOps + Default + Debug + Send + Sync + 'static {
+    #[doc(hidden)]
+    fn real_from_f64(value: f64) -> Self;
+    #[doc(hidden)]
+    fn real_to_f64(self) -> f64;
+    #[doc(hidden)]
+    fn real_midpoint(self, other: Self) -> Self;
+    #[doc(hidden)]
+    fn real_next_up(self) -> Self;
+}
+
+/// The bound that siblings add to a user's `T: Float`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be differentiated as a float: use `f32` or `f64`"
+)]
+pub trait RealFor<K: Kind>:
+    Real + Differentiable<Shadow<K> = K::Of<Self>, Gradient = Self>
+{
+}
+
+macro_rules! reals {
+    ($($float:ty),*) => {$(
+        impl Real for $float {
+            #[inline]
+            fn real_from_f64(value: f64) -> Self { value as Self }
+            #[inline]
+            fn real_to_f64(self) -> f64 { self.into() }
+            #[inline]
+            fn real_midpoint(self, other: Self) -> Self { self.midpoint(other) }
+            #[inline]
+            fn real_next_up(self) -> Self { self.next_up() }
+        }
+
+        impl<K: Kind> RealFor<K> for $float {}
+    )*};
+}
+reals!(f32, f64);

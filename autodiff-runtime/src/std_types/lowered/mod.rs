@@ -1,0 +1,9 @@
+//! What is left of std's methods where the macro writes them out as loops and branches.
+
+mod ahead;
+mod builders;
+mod fallible;
+mod numbers;
+mod order;
+
+pub use {ahead::*, builders::*, fallible::*, numbers::*, order::*};

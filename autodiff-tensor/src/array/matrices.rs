@@ -1,0 +1,164 @@
+//! Multiplying batches of matrices.
+
+use crate::Tensor;
+use crate::array::gemm::gemm;
+use crate::array::{kernels, layout};
+use autodiff_runtime::{Real, chain};
+use ndarray::{ArrayView2, Axis, Dimension};
+use std::borrow::Cow;
+
+/// Up to this many multiplications, a loop is done before `gemm` has set itself up.
+const TINY: usize = 256;
+
+/// What a product is of.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Factors {
+    Values,
+    /// One is a tangent or an adjoint, so each term follows the zero rule.
+    Derivatives,
+}
+
+/// The last two axes of a tensor, as they are or exchanged.
+#[derive(Clone, Copy)]
+pub struct Matrices<'a, F> {
+    tensor: &'a Tensor<F>,
+    is_transposed: bool,
+}
+
+pub fn plain<F>(tensor: &Tensor<F>) -> Matrices<'_, F> {
+    Matrices {
+        tensor,
+        is_transposed: false,
+    }
+}
+
+pub fn transposed<F>(tensor: &Tensor<F>) -> Matrices<'_, F> {
+    Matrices {
+        tensor,
+        is_transposed: true,
+    }
+}
+
+impl<'a, F: Real> Matrices<'a, F> {
+    /// The batch axes, the rows and the columns.
+    #[inline]
+    pub fn split(self) -> (&'a [usize], usize, usize) {
+        let shape = self.tensor.shape();
+        let (batch, &[rows, columns]) = shape.split_last_chunk().expect("a matrix has two axes");
+        match self.is_transposed {
+            true => (batch, columns, rows),
+            false => (batch, rows, columns),
+        }
+    }
+
+    /// The matrix at the broadcast position `index` of the batch.
+    #[inline]
+    fn at(self, index: &[usize]) -> ArrayView2<'a, F> {
+        let mut view = self.tensor.array().view();
+        for &position in &index[index.len() + 2 - view.ndim()..] {
+            let last = view.len_of(Axis(0)) - 1;
+            view.index_axis_inplace(Axis(0), position.min(last));
+        }
+        let matrix: ArrayView2<F> = view.into_dimensionality().expect("two axes are left");
+        match self.is_transposed {
+            true => matrix.reversed_axes(),
+            false => matrix,
+        }
+    }
+}
+
+/// All axes but the last as one.
+fn rows<F: Real>(tensor: &Tensor<F>) -> Cow<'_, Tensor<F>> {
+    match tensor.shape().split_last().expect("a factor has an axis") {
+        (_, [_]) => Cow::Borrowed(tensor),
+        (&columns, rows) => Cow::Owned(tensor.reshaped(&[rows.iter().product(), columns])),
+    }
+}
+
+/// Overwrites `product`, row after row.
+fn write<F: Real>(a: ArrayView2<F>, b: ArrayView2<F>, factors: Factors, product: &mut [F]) {
+    let ((rows, depth), columns) = (a.dim(), b.ncols());
+    if product.len() * depth <= TINY {
+        for row in 0..rows {
+            for column in 0..columns {
+                let add_term = |sum, k| sum + a[(row, k)] * b[(k, column)];
+                product[row * columns + column] = (0..depth).fold(F::zero(), add_term);
+            }
+        }
+    } else if b.strides()[0] == 1 && columns.saturating_sub(rows) * depth > 2 * product.len() {
+        // `gemm` would transpose all of `b`. It is less work to transpose `a` and the product.
+        let flipped = Tensor::written(&[columns, rows], |flipped| gemm(b.t(), a.t(), flipped));
+        kernels::transpose(&flipped.flat(), rows, product);
+    } else {
+        gemm(a, b, product);
+    }
+    if factors == Factors::Derivatives && kernels::has_nan(product) {
+        apply_zero_rule(a, b, product);
+    }
+}
+
+/// Computes each NaN of `product` again. The other entries have no term that the zero rule would change.
+#[cold]
+fn apply_zero_rule<F: Real>(a: ArrayView2<F>, b: ArrayView2<F>, product: &mut [F]) {
+    for (row, entries) in a.rows().into_iter().zip(product.chunks_mut(b.ncols())) {
+        for (column, entry) in b.columns().into_iter().zip(entries) {
+            if entry.is_nan() {
+                let mut terms = row
+                    .iter()
+                    .zip(column)
+                    .map(|(&a, &b)| chain(a, b).real_to_f64());
+                let sum =
+                    terms.try_fold(0.0, |sum: f64, term| (!sum.is_nan()).then_some(sum + term));
+                *entry = sum.map_or(F::nan(), F::real_from_f64);
+            }
+        }
+    }
+}
+
+/// Each row of `a`, along its last axis, times the one matrix `b`.
+pub fn rows_times<F: Real>(a: &Tensor<F>, b: Matrices<F>, factors: Factors) -> Tensor<F> {
+    let multiply = |product: &mut [F]| write(plain(&rows(a)).at(&[]), b.at(&[]), factors, product);
+    match (a.shape(), b.split()) {
+        (&[rows, _], (.., columns)) => Tensor::written(&[rows, columns], multiply),
+        (shape, (.., columns)) => {
+            Tensor::written(&[&shape[..shape.len() - 1], &[columns]].concat(), multiply)
+        }
+    }
+}
+
+/// Like the next two, for derivatives.
+pub fn rows_times_plain<F: Real>(a: &Tensor<F>, b: &Tensor<F>) -> Tensor<F> {
+    rows_times(a, plain(b), Factors::Derivatives)
+}
+
+pub fn rows_times_transposed<F: Real>(a: &Tensor<F>, b: &Tensor<F>) -> Tensor<F> {
+    rows_times(a, transposed(b), Factors::Derivatives)
+}
+
+/// The sum of the outer products of each row of `a` with that of `b`.
+pub fn outer_products<F: Real>(a: &Tensor<F>, b: &Tensor<F>) -> Tensor<F> {
+    let (a, b) = (rows(a), rows(b));
+    Tensor::written(&[a.shape()[1], b.shape()[1]], |sums| {
+        write(
+            transposed(&a).at(&[]),
+            plain(&b).at(&[]),
+            Factors::Derivatives,
+            sums,
+        );
+    })
+}
+
+/// The product of factors that fit.
+pub fn multiply<F: Real>(a: Matrices<F>, b: Matrices<F>, factors: Factors) -> Tensor<F> {
+    let ((a_batch, m, _), (b_batch, _, n)) = (a.split(), b.split());
+    if b_batch.is_empty() && !a.is_transposed {
+        return rows_times(a.tensor, b, factors);
+    }
+    let batch = layout::broadcast(a_batch, b_batch).expect("the batches broadcast");
+    Tensor::written(&[batch.slice(), &[m, n]].concat(), |values| {
+        let products = values.chunks_mut((m * n).max(1));
+        for (index, product) in ndarray::indices(batch.clone()).into_iter().zip(products) {
+            write(a.at(index.slice()), b.at(index.slice()), factors, product);
+        }
+    })
+}
