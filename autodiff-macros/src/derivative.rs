@@ -44,7 +44,7 @@ fn expand_rule(options: &RuleOptions, mut function: ItemFn) -> syn::Result<Token
 
     let mut errors = Errors::default();
     let mut siblings = target.siblings(&function);
-    let rule = Rule {
+    let rule = UserRule {
         entry: Entry::new(&target.signature),
         options,
         name: &function.sig.ident,
@@ -104,14 +104,14 @@ fn refuse_unsupported(signature: &Signature) -> syn::Result<()> {
 
 /// What the bodies of a rule's siblings are made from. Each binds `__value` and, as its mode asks,
 /// `__pushed` and `__pullback`.
-struct Rule<'a> {
+struct UserRule<'a> {
     /// The signature of the function that the rule is for.
     entry: Entry<'a>,
     options: &'a RuleOptions,
     name: &'a Ident,
 }
 
-impl Rule<'_> {
+impl UserRule<'_> {
     /// The arguments, for one of several calls.
     fn arguments(&self) -> TokenStream {
         let names = self.entry.signature.params.iter().map(|param| &param.name);
@@ -133,7 +133,7 @@ impl Rule<'_> {
         }
     }
 
-    /// A pullback that runs `statements` with `__seed`, and each slot's `target`.
+    /// A pullback that runs `statements` with `__seed`, and each quantity's `target`.
     fn pullback(&self, statements: &TokenStream) -> TokenStream {
         let (rt, targets) = (runtime(), self.entry.targets());
         quote!(let __pullback = #rt::Pullback::new(__ports, move |mut __seed, #targets, _: #rt::Call<'_>| { #statements });)

@@ -9,6 +9,7 @@ mod getter;
 mod guards;
 mod impls;
 pub mod marks;
+mod members;
 pub mod names;
 pub mod nested;
 mod operators;

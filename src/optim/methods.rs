@@ -4,10 +4,10 @@ use autodiff_runtime::Real;
 use autodiff_runtime::num_traits::Float;
 
 /// An update rule: [`Sgd`], [`Adam`] or [`AdamW`]. Other crates cannot implement it.
-pub trait Method: Rule {}
+pub trait Method: UpdateRule {}
 
 /// Seals [`Method`]. A bound on that still reaches these items, so each is hidden.
-pub trait Rule {
+pub trait UpdateRule {
     /// PyTorch's names for what is remembered about each float.
     #[doc(hidden)]
     const MOMENTS: &[&str];
@@ -24,7 +24,7 @@ pub trait Rule {
 pub struct Part<'a, F> {
     pub values: &'a mut [F],
     pub gradient: &'a [F],
-    /// Those beyond [`Rule::MOMENTS`] are empty.
+    /// Those beyond [`UpdateRule::MOMENTS`] are empty.
     pub moments: [&'a mut [F]; 2],
     /// The number of this step, from one.
     pub step: u64,
@@ -84,7 +84,7 @@ impl Sgd {
 
 impl Method for Sgd {}
 
-impl Rule for Sgd {
+impl UpdateRule for Sgd {
     const MOMENTS: &[&str] = &["momentum_buffer"];
 
     fn rate(&self) -> f64 {
@@ -186,7 +186,7 @@ macro_rules! adam {
 
         impl Method for $name {}
 
-        impl Rule for $name {
+        impl UpdateRule for $name {
             const MOMENTS: &[&str] = &["exp_avg", "exp_avg_sq"];
 
             fn rate(&self) -> f64 {

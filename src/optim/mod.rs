@@ -123,20 +123,20 @@ impl<M: Method> Optimizer<M> {
     #[track_caller]
     fn set_frozen(&mut self, name: &str, is_frozen: bool) {
         let mut found = false;
-        for slot in &mut self.state.slots {
-            let rest = slot.entry.name.strip_prefix(name);
+        for parameter in &mut self.state.parameters {
+            let rest = parameter.entry.name.strip_prefix(name);
             if rest.is_some_and(|rest| name.is_empty() || rest.is_empty() || rest.starts_with('.'))
             {
-                (slot.is_frozen, found) = (is_frozen, true);
+                (parameter.is_frozen, found) = (is_frozen, true);
             }
         }
         if !found {
             let names: Vec<_> = self
                 .state
-                .slots
+                .parameters
                 .iter()
                 .take(8)
-                .map(|slot| &slot.entry.name)
+                .map(|parameter| &parameter.entry.name)
                 .collect();
             panic!("the model has no parameter `{name}`; its first are {names:?}");
         }

@@ -16,9 +16,9 @@ impl<M: Method> Optimizer<M> {
     /// learning rate, and each parameter's moments, count of steps, and whether it is frozen.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), FileError> {
         let mut floats = vec![self.rate()];
-        for slot in &self.state.slots {
-            floats.extend([slot.steps as f64, f64::from(slot.is_frozen)]);
-            match &slot.buffers {
+        for parameter in &self.state.parameters {
+            floats.extend([parameter.steps as f64, f64::from(parameter.is_frozen)]);
+            match &parameter.buffers {
                 AnyBuffers::Single(buffers) => floats.extend(
                     buffers
                         .moments
@@ -45,9 +45,9 @@ impl<M: Method> Optimizer<M> {
         let mut floats = file::read(path.as_ref(), &self.entries())?.into_iter();
         let mut next = || floats.next().expect("the file has the entries");
         self.method.set_rate(next());
-        for slot in &mut self.state.slots {
-            (slot.steps, slot.is_frozen) = (next() as u64, next() != 0.0);
-            match &mut slot.buffers {
+        for parameter in &mut self.state.parameters {
+            (parameter.steps, parameter.is_frozen) = (next() as u64, next() != 0.0);
+            match &mut parameter.buffers {
                 AnyBuffers::Single(buffers) => restore(&mut buffers.moments, &mut next),
                 AnyBuffers::Double(buffers) => restore(&mut buffers.moments, &mut next),
             }
@@ -62,12 +62,12 @@ impl<M: Method> Optimizer<M> {
             precision: Precision::Double,
         };
         let mut entries = vec![scalar("rate".into())];
-        for slot in &self.state.slots {
-            let name = |part: &str| format!("{part}/{}", slot.entry.name);
+        for parameter in &self.state.parameters {
+            let name = |part: &str| format!("{part}/{}", parameter.entry.name);
             entries.extend(["step", "frozen"].map(name).map(scalar));
             let moment = |moment: &&str| Entry {
                 name: name(moment),
-                ..slot.entry.clone()
+                ..parameter.entry.clone()
             };
             entries.extend(M::MOMENTS.iter().map(moment));
         }

@@ -8,16 +8,16 @@ use core::any::Any;
 use core::slice;
 
 use super::clip::shrinkage;
-use super::methods::{Part, Rule};
+use super::methods::{Part, UpdateRule};
 use crate::parameters::layout::{Entry, Precision};
 
 #[derive(Clone)]
 pub struct State {
-    pub slots: Vec<Slot>,
+    pub parameters: Vec<ParameterState>,
 }
 
 #[derive(Clone)]
-pub struct Slot {
+pub struct ParameterState {
     pub entry: Entry,
     pub is_frozen: bool,
     /// The steps taken while not frozen.
@@ -73,7 +73,7 @@ impl AnyBuffers {
 
 impl State {
     pub fn new(entries: Vec<Entry>, moments: usize) -> Self {
-        let slot = |entry: Entry| Slot {
+        let parameter = |entry: Entry| ParameterState {
             buffers: match entry.precision {
                 Precision::Single => AnyBuffers::Single(Buffers::new(entry.len(), moments)),
                 Precision::Double => AnyBuffers::Double(Buffers::new(entry.len(), moments)),
@@ -83,13 +83,13 @@ impl State {
             steps: 0,
         };
         Self {
-            slots: entries.into_iter().map(slot).collect(),
+            parameters: entries.into_iter().map(parameter).collect(),
         }
     }
 
-    /// Whether the parameters of `model` have the sizes and precisions of the slots.
+    /// Whether the parameters of `model` have the sizes and precisions of the parameters.
     pub fn fits(&self, model: &(impl Leaves + ?Sized)) -> bool {
-        struct Fits<'a>(slice::Iter<'a, Slot>, bool);
+        struct Fits<'a>(slice::Iter<'a, ParameterState>, bool);
         impl Visitor for Fits<'_> {
             fn scalar<F: Real>(&mut self, value: &F) {
                 self.slice(slice::from_ref(value));
@@ -98,11 +98,11 @@ impl State {
                 let expected = self
                     .0
                     .next()
-                    .map(|slot| (slot.entry.len(), slot.entry.precision));
+                    .map(|parameter| (parameter.entry.len(), parameter.entry.precision));
                 self.1 &= expected == Some((values.len(), Precision::of::<F>()));
             }
         }
-        let mut fits = Fits(self.slots.iter(), true);
+        let mut fits = Fits(self.parameters.iter(), true);
         model.visit_leaves(&mut fits);
         fits.1 && fits.0.len() == 0
     }
@@ -114,47 +114,49 @@ impl State {
                 self.slice(slice::from_ref(value));
             }
             fn slice<F: Real>(&mut self, values: &[F]) {
-                self.0.advance(values.len(), |slot, in_slot, in_values| {
-                    slot.buffers.of().gradient[in_slot].copy_from_slice(&values[in_values]);
-                });
+                self.0
+                    .advance(values.len(), |parameter, in_slot, in_values| {
+                        parameter.buffers.of().gradient[in_slot]
+                            .copy_from_slice(&values[in_values]);
+                    });
             }
         }
-        gradient.visit_leaves(&mut Receive(Cursor::new(&mut self.slots)));
+        gradient.visit_leaves(&mut Receive(Cursor::new(&mut self.parameters)));
     }
 
     pub fn clip(&mut self, max_norm: f64) {
-        let squared_norm = |slot: &Slot| match &slot.buffers {
+        let squared_norm = |parameter: &ParameterState| match &parameter.buffers {
             AnyBuffers::Single(buffers) => buffers.squared_norm(),
             AnyBuffers::Double(buffers) => buffers.squared_norm(),
         };
         let squares: f64 = self
-            .slots
+            .parameters
             .iter()
-            .filter(|slot| !slot.is_frozen)
+            .filter(|parameter| !parameter.is_frozen)
             .map(squared_norm)
             .sum();
         let Some(factor) = shrinkage(Float::sqrt(squares), max_norm) else {
             return;
         };
-        for slot in &mut self.slots {
-            match &mut slot.buffers {
+        for parameter in &mut self.parameters {
+            match &mut parameter.buffers {
                 AnyBuffers::Single(buffers) => buffers.scale_gradient(factor),
                 AnyBuffers::Double(buffers) => buffers.scale_gradient(factor),
             }
         }
     }
 
-    pub fn update(&mut self, model: &mut (impl Leaves + ?Sized), rule: &impl Rule) {
-        for slot in &mut self.slots {
-            slot.steps += u64::from(!slot.is_frozen);
+    pub fn update(&mut self, model: &mut (impl Leaves + ?Sized), rule: &impl UpdateRule) {
+        for parameter in &mut self.parameters {
+            parameter.steps += u64::from(!parameter.is_frozen);
         }
-        model.visit_leaves_mut(&mut Update(Cursor::new(&mut self.slots), rule));
+        model.visit_leaves_mut(&mut Update(Cursor::new(&mut self.parameters), rule));
     }
 }
 
 struct Update<'a, R>(Cursor<'a>, &'a R);
 
-impl<R: Rule> Visitor for Update<'_, R> {
+impl<R: UpdateRule> Visitor for Update<'_, R> {
     fn scalar<F: Real>(&mut self, _: &F) {
         unreachable!("the model is writable");
     }
@@ -164,53 +166,58 @@ impl<R: Rule> Visitor for Update<'_, R> {
     }
 
     fn slice_mut<F: Real>(&mut self, values: &mut [F]) {
-        self.0.advance(values.len(), |slot, in_slot, in_values| {
-            if slot.is_frozen {
-                return;
-            }
-            let Buffers { gradient, moments } = slot.buffers.of();
-            self.1.update(Part {
-                values: &mut values[in_values],
-                gradient: &gradient[in_slot.clone()],
-                moments: moments
-                    .each_mut()
-                    .map(|moment| moment.get_mut(in_slot.clone()).unwrap_or_default()),
-                step: slot.steps,
+        self.0
+            .advance(values.len(), |parameter, in_slot, in_values| {
+                if parameter.is_frozen {
+                    return;
+                }
+                let Buffers { gradient, moments } = parameter.buffers.of();
+                self.1.update(Part {
+                    values: &mut values[in_values],
+                    gradient: &gradient[in_slot.clone()],
+                    moments: moments
+                        .each_mut()
+                        .map(|moment| moment.get_mut(in_slot.clone()).unwrap_or_default()),
+                    step: parameter.steps,
+                });
             });
-        });
     }
 }
 
 type Span = core::ops::Range<usize>;
 
-/// A position among the floats of the slots. A value and its gradient have their floats in the same
+/// A position among the floats of the parameters. A value and its gradient have their floats in the same
 /// order, but may group them differently: a deque and its `Vec` do.
 struct Cursor<'a> {
-    slots: &'a mut [Slot],
+    parameters: &'a mut [ParameterState],
     index: usize,
     offset: usize,
 }
 
 impl<'a> Cursor<'a> {
-    fn new(slots: &'a mut [Slot]) -> Self {
+    fn new(parameters: &'a mut [ParameterState]) -> Self {
         Self {
-            slots,
+            parameters,
             index: 0,
             offset: 0,
         }
     }
 
-    /// Passes `len` floats, and shows each slot on the way with its span of them and theirs of it.
-    fn advance(&mut self, len: usize, mut each: impl FnMut(&mut Slot, Span, Span)) {
+    /// Passes `len` floats, and shows each parameter on the way with its span of them and theirs of it.
+    fn advance(&mut self, len: usize, mut each: impl FnMut(&mut ParameterState, Span, Span)) {
         let mut done = 0;
         while done < len {
-            let slot = &mut self.slots[self.index];
-            let count = (slot.entry.len() - self.offset).min(len - done);
+            let parameter = &mut self.parameters[self.index];
+            let count = (parameter.entry.len() - self.offset).min(len - done);
             if count == 0 {
                 (self.index, self.offset) = (self.index + 1, 0);
                 continue;
             }
-            each(slot, self.offset..self.offset + count, done..done + count);
+            each(
+                parameter,
+                self.offset..self.offset + count,
+                done..done + count,
+            );
             self.offset += count;
             done += count;
         }

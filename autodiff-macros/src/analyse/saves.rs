@@ -62,7 +62,8 @@ pub fn factor(scalar: &Scalar, position: usize, mode: Mode) -> Factor<'_> {
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Path {
     #[default]
-    Fastest,
+    /// For every entry point, where the fast path does not serve.
+    Usual,
     /// For `f::trace`.
     Traced,
     /// For `f::SOURCE`, without what is there only for rustc to check.
@@ -96,7 +97,7 @@ impl Saves {
             path,
             ..Saves::default()
         };
-        if path == Path::Fastest {
+        if path == Path::Usual {
             function.body.walk(&mut |stmt| saves.note_kept(stmt));
         }
         if mode.has_pullback() {
@@ -203,7 +204,7 @@ impl Saves {
                 Stmt::Scalar(scalar) => self.note_factors(scalar, mode, kernel),
                 Stmt::Call(call) => {
                     self.needed.insert(Slot::Pullback(call.result));
-                    let is_kept = self.path == Path::Fastest;
+                    let is_kept = self.path == Path::Usual;
                     call.args
                         .iter()
                         .flat_map(|arg| &arg.origin)
@@ -231,7 +232,7 @@ impl Saves {
 
     fn note_loop(&mut self, repeat: &Loop, vars: &Vars, mode: Mode) {
         self.needed.insert(Slot::Start(repeat.counter));
-        let kernel = Kernel::of(repeat, vars, mode).filter(|_| self.path == Path::Fastest);
+        let kernel = Kernel::of(repeat, vars, mode).filter(|_| self.path == Path::Usual);
         self.note_needs(&repeat.body, vars, mode, kernel.as_ref());
         if let Some(kernel) = kernel {
             let columns = kernel.columns.iter().map(|(_, origin)| origin);

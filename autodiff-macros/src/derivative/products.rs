@@ -4,10 +4,10 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::{Error, FnArg, ReturnType, Type, parse_quote};
 
-use super::Rule;
+use super::UserRule;
 use super::options::Form;
 use crate::expand::entry::bare_or_tuple;
-use crate::expand::entry::slot::Slot;
+use crate::expand::entry::quantity::Quantity;
 use crate::expand::ports::{any_kind, dual, single};
 use crate::library_path::runtime;
 use crate::mode::Mode;
@@ -75,7 +75,7 @@ fn returning_first(rule: &syn::Signature, expected: &str) -> syn::Result<syn::Si
     Err(Error::new_spanned(rule, expected))
 }
 
-pub fn body(rule: &Rule, mode: Mode) -> TokenStream {
+pub fn body(rule: &UserRule, mode: Mode) -> TokenStream {
     let (rt, plain, name, function) = (
         runtime(),
         rule.plain_function(),
@@ -100,22 +100,30 @@ pub fn body(rule: &Rule, mode: Mode) -> TokenStream {
     quote!(#plain #derivative)
 }
 
-fn reverse(rule: &Rule) -> TokenStream {
+fn reverse(rule: &UserRule) -> TokenStream {
     let (rt, entry, name, single) = (runtime(), &rule.entry, rule.name, single());
     let (zeros, result_zero) = (
-        entry.each(Slot::declare_gradient),
+        entry.each(Quantity::declare_gradient),
         entry.result.zero_gradient(),
     );
     let arguments = entry.signature.params.iter().map(|param| &param.name);
     let cotangent = seed_lane(rule, &single, 0);
-    let pulled = bare_or_tuple(entry.slots.iter().map(|slot| slot.local("pulled")));
-    let additions = entry.each(|slot| {
+    let pulled = bare_or_tuple(
+        entry
+            .quantities
+            .iter()
+            .map(|quantity| quantity.local("pulled")),
+    );
+    let additions = entry.each(|quantity| {
         let (target, zero, pulled) = (
-            slot.local("target"),
-            slot.local("gradient"),
-            slot.local("pulled"),
+            quantity.local("target"),
+            quantity.local("gradient"),
+            quantity.local("pulled"),
         );
-        let (label, shadow) = (&slot.label, slot.shadow_of(&quote!(&#pulled), &single));
+        let (label, shadow) = (
+            &quantity.label,
+            quantity.shadow_of(&quote!(&#pulled), &single),
+        );
         quote! {
             #rt::check_shape("rule's gradient", #label, &#zero, &#pulled);
             #rt::add(#target, #shadow);
@@ -130,7 +138,7 @@ fn reverse(rule: &Rule) -> TokenStream {
     }
 }
 
-fn seed_lane(rule: &Rule, kind: &TokenStream, lane: usize) -> TokenStream {
+fn seed_lane(rule: &UserRule, kind: &TokenStream, lane: usize) -> TokenStream {
     rule.entry.result.gradient_in(
         &quote!(::core::clone::Clone::clone(&__shape)),
         &quote!(__seed),
@@ -140,17 +148,22 @@ fn seed_lane(rule: &Rule, kind: &TokenStream, lane: usize) -> TokenStream {
 }
 
 /// One lane of the tangents, as the arguments of a `jvp` rule.
-fn directions(rule: &Rule, kind: &TokenStream, lane: &TokenStream) -> TokenStream {
-    rule.entry.each(|slot| {
-        let direction = slot.gradient_in(&slot.zero_gradient(), &slot.local("tangent"), kind, lane);
-        let borrow = types::shared_referent(slot.ty).map(|_| quote!(&));
+fn directions(rule: &UserRule, kind: &TokenStream, lane: &TokenStream) -> TokenStream {
+    rule.entry.each(|quantity| {
+        let direction = quantity.gradient_in(
+            &quantity.zero_gradient(),
+            &quantity.local("tangent"),
+            kind,
+            lane,
+        );
+        let borrow = types::shared_referent(quantity.ty).map(|_| quote!(&));
         quote!(#borrow #direction,)
     })
 }
 
-fn forward(rule: &Rule, jvp: &TokenStream) -> TokenStream {
+fn forward(rule: &UserRule, jvp: &TokenStream) -> TokenStream {
     let (rt, kind, result) = (runtime(), any_kind(), &rule.entry.result);
-    let (tangents, arguments) = (rule.entry.each(Slot::read_tangent), rule.arguments());
+    let (tangents, arguments) = (rule.entry.each(Quantity::read_tangent), rule.arguments());
     let directions = directions(rule, &kind, &quote!(__lane));
     let (check, result_type) = (
         result.check_shape("rule's tangent", &quote!(__direction)),
@@ -171,26 +184,31 @@ fn forward(rule: &Rule, jvp: &TokenStream) -> TokenStream {
 
 /// Reverse over the rule's forward mode. With the adjoint on the result's tangent and the adjoint's
 /// tangent on the result, the directions receive the adjoints and the arguments their tangents.
-fn second(rule: &Rule, jvp: &syn::Path) -> TokenStream {
+fn second(rule: &UserRule, jvp: &syn::Path) -> TokenStream {
     let (rt, entry, single, dual) = (runtime(), &rule.entry, single(), dual());
-    let (tangents, arguments) = (rule.entry.each(Slot::read_tangent), rule.arguments());
+    let (tangents, arguments) = (rule.entry.each(Quantity::read_tangent), rule.arguments());
     let directions = directions(rule, &single, &quote!(0));
     let (shape, pushed) = (
         entry.result.zero_gradient(),
         entry.result.shadow_of(&quote!(&__direction), &single),
     );
     let (adjoint, adjoint_tangent) = (seed_lane(rule, &dual, 0), seed_lane(rule, &dual, 1));
-    let locals = |purpose| entry.slots.iter().map(move |slot| slot.local(purpose));
+    let locals = |purpose| {
+        entry
+            .quantities
+            .iter()
+            .map(move |quantity| quantity.local(purpose))
+    };
     let (of_arguments, of_directions) = (locals("of_argument"), locals("of_direction"));
-    let additions = entry.each(|slot| {
+    let additions = entry.each(|quantity| {
         let (target, of_argument, of_direction) = (
-            slot.local("target"),
-            slot.local("of_argument"),
-            slot.local("of_direction"),
+            quantity.local("target"),
+            quantity.local("of_argument"),
+            quantity.local("of_direction"),
         );
         let (ty, shadow) = (
-            slot.owned_type(),
-            slot.shadow_of(&quote!(&#of_direction), &dual),
+            quantity.owned_type(),
+            quantity.shadow_of(&quote!(&#of_direction), &dual),
         );
         quote! {
             let mut __adjoint = #shadow;

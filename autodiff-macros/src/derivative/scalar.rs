@@ -5,11 +5,11 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::{Error, FnArg, Ident, ItemFn, Pat, ReturnType, Type, parse_quote};
 
-use super::Rule;
+use super::UserRule;
 use crate::compile::compile;
 use crate::expand::Errors;
 use crate::expand::entry::bare_or_tuple;
-use crate::expand::entry::slot::Slot;
+use crate::expand::entry::quantity::Quantity;
 use crate::expand::ports::{any_kind, single};
 use crate::expand::sibling::Siblings;
 use crate::library_path::runtime;
@@ -55,7 +55,7 @@ pub fn target_signature(
 /// Declares `__Partials`, with the forward sibling of the rule itself.
 pub fn differentiate_partials(
     function: &ItemFn,
-    rule: &Rule,
+    rule: &UserRule,
     result: Option<&Ident>,
     errors: &mut Errors,
 ) -> TokenStream {
@@ -88,11 +88,18 @@ pub fn differentiate_partials(
     quote!(enum __Partials {} impl __Partials { #forward })
 }
 
-pub fn body(rule: &Rule, mode: Mode, takes_result: bool) -> TokenStream {
+pub fn body(rule: &UserRule, mode: Mode, takes_result: bool) -> TokenStream {
     let (rt, entry, name) = (runtime(), &rule.entry, rule.name);
     let (plain, arguments) = (rule.plain_function(), rule.arguments());
     let result = takes_result.then(|| quote!(__value));
-    let locals = |purpose| bare_or_tuple(entry.slots.iter().map(|slot| slot.local(purpose)));
+    let locals = |purpose| {
+        bare_or_tuple(
+            entry
+                .quantities
+                .iter()
+                .map(|quantity| quantity.local(purpose)),
+        )
+    };
     let partials = locals("partial");
     let mut body = quote! {
         #plain
@@ -107,18 +114,18 @@ pub fn body(rule: &Rule, mode: Mode, takes_result: bool) -> TokenStream {
             single()
         };
         let (tangents, pushed) = (
-            entry.each(Slot::read_tangent),
+            entry.each(Quantity::read_tangent),
             entry.result.shadow_type(&kind),
         );
-        let terms = entry.each(|slot| {
-            let (tangent, partial) = (slot.local("tangent"), slot.local("partial"));
+        let terms = entry.each(|quantity| {
+            let (tangent, partial) = (quantity.local("tangent"), quantity.local("partial"));
             quote!(__pushed += #rt::chain(#tangent, #partial);)
         });
         body.extend(quote!(#tangents let mut __pushed = <#pushed as #rt::Shadow>::zero(); #terms));
     }
     if mode == Mode::Second {
-        let lenders = entry.lender_list(|slot| {
-            let tangent = slot.local("tangent");
+        let lenders = entry.lender_list(|quantity| {
+            let tangent = quantity.local("tangent");
             quote!(&mut #tangent)
         });
         let (result, result_lender) = takes_result
@@ -128,14 +135,14 @@ pub fn body(rule: &Rule, mode: Mode, takes_result: bool) -> TokenStream {
         body.extend(quote! {
             let (_, #curvatures) = __Partials::__forward(#arguments #result __call, (#(#lenders,)* #result_lender));
         });
-        body.extend(entry.each(|slot| {
-            let (partial, curvature) = (slot.local("partial"), slot.local("curvature"));
+        body.extend(entry.each(|quantity| {
+            let (partial, curvature) = (quantity.local("partial"), quantity.local("curvature"));
             quote!(let #partial = #rt::Pair::new(#partial, #curvature);)
         }));
     }
     if mode.has_pullback() {
-        body.extend(rule.pullback(&entry.each(|slot| {
-            let (target, partial) = (slot.local("target"), slot.local("partial"));
+        body.extend(rule.pullback(&entry.each(|quantity| {
+            let (target, partial) = (quantity.local("target"), quantity.local("partial"));
             quote!(*#target += #rt::chain(__seed, #partial);)
         })));
     }

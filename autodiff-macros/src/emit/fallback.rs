@@ -6,9 +6,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote, quote_spanned};
 
+use super::callee::{has_closure, libm_name, sibling_name};
 use super::{Emitter, Side};
 use crate::foreign;
-use crate::ir::{ArgValue, Call, Callee, Function, Locator, Place, ShadowType, Step, Stmt};
+use crate::ir::{Call, Callee, Function, Locator, Place, ShadowType, Step, Stmt};
 use crate::mode::Mode;
 use crate::words::among;
 
@@ -96,24 +97,6 @@ impl Emitter<'_> {
             },
         }
     }
-}
-
-fn has_closure(call: &Call) -> bool {
-    call.args
-        .iter()
-        .any(|arg| matches!(arg.value, ArgValue::Callable { .. }))
-}
-
-/// The function of `libm` that is called, unless the name turns out to be the user's.
-pub fn libm_name(call: &Call) -> Option<&syn::Ident> {
-    let Callee::Function(path) = &call.callee else {
-        return None;
-    };
-    let last = path
-        .segments
-        .last()
-        .filter(|last| last.arguments.is_none() && !has_closure(call))?;
-    foreign::is_libm_function(&last.ident.to_string(), call.args.len()).then_some(&last.ident)
 }
 
 /// `field_x` for what has no derivative, and `as_X` for a struct, whose pattern looks like a variant's.
@@ -270,7 +253,7 @@ impl Missing {
                 quote!(__Tangent, #pullback),
             ),
         };
-        let sibling = super::call::sibling_name(
+        let sibling = sibling_name(
             if self.form == Form::Accessor {
                 "lens"
             } else {

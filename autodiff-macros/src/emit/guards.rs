@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote, quote_spanned};
 
 use super::Emitter;
-use super::call::{may_be_inert, sibling_path};
+use super::callee::{may_be_inert, sibling_path};
 use crate::analyse::Path;
 use crate::ir::{Arg, ArgValue, Call, Callable, Callee};
 

@@ -15,7 +15,7 @@ pub fn lens(accessor: &Accessor) -> TokenStream {
             &program.vars,
             &program.function,
             Mode::Forward,
-            crate::analyse::Path::Fastest,
+            crate::analyse::Path::Usual,
         ),
     );
     let (items, accessors) = (

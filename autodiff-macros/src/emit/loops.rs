@@ -44,7 +44,7 @@ impl Emitter<'_> {
         let is_innermost = !repeat.body.any(|stmt| matches!(stmt, Stmt::Loop(_)));
         let runs_to_end =
             repeat.body.exits().is_empty() && !self.fusions.contains_key(&repeat.counter);
-        let is_reserved = self.path == Path::Fastest
+        let is_reserved = self.path == Path::Usual
             && repeat.is_counted
             && (cut.is_some() || is_recorded && is_innermost && runs_to_end);
         let (record, recorded) = is_recorded

@@ -3,6 +3,7 @@
 
 mod backward;
 mod call;
+mod callee;
 mod checkpoint;
 mod fallback;
 mod forward;
@@ -42,7 +43,7 @@ pub use view::view;
 
 pub fn sibling(program: &Program, mode: Mode) -> TokenStream {
     let preamble = preamble(program, mode);
-    let body = Emitter::new(&program.vars, &program.function, mode, Path::Fastest)
+    let body = Emitter::new(&program.vars, &program.function, mode, Path::Usual)
         .function(is_erased(program, mode), None);
     quote!(#preamble #body)
 }
@@ -59,13 +60,8 @@ pub fn traceable_sibling(
         preamble(program, Mode::Reverse),
         is_erased(program, Mode::Reverse),
     );
-    let mut usual = Emitter::new(
-        &program.vars,
-        &program.function,
-        Mode::Reverse,
-        Path::Fastest,
-    )
-    .function(erase, None);
+    let mut usual = Emitter::new(&program.vars, &program.function, Mode::Reverse, Path::Usual)
+        .function(erase, None);
     let traced = Emitter::new(&traced.vars, &traced.function, Mode::Reverse, Path::Traced)
         .function(true, Some(name));
     let mut traced =
@@ -180,7 +176,7 @@ impl<'a> Emitter<'a> {
             is_saving: mode.has_pullback(),
             taken: Rc::new(vars.all().map(|(_, var)| var.name.to_string()).collect()),
         };
-        if mode.has_pullback() && path == Path::Fastest {
+        if mode.has_pullback() && path == Path::Usual {
             emitter.find_fusions(&function.body);
         }
         emitter

@@ -5,6 +5,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::Side;
+use super::callee::{libm_name, split_turbofish};
 use crate::ir::{Call, Callee};
 
 pub fn lender(call: &Call, side: Side, lender: TokenStream) -> TokenStream {
@@ -24,8 +25,8 @@ pub fn or_has_no_twin(call: &Call, is_inert: TokenStream) -> TokenStream {
     let (true, Callee::Function(path)) = (call.tolerant, &call.callee) else {
         return is_inert;
     };
-    let (path, _) = super::call::split_turbofish(path);
-    if super::fallback::libm_name(call).is_some() {
+    let (path, _) = split_turbofish(path);
+    if libm_name(call).is_some() {
         return is_inert;
     }
     quote! {

@@ -2,7 +2,7 @@
 
 use syn::Expr;
 
-use super::fallback;
+use super::callee::libm_name;
 use crate::ir::{Arg, ArgValue, Callee, Program, Stmt, Ty, Vars};
 
 /// A recursion that ends has a call that is not always made, so a box around those is enough.
@@ -12,7 +12,7 @@ pub fn suits(program: &Program, stmt: &Stmt) -> bool {
     };
     let mut always_run = program.function.body.stmts.iter();
     let ends_no_recursion =
-        fallback::libm_name(call).is_some() || always_run.any(|other| std::ptr::eq(other, stmt));
+        libm_name(call).is_some() || always_run.any(|other| std::ptr::eq(other, stmt));
     ends_no_recursion
         && matches!(call.callee, Callee::Function(_) | Callee::Associated(_))
         && call.args.iter().all(|arg| looks_owned(arg, &program.vars))

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use proc_macro2::{Literal, Span, TokenStream};
 use quote::{quote, quote_spanned};
 
-use super::call::sibling_name;
+use super::callee::sibling_name;
 use super::{Emitter, Side, Within, fallback};
 use crate::analyse::Path;
 use crate::ir::{Callee, Function, Getter, Locate, Locator, Selection, Stmt, View};
@@ -14,7 +14,7 @@ use crate::mode::Mode;
 /// `lengths` is an expression for those of the first parameter and of `__result`.
 pub fn view(getter: &Getter, lengths: &TokenStream) -> TokenStream {
     let (program, function) = (&getter.program, &getter.program.function);
-    let emitter = Emitter::new(&program.vars, function, Mode::Forward, Path::Fastest);
+    let emitter = Emitter::new(&program.vars, function, Mode::Forward, Path::Usual);
     let (items, accessors) = (
         &program.items,
         fallback::accessors(&getter.selection.places()),

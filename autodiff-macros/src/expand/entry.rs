@@ -5,7 +5,7 @@ mod arguments;
 mod check;
 mod fast;
 mod matrices;
-pub mod slot;
+pub mod quantity;
 mod trace;
 
 use proc_macro2::{Span, TokenStream};
@@ -18,7 +18,7 @@ use crate::library_path::runtime;
 use crate::mode::Mode;
 use crate::signature::{ClosureType, Signature, value_params};
 pub use fast::Shortcuts;
-use slot::Slot;
+use quantity::Quantity;
 
 /// `function` is absent for a hand-written rule.
 pub fn points(signature: &Signature, function: Option<&syn::ItemFn>) -> TokenStream {
@@ -48,8 +48,8 @@ pub fn points(signature: &Signature, function: Option<&syn::ItemFn>) -> TokenStr
 pub struct Entry<'a> {
     pub signature: &'a Signature,
     /// The differentiated parameters.
-    pub slots: Vec<Slot<'a>>,
-    pub result: Slot<'a>,
+    pub quantities: Vec<Quantity<'a>>,
+    pub result: Quantity<'a>,
     function: Option<&'a syn::ItemFn>,
     rt: TokenStream,
 }
@@ -66,24 +66,28 @@ impl<'a> Entry<'a> {
     pub fn new(signature: &'a Signature) -> Self {
         Self {
             signature,
-            slots: Slot::of_params(signature),
-            result: Slot::of_result(signature),
+            quantities: Quantity::of_params(signature),
+            result: Quantity::of_result(signature),
             function: None,
             rt: runtime(),
         }
     }
 
     /// The concatenation of `code` for every differentiated parameter.
-    pub fn each(&self, code: impl Fn(&Slot<'a>) -> TokenStream) -> TokenStream {
-        self.slots.iter().map(code).collect()
+    pub fn each(&self, code: impl Fn(&Quantity<'a>) -> TokenStream) -> TokenStream {
+        self.quantities.iter().map(code).collect()
     }
 
     pub fn gradient_type(&self) -> TokenStream {
-        bare_or_tuple(self.slots.iter().map(Slot::gradient_type))
+        bare_or_tuple(self.quantities.iter().map(Quantity::gradient_type))
     }
 
     pub fn gradients(&self) -> TokenStream {
-        bare_or_tuple(self.slots.iter().map(|slot| slot.local("gradient")))
+        bare_or_tuple(
+            self.quantities
+                .iter()
+                .map(|quantity| quantity.local("gradient")),
+        )
     }
 
     /// A bound that is checked where the entry point is called, not where it is declared.
@@ -172,35 +176,36 @@ impl<'a> Entry<'a> {
         let (rt, single, output) = (&self.rt, single(), &self.signature.output);
         let generics = self.generics(std::slice::from_ref(&single), vec![self.needs_scalar()]);
         let (gradient_type, gradients) = (self.gradient_type(), self.gradients());
-        let buffer_params = self.each(|slot| {
-            let (buffer, ty) = (slot.local("buffer"), slot.buffer_type());
+        let buffer_params = self.each(|quantity| {
+            let (buffer, ty) = (quantity.local("buffer"), quantity.buffer_type());
             quote!(#buffer: &mut #ty,)
         });
 
         let keep = self.keep();
         let call = self.call_general(Mode::Reverse, &single, None);
-        let shadows = self.each(|slot| {
-            if slot.lends_its_buffer() {
+        let shadows = self.each(|quantity| {
+            if quantity.lends_its_buffer() {
                 quote!()
             } else {
-                slot.declare_shadow("adjoint", &single)
+                quantity.declare_shadow("adjoint", &single)
             }
         });
-        let lenders = self.lenders(|slot| {
-            let place = slot.local(if slot.lends_its_buffer() {
+        let lenders = self.lenders(|quantity| {
+            let place = quantity.local(if quantity.lends_its_buffer() {
                 "buffer"
             } else {
                 "adjoint"
             });
-            if slot.lends_its_buffer() {
+            if quantity.lends_its_buffer() {
                 place
             } else {
                 quote!(&mut #place)
             }
         });
-        let collect = self.each(|slot| {
-            let read = slot.add_to_buffer(&slot.local("buffer"), &slot.local("adjoint"));
-            if slot.lends_its_buffer() {
+        let collect = self.each(|quantity| {
+            let read =
+                quantity.add_to_buffer(&quantity.local("buffer"), &quantity.local("adjoint"));
+            if quantity.lends_its_buffer() {
                 quote!()
             } else {
                 read
@@ -217,22 +222,22 @@ impl<'a> Entry<'a> {
             __value
         };
 
-        let checks = self.each(|slot| {
-            let buffer = slot.local("buffer");
-            slot.check_shape("buffer", &quote!(*#buffer))
+        let checks = self.each(|quantity| {
+            let buffer = quantity.local("buffer");
+            quantity.check_shape("buffer", &quote!(*#buffer))
         });
         let pass_on = self.delegate(
             "__accumulate",
-            self.each(|slot| {
-                let buffer = slot.local("buffer");
+            self.each(|quantity| {
+                let buffer = quantity.local("buffer");
                 quote!(#buffer,)
             }),
         );
-        let zeros = self.each(Slot::declare_gradient);
+        let zeros = self.each(Quantity::declare_gradient);
         let fill = self.delegate(
             "__accumulate",
-            self.each(|slot| {
-                let gradient = slot.local("gradient");
+            self.each(|quantity| {
+                let gradient = quantity.local("gradient");
                 quote!(&mut #gradient,)
             }),
         );
@@ -281,18 +286,18 @@ impl<'a> Entry<'a> {
             (#output, impl ::core::ops::Fn(#cotangent_type) -> #gradient_type + use<#(#captured),*>)
         };
 
-        let zeros = self.each(Slot::declare_gradient);
+        let zeros = self.each(Quantity::declare_gradient);
         let (call, context) = (self.call(Mode::Reverse, &single, None), self.context());
         let result_zero = self.result.zero_gradient();
         let name = self.signature.name.to_string();
         let seed = self.result.shadow_of(&quote!(&__cotangent), &single);
-        let shadows = self.each(|slot| slot.declare_shadow("adjoint", &single));
+        let shadows = self.each(|quantity| quantity.declare_shadow("adjoint", &single));
         let lenders = self.lend("adjoint");
-        let gradients = bare_or_tuple(self.slots.iter().map(|slot| {
-            let zero = slot.local("gradient");
-            slot.gradient_in(
+        let gradients = bare_or_tuple(self.quantities.iter().map(|quantity| {
+            let zero = quantity.local("gradient");
+            quantity.gradient_in(
                 &quote!(::core::clone::Clone::clone(&#zero)),
-                &slot.local("adjoint"),
+                &quantity.local("adjoint"),
                 &single,
                 0,
             )
@@ -314,8 +319,8 @@ impl<'a> Entry<'a> {
     }
 
     pub fn tangent_params(&self) -> TokenStream {
-        self.each(|slot| {
-            let (direction, ty) = (slot.local("direction"), slot.tangent_type());
+        self.each(|quantity| {
+            let (direction, ty) = (quantity.local("direction"), quantity.tangent_type());
             quote!(#direction: #ty,)
         })
     }
@@ -323,7 +328,7 @@ impl<'a> Entry<'a> {
     fn jvp(&self) -> TokenStream {
         let (single, output) = (single(), &self.signature.output);
         let generics = self.generics(std::slice::from_ref(&single), Vec::new());
-        let (rt, tangents) = (&self.rt, self.each(Slot::declare_tangent));
+        let (rt, tangents) = (&self.rt, self.each(Quantity::declare_tangent));
         let call = self.call_general(Mode::Forward, &single, Some(self.lend("tangent")));
         let pushed =
             self.result
@@ -363,17 +368,23 @@ impl<'a> Entry<'a> {
         };
         if self.signature.second_order {
             let (zeros, tangents) = (
-                self.each(Slot::declare_gradient),
-                self.each(Slot::declare_tangent),
+                self.each(Quantity::declare_gradient),
+                self.each(Quantity::declare_tangent),
             );
             let (keep, context) = (self.keep(), self.context());
             let call = self.call_general(Mode::Second, &single, Some(self.lend("tangent")));
-            let shadows = self.each(|slot| slot.declare_shadow("adjoint", &dual));
+            let shadows = self.each(|quantity| quantity.declare_shadow("adjoint", &dual));
             let lenders = self.lend("adjoint");
-            let products = bare_or_tuple(self.slots.iter().map(|slot| {
-                slot.gradient_in(&slot.local("gradient"), &slot.local("adjoint"), &dual, 1)
+            let products = bare_or_tuple(self.quantities.iter().map(|quantity| {
+                quantity.gradient_in(
+                    &quantity.local("gradient"),
+                    &quantity.local("adjoint"),
+                    &dual,
+                    1,
+                )
             }));
-            let checks = self.each(|slot| slot.check_shape("tangent", &slot.local("direction")));
+            let checks =
+                self.each(|quantity| quantity.check_shape("tangent", &quantity.local("direction")));
             let fast = self.fast().ok().and_then(|fast| fast.try_product());
             let body = quote! {
                 #zeros #checks #fast #tangents #keep #shadows
@@ -381,8 +392,8 @@ impl<'a> Entry<'a> {
                 __pullback.pull(#rt::entry_points::unit(), #lenders, #context);
                 #products
             };
-            let directions = self.each(|slot| {
-                let direction = slot.local("direction");
+            let directions = self.each(|quantity| {
+                let direction = quantity.local("direction");
                 quote!(#direction,)
             });
             // Without the need for a scalar result, so that `check` can call it.

@@ -2,13 +2,14 @@
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use syn::{Error, Generics, Ident, ImplItem, ImplItemFn, ItemImpl, Path, Visibility, parse_quote};
+use syn::{Error, Generics, Ident, ImplItem, ItemImpl, Path, Visibility, parse_quote};
 
+use super::members::{Method, methods, owner};
 use super::sibling::Siblings;
 use super::{Errors, allow_lints, attributes, function, guards, names, operators};
 use crate::library_path::runtime;
 use crate::mode::Mode;
-use crate::signature::{Options, Owner, OwnerKind, Signature, types};
+use crate::signature::{Options, OwnerKind, Signature, types};
 
 /// std's traits cannot hold siblings. For these, the type holds them.
 const CONSTRUCTOR_TRAITS: &[&str] = &["Default", "From"];
@@ -33,24 +34,8 @@ const UNSUPPORTED_TRAITS: &[&str] = &[
     "Sum",
 ];
 
-/// A method of the block, with its own attribute taken off and read.
-pub struct Method {
-    pub item: ImplItemFn,
-    pub options: Options,
-}
-
 pub fn expand(mut block: ItemImpl, options: &Options, errors: &mut Errors) -> TokenStream {
-    let mut methods = Vec::new();
-    for item in &mut block.items {
-        if let ImplItem::Fn(method) = item
-            && let Some(options) = errors.check(options.for_method(&mut method.attrs))
-        {
-            methods.push(Method {
-                item: method.clone(),
-                options,
-            });
-        }
-    }
+    let mut methods = methods(&mut block, options, errors);
     let Some((path, _)) = block.trait_.clone() else {
         return beside(&block, &inherent(&block, &methods, errors));
     };
@@ -72,14 +57,6 @@ pub fn expand(mut block: ItemImpl, options: &Options, errors: &mut Errors) -> To
         block.into_token_stream()
     } else {
         of_annotated_trait(block, &path, &methods, errors)
-    }
-}
-
-pub fn owner(block: &ItemImpl, kind: OwnerKind) -> Owner {
-    Owner {
-        kind,
-        generics: block.generics.clone(),
-        self_ty: Some((*block.self_ty).clone()),
     }
 }
 

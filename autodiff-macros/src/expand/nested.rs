@@ -10,7 +10,7 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::{Block, Type, WherePredicate, parse_quote};
 
-use super::entry::slot::{Slot, inputs_type, nested_pairs};
+use super::entry::quantity::{Quantity, inputs_type, nested_pairs};
 use super::entry::{Entry, bare_or_tuple};
 use super::ports::{any_kind, dual, single};
 use super::sibling::Siblings;
@@ -67,7 +67,7 @@ impl<'a> Nested<'a> {
     /// The runtime's `A, R`.
     fn types(&self) -> TokenStream {
         let (inputs, result) = (
-            inputs_type(&self.outer.slots),
+            inputs_type(&self.outer.quantities),
             self.outer.result.owned_type(),
         );
         quote!(#inputs, #result)
@@ -89,12 +89,12 @@ impl<'a> Nested<'a> {
         let (signature, single, types) = (outer.signature, single(), self.types());
         let generics = outer.generics(&[], self.needs());
         let (where_clause, explicit) = (&generics.where_clause, value_params(&generics));
-        let inputs = inputs_type(&outer.slots);
+        let inputs = inputs_type(&outer.quantities);
         let (names, written): (Vec<_>, Vec<_>) =
             signature.params.iter().map(|p| (&p.name, &p.ty)).unzip();
         let (output, zeros) = (
             &signature.output,
-            nested_pairs(&outer.slots, Slot::zero_gradient),
+            nested_pairs(&outer.quantities, Quantity::zero_gradient),
         );
         let (shadows, lenders) = outer.borrowed_shadows("shadow");
         let (sibling, result_zero) = (format_ident!("{sibling}"), outer.result.zero_gradient());
@@ -163,41 +163,50 @@ impl<'a> Nested<'a> {
         siblings
     }
 
-    /// Nested pairs over the outer slots: `item` for the inner ones, and `other` for the rest.
+    /// Nested pairs over the outer quantities: `item` for the inner ones, and `other` for the rest.
     fn spread(
         &self,
-        item: impl Fn(&Slot<'a>) -> TokenStream,
-        other: impl Fn(&Slot<'a>) -> TokenStream,
+        item: impl Fn(&Quantity<'a>) -> TokenStream,
+        other: impl Fn(&Quantity<'a>) -> TokenStream,
     ) -> TokenStream {
-        nested_pairs(&self.outer.slots, |slot| {
+        nested_pairs(&self.outer.quantities, |quantity| {
             let is_inner = self
                 .inner
-                .slots
+                .quantities
                 .iter()
-                .any(|inner| inner.position == slot.position);
-            if is_inner { item(slot) } else { other(slot) }
+                .any(|inner| inner.position == quantity.position);
+            if is_inner {
+                item(quantity)
+            } else {
+                other(quantity)
+            }
         })
     }
 
-    /// The inner slots' `purpose` as outer shadows.
-    fn spread_shadows(&self, item: impl Fn(&Slot<'a>) -> TokenStream) -> TokenStream {
+    /// The inner quantities' `purpose` as outer shadows.
+    fn spread_shadows(&self, item: impl Fn(&Quantity<'a>) -> TokenStream) -> TokenStream {
         let rt = &self.rt;
         self.spread(item, |_| quote!(#rt::Shadow::zero()))
     }
 
     fn outer_locals(&self, purpose: &str) -> TokenStream {
-        nested_pairs(&self.outer.slots, |slot| slot.local(purpose))
+        nested_pairs(&self.outer.quantities, |quantity| quantity.local(purpose))
     }
 
     fn inner_locals(&self, purpose: &str) -> TokenStream {
-        bare_or_tuple(self.inner.slots.iter().map(|slot| slot.local(purpose)))
+        bare_or_tuple(
+            self.inner
+                .quantities
+                .iter()
+                .map(|quantity| quantity.local(purpose)),
+        )
     }
 
-    /// Adds each outer slot's `adjoint` to its `target`.
+    /// Adds each outer quantity's `adjoint` to its `target`.
     fn add_adjoints(&self) -> TokenStream {
         let rt = &self.rt;
-        self.outer.each(|slot| {
-            let (target, adjoint) = (slot.local("target"), slot.local("adjoint"));
+        self.outer.each(|quantity| {
+            let (target, adjoint) = (quantity.local("target"), quantity.local("adjoint"));
             quote!(#rt::add(#target, #adjoint);)
         })
     }
@@ -205,18 +214,18 @@ impl<'a> Nested<'a> {
     /// `check` for each parameter at risk, given the panic that says that its derivative was lost.
     fn for_each_at_risk(
         &self,
-        check: impl Fn(&Slot<'a>, TokenStream) -> TokenStream,
+        check: impl Fn(&Quantity<'a>, TokenStream) -> TokenStream,
     ) -> TokenStream {
         let (rt, function) = (&self.rt, self.inner.signature.name.to_string());
         let at_risk = self
             .outer
-            .slots
+            .quantities
             .iter()
-            .filter(|slot| self.at_risk.contains(&slot.position));
-        let check = |slot: &Slot<'a>| {
-            let label = &slot.label;
+            .filter(|quantity| self.at_risk.contains(&quantity.position));
+        let check = |quantity: &Quantity<'a>| {
+            let label = &quantity.label;
             check(
-                slot,
+                quantity,
                 quote!(#rt::confirm::lost_derivative(__location, #function, #label)),
             )
         };
@@ -225,20 +234,20 @@ impl<'a> Nested<'a> {
 
     fn check_adjoints(&self) -> TokenStream {
         self.for_each_at_risk(
-            |Slot { position, .. }, fail| quote!(if __lost && __call.wants(#position) { #fail }),
+            |Quantity { position, .. }, fail| quote!(if __lost && __call.wants(#position) { #fail }),
         )
     }
 
     /// What goes before the run, which uses up the tangents, and what goes after it.
     fn check_tangents(&self) -> (TokenStream, TokenStream) {
         let (rt, kind) = (&self.rt, any_kind());
-        let before = self.for_each_at_risk(|slot, _| {
-            let (moves, tangent) = (slot.local("moves"), slot.local("tangent"));
-            let (ty, zero) = (slot.owned_type(), slot.zero_gradient());
+        let before = self.for_each_at_risk(|quantity, _| {
+            let (moves, tangent) = (quantity.local("moves"), quantity.local("tangent"));
+            let (ty, zero) = (quantity.owned_type(), quantity.zero_gradient());
             quote!(let #moves = #rt::is_nonzero::<#ty, #kind>(&#zero, &mut #tangent);)
         });
-        let after = self.for_each_at_risk(|slot, fail| {
-            let moves = slot.local("moves");
+        let after = self.for_each_at_risk(|quantity, fail| {
+            let moves = quantity.local("moves");
             quote!(if __lost.get() && #moves { #fail })
         });
         (before, after)
@@ -269,16 +278,16 @@ impl<'a> Nested<'a> {
             pair(quote!(__value), inner.gradients()),
         );
         let selected = self.spread(
-            |slot| {
-                let zero = slot.zero_gradient();
+            |quantity| {
+                let zero = quantity.zero_gradient();
                 quote!(#rt::entry_points::ones(#zero))
             },
-            Slot::zero_gradient,
+            Quantity::zero_gradient,
         );
         let (rerun, targets) = (self.rerun(), outer.targets());
         let seed = pair(quote!(__of_value), self.inner_locals("seed"));
         let (seeds, adjoints) = (
-            self.spread_shadows(|slot| slot.local("seed")),
+            self.spread_shadows(|quantity| quantity.local("seed")),
             self.outer_locals("adjoint"),
         );
         let additions = self.add_adjoints();
@@ -296,8 +305,11 @@ impl<'a> Nested<'a> {
             (#result, __pullback.erased())
         };
 
-        let (read, tangents) = (outer.each(Slot::read_tangent), self.outer_locals("tangent"));
-        let zeros = nested_pairs(&outer.slots, Slot::zero_gradient);
+        let (read, tangents) = (
+            outer.each(Quantity::read_tangent),
+            self.outer_locals("tangent"),
+        );
+        let zeros = nested_pairs(&outer.quantities, Quantity::zero_gradient);
         let (products, pushed) = (
             self.outer_locals("product"),
             pair(quote!(__pushed), self.inner_locals("product")),
@@ -356,8 +368,8 @@ impl<'a> Nested<'a> {
         let Self {
             inner, outer, rt, ..
         } = self;
-        let directions = inner.slots.iter().map(|slot| {
-            let (name, ty) = (slot.local("direction"), slot.tangent_type());
+        let directions = inner.quantities.iter().map(|quantity| {
+            let (name, ty) = (quantity.local("direction"), quantity.tangent_type());
             Param {
                 pat: parse_quote!(#name),
                 name: parse_quote!(#name),
@@ -373,18 +385,18 @@ impl<'a> Nested<'a> {
             Vec::new(),
         );
         let whole = Entry::new(&shell.signature);
-        let of_direction = |slot: &Slot, purpose: &str| {
+        let of_direction = |quantity: &Quantity, purpose: &str| {
             let index = inner
-                .slots
+                .quantities
                 .iter()
-                .take_while(|other| other.position < slot.position)
+                .take_while(|other| other.position < quantity.position)
                 .count();
-            whole.slots[outer.slots.len() + index].local(purpose)
+            whole.quantities[outer.quantities.len() + index].local(purpose)
         };
 
         let (declare, direction) = (
-            inner.each(Slot::declare_tangent),
-            self.spread_shadows(|slot| slot.local("tangent")),
+            inner.each(Quantity::declare_tangent),
+            self.spread_shadows(|quantity| quantity.local("tangent")),
         );
         let run = self.call_run(&quote!(&mut #direction), false);
         let start = quote! {
@@ -394,8 +406,8 @@ impl<'a> Nested<'a> {
 
         let (targets, additions) = (whole.targets(), self.add_adjoints());
         let (adjoints, turned) = (self.outer_locals("adjoint"), self.outer_locals("turned"));
-        let direction_additions = inner.each(|slot| {
-            let (target, adjoint) = (of_direction(slot, "target"), slot.local("turned"));
+        let direction_additions = inner.each(|quantity| {
+            let (target, adjoint) = (of_direction(quantity, "target"), quantity.local("turned"));
             quote!(#rt::add(#target, #adjoint);)
         });
         let check_adjoints = self.check_adjoints();
@@ -412,10 +424,10 @@ impl<'a> Nested<'a> {
 
         let (kind, read, moved) = (
             any_kind(),
-            whole.each(Slot::read_tangent),
+            whole.each(Quantity::read_tangent),
             self.outer_locals("tangent"),
         );
-        let turned = self.spread_shadows(|slot| of_direction(slot, "tangent"));
+        let turned = self.spread_shadows(|quantity| of_direction(quantity, "tangent"));
         let (note_moved, check_tangents) = self.check_tangents();
         let forward = quote!(#read #note_moved #start #check_tangents (__result, __run.push_jvp::<#kind>(#moved, #turned)));
         [

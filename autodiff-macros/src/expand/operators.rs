@@ -5,7 +5,7 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::{FnArg, Generics, Ident, ImplItem, ItemImpl, ReturnType, Type, Visibility, parse_quote};
 
-use super::impls::{self, Method};
+use super::members::{Method, owner};
 use super::ports::{Channel, any_kind, kinds_of};
 use super::sibling::Siblings;
 use super::{Errors, bounds, function, names};
@@ -74,7 +74,7 @@ impl<'a> Operator<'a> {
             wrt,
             ..method.options.clone()
         };
-        let owner = impls::owner(block, OwnerKind::Impl);
+        let owner = owner(block, OwnerKind::Impl);
         let mut signature = function::signature(&written, &options, &owner, errors)?;
         signature.erase = true;
         let mut siblings = Siblings::new(signature, &method.item.attrs, Visibility::Inherited);

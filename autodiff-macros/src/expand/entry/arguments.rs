@@ -5,7 +5,7 @@ use quote::{format_ident, quote};
 use syn::{Type, TypeParamBound};
 
 use super::Entry;
-use super::slot::Slot;
+use super::quantity::Quantity;
 use crate::expand::ports::kinds_of;
 use crate::library_path::runtime;
 use crate::mode::Mode;
@@ -42,38 +42,41 @@ impl Entry<'_> {
     }
 
     /// A lender for each parameter, of which only the differentiated ones have anything to lend.
-    pub fn lenders(&self, lender: impl Fn(&Slot) -> TokenStream) -> TokenStream {
+    pub fn lenders(&self, lender: impl Fn(&Quantity) -> TokenStream) -> TokenStream {
         let lenders = self.lender_list(lender);
         quote!((#(#lenders,)*))
     }
 
-    pub fn lender_list(&self, lender: impl Fn(&Slot) -> TokenStream) -> Vec<TokenStream> {
+    pub fn lender_list(&self, lender: impl Fn(&Quantity) -> TokenStream) -> Vec<TokenStream> {
         let rt = &self.rt;
         self.per_parameter(lender, &quote!(#rt::nothing()))
     }
 
-    /// The pattern that binds each slot's `target` in a pullback.
+    /// The pattern that binds each quantity's `target` in a pullback.
     pub fn targets(&self) -> TokenStream {
-        let targets = self.per_parameter(|slot| slot.local("target"), &quote!(_));
+        let targets = self.per_parameter(|quantity| quantity.local("target"), &quote!(_));
         quote!((#(#targets,)*))
     }
 
     fn per_parameter(
         &self,
-        code: impl Fn(&Slot) -> TokenStream,
+        code: impl Fn(&Quantity) -> TokenStream,
         constant: &TokenStream,
     ) -> Vec<TokenStream> {
         let at = |position| {
-            let slot = self.slots.iter().find(|slot| slot.position == position);
-            slot.map_or_else(|| constant.clone(), &code)
+            let quantity = self
+                .quantities
+                .iter()
+                .find(|quantity| quantity.position == position);
+            quantity.map_or_else(|| constant.clone(), &code)
         };
         (0..self.signature.params.len()).map(at).collect()
     }
 
-    /// Lends the variables that hold each slot's `purpose`.
+    /// Lends the variables that hold each quantity's `purpose`.
     pub fn lend(&self, purpose: &str) -> TokenStream {
-        self.lenders(|slot| {
-            let shadow = slot.local(purpose);
+        self.lenders(|quantity| {
+            let shadow = quantity.local(purpose);
             quote!(&mut #shadow)
         })
     }

@@ -5,13 +5,16 @@ use quote::quote;
 use syn::{Type, TypeReference};
 
 use super::Entry;
-use super::slot::{Slot, nested_pairs};
+use super::quantity::{Quantity, nested_pairs};
 use crate::expand::ports::{dual, single};
 use crate::signature::types;
 
 impl Entry<'_> {
     pub(super) fn check(&self) -> TokenStream {
-        let mut references = self.slots.iter().flat_map(|slot| layers(slot.ty));
+        let mut references = self
+            .quantities
+            .iter()
+            .flat_map(|quantity| layers(quantity.ty));
         let can_copy = !references.any(|reference| self.outlives_a_copy(reference));
         let Some(mut needs) = self.needs_clones().filter(|_| can_copy) else {
             return TokenStream::new();
@@ -19,30 +22,30 @@ impl Entry<'_> {
         let (rt, label) = (&self.rt, &self.result.label);
         // Stated as a need, so that a parameter without the derive is not reported again here.
         needs.extend(
-            self.slots
+            self.quantities
                 .iter()
-                .filter(|slot| slot.is_uncertain())
-                .map(|slot| {
-                    let ty = types::referent(slot.ty);
+                .filter(|quantity| quantity.is_uncertain())
+                .map(|quantity| {
+                    let ty = types::referent(quantity.ty);
                     let need: syn::WherePredicate =
                         syn::parse_quote!(for<'__deferred> #ty: #rt::Leaves);
                     need
                 }),
         );
         let (save, restore) = (self.save_arguments(), self.restore_arguments());
-        let copies = self.each(|slot| self.movable_copy(slot));
+        let copies = self.each(|quantity| self.movable_copy(quantity));
         let (plain, value) = (self.delegate("__value", quote!()), self.result.view());
         let (vjp, zero) = (self.delegate("vjp", quote!()), self.result.zero_gradient());
         let gradients = self.gradients();
-        let nested = nested_pairs(&self.slots, |slot| slot.local("gradient"));
-        let tangents = self.each(|slot| {
-            let (tangent, zero) = (slot.local("tangent"), slot.zero_gradient());
+        let nested = nested_pairs(&self.quantities, |quantity| quantity.local("gradient"));
+        let tangents = self.each(|quantity| {
+            let (tangent, zero) = (quantity.local("tangent"), quantity.zero_gradient());
             quote!(let #tangent = __trial.tangent(#zero);)
         });
-        let directions = self.each(|slot| {
+        let directions = self.each(|quantity| {
             let (tangent, borrow) = (
-                slot.local("tangent"),
-                layers(slot.ty).next().map(|_| quote!(&)),
+                quantity.local("tangent"),
+                layers(quantity.ty).next().map(|_| quote!(&)),
             );
             quote!(#borrow #tangent,)
         });
@@ -130,16 +133,16 @@ impl Entry<'_> {
             let jacobian = self.delegate("jacobian", quote!());
             return Some(quote!(__trial.jacobian(&#jacobian);));
         }
-        let buffers = self.each(|slot| {
-            let gradient = slot.local("gradient");
+        let buffers = self.each(|quantity| {
+            let gradient = quantity.local("gradient");
             quote!(&mut #gradient,)
         });
         let (zeros, accumulate) = (
-            self.each(Slot::declare_gradient),
+            self.each(Quantity::declare_gradient),
             self.delegate("__accumulate", buffers),
         );
         let (is_scalar, value) = (self.is_scalar(), self.result.view());
-        let nested = nested_pairs(&self.slots, |slot| slot.local("gradient"));
+        let nested = nested_pairs(&self.quantities, |quantity| quantity.local("gradient"));
         self.may_be_scalar().then(|| {
             quote! {
                 if #is_scalar {
@@ -172,13 +175,13 @@ impl Entry<'_> {
     }
 
     /// Shadows the argument by a copy that the trial has moved.
-    fn movable_copy(&self, slot: &Slot) -> TokenStream {
-        let (name, label, copy) = (&slot.name, &slot.label, slot.local("copy"));
-        let borrows: Vec<_> = layers(slot.ty).map(|layer| layer.mutability).collect();
+    fn movable_copy(&self, quantity: &Quantity) -> TokenStream {
+        let (name, label, copy) = (&quantity.name, &quantity.label, quantity.local("copy"));
+        let borrows: Vec<_> = layers(quantity.ty).map(|layer| layer.mutability).collect();
         if borrows.is_empty() {
             return quote!(__trial.input(#label, &mut #name););
         }
-        let (rt, ty) = (&self.rt, types::referent(slot.ty));
+        let (rt, ty) = (&self.rt, types::referent(quantity.ty));
         // A slice of references, such as the rows of a matrix, is pointed at copies of their targets.
         if let (Type::Slice(slice), [None]) = (ty, &borrows[..])
             && let [row] = layers(&slice.elem).collect::<Vec<_>>()[..]

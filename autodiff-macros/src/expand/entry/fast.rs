@@ -181,8 +181,8 @@ impl Fast<'_> {
         let derivative = |name, rest| header(name, rest, quote!(#number));
 
         let buffers = |purpose, borrow: TokenStream| {
-            entry.each(|slot| {
-                let (name, ty) = (slot.local(purpose), slot.buffer_type());
+            entry.each(|quantity| {
+                let (name, ty) = (quantity.local(purpose), quantity.buffer_type());
                 quote!(#name: #borrow #ty,)
             })
         };
@@ -254,10 +254,10 @@ impl Fast<'_> {
         quote!(Self::#name::<#(#explicit),*>(#(&#inputs,)* #rest))
     }
 
-    /// Each slot's variable for `purpose` as an argument, after `borrow`.
+    /// Each quantity's variable for `purpose` as an argument, after `borrow`.
     fn pass(&self, borrow: TokenStream, purpose: &str) -> TokenStream {
-        self.entry.each(|slot| {
-            let name = slot.local(purpose);
+        self.entry.each(|quantity| {
+            let name = quantity.local(purpose);
             quote!(#borrow #name,)
         })
     }

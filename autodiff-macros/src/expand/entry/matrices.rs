@@ -5,7 +5,7 @@ use quote::quote;
 use syn::{Lifetime, Type, WherePredicate, parse_quote};
 
 use super::Entry;
-use super::slot::{Slot, inputs_type, nested_pairs};
+use super::quantity::{Quantity, inputs_type, nested_pairs};
 use crate::expand::ports::{dual, single};
 use crate::mode::Mode;
 use crate::signature::{Param, types};
@@ -15,13 +15,13 @@ impl Entry<'_> {
         let (rt, signature, single) = (&self.rt, self.signature, single());
         let lanes = quote!(#rt::Lanes);
         let (inputs, result, float) = (
-            inputs_type(&self.slots),
+            inputs_type(&self.quantities),
             self.result.owned_type(),
             self.float(),
         );
         if signature.is_float(&signature.output) {
             let (grad, gradients) = (self.delegate("grad", quote!()), self.gradients());
-            let nested = nested_pairs(&self.slots, |slot| slot.local("gradient"));
+            let nested = nested_pairs(&self.quantities, |quantity| quantity.local("gradient"));
             let body = quote!(let #gradients = #grad; #rt::entry_points::row(&#nested));
             let generics = self.generics(&[single], Vec::new());
             return self.function(
@@ -32,7 +32,7 @@ impl Entry<'_> {
                 body,
             );
         }
-        let zeros = nested_pairs(&self.slots, Slot::zero_gradient);
+        let zeros = nested_pairs(&self.quantities, Quantity::zero_gradient);
         let result_zero = self.result.zero_gradient();
         let (keep, context) = (self.keep(), self.context());
         let (shadows, lenders) = self.borrowed_shadows("shadow");
@@ -92,8 +92,8 @@ impl Entry<'_> {
         needs.push(self.needs_scalar());
 
         let (inputs, zeros) = (
-            inputs_type(&self.slots),
-            nested_pairs(&self.slots, Slot::zero_gradient),
+            inputs_type(&self.quantities),
+            nested_pairs(&self.quantities, Quantity::zero_gradient),
         );
         let (keep, context) = (self.keep(), self.context());
         let (save, restore) = (self.save_arguments(), self.restore_arguments());
@@ -126,14 +126,15 @@ impl Entry<'_> {
 
     /// A pattern for borrowed `Inputs::Shadows`, and the lenders that it binds.
     pub fn borrowed_shadows(&self, purpose: &str) -> (TokenStream, TokenStream) {
-        let pattern = nested_pairs(&self.slots, |slot| slot.local(purpose));
-        (pattern, self.lenders(|slot| slot.local(purpose)))
+        let pattern = nested_pairs(&self.quantities, |quantity| quantity.local(purpose));
+        (pattern, self.lenders(|quantity| quantity.local(purpose)))
     }
 
     /// The entries' type: the first float that the result, or else a parameter, is written with.
     fn float(&self) -> Type {
-        let mut written = [&self.result].into_iter().chain(&self.slots);
-        let found = written.find_map(|slot| types::find(slot.ty, |ty| self.signature.is_float(ty)));
+        let mut written = [&self.result].into_iter().chain(&self.quantities);
+        let found =
+            written.find_map(|quantity| types::find(quantity.ty, |ty| self.signature.is_float(ty)));
         found.cloned().unwrap_or_else(|| parse_quote!(f64))
     }
 

@@ -12,10 +12,14 @@ impl Entry<'_> {
         let (rt, single, signature) = (&self.rt, single(), self.signature);
         let hooks = quote!(#rt::trace::hooks);
         let inputs = (0..signature.params.len()).map(|position| {
-            let Some(slot) = self.slots.iter().find(|slot| slot.position == position) else {
+            let Some(quantity) = self
+                .quantities
+                .iter()
+                .find(|quantity| quantity.position == position)
+            else {
                 return quote!(#rt::None);
             };
-            let (label, view) = (&slot.label, slot.view());
+            let (label, view) = (&quantity.label, quantity.view());
             quote!(#rt::Some((#label, #hooks::Content::of_value(#view))))
         });
         let variables = quote!(parameters: &[], captures: #rt::None, names: &[]);
@@ -24,11 +28,11 @@ impl Entry<'_> {
         let (context, value) = (self.context(), self.result.view());
         let call = self.call_in(Mode::Reverse, &single, None, &quote!(#context.traced()));
         let (shadows, lenders) = (
-            self.each(|slot| slot.declare_shadow("adjoint", &single)),
+            self.each(|quantity| quantity.declare_shadow("adjoint", &single)),
             self.lend("adjoint"),
         );
-        let adjoints = self.each(|slot| {
-            let (position, adjoint) = (slot.position, slot.local("adjoint"));
+        let adjoints = self.each(|quantity| {
+            let (position, adjoint) = (quantity.position, quantity.local("adjoint"));
             quote!(__recording.input_adjoint(#position, &mut #adjoint);)
         });
         let body = quote! {

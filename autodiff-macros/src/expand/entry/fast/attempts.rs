@@ -5,7 +5,7 @@ use quote::quote;
 use syn::Type;
 
 use super::{Fast, Returns, Written, local};
-use crate::expand::entry::slot::{Slot, nested_pairs};
+use crate::expand::entry::quantity::{Quantity, nested_pairs};
 
 impl Fast<'_> {
     /// An empty buffer for each written parameter.
@@ -47,7 +47,7 @@ impl Fast<'_> {
         }
     }
 
-    /// Adds to each slot's `buffer`.
+    /// Adds to each quantity's `buffer`.
     pub fn try_gradient(&self) -> Option<TokenStream> {
         matches!(self.returns, Returns::Number).then(|| {
             let (buffers, outputs) = (self.pass(quote!(), "buffer"), self.lend("output"));
@@ -58,7 +58,7 @@ impl Fast<'_> {
         })
     }
 
-    /// Adds the product with each slot's `direction` to its `gradient`.
+    /// Adds the product with each quantity's `direction` to its `gradient`.
     pub fn try_product(&self) -> Option<TokenStream> {
         self.has_product().then(|| {
             self.or_go_on(
@@ -80,7 +80,7 @@ impl Fast<'_> {
     pub fn try_tangent(&self) -> Option<TokenStream> {
         let checks = self
             .entry
-            .each(|slot| slot.check_shape("tangent", &slot.local("direction")));
+            .each(|quantity| quantity.check_shape("tangent", &quantity.local("direction")));
         self.has_tangent().then(|| {
             let (tangents, tangent) = (self.declare("pushed"), self.tangent());
             let attempt = self.or_go_on(quote!({ #checks #tangents #tangent }), quote!(__outcome));
@@ -92,7 +92,7 @@ impl Fast<'_> {
         })
     }
 
-    /// The result and its tangent along each slot's `direction`, as an `Option`.
+    /// The result and its tangent along each quantity's `direction`, as an `Option`.
     pub(super) fn tangent(&self) -> TokenStream {
         let (rt, number) = (&self.entry.rt, self.number);
         let (before, result, pair) = match self.returns {
@@ -140,8 +140,8 @@ impl Fast<'_> {
             Some(length) => quote!(jacobian_of_array::<#number, _, { #length }>),
             None => quote!(jacobian::<#number, _>),
         };
-        let zeros = nested_pairs(&entry.slots, Slot::zero_buffer);
-        let pattern = nested_pairs(&entry.slots, |slot| slot.local("buffer"));
+        let zeros = nested_pairs(&entry.quantities, Quantity::zero_buffer);
+        let pattern = nested_pairs(&entry.quantities, |quantity| quantity.local("buffer"));
         let (buffers, outputs) = (self.pass(quote!(), "buffer"), self.lend("output"));
         let group = self.call("__fast_columns", quote!(#buffers __columns, #outputs));
         let weights = match length {
@@ -155,10 +155,10 @@ impl Fast<'_> {
 
     /// `float` is the type of the entries.
     pub fn try_hessian(&self, float: &Type) -> Option<TokenStream> {
-        let (slots, rt) = (&self.entry.slots, &self.entry.rt);
+        let (quantities, rt) = (&self.entry.quantities, &self.entry.rt);
         self.has_product().then(|| {
-            let zeros = nested_pairs(slots, Slot::zero_buffer);
-            let [directions, gradients] = ["direction", "gradient"].map(|purpose| nested_pairs(slots, |slot| slot.local(purpose)));
+            let zeros = nested_pairs(quantities, Quantity::zero_buffer);
+            let [directions, gradients] = ["direction", "gradient"].map(|purpose| nested_pairs(quantities, |quantity| quantity.local(purpose)));
             let product = self.product(quote!(), quote!());
             let attempt = quote!(#rt::fast::hessian::<#float, _, _>(#zeros, #zeros, |#directions, #gradients| #product));
             self.or_go_on(attempt, quote!(__outcome))

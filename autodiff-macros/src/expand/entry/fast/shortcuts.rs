@@ -6,7 +6,7 @@ use syn::ItemFn;
 
 use super::{Fast, Returns, local};
 use crate::expand::entry::Entry;
-use crate::expand::entry::slot::{Slot, nested_pairs};
+use crate::expand::entry::quantity::{Quantity, nested_pairs};
 use crate::expand::ports::{any_kind, dual, single};
 use crate::mode::Mode;
 use crate::signature::Signature;
@@ -51,8 +51,8 @@ impl Shortcuts {
 impl Fast<'_> {
     fn if_it_repays(&self, attempt: TokenStream) -> TokenStream {
         let (rt, work) = (&self.entry.rt, self.call("__fast_work", quote!(__enough)));
-        let sizes = self.entry.each(|slot| {
-            let (shadow, view) = (slot.shadow_type(&single()), slot.view());
+        let sizes = self.entry.each(|quantity| {
+            let (shadow, view) = (quantity.shadow_type(&single()), quantity.view());
             quote!(__size.add::<#shadow>(#view);)
         });
         quote! {
@@ -68,13 +68,16 @@ impl Fast<'_> {
         }
     }
 
-    /// Adds each slot's `share`, times the seed, to its target.
+    /// Adds each quantity's `share`, times the seed, to its target.
     fn pullback(&self, kind: &TokenStream) -> TokenStream {
         let (entry, rt) = (self.entry, &self.entry.rt);
         let (seed, targets) = (entry.result.shadow_type(kind), entry.targets());
-        let additions = entry.each(|slot| {
-            let (target, share, position) =
-                (slot.local("target"), slot.local("share"), slot.position);
+        let additions = entry.each(|quantity| {
+            let (target, share, position) = (
+                quantity.local("target"),
+                quantity.local("share"),
+                quantity.position,
+            );
             quote!(if __call.wants(#position) { #rt::fast::add_share(#target, &#share, &__seed); })
         });
         quote!(#rt::Pullback::new(__ports, move |__seed: #seed, #targets, __call: #rt::Call<'_>| { #additions }).erased())
@@ -82,16 +85,16 @@ impl Fast<'_> {
 
     fn reverse(&self) -> TokenStream {
         let (entry, single) = (self.entry, single());
-        let zeros = entry.each(|slot| {
-            let (gradient, zero) = (slot.local("gradient"), slot.zero_buffer());
+        let zeros = entry.each(|quantity| {
+            let (gradient, zero) = (quantity.local("gradient"), quantity.zero_buffer());
             quote!(let mut #gradient = #zero;)
         });
         let call = self.call("__fast_gradient", self.pass(quote!(&mut), "gradient"));
-        let shares = entry.each(|slot| {
-            let (share, gradient) = (slot.local("share"), slot.local("gradient"));
-            let shadow = match slot.lends_its_buffer() {
+        let shares = entry.each(|quantity| {
+            let (share, gradient) = (quantity.local("share"), quantity.local("gradient"));
+            let shadow = match quantity.lends_its_buffer() {
                 true => quote!(#gradient.into_shadow()),
-                false => slot.shadow_of(&quote!(&#gradient), &single),
+                false => quantity.shadow_of(&quote!(&#gradient), &single),
             };
             quote!(let #share = #shadow;)
         });
@@ -99,11 +102,16 @@ impl Fast<'_> {
         quote!(#zeros let __value = #call?; #shares ::core::option::Option::Some((__value, #pullback)))
     }
 
-    /// Binds each slot's `direction` to one lane of its `tangent`.
+    /// Binds each quantity's `direction` to one lane of its `tangent`.
     fn directions(&self, kind: &TokenStream, lane: TokenStream) -> TokenStream {
-        self.entry.each(|slot| {
-            let direction = slot.local("direction");
-            let own = slot.gradient_in(&slot.zero_gradient(), &slot.local("tangent"), kind, &lane);
+        self.entry.each(|quantity| {
+            let direction = quantity.local("direction");
+            let own = quantity.gradient_in(
+                &quantity.zero_gradient(),
+                &quantity.local("tangent"),
+                kind,
+                &lane,
+            );
             quote!(let #direction = #own;)
         })
     }
@@ -112,11 +120,11 @@ impl Fast<'_> {
     fn forward(&self) -> TokenStream {
         let (entry, rt, kind) = (self.entry, &self.entry.rt, any_kind());
         let (read, directions) = (
-            entry.each(Slot::read_tangent),
+            entry.each(Quantity::read_tangent),
             self.directions(&kind, quote!(__lane)),
         );
-        let all = nested_pairs(&entry.slots, |slot| {
-            let direction = slot.local("direction");
+        let all = nested_pairs(&entry.quantities, |quantity| {
+            let direction = quantity.local("direction");
             quote!(&#direction)
         });
         let (outputs, tangents, write_back) = (
@@ -126,18 +134,18 @@ impl Fast<'_> {
         );
         let (tangent, result) = (self.tangent(), entry.result.owned_type());
         let (mut write_lanes, mut give_back) = (TokenStream::new(), TokenStream::new());
-        let is_written = |slot: &&Slot| {
+        let is_written = |quantity: &&Quantity| {
             self.written
                 .iter()
-                .any(|written| written.position == slot.position)
+                .any(|written| written.position == quantity.position)
         };
-        for slot in entry.slots.iter().filter(is_written) {
+        for quantity in entry.quantities.iter().filter(is_written) {
             let (ty, own, pushed) = (
-                slot.owned_type(),
-                slot.local("tangent"),
-                local("pushed", slot.position),
+                quantity.owned_type(),
+                quantity.local("tangent"),
+                local("pushed", quantity.position),
             );
-            let lent_shadow = slot.lent_tangent();
+            let lent_shadow = quantity.lent_tangent();
             write_lanes.extend(quote! {
                 <#ty as #rt::Differentiable>::write_lane::<#kind>(&#rt::fast::FromFloats::from_floats(&#pushed), &mut #own, __lane);
             });
@@ -164,28 +172,28 @@ impl Fast<'_> {
     fn second(&self) -> TokenStream {
         let (entry, rt, single, dual) = (self.entry, &self.entry.rt, single(), dual());
         let (read, directions) = (
-            entry.each(Slot::read_tangent),
+            entry.each(Quantity::read_tangent),
             self.directions(&single, quote!(0)),
         );
-        let zeros = entry.each(Slot::declare_gradient);
+        let zeros = entry.each(Quantity::declare_gradient);
         let gradient = self.call("__fast_gradient", self.pass(quote!(&mut), "gradient"));
         let [gradients, all] = ["gradient", "direction"].map(|purpose| {
-            nested_pairs(&entry.slots, |slot| {
-                let name = slot.local(purpose);
+            nested_pairs(&entry.quantities, |quantity| {
+                let name = quantity.local(purpose);
                 quote!(&#name)
             })
         });
-        let shares = entry.each(|slot| {
-            let (share, gradient) = (slot.local("share"), slot.local("gradient"));
-            let shadow = slot.shadow_of(&quote!(&#gradient), &dual);
+        let shares = entry.each(|quantity| {
+            let (share, gradient) = (quantity.local("share"), quantity.local("gradient"));
+            let shadow = quantity.shadow_of(&quote!(&#gradient), &dual);
             quote!(let mut #share = #shadow;)
         });
         let product = self.product(quote!(&), quote!(&mut));
-        let tangents = entry.each(|slot| {
+        let tangents = entry.each(|quantity| {
             let (ty, share, product) = (
-                slot.owned_type(),
-                slot.local("share"),
-                slot.local("gradient"),
+                quantity.owned_type(),
+                quantity.local("share"),
+                quantity.local("gradient"),
             );
             quote!(<#ty as #rt::Differentiable>::write_lane::<#dual>(&#product, &mut #share, 1);)
         });

@@ -10,7 +10,7 @@ use crate::signature::{Signature, types, uncertain};
 
 /// A differentiated parameter, or the result.
 #[derive(Clone)]
-pub struct Slot<'a> {
+pub struct Quantity<'a> {
     signature: &'a Signature,
     pub position: usize,
     /// The variable that holds the value.
@@ -19,10 +19,10 @@ pub struct Slot<'a> {
     pub ty: &'a Type,
 }
 
-impl<'a> Slot<'a> {
+impl<'a> Quantity<'a> {
     pub fn of_params(signature: &'a Signature) -> Vec<Self> {
         let params = signature.params.iter().enumerate();
-        let slot = |(position, param): (usize, &'a crate::signature::Param)| Self {
+        let quantity = |(position, param): (usize, &'a crate::signature::Param)| Self {
             signature,
             position,
             name: param.name.clone(),
@@ -31,7 +31,7 @@ impl<'a> Slot<'a> {
         };
         params
             .filter(|(_, param)| param.is_differentiated())
-            .map(slot)
+            .map(quantity)
             .collect()
     }
 
@@ -45,7 +45,7 @@ impl<'a> Slot<'a> {
         }
     }
 
-    /// The variable that holds this slot's `purpose`.
+    /// The variable that holds this quantity's `purpose`.
     pub fn local(&self, purpose: &str) -> TokenStream {
         format_ident!("__{purpose}{}", self.position).into_token_stream()
     }
@@ -227,22 +227,22 @@ impl<'a> Slot<'a> {
     }
 }
 
-/// `slots` as the runtime's `Inputs`.
-pub fn inputs_type(slots: &[Slot]) -> TokenStream {
+/// `quantities` as the runtime's `Inputs`.
+pub fn inputs_type(quantities: &[Quantity]) -> TokenStream {
     let rt = runtime();
-    slots.iter().rev().fold(quote!(()), |rest, slot| {
-        let ty = slot.owned_type();
+    quantities.iter().rev().fold(quote!(()), |rest, quantity| {
+        let ty = quantity.owned_type();
         quote!(#rt::entry_points::Input<#ty, #rest>)
     })
 }
 
-/// One expression or pattern for each of `slots`, nested as `Inputs` nests them.
+/// One expression or pattern for each of `quantities`, nested as `Inputs` nests them.
 pub fn nested_pairs<'a>(
-    slots: &[Slot<'a>],
-    item: impl Fn(&Slot<'a>) -> TokenStream,
+    quantities: &[Quantity<'a>],
+    item: impl Fn(&Quantity<'a>) -> TokenStream,
 ) -> TokenStream {
-    slots.iter().rev().fold(quote!(()), |rest, slot| {
-        let item = item(slot);
+    quantities.iter().rev().fold(quote!(()), |rest, quantity| {
+        let item = item(quantity);
         quote!((#item, #rest))
     })
 }
