@@ -1,10 +1,17 @@
 //! Paths into shadows, and the index arithmetic on them.
 
 use proc_macro2::{Literal, Span, TokenStream};
-use quote::{quote, quote_spanned};
+use quote::quote_spanned;
 use syn::{Ident, Member};
 
-use super::{Ty, VarId, Vars};
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct VarId(pub(super) usize);
+
+impl VarId {
+    pub fn number(self) -> u32 {
+        self.0 as u32
+    }
+}
 
 #[derive(Clone, PartialEq)]
 pub struct Place {
@@ -115,34 +122,6 @@ impl Place {
             && !matches!(shape(self).relation_to(&shape(other)), Relation::Apart)
     }
 
-    /// Whether it is known to hold a shared reference to more than a number.
-    pub fn is_large_reference(&self, vars: &Vars) -> bool {
-        let is_field = |path: &Vec<Step>| {
-            let field = Place::from(self.root).along(path);
-            matches!(self.relation_to(&field), Relation::Inside([]))
-        };
-        self.ty(vars).is_large_reference() || vars[self.root].references.iter().any(is_field)
-    }
-
-    /// The type of what is there, if the root's own type tells it.
-    pub fn ty(&self, vars: &Vars) -> Ty {
-        self.path
-            .iter()
-            .fold(vars[self.root].ty.clone(), |ty, step| match step {
-                Step::Index(_) => ty.element(),
-                Step::Range(..) => ty.element().sequence(),
-                Step::Field(name) => name
-                    .parse()
-                    .map_or(Ty::Unknown, |position| ty.field(position)),
-                Step::Variant(_) | Step::Located(_) => Ty::Unknown,
-            })
-    }
-
-    /// With formulas in place of the indices that have them.
-    pub fn expanded(&self, vars: &Vars) -> Place {
-        self.with_indices(&mut |index| index.expanded(vars))
-    }
-
     pub fn with_indices(&self, change: &mut impl FnMut(&Int) -> Int) -> Place {
         let changed = |step: &Step| match step {
             Step::Index(index) => Step::Index(change(index)),
@@ -229,20 +208,6 @@ impl Int {
         }
     }
 
-    /// As code beside the user's own variables.
-    pub fn code(&self, vars: &Vars, span: Span) -> TokenStream {
-        self.code_with(span, &|var| match &vars[var] {
-            super::Var {
-                source: Some(source),
-                ..
-            } => source.clone(),
-            super::Var {
-                name, ty: Ty::Int, ..
-            } => quote!(#name),
-            super::Var { name, .. } => quote_spanned!(span=> __rt::index(&#name)),
-        })
-    }
-
     pub fn code_with(&self, span: Span, var: &impl Fn(VarId) -> TokenStream) -> TokenStream {
         let (op, left, right) = match self {
             Int::Literal(number) => {
@@ -299,19 +264,6 @@ impl Int {
             op
         };
         left.saturating().apply(op, right.saturating())
-    }
-
-    /// With formulas in place of the variables that have them.
-    pub fn expanded(&self, vars: &Vars) -> Int {
-        self.expanded_within(vars, 8)
-    }
-
-    // The depth is bounded because each level may double the size.
-    fn expanded_within(&self, vars: &Vars, depth: usize) -> Int {
-        self.replace(&mut |var| match &vars[var].formula {
-            Some(formula) if depth > 0 => formula.expanded_within(vars, depth - 1),
-            _ => Int::Var(var),
-        })
     }
 }
 

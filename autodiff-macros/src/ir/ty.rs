@@ -3,7 +3,7 @@
 
 use syn::{GenericArgument, Ident, PathArguments, Type, TypeParamBound};
 
-use crate::words::among;
+use super::known::StdType;
 
 #[derive(Clone, Default, PartialEq)]
 pub enum Ty {
@@ -23,10 +23,6 @@ pub enum Ty {
     Shared(Box<Ty>),
     Exclusive(Box<Ty>),
 }
-
-const INTEGERS: [&str; 12] = [
-    "usize", "u8", "u16", "u32", "u64", "u128", "isize", "i8", "i16", "i32", "i64", "i128",
-];
 
 impl Ty {
     pub const UNIT: Ty = Ty::Tuple(Vec::new());
@@ -53,18 +49,18 @@ impl Ty {
         };
         let argument =
             || first_argument(&last.arguments).map_or(Ty::Unknown, |ty| Ty::of(ty, floats));
-        match last.ident.to_string().as_str() {
-            "Vec" => argument().sequence(),
-            "Option" | "Result" => argument().optional(),
+        match StdType::named(&last.ident.to_string()) {
+            Some(StdType::Vec) => argument().sequence(),
+            Some(StdType::Option | StdType::Result) => argument().optional(),
             _ => Ty::named(&last.ident, floats),
         }
     }
 
     pub fn named(name: &Ident, floats: &[Ident]) -> Ty {
-        match name.to_string().as_str() {
-            "f32" | "f64" => Ty::Float(Some(name.clone())),
-            "bool" | "char" | "str" | "String" => Ty::Discrete,
-            text if INTEGERS.contains(&text) => Ty::Int,
+        match StdType::named(&name.to_string()) {
+            Some(StdType::Float) => Ty::Float(Some(name.clone())),
+            Some(StdType::Discrete | StdType::String) => Ty::Discrete,
+            Some(StdType::Integer) => Ty::Int,
             _ if floats.contains(name) => Ty::Float(Some(name.clone())),
             _ => Ty::Unknown,
         }
@@ -80,11 +76,8 @@ impl Ty {
             };
             let last = bound.path.segments.last()?;
             let item = first_argument(&last.arguments).map_or(Ty::Unknown, |ty| Ty::of(ty, floats));
-            among(
-                &last.ident.to_string(),
-                "Iterator ExactSizeIterator DoubleEndedIterator",
-            )
-            .then(|| Ty::Iterator(Box::new(item)))
+            (StdType::named(&last.ident.to_string()) == Some(StdType::Iterator))
+                .then(|| Ty::Iterator(Box::new(item)))
         };
         bounds.find_map(iterator).unwrap_or_default()
     }

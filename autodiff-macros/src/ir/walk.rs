@@ -3,8 +3,10 @@
 use proc_macro2::TokenStream;
 use syn::Lifetime;
 
-use super::{
-    ArgValue, Block, Call, Callable, Callee, FlowKind, Form, Function, Locator, Place, Stmt, VarId,
+use super::place::{Place, VarId};
+use super::stmt::{
+    Arg, ArgValue, Arm, Block, Branch, Call, Callable, Callee, FlowKind, Form, Function, Locator,
+    Stmt,
 };
 
 impl Block {
@@ -64,14 +66,37 @@ impl Block {
     }
 }
 
+impl Branch {
+    /// Whether the backward sweep knows that `arm` ran once it knows that no earlier one did.
+    pub fn is_implied(&self, arm: &Arm) -> bool {
+        let is_exhaustive = match self.form {
+            Form::Block(_) | Form::Checkpoint(_) | Form::Match(_) => true,
+            Form::If(_) => self.arms.len() == 2,
+            Form::Rest | Form::Fetched | Form::LetElse(_) => false,
+        };
+        is_exhaustive
+            && self.arms.last().is_some_and(|last| last.flag == arm.flag)
+            && self
+                .arms
+                .iter()
+                .all(|arm| arm.block.stmts.iter().any(Stmt::is_linear))
+    }
+}
+
+impl Arg {
+    /// Its code, unless it is a closure.
+    pub fn plain(&self) -> Option<&TokenStream> {
+        match &self.value {
+            ArgValue::Plain(code) => Some(code),
+            ArgValue::Callable { .. } => None,
+        }
+    }
+}
+
 impl Call {
     /// The arguments as the plain function takes them, unless one is a closure.
     pub fn plain_arguments(&self) -> Option<Vec<&TokenStream>> {
-        let args = self.args.iter().map(|arg| match &arg.value {
-            ArgValue::Plain(code) => Some(code),
-            ArgValue::Callable { .. } => None,
-        });
-        args.collect()
+        self.args.iter().map(Arg::plain).collect()
     }
 
     fn closures_mut(&mut self) -> impl Iterator<Item = &mut Function> {

@@ -1,0 +1,235 @@
+//! Values with shadows of their own, and values that are kept for later.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::Expr;
+
+use super::code::Builder;
+use crate::ir::{FlowKind, Place, ShadowType, Step, Stmt, Ty, VarId};
+use crate::lower::model::value::{Shadow, Value, can_alias, value_type};
+use crate::lower::syntax::forms::{bare, is_place};
+
+impl Builder {
+    /// Evaluates `value` now, into a temporary with its own copy of the derivative.
+    pub fn copy(&mut self, value: Value) -> Value {
+        let copy = self.evaluate(value.code.clone(), value.ty.clone());
+        match copy.var {
+            Some(var) if value.is_active() => {
+                self.vars[var].origin = value.origin.clone().filter(|_| value.ty.is_float());
+                self.give_shadow(var, &value);
+                self.fresh_value(var, true)
+            }
+            _ => copy,
+        }
+    }
+
+    /// Declares the shadow of `var`, which has just been initialised from `value`.
+    pub fn give_shadow(&mut self, var: VarId, value: &Value) {
+        let name = self.name(var);
+        self.stmts
+            .push(Stmt::Declare(var, Some(ShadowType::OfValue(quote!(#name)))));
+        let kind = value.flow_kind();
+        // A copy of unknown type may be a `&mut`, and writes through it would go unseen.
+        let checked = value.writable && value.ty.has_unknown() || value.ty.has_exclusive();
+        self.flow_into(var.into(), &value.shadow, kind, checked, name.span());
+    }
+
+    /// `value` in a variable, valid however long it is kept and whatever is written meanwhile.
+    pub fn keep(&mut self, value: Value) -> Value {
+        let value = self.with_own_fields(value);
+        if !can_alias(&value) {
+            return self.copy(value);
+        }
+        if value.var.is_some_and(|var| !self.vars[var].mutable) {
+            return value;
+        }
+        let kept = self.evaluate(value.code.clone(), value.ty.clone());
+        Value {
+            code: kept.code,
+            var: kept.var,
+            fresh: false,
+            fields: None,
+            ..value
+        }
+    }
+
+    /// A tuple that holds a `&mut` shares its fields' shadows, so the other fields need copies to share.
+    pub fn with_own_fields(&mut self, value: Value) -> Value {
+        let is_mixed = matches!(value.ty, Ty::Tuple(_)) && value.ty.has_exclusive();
+        let Some(fields) = value.fields.clone().filter(|_| is_mixed) else {
+            return value;
+        };
+        let own = |field: Value| {
+            if field.ty.has_exclusive() || field.ty.is_inert() {
+                return self.with_own_fields(field);
+            }
+            let copy = self.copy(field);
+            self.scratch(copy)
+        };
+        Value::tuple(fields.into_iter().map(own).collect())
+    }
+
+    /// `value` with its derivative in one place, which a run-time index can step into.
+    pub fn whole(&mut self, value: Value) -> Value {
+        if matches!(value.shadow, Shadow::Parts(_)) {
+            self.copy(value)
+        } else {
+            value
+        }
+    }
+
+    /// The one place that holds the derivative of `value` right now.
+    pub fn place_of(&mut self, value: &mut Value) -> Option<Place> {
+        match &value.shadow {
+            Shadow::None => return None,
+            Shadow::At(place) => return Some(place.clone()),
+            Shadow::Parts(_) => *value = self.copy(value.clone()),
+            Shadow::Choice(..) => {
+                let gathered = self.temporary("chosen", value.ty.peeled().clone(), value.span());
+                self.stmts
+                    .push(Stmt::Declare(gathered, Some(value_type(value))));
+                self.flow_into(
+                    gathered.into(),
+                    &value.shadow,
+                    FlowKind::Copy,
+                    false,
+                    value.span(),
+                );
+                return Some(gathered.into());
+            }
+        }
+        self.place_of(value)
+    }
+
+    /// A shadow that stays right while a loop runs over the value.
+    pub fn keep_for_loop(&mut self, value: Value) -> Value {
+        if can_alias(&value) && !matches!(value.shadow, Shadow::Parts(_)) {
+            value
+        } else {
+            self.copy(value)
+        }
+    }
+
+    /// Makes a temporary writable, as Rust's own are.
+    pub fn scratch(&mut self, temporary: Value) -> Value {
+        let Some(var) = temporary.var else {
+            return temporary;
+        };
+        self.vars[var].mutable = true;
+        if !temporary.is_active() && !temporary.ty.is_inert() && !temporary.ty.has_exclusive() {
+            self.give_shadow(var, &temporary);
+        }
+        self.variable_value(var, !temporary.ty.has_exclusive() || temporary.is_active())
+    }
+
+    /// The result of `code`, whose derivative is that of `source`.
+    pub fn derived(
+        &mut self,
+        code: proc_macro2::TokenStream,
+        ty: Ty,
+        source: Value,
+        kind: FlowKind,
+    ) -> Value {
+        let result = self.evaluate(code, ty);
+        let Some(var) = result
+            .var
+            .filter(|_| source.is_active() && !result.ty.is_inert())
+        else {
+            return result;
+        };
+        self.stmts.push(Stmt::Declare(
+            var,
+            Some(ShadowType::OfValue(result.code.clone())),
+        ));
+        self.flow_into(var.into(), &source.shadow, kind, false, result.span());
+        self.fresh_value(var, true)
+    }
+
+    /// A new struct or enum.
+    pub fn record(
+        &mut self,
+        code: proc_macro2::TokenStream,
+        fields: &[(Vec<Step>, Value)],
+    ) -> Value {
+        let built = self.copy(Value::aggregate(code, Ty::Unknown, fields));
+        if let Some(var) = built.var {
+            let references = fields
+                .iter()
+                .filter(|(_, field)| field.ty.is_large_reference());
+            self.vars[var].references = references.map(|(path, _)| path.clone()).collect();
+        }
+        built
+    }
+
+    /// The value of `written`, with a shadow of its own if it is a temporary such as `(a, b)`, `Some(a)` or `&v[1..]`.
+    pub fn own_temporary(&mut self, written: &Expr, value: Value) -> Value {
+        let is_temporary = !is_place(written) || is_shared_borrow(written);
+        if !is_temporary || value.var.is_some() || !value.is_active() || value.ty.has_exclusive() {
+            return value;
+        }
+        let copy = self.copy(value);
+        self.scratch(copy)
+    }
+
+    /// A tuple that holds a `&mut` is never copied, so it copies its other fields as it is made.
+    pub fn tuple(&mut self, fields: Vec<Value>) -> Value {
+        if !fields.iter().any(|field| field.ty.has_exclusive()) {
+            return Value::tuple(fields);
+        }
+        let own = |field: Value| {
+            if field.ty.has_exclusive() || !field.is_active() {
+                return field;
+            }
+            let copy = self.copy(field);
+            self.scratch(copy)
+        };
+        Value::tuple(fields.into_iter().map(own).collect())
+    }
+
+    /// The shadow of a value that holds a `&mut`, in which constant floats have one too, since they may be written.
+    pub fn with_writable_parts(&mut self, value: &Value) -> Shadow {
+        if !value.ty.has_exclusive() && !value.is_active() && value.ty.has_floats() {
+            let part = self.temporary("part", value.ty.clone(), value.span());
+            self.stmts.push(Stmt::Declare(
+                part,
+                Some(ShadowType::OfValue(value.code.clone())),
+            ));
+            return Shadow::At(part.into());
+        }
+        let Some(fields) = value.fields.as_ref().filter(|_| value.ty.has_exclusive()) else {
+            return value.shadow.clone();
+        };
+        let mut shadow = Shadow::None;
+        for (position, field) in fields.iter().enumerate() {
+            let step = match value.ty {
+                Ty::Optional(_) => Step::PAYLOAD,
+                _ => Step::position(position),
+            };
+            shadow.insert(&[step], self.with_writable_parts(field));
+        }
+        shadow
+    }
+
+    /// A variable that a loop builds up. It has a shadow from the start.
+    pub fn accumulator(&mut self, start: TokenStream, ty: Ty) -> Value {
+        let start = self.evaluate(start, ty);
+        self.scratch(start)
+    }
+
+    /// The accumulator's final value. It is constant unless something flowed into it.
+    pub fn finished(&mut self, accumulator: Value, is_active: bool) -> Value {
+        let ty = accumulator
+            .var
+            .map_or(Ty::Unknown, |var| self.vars[var].ty.clone());
+        let value = Value {
+            ty,
+            fresh: true,
+            ..accumulator
+        };
+        self.copy(if is_active { value } else { value.constant() })
+    }
+}
+
+pub fn is_shared_borrow(expr: &Expr) -> bool {
+    matches!(bare(expr), Expr::Reference(borrow) if borrow.mutability.is_none())
+}

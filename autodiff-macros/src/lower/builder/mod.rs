@@ -1,0 +1,9 @@
+//! Writes the IR. It is given values, and never lowers an expression.
+
+pub mod code;
+pub mod confirm;
+pub mod copies;
+pub mod flows;
+pub mod names;
+pub mod pointers;
+pub mod scalar;

@@ -1,0 +1,381 @@
+//! Calls: sorting them into those that the compiler knows, and those that go to a sibling.
+
+use proc_macro2::{Span, TokenStream};
+use quote::quote_spanned;
+use syn::{Expr, ExprCall, ExprMethodCall, Result, spanned::Spanned};
+
+use super::argument::{Argument, plain_arguments};
+use crate::ir::known::{Fact, float_method_arity};
+use crate::ir::{Call, Callee, FlowKind, Locate, Locator, Route, Step, Stmt, Ty};
+use crate::lower::builder::names::callee_words;
+use crate::lower::checks::unseen_writes::watching;
+use crate::lower::context::{Context, Lower};
+use crate::lower::library::arrays::without_mutable_view;
+use crate::lower::model::scope::Binding;
+use crate::lower::model::value::{Goal, Shadow, Value};
+use crate::lower::state::marks::Mark;
+use crate::lower::syntax::forms::bare;
+use crate::lower::syntax::paths::{callee_at, is_capitalised};
+use crate::lower::syntax::refusal::{refuse, refuse_bits};
+use crate::signature::Role;
+
+/// Whether a call's result is a `&mut`, which its name or its use must tell.
+fn returns_borrow(name: &syn::Ident, expected: &Ty) -> bool {
+    name.to_string().ends_with("_mut") || matches!(expected, Ty::Exclusive(_))
+}
+
+/// The `f` of `x.map(f)` as `|item| f(item)`, which also suits functions without siblings of their own.
+fn path_as_closure(call: &ExprMethodCall) -> Option<Expr> {
+    let maps = Fact::MapsElements.holds_for(&call.method);
+    match &call.args.iter().map(bare).collect::<Vec<_>>()[..] {
+        [Expr::Path(path)] if maps => {
+            Some(syn::parse_quote_spanned!(path.span()=> |__item| #path(__item)))
+        }
+        _ => None,
+    }
+}
+
+impl Lower<'_> {
+    pub fn call(&mut self, call: &ExprCall, expected: &Ty) -> Result<Value> {
+        let args: Vec<&Expr> = call.args.iter().collect();
+        let is_used = self.context.is_value_used;
+        let binding = self.scope.binding_of(&call.func).cloned();
+        let path = match (bare(&call.func), binding) {
+            (_, Some(Binding::ClosureParameter(closure, output))) => {
+                let Shadow::At(captures) = closure.shadow.clone() else {
+                    return Ok(self.plain(&Expr::Call(call.clone())));
+                };
+                let arguments = self.arguments(None, &args)?;
+                self.lend_to_closure(&closure, &arguments);
+                return Ok(self.emit_call(
+                    Callee::Closure(closure.code.clone(), captures),
+                    arguments,
+                    None,
+                    is_used,
+                    output,
+                    call.span(),
+                ));
+            }
+            (_, Some(Binding::Variable(variable))) => {
+                return Err(self.inline_next_time(&variable, &call.func));
+            }
+            (Expr::Path(path), None) => path,
+            _ => {
+                let (closure, values) = (self.callable_in_place(&call.func)?, self.operands(args)?);
+                return self.apply(&closure, values, &Ty::Unknown);
+            }
+        };
+        if let Some(value) = self.library_function(path, call)? {
+            return Ok(value);
+        }
+        let Some(name) = path.path.segments.last().map(|last| &last.ident) else {
+            return Ok(Value::unit());
+        };
+        if is_capitalised(name) {
+            return self.construct(&path.path, call);
+        }
+        let arguments = self.arguments(None, &args)?;
+        if returns_borrow(name, expected) {
+            return self.accessor_call(callee_at(path), arguments, call.span());
+        }
+        let plain =
+            plain_arguments(&arguments).map(|args| quote_spanned!(call.span()=> #path(#(#args),*)));
+        Ok(self.emit_call(
+            callee_at(path),
+            arguments,
+            plain,
+            is_used,
+            Ty::Unknown,
+            call.span(),
+        ))
+    }
+
+    /// A closure may write what it has captured through each `&mut` that it takes.
+    fn lend_to_closure(&mut self, closure: &Value, arguments: &[Argument]) {
+        let mut parameters = self.marks[Mark::Parameter]
+            .iter()
+            .zip(&self.signature.params);
+        let role = parameters.find(|(var, _)| closure.var == Some(**var));
+        let Some(Role::Closure(signature)) = role.map(|(_, param)| &param.role) else {
+            return;
+        };
+        for (input, argument) in signature.inputs.iter().zip(arguments) {
+            if self.ty(input).has_exclusive() {
+                self.will_write_through(&argument.source);
+            }
+        }
+    }
+
+    pub fn method_call(&mut self, call: &ExprMethodCall, expected: &Ty) -> Result<Value> {
+        if let Some(fused) = without_mutable_view(call) {
+            return self.method_call(&fused, expected);
+        }
+        let (name, text, turbofish) = (&call.method, call.method.to_string(), &call.turbofish);
+        let is_static = matches!(bare(&call.receiver), Expr::Path(path)
+            if path.path.segments.last().is_some_and(|last| is_capitalised(&last.ident)));
+        if is_static
+            && Fact::Smuggles.holds_for(&text)
+            && call.args.iter().any(|arg| self.scope.is_active(arg))
+        {
+            return Err(refuse(
+                call,
+                "into a static or a thread-local",
+                "pass it as an argument, or store `detach(..)` of it",
+            ));
+        }
+        if Fact::ExposesBits.holds_for(&text) {
+            return Err(refuse_bits(call));
+        }
+        let lenders = self.lenders(&call.receiver);
+        let context = Context {
+            item_lenders: lenders.into(),
+            ..self.context.clone()
+        };
+        let consumed = self.within(context, |this| this.iterator_method(call, expected));
+        if let Some(value) = consumed? {
+            return Ok(value);
+        }
+        let closure = path_as_closure(call).filter(|_| self.is_callable(&call.args[0]));
+        let args: Vec<&Expr> = closure
+            .as_ref()
+            .map_or(call.args.iter().collect(), |f| vec![f]);
+        let receiver = match bare(&call.receiver) {
+            Expr::MethodCall(inner)
+                if inner.method == "map" && Fact::OnlyOfOptional.holds_for(&text) =>
+            {
+                self.expecting(&call.receiver, &Ty::Unknown.optional())?
+            }
+            _ => self.place(&call.receiver, float_method_arity(&text).is_some())?,
+        };
+        if receiver.ty.is_float() && float_method_arity(&text) == Some(args.len()) {
+            return self.float_method(None, name, receiver, &args);
+        }
+        let receiver = match Fact::ChangesOption.holds_for(&text) {
+            true => self.ir.own_temporary(&call.receiver, receiver),
+            false => receiver,
+        };
+        self.check_not_repointed(&receiver, &args);
+        self.ir.confirm_receiver(call, &receiver);
+        if let Some(value) = self.library_method(call, &receiver, expected)? {
+            return Ok(value);
+        }
+        let receiver = self.named_borrow(&call.receiver, receiver, &args);
+        let route = self.route(&call.receiver, &receiver, call);
+        let may_change = receiver.writable
+            || receiver.fresh && receiver.ty.references() == 0 && !Fact::OnlyReads.holds_for(&text);
+        let is_read_only = (receiver.is_active() || matches!(receiver.ty, Ty::Shared(_)))
+            && !may_change
+            && !receiver.writable
+            && !receiver.ty.has_exclusive();
+        let route = match route {
+            Route::Direct if is_read_only => Route::ReadOnly,
+            other => other,
+        };
+        let was_fresh = receiver.fresh;
+        let receiver = if may_change && was_fresh {
+            self.ir.scratch(receiver)
+        } else {
+            receiver
+        };
+        let receiver = Value {
+            writable: may_change,
+            ..receiver
+        };
+        // A receiver that is passed by value is read only after the arguments, so they must not change it.
+        let may_change = |arg: &&Expr| {
+            self.scope.may_write(arg)
+                || self.may_change_unseen(&receiver, arg)
+                || self.may_borrow_unseen(&receiver, arg)
+        };
+        let is_exposed = receiver.writable && !was_fresh && args.iter().any(may_change);
+        let code = &receiver.code;
+        let watch = is_exposed.then(|| {
+            self.ir
+                .evaluate(quote_spanned!(name.span()=> &#code), Ty::Discrete)
+                .code
+        });
+        let element = self.ir.expected_element(&receiver);
+        let original = receiver.clone();
+        let arguments = self.arguments(Some((&call.receiver, receiver)), &args)?;
+        if let Some(watch) = watch {
+            self.ir
+                .emit_plain(quote_spanned!(name.span()=> __rt::Probe::of(#watch);));
+        }
+        let callee = Callee::Method {
+            name: name.clone(),
+            turbofish: turbofish.clone(),
+            route,
+            element,
+        };
+        if returns_borrow(name, expected) {
+            return self.accessor_call(callee, arguments, name.span());
+        }
+        let plain = plain_arguments(&arguments).map(|args| {
+            let (receiver, args) = (&args[0], &args[1..]);
+            quote_spanned!(name.span()=> #receiver.#name #turbofish(#(#args),*))
+        });
+        let is_used = self.context.is_value_used
+            && !Fact::Smuggles.holds_for(&text)
+            && arguments[0].arg.shadow.is_some();
+        let value = self.emit_call(callee, arguments, plain, is_used, Ty::Unknown, name.span());
+        if text == "to_vec" {
+            self.ir.confirm_clone(&original, &value, name.span());
+        }
+        Ok(value)
+    }
+
+    /// How to borrow a receiver that may have no derivative at all: a skipped field, a generator.
+    fn route(&self, expr: &Expr, receiver: &Value, call: &ExprMethodCall) -> Route {
+        let Some(variable) = self.scope.root_of(expr) else {
+            return Route::Direct;
+        };
+        if !receiver.is_active()
+            || !receiver.ty.is_unknown()
+            || call
+                .args
+                .iter()
+                .any(|arg| self.scope.is_active(arg) || self.is_callable(arg))
+        {
+            return Route::Direct;
+        }
+        let is_field = matches!(bare(expr), Expr::Field(_));
+        let consumes = call.method.to_string().starts_with("into");
+        match variable.value.ty {
+            Ty::Shared(_) => Route::Shared,
+            _ if self.marks.has(Mark::Viewed, variable.var) && !variable.starts_constant
+                || Fact::OnlyReads.holds_for(&call.method)
+                || crate::foreign::only_reads(&call.method.to_string()) =>
+            {
+                Route::Direct
+            }
+            Ty::Exclusive(_) if is_field => Route::Exclusive,
+            _ if variable.starts_constant && self.ir.vars[variable.var].mutable && !consumes => {
+                Route::Exclusive
+            }
+            _ => Route::Direct,
+        }
+    }
+
+    /// Calls an operator's rule. `plain` is the operator itself.
+    pub fn call_sibling(
+        &mut self,
+        callee: Callee,
+        values: Vec<Value>,
+        plain: Option<TokenStream>,
+        span: Span,
+    ) -> Value {
+        let arguments = values
+            .into_iter()
+            .map(|value| {
+                self.argument(Value {
+                    writable: value.ty.has_exclusive(),
+                    ..value
+                })
+            })
+            .collect();
+        self.emit_call(callee, arguments, plain, true, Ty::Unknown, span)
+    }
+
+    fn emit_call(
+        &mut self,
+        callee: Callee,
+        arguments: Vec<Argument>,
+        plain: Option<TokenStream>,
+        is_used: bool,
+        ty: Ty,
+        span: Span,
+    ) -> Value {
+        let has_shadows = arguments
+            .iter()
+            .any(|argument| argument.arg.shadow.is_some());
+        if let Some(plain) = plain.clone().filter(|_| !has_shadows) {
+            return self.ir.evaluate(plain, ty);
+        }
+        let writes = arguments.iter().any(|argument| argument.arg.written);
+        let watched = arguments
+            .iter()
+            .filter_map(|argument| argument.watched.clone());
+        let watched: Vec<_> = watched
+            .filter(|_| !matches!(callee, Callee::Operator(_)))
+            .collect();
+        let as_plain = plain
+            .filter(|_| self.goal == Goal::Place || is_used && !writes)
+            .map(|plain| watching(&watched, plain, span));
+        let certain = arguments.iter().any(|argument| argument.is_certain);
+        let (args, write_backs): (Vec<_>, Vec<_>) = arguments
+            .into_iter()
+            .map(|argument| (argument.arg, argument.write_back))
+            .unzip();
+        let checks = self.fingerprint_parameters(&callee, &args, span);
+        let result = self.ir.described(&callee_words(&callee), ty, span);
+        self.marks[Mark::CallResult].push(result);
+        self.ir.stmts.push(Stmt::Call(Call {
+            result,
+            callee,
+            args,
+            certain,
+            tolerant: self.signature.tolerant,
+            as_plain,
+            span,
+        }));
+        checks
+            .into_iter()
+            .for_each(|check| self.ir.emit_plain(check));
+        for (shadow, from) in write_backs.into_iter().flatten() {
+            self.ir
+                .flow_over(&shadow, Some(from), FlowKind::Copy, false, span);
+        }
+        self.ir.fresh_value(result, true)
+    }
+
+    /// A call that returns a `&mut` into one of its arguments.
+    fn accessor_call(
+        &mut self,
+        callee: Callee,
+        arguments: Vec<Argument>,
+        span: Span,
+    ) -> Result<Value> {
+        let Some(args) = plain_arguments(&arguments) else {
+            return Err(syn::Error::new(
+                span,
+                "#[differentiate] cannot follow a `&mut` out of a function that takes a closure: return an index instead",
+            ));
+        };
+        let (locator, selector) = (
+            self.ir.temporary("at", Ty::Unknown, span),
+            self.ir.temporary("which", Ty::Int, span),
+        );
+        let result = self.ir.temporary("v", Ty::Unknown.borrowed(true), span);
+        let inside = |argument: &Argument| match (&argument.source, &argument.arg.shadow) {
+            _ if !argument.arg.written => Shadow::None,
+            (chosen @ Shadow::Choice(..), _) => chosen.clone().then(&Step::Located(locator)),
+            (_, Some(place)) => Shadow::At(place.clone().then(Step::Located(locator))),
+            (_, None) => Shadow::None,
+        };
+        let mut choices: Vec<Shadow> = arguments.iter().map(inside).collect();
+        let shadow = if arguments
+            .iter()
+            .filter(|argument| argument.arg.written)
+            .count()
+            > 1
+        {
+            Shadow::Choice(selector, choices)
+        } else {
+            choices.retain(|choice| !matches!(choice, Shadow::None));
+            choices.pop().unwrap_or_default()
+        };
+        self.ir.stmts.push(Stmt::Locate(Locate {
+            locator,
+            by: Locator::Accessor {
+                result,
+                selector,
+                callee,
+                args,
+            },
+        }));
+        Ok(Value {
+            shadow,
+            ..self.ir.variable_value(result, false)
+        })
+    }
+}

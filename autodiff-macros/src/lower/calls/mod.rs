@@ -1,0 +1,7 @@
+//! Calls of siblings, and closures.
+
+pub mod argument;
+pub mod call;
+pub mod captures;
+pub mod closure;
+pub mod conversion;

@@ -1,0 +1,5 @@
+//! Code that refuses a program, when it is compiled or run, where lowering would get it wrong.
+
+pub mod assumptions;
+pub mod text;
+pub mod unseen_writes;

@@ -1,0 +1,11 @@
+//! Expressions other than calls and control flow.
+
+pub mod copier;
+pub mod dispatch;
+pub mod index;
+pub mod literals;
+pub mod macro_call;
+pub mod operator;
+pub mod place;
+pub mod temporary;
+pub mod verbatim;

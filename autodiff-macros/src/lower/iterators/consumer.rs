@@ -1,0 +1,182 @@
+//! The methods that end an iterator chain.
+
+use proc_macro2::TokenStream;
+use quote::{quote, quote_spanned};
+use syn::{Expr, ExprMethodCall, Result, spanned::Spanned};
+
+use crate::ir::known::{Fact, Receiver, Template, WrittenArgument};
+use crate::ir::{Arm, Block, FlowKind, Form, Ty};
+use crate::lower::context::Lower;
+use crate::lower::model::scope::Binding;
+use crate::lower::model::stream::Stream;
+use crate::lower::model::value::Value;
+use crate::lower::syntax::forms::{given_type, is_place};
+use crate::lower::syntax::refusal::refuse;
+
+impl Lower<'_> {
+    /// Lowers `call` if it is a method of `Iterator`.
+    pub fn iterator_method(
+        &mut self,
+        call: &ExprMethodCall,
+        expected: &Ty,
+    ) -> Result<Option<Value>> {
+        let (name, span, whole) = (
+            call.method.to_string(),
+            call.method.span(),
+            Expr::MethodCall(call.clone()),
+        );
+        if self.is_stream(&whole) {
+            return self.iterator_value(&whole).map(Some);
+        }
+        if !self.follows_iterator(call) {
+            return Ok(None);
+        }
+        if Fact::ObservesItems.holds_for(&name) && self.scope.only_observes(&whole) {
+            return Ok(Some(self.observed(&whole)));
+        }
+        let resumes = Fact::Resumes.holds_for(&name) && is_place(&call.receiver);
+        let stream = if resumes || name.starts_with("next") {
+            self.held_stream(&call.receiver)?
+        } else {
+            self.stream(&call.receiver)?
+        };
+        let value = match name.as_str() {
+            "sum" | "product" => self.total(&stream, call, expected)?,
+            "collect" => self.collect_as(stream, call, expected)?,
+            "next" | "next_back" => {
+                let (source, name) = (&stream.source, &call.method);
+                self.next(&stream, quote_spanned!(span=> (#source).#name()))?
+            }
+            "last" if stream.stages.is_empty() && !stream.item.calls_closure() => {
+                let source = &stream.source;
+                self.next(&stream, quote_spanned!(span=> __rt::last_item(#source)))?
+            }
+            "peek" => {
+                let source = &stream.source;
+                let peeked =
+                    self.next(&stream, quote_spanned!(span=> (#source).peek().cloned()))?;
+                self.template(
+                    quote_spanned!(span=> __view!(peeked.as_ref(), Some(&peeked[0]))),
+                    [("peeked", peeked.into())],
+                )?
+            }
+            "len" => {
+                let source = &stream.source;
+                self.ir.evaluate(
+                    quote!(::core::iter::ExactSizeIterator::len(#source)),
+                    Ty::Int,
+                )
+            }
+            _ => {
+                let way_out = "collect the iterator first, or use a `for` loop";
+                let template = Template::find(&name, call.args.len(), &[Receiver::Items])
+                    .ok_or_else(|| refuse(&call.method, "through this iterator method", way_out))?;
+                let mut operands: Vec<(&str, Binding)> = vec![("items", stream.into())];
+                for (&operand, arg) in template.operands.iter().zip(&call.args) {
+                    operands.push((
+                        operand,
+                        match Template::is_closure(operand) {
+                            true => self.callable(arg)?.into(),
+                            false => self.expr(arg)?.into(),
+                        },
+                    ));
+                }
+                self.template(
+                    template.write(&call.method, WrittenArgument::Other),
+                    operands,
+                )?
+            }
+        };
+        Ok(Some(value))
+    }
+
+    /// An iterator that leaves the function or meets another: its items are computed now.
+    pub fn iterator_value(&mut self, expr: &Expr) -> Result<Value> {
+        let stream = self.stream(expr)?;
+        let items = self.collect_ahead(&stream)?;
+        let (code, ty) = (
+            items.code.clone(),
+            Ty::Iterator(Box::new(items.ty.element())),
+        );
+        Ok(self.ir.derived(
+            quote_spanned!(expr.span()=> ::core::iter::IntoIterator::into_iter(#code)),
+            ty,
+            items,
+            FlowKind::Move,
+        ))
+    }
+
+    fn total(&mut self, stream: &Stream, call: &ExprMethodCall, expected: &Ty) -> Result<Value> {
+        let (span, given, is_sum) = (call.method.span(), given_type(call), call.method == "sum");
+        let written = given.map_or(Ty::Unknown, |ty| self.ty(ty));
+        if let Ty::Optional(_) = written {
+            return Err(refuse(
+                call,
+                "through a sum of options or results",
+                "collect them first, then sum",
+            ));
+        }
+        let (start, given) = (
+            if is_sum {
+                quote!(empty_sum)
+            } else {
+                quote!(empty_product)
+            },
+            given.iter(),
+        );
+        let ty = if expected.is_float() {
+            written.refined(expected.peeled())
+        } else {
+            written
+        };
+        let total = self
+            .ir
+            .accumulator(quote_spanned!(span=> __rt::#start #(::<#given>)* ()), ty);
+        let (Some(var), mut is_active) = (total.var, false) else {
+            return Ok(total);
+        };
+        self.drive(stream, &mut |this, item, _| {
+            is_active |= item.is_active();
+            this.ir.vars[var].ty = this.ir.vars[var].ty.clone().refined(item.ty.peeled());
+            let total = Value {
+                ty: this.ir.vars[var].ty.clone(),
+                ..total.clone()
+            };
+            let code = match (is_sum, total.ty.is_float()) {
+                (true, true) => quote_spanned!(span=> total = total + item),
+                (true, false) => quote_spanned!(span=> __add!(total, item)),
+                (false, true) => quote_spanned!(span=> total = total * item),
+                (false, false) => {
+                    quote_spanned!(span=> total = total * __view!(__rt::number(&total, item), item))
+                }
+            };
+            this.template(code, [("total", total.into()), ("item", item.into())])
+                .map(drop)
+        })?;
+        Ok(self.ir.finished(total, is_active))
+    }
+
+    /// The user's item, if `tagged` gives one of the stream's.
+    fn next(&mut self, stream: &Stream, tagged: TokenStream) -> Result<Value> {
+        let span = stream.span;
+        let join = self.joins.open(&mut self.ir, Ty::Unknown, span);
+        let some = |item: Value| {
+            let code = &item.code;
+            Value::holding(quote!(__rt::Some(#code)), item)
+        };
+        let found = self.item_arm(join, quote!(Some), &stream.item, some)?;
+        let block = Block {
+            stmts: Vec::new(),
+            tail: quote!(__rt::None),
+        };
+        let ended = Arm {
+            flag: self.ir.flag(span),
+            pattern: quote!(_),
+            block,
+        };
+        let form = Form::Match(tagged);
+        Ok(self
+            .joins
+            .close_branch(&mut self.ir, join, form, vec![found, ended]))
+    }
+}

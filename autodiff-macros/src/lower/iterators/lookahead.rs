@@ -1,0 +1,163 @@
+//! Where an iterator cannot stay lazy, its items are computed ahead of their use. This refuses to, if that would show.
+
+use proc_macro2::LineColumn;
+use quote::{quote, quote_spanned};
+use syn::visit::Visit;
+use syn::{Expr, Ident, Result, spanned::Spanned};
+
+use crate::ir::known::{Fact, StdFunction};
+use crate::ir::{FlowKind, Ty};
+use crate::lower::context::Lower;
+use crate::lower::model::scope::{Binding, Closure};
+use crate::lower::model::stream::{Item, Stage, Stream, Supply};
+use crate::lower::model::value::Value;
+use crate::lower::syntax::cells::CellUses;
+use crate::lower::syntax::forms::bare;
+use crate::lower::syntax::paths::iterator_function;
+use crate::lower::syntax::uses::Uses;
+
+impl Lower<'_> {
+    pub fn collect_ahead(&mut self, stream: &Stream) -> Result<Value> {
+        let (what, way_out) = if stream.supply.may_be_endless {
+            ("may be endless", "end it with `take`, or use a `for` loop")
+        } else if stream.supply.is_shared {
+            (
+                "advances another",
+                "`collect` the items that you need first",
+            )
+        } else if self.has_effects(stream) {
+            (
+                "may change a variable",
+                "`collect` it first, or use a `for` loop",
+            )
+        } else if self.depends_on_a_changing_cell(stream) {
+            (
+                "uses a cell that may change meanwhile",
+                "`collect` it first, or use a `for` loop",
+            )
+        } else if stream.may_resume() {
+            return self.collect_to_first_none(stream);
+        } else {
+            return self.collect(stream);
+        };
+        let message = format!(
+            "#[differentiate] would have to run this iterator to its end here, and it {what}: {way_out}"
+        );
+        Err(syn::Error::new(stream.written, message))
+    }
+
+    /// Only run time tells whether a closure ended the items, and whether any more are asked for.
+    fn collect_to_first_none(&mut self, stream: &Stream) -> Result<Value> {
+        let is_cut_short = self.ir.accumulator(quote!(false), Ty::Discrete).code;
+        let set = |truth| Stage::Set(is_cut_short.clone(), truth);
+        let watched = |stage: &Stage| match stage.may_pause() {
+            true => vec![set(true), stage.clone(), set(false)],
+            false => vec![stage.clone()],
+        };
+        let stages = stream.stages.iter().flat_map(watched).collect();
+        let items = self.collect(&Stream {
+            stages,
+            ..stream.clone()
+        })?;
+        let (code, ty) = (&items.code, Ty::Iterator(Box::new(items.ty.element())));
+        let code = quote_spanned!(stream.written=> __rt::confirm::Ahead::new(#code, #is_cut_short));
+        Ok(self.ir.derived(code, ty, items, FlowKind::Move))
+    }
+
+    /// Whether a closure uses a cell that it, or any later code, does more with than read.
+    fn depends_on_a_changing_cell(&self, stream: &Stream) -> bool {
+        stream
+            .closures()
+            .into_iter()
+            .any(|closure| self.uses_a_changing_cell(closure))
+    }
+
+    fn uses_a_changing_cell(&self, closure: &Closure) -> bool {
+        let (mut own, mut all) = (CellUses::default(), CellUses::default());
+        own.visit_expr(&closure.expr);
+        if !own.cells.is_empty() {
+            all.visit_block(self.body);
+        }
+        let start = closure.expr.span().start();
+        let is_changed =
+            |(name, at): &(Ident, LineColumn)| *at >= start && own.cells.contains(name);
+        let names = Uses::of(&closure.expr).names;
+        let mut called = names
+            .iter()
+            .filter_map(|name| match closure.scope.get(name)? {
+                Binding::Closure(inner) => Some(inner),
+                _ => None,
+            });
+        all.others.iter().any(is_changed) || called.any(|inner| self.uses_a_changing_cell(inner))
+    }
+
+    pub fn has_effects(&self, stream: &Stream) -> bool {
+        let acts = |stage: &Stage| match stage {
+            Stage::Adapter(_, closure) | Stage::Scan(_, closure) => self.changes_captures(closure),
+            Stage::Zip(other) | Stage::Pull(other) => self.has_effects(other),
+            _ => false,
+        };
+        self.item_has_effects(&stream.item) || stream.stages.iter().any(acts)
+    }
+
+    fn item_has_effects(&self, item: &Item) -> bool {
+        match item {
+            Item::Mapped(inner, closure) => {
+                self.changes_captures(closure) || self.item_has_effects(inner)
+            }
+            Item::Copied(inner, _) => self.item_has_effects(inner),
+            Item::Pair(first, second) | Item::Either(first, second) => {
+                self.item_has_effects(first) || self.item_has_effects(second)
+            }
+            _ => false,
+        }
+    }
+
+    pub fn changes_captures(&self, closure: &Closure) -> bool {
+        closure.scope.may_write_if(&closure.expr, &|parameter| {
+            parameter.ty.has_exclusive()
+                || parameter.var.is_some_and(|var| self.ir.vars[var].mutable)
+        })
+    }
+
+    pub fn supply(&self, chain: &Expr) -> Supply {
+        let endless = |may_be_endless| Supply {
+            may_be_endless,
+            is_shared: false,
+        };
+        let shared = |supply| Supply {
+            is_shared: true,
+            ..supply
+        };
+        match bare(chain) {
+            Expr::Range(range) => endless(range.end.is_none()),
+            Expr::Reference(borrow) if self.is_stream(chain) => shared(self.supply(&borrow.expr)),
+            Expr::Call(call) => match iterator_function(call) {
+                Some(function) if function.name == "zip" => self
+                    .supply(&call.args[0])
+                    .beside(self.supply(&call.args[1]), true),
+                function => endless(function.is_some_and(StdFunction::may_be_endless)),
+            },
+            Expr::MethodCall(call) if self.may_be_stream(chain) => {
+                let (name, own) = (call.method.to_string(), self.supply(&call.receiver));
+                match (name.as_str(), call.args.first()) {
+                    ("by_ref", _) => shared(own),
+                    ("cycle", _) => Supply {
+                        may_be_endless: true,
+                        ..own
+                    },
+                    _ if Fact::Ends.holds_for(&name) => Supply {
+                        may_be_endless: false,
+                        ..own
+                    },
+                    ("zip" | "chain", Some(other)) => own.beside(self.supply(other), name == "zip"),
+                    _ => own,
+                }
+            }
+            other => match self.scope.binding_of(other) {
+                Some(Binding::Stream(stream)) => stream.supply,
+                _ => Supply::default(),
+            },
+        }
+    }
+}

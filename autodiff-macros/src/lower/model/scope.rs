@@ -1,0 +1,227 @@
+//! What each name stands for.
+
+use std::rc::Rc;
+
+use proc_macro2::LineColumn;
+use syn::ext::IdentExt;
+use syn::{Expr, ExprClosure, Ident};
+
+use super::stream::Stream;
+use super::value::Value;
+use crate::ir::{Ty, VarId};
+use crate::lower::syntax::forms::{root, variable_name};
+use crate::lower::syntax::uses::Uses;
+
+/// A persistent list, so that a closure can keep the scope that it was written in.
+#[derive(Clone, Default)]
+pub struct Scope(Option<Rc<Entry>>);
+
+struct Entry {
+    name: Ident,
+    /// Comparing identifiers would print both each time.
+    text: String,
+    binding: Binding,
+    outer: Scope,
+}
+
+#[derive(Clone)]
+pub enum Binding {
+    Variable(Rc<Variable>),
+    /// An operand of a template.
+    Operand(Rc<Value>),
+    /// Inlined wherever it is called.
+    Closure(Rc<Closure>),
+    /// With the type of its result.
+    ClosureParameter(Rc<Value>, Ty),
+    Stream(Rc<Stream>),
+    Constant(Ty),
+    /// A local `macro_rules!`, with what its body mentions.
+    Macro(Vec<Binding>),
+}
+
+impl Binding {
+    /// Whether code that mentions it must be taken apart.
+    pub fn is_active(&self) -> bool {
+        match self {
+            Binding::Variable(variable) => variable.value.is_active(),
+            Binding::Operand(value) => value.is_active(),
+            Binding::Closure(closure) => closure.captures().iter().any(Binding::is_active),
+            Binding::ClosureParameter(..) | Binding::Stream(_) => true,
+            Binding::Macro(mentions) => mentions.iter().any(Binding::is_active),
+            Binding::Constant(_) => false,
+        }
+    }
+
+    /// What it mentions if it is a macro, or else itself.
+    pub fn expanded(self) -> Vec<Binding> {
+        match self {
+            Binding::Macro(mentions) => mentions.into_iter().flat_map(Binding::expanded).collect(),
+            other => vec![other],
+        }
+    }
+
+    pub fn value(&self) -> Option<&Value> {
+        match self {
+            Binding::Variable(variable) => Some(&variable.value),
+            Binding::Operand(value) | Binding::ClosureParameter(value, _) => Some(value),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct Variable {
+    pub var: VarId,
+    pub value: Value,
+    pub site: Site,
+    /// The variables that it may hold a `&mut` into.
+    pub lenders: Vec<Rc<Variable>>,
+    /// A `&mut` parameter outside `wrt`.
+    pub constant_parameter: bool,
+    /// Has a shadow only because a later statement may write a differentiated value into it.
+    pub starts_constant: bool,
+}
+
+impl Variable {
+    pub fn new(var: VarId, value: Value, name: &Ident) -> Variable {
+        let site = Site::of(name);
+        Variable {
+            var,
+            value,
+            site,
+            lenders: Vec::new(),
+            constant_parameter: false,
+            starts_constant: false,
+        }
+    }
+
+    pub fn is_borrow(&self) -> bool {
+        self.value.ty.has_exclusive() || !self.lenders.is_empty()
+    }
+}
+
+/// Identifies a declaration from one pass of lowering to the next.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Site(String, LineColumn);
+
+impl Site {
+    pub fn of(name: &Ident) -> Site {
+        Site(name.to_string(), name.span().start())
+    }
+}
+
+impl Scope {
+    pub fn bind(&mut self, name: &Ident, binding: Binding) {
+        let outer = std::mem::take(self);
+        *self = Scope(Some(Rc::new(Entry {
+            name: name.clone(),
+            text: name.unraw().to_string(),
+            binding,
+            outer,
+        })));
+    }
+
+    pub fn get(&self, name: &Ident) -> Option<&Binding> {
+        let text = name.unraw().to_string();
+        let mut namesakes = self.entries().filter(|entry| entry.text == text).peekable();
+        let innermost = *namesakes.peek()?;
+        let wanted = hygiene(name);
+        Some(
+            &namesakes
+                .find(|entry| hygiene(&entry.name) == wanted)
+                .unwrap_or(innermost)
+                .binding,
+        )
+    }
+
+    pub fn variable(&self, name: &Ident) -> Option<&Rc<Variable>> {
+        match self.get(name)? {
+            Binding::Variable(variable) => Some(variable),
+            _ => None,
+        }
+    }
+
+    /// What `expr` stands for, if it is a lone name.
+    pub fn binding_of(&self, expr: &Expr) -> Option<&Binding> {
+        self.get(variable_name(expr)?)
+    }
+
+    pub fn variable_of(&self, expr: &Expr) -> Option<&Rc<Variable>> {
+        self.variable(variable_name(expr)?)
+    }
+
+    /// The variable that a place starts from.
+    pub fn root_of(&self, place: &Expr) -> Option<&Rc<Variable>> {
+        self.variable(root(place)?)
+    }
+
+    fn entries(&self) -> impl Iterator<Item = &Entry> {
+        std::iter::successors(self.0.as_deref(), |entry| entry.outer.0.as_deref())
+    }
+
+    /// The same names, with some of them standing for something else.
+    pub fn mapped(&self, replace: &impl Fn(&Binding) -> Binding) -> Scope {
+        let mut mapped = Scope::default();
+        for entry in self.entries().collect::<Vec<_>>().into_iter().rev() {
+            mapped.bind(&entry.name, replace(&entry.binding));
+        }
+        mapped
+    }
+}
+
+/// The macro expansion that wrote a name. `macro_rules!` keeps its own variables apart from its
+/// caller's, and a span's debug text (`#4 bytes(..)`) is the one place where stable Rust shows that.
+fn hygiene(name: &Ident) -> Option<String> {
+    let text = format!("{:?}", name.span());
+    Some(text.strip_prefix('#')?.split(' ').next()?.to_owned())
+}
+
+/// A closure literal or the path of a function, with the scope that it was written in.
+pub struct Closure {
+    pub expr: Expr,
+    pub scope: Scope,
+    /// Whether it is a `move` closure that changes its own copies of what it captures.
+    pub has_state: bool,
+}
+
+impl Closure {
+    pub fn literal(&self) -> Option<&ExprClosure> {
+        if let Expr::Closure(literal) = &self.expr {
+            Some(literal)
+        } else {
+            None
+        }
+    }
+
+    /// What it mentions, with inlined closures replaced by what they mention.
+    pub fn captures(&self) -> Vec<Binding> {
+        let names = Uses::of(&self.expr).names;
+        let expand = |binding: &Binding| match binding {
+            Binding::Closure(inner) => inner.captures(),
+            other => vec![other.clone()],
+        };
+        names
+            .iter()
+            .filter_map(|name| self.scope.get(name))
+            .flat_map(expand)
+            .collect()
+    }
+}
+
+impl From<Value> for Binding {
+    fn from(value: Value) -> Binding {
+        Binding::Operand(Rc::new(value))
+    }
+}
+
+impl From<Rc<Closure>> for Binding {
+    fn from(closure: Rc<Closure>) -> Binding {
+        Binding::Closure(closure)
+    }
+}
+
+impl From<Stream> for Binding {
+    fn from(stream: Stream) -> Binding {
+        Binding::Stream(Rc::new(stream))
+    }
+}

@@ -1,0 +1,290 @@
+//! Iterator chains, as loops.
+//!
+//! std's own iterator yields the plain items, each tagged with its position in the sequence that it
+//! came from, and an [`Item`] says how to rebuild the user's item and find its shadow. Adapters
+//! whose closures decide what is yielded become [`Stage`]s of the loop's body.
+
+use std::rc::Rc;
+
+use proc_macro2::{Span, TokenStream};
+use quote::{quote, quote_spanned};
+
+use super::scope::Closure;
+use super::value::Value;
+use crate::ir::{Int, IntOp, Ty};
+
+/// What the text of a chain shows about its source.
+#[derive(Clone, Copy, Default)]
+pub struct Supply {
+    pub may_be_endless: bool,
+    /// Whether another use goes on where this one stops.
+    pub is_shared: bool,
+}
+
+impl Supply {
+    pub fn beside(self, other: Supply, ends_with_either: bool) -> Supply {
+        Supply {
+            may_be_endless: if ends_with_either {
+                self.may_be_endless && other.may_be_endless
+            } else {
+                self.may_be_endless || other.may_be_endless
+            },
+            is_shared: self.is_shared || other.is_shared,
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct Stream {
+    /// An expression for the iterator of tagged items.
+    pub source: TokenStream,
+    pub item: Item,
+    pub stages: Vec<Stage>,
+    /// The end of the range, if it is `0..end` in full.
+    pub end: Option<Int>,
+    pub supply: Supply,
+    /// Where the user wrote or named it.
+    pub written: Span,
+    pub span: Span,
+}
+
+#[derive(Clone)]
+pub enum Item {
+    Constant(Ty),
+    Integer(Option<Run>),
+    /// Comes as `(position, item)`.
+    Element {
+        of: Box<Value>,
+        view: View,
+        run: Option<Run>,
+    },
+    Pair(Box<Item>, Box<Item>),
+    /// Comes as `Ok` from the first of two chained iterators and `Err` from the second.
+    Either(Box<Item>, Box<Item>),
+    Mapped(Box<Item>, Rc<Closure>),
+    Copied(Box<Item>, syn::Ident),
+}
+
+/// Evenly spaced positions, which the backward sweep computes instead of saving.
+#[derive(Clone)]
+pub struct Run {
+    pub start: Int,
+    pub step: Int,
+    pub descends: bool,
+}
+
+#[derive(Clone)]
+pub enum View {
+    One(Ty),
+    /// A slice that starts at the position times `stride`.
+    Slice {
+        ty: Ty,
+        stride: Int,
+        len: Option<Int>,
+    },
+}
+
+#[derive(Clone)]
+pub enum Stage {
+    /// An adapter that takes a closure, by name.
+    Adapter(syn::Ident, Rc<Closure>),
+    Scan(Value, Rc<Closure>),
+    Flatten,
+    Copied(syn::Ident),
+    Enumerate,
+    Skip(Value),
+    Take(Value),
+    StepBy(Value),
+    Zip(Box<Stream>),
+    /// Sets a plain variable as an item passes.
+    Set(TokenStream, bool),
+    /// Changes nothing, since a loop ends at the first `None` anyway.
+    Fuse,
+    /// Turns a pair round.
+    Flip,
+    /// Drops its item for the next one of this stream.
+    Pull(Box<Stream>),
+}
+
+impl Run {
+    pub const FROM_ZERO: Run = Run {
+        start: Int::ZERO,
+        step: Int::ONE,
+        descends: false,
+    };
+
+    pub fn at(&self, count: Int) -> Int {
+        let op = if self.descends {
+            IntOp::Subtract
+        } else {
+            IntOp::Add
+        };
+        self.start.clone().apply(op, count * self.step.clone())
+    }
+}
+
+impl Item {
+    pub fn change_runs(&mut self, change: &impl Fn(Run) -> Option<Run>) {
+        match self {
+            Item::Constant(_) => {}
+            Item::Integer(run) | Item::Element { run, .. } => *run = run.take().and_then(change),
+            Item::Mapped(inner, _) | Item::Copied(inner, _) => inner.change_runs(change),
+            Item::Pair(first, second) | Item::Either(first, second) => {
+                first.change_runs(change);
+                second.change_runs(change);
+            }
+        }
+    }
+
+    fn has_runs(&self) -> bool {
+        match self {
+            Item::Constant(_) | Item::Either(..) => false,
+            Item::Integer(run) | Item::Element { run, .. } => run.is_some(),
+            Item::Mapped(inner, _) | Item::Copied(inner, _) => inner.has_runs(),
+            Item::Pair(first, second) => first.has_runs() && second.has_runs(),
+        }
+    }
+
+    pub fn without_runs(mut self) -> Item {
+        self.change_runs(&|_| None);
+        self
+    }
+
+    /// Whether rebuilding it runs the user's code, which skipping it would leave out.
+    pub fn calls_closure(&self) -> bool {
+        match self {
+            Item::Mapped(..) => true,
+            Item::Copied(inner, _) => inner.calls_closure(),
+            Item::Pair(first, second) | Item::Either(first, second) => {
+                first.calls_closure() || second.calls_closure()
+            }
+            _ => false,
+        }
+    }
+}
+
+impl Stream {
+    pub fn new(source: TokenStream, item: Item, span: Span) -> Stream {
+        Stream {
+            source,
+            item,
+            stages: Vec::new(),
+            end: None,
+            supply: Supply::default(),
+            written: span,
+            span,
+        }
+    }
+
+    pub fn staged(mut self, stage: Stage) -> Stream {
+        self.stages.push(stage);
+        Stream { end: None, ..self }
+    }
+
+    /// With one of std's adapters applied to the source.
+    pub fn adapted(
+        self,
+        name: &syn::Ident,
+        argument: TokenStream,
+        item: impl FnOnce(Item) -> Item,
+    ) -> Stream {
+        let source = self.source;
+        Stream::new(
+            quote_spanned!(name.span()=> ::core::iter::Iterator::#name(#source, #argument)),
+            item(self.item),
+            self.span,
+        )
+    }
+
+    /// Whether it comes of sequences and ranges alone, whose lengths are exact.
+    pub fn is_counted(&self) -> bool {
+        self.stages.is_empty() && self.item.has_runs()
+    }
+
+    /// The same, for a loop that may stop between two items. A `for` would have taken the next one
+    /// already, which shows unless the source is a sequence or a range of the loop's own.
+    pub fn on_demand(&self) -> Option<Stream> {
+        if self.item.has_runs() || matches!(self.stages.first(), Some(Stage::Pull(_))) {
+            return None;
+        }
+        let source = Stream {
+            stages: Vec::new(),
+            ..self.clone()
+        };
+        let mut turns = Stream::new(
+            quote!(::core::iter::repeat(())),
+            Item::Constant(Ty::UNIT),
+            self.span,
+        );
+        turns.stages = [&[Stage::Pull(Box::new(source))], &self.stages[..]].concat();
+        Some(turns)
+    }
+
+    pub fn duplicated(mut self, span: Span) -> Stream {
+        for stage in &mut self.stages {
+            if let Stage::Zip(other) = stage {
+                **other = other.clone().duplicated(span);
+            }
+        }
+        let source = &self.source;
+        Stream {
+            source: quote_spanned!(span=> ::core::clone::Clone::clone(&(#source))),
+            ..self
+        }
+    }
+
+    /// For an iterator that is advanced from several places.
+    pub fn shared(self) -> Stream {
+        let source = self.source;
+        Stream {
+            source: quote!(&mut #source),
+            item: self.item.without_runs(),
+            end: None,
+            ..self
+        }
+    }
+}
+
+impl Stage {
+    /// Whether it can give a `None`, and more items after that.
+    pub fn may_pause(&self) -> bool {
+        matches!(self, Stage::Scan(..))
+            || matches!(self, Stage::Adapter(name, _) if name == "map_while")
+    }
+}
+
+impl Stream {
+    pub fn may_resume(&self) -> bool {
+        let ends_for_good = |stage: &&Stage| {
+            matches!(stage, Stage::Fuse | Stage::Flatten)
+                || matches!(stage, Stage::Adapter(name, _) if name == "flat_map")
+        };
+        self.stages
+            .iter()
+            .rev()
+            .take_while(|stage| !ends_for_good(stage))
+            .any(Stage::may_pause)
+    }
+
+    pub fn closures(&self) -> Vec<&Closure> {
+        let of_stages = self.stages.iter().flat_map(|stage| match stage {
+            Stage::Adapter(_, closure) | Stage::Scan(_, closure) => vec![&**closure],
+            Stage::Zip(other) | Stage::Pull(other) => other.closures(),
+            _ => Vec::new(),
+        });
+        of_stages.chain(self.item.closures()).collect()
+    }
+}
+
+impl Item {
+    fn closures(&self) -> Vec<&Closure> {
+        match self {
+            Item::Mapped(inner, closure) => [inner.closures(), vec![closure]].concat(),
+            Item::Copied(inner, _) => inner.closures(),
+            Item::Pair(first, second) | Item::Either(first, second) => {
+                [first.closures(), second.closures()].concat()
+            }
+            _ => Vec::new(),
+        }
+    }
+}

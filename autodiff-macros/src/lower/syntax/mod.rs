@@ -1,0 +1,10 @@
+//! Questions that syntax answers alone, whatever is in scope.
+
+pub mod cells;
+pub mod forms;
+pub mod macros;
+pub mod paths;
+pub mod patterns;
+pub mod reaching;
+pub mod refusal;
+pub mod uses;

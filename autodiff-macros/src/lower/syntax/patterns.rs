@@ -1,0 +1,96 @@
+//! Questions that the form of a pattern answers.
+
+use syn::visit::Visit;
+use syn::visit_mut::{self, VisitMut};
+use syn::{Pat, PatIdent};
+
+use super::paths::is_capitalised;
+use crate::ir::Step;
+
+/// The names in a pattern, constants among them.
+pub fn binders(pattern: &Pat) -> Vec<&PatIdent> {
+    struct Binders<'a>(Vec<&'a PatIdent>);
+    impl<'a> Visit<'a> for Binders<'a> {
+        fn visit_pat_ident(&mut self, binder: &'a PatIdent) {
+            self.0.push(binder);
+            syn::visit::visit_pat_ident(self, binder);
+        }
+
+        fn visit_expr(&mut self, _: &'a syn::Expr) {}
+    }
+    let mut found = Binders(Vec::new());
+    found.visit_pat(pattern);
+    found.0
+}
+
+pub fn borrows_mutably(pattern: &Pat) -> bool {
+    binders(pattern)
+        .iter()
+        .any(|binder| binder.by_ref.is_some() && binder.mutability.is_some())
+}
+
+/// Whether a name in `pattern` is marked `ref`, so that the matched place is not read.
+pub fn borrows(pattern: &Pat) -> bool {
+    binders(pattern)
+        .iter()
+        .any(|binder| binder.by_ref.is_some())
+}
+
+pub fn is_slice(pattern: &Pat) -> bool {
+    match pattern {
+        Pat::Guard(syn::PatGuard { pat, .. }) | Pat::Reference(syn::PatReference { pat, .. }) => {
+            is_slice(pat)
+        }
+        other => matches!(other, Pat::Slice(_)),
+    }
+}
+
+pub fn variant_step(path: &syn::Path) -> Step {
+    path.segments
+        .last()
+        .map_or(Step::Variant(String::new()), |last| {
+            Step::variant(&last.ident)
+        })
+}
+
+/// Whether `path` is std's `Some` or `Ok`.
+pub fn holds_payload(path: &syn::Path) -> bool {
+    let mut names = path
+        .segments
+        .iter()
+        .rev()
+        .map(|segment| segment.ident.to_string());
+    matches!(names.next().as_deref(), Some("Some" | "Ok"))
+        && matches!(names.next().as_deref(), None | Some("Option" | "Result"))
+}
+
+/// The alternatives of a pattern, none of which has an `|` around a name.
+pub fn alternatives(pattern: &Pat) -> Vec<Pat> {
+    struct Choose(usize, Option<usize>);
+    impl VisitMut for Choose {
+        fn visit_pat_mut(&mut self, pattern: &mut Pat) {
+            let binds = binders(pattern)
+                .iter()
+                .any(|binder| !is_capitalised(&binder.ident));
+            match pattern {
+                _ if self.1.is_some() => {}
+                Pat::Or(or) if binds => {
+                    self.1 = Some(or.cases.len());
+                    *pattern = or.cases[self.0].clone();
+                }
+                _ => visit_mut::visit_pat_mut(self, pattern),
+            }
+        }
+    }
+    let choose = |case| {
+        let (mut chosen, mut chooser) = (pattern.clone(), Choose(case, None));
+        chooser.visit_pat_mut(&mut chosen);
+        (chosen, chooser.1)
+    };
+    match choose(0).1 {
+        Some(cases) => (0..cases)
+            .flat_map(|case| alternatives(&choose(case).0))
+            .collect(),
+        None => vec![pattern.clone()],
+    }
+}
