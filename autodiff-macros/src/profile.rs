@@ -2,12 +2,23 @@
 //! a debug build the writing and parsing of code that it would drop.
 
 use std::sync::LazyLock;
-
-use crate::library_path::compiler_arguments;
+use std::{env, fs};
 
 pub fn has_debug_assertions() -> bool {
     static ANSWER: LazyLock<bool> = LazyLock::new(|| are_on(&compiler_arguments()));
     *ANSWER
+}
+
+/// A macro runs inside the compiler.
+fn compiler_arguments() -> Vec<String> {
+    let expand = |argument: String| match argument.strip_prefix('@').map(fs::read_to_string) {
+        Some(Ok(listed)) => listed.lines().map(str::to_owned).collect(),
+        _ => vec![argument],
+    };
+    env::args_os()
+        .filter_map(|argument| argument.into_string().ok())
+        .flat_map(expand)
+        .collect()
 }
 
 /// The last word counts, and without one they are on unless the build is optimised.

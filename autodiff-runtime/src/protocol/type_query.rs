@@ -1,4 +1,4 @@
-//! Asking whether a type is `Differentiable`, by method resolution: `(&probe).method()` prefers
+//! Asking what a type is, such as whether it is `Differentiable`, by method resolution: `(&probe).method()` prefers
 //! an impl on `Probe<T>` whose bounds hold, and otherwise borrows once more to reach the one on `&Probe<T>`.
 
 use crate::protocol::{Differentiable, Kind, NoGradient, TypeToken};
