@@ -45,7 +45,7 @@ fn forward_wave<T: Float + RealFor<K>, K: Kind>(
     x: T,
     lender: &mut (impl Lend<Value<ShadowOf<T, K>>> + ?Sized),
 ) -> ShadowOf<T, K> {
-    let mut loan = rt::Loan::new(lender, &rt::port(&x));
+    let mut loan = rt::LentShadow::new(lender, &rt::port(&x));
     let (sin, mut d_sin) = x.__forward_sin(call::<K>(), (loan.get(),));
     op::Mul::forward(sin, x, call::<K>(), (&mut d_sin, loan.get())).1
 }

@@ -1,6 +1,7 @@
 //! The generic halves of `grad`, `jacobian`, `check` and the rest, which keep the generated halves small.
 
 mod abilities;
+#[doc(hidden)]
 pub mod check;
 mod closures;
 mod inputs;

@@ -10,6 +10,8 @@ use alloc::collections::VecDeque;
 use core::marker::PhantomData;
 
 pub struct NoMethod<Receiver: ?Sized>(PhantomData<Receiver>);
+/// Hidden, so that rustc does not offer its impl as a hint.
+#[doc(hidden)]
 pub struct IntoContainer<C: ?Sized>(PhantomData<C>);
 pub struct NoOperator<L, R>(PhantomData<(L, R)>);
 pub struct NoIndex<Base: ?Sized>(PhantomData<Base>);
