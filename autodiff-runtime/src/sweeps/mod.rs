@@ -1,5 +1,6 @@
 //! How the general path's sweeps save, recompute, vectorise and share out their work.
 
+#[doc(hidden)]
 pub mod checkpoint;
 mod keeper;
 mod kernels;
