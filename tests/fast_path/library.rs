@@ -136,3 +136,38 @@ fn tables_of_exponents_of_variants_and_made_late() {
     tabled::grad(&numbers());
     judge!(tabled, numbers());
 }
+
+#[differentiate]
+fn logarithm(v: f64) -> Result<f64, u8> {
+    if v < 0.85 { Ok(v.ln()) } else { Err(1) }
+}
+
+#[differentiate]
+fn collected_fallibly(x: &[f64]) -> f64 {
+    let logarithms = |x: &[f64]| {
+        x.iter()
+            .map(|&v| logarithm(v))
+            .collect::<Result<Vec<f64>, u8>>()
+    };
+    let squares = |all: Vec<f64>| all.iter().map(|v| v * v).sum::<f64>();
+    logarithms(x).map(squares).unwrap_or(x[0]) * logarithms(&x[1..4]).map(squares).unwrap_or(x[1])
+}
+
+#[differentiate]
+fn ordered_by_keys(x: &[f64]) -> f64 {
+    let mut items: Vec<(usize, f64)> = x.iter().copied().enumerate().collect();
+    items.sort_by_key(|item| (item.0 % 3, std::cmp::Reverse(item.0)));
+    let mut last: [Option<f64>; 2] = Default::default();
+    items.iter().fold(0.0, |sum, &(k, v)| {
+        let label = format!("item {k}");
+        drop(label);
+        let earlier = last[k % 2].unwrap_or(1.0);
+        0.9 * sum + earlier * *last[k % 2].insert(v)
+    })
+}
+
+#[test]
+fn fallible_collections_keys_and_defaults() {
+    judge!(collected_fallibly, numbers());
+    judge!(ordered_by_keys, numbers());
+}

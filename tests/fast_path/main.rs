@@ -49,6 +49,8 @@ mod language;
 mod library;
 mod loops;
 mod memory;
+mod places;
+mod recursion;
 mod rules;
 mod sequences;
 mod signatures;

@@ -219,7 +219,9 @@ impl Emitter<'_> {
             }
             Stmt::Push(tape, vars) => format!("{}.push(({}));", name(*tape), self.list(vars)),
             Stmt::Pop(tape, vars) => format!("let ({}) = {}.pop();", self.list(vars), name(*tape)),
-            Stmt::Labelled(..) | Stmt::Leave(_) => unreachable!("jumps are removed first"),
+            Stmt::Labelled(..) | Stmt::Leave(_) | Stmt::Routine(_) | Stmt::Recur { .. } => {
+                unreachable!("jumps and recursion are removed first")
+            }
         }
     }
 

@@ -127,7 +127,7 @@ impl<'a> Evaluator<'a> {
         args: Vec<Value<'a>>,
     ) -> Outcome<Value<'a>> {
         let signature = function.signature;
-        if let Some(result) = self.recursive_call(function, &args)? {
+        if let Some(result) = self.recursive_call(function, given, &args)? {
             return Ok(result);
         }
         if signature.inputs.len() != args.len() {
@@ -140,6 +140,9 @@ impl<'a> Evaluator<'a> {
             let name = signature.ident.to_string();
             args.iter()
                 .try_for_each(|arg| self.must_be_constant(arg, &name))?;
+        }
+        if self.is_routine(function) {
+            return self.at_site("routine", |this| this.routine(function, given, args));
         }
         self.run(function, given, args)
     }

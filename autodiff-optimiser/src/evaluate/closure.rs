@@ -12,6 +12,8 @@ use super::{Evaluator, Outcome, decline};
 use crate::ir::Stmt;
 use crate::source::words;
 
+pub const SHARED_POSITION: &str = "it clones something that holds an iterator in progress";
+
 /// The variables that `closure` may capture.
 fn captures<'a>(closure: &ExprClosure, scope: &Scope<'a>) -> Vec<(String, Place<'a>)> {
     let variable = |name: String| match scope.get(&name)? {
@@ -87,9 +89,7 @@ impl<'a> Evaluator<'a> {
         while let Place::Value(Value::Exclusive(inner)) = target {
             target = inner;
         }
-        if let Place::Slots(_, slots) = target {
-            cells.extend(slots.iter().map(|slot| slot.memory));
-        }
+        cells.extend(target.slots().map(|slot| slot.memory));
         for closure in self.scope.closures_up_to(Some(variable)) {
             cells
                 .iter()
@@ -116,6 +116,7 @@ impl<'a> Evaluator<'a> {
                 }
                 Ok(())
             }
+            _ if value.is_cursor() => Err(decline(SHARED_POSITION)),
             Value::Record(_, parts) | Value::Array(_, parts) => {
                 parts.iter().try_for_each(|part| self.freeze(part))
             }

@@ -107,10 +107,12 @@ impl<'a> Evaluator<'a> {
                 otherwise(self)
             };
         }
+        let outer = std::mem::replace(&mut self.is_conditional, true);
         let arms = (
             self.attempt(|this| this.nested(then))?,
             self.attempt(|this| this.nested(otherwise))?,
         );
+        self.is_conditional = outer;
         let (Some((mut first, one)), Some((mut second, other))) = arms else {
             return Err(Stop::Blocked);
         };
@@ -125,12 +127,13 @@ impl<'a> Evaluator<'a> {
             self.stmts.extend(rest);
             return one.or(other).ok_or(Stop::Diverged);
         };
+        if let (Some(one), Some(other)) = (self.targets(one), self.targets(other)) {
+            return self.choose(condition, [(first, one), (second, other)]);
+        }
         let ty = self.type_at_site("join");
         self.store_in(ty, one)?;
         self.store_in(ty, other)?;
-        let cells = self.cells(ty, self.loops.clone());
-        self.declare(&cells);
-        let place = Place::Slots(ty, cells);
+        let place = self.declared_cells(ty);
         for (block, value) in [(&mut first, one), (&mut second, other)] {
             block.extend(
                 self.nested(|this| this.write(&place, value, WriteKind::Set))?
@@ -217,7 +220,7 @@ impl<'a> Evaluator<'a> {
         body: &mut dyn FnMut(&mut Self, Var) -> Outcome<()>,
     ) -> Outcome<()> {
         let (site, open_powers, turns) = (self.site, self.open_powers, self.tables.whole(count));
-        let verdict = self.unrolls.get(&site).copied();
+        let verdict = self.lessons.unrolls.get(&site).copied();
         let limit = match verdict {
             Some(true) => MAX_TURNS_OF_POWERS,
             _ => MAX_UNROLLED_TURNS,
@@ -228,7 +231,7 @@ impl<'a> Evaluator<'a> {
                 && self.open_powers > open_powers
                 && turns.is_some_and(|turns| turns <= MAX_TURNS_OF_POWERS)
             {
-                self.unrolls.insert(site, true);
+                self.lessons.unrolls.insert(site, true);
                 return Err(Stop::Retry);
             }
             return Ok(());
@@ -242,13 +245,13 @@ impl<'a> Evaluator<'a> {
             }
             let mut has_loop = false;
             ir::walk(&self.stmts[stmts..], &mut |stmt| {
-                has_loop |= matches!(stmt, Stmt::Loop(_))
+                has_loop |= matches!(stmt, Stmt::Loop(_) | Stmt::Routine(_) | Stmt::Recur { .. })
             });
             if has_loop && turns > 3
                 || (self.tables.vars.len() - vars) * turns as usize > MAX_UNROLLED_SIZE
                 || turns > MAX_UNROLLED_TURNS && self.open_powers > open_powers
             {
-                self.unrolls.insert(site, false);
+                self.lessons.unrolls.insert(site, false);
                 return Err(Stop::Retry);
             }
         }
@@ -278,7 +281,8 @@ impl<'a> Evaluator<'a> {
         self.loops.push(counter);
         let (first_event, first_own) = (self.events.len(), Memory(self.tables.memories.len()));
         let (mut stmts, turns_again) = self.nested(|this| body(this, counter))?;
-        if turns_again.is_some() {
+        // Other frames may hold what a recursive loop has allocated.
+        if turns_again.is_some() && !self.recursion.loops.contains(&counter) {
             self.at_site("recycle", |this| {
                 this.recycle(&mut stmts, first_event, first_own)
             })?;

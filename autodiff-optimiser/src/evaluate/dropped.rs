@@ -9,7 +9,7 @@ use quote::ToTokens;
 use super::defaults::DEFAULTS;
 use super::scope::Context;
 use super::types::{Class, Shape, TypeId};
-use super::{Evaluator, Outcome};
+use super::{Evaluator, Outcome, Site, Stop};
 use crate::among;
 use crate::ir::Scalar;
 use crate::source::{Base, Impl, words};
@@ -17,6 +17,7 @@ use crate::source::{Base, Impl, words};
 /// The result of `collect`, `sum`, `into` or their kin, which the evaluator takes for `Vec`s or a number.
 pub struct Guess<'a> {
     pub ty: TypeId,
+    pub site: Site,
     /// The traits by which it could be something else.
     pub makers: &'static str,
     pub context: Option<Rc<Context<'a>>>,
@@ -24,6 +25,38 @@ pub struct Guess<'a> {
 }
 
 impl<'a> Evaluator<'a> {
+    /// Starts another pass if what a `collect` made is written as an `Option` or a `Result`.
+    pub(super) fn revise_collect(&mut self, made: TypeId, written: TypeId) -> Outcome<()> {
+        let is_it = |own: &&Guess| {
+            own.makers == "FromIterator" && self.types.root(own.ty) == self.types.root(made)
+        };
+        if let Shape::Enum(name, _) = self.types.shape(written)
+            && among(name, "Option Result")
+            && let Some(guess) = self.guesses.iter().rfind(is_it)
+            && self
+                .lessons
+                .fallible_collects
+                .insert(guess.site, name.clone())
+                .is_none()
+        {
+            return Err(Stop::Retry);
+        }
+        Ok(())
+    }
+
+    /// What a `Some` or an `Ok` of this type holds. Any other type stays.
+    pub(super) fn success_type(&self, ty: TypeId) -> TypeId {
+        match self.types.shape(ty) {
+            Shape::Enum(name, variants)
+                if let Shape::Record(_, fields) =
+                    self.types.shape(variants[usize::from(&**name == "Option")]) =>
+            {
+                fields[0]
+            }
+            _ => ty,
+        }
+    }
+
     /// For a type whose constructor is used, which does not keep its arguments.
     pub(super) fn note_instance(&mut self, ty: TypeId) {
         let is_generic = matches!(self.types.shape(ty), Shape::Record(key, _) | Shape::Enum(key, _) if self.has_instances(key));

@@ -12,7 +12,7 @@ use super::traits::Access;
 use super::types::{Length, Shape};
 use super::value::{Place, Value};
 use super::{Evaluator, Outcome, Stop, decline};
-use crate::ir::{Op, Stmt, Var, written_in};
+use crate::ir::{Op, Stmt, Var, walk, written_in};
 use crate::source::{Namespace, words};
 
 pub fn is_place(expr: &Expr) -> bool {
@@ -39,9 +39,15 @@ fn root_variable(expr: &Expr) -> Option<&syn::Ident> {
 }
 
 fn changes(writer: &[Stmt], user: &[Stmt]) -> bool {
-    written_in(writer)
-        .into_iter()
-        .any(|memory| user.iter().any(|stmt| stmt.touches(memory)))
+    let (mut may_write_anything, mut reads) = (false, false);
+    walk(writer, &mut |stmt| {
+        may_write_anything |= matches!(stmt, Stmt::Recur { has_effects: true })
+    });
+    walk(user, &mut |stmt| reads |= stmt.reads().is_some());
+    may_write_anything && reads
+        || written_in(writer)
+            .into_iter()
+            .any(|memory| user.iter().any(|stmt| stmt.touches(memory)))
 }
 
 pub fn field_position(fields: &Fields, member: &Member) -> Option<usize> {
@@ -501,6 +507,12 @@ impl<'a> Evaluator<'a> {
             && matches!(&*call.func, Expr::Path(path) if path.path.is_ident("__unsupported"))
         {
             return Err(decline(&format!("it has {}", what.value())));
+        }
+        // Text in a branch is most likely that of an error, and a loop is faster without that way out.
+        if self.is_conditional
+            && matches!(&*call.func, Expr::Path(path) if path.path.is_ident("__format"))
+        {
+            return self.intrinsic("print", Vec::new());
         }
         let (function, args) = (self.expr(&call.func)?, self.exprs(&call.args)?);
         match (&function, &*call.func) {

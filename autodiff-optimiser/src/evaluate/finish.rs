@@ -72,6 +72,9 @@ impl Evaluator<'_> {
         if self.has_open_length {
             return Err("the length of an array is not known here");
         }
+        if self.has_awaited {
+            return Err("the type of a `Default::default()` is not known here");
+        }
         if self.prints && self.recursion.calls_for_real {
             return Err("it calls a recursive function, and may print");
         }
@@ -189,7 +192,9 @@ impl Evaluator<'_> {
                     top,
                     arrays,
                     shrinks,
-                    counter: loops.last().copied(),
+                    counter: loops
+                        .into_iter()
+                        .rfind(|own| !self.recursion.loops.contains(own)),
                 },
             )
         };

@@ -1,7 +1,7 @@
 //! The functions that the library is written in.
 
 use super::types::{Class, Length, Shape, TypeId};
-use super::value::{Place, Value};
+use super::value::{Place, TUPLE, Value};
 use super::{Evaluator, Outcome, decline};
 use crate::ir::{Literal, Op, Var};
 use crate::source::BUILD;
@@ -36,6 +36,9 @@ impl<'a> Evaluator<'a> {
                 self.prints = true;
                 Err(self.fail())
             }
+            ("format", _) if self.formats_purely(&args) => Ok(Value::Opaque),
+            ("format", _) => self.intrinsic("print", Vec::new()),
+            ("compare", [left, right]) => self.order(left, right),
             ("forever", [body]) => {
                 let endless = Value::Scalar(self.endless());
                 self.intrinsic("repeat", vec![endless, body.clone()])?;
@@ -126,6 +129,41 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    /// Whether only std's own code would run.
+    fn formats_purely(&mut self, args: &[Value<'a>]) -> bool {
+        args.iter().all(|arg| {
+            let ty = self.type_of(arg);
+            match self.types.shape(self.referent(ty)) {
+                Shape::Number(_) | Shape::Scalar(_) => true,
+                Shape::Opaque => !self.has_foreign_types,
+                _ => false,
+            }
+        })
+    }
+
+    /// `Ord::cmp`, of integers, tuples and `Reverse`.
+    fn order(&mut self, left: &Value<'a>, right: &Value<'a>) -> Outcome<Value<'a>> {
+        match (self.peeled(left.clone())?, self.peeled(right.clone())?) {
+            (left @ Value::Scalar(_), right) => self.library_call("__order", vec![left, right]),
+            (Value::Record(name, left), Value::Record(_, right)) if &*name == "__Reverse" => {
+                self.order(&right[0], &left[0])
+            }
+            (Value::Record(name, ref left), Value::Record(_, ref right))
+                if *name == *TUPLE
+                    && let ([left @ .., own], [right @ .., other]) = (&left[..], &right[..]) =>
+            {
+                let last = self.order(own, other)?;
+                if left.is_empty() {
+                    return Ok(last);
+                }
+                let earlier =
+                    self.order(&Value::tuple(left.to_vec()), &Value::tuple(right.to_vec()))?;
+                self.library_call("Ordering_then", vec![earlier, last])
+            }
+            _ => Err(decline("it compares values that are not numbers")),
+        }
+    }
+
     /// What an `Option` may hold.
     fn payload_type(&mut self, option: &Value<'a>) -> Outcome<TypeId> {
         let ty = self.type_of(option);
@@ -188,10 +226,10 @@ impl<'a> Evaluator<'a> {
             (Some(known), _) => known,
             (_, Length::Fixed(length)) => {
                 // The region forgets its length if it is sent to memory.
-                self.lengths.insert(self.site, length);
+                self.lessons.lengths.insert(self.site, length);
                 self.index(length)
             }
-            _ if let Some(&length) = self.lengths.get(&self.site) => self.index(length),
+            _ if let Some(&length) = self.lessons.lengths.get(&self.site) => self.index(length),
             _ => {
                 // One element will do to go on with. A loop would send the arrays that it indexes to memory.
                 self.has_open_length = true;

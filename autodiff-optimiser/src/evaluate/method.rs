@@ -37,7 +37,7 @@ impl<'a> Evaluator<'a> {
         let indexings = self.own_indexings;
         let mut receiver = self.place(&call.receiver, is_exclusive)?;
         let is_temporary = !super::expr::is_place(&call.receiver);
-        let borrows = self.borrows(&receiver)?;
+        let mut borrows = self.borrows(&receiver)?;
         self.rule_out_coercion(&call.receiver, &receiver, false)?;
         let target = self.peel(receiver.clone())?;
         let ty = self.type_of_place(&target);
@@ -61,9 +61,21 @@ impl<'a> Evaluator<'a> {
         }
         if !is_temporary && among(&name, RESUMING) && self.is_in_users_code() {
             let target = self.peel(receiver.clone())?;
-            if self.read(&target)?.is_iterator() {
+            let items = self.read(&target)?;
+            if items.is_iterator() && !items.is_cursor() {
                 return Err(decline("it resumes an iterator"));
             }
+        }
+        if let Place::Value(cursor) = &target
+            && cursor.is_cursor()
+            && passing.is_none()
+        {
+            let is_lent = among(&name, RESUMING) || borrows.contains(&"&mut ");
+            let way = if is_lent { "by_ref" } else { "items" };
+            let items = self.at_site(way, |this| {
+                this.library_call(&format!("Cursor_{way}"), vec![cursor.clone()])
+            });
+            (receiver, borrows) = (Place::Value(items?), Vec::new());
         }
         if let Place::Value(value) = &receiver
             && is_temporary
@@ -114,7 +126,13 @@ impl<'a> Evaluator<'a> {
         if self.is_in_users_code() {
             self.check_receiver(&receiver, &borrows, &name, &args)?;
         }
-        let result = self.method(receiver, &name, args)?;
+        let result = match self.lessons.fallible_collects.get(&self.site) {
+            Some(owner) => {
+                let (name, items) = (format!("{owner}___collected"), self.take(&receiver)?);
+                self.library_call(&name, vec![items])?
+            }
+            None => self.method(receiver, &name, args)?,
+        };
         let makers = match name.as_str() {
             _ if call.turbofish.is_some() && name != "collect" => "",
             "collect" => "FromIterator",
@@ -127,7 +145,8 @@ impl<'a> Evaluator<'a> {
         if self.is_in_users_code() && !makers.is_empty() {
             let (ty, context, at) = (self.type_of(&result), self.scope.context.clone(), self.at);
             self.guesses.push(Guess {
-                ty,
+                ty: self.success_type(ty),
+                site: self.site,
                 makers,
                 context,
                 at,

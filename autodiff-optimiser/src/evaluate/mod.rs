@@ -6,6 +6,7 @@
 mod bounds;
 mod call;
 mod captures;
+mod chosen;
 mod closure;
 mod control;
 mod defaults;
@@ -27,6 +28,7 @@ mod primitive;
 mod recursion;
 mod recycle;
 mod rivals;
+mod routine;
 mod rules;
 mod scope;
 mod sequence;
@@ -37,7 +39,7 @@ mod types;
 mod value;
 mod written;
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::rc::Rc;
 
@@ -87,14 +89,14 @@ pub fn evaluate(
     job: &Job,
 ) -> Result<(Program, Assumptions), String> {
     let written_types = entry::WrittenTypes::of(job).map_err(|_| "a macro wrote its signature")?;
-    let mut lessons = Lessons::default();
+    let (mut types, mut lessons) = (Types::default(), Lessons::default());
     let is_second_order = job
         .wanted
         .iter()
         .any(|own| own.derivative == Derivative::Product);
     for _ in 0..MAX_PASSES {
-        lessons.types.begin_pass();
-        let mut evaluator = Evaluator::new(source, function, &mut lessons);
+        types.begin_pass();
+        let mut evaluator = Evaluator::new(source, function, &mut types, &mut lessons);
         evaluator.orders = 1 + usize::from(is_second_order);
         let reason = match evaluator.entry(job, &written_types) {
             Err(Stop::Retry) => continue,
@@ -109,16 +111,21 @@ pub fn evaluate(
     Err("its types take too long to work out".to_owned())
 }
 
-/// What one pass leaves for the next.
+/// What one pass leaves for the next, besides the types.
 #[derive(Default)]
 struct Lessons {
-    types: Types,
     site_types: HashMap<Site, TypeId>,
     /// The loops that are too large to unroll, and the long ones that are worth it.
     unrolls: HashMap<Site, bool>,
     /// Of the arrays from `from_fn`.
     lengths: HashMap<Site, usize>,
+    /// The `collect`s into an `Option` or a `Result`, each with the name of that.
+    fallible_collects: HashMap<Site, Name>,
     tables_read: TablesRead,
+    /// The functions that call themselves too often to be inlined.
+    routines: HashSet<*const syn::Signature>,
+    /// Each routine's parameters that a call of it does not just hand on.
+    varying: HashSet<(Site, usize)>,
 }
 
 /// What went into a plain function, and so must be constant.
@@ -135,10 +142,7 @@ struct Evaluator<'a> {
     /// Its module, where the generated code goes.
     home: ModuleId,
     types: &'a mut Types,
-    site_types: &'a mut HashMap<Site, TypeId>,
-    unrolls: &'a mut HashMap<Site, bool>,
-    lengths: &'a mut HashMap<Site, usize>,
-    tables_read: &'a mut TablesRead,
+    lessons: &'a mut Lessons,
 
     tables: Tables,
     var_types: Vec<TypeId>,
@@ -164,6 +168,9 @@ struct Evaluator<'a> {
     /// How many calls of `powi` had another exponent.
     open_powers: usize,
     has_open_length: bool,
+    has_awaited: bool,
+    /// Whether a branch lies around the current code.
+    is_conditional: bool,
     has_function_pointer: bool,
     /// Whether a written type was not known, and so may be a collection.
     has_foreign_types: bool,
@@ -200,7 +207,7 @@ struct Evaluator<'a> {
     depth: usize,
     type_depth: usize,
     calls: Vec<Function<'a>>,
-    recursion: recursion::Recursion,
+    recursion: recursion::Recursion<'a>,
     /// How many places so far hand the call to the general path, whether or not the function panics there.
     give_ups: usize,
     /// Whether some branch prints, and so is left to the general path.
@@ -215,23 +222,20 @@ struct Evaluator<'a> {
 }
 
 impl<'a> Evaluator<'a> {
-    fn new(source: &'static Crate, function: &'static Entry, lessons: &'a mut Lessons) -> Self {
-        let Lessons {
-            types,
-            site_types,
-            unrolls,
-            lengths,
-            tables_read,
-        } = lessons;
+    fn new(
+        source: &'static Crate,
+        function: &'static Entry,
+        types: &'a mut Types,
+        lessons: &'a mut Lessons,
+    ) -> Self {
         Evaluator {
             source,
             function,
             home: function.module,
             types,
-            site_types,
-            unrolls,
-            lengths,
-            tables_read,
+            lessons,
+            has_awaited: false,
+            is_conditional: false,
             tables: Tables::default(),
             var_types: Vec::new(),
             memory_types: Vec::new(),
@@ -295,6 +299,7 @@ impl<'a> Evaluator<'a> {
     fn type_at_site(&mut self, role: &str) -> TypeId {
         self.at_site(role, |this| {
             *this
+                .lessons
                 .site_types
                 .entry(this.site)
                 .or_insert_with(|| this.types.add(Shape::Unknown))

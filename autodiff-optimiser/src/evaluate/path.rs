@@ -111,6 +111,9 @@ impl<'a> Evaluator<'a> {
                 let ty = self.types.scalar(scalar);
                 return self.associated_value(ty, name, Access::Path, path);
             }
+            (Prelude, ["Default", "default"]) => {
+                Some(Callee::Default(self.type_at_site("default")))
+            }
             (Std | Prelude, &[.., owner, name]) => self.std_function(owner, name),
             (Library, &[name] | &["prelude", name]) => self
                 .library_function(&format!("differentiate_{name}"))

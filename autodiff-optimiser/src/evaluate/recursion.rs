@@ -1,12 +1,15 @@
-//! A function that calls itself is inlined to a fixed depth. A plain one of numbers stays a call, if it is pure.
+//! A function that calls itself is inlined to a fixed depth, unless that takes too many copies: it then
+//! becomes a routine. A plain one of numbers stays a call, if it is pure.
 
 use std::collections::{BTreeSet, HashMap};
 
 use syn::{FnArg, ReturnType};
 
 use super::function::Function;
+use super::routine::Routine;
+use super::types::TypeId;
 use super::value::Value;
-use super::{Evaluator, Outcome, decline};
+use super::{Evaluator, Outcome, Stop};
 use crate::ir::{Op, Var};
 use crate::source::ModuleId;
 
@@ -15,7 +18,11 @@ use crate::source::ModuleId;
 const MAX_DEPTH: usize = 16;
 
 #[derive(Default)]
-pub struct Recursion {
+pub struct Recursion<'a> {
+    /// Those that are being evaluated.
+    pub routines: Vec<Routine<'a>>,
+    /// The counters of the routines, and of the loops in which they call themselves.
+    pub loops: BTreeSet<Var>,
     /// How many calls of the current recursion have been inlined.
     inlined: usize,
     is_pure: HashMap<*const syn::Signature, bool>,
@@ -29,6 +36,7 @@ impl<'a> Evaluator<'a> {
     pub(super) fn recursive_call(
         &mut self,
         function: &Function<'a>,
+        given: &[TypeId],
         args: &[Value<'a>],
     ) -> Outcome<Option<Value<'a>>> {
         let is_users = function.scope.module != ModuleId::LIBRARY;
@@ -38,28 +46,46 @@ impl<'a> Evaluator<'a> {
             0 if self.recursion.inlined > 0 && !self.is_recursing() => self.recursion.inlined = 0,
             0 => {}
             _ if let Some(result) = self.real_call(function, args)? => return Ok(Some(result)),
+            _ if self.is_routine(function) => return self.recur(function, given, args).map(Some),
             MAX_DEPTH => return Err(self.fail()),
             _ if self.recursion.inlined == 2 * MAX_DEPTH => {
-                return Err(decline(&format!(
-                    "`{}` calls itself in several places",
-                    function.signature.ident
-                )));
+                self.lessons.routines.insert(self.most_recursive(function));
+                return Err(Stop::Retry);
             }
             _ => self.recursion.inlined += 1,
         }
         Ok(None)
     }
 
+    pub(super) fn is_routine(&self, function: &Function) -> bool {
+        self.lessons
+            .routines
+            .contains(&std::ptr::from_ref(function.signature))
+    }
+
+    /// The function with the most calls under way, and of those the outermost.
+    fn most_recursive(&self, callee: &Function) -> *const syn::Signature {
+        let calls = |signature| {
+            let all = self
+                .users_calls()
+                .chain([std::ptr::from_ref(callee.signature)]);
+            all.filter(|own| *own == signature).count()
+        };
+        let most = self.users_calls().rev().max_by_key(|&own| calls(own));
+        most.expect("a function has called itself")
+    }
+
+    fn users_calls(&self) -> impl DoubleEndedIterator<Item = *const syn::Signature> {
+        let calls = self.calls.iter();
+        calls
+            .filter(|call| call.scope.module != ModuleId::LIBRARY)
+            .map(|call| std::ptr::from_ref(call.signature))
+    }
+
     /// Whether some function of the user's is among its own callers.
     fn is_recursing(&self) -> bool {
-        let users = self
-            .calls
-            .iter()
-            .filter(|call| call.scope.module != ModuleId::LIBRARY);
         let mut seen = BTreeSet::new();
-        !users
-            .map(|call| std::ptr::from_ref(call.signature))
-            .all(|own| seen.insert(own))
+        !self.users_calls().all(|own| seen.insert(own))
     }
 
     fn real_call(

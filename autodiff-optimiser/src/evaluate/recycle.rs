@@ -9,7 +9,7 @@ use super::sequence::Part;
 use super::types::{Layout, Shape, TypeId};
 use super::value::{Place, Value};
 use super::{Evaluator, Outcome};
-use crate::ir::{Block, Label, Memory, Op, Slot, Stmt, Tables, Var, WriteKind};
+use crate::ir::{Block, Label, Memory, Op, Slot, Stmt, Tables, Var, WriteKind, written_in};
 
 /// A loop allocates this many elements, and this many times what it holds, between two copies.
 const SLACK: usize = 1 << 13;
@@ -244,7 +244,9 @@ impl Carried<'_> {
             // A later turn may jump out.
             Stmt::Loop(repeat) => self.block(&repeat.body, false) && self.block(&repeat.body, true),
             other => {
-                self.written.extend(other.writes().filter(|_| goes_on));
+                if goes_on {
+                    self.written.extend(written_in(std::slice::from_ref(other)));
+                }
                 goes_on
             }
         })

@@ -96,7 +96,7 @@ impl<'a> Evaluator<'a> {
         let target = self.peel(receiver.clone())?;
         let value = self.read(&target)?;
         let (owner, ty) = (self.owner(&value), self.type_of(&value));
-        if value.is_iterator() && borrows.contains(&"&mut ") {
+        if value.is_iterator() && !value.is_cursor() && borrows.contains(&"&mut ") {
             return Err(decline("it resumes an iterator"));
         }
         if self.own_type(ty).is_some() {

@@ -226,7 +226,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// How many derivatives are taken of the current code.
-    fn orders(&self) -> usize {
+    pub(super) fn orders(&self) -> usize {
         if self.calls.iter().any(|caller| caller.is_plain) {
             0
         } else {

@@ -174,7 +174,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Sends an array to memory.
-    fn spill(&mut self, region: TypeId) -> Stop {
+    pub(super) fn spill(&mut self, region: TypeId) -> Stop {
         self.types
             .learn(region, |region| region.length = Length::Dynamic)
             .err()
@@ -300,6 +300,7 @@ impl<'a> Evaluator<'a> {
     }
 
     fn set_length(&mut self, place: &Place<'a>, length: Var) -> Outcome<()> {
+        // The `Vec`s that a `&mut` chooses among share a region, where only one has room to grow.
         let Place::Slots(ty, slots) = place else {
             return Err(decline(
                 "it resizes a `Vec` through a reference that was stored or chosen at run time",
@@ -335,6 +336,7 @@ impl<'a> Evaluator<'a> {
             Value::Exclusive(_) | Value::Closure(..) if is_detached => {
                 return Err(decline("it detaches a `&mut` or a closure"));
             }
+            _ if value.is_cursor() => return Err(decline(super::closure::SHARED_POSITION)),
             Value::Closure(..) => {
                 self.freeze(&value)?;
                 return Ok(value);

@@ -27,18 +27,27 @@ impl<'a> Evaluator<'a> {
             .extend(cells.iter().map(|cell| Stmt::Declare(cell.memory)));
     }
 
+    pub(super) fn declared_cells(&mut self, ty: TypeId) -> Place<'a> {
+        let cells = self.cells(ty, self.loops.clone());
+        self.declare(&cells);
+        Place::Slots(ty, cells)
+    }
+
     /// A mutable variable. Without a value, it waits for its first assignment.
     pub(super) fn variable(&mut self, value: Option<Value<'a>>) -> Outcome<Place<'a>> {
         let ty = self.type_at_site("variable");
         if let Some(value) = &value {
+            if self.is_in_users_code() && self.owner(value) == "__Indexed" {
+                return self
+                    .library_call("__cursor", vec![value.clone()])
+                    .map(Place::Value);
+            }
             if !is_storable(value) || value.is_iterator() {
                 return Ok(Place::Value(value.clone()));
             }
             self.store_in(ty, value)?;
         }
-        let cells = self.cells(ty, self.loops.clone());
-        self.declare(&cells);
-        let place = Place::Slots(ty, cells);
+        let place = self.declared_cells(ty);
         value
             .map(|value| self.write(&place, &value, WriteKind::Set))
             .transpose()?;
@@ -65,11 +74,11 @@ impl<'a> Evaluator<'a> {
     }
 
     pub(super) fn read(&mut self, place: &Place<'a>) -> Outcome<Value<'a>> {
-        let (ty, slots) = match place {
+        let (ty, numbers): (_, Vec<Var>) = match place {
             Place::Value(value) => return Ok(value.clone()),
-            Place::Slots(ty, slots) => (*ty, slots),
+            Place::Slots(ty, slots) => (*ty, slots.iter().map(|own| self.read_slot(own)).collect()),
+            Place::Chosen(chosen) => (chosen.ty, self.read_chosen(chosen)?),
         };
-        let numbers: Vec<Var> = slots.iter().map(|slot| self.read_slot(slot)).collect();
         // If nothing of a known type was ever stored here, this cannot be reached.
         self.assemble(ty, &mut numbers.into_iter())
             .ok_or_else(|| self.fail())
@@ -151,6 +160,9 @@ impl<'a> Evaluator<'a> {
 
     /// A write that the user's code can tell from an initialisation.
     pub(super) fn assign(&mut self, place: &Place<'a>, value: &Value<'a>) -> Outcome<()> {
+        if let Place::Chosen(chosen) = place {
+            return self.change_chosen(chosen, |this, own| this.assign(own, value));
+        }
         if let Place::Slots(ty, slots) = place {
             for slot in slots {
                 if slot.memory.0 < self.quiet_below {
@@ -281,7 +293,7 @@ impl<'a> Evaluator<'a> {
 
 pub fn is_storable(value: &Value) -> bool {
     match value {
-        Value::Scalar(_) | Value::Sequence(_) | Value::Opaque => true,
+        Value::Scalar(_) | Value::Sequence(_) | Value::Opaque | Value::Awaited(_) => true,
         Value::Record(_, parts) | Value::Array(_, parts) => parts.iter().all(is_storable),
         Value::Enum { variants, .. } => variants.iter().flatten().all(is_storable),
         Value::Shared(target) => is_storable(target),

@@ -79,12 +79,12 @@ impl<'a> Evaluator<'a> {
     /// The code by which the function's module reads a constant or a static.
     fn readable(&mut self, entry: &'static Entry, value: &'static Expr) -> Option<String> {
         let (source, home) = (self.source, self.home);
-        let known = self.tables_read.codes.entry(entry.id);
+        let known = self.lessons.tables_read.codes.entry(entry.id);
         let (code, copy) = known
             .or_insert_with(|| source.readable(entry, home))
             .clone()?;
         self.assumptions.tables.extend(copy);
-        self.tables_read.values.insert(code.clone(), value);
+        self.lessons.tables_read.values.insert(code.clone(), value);
         Some(code)
     }
 
@@ -99,7 +99,12 @@ impl<'a> Evaluator<'a> {
             let ([Step::Index], &[index]) = (&path.steps[..], indices) else {
                 return None;
             };
-            let table = match self.tables_read.values.get(path.root.as_ref().err()?)? {
+            let table = match self
+                .lessons
+                .tables_read
+                .values
+                .get(path.root.as_ref().err()?)?
+            {
                 Expr::Reference(borrowed) => &*borrowed.expr,
                 table => table,
             };

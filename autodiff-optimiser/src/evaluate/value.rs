@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::chosen::Chosen;
 use super::path::Callee;
 use super::scope::Scope;
 use super::types::{Shape, TypeId};
@@ -30,10 +31,12 @@ pub enum Value<'a> {
     Closure(&'a syn::ExprClosure, Scope<'a>),
     Function(Rc<Callee<'a>>),
     Opaque,
+    /// Stands in for a `Default::default()` until its use tells its type.
+    Awaited(TypeId),
 }
 
 /// A run of the elements of a region.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct Sequence {
     pub region: TypeId,
     /// The indices that lead to it, if it lies inside another sequence of an input.
@@ -48,6 +51,7 @@ pub enum Place<'a> {
     Value(Value<'a>),
     /// One slot for each leaf of the type.
     Slots(TypeId, Vec<Slot>),
+    Chosen(Chosen),
 }
 
 impl<'a> Value<'a> {
@@ -76,6 +80,11 @@ impl<'a> Value<'a> {
         matches!(self, Value::Record(name, _) if name.starts_with("__"))
     }
 
+    /// Whether it is an iterator that keeps its position in a cell.
+    pub fn is_cursor(&self) -> bool {
+        matches!(self, Value::Record(name, _) if &**name == "__Cursor")
+    }
+
     /// Rebuilds a record, an enum or an array from its changed parts. Any other value stays.
     pub fn map_parts(self, change: &mut dyn FnMut(Self) -> Outcome<Self>) -> Outcome<Self> {
         let mut all =
@@ -102,11 +111,25 @@ impl<'a> Value<'a> {
     }
 }
 
+impl Place<'_> {
+    /// All that it may be.
+    pub fn slots(&self) -> impl Iterator<Item = &Slot> {
+        let places = match self {
+            Place::Value(_) => &[],
+            Place::Slots(_, slots) => std::slice::from_ref(slots),
+            Place::Chosen(chosen) => &chosen.places[..],
+        };
+        places.iter().flatten()
+    }
+}
+
 impl<'a> Evaluator<'a> {
     pub(super) fn type_of(&mut self, value: &Value<'a>) -> TypeId {
         let shape = match value {
             Value::Scalar(var) => return self.var_types[var.0],
-            Value::Array(region, _) | Value::Sequence(Sequence { region, .. }) => return *region,
+            Value::Array(ty, _)
+            | Value::Sequence(Sequence { region: ty, .. })
+            | Value::Awaited(ty) => return *ty,
             Value::Record(name, fields) => Shape::Record(
                 name.clone(),
                 fields.iter().map(|field| self.type_of(field)).collect(),
@@ -138,7 +161,7 @@ impl<'a> Evaluator<'a> {
     pub(super) fn type_of_place(&mut self, place: &Place<'a>) -> TypeId {
         match place {
             Place::Value(value) => self.type_of(value),
-            Place::Slots(ty, _) => *ty,
+            Place::Slots(ty, _) | Place::Chosen(Chosen { ty, .. }) => *ty,
         }
     }
 
@@ -171,7 +194,7 @@ impl<'a> Evaluator<'a> {
     pub(super) fn borrow(&mut self, place: Place<'a>, is_exclusive: bool) -> Outcome<Value<'a>> {
         match &place {
             // Its position is not kept anywhere, so a borrower could not advance it.
-            Place::Value(value) if is_exclusive && value.is_iterator() => {
+            Place::Value(value) if is_exclusive && value.is_iterator() && !value.is_cursor() => {
                 Err(decline("it lends an iterator"))
             }
             _ if is_exclusive => Ok(Value::Exclusive(Box::new(place))),
@@ -189,6 +212,7 @@ impl<'a> Evaluator<'a> {
                 return variants.get(position)?.clone().map(Place::Value);
             }
             Place::Value(_) => return None,
+            Place::Chosen(chosen) => return self.chosen_part(chosen, position),
             Place::Slots(ty, slots) => (*ty, slots),
         };
         let (parts, tags) = match self.types.shape(ty).clone() {

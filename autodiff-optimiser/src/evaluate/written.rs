@@ -49,6 +49,7 @@ impl<'a> Evaluator<'a> {
         self.absent_payloads.clear();
         let own = self.type_of(&value);
         self.dropped_types.append(&mut self.absent_payloads);
+        self.revise_collect(own, written)?;
         self.types.agree(own, written)?;
         Ok(value)
     }
@@ -400,6 +401,12 @@ impl<'a> Evaluator<'a> {
     /// `Default::default()`
     pub(super) fn default_of(&mut self, ty: TypeId) -> Outcome<Value<'a>> {
         match self.types.shape(ty).clone() {
+            Shape::Unknown => {
+                // Learning the type then starts another pass.
+                self.types.leaves(ty);
+                self.has_awaited = true;
+                Ok(Value::Awaited(ty))
+            }
             Shape::Scalar(_) | Shape::Number(_) => Ok(Value::Scalar(self.small_number(ty, 0))),
             Shape::Enum(name, _) if &*name == "Option" => {
                 self.dropped_types.push(ty);

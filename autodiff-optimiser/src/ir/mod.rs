@@ -108,6 +108,11 @@ pub enum Stmt {
     /// With `Leave`, the jumps that evaluation writes and `tidy::remove_jumps` replaces by flags.
     Labelled(Label, Block),
     Leave(Label),
+    /// With `Recur`, which runs it again, the recursion that evaluation writes and `tidy` replaces by a loop.
+    Routine(Block),
+    Recur {
+        has_effects: bool,
+    },
 }
 
 pub type Label = usize;

@@ -122,6 +122,8 @@ impl<'t> Printer<'t> {
             }
             Stmt::Push(tape, vars) => format!("push {}{}", self.memory(*tape), self.vars(vars)),
             Stmt::Pop(tape, vars) => format!("pop {}{}", self.memory(*tape), self.vars(vars)),
+            Stmt::Routine(block) => format!("routine {}", self.braced(block)),
+            Stmt::Recur { .. } => "recur".to_owned(),
             Stmt::Labelled(label, block) => format!("label {label} {}", self.braced(block)),
             Stmt::Leave(label) => format!("leave {label}"),
         }

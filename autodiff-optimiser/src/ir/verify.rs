@@ -141,7 +141,7 @@ impl Verifier<'_> {
                 self.records.get(tape) == Some(&self.types(vars)),
                 "a pop takes what was pushed",
             ),
-            Stmt::Labelled(..) => Ok(()),
+            Stmt::Labelled(..) | Stmt::Routine(_) | Stmt::Recur { .. } => Ok(()),
             Stmt::Leave(label) => ensure(
                 self.in_scope.contains(&Name::Label(*label)),
                 "a label is out of scope",

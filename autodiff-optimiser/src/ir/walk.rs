@@ -123,7 +123,7 @@ impl Stmt {
         match self {
             Stmt::If(_, then, otherwise) => vec![then, otherwise],
             Stmt::Loop(repeat) => vec![&repeat.body],
-            Stmt::Labelled(_, block) => vec![block],
+            Stmt::Labelled(_, block) | Stmt::Routine(block) => vec![block],
             _ => Vec::new(),
         }
     }
@@ -132,7 +132,7 @@ impl Stmt {
         match self {
             Stmt::If(_, then, otherwise) => vec![then, otherwise],
             Stmt::Loop(repeat) => vec![&mut repeat.body],
-            Stmt::Labelled(_, block) => vec![block],
+            Stmt::Labelled(_, block) | Stmt::Routine(block) => vec![block],
             _ => Vec::new(),
         }
     }
@@ -154,7 +154,12 @@ impl Stmt {
             Stmt::Grow(_, var) | Stmt::Require(var) | Stmt::If(var, ..) => vec![*var],
             Stmt::Loop(repeat) => vec![repeat.count],
             Stmt::Push(_, vars) => vars.clone(),
-            Stmt::Declare(_) | Stmt::Pop(..) | Stmt::Labelled(..) | Stmt::Leave(_) => Vec::new(),
+            Stmt::Declare(_)
+            | Stmt::Pop(..)
+            | Stmt::Labelled(..)
+            | Stmt::Leave(_)
+            | Stmt::Routine(_)
+            | Stmt::Recur { .. } => Vec::new(),
         }
     }
 

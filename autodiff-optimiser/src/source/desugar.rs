@@ -1,16 +1,20 @@
 //! Leaves the evaluator less Rust to know: loops become calls, every jump a `break` out of a labelled
 //! block, and std's macros and ranges calls to its library.
 
+mod std_macros;
+mod template;
+
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::punctuated::Punctuated;
 use syn::visit_mut::{self, VisitMut};
 use syn::{
-    Arm, Attribute, Block, Expr, Item, Lifetime, Macro, Pat, ReturnType, Stmt, Token,
-    parse::Parser, parse_quote, parse_quote_spanned,
+    Arm, Attribute, Block, Expr, Item, Lifetime, Macro, Pat, ReturnType, Stmt, Token, parse_quote,
+    parse_quote_spanned,
 };
 
 use crate::among;
+use template::{filled, take};
 
 /// `None` if an attribute may change what the item declares.
 pub fn desugar(mut item: Item, is_macro_of_std: &dyn Fn(&str) -> bool) -> Option<Item> {
@@ -119,30 +123,6 @@ fn as_block(expr: Expr) -> Block {
     }
 }
 
-fn take(expr: &mut Expr) -> Expr {
-    std::mem::replace(expr, Expr::PLACEHOLDER)
-}
-
-/// `template` with its `__0`, `__1` and so on replaced. Quoting the parts would parse them again at every depth.
-fn filled<const N: usize>(mut template: Expr, parts: [Expr; N]) -> Expr {
-    struct Fill<const N: usize>([Expr; N]);
-    impl<const N: usize> VisitMut for Fill<N> {
-        fn visit_expr_mut(&mut self, expr: &mut Expr) {
-            let name = if let Expr::Path(path) = expr {
-                path.path.get_ident()
-            } else {
-                None
-            };
-            match name.and_then(|name| name.to_string().strip_prefix("__")?.parse::<usize>().ok()) {
-                Some(position) => *expr = take(&mut self.0[position]),
-                None => visit_mut::visit_expr_mut(self, expr),
-            }
-        }
-    }
-    Fill(parts).visit_expr_mut(&mut template);
-    template
-}
-
 /// What one step of desugaring made of an expression.
 enum Rewrite {
     Simpler(Expr),
@@ -233,10 +213,7 @@ impl Desugar<'_> {
             }
             Expr::Macro(syn::ExprMacro { mac, .. }) => {
                 let name = mac.path.to_token_stream().to_string();
-                match expansion(&mac).filter(|_| (self.is_macro_of_std)(&name)) {
-                    Some(own) if drops_code(&mac) => {
-                        filled(parse_quote!(if true { __0 } else { __dropped }), [own])
-                    }
+                match std_macros::expanded(&mac).filter(|_| (self.is_macro_of_std)(&name)) {
                     Some(own) => own,
                     None => {
                         let what = format!("`{name}!`");
@@ -401,74 +378,6 @@ fn alternatives(arm: &Arm) -> Option<&Punctuated<Pat, Token![|]>> {
         Pat::Or(choices) if choices.cases.iter().any(binds) => Some(&choices.cases),
         _ => None,
     }
-}
-
-fn arguments(tokens: TokenStream) -> Option<Vec<Expr>> {
-    Some(
-        Punctuated::<Expr, Token![,]>::parse_terminated
-            .parse2(tokens)
-            .ok()?
-            .into_iter()
-            .collect(),
-    )
-}
-
-/// Whether its expansion leaves out code that may have a say in a type.
-fn drops_code(call: &Macro) -> bool {
-    let kept = match call.path.to_token_stream().to_string().as_str() {
-        "vec" | "matches" => return false,
-        "assert" => 1,
-        "assert_eq" | "assert_ne" => 2,
-        _ => 0,
-    };
-    let is_inert = |argument: &Expr| matches!(argument, Expr::Lit(_));
-    arguments(call.tokens.clone()).is_none_or(|all| !all.iter().skip(kept).all(is_inert))
-}
-
-fn expansion(call: &Macro) -> Option<Expr> {
-    let tokens = &call.tokens;
-    let first_two = || {
-        arguments(tokens.clone())?
-            .into_iter()
-            .take(2)
-            .collect::<Vec<_>>()
-            .try_into()
-            .ok()
-    };
-    Some(match call.path.get_ident()?.to_string().as_str() {
-        "vec" => match syn::parse2(quote!([#tokens])).ok()? {
-            Expr::Repeat(repeat) => filled(
-                parse_quote!(__filled(__0, __1)),
-                [*repeat.expr, *repeat.len],
-            ),
-            elements => filled(parse_quote!(__listed(__0)), [elements]),
-        },
-        "assert" => filled(
-            parse_quote!(__require(__0)),
-            [arguments(tokens.clone())?.into_iter().next()?],
-        ),
-        "assert_eq" => filled::<2>(parse_quote!(__require(__0 == __1)), first_two()?),
-        "assert_ne" => filled::<2>(parse_quote!(__require(__0 != __1)), first_two()?),
-        // The fast path exists only where these are off.
-        "debug_assert" | "debug_assert_eq" | "debug_assert_ne" => parse_quote!(()),
-        "panic" | "unreachable" | "todo" | "unimplemented" => parse_quote!(__fail()),
-        "print" | "println" | "eprint" | "eprintln" | "dbg" | "format" => parse_quote!(__print()),
-        "matches" => {
-            let split = |input: syn::parse::ParseStream| {
-                Ok((
-                    input.parse::<Expr>()?,
-                    input.parse::<Token![,]>()?,
-                    input.parse::<TokenStream>()?,
-                ))
-            };
-            let (value, _, pattern) = split.parse2(tokens.clone()).ok()?;
-            filled(
-                syn::parse2(quote!(match __0 { #pattern => true, _ => false })).ok()?,
-                [value],
-            )
-        }
-        _ => return None,
-    })
 }
 
 impl VisitMut for Desugar<'_> {

@@ -23,6 +23,8 @@ pub struct Entry {
     pub span: Span,
     pub attributes: Vec<Attribute>,
     pub visibility: Visibility,
+    /// Whether one of the crate's macros wrote it.
+    pub is_expanded: bool,
     pub(super) tokens: Vec<TokenTree>,
     parsed: OnceCell<Option<Item>>,
 }
@@ -62,6 +64,7 @@ impl Entry {
             span: name.map_or(tokens[0].span(), |name| name.span()),
             attributes,
             visibility,
+            is_expanded: false,
             tokens,
             parsed: OnceCell::new(),
         }
@@ -70,6 +73,17 @@ impl Entry {
     /// Whether no attribute can have changed or removed it.
     pub fn is_certain(&self) -> bool {
         self.attributes.iter().all(is_inert)
+    }
+
+    /// Of the macro that it defines.
+    pub(super) fn macro_name(&self) -> Option<String> {
+        let name = self
+            .tokens
+            .iter()
+            .rev()
+            .find(|own| matches!(own, TokenTree::Ident(_)));
+        name.filter(|_| self.kind == Kind::Other && self.name == "macro_rules")
+            .map(ToString::to_string)
     }
 
     pub fn is_annotated(&self) -> bool {
@@ -87,6 +101,20 @@ impl Entry {
 
     pub(super) fn stream(&self) -> TokenStream {
         self.tokens.iter().cloned().collect()
+    }
+
+    /// Without its attributes.
+    pub(super) fn bare_stream(&self) -> TokenStream {
+        let tokens = self.tokens.iter().skip(2 * self.attributes.len());
+        tokens.cloned().collect()
+    }
+
+    /// Those of a macro call, or the rules of a macro.
+    pub(super) fn arguments(&self) -> Option<TokenStream> {
+        self.tokens.iter().rev().find_map(|token| match token {
+            TokenTree::Group(arguments) => Some(arguments.stream()),
+            _ => None,
+        })
     }
 
     pub fn words(&self) -> Vec<String> {

@@ -1,4 +1,4 @@
-//! Reading the crate: from its root, through `mod` and `include!`.
+//! Reading the crate: from its root, through `mod`, `include!` and its own macros.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -24,7 +24,7 @@ impl Crate {
         source.modules.resize_with(3, Module::default);
         let library = include_str!("../evaluate/library.rs.in").parse();
         for tokens in split(library.expect("the library is Rust")).1 {
-            let entry = source.add_entry(ModuleId::LIBRARY, tokens);
+            let entry = source.add_entry(ModuleId::LIBRARY, tokens, false);
             source.declare(entry, &entry.name, Declaration::Item(entry));
         }
         if let Some(file) = detached {
@@ -35,8 +35,10 @@ impl Crate {
                 folder_of(file)
             };
             source.read_file(ModuleId::DETACHED, file, children);
+            source.macros.end_scope(0);
         }
         source.read_file(ModuleId::ROOT, root, folder_of(root));
+        source.survey.finish();
         source.modules[ModuleId::DETACHED.0].is_partial =
             detached.is_some_and(|file| source.survey.included.contains(file));
         source
@@ -60,12 +62,18 @@ impl Crate {
             paths: folder,
             children,
         };
-        self.read_items(module, tokens, place);
+        self.read_items(module, tokens, place, false);
         true
     }
 
-    fn add_entry(&mut self, module: ModuleId, tokens: Vec<TokenTree>) -> &'static Entry {
+    fn add_entry(
+        &mut self,
+        module: ModuleId,
+        tokens: Vec<TokenTree>,
+        is_expanded: bool,
+    ) -> &'static Entry {
         let entry = Box::leak(Box::new(Entry::new(self.entries.len(), module, tokens)));
+        entry.is_expanded = is_expanded;
         self.entries.push(entry);
         entry
     }
@@ -78,21 +86,36 @@ impl Crate {
             .push(declaration);
     }
 
-    fn read_items(&mut self, module: ModuleId, tokens: TokenStream, place: Place) {
+    fn read_items(
+        &mut self,
+        module: ModuleId,
+        tokens: TokenStream,
+        place: Place,
+        is_expanded: bool,
+    ) {
         let (inner, items) = split(tokens);
         self.modules[module.0].is_conditional |= has_attribute(&inner, "cfg", "");
+        self.modules[module.0].lends_macros |= has_attribute(&inner, "macro_use", "");
         for tokens in items {
-            let entry = self.add_entry(module, tokens);
+            let entry = self.add_entry(module, tokens, is_expanded);
             if is_off(&entry.attributes) {
                 self.entries.pop();
                 continue;
             }
             let is_read = match entry.kind {
                 Kind::Module => self.read_module(entry, place),
-                Kind::MacroCall => self.include(entry, place),
+                Kind::MacroCall => self.include(entry, place) || self.expand(entry, place),
+                _ if let Some(name) = entry.macro_name() => {
+                    self.define_macro(name, entry, place);
+                    true
+                }
                 _ => false,
             };
             if !is_read {
+                if entry.kind == Kind::Module && entry.words().iter().any(|own| own == "macro_use")
+                {
+                    self.macros.forget();
+                }
                 self.survey.add(entry, place);
                 self.add_declarations(entry);
             }
@@ -109,8 +132,10 @@ impl Crate {
             parent: Some(entry.module),
             name: entry.name.clone(),
             is_conditional: !entry.is_certain(),
+            lends_macros: has_attribute(&entry.attributes, "macro_use", ""),
             ..Module::default()
         });
+        let outer_macros = self.macros.count();
         let written = written_paths(&entry.tokens)
             .next()
             .map(|path| place.paths.join(path));
@@ -123,7 +148,7 @@ impl Crate {
                     children,
                     ..place
                 };
-                self.read_items(id, body, inner);
+                self.read_items(id, body, inner, entry.is_expanded);
                 true
             }
             (None, Some(path)) => self.read_file(id, &path, folder_of(&path)),
@@ -132,6 +157,11 @@ impl Crate {
                     || self.read_file(id, &own.join("mod.rs"), &own)
             }
         };
+        match &self.modules[id.0] {
+            own if !own.lends_macros => self.macros.end_scope(outer_macros),
+            own if own.is_conditional => self.macros.forget(),
+            _ => {}
+        }
         if is_read {
             self.survey.names.insert(entry.name.clone());
             self.declare(entry, &entry.name, Declaration::Module(entry, id));
@@ -139,12 +169,27 @@ impl Crate {
         is_read
     }
 
+    fn define_macro(&mut self, name: String, definition: &'static Entry, place: Place) {
+        let is_known = |own: &syn::Attribute| is_inert(own) || own.path().is_ident("macro_export");
+        let is_certain = definition.attributes.iter().all(is_known);
+        self.survey.postpone(&name, definition, place);
+        self.macros
+            .define(name, definition.arguments().filter(|_| is_certain));
+    }
+
+    /// A call that an expansion has left, as in a module of its own, would lose the bounds of its fragments.
+    fn expand(&mut self, call: &Entry, place: Place) -> bool {
+        let items = (call.is_certain() && !call.is_expanded)
+            .then(|| self.macros.expand(call.bare_stream()))
+            .flatten();
+        let Some(items) = items else { return false };
+        self.read_items(call.module, items, place, true);
+        true
+    }
+
     fn include(&mut self, call: &Entry, place: Place) -> bool {
         let is_of_std = call.name == "include" && !self.survey.macros.contains("include");
-        let path = call.tokens.iter().rev().find_map(|token| match token {
-            TokenTree::Group(arguments) => Some(syn::parse2::<syn::LitStr>(arguments.stream())),
-            _ => None,
-        });
+        let path = call.arguments().map(syn::parse2::<syn::LitStr>);
         let (true, Some(Ok(path))) = (is_of_std && call.is_certain(), path) else {
             return false;
         };
@@ -156,7 +201,6 @@ impl Crate {
     fn add_declarations(&mut self, entry: &'static Entry) {
         match entry.kind {
             Kind::Impl => {}
-            Kind::Other if entry.name == "macro_rules" => {}
             Kind::Use if let Ok(item) = syn::parse2(entry.stream()) => {
                 let mut imports = Imports::default();
                 imports.add(&item);

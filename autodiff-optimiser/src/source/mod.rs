@@ -9,6 +9,7 @@ mod entry;
 mod files;
 mod impls;
 mod imports;
+mod macros;
 mod module;
 mod naming;
 mod replay;
@@ -45,6 +46,7 @@ pub struct Crate {
     entries: Vec<&'static Entry>,
     impls: OnceCell<Vec<Impl>>,
     pub survey: Survey,
+    macros: macros::Macros,
     /// By the name that spans have for them.
     files: HashMap<String, PathBuf>,
 }
@@ -67,7 +69,9 @@ pub fn with_function<T>(
     let find = |detached| {
         let source = Crate::cached(root, detached);
         let is_it = |entry: &&&Entry| {
+            // One place in a macro may be that of several functions.
             entry.kind == Kind::Function
+                && !entry.is_expanded
                 && entry.span.start() == start
                 && source.file_of(entry.span) == Some(&file)
         };

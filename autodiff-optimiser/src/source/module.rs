@@ -25,6 +25,8 @@ pub struct Module {
     pub name: String,
     /// Whether it has a `#[cfg]` that may or may not hold.
     pub is_conditional: bool,
+    /// Whether it has `#[macro_use]`.
+    pub lends_macros: bool,
     /// Whether its file may be only a part of it.
     pub is_partial: bool,
     pub declarations: HashMap<String, Vec<Declaration>>,

@@ -8,6 +8,7 @@ mod jumps;
 mod loops;
 mod outputs;
 mod prune;
+mod routines;
 mod scratch;
 mod simplify;
 #[cfg(test)]
@@ -22,6 +23,7 @@ pub use threads::threads_share_only_sums;
 /// Brings a freshly evaluated program into the form that the later stages look for.
 pub fn normalise(program: &mut Program) {
     program.run("jumps", jumps::remove);
+    program.run("routines", routines::remove);
     // A sum under a branch is recognised only while the branch is still there.
     clean(program, Branches::Keep);
     clean(program, Branches::Flatten);

@@ -116,7 +116,9 @@ impl Simplifier<'_> {
                 let vars = vars.iter().map(|&var| self.receive(var)).collect();
                 self.builder.push(Stmt::Pop(*tape, vars));
             }
-            Stmt::Labelled(..) | Stmt::Leave(_) => unreachable!("jumps are removed first"),
+            Stmt::Labelled(..) | Stmt::Leave(_) | Stmt::Routine(_) | Stmt::Recur { .. } => {
+                unreachable!("jumps and recursion are removed first")
+            }
         }
     }
 

@@ -1,5 +1,6 @@
 //! How a crate is laid out does not decide whether it is fast.
 
+mod macros;
 mod shapes;
 
 use crate::numbers;

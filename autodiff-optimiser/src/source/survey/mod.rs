@@ -42,6 +42,9 @@ pub struct Survey {
     /// Whether a macro may name an item after one of its arguments.
     pub(super) has_given_names: bool,
     has_unread_files: bool,
+    /// The macros that are surveyed only if something other than an expanded call mentions them.
+    postponed: Vec<scan::Postponed>,
+    mentioned: HashSet<String>,
     values: HashSet<String>,
     types: HashSet<String>,
     pub aliases: HashSet<String>,

@@ -1,6 +1,6 @@
 //! Filling the survey from tokens, without parsing them.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
@@ -19,7 +19,42 @@ const STD_MACROS: &str = "vec assert assert_eq assert_ne debug_assert debug_asse
 const KNOWN_DERIVES: &str = "derive Clone Copy Debug Default PartialEq Eq PartialOrd Ord Hash Differentiable \
     differentiate serde Serialize Deserialize";
 
+/// A macro, with the folders of its [`Place`].
+pub struct Postponed {
+    name: String,
+    definition: &'static Entry,
+    folders: [PathBuf; 3],
+}
+
 impl Survey {
+    pub fn postpone(&mut self, name: &str, definition: &'static Entry, place: Place) {
+        self.macros.insert(name.to_owned());
+        self.own_macros.insert(name.to_owned());
+        self.postponed.push(Postponed {
+            name: name.to_owned(),
+            definition,
+            folders: [place.folder, place.paths, place.children].map(Path::to_owned),
+        });
+    }
+
+    /// Adds the macros that may have a call which was not expanded.
+    pub fn finish(&mut self) {
+        while let Some(at) = self
+            .postponed
+            .iter()
+            .position(|own| self.has_unread_files || self.mentioned.contains(&own.name))
+        {
+            let own = self.postponed.remove(at);
+            let [folder, paths, children] = &own.folders;
+            let place = Place {
+                folder,
+                paths,
+                children,
+            };
+            self.add(own.definition, place);
+        }
+    }
+
     pub fn add(&mut self, entry: &Entry, place: Place) {
         let (first, first_trait) = (self.impls.len(), self.unread_traits.len());
         let rules = self.ruled.len();
@@ -80,6 +115,9 @@ impl Survey {
     }
 
     fn name(&mut self, item: &[TokenTree], before: &[&str], name: String, level: Level) {
+        if !self.mentioned.contains(&name) {
+            self.mentioned.insert(name.clone());
+        }
         let set = match before {
             _ if level == Level::Members => return,
             [
