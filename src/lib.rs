@@ -63,7 +63,10 @@ pub mod inspect {
 
 /// What generated code calls. Outside the compatibility promise.
 #[doc(hidden)]
-pub use {autodiff_optimiser::fast_path as __fast_path, autodiff_runtime as __private};
+pub use {
+    autodiff_optimiser::{fast_path as __fast_path, outline as __outline},
+    autodiff_runtime as __private,
+};
 
 /// Everything that a differentiated program needs: `use differentiate::prelude::*;`.
 pub mod prelude {

@@ -13,6 +13,7 @@ mod members;
 pub mod names;
 pub mod nested;
 mod operators;
+mod outline;
 pub mod ports;
 pub mod sibling;
 mod survey;
@@ -25,13 +26,17 @@ use syn::{Error, Item};
 use crate::library_path::library;
 use crate::signature::Options;
 
+use outline::Outline;
+
 pub use attributes::allow_lints;
 
 pub fn differentiate(arguments: TokenStream, item: TokenStream) -> TokenStream {
-    let mut errors = Errors::default();
+    let (mut errors, (outline, item)) = (Errors::default(), outline::split(item));
     let library = library();
     let attribute = quote!(#[#library::differentiate(#arguments)]);
-    let options = errors.check(Options::parse(arguments)).unwrap_or_default();
+    let options = errors
+        .check(Options::parse(arguments.clone()))
+        .unwrap_or_default();
     let survey = match survey::survey(item.clone()) {
         Ok(survey) => survey,
         Err(error) => return [item, error.into_compile_error()].into_iter().collect(),
@@ -52,7 +57,16 @@ pub fn differentiate(arguments: TokenStream, item: TokenStream) -> TokenStream {
         {
             return copies;
         }
-        Ok(Item::Fn(function)) => function::expand(&function, &options, &mut errors),
+        Ok(Item::Fn(function))
+            if matches!(outline, Outline::NotAsked)
+                && !survey.has_attributes_inside
+                && !survey.has_invisible_groups
+                && let Some(signature) = function::free_signature(&function, &options)
+                && let Some(request) = outline::request(&function, &signature, &arguments) =>
+        {
+            return request;
+        }
+        Ok(Item::Fn(function)) => function::expand(&function, &options, outline, &mut errors),
         Ok(Item::Impl(block)) => impls::expand(block, &options, &mut errors),
         Ok(Item::Trait(declaration)) => traits::expand(declaration, &options, &mut errors),
         Ok(other) => {

@@ -18,6 +18,8 @@ const COLUMNS: usize = 8;
 pub struct Job<'j> {
     /// Where it is written tells which function it is.
     pub name: &'j Ident,
+    /// A function to take in place of that one, in its module.
+    pub nest: Option<&'j str>,
     /// For each parameter.
     pub differentiated: &'j [bool],
     /// With a name in place of each `impl Trait`.
@@ -71,10 +73,35 @@ pub fn instances(name: &Ident, generics: &Generics) -> Result<Vec<Instance>, Str
     })
 }
 
+fn evaluated(job: &Job) -> Result<(Program, Assumptions), String> {
+    source::with_function(job.name, |source, function| match job.nest {
+        Some(code) => evaluate::evaluate(source, source.add_nest(function, code), job),
+        None => evaluate::evaluate(source, function, job),
+    })
+}
+
+/// Tries a function that is not generic, or a nest of it. The error says why it cannot be evaluated.
+pub fn has_loops(
+    name: &Ident,
+    nest: Option<&str>,
+    differentiated: &[bool],
+) -> Result<bool, String> {
+    let (program, _) = evaluated(&Job {
+        name,
+        nest,
+        differentiated,
+        types: &[],
+        instance: &Instance::new(),
+        wanted: &[],
+    })?;
+    // A type that was guessed may not fit.
+    program.verify()?;
+    check_privacy(&program).map(|()| work::has_loops(&program))
+}
+
 /// The error says why there is no fast path.
 pub fn compile(job: &Job, budget: &mut Budget) -> Result<Compiled, String> {
-    let evaluate = |source, function| evaluate::evaluate(source, function, job);
-    let (mut program, assumptions) = source::with_function(job.name, evaluate)?;
+    let (mut program, assumptions) = evaluated(job)?;
     program.run("evaluate", |_| ());
     tidy::normalise(&mut program);
     budget::admit(&program)?;

@@ -15,6 +15,7 @@ mod evaluate;
 mod instance;
 mod ir;
 mod lanes;
+mod outline;
 mod request;
 mod reverse;
 mod slope;
@@ -32,6 +33,15 @@ use proc_macro::TokenStream;
 #[proc_macro]
 pub fn fast_path(request: TokenStream) -> TokenStream {
     syn::parse_macro_input!(request as request::Request)
+        .answer()
+        .into()
+}
+
+/// What `#[differentiate]` calls first, for a function whose loops may be worth a function of their own.
+#[doc(hidden)]
+#[proc_macro]
+pub fn outline(request: TokenStream) -> TokenStream {
+    syn::parse_macro_input!(request as outline::Request)
         .answer()
         .into()
 }

@@ -10,7 +10,7 @@ use syn::{FnArg, ItemFn, LitBool, Pat, Path, Signature, Token, Type};
 use crate::assumptions::Assumptions;
 use crate::budget::Budget;
 use crate::compile::{Body, Derivative, Job, Wanted, compile, instances};
-use crate::{emit, instance};
+use crate::{emit, instance, outline};
 
 /// `runtime [true false ..] function header; header;`
 pub struct Request {
@@ -24,12 +24,7 @@ pub struct Request {
 
 impl Parse for Request {
     fn parse(input: ParseStream) -> syn::Result<Self> {
-        let (runtime, mut differentiated) = (input.parse()?, Vec::new());
-        let flags;
-        syn::bracketed!(flags in input);
-        while !flags.is_empty() {
-            differentiated.push(flags.parse::<LitBool>()?.value);
-        }
+        let (runtime, differentiated) = (input.parse()?, flags(input)?);
         let function = input.parse()?;
         Ok(Request {
             runtime,
@@ -41,6 +36,17 @@ impl Parse for Request {
                 .collect(),
         })
     }
+}
+
+/// `[true false ..]`
+pub fn flags(input: ParseStream) -> syn::Result<Vec<bool>> {
+    let mut flags = Vec::new();
+    let listed;
+    syn::bracketed!(listed in input);
+    while !listed.is_empty() {
+        flags.push(listed.parse::<LitBool>()?.value);
+    }
+    Ok(flags)
 }
 
 /// What the optimiser has made of a request.
@@ -106,10 +112,11 @@ impl Request {
             tables: TokenStream::new(),
             listing: String::new(),
         };
-        let mut budget = Budget::default();
+        let (mut budget, nest) = (Budget::default(), outline::code_of(&self.function));
         for instance in &instances(name, &first.generics)? {
             let job = Job {
                 name,
+                nest: nest.as_deref(),
                 differentiated: &self.differentiated,
                 types: &types,
                 instance,

@@ -49,6 +49,7 @@ mod language;
 mod library;
 mod loops;
 mod memory;
+mod nests;
 mod places;
 mod recursion;
 mod rules;

@@ -109,7 +109,7 @@ impl<'a> Target<'a> {
         let (visibility, signature) = (&rule.vis, &siblings.signature);
         let Some(self_ty) = &signature.self_ty else {
             let entry_points = [
-                entry::points(signature, None),
+                entry::points(signature, None, None),
                 nested::siblings(&mut signature.clone(), None),
             ];
             let identity = self.identity();

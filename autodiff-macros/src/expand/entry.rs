@@ -17,16 +17,21 @@ use super::{bounds, names};
 use crate::library_path::runtime;
 use crate::mode::Mode;
 use crate::signature::{ClosureType, Signature, value_params};
-pub use fast::Shortcuts;
+pub use fast::{Shortcuts, may_be_fast};
 use quantity::Quantity;
 
 /// `function` is absent for a hand-written rule.
-pub fn points(signature: &Signature, function: Option<&syn::ItemFn>) -> TokenStream {
+pub fn points(
+    signature: &Signature,
+    function: Option<&syn::ItemFn>,
+    outlined: Option<&TokenStream>,
+) -> TokenStream {
     if !arguments::can_adapt_closures(signature) {
         return TokenStream::new();
     }
     let entry = Entry {
         function,
+        outlined,
         ..Entry::new(signature)
     };
     [
@@ -51,6 +56,8 @@ pub struct Entry<'a> {
     pub quantities: Vec<Quantity<'a>>,
     pub result: Quantity<'a>,
     function: Option<&'a syn::ItemFn>,
+    /// The value of `FAST_PATH`, if its loops have a function of their own.
+    outlined: Option<&'a TokenStream>,
     rt: TokenStream,
 }
 
@@ -69,6 +76,7 @@ impl<'a> Entry<'a> {
             quantities: Quantity::of_params(signature),
             result: Quantity::of_result(signature),
             function: None,
+            outlined: None,
             rt: runtime(),
         }
     }

@@ -5,11 +5,17 @@ use quote::{ToTokens, format_ident, quote};
 use syn::visit::Visit;
 use syn::{FnArg, Ident, Item, ItemFn, parse_quote};
 
+use super::outline::Outline;
 use super::sibling::Siblings;
 use super::{Errors, allow_lints, attributes, entry, guards, names, nested};
 use crate::signature::{Options, Owner, OwnerKind, Signature, value_params};
 
-pub fn expand(function: &ItemFn, options: &Options, errors: &mut Errors) -> TokenStream {
+pub fn expand(
+    function: &ItemFn,
+    options: &Options,
+    outline: Outline,
+    errors: &mut Errors,
+) -> TokenStream {
     let is_method = is_method(function);
     let kind = if is_method {
         OwnerKind::Unseen
@@ -32,11 +38,23 @@ pub fn expand(function: &ItemFn, options: &Options, errors: &mut Errors) -> Toke
 
     let mut siblings = Siblings::new(signature, &function.attrs, parse_quote!(pub));
     siblings.guard = guards::against_shadowed_function();
-    siblings.shortcuts = entry::Shortcuts::new(&siblings.signature, function);
-    let mut members = siblings.define(&function.block, errors);
+    let outlined = match &outline {
+        Outline::Made(own) if crate::compile::compile(&siblings.signature, &own.body).is_ok() => {
+            Some(own)
+        }
+        _ => None,
+    };
+    if outlined.is_none() {
+        siblings.shortcuts = entry::Shortcuts::new(&siblings.signature, function);
+    }
+    let mut members = siblings.define(outlined.map_or(&function.block, |own| &own.body), errors);
     let signature = &mut siblings.signature;
     if !signature.returns_place() {
-        members.extend(entry::points(signature, Some(function)));
+        members.extend(entry::points(
+            signature,
+            Some(function),
+            outlined.map(|own| &own.outcome),
+        ));
         #[cfg(feature = "inspect")]
         {
             let listing = crate::compile::listing(signature, function);
@@ -47,6 +65,17 @@ pub fn expand(function: &ItemFn, options: &Options, errors: &mut Errors) -> Toke
     members.extend(mention(&function.sig));
     let twin = twin(function, signature, &members, &quote!());
     quote!(#function #twin)
+}
+
+/// `None` for a method, or after a mistake.
+pub fn free_signature(function: &ItemFn, options: &Options) -> Option<Signature> {
+    let owner = Owner {
+        kind: OwnerKind::Module,
+        ..Owner::default()
+    };
+    Signature::new(&function.sig, options, &owner)
+        .ok()
+        .filter(|_| !is_method(function))
 }
 
 /// An attribute cannot see what surrounds its item, so only `self` and `Self` give a method away.

@@ -109,6 +109,7 @@ impl Evaluator<'_> {
             let entry = self.source.entry(entry);
             // A closure that mentions a witness is no function pointer.
             let can_ask = entry.module == self.home
+                && !self.source.is_nest(entry)
                 && !self.has_function_pointer
                 && self.can_move_here(entry);
             match (can_ask.then(|| replay(entry, &tags)).flatten(), doubt) {

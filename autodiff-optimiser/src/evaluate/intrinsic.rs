@@ -15,6 +15,7 @@ impl<'a> Evaluator<'a> {
         let unit = |()| Value::unit();
         match (name, &args[..]) {
             ("fail", []) => Err(self.fail()),
+            ("absent", []) => Ok(Value::Opaque),
             // The pass goes on, to learn the length.
             ("require", _) if self.has_open_length => Ok(Value::unit()),
             ("checks_overflow", []) => Ok(Value::Scalar(self.truth(BUILD.checks_overflow))),

@@ -18,6 +18,10 @@ impl Program {
         outcome
     }
 
+    pub fn verify(&self) -> Result<(), String> {
+        verify(self)
+    }
+
     pub fn assert_valid(&self, last_pass: &str) {
         if let Err(fault) = verify(self) {
             panic!("after `{last_pass}`, {fault}");
@@ -212,12 +216,15 @@ impl Verifier<'_> {
         let (single, truth) = (ty.with_lanes(1), Type::BOOL.with_lanes(ty.lanes));
         let is_integer = matches!(ty.scalar, Scalar::Int(_));
         let fits = match (&expr.op, &args[..]) {
-            (Op::Copy | Op::Detach | Op::Negate | Op::Not, &[only]) => only == ty,
+            (Op::Copy | Op::Detach | Op::Negate, &[only]) => only == ty,
+            (Op::Not, &[only]) => only == ty && !ty.is_float(),
             (Op::Divide | Op::Remainder, _) => args == [ty; 2] && is_integer,
             (Op::And | Op::Or | Op::Xor, _) => args == [ty; 2] && !ty.is_float(),
             (Op::Add | Op::Subtract | Op::Multiply | Op::Slide(_), _) => args == [ty; 2],
             (Op::Chain, _) => args == [ty; 2] && ty.is_float(),
-            (Op::ShiftLeft | Op::ShiftRight, &[shifted, _]) => shifted == ty && is_integer,
+            (Op::ShiftLeft | Op::ShiftRight, &[shifted, by]) => {
+                shifted == ty && is_integer && !by.is_float()
+            }
             (Op::Less | Op::LessOrEqual | Op::Equal, &[left, right]) => {
                 left == right && left.lanes == ty.lanes && ty == truth
             }

@@ -247,6 +247,10 @@ pub fn lex(path: &Path) -> Option<TokenStream> {
     } else {
         text
     };
+    lex_text(text)
+}
+
+pub fn lex_text(text: &str) -> Option<TokenStream> {
     let tokens = conditions::applied(text.replace("\r\n", "\n").parse().ok()?, &BUILD);
     Some(if text.contains("r#") || text.contains("gen") {
         spelled_alike(tokens)

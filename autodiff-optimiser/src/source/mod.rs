@@ -44,6 +44,8 @@ pub use survey::Survey;
 pub struct Crate {
     modules: Vec<Module>,
     entries: Vec<&'static Entry>,
+    /// Their ids follow those of the entries.
+    nests: RefCell<Vec<&'static Entry>>,
     impls: OnceCell<Vec<Impl>>,
     pub survey: Survey,
     macros: macros::Macros,
@@ -122,7 +124,26 @@ impl Crate {
     }
 
     pub fn entry(&self, id: usize) -> &'static Entry {
-        self.entries[id]
+        match id.checked_sub(self.entries.len()) {
+            Some(nest) => self.nests.borrow()[nest],
+            None => self.entries[id],
+        }
+    }
+
+    /// Reads `code` as a function beside `function`, which nothing can name.
+    pub fn add_nest(&self, function: &Entry, code: &str) -> &'static Entry {
+        let tokens = files::lex_text(code).expect("it was written from tokens");
+        let mut nests = self.nests.borrow_mut();
+        let id = self.entries.len() + nests.len();
+        let mut nest = Entry::new(id, function.module, tokens.into_iter().collect());
+        nest.span = function.span;
+        nests.push(Box::leak(Box::new(nest)));
+        nests[nests.len() - 1]
+    }
+
+    /// No compiler has checked the code of a nest, which may rest on guessed types.
+    pub fn is_nest(&self, entry: &Entry) -> bool {
+        entry.id >= self.entries.len()
     }
 
     fn file_of(&self, span: Span) -> Option<&PathBuf> {

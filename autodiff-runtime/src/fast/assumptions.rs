@@ -30,9 +30,16 @@ pub const fn is_in_module(given: &str, path: &str) -> bool {
     given.is_empty() && path.is_empty()
 }
 
-/// The type that rustc infers for a literal.
-#[derive(Clone, Copy)]
-pub struct Inferred<T>(PhantomData<T>);
+/// The type that rustc infers for a literal or a variable.
+pub struct Inferred<T>(PhantomData<fn() -> T>);
+
+impl<T> Clone for Inferred<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Inferred<T> {}
 
 pub trait Literal: Copy {
     /// Whether a literal has this type when nothing else settles it.
@@ -49,12 +56,33 @@ macro_rules! literals {
 literals!(true: i32 f64);
 literals!(false: f32 i8 i16 i64 i128 isize u8 u16 u32 u64 u128 usize);
 
-impl<T: Literal> Inferred<T> {
+impl<T> Inferred<T> {
     #[expect(clippy::new_without_default, reason = "only constants make one")]
     pub const fn new() -> Self {
         Inferred(PhantomData)
     }
 
+    pub const fn notes(self, _variable: &T) {}
+
+    pub const fn beside<U>(self) -> Inferred<(T, U)> {
+        Inferred(PhantomData)
+    }
+}
+
+impl<T> Inferred<(T, T)> {
+    pub const fn verdict(self) -> Decoyed {
+        DECOYED
+    }
+}
+
+/// What is found in place of `Inferred::verdict`, if its two types differ.
+pub trait OtherType {
+    fn verdict(&self) {}
+}
+
+impl<T> OtherType for Inferred<T> {}
+
+impl<T: Literal> Inferred<T> {
     pub const fn of(self, literal: T) -> T {
         literal
     }

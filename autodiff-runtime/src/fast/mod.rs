@@ -13,7 +13,7 @@ mod tape;
 mod threads;
 
 pub use crate::memory::Buffer;
-pub use crate::memory::{is_type, retyped};
+pub use crate::memory::{is_type, retyped, viewed};
 pub use arithmetic::*;
 pub use assumptions::*;
 pub use core::option::Option::{None, Some};

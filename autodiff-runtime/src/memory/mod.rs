@@ -21,7 +21,7 @@ pub(crate) use free_lists::without_recycling;
 pub use kept::Kept;
 pub use pool::release_memory;
 pub(crate) use pooled::Pooled;
-pub use retype::{is_type, retyped};
+pub use retype::{is_type, retyped, viewed};
 pub(crate) use run::{as_runs, run, run_mut};
 
 /// Runs what is rarely needed, out of line. On x86-64 it borrows the one calling convention that

@@ -16,3 +16,9 @@ pub fn retyped<A, B>(value: A) -> B {
     // SAFETY: the types are the same but for lifetimes, and `value` is not dropped.
     unsafe { transmute_copy(&*ManuallyDrop::new(value)) }
 }
+
+/// `value`, if it is an `A`. The caller must not lengthen the lifetimes in that.
+#[inline(always)]
+pub fn viewed<A, B>(value: &B) -> Option<&A> {
+    is_type::<A, B>().then(|| retyped(value))
+}

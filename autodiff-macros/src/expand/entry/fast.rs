@@ -40,10 +40,21 @@ struct Written<'a> {
     float: &'a Type,
 }
 
+/// As far as its signature and the build tell.
+pub fn may_be_fast(signature: &Signature, function: &ItemFn) -> bool {
+    let entry = Entry {
+        function: Some(function),
+        ..Entry::new(signature)
+    };
+    entry.fast().is_ok()
+}
+
 impl Entry<'_> {
     pub(super) fn fast(&self) -> Result<Fast<'_>, &'static str> {
         let signature = self.signature;
-        if !signature.closures().is_empty() {
+        if self.outlined.is_some() {
+            return Err("its loops have a function of their own");
+        } else if !signature.closures().is_empty() {
             return Err("it takes a closure");
         } else if signature.generics.const_params().next().is_some() {
             return Err("it has a const parameter");
@@ -95,9 +106,11 @@ impl Entry<'_> {
         });
         self.fast().map_or_else(
             |reason| {
+                let refusal = quote!(::core::result::Result::Err(#reason));
+                let outcome = self.outlined.unwrap_or(&refusal);
                 quote! {
-                    pub const FAST_PATH: ::core::result::Result<(), &'static str> =
-                        ::core::result::Result::Err(#reason);
+                    #[allow(unreachable_code)]
+                    pub const FAST_PATH: ::core::result::Result<(), &'static str> = #outcome;
                     #listing
                 }
             },

@@ -1,0 +1,84 @@
+//! The optimiser has the first look at a function with loops, and may give them a function of their own.
+//! It then repeats the attribute, with a mark that holds its answer.
+
+use proc_macro2::{TokenStream, TokenTree};
+use quote::quote;
+use syn::parse::{ParseStream, Parser};
+use syn::visit::{self, Visit};
+use syn::{Block, Expr, ItemFn};
+
+use super::entry;
+use crate::library_path::library;
+use crate::profile::has_debug_assertions;
+use crate::signature::{Param, Signature};
+
+pub enum Outline {
+    NotAsked,
+    NotNeeded,
+    Made(Outlined),
+}
+
+pub struct Outlined {
+    /// For the siblings.
+    pub body: Block,
+    /// The value of `FAST_PATH`.
+    pub outcome: TokenStream,
+}
+
+/// Takes the mark off an item.
+pub fn split(item: TokenStream) -> (Outline, TokenStream) {
+    let mut tokens = item.clone().into_iter();
+    let mark = match tokens.nth(1) {
+        Some(TokenTree::Group(mark)) => Vec::from_iter(mark.stream().into_iter().take(2)),
+        _ => Vec::new(),
+    };
+    match &mark[..] {
+        [TokenTree::Ident(name), TokenTree::Group(answer)] if name == "__outlined" => {
+            let outlined = |input: ParseStream| {
+                let (body, outcome) = (input.parse()?, input.parse()?);
+                Ok(Outline::Made(Outlined { body, outcome }))
+            };
+            let outline = outlined.parse2(answer.stream());
+            (outline.unwrap_or(Outline::NotNeeded), tokens.collect())
+        }
+        _ => (Outline::NotAsked, item),
+    }
+}
+
+/// `None` if there is nothing to gain. `arguments` are the attribute's.
+pub fn request(
+    function: &ItemFn,
+    signature: &Signature,
+    arguments: &TokenStream,
+) -> Option<TokenStream> {
+    if has_debug_assertions() || function.block.stmts.len() < 2 || !has_loop(&function.block) {
+        return None;
+    }
+    let may_be_whole = entry::may_be_fast(signature, function);
+    // A nest is not generic, so it could only do worse than an instance.
+    if may_be_whole && signature.type_params().next().is_some() {
+        return None;
+    }
+    let (library, second_order) = (library(), signature.second_order);
+    let differentiated = signature.params.iter().map(Param::is_differentiated);
+    Some(quote! {
+        #library::__outline! { #library (#arguments) [#(#differentiated)*] #second_order #may_be_whole #function }
+    })
+}
+
+/// A closure counts as one.
+fn has_loop(block: &Block) -> bool {
+    struct Find(bool);
+    impl Visit<'_> for Find {
+        fn visit_expr(&mut self, expr: &Expr) {
+            self.0 |= matches!(
+                expr,
+                Expr::ForLoop(_) | Expr::While(_) | Expr::Loop(_) | Expr::Closure(_)
+            );
+            visit::visit_expr(self, expr);
+        }
+    }
+    let mut find = Find(false);
+    find.visit_block(block);
+    find.0
+}

@@ -1,0 +1,133 @@
+//! Loops that are optimised though their function has more than the optimiser takes.
+
+use std::collections::HashMap;
+use std::sync::Mutex;
+
+use crate::numbers;
+use crate::support::{assert_close, numeric_gradient, uneven};
+use differentiate::prelude::*;
+
+fn settings() -> HashMap<&'static str, f64> {
+    [("width", 0.7), ("gain", 1.5)].into()
+}
+
+#[differentiate(second_order, wrt(x))]
+fn looked_up(x: &[f64], settings: &HashMap<&str, f64>) -> f64 {
+    let n = x.len();
+    let mut total = 0.0;
+    let width = settings["width"];
+    let scale = x[0].exp();
+    let gain = settings.get("gain").unwrap();
+    for i in 0..n {
+        for j in 0..i {
+            total += gain * (-(x[i] - x[j]).powi(2) / width).exp();
+        }
+    }
+    total * scale
+}
+
+#[test]
+fn after_lookups_in_a_map() {
+    let (x, settings, direction) = (numbers(), settings(), uneven(37));
+    assert_fast!(looked_up);
+    let gradient = numeric_gradient(|x| looked_up(x, &settings), &x);
+    assert_close(&looked_up::grad(&x, &settings), &gradient);
+    let along = |x: &[f64]| looked_up::jvp(x, &settings, &direction).1;
+    let slope = gradient.iter().zip(&direction).map(|(a, b)| a * b).sum();
+    assert_close(&[along(&x)], &[slope]);
+    assert_close(
+        &looked_up::hvp(&x, &settings, &direction),
+        &numeric_gradient(along, &x),
+    );
+}
+
+fn note(log: &Mutex<Vec<u32>>, event: u32) -> usize {
+    let mut log = log.lock().unwrap();
+    log.push(event);
+    log.len()
+}
+
+#[differentiate(wrt(x))]
+fn logged(x: &[f64], log: &Mutex<Vec<u32>>, last: usize) -> Result<f64, String> {
+    note(log, 1);
+    let shift = note(log, 2);
+    let mut total = 0.0;
+    for i in shift..=last {
+        for j in 0..x.len() {
+            total += (x[i] * x[j]).sin();
+        }
+    }
+    let count = note(log, 3);
+    Ok(total / count as f64)
+}
+
+#[differentiate(wrt(x))]
+fn unwrapped(x: &[f64], log: &Mutex<Vec<u32>>, last: usize) -> f64 {
+    logged(x, log, last).unwrap()
+}
+
+#[test]
+fn effects_happen_once_and_in_order() {
+    let (x, log) = (numbers(), Mutex::default());
+    let expected = numeric_gradient(|x| unwrapped(x, &Mutex::default(), 36), &x);
+    assert_close(&unwrapped::grad(&x, &log, 36), &expected);
+    assert_eq!(*log.lock().unwrap(), [1, 2, 3]);
+
+    let log = Mutex::default();
+    let past_the_end = std::panic::catch_unwind(|| unwrapped::grad(&x, &log, 37));
+    assert!(past_the_end.is_err());
+    assert_eq!(*log.lock().unwrap(), [1, 2]);
+}
+
+#[differentiate(wrt(x))]
+fn misjudged(x: &[f64], steps: &HashMap<u8, u8>) -> f64 {
+    let step = steps[&0];
+    let mut total = 0.0;
+    for a in x {
+        for b in x {
+            total += a * b * (!step) as f64;
+        }
+    }
+    total
+}
+
+#[test]
+fn a_type_that_was_guessed_wrongly_is_not_believed() {
+    let (x, steps) = (numbers(), HashMap::from([(0, 250)]));
+    let slope = 2.0 * 5.0 * x.iter().sum::<f64>();
+    assert_close(&misjudged::grad(&x, &steps), &[slope; 37]);
+    assert!(misjudged::FAST_PATH.is_err());
+}
+
+fn drawn(seed: &std::cell::Cell<u32>) -> f64 {
+    seed.set(seed.get() * 75 % 65537);
+    f64::from(seed.get()) / 65537.0
+}
+
+#[differentiate(wrt(x))]
+fn with_noise(x: &[f64], seed: u32) -> f64 {
+    let seed = std::cell::Cell::new(seed);
+    let mut noise = Vec::new();
+    for _ in 0..x.len() {
+        noise.push(drawn(&seed));
+    }
+    let total: f64 = x
+        .iter()
+        .map(|a| noise.iter().map(|b| (a * b).tanh()).sum::<f64>())
+        .sum();
+    assert!(seed.get() > 0);
+    total.ln()
+}
+
+#[test]
+fn data_that_plain_code_has_made() {
+    let expected = numeric_gradient(|x| with_noise(x, 7), &numbers());
+    assert_close(&with_noise::grad(&numbers(), 7), &expected);
+}
+
+#[cfg(not(debug_assertions))]
+#[test]
+fn each_has_a_nest() {
+    assert_eq!(__nest_of_logged::FAST_PATH, Ok(()));
+    assert_eq!(__nest_of_with_noise::FAST_PATH, Ok(()));
+}
