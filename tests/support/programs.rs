@@ -5,8 +5,7 @@
 //! - `kinked`: they give only the first;
 //! - `stated`: they give neither, and the program states its gradient as `GRAD`.
 //!
-//! One that is marked `#[general]` has no fast path here, where a macro declares the modules and so
-//! may hide impls. Every other must keep its own.
+//! One that is marked `#[general]` has no fast path. Every other must keep its own.
 //!
 //! The including test defines `judge!(module, kind)`, which makes the tests of one program.
 
@@ -56,7 +55,7 @@ macro_rules! programs {
 
 programs! {
     everyday at "../programs":
-    #[general] adaptive_quadrature: smooth,
+    adaptive_quadrature: smooth,
     argmax_margin: smooth,
     black_scholes_straddle: smooth,
     camera_reprojection: smooth,
@@ -93,7 +92,7 @@ programs! {
     module_paths: smooth,
     monte_carlo_asian_option: smooth,
     multilayer_perceptron: smooth,
-    #[general] mutual_recursion: smooth,
+    mutual_recursion: smooth,
     n_body_leapfrog: smooth,
     names_like_generated_code: smooth,
     out_parameters: smooth,
@@ -105,7 +104,7 @@ programs! {
     product_with_zero: smooth,
     quaternion_arm: smooth,
     ray_sphere_shading: smooth,
-    #[general] reference_chosen_by_branch: smooth,
+    reference_chosen_by_branch: smooth,
     repeated_indices: smooth,
     result_question_mark: smooth,
     shadowing_and_scopes: smooth,
@@ -115,7 +114,7 @@ programs! {
     slice_copy_and_fill: smooth,
     softmax_regression: smooth,
     sorted_quantiles: smooth,
-    #[general] split_at_mut_butterfly: smooth,
+    split_at_mut_butterfly: smooth,
     spring_mesh_energy: smooth,
     squared_norm_at_origin: kinked,
     #[general] std_macros: smooth,
@@ -132,9 +131,9 @@ programs! {
 programs! {
     fields at "../fields":
     biquad_equaliser: smooth,
-    #[general] call_centre_queues: smooth,
+    call_centre_queues: smooth,
     colour_difference: smooth,
-    #[general] cox_partial_likelihood: smooth,
+    cox_partial_likelihood: smooth,
     drug_dosing: smooth,
     fish_stock: smooth,
     flash_distillation: smooth,
@@ -142,9 +141,9 @@ programs! {
     grey_atmosphere: smooth,
     household_savings: smooth,
     image_edges: smooth,
-    #[general] ladder_filter_response: smooth,
+    ladder_filter_response: smooth,
     lens_ray_trace: smooth,
-    #[general] life_annuity: smooth,
+    life_annuity: smooth,
     page_rank: smooth,
     parity_check_decoder: smooth,
     #[general] phylogenetic_likelihood: smooth,
@@ -154,10 +153,10 @@ programs! {
     rocket_staging: smooth,
     seismic_first_arrival: smooth,
     #[general] spectral_line_fit: smooth,
-    #[general] spiking_neuron: smooth,
+    spiking_neuron: smooth,
     supernova_distances: smooth,
-    #[general] tennis_match_odds: smooth,
-    #[general] traffic_platoon: smooth,
+    tennis_match_odds: smooth,
+    traffic_platoon: smooth,
     truss_compliance: smooth,
 }
 
@@ -172,7 +171,7 @@ programs! {
     flat_matrix: smooth,
     generator_in_and_out: smooth,
     #[general] getters: smooth,
-    #[general] iterator_parameters: smooth,
+    iterator_parameters: smooth,
     #[general] lazy_iterators: smooth,
     #[general] local_closures: smooth,
     #[general] loops_over_temporaries: smooth,
@@ -186,7 +185,7 @@ programs! {
     running_index: smooth,
     scratch_carries_over: smooth,
     #[general] shared_views: smooth,
-    #[general] single_precision: smooth,
+    single_precision: smooth,
     #[general] skipped_fields: smooth,
     #[general] traded_buffers: smooth,
 }
