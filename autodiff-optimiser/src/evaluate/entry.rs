@@ -3,10 +3,9 @@
 use quote::ToTokens;
 use syn::{FnArg, ReturnType, Type};
 
-use super::scope::Binding;
-use super::sequence::Part;
-use super::types::{Class, Length, TypeId};
-use super::value::{Place, TUPLE, Value};
+use super::memory::sequence::Part;
+use super::model::types::{Class, Length, TypeId};
+use super::model::value::{Binding, Place, TUPLE, Value};
 use super::{Evaluator, Outcome, decline};
 use crate::compile::Job;
 use crate::ir::{Output, Var};

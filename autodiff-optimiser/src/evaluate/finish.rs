@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::Evaluator;
-use super::sequence::Part;
-use super::types::TypeId;
+use super::memory::sequence::Part;
+use super::model::types::TypeId;
 use crate::activity::Nodes;
 use crate::assumptions::Assumptions;
 use crate::ir::{
@@ -69,22 +69,23 @@ impl Evaluator<'_> {
     }
 
     fn check_whole(&self) -> Result<(), &'static str> {
-        if self.has_open_length {
+        if self.pending.has_open_length {
             return Err("the length of an array is not known here");
         }
-        if self.has_awaited {
+        if self.pending.has_awaited {
             return Err("the type of a `Default::default()` is not known here");
         }
-        if self.prints && self.recursion.calls_for_real {
+        if self.pending.prints && self.recursion.calls_for_real {
             return Err("it calls a recursive function, and may print");
         }
         let is_changed = |&region: &TypeId| {
             self.types.region(region).is_written || self.types.region(region).shrinks
         };
-        if self.frozen.iter().any(is_changed) {
+        if self.regions.frozen.iter().any(is_changed) {
             return Err("it changes a closure's own array, or a short one through a slice of it");
         }
         if self
+            .regions
             .copied
             .iter()
             .any(|&region| self.types.region(region).is_mixed)
@@ -96,6 +97,7 @@ impl Evaluator<'_> {
 
     fn settled_body(&mut self, homes: &BTreeMap<TypeId, Home>) -> Block {
         let parts: Vec<_> = self
+            .regions
             .arrays
             .iter()
             .map(|(&memory, &part)| (memory, part))
@@ -115,7 +117,7 @@ impl Evaluator<'_> {
         if let Some(path) = self.source.module_path(self.home) {
             self.assumptions.module_path_is(&path);
         }
-        for call in &self.borrowed_number_calls {
+        for call in &self.pending.borrowed_number_calls {
             let types = call
                 .operands
                 .iter()
@@ -146,10 +148,12 @@ impl Evaluator<'_> {
             home.is_some_and(|home| home.arrays.iter().any(|&array| varied.memory(array)))
         };
         let numbers = self
+            .pending
             .constant_numbers
             .iter()
             .filter(|own| varied.var(own.value));
         let regions = self
+            .pending
             .constant_regions
             .iter()
             .filter(|own| is_varied(own.value));
@@ -171,7 +175,7 @@ impl Evaluator<'_> {
 
     fn homes(&mut self) -> BTreeMap<TypeId, Home> {
         let mut common: BTreeMap<TypeId, Vec<Var>> = BTreeMap::new();
-        for (ty, loops) in &self.sightings {
+        for (ty, loops) in &self.regions.sightings {
             for region in self.types.regions(*ty) {
                 let shared = common.entry(region).or_insert_with(|| loops.clone());
                 shared.truncate(shared.iter().zip(loops).take_while(|(a, b)| a == b).count());
@@ -218,7 +222,7 @@ impl Evaluator<'_> {
     }
 
     fn settle_statements(&self, block: &mut Block, homes: &BTreeMap<TypeId, Home>) {
-        let home = |memory| homes.get(&self.arrays.get(&memory)?.0);
+        let home = |memory| homes.get(&self.regions.arrays.get(&memory)?.0);
         for mut stmt in std::mem::take(block) {
             match &mut stmt {
                 Stmt::Grow(leaves, length) => {

@@ -3,45 +3,18 @@
 //! Structs, references, closures, iterators and calls are all gone afterwards. Whatever is not known
 //! for certain declines the function, and leaves it to the general path.
 
-mod bounds;
-mod call;
-mod captures;
-mod chosen;
-mod closure;
-mod control;
-mod defaults;
-mod dropped;
+mod builtins;
+mod code;
 mod entry;
-mod expr;
 mod finish;
-mod function;
-mod input;
-mod intrinsic;
-mod method;
+mod inference;
+mod memory;
+mod model;
 mod names;
-mod number;
 mod obstacles;
-mod operators;
-mod path;
-mod pattern;
-mod primitive;
-mod recursion;
-mod recycle;
-mod rivals;
-mod routine;
-mod rules;
-mod scope;
-mod sequence;
-mod storage;
-mod tables;
-mod traits;
-mod types;
-mod value;
-mod written;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::rc::Rc;
 
 use proc_macro2::Span;
 
@@ -49,39 +22,18 @@ use super::ir::{Block, Memory, Path, Program, Tables, Var};
 use super::source::{Crate, Entry, ModuleId};
 use crate::assumptions::Assumptions;
 use crate::compile::{Derivative, Job};
-use control::Join;
-use function::Function;
-use scope::Scope;
-use sequence::Part;
-use tables::TablesRead;
-use types::{Shape, TypeId, Types};
+use code::control::Join;
+use memory::sequence::Part;
+use memory::tables::TablesRead;
+use model::outcome::{Name, Outcome, Site, Stop, decline};
+use model::types::{Shape, TypeId, Types};
+use model::value::{Function, Scope};
 
 const MAX_PASSES: usize = 64;
 /// Past this depth the compiler's own stack is at risk.
 const MAX_DEPTH: usize = 400;
 /// Past this the function would take too long to compile.
 const MAX_VARS: usize = 60_000;
-
-type Name = Rc<str>;
-type Outcome<T> = Result<T, Stop>;
-
-/// Why an expression has no value.
-enum Stop {
-    Declined(String),
-    /// By an obstacle that has been noted.
-    Blocked,
-    /// Control never gets here.
-    Diverged,
-    /// Something was learnt that the pass should have known from its start.
-    Retry,
-}
-
-fn decline(reason: &str) -> Stop {
-    Stop::Declined(reason.to_owned())
-}
-
-/// An expression together with the calls that led to it, which is the same in every pass.
-type Site = u64;
 
 pub fn evaluate(
     source: &'static Crate,
@@ -97,7 +49,7 @@ pub fn evaluate(
     for _ in 0..MAX_PASSES {
         types.begin_pass();
         let mut evaluator = Evaluator::new(source, function, &mut types, &mut lessons);
-        evaluator.orders = 1 + usize::from(is_second_order);
+        evaluator.mode.orders = 1 + usize::from(is_second_order);
         let reason = match evaluator.entry(job, &written_types) {
             Err(Stop::Retry) => continue,
             Err(Stop::Declined(reason)) => reason,
@@ -135,6 +87,66 @@ struct Passed<T> {
     at: Option<Span>,
 }
 
+/// The arrays of the sequences, and what has happened to them.
+#[derive(Default)]
+struct Regions {
+    inputs: HashMap<Path, Memory>,
+    parts: BTreeMap<(TypeId, Part), Memory>,
+    /// The inverse of `parts`.
+    arrays: BTreeMap<Memory, (TypeId, Part)>,
+    /// Each allocation and variable, with the loops around it.
+    sightings: Vec<(TypeId, Vec<Var>)>,
+    events: Vec<memory::recycle::Event>,
+    /// The regions of the sequences that are being filled, and are in no variable yet.
+    unfinished: Vec<TypeId>,
+    /// The regions that must not be written: copies of a closure share them, or they stand for a part of an array.
+    frozen: Vec<TypeId>,
+    /// The regions whose sequences were copied for being arrays.
+    copied: Vec<TypeId>,
+}
+
+/// What can be judged only when the pass is over.
+#[derive(Default)]
+struct Pending<'a> {
+    constant_numbers: Vec<Passed<Var>>,
+    constant_regions: Vec<Passed<TypeId>>,
+    has_open_length: bool,
+    has_awaited: bool,
+    has_function_pointer: bool,
+    /// Whether a written type was not known, and so may be a collection.
+    has_foreign_types: bool,
+    borrowed_number_calls: Vec<names::rivals::BorrowedNumberCall>,
+    untyped_literals: Vec<inference::defaults::UntypedLiteral<'a>>,
+    /// Written types that no value has kept, such as that of a `None`. They may have a say in a literal's.
+    dropped_types: Vec<TypeId>,
+    /// What the variants that a value is not would hold, since this was last cleared.
+    absent_payloads: Vec<TypeId>,
+    guesses: Vec<inference::dropped::Guess<'a>>,
+    /// The user's names and literals that were evaluated.
+    seen: BTreeSet<*const syn::Expr>,
+    /// The integers whose methods std has only for the signed types, or only for the others.
+    one_sided_calls: Vec<builtins::primitive::OneSidedCall>,
+    /// Rust knows the type of a number that has a method called, or is a type parameter's. So must this.
+    must_be_settled: Vec<(TypeId, model::types::Class)>,
+    /// The types of the numbers that the user computes with, and so may overflow.
+    widths_that_matter: Vec<TypeId>,
+    /// Whether some branch prints, and so is left to the general path.
+    prints: bool,
+}
+
+/// How the current code is evaluated.
+#[derive(Default)]
+struct Mode {
+    /// Whether a branch lies around the current code.
+    is_conditional: bool,
+    /// How many derivatives are taken.
+    orders: usize,
+    /// Whether elements are read that may not exist.
+    is_lenient: bool,
+    /// Memory older than this must not be written.
+    quiet_below: usize,
+}
+
 struct Evaluator<'a> {
     source: &'static Crate,
     /// The one that is differentiated.
@@ -147,54 +159,20 @@ struct Evaluator<'a> {
     tables: Tables,
     var_types: Vec<TypeId>,
     memory_types: Vec<TypeId>,
-    inputs: HashMap<Path, Memory>,
-    parts: BTreeMap<(TypeId, Part), Memory>,
-    /// The inverse of `parts`.
-    arrays: BTreeMap<Memory, (TypeId, Part)>,
-    /// Each allocation and variable, with the loops around it.
-    sightings: Vec<(TypeId, Vec<Var>)>,
-    captures: captures::Captures,
-    events: Vec<recycle::Event>,
-    /// The regions of the sequences that are being filled, and are in no variable yet.
-    unfinished: Vec<TypeId>,
-    /// The regions that must not be written: copies of a closure share them, or they stand for a part of an array.
-    frozen: Vec<TypeId>,
-    /// The regions whose sequences were copied for being arrays.
-    copied: Vec<TypeId>,
-    constant_numbers: Vec<Passed<Var>>,
-    constant_regions: Vec<Passed<TypeId>>,
+    captures: model::captures::Captures,
     /// The numbers that follow from literals alone.
     foldable: BTreeSet<Var>,
     /// How many calls of `powi` had another exponent.
     open_powers: usize,
-    has_open_length: bool,
-    has_awaited: bool,
-    /// Whether a branch lies around the current code.
-    is_conditional: bool,
-    has_function_pointer: bool,
-    /// Whether a written type was not known, and so may be a collection.
-    has_foreign_types: bool,
     /// How often an `Index` or `IndexMut` of the user's has been called.
     own_indexings: usize,
     assumptions: Assumptions,
-    borrowed_number_calls: Vec<rivals::BorrowedNumberCall>,
-    untyped_literals: Vec<defaults::UntypedLiteral<'a>>,
-    /// Written types that no value has kept, such as that of a `None`. They may have a say in a literal's.
-    dropped_types: Vec<TypeId>,
-    /// What the variants that a value is not would hold, since this was last cleared.
-    absent_payloads: Vec<TypeId>,
-    guesses: Vec<dropped::Guess<'a>>,
-    /// The user's names and literals that were evaluated.
-    seen: BTreeSet<*const syn::Expr>,
+    mode: Mode,
+    pending: Pending<'a>,
+    regions: Regions,
     /// The crate's traits in the `impl Trait` results so far, if there was any.
     opaque_bounds: Option<Vec<&'static Entry>>,
-    /// The integers whose methods std has only for the signed types, or only for the others.
-    one_sided_calls: Vec<primitive::OneSidedCall>,
     obstacles: Vec<(Option<Span>, String)>,
-    /// Rust knows the type of a number that has a method called, or is a type parameter's. So must this.
-    must_be_settled: Vec<(TypeId, types::Class)>,
-    /// The types of the numbers that the user computes with, and so may overflow.
-    widths_that_matter: Vec<TypeId>,
 
     /// The block being built.
     stmts: Block,
@@ -202,23 +180,15 @@ struct Evaluator<'a> {
     site: Site,
     /// The innermost of the user's expressions.
     at: Option<Span>,
-    /// How many derivatives are taken.
-    orders: usize,
     depth: usize,
     type_depth: usize,
     calls: Vec<Function<'a>>,
-    recursion: recursion::Recursion<'a>,
+    recursion: code::recursion::Recursion<'a>,
     /// How many places so far hand the call to the general path, whether or not the function panics there.
     give_ups: usize,
-    /// Whether some branch prints, and so is left to the general path.
-    prints: bool,
     /// The counters of the enclosing loops.
     loops: Vec<Var>,
     joins: Vec<Join>,
-    /// Whether elements are read that may not exist.
-    is_lenient: bool,
-    /// Memory older than this must not be written.
-    quiet_below: usize,
 }
 
 impl<'a> Evaluator<'a> {
@@ -234,55 +204,30 @@ impl<'a> Evaluator<'a> {
             home: function.module,
             types,
             lessons,
-            has_awaited: false,
-            is_conditional: false,
             tables: Tables::default(),
             var_types: Vec::new(),
             memory_types: Vec::new(),
-            inputs: HashMap::new(),
-            parts: BTreeMap::new(),
-            arrays: BTreeMap::new(),
-            sightings: Vec::new(),
-            captures: captures::Captures::default(),
-            events: Vec::new(),
-            unfinished: Vec::new(),
-            frozen: Vec::new(),
-            copied: Vec::new(),
-            constant_numbers: Vec::new(),
-            constant_regions: Vec::new(),
+            captures: model::captures::Captures::default(),
             foldable: BTreeSet::new(),
             open_powers: 0,
-            has_open_length: false,
-            has_function_pointer: false,
-            has_foreign_types: false,
             own_indexings: 0,
             assumptions: Assumptions::default(),
-            borrowed_number_calls: Vec::new(),
-            untyped_literals: Vec::new(),
-            dropped_types: Vec::new(),
-            absent_payloads: Vec::new(),
-            guesses: Vec::new(),
-            seen: BTreeSet::new(),
             opaque_bounds: None,
-            one_sided_calls: Vec::new(),
             obstacles: Vec::new(),
-            must_be_settled: Vec::new(),
-            widths_that_matter: Vec::new(),
-            recursion: recursion::Recursion::default(),
+            recursion: code::recursion::Recursion::default(),
             give_ups: 0,
-            prints: false,
+            regions: Regions::default(),
+            pending: Pending::default(),
+            mode: Mode::default(),
             stmts: Vec::new(),
             scope: Scope::of(function.module),
             site: 0,
             at: None,
-            orders: 0,
             depth: 0,
             type_depth: 0,
             calls: Vec::new(),
             loops: Vec::new(),
             joins: Vec::new(),
-            is_lenient: false,
-            quiet_below: 0,
         }
     }
 
@@ -315,17 +260,20 @@ impl<'a> Evaluator<'a> {
 
     /// Reads elements that may not exist.
     fn leniently<T>(&mut self, inside: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = std::mem::replace(&mut self.is_lenient, true);
+        let outer = std::mem::replace(&mut self.mode.is_lenient, true);
         let outcome = inside(self);
-        self.is_lenient = outer;
+        self.mode.is_lenient = outer;
         outcome
     }
 
     /// Declines if `inside` changes anything, for it may not run as often as Rust would have it.
     fn quietly<T>(&mut self, inside: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = std::mem::replace(&mut self.quiet_below, self.tables.memories.len().max(1));
+        let outer = std::mem::replace(
+            &mut self.mode.quiet_below,
+            self.tables.memories.len().max(1),
+        );
         let outcome = inside(self);
-        self.quiet_below = outer;
+        self.mode.quiet_below = outer;
         outcome
     }
 

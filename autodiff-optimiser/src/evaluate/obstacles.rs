@@ -5,9 +5,8 @@ use proc_macro2::Span;
 use quote::ToTokens;
 use syn::Expr;
 
-use super::scope::Binding;
-use super::types::Shape;
-use super::value::Place;
+use super::model::types::Shape;
+use super::model::value::{Binding, Place};
 use super::{Evaluator, Outcome, Stop};
 use crate::source::words;
 

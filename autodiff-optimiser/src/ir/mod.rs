@@ -20,7 +20,7 @@ pub use linear::{Linear, Slope};
 pub use memory::{Memory, MemoryInfo, MemoryKind, Path, Slot, Step};
 pub use op::{Expr, Literal, Op};
 pub use rule::{Expense, Reads, Rule};
-pub use walk::{Definitions, declared_in, defined_in, reach, walk, written_in};
+pub use walk::{Definitions, changes, declared_in, defined_in, reach, walk, written_in};
 
 #[derive(Clone, Default)]
 pub struct Program {

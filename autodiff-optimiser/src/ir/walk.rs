@@ -225,3 +225,16 @@ impl Stmt {
             .for_each(|inner| inner.redirect(to));
     }
 }
+
+/// Whether `writer` may write what `user` reads or writes.
+pub fn changes(writer: &[Stmt], user: &[Stmt]) -> bool {
+    let (mut may_write_anything, mut reads) = (false, false);
+    walk(writer, &mut |stmt| {
+        may_write_anything |= matches!(stmt, Stmt::Recur { has_effects: true })
+    });
+    walk(user, &mut |stmt| reads |= stmt.reads().is_some());
+    may_write_anything && reads
+        || written_in(writer)
+            .into_iter()
+            .any(|memory| user.iter().any(|stmt| stmt.touches(memory)))
+}

@@ -13,7 +13,7 @@ use super::conditions::{self, is_off};
 use super::entry::split;
 use super::module::{Declaration, Import, Module};
 use super::survey::{Place, written_paths};
-use super::{BUILD, Crate, Entry, Imports, Kind, ModuleId, Rule, has_attribute, names_of};
+use super::{BUILD, Crate, Entry, Imports, Kind, ModuleId, WrittenRule, has_attribute, names_of};
 
 /// A `#[path]` under a condition may lead in a circle.
 const MAX_FILES: usize = 100_000;
@@ -22,7 +22,7 @@ impl Crate {
     pub(super) fn read(root: &Path, detached: Option<&PathBuf>) -> Crate {
         let mut source = Crate::default();
         source.modules.resize_with(3, Module::default);
-        let library = include_str!("../evaluate/library.rs.in").parse();
+        let library = include_str!("../evaluate/builtins/library.rs.in").parse();
         for tokens in split(library.expect("the library is Rust")).1 {
             let entry = source.add_entry(ModuleId::LIBRARY, tokens, false);
             source.declare(entry, &entry.name, Declaration::Item(entry));
@@ -218,11 +218,11 @@ impl Crate {
             }
             _ => self.declare(entry, &entry.name, Declaration::Item(entry)),
         }
-        if let Some(Rule {
+        if let Some(WrittenRule {
             of,
             is_of_method: false,
             ..
-        }) = Rule::on(entry)
+        }) = WrittenRule::on(entry)
         {
             let path = names_of(&of.path);
             let name = path[path.len() - 1].clone();

@@ -35,7 +35,7 @@ use module::Module;
 pub use module::ModuleId;
 pub use replay::{entry_of, replay, untagged};
 pub use resolve::{Definition, FLOAT_CONSTANTS, Namespace, Unsure};
-pub use rule::Rule;
+pub use rule::WrittenRule;
 pub use surroundings::Surroundings;
 pub use survey::Survey;
 

@@ -4,7 +4,7 @@ use syn::{ExprPath, Ident, Token};
 
 use super::{Entry, attributes, names_of};
 
-pub struct Rule {
+pub struct WrittenRule {
     pub of: ExprPath,
     pub is_of_method: bool,
     /// Whether it gives partial derivatives, and not a product.
@@ -14,8 +14,8 @@ pub struct Rule {
     pub takes_result: bool,
 }
 
-impl Rule {
-    pub fn on(entry: &Entry) -> Option<Rule> {
+impl WrittenRule {
+    pub fn on(entry: &Entry) -> Option<WrittenRule> {
         let (mut of, mut wrt, mut is_scalar, mut takes_result) = (None, None, true, false);
         let attribute = attributes::named(&entry.attributes, "derivative").next()?;
         let parsed = attribute.parse_nested_meta(|meta| {
@@ -40,7 +40,7 @@ impl Rule {
             |name: &String| name.starts_with(char::is_uppercase) || name == "f32" || name == "f64";
         let is_of_method =
             of.qself.is_some() || names_of(&of.path).iter().nth_back(1).is_some_and(is_type);
-        Some(Rule {
+        Some(WrittenRule {
             of,
             is_of_method,
             is_scalar,

@@ -11,7 +11,7 @@ use super::{Impl, Survey};
 use crate::among;
 use crate::source::files::{folder_of, lex};
 use crate::source::imports::{self, Imports};
-use crate::source::{Entry, Kind, Rule, names_of, words};
+use crate::source::{Entry, Kind, WrittenRule, names_of, words};
 
 const STD_MACROS: &str = "vec assert assert_eq assert_ne debug_assert debug_assert_eq debug_assert_ne matches panic \
     unreachable todo unimplemented print println eprint eprintln format write writeln dbg";
@@ -59,7 +59,8 @@ impl Survey {
         let (first, first_trait) = (self.impls.len(), self.unread_traits.len());
         let rules = self.ruled.len();
         self.tokens(entry.stream(), place, Level::Items);
-        if let Some(rule) = Rule::on(entry).filter(|rule| entry.is_certain() && !rule.is_of_method)
+        if let Some(rule) =
+            WrittenRule::on(entry).filter(|rule| entry.is_certain() && !rule.is_of_method)
         {
             let own = names_of(&rule.of.path).pop();
             let at = self.ruled[rules..]

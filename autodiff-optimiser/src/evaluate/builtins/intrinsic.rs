@@ -1,0 +1,293 @@
+//! The functions that the library is written in.
+
+use crate::evaluate::model::types::{Class, Length, Shape, TypeId};
+use crate::evaluate::model::value::{Place, TUPLE, Value};
+use crate::evaluate::{Evaluator, Outcome, decline};
+use crate::ir::{Literal, Op, Var};
+use crate::source::BUILD;
+
+impl<'a> Evaluator<'a> {
+    pub fn intrinsic(&mut self, name: &str, args: Vec<Value<'a>>) -> Outcome<Value<'a>> {
+        let name = name.trim_start_matches('_');
+        if name.starts_with(char::is_uppercase) {
+            return Ok(Value::Record(format!("__{name}").into(), args));
+        }
+        let unit = |()| Value::unit();
+        match (name, &args[..]) {
+            ("fail", []) => Err(self.fail()),
+            ("absent", []) => Ok(Value::Opaque),
+            // The pass goes on, to learn the length.
+            ("require", _) if self.pending.has_open_length => Ok(Value::unit()),
+            ("checks_overflow", []) => Ok(Value::Scalar(self.truth(BUILD.checks_overflow))),
+            ("require", [condition]) => {
+                self.give_ups += 1;
+                self.require(condition.scalar()?).map(unit)
+            }
+            ("repeat", [count, body]) => self
+                .repeat(count.scalar()?, &mut |this, index| {
+                    this.apply(body, vec![Value::Scalar(index)]).map(drop)
+                })
+                .map(unit),
+            ("in_parallel", [count, body]) => self
+                .repeat_in_parallel(count.scalar()?, &mut |this, index| {
+                    this.apply(body, vec![Value::Scalar(index)]).map(drop)
+                })
+                .map(unit),
+            ("print", []) => {
+                self.pending.prints = true;
+                Err(self.fail())
+            }
+            ("format", _) if self.formats_purely(&args) => Ok(Value::Opaque),
+            ("format", _) => self.intrinsic("print", Vec::new()),
+            ("compare", [left, right]) => self.order(left, right),
+            ("forever", [body]) => {
+                let endless = Value::Scalar(self.endless());
+                self.intrinsic("repeat", vec![endless, body.clone()])?;
+                Err(self.fail())
+            }
+            ("is_known", [number]) => Ok(Value::Scalar(
+                self.truth(self.tables.whole(number.scalar()?).is_some()),
+            )),
+            ("endless", []) => Ok(Value::Scalar(self.endless())),
+            ("quietly", [body]) => self.quietly(|this| this.apply(body, Vec::new())),
+            // An `Option` without a branch, so that it can hold a `&mut`.
+            ("some_if", [condition, payload]) => self.some_if(condition, payload),
+            ("empty_sum" | "empty_product", []) => {
+                let (ty, number) = (
+                    self.type_at_site("number"),
+                    self.types.add(Shape::Number(Class::Any)),
+                );
+                self.types.unify(ty, number)?;
+                Ok(Value::Scalar(self.literal(
+                    ty,
+                    Literal::Code(if name == "empty_sum" { "-0" } else { "1" }.into()),
+                )))
+            }
+            ("add" | "multiply", [left, right]) => {
+                let op = if name == "add" { Op::Add } else { Op::Multiply };
+                let right = self.peeled(right.clone())?.scalar()?;
+                self.users_arithmetic(op, left.scalar()?, right)
+                    .map(Value::Scalar)
+            }
+            ("cast_like", [number, model]) => Ok(Value::Scalar(
+                self.cast(number.scalar()?, self.var_types[model.scalar()?.0]),
+            )),
+            ("select", [condition, chosen, otherwise]) => self
+                .select(condition.scalar()?, chosen.scalar()?, otherwise.scalar()?)
+                .map(Value::Scalar),
+            ("convert", [number]) => {
+                let (to, number_type) = (
+                    self.type_at_site("number"),
+                    self.types.add(Shape::Number(Class::Any)),
+                );
+                self.types.unify(to, number_type)?;
+                Ok(Value::Scalar(self.define(
+                    to,
+                    Op::Cast,
+                    &[number.scalar()?],
+                )))
+            }
+            ("clone", [Value::Shared(value)]) if self.derives(value, "Clone") => {
+                self.clone_value((**value).clone(), false)
+            }
+            ("default_like", [model]) => {
+                let ty = self.type_of(model);
+                self.default_of(ty)
+            }
+            ("default_inside", [option]) => {
+                self.payload_type(option).and_then(|ty| self.default_of(ty))
+            }
+            // `Some` or `Ok`, whichever goes with the failure that `model` may hold.
+            ("success_like", [model, value]) => {
+                let failure = self.payload_type(model)?;
+                match self.types.shape(failure).clone() {
+                    Shape::Enum(name, _) => {
+                        self.library_call(&format!("{name}___success"), vec![value.clone()])
+                    }
+                    _ => Err(decline("it tries something that cannot fail")),
+                }
+            }
+            ("detach", [value]) => self.clone_value(value.clone(), true),
+            ("listed", [Value::Array(_, elements)]) => {
+                self.listed(elements.clone(), Length::Dynamic)
+            }
+            ("listed", [array]) => self.method(Place::Value(array.clone()), "to_vec", Vec::new()),
+            ("vec", [length, element]) => {
+                let (region, length, index) = (
+                    self.region_at_site(Length::Dynamic),
+                    length.scalar()?,
+                    self.types.index(),
+                );
+                self.types.unify(index, self.var_types[length.0])?;
+                self.build(region, length, &mut |this, index| {
+                    this.apply(element, vec![Value::Scalar(index)])
+                })
+            }
+            ("array", [element]) => self.array(element, None),
+            ("array_like", [model, element]) => self.array(element, Some(model)),
+            (_, [container, rest @ ..]) => self.sequence_intrinsic(name, container, rest),
+            _ => Err(decline("it uses a part of std that is not known here")),
+        }
+    }
+
+    /// Whether only std's own code would run.
+    fn formats_purely(&mut self, args: &[Value<'a>]) -> bool {
+        args.iter().all(|arg| {
+            let ty = self.type_of(arg);
+            match self.types.shape(self.referent(ty)) {
+                Shape::Number(_) | Shape::Scalar(_) => true,
+                Shape::Opaque => !self.pending.has_foreign_types,
+                _ => false,
+            }
+        })
+    }
+
+    /// `Ord::cmp`, of integers, tuples and `Reverse`.
+    fn order(&mut self, left: &Value<'a>, right: &Value<'a>) -> Outcome<Value<'a>> {
+        match (self.peeled(left.clone())?, self.peeled(right.clone())?) {
+            (left @ Value::Scalar(_), right) => self.library_call("__order", vec![left, right]),
+            (Value::Record(name, left), Value::Record(_, right)) if &*name == "__Reverse" => {
+                self.order(&right[0], &left[0])
+            }
+            (Value::Record(name, ref left), Value::Record(_, ref right))
+                if *name == *TUPLE
+                    && let ([left @ .., own], [right @ .., other]) = (&left[..], &right[..]) =>
+            {
+                let last = self.order(own, other)?;
+                if left.is_empty() {
+                    return Ok(last);
+                }
+                let earlier =
+                    self.order(&Value::tuple(left.to_vec()), &Value::tuple(right.to_vec()))?;
+                self.library_call("Ordering_then", vec![earlier, last])
+            }
+            _ => Err(decline("it compares values that are not numbers")),
+        }
+    }
+
+    /// What an `Option` may hold.
+    fn payload_type(&mut self, option: &Value<'a>) -> Outcome<TypeId> {
+        let ty = self.type_of(option);
+        match self.types.shape(ty) {
+            Shape::Enum(_, variants)
+                if let Shape::Record(_, fields) = self.types.shape(variants[1]) =>
+            {
+                Ok(fields[0])
+            }
+            _ => Err(decline("what an `Option` would hold is not known here")),
+        }
+    }
+
+    fn some_if(&mut self, condition: &Value<'a>, payload: &Value<'a>) -> Outcome<Value<'a>> {
+        let (condition, index) = (condition.scalar()?, self.types.index());
+        let payload = (self.tables.whole(condition) != Some(0))
+            .then(|| self.leniently(|this| this.apply(payload, Vec::new())));
+        let variants = vec![
+            Some(Value::unit()),
+            payload
+                .transpose()?
+                .map(|payload| Value::tuple(vec![payload])),
+        ];
+        Ok(Value::Enum {
+            name: "Option".into(),
+            tag: self.cast(condition, index),
+            variants,
+        })
+    }
+
+    /// `None` if it may come from the one element that stands in for an array of open length.
+    pub fn settled_length(&mut self, array: &Value<'a>) -> Outcome<Option<Var>> {
+        let (length, ty) = (
+            self.length(&Place::Value(array.clone()))?,
+            self.type_of(array),
+        );
+        let is_fixed = matches!(self.types.region(ty).length, Length::Fixed(_));
+        Ok((is_fixed || !self.pending.has_open_length).then_some(length))
+    }
+
+    /// An array as long as `model`, or as its use will tell.
+    fn array(&mut self, element: &Value<'a>, model: Option<&Value<'a>>) -> Outcome<Value<'a>> {
+        let known = model
+            .map(|model| self.settled_length(model))
+            .transpose()?
+            .flatten();
+        let length = known.map_or(Length::Open, |known| {
+            self.tables
+                .whole(known)
+                .map_or(Length::Dynamic, |known| Length::Fixed(known as usize))
+        });
+        let region = self.region_at_site(length);
+        self.types.learn(region, |region| {
+            region.has_arrays = true;
+            if region.length == Length::Open {
+                region.length = length;
+            }
+        })?;
+        let count = match (known, self.types.region(region).length) {
+            (Some(known), _) => known,
+            (_, Length::Fixed(length)) => {
+                // The region forgets its length if it is sent to memory.
+                self.lessons.lengths.insert(self.site, length);
+                self.index(length)
+            }
+            _ if let Some(&length) = self.lessons.lengths.get(&self.site) => self.index(length),
+            _ => {
+                // One element will do to go on with. A loop would send the arrays that it indexes to memory.
+                self.pending.has_open_length = true;
+                self.index(1)
+            }
+        };
+        self.build(region, count, &mut |this, index| {
+            this.apply(element, vec![Value::Scalar(index)])
+        })
+    }
+
+    /// `extend` copies what a reference leads to, unless the `Vec` is one of references.
+    fn extending(&mut self, vector: &Place<'a>, item: Value<'a>) -> Outcome<Value<'a>> {
+        let (whole, own) = (self.type_of_place(vector), self.type_of(&item));
+        let (Value::Shared(target), Shape::Sequence(region)) = (&item, self.types.shape(whole))
+        else {
+            return Ok(item);
+        };
+        match self.types.shape(region.element) {
+            Shape::Unknown | Shape::Reference { .. } if self.types.regions(own).is_empty() => {
+                Ok(item)
+            }
+            Shape::Unknown | Shape::Reference { .. } => {
+                Err(decline("it extends a `Vec` by references to sequences"))
+            }
+            _ => self.clone_value((**target).clone(), false),
+        }
+    }
+
+    fn sequence_intrinsic(
+        &mut self,
+        name: &str,
+        container: &Value<'a>,
+        args: &[Value<'a>],
+    ) -> Outcome<Value<'a>> {
+        let (is_exclusive, place) = (
+            matches!(container, Value::Exclusive(_)),
+            self.peel(Place::Value(container.clone()))?,
+        );
+        let part = match (name, args) {
+            ("len", []) => return self.length(&place).map(Value::Scalar),
+            ("push", [value]) => return self.push(&place, value).map(|()| Value::unit()),
+            ("extend_by", [item]) => {
+                let item = self.extending(&place, item.clone())?;
+                return self.push(&place, &item).map(|()| Value::unit());
+            }
+            ("shorten", [length]) => {
+                return self
+                    .shorten(&place, length.scalar()?)
+                    .map(|()| Value::unit());
+            }
+            ("element", [index]) => self.element(&place, index.scalar()?)?,
+            ("slice", [start, length]) => {
+                self.slice(&place, start.scalar()?, length.scalar()?, is_exclusive)?
+            }
+            _ => return Err(decline("it uses a part of std that is not known here")),
+        };
+        self.borrow(part, is_exclusive)
+    }
+}

@@ -1,0 +1,490 @@
+//! The types that the user wrote. Each is checked against its value, so that a guess of the
+//! evaluator's, such as that `collect` makes a `Vec`, cannot go unnoticed.
+
+use syn::{Fields, GenericArgument, GenericParam, Generics, Item, PathArguments, Type};
+
+use crate::among;
+use crate::evaluate::model::types::{Length, Region, Shape, TypeId};
+use crate::evaluate::model::value::{Binding, Function, Place, Scope, TUPLE, Value};
+use crate::evaluate::names::resolve::Origin;
+use crate::evaluate::names::traits::Access;
+use crate::evaluate::{Evaluator, Outcome, decline};
+use crate::ir::Scalar;
+use crate::source::{Definition, Entry, Impl, ModuleId, Namespace, has_attribute};
+
+/// A type that nests deeper than this is taken to be recursive.
+const MAX_TYPE_DEPTH: usize = 24;
+
+impl<'a> Evaluator<'a> {
+    /// Applies the coercions that the type asks for.
+    pub fn ascribe(&mut self, value: Value<'a>, ty: &'a Type) -> Outcome<Value<'a>> {
+        if let Type::Infer(_) = ty {
+            return Ok(value);
+        }
+        self.bind_lengths(&value, ty)?;
+        let written = self.written_type(ty)?;
+        let value = match *self.types.shape(written) {
+            Shape::Reference {
+                target,
+                is_exclusive,
+            } if !matches!(self.types.shape(target), Shape::Reference { .. }) => {
+                // The library makes a copy where `try_into` may give a reference.
+                if is_exclusive && !matches!(value, Value::Exclusive(_)) {
+                    return Err(decline("it converts a slice to a `&mut` array"));
+                }
+                let place = Place::Value(value);
+                // A type parameter may stand for a reference itself.
+                let is_open = matches!(self.types.shape(target), Shape::Unknown);
+                let target = if is_open {
+                    self.dereference(&place)?.unwrap_or(place)
+                } else {
+                    self.peel(place)?
+                };
+                self.borrow(target, is_exclusive)?
+            }
+            _ => value,
+        };
+        self.pending.absent_payloads.clear();
+        let own = self.type_of(&value);
+        self.pending
+            .dropped_types
+            .append(&mut self.pending.absent_payloads);
+        self.revise_collect(own, written)?;
+        self.types.agree(own, written)?;
+        Ok(value)
+    }
+
+    /// Gives a const parameter in `[_; N]` the length of the array that is passed.
+    fn bind_lengths(&mut self, value: &Value<'a>, ty: &'a Type) -> Outcome<()> {
+        match ty {
+            Type::Reference(reference) => self.bind_lengths(value, &reference.elem),
+            Type::Array(array) => {
+                let whole = self.peeled(value.clone())?;
+                let own = self.type_of(&whole);
+                let is_open = matches!(self.types.shape(own), Shape::Sequence(region) if region.length == Length::Open);
+                if let syn::Expr::Path(path) = &array.len
+                    && !is_open
+                    && let Some(name) = path.path.get_ident()
+                    && let Some(Binding::Variable(Place::Value(Value::Opaque))) =
+                        self.scope.get(&name.to_string())
+                {
+                    let index = self.types.index();
+                    // The pass will be repeated, so any number will do.
+                    let length = self
+                        .settled_length(&whole)?
+                        .unwrap_or_else(|| self.var(index));
+                    self.scope
+                        .bind(name, Binding::Variable(Place::Value(Value::Scalar(length))));
+                }
+                let (whole, first) = (Place::Value(whole), self.index(0));
+                match *array.elem {
+                    Type::Array(_) => self
+                        .leniently(|this| {
+                            this.element(&whole, first)
+                                .and_then(|first| this.read(&first))
+                        })
+                        .and_then(|first| self.bind_lengths(&first, &array.elem)),
+                    _ => Ok(()),
+                }
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// `given` are the arguments other than lifetimes, as far as they are known.
+    pub fn bind_generics(&mut self, generics: &Generics, given: &[TypeId]) {
+        let mut given = given.iter().copied();
+        for parameter in &generics.params {
+            match parameter {
+                GenericParam::Type(parameter) => {
+                    let ty = given
+                        .next()
+                        .unwrap_or_else(|| self.types.add(Shape::Unknown));
+                    self.scope
+                        .bind(&parameter.ident, Binding::TypeParameter(ty));
+                }
+                GenericParam::Const(parameter) => {
+                    given.next();
+                    self.scope.bind(
+                        &parameter.ident,
+                        Binding::Variable(Place::Value(Value::Opaque)),
+                    );
+                }
+                GenericParam::Lifetime(_) => {}
+            }
+        }
+    }
+
+    pub fn written_type(&mut self, ty: &'a Type) -> Outcome<TypeId> {
+        let shape = match ty {
+            Type::Paren(inner) => return self.written_type(&inner.elem),
+            Type::Path(path) if path.qself.is_none() => {
+                if self.type_depth == MAX_TYPE_DEPTH {
+                    return Err(decline("it uses a type that contains itself"));
+                }
+                self.type_depth += 1;
+                let named = self.named_type(&path.path);
+                self.type_depth -= 1;
+                return named;
+            }
+            Type::Reference(to) => Shape::Reference {
+                target: self.written_type(&to.elem)?,
+                is_exclusive: to.mutability.is_some(),
+            },
+            Type::Slice(slice) => Shape::Sequence(Region::new(
+                self.written_type(&slice.elem)?,
+                Length::Dynamic,
+            )),
+            Type::Array(array) => {
+                let length = self
+                    .without_witnesses(|this| this.expr(&array.len))?
+                    .scalar()
+                    .ok()
+                    .and_then(|length| self.tables.whole(length));
+                let length =
+                    length.map_or(Length::Dynamic, |length| Length::Fixed(length as usize));
+                Shape::Sequence(Region {
+                    has_arrays: true,
+                    ..Region::new(self.written_type(&array.elem)?, length)
+                })
+            }
+            Type::Tuple(tuple) => Shape::Record(
+                TUPLE.into(),
+                tuple
+                    .elems
+                    .iter()
+                    .map(|field| self.written_type(field))
+                    .collect::<Outcome<_>>()?,
+            ),
+            Type::Infer(_) | Type::ImplTrait(_) | Type::Never(_) => Shape::Unknown,
+            other => {
+                self.pending.has_function_pointer |= matches!(other, Type::FnPtr(_));
+                // A closure may be behind it, whose parameters it types.
+                self.note_number_types(other);
+                Shape::Opaque
+            }
+        };
+        Ok(self.types.add(shape))
+    }
+
+    /// Those of the last name in `path` that has any. A constant among them is opaque.
+    pub fn path_arguments(&mut self, path: &'a syn::Path) -> Outcome<Vec<TypeId>> {
+        let given = path
+            .segments
+            .iter()
+            .rev()
+            .find_map(|segment| match &segment.arguments {
+                PathArguments::AngleBracketed(given) => Some(&given.args),
+                _ => None,
+            });
+        self.generic_arguments(given.into_iter().flatten())
+    }
+
+    pub fn generic_arguments(
+        &mut self,
+        given: impl Iterator<Item = &'a GenericArgument>,
+    ) -> Outcome<Vec<TypeId>> {
+        let of = |argument: &'a GenericArgument| match argument {
+            GenericArgument::Type(ty) => Some(self.written_type(ty)),
+            GenericArgument::Const(_) => Some(Ok(self.types.add(Shape::Opaque))),
+            _ => None,
+        };
+        given.filter_map(of).collect()
+    }
+
+    fn named_type(&mut self, path: &'a syn::Path) -> Outcome<TypeId> {
+        let first = path.segments[0].ident.to_string();
+        match (
+            self.scope.find(&first, Namespace::Types).cloned(),
+            path.segments.len(),
+        ) {
+            (Some(Binding::TypeParameter(ty)), 1) => return Ok(ty),
+            (Some(Binding::Type(own, scope)), 1) => {
+                return self.in_scope(scope, |this| this.written_type(own));
+            }
+            (Some(owner @ (Binding::TypeParameter(_) | Binding::Type(..))), _) => {
+                let name = path.segments[1].ident.to_string();
+                return match self.scope.get(&format!("{first}::{name}")).cloned() {
+                    _ if path.segments.len() > 2 => Ok(self.types.add(Shape::Opaque)),
+                    Some(Binding::Type(own, scope)) => {
+                        self.in_scope(scope, |this| this.written_type(own))
+                    }
+                    _ if let Binding::TypeParameter(ty) = owner
+                        && !among(&name, "Item IntoIter Output")
+                        && let Some(own) = self.associated_type(ty, &name)? =>
+                    {
+                        Ok(own)
+                    }
+                    // Those of std's traits follow from the values.
+                    _ if among(&name, "Item IntoIter Output") => Ok(self.types.add(Shape::Unknown)),
+                    _ => Ok(self.types.add(Shape::Opaque)),
+                };
+            }
+            _ => {}
+        }
+        let ((origin, names), given) = (
+            self.resolve(path, Namespace::Types),
+            self.path_arguments(path)?,
+        );
+        let item = match (
+            origin,
+            &names.iter().map(String::as_str).collect::<Vec<_>>()[..],
+            &given[..],
+        ) {
+            (Origin::Own(Definition::Item(entry)), [], _) => Some(entry),
+            (Origin::Prelude | Origin::Std, &[name] | &["primitive", name], [])
+                if let Some(scalar) = Scalar::named(name) =>
+            {
+                return Ok(self.types.scalar(scalar));
+            }
+            (Origin::Prelude, ["Vec"], &[element]) | (Origin::Std, ["vec", "Vec"], &[element]) => {
+                return Ok(self.owned_sequence(element));
+            }
+            (Origin::Prelude, ["Box"], &[inner])
+                if let Shape::Sequence(slice) = self.types.shape(inner)
+                    && !slice.has_arrays
+                    && !slice.is_declared =>
+            {
+                return Ok(self.owned_sequence(slice.element));
+            }
+            (Origin::Std, ["ops", "Range"], &[end]) => {
+                return Ok(self
+                    .types
+                    .add(Shape::Record("__Range".into(), vec![end, end])));
+            }
+            (Origin::Prelude, &[name @ "Option"], [_])
+            | (Origin::Prelude, &[name @ "Result"], [_, _])
+            | (Origin::Std, &["cmp", name @ "Ordering"], _) => self.source.library_entry(name),
+            _ => None,
+        };
+        match item {
+            Some(item) => self
+                .with_defaults(item, given)
+                .and_then(|given| self.declared_type(item, &given)),
+            None => {
+                self.pending.has_foreign_types |= !among(&first, "String str");
+                Ok(self.types.add(Shape::Opaque))
+            }
+        }
+    }
+
+    /// Adds the type arguments that were left out.
+    fn with_defaults(
+        &mut self,
+        entry: &'static Entry,
+        mut given: Vec<TypeId>,
+    ) -> Outcome<Vec<TypeId>> {
+        let Some(generics) = self.source.generics(entry) else {
+            return Ok(given);
+        };
+        let parameters = generics
+            .params
+            .iter()
+            .filter(|own| !matches!(own, GenericParam::Lifetime(_)));
+        for parameter in parameters.skip(given.len()) {
+            let ty = match parameter {
+                GenericParam::Type(own) if let Some((_, default)) = &own.default => {
+                    self.in_declaration(entry, generics, &given, |this| this.written_type(default))?
+                }
+                _ => self.types.add(Shape::Unknown),
+            };
+            given.push(ty);
+        }
+        Ok(given)
+    }
+
+    fn owned_sequence(&mut self, element: TypeId) -> TypeId {
+        self.types.add(Shape::Sequence(Region {
+            is_declared: true,
+            ..Region::new(element, Length::Dynamic)
+        }))
+    }
+
+    pub fn declared_type(&mut self, entry: &'static Entry, given: &[TypeId]) -> Outcome<TypeId> {
+        let shape = match self.source.item(entry) {
+            Some(Item::Struct(item)) => Shape::Record(
+                entry.key(),
+                self.field_types(entry, &item.generics, given, &item.fields)?,
+            ),
+            Some(Item::Enum(item)) => {
+                let mut variants = Vec::new();
+                for variant in &item.variants {
+                    let fields = self.field_types(entry, &item.generics, given, &variant.fields)?;
+                    variants.push(self.types.add(Shape::Record(TUPLE.into(), fields)));
+                }
+                Shape::Enum(entry.key(), variants)
+            }
+            Some(Item::Type(alias)) => {
+                return self.in_declaration(entry, &alias.generics, given, |this| {
+                    this.written_type(&alias.ty)
+                });
+            }
+            _ => Shape::Opaque,
+        };
+        Ok(self.types.add(shape))
+    }
+
+    fn in_declaration<T>(
+        &mut self,
+        entry: &Entry,
+        generics: &Generics,
+        given: &[TypeId],
+        inside: impl FnOnce(&mut Self) -> Outcome<T>,
+    ) -> Outcome<T> {
+        self.in_scope(Scope::of(entry.module), |this| {
+            this.bind_generics(generics, given);
+            inside(this)
+        })
+    }
+
+    fn field_types(
+        &mut self,
+        entry: &Entry,
+        generics: &Generics,
+        given: &[TypeId],
+        fields: &'a Fields,
+    ) -> Outcome<Vec<TypeId>> {
+        self.in_declaration(entry, generics, given, |this| {
+            fields
+                .iter()
+                .map(|field| this.written_type(&field.ty))
+                .collect()
+        })
+    }
+
+    /// Whether code in `viewer` may use this field of a record.
+    pub fn sees_field(&self, ty: TypeId, position: usize, viewer: ModuleId) -> bool {
+        let own = self
+            .own_type(ty)
+            .and_then(|entry| Some((entry, self.source.item(entry)?)));
+        let Some((entry, Item::Struct(item))) = own else {
+            return true;
+        };
+        let field = item.fields.iter().nth(position);
+        field.and_then(|field| self.source.is_visible(&field.vis, entry.module, viewer))
+            == Some(true)
+    }
+
+    /// The fields of a new struct or variant of `owner`.
+    pub fn checked_fields(
+        &mut self,
+        owner: &'static Entry,
+        generics: &Generics,
+        fields: &'a Fields,
+        values: Vec<Value<'a>>,
+    ) -> Outcome<Vec<Value<'a>>> {
+        self.refuse_destructor(&owner.key())?;
+        self.note_bounds(owner.module, generics);
+        self.in_declaration(owner, generics, &[], |this| {
+            fields
+                .iter()
+                .zip(values)
+                .map(|(field, value)| this.ascribe(value, &field.ty))
+                .collect()
+        })
+    }
+
+    pub fn refuse_destructor(&mut self, key: &crate::evaluate::Name) -> Outcome<()> {
+        let ty = self.types.add(Shape::Record(key.clone(), Vec::new()));
+        match self.own_type(ty) {
+            Some(own) if self.may_implement(ty, "Drop") => {
+                Err(decline(&format!("`{}` may have a destructor", own.name)))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// `Default::default()`
+    pub fn default_of(&mut self, ty: TypeId) -> Outcome<Value<'a>> {
+        match self.types.shape(ty).clone() {
+            Shape::Unknown => {
+                // Learning the type then starts another pass.
+                self.types.leaves(ty);
+                self.pending.has_awaited = true;
+                Ok(Value::Awaited(ty))
+            }
+            Shape::Scalar(_) | Shape::Number(_) => Ok(Value::Scalar(self.small_number(ty, 0))),
+            Shape::Enum(name, _) if &*name == "Option" => {
+                self.pending.dropped_types.push(ty);
+                self.library_call("__none", Vec::new())
+            }
+            Shape::Record(name, _) | Shape::Enum(name, _)
+                if !self.declares_derive(&name, "Default")
+                    && let Some(function) = self.written_default(ty) =>
+            {
+                self.inline(&function, &[], Vec::new())
+            }
+            Shape::Record(name, fields)
+                if self.declares_derive(&name, "Default") && !name.starts_with("__") =>
+            {
+                self.refuse_destructor(&name)?;
+                let fields = fields
+                    .into_iter()
+                    .enumerate()
+                    .map(|(position, field)| self.at_site(position, |this| this.default_of(field)));
+                Ok(Value::Record(name, fields.collect::<Outcome<_>>()?))
+            }
+            Shape::Sequence(region) if !region.has_arrays => {
+                self.listed(Vec::new(), Length::Dynamic)
+            }
+            Shape::Sequence(Region {
+                element,
+                length: length @ Length::Fixed(count),
+                ..
+            }) => {
+                let (region, count) = (self.region_at_site(length), self.index(count));
+                self.build(region, count, &mut |this, _| {
+                    this.at_site("element", |this| this.default_of(element))
+                })
+            }
+            _ => Err(decline("it uses a `Default` that is not known here")),
+        }
+    }
+
+    fn written_default(&mut self, ty: TypeId) -> Option<Function<'a>> {
+        let member = self.member(ty, "default", Access::Parameter).ok()??;
+        let function =
+            Function::of_member(member).filter(|_| member.block.std_trait() == Some("Default"))?;
+        Some(Function {
+            owner: Some(ty),
+            ..function
+        })
+    }
+
+    /// Tuples have no declaration, and every such trait.
+    fn declares_derive(&self, owner: &str, name: &str) -> bool {
+        self.source.by_key(owner).is_none_or(|entry| {
+            let imported = self.source.in_module(entry.module, name, Namespace::Types);
+            let is_of_std = |own: &Definition| matches!(own, Definition::Foreign(path) if among(&path[0], "std core"));
+            has_attribute(&entry.attributes, "derive", name) && imported.is_ok_and(|own| own.iter().all(is_of_std))
+        })
+    }
+
+    /// Whether `value`'s own types all derive this trait, or are std's.
+    pub fn derives(&mut self, value: &Value<'a>, name: &str) -> bool {
+        let ty = self.type_of(value);
+        self.type_derives(ty, name)
+    }
+
+    /// An impl for another right side, or for a reference, can stand beside a derived one.
+    fn may_write_equality(&self, ty: TypeId) -> bool {
+        let is_it =
+            |block: &Impl| block.std_trait() == Some("PartialEq") && self.may_be(ty, &block.base);
+        self.own_type(ty).is_some_and(|own| {
+            self.source.impls().iter().any(is_it) || self.source.survey.may_write(&own.name, "eq")
+        })
+    }
+
+    pub fn type_derives(&self, ty: TypeId, name: &str) -> bool {
+        match self.types.shape(ty) {
+            Shape::Record(owner, parts) | Shape::Enum(owner, parts) => {
+                self.declares_derive(owner, name)
+                    && !(name == "PartialEq" && self.may_write_equality(ty))
+                    && parts.iter().all(|&part| self.type_derives(part, name))
+            }
+            Shape::Sequence(region) => self.type_derives(region.element, name),
+            Shape::Reference { target, .. } => name == "Clone" || self.type_derives(*target, name),
+            _ => true,
+        }
+    }
+}

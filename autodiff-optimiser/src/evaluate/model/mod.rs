@@ -1,0 +1,7 @@
+//! The evaluator's data. None of it knows the evaluator.
+
+pub mod captures;
+pub mod outcome;
+pub mod signature;
+pub mod types;
+pub mod value;
