@@ -17,7 +17,6 @@ mod ir;
 mod library_path;
 mod lower;
 mod mode;
-mod profile;
 mod signature;
 mod words;
 

@@ -6,7 +6,8 @@
 
 use std::collections::BTreeSet;
 
-use crate::among;
+use autodiff_facts::methods::Fact;
+
 use crate::source::BUILD;
 
 #[derive(Default)]
@@ -179,8 +180,6 @@ impl Assumptions {
 
     /// A trait may give `Vec` a method that wins over the slice's.
     pub fn reaches_slice(&mut self, venue: &Venue, name: &str) {
-        const GUARDED: &str = "iter iter_mut get get_mut first first_mut last last_mut windows chunks chunks_exact to_vec \
-            swap reverse fill split_at split_at_mut concat rotate_left rotate_right";
         let check = |float| {
             venue.check(&format!(
                 "{{ use __rt::Decoy as _; __rt::is_decoy(__rt::Vec::<{float}>::new().{name}()); }}"
@@ -190,7 +189,7 @@ impl Assumptions {
             ["f32", "f64"]
                 .map(check)
                 .into_iter()
-                .filter(|_| among(name, GUARDED)),
+                .filter(|_| Fact::HasDecoy.holds_for(name)),
         );
     }
 }

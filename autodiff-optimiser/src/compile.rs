@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
+use autodiff_facts::COLUMNS;
 use syn::{Generics, Ident};
 
 use crate::assumptions::Assumptions;
@@ -11,9 +12,6 @@ use crate::instance::{self, Instance};
 use crate::ir::{Products, Program, Step, Stmt, walk};
 use crate::tidy::{self, Branches};
 use crate::{emit, evaluate, lanes, reverse, source, tangent, work};
-
-/// How many columns of a Jacobian one run gives. The runtime has the same number.
-const COLUMNS: usize = 8;
 
 pub struct Job<'j> {
     /// Where it is written tells which function it is.

@@ -1,6 +1,6 @@
 //! The derivative of a rule by one argument, and how a tangent or an adjoint meets it.
 
-use crate::ir::{Block, Literal, Op, Products, Reads, Rule, Tables, Var};
+use crate::ir::{Block, Form, Literal, Op, Products, Reads, Rule, Tables, Var};
 
 /// One or two steps that multiply a number by the derivative. A ratio is never worked out, since it may
 /// overflow where the product does not.
@@ -35,7 +35,10 @@ impl Slope {
                 Some(partial(tables, code, Rule::NATURAL_POWER, 0, values)),
                 None,
             ),
-            _ if rule.has_ratios() => (
+            _ if rule.form == Form::Reciprocal => {
+                (None, Some(partial(tables, code, rule, position, values)))
+            }
+            _ if rule.form == Form::Ratio => (
                 Some(partial(tables, code, rule, 2 * position, values)),
                 Some(partial(tables, code, rule, 2 * position + 1, values)),
             ),
@@ -46,10 +49,9 @@ impl Slope {
             // A reciprocal can be shared or leave a loop, and if it overflows the gradient shows that.
             Products::Quick => {
                 let one = tables.literal(tables[divisor].ty, Literal::Whole(1));
-                let div = Rule::named("div").expect("it is in the table");
                 (
                     Op::Chain,
-                    tables.apply(code, Op::Rule(div), &[one, divisor]),
+                    tables.apply(code, Op::Rule(Rule::DIVISION), &[one, divisor]),
                 )
             }
         });

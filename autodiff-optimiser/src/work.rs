@@ -14,8 +14,8 @@ const AMOUNT: Type = Type::single(Scalar::Float("f64"));
 /// What a function such as `exp` counts as.
 const COSTLY: u64 = 8;
 /// What the loops of unknown length count as, all together. It is a constant, so a wrong guess cannot change
-/// the growth. It equals the runtime's `LEAST_WORK`, so that they qualify on small arguments.
-const UNKNOWN: u64 = 512;
+/// the growth. With this much they qualify on small arguments.
+const UNKNOWN: u64 = autodiff_facts::LEAST_WORK as u64;
 /// What a turn that only copies an argument counts as. The plain function may have no such loop.
 const COPY: &str = "-0.25";
 

@@ -171,3 +171,25 @@ fn fallible_collections_keys_and_defaults() {
     judge!(collected_fallibly, numbers());
     judge!(ordered_by_keys, numbers());
 }
+
+#[differentiate]
+fn traded_and_thinned(x: &[f64]) -> f64 {
+    let (mut first, mut second) = (x[..10].to_vec(), x[10..20].to_vec());
+    first[2..].swap_with_slice(&mut second[..8]);
+    first.push(0.25);
+    first.push(0.25);
+    first.dedup();
+    first.shrink_to_fit();
+    let mut count = 0;
+    let total: f64 = first
+        .iter()
+        .inspect(|_| count += 1)
+        .map(|v| v * second[0])
+        .sum();
+    total * f64::from(count)
+}
+
+#[test]
+fn swapping_slices_and_dropping_repeats() {
+    judge!(traded_and_thinned, numbers());
+}

@@ -1,6 +1,7 @@
 //! The optimiser has the first look at a function with loops, and may give them a function of their own.
 //! It then repeats the attribute, with a mark that holds its answer.
 
+use autodiff_facts::command_line::COMMAND_LINE;
 use proc_macro2::{TokenStream, TokenTree};
 use quote::quote;
 use syn::parse::{ParseStream, Parser};
@@ -9,7 +10,6 @@ use syn::{Block, Expr, ItemFn};
 
 use super::entry;
 use crate::library_path::library;
-use crate::profile::has_debug_assertions;
 use crate::signature::{Param, Signature};
 
 pub enum Outline {
@@ -51,7 +51,10 @@ pub fn request(
     signature: &Signature,
     arguments: &TokenStream,
 ) -> Option<TokenStream> {
-    if has_debug_assertions() || function.block.stmts.len() < 2 || !has_loop(&function.block) {
+    if COMMAND_LINE.has_debug_assertions()
+        || function.block.stmts.len() < 2
+        || !has_loop(&function.block)
+    {
         return None;
     }
     let may_be_whole = entry::may_be_fast(signature, function);

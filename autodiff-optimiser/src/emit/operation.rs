@@ -1,7 +1,7 @@
 //! The code of operations.
 
 use super::{Emitter, name};
-use crate::ir::{Expense, Expr, Op, Rule, Scalar, Type, Var};
+use crate::ir::{Expense, Expr, Form, Op, Rule, Scalar, Type, Var};
 
 /// An array with one element for each lane.
 pub fn each_lane(lanes: usize, element: impl Fn(usize) -> String) -> String {
@@ -14,10 +14,10 @@ pub fn each_lane(lanes: usize, element: impl Fn(usize) -> String) -> String {
 /// One number of what the table's row gives for `args`.
 fn partial(rule: Rule, position: usize, args: &[String]) -> String {
     let row = format!("__rt::rules::{}({})", rule.name, args.join(", "));
-    if rule.has_ratios() {
-        format!("{row}.{}.{}", position / 2, position % 2)
-    } else {
-        format!("{row}.{position}")
+    match rule.form {
+        Form::Number => format!("{row}.{position}"),
+        Form::Ratio => format!("{row}.{}.{}", position / 2, position % 2),
+        Form::Reciprocal => format!("{row}.{position}.0"),
     }
 }
 

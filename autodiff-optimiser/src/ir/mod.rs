@@ -19,7 +19,7 @@ use std::rc::Rc;
 pub use linear::{Linear, Slope};
 pub use memory::{Memory, MemoryInfo, MemoryKind, Path, Slot, Step};
 pub use op::{Expr, Literal, Op};
-pub use rule::{Expense, Reads, Rule};
+pub use rule::{Expense, Form, Reads, Rule};
 pub use walk::{Definitions, changes, declared_in, defined_in, reach, walk, written_in};
 
 #[derive(Clone, Default)]

@@ -91,6 +91,7 @@ fn parse_op(word: &str) -> Op {
         Cast,
     ];
     match word.trim_end_matches(')').split_once('(') {
+        Some(("Rule", "div")) => Op::Rule(self::Rule::DIVISION),
         Some(("Rule", name)) => Op::Rule(self::Rule::named(name).unwrap()),
         Some((_, name)) => Method(name.into()),
         None => plain.into_iter().find(|op| op.to_string() == word).unwrap(),

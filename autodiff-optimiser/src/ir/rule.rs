@@ -1,12 +1,15 @@
-//! What is known of the rows of the runtime's table of derivatives, though not the derivatives themselves.
+//! A row of the runtime's table of derivatives, as far as the optimiser needs to know it.
 
-use crate::among;
+use autodiff_facts::float_method::{FloatMethod, Mark};
+pub use autodiff_facts::float_method::{Form, Reads};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Rule {
     pub name: &'static str,
     pub expense: Expense,
     pub reads: Reads,
+    /// An `Op::Partial` counts the numerators and the denominators of ratios in turn.
+    pub form: Form,
 }
 
 /// Roughly what an operation costs.
@@ -19,91 +22,48 @@ pub enum Expense {
     Call,
 }
 
-/// What a rule's derivatives look at. The rest need not be saved.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Reads {
-    /// They are zero.
-    Nothing,
-    Result,
-    Arguments,
-    Both,
-}
-
-const RULES: [(&str, Expense, Reads); 8] = [
-    (
-        "floor ceil round round_ties_even trunc signum",
-        Expense::Instruction,
-        Reads::Nothing,
-    ),
-    (
-        "abs relu clamp fract midpoint mul_add to_degrees to_radians",
-        Expense::Instruction,
-        Reads::Arguments,
-    ),
-    (
-        "div recip max min copysign powi",
-        Expense::Instruction,
-        Reads::Both,
-    ),
-    ("sqrt exp tanh sigmoid", Expense::Polynomial, Reads::Result),
-    ("ln sin cos", Expense::Polynomial, Reads::Arguments),
-    ("exp2 cbrt tan", Expense::Call, Reads::Result),
-    (
-        "exp_m1 ln_1p log2 log10 asin acos atan atan2 sinh cosh asinh acosh atanh softplus",
-        Expense::Call,
-        Reads::Arguments,
-    ),
-    (
-        "rem rem_euclid div_euclid hypot log powf",
-        Expense::Call,
-        Reads::Both,
-    ),
-];
-
 impl Rule {
+    pub const DIVISION: Rule = Rule::other("div", Expense::Instruction, Reads::Both);
+    pub const REMAINDER: Rule = Rule::other("rem", Expense::Call, Reads::Both);
     /// A division with the zero rule.
-    pub const QUOTIENT: Rule = Rule {
-        name: "quotient",
-        expense: Expense::Instruction,
-        reads: Reads::Both,
-    };
-
+    pub const QUOTIENT: Rule = Rule::other("quotient", Expense::Instruction, Reads::Both);
     /// Its first argument, which has the third as its slope by the second.
-    pub const WITH_SLOPE: Rule = Rule {
-        name: "with_slope",
-        expense: Expense::Instruction,
-        reads: Reads::Arguments,
-    };
-
+    pub const WITH_SLOPE: Rule = Rule::other("with_slope", Expense::Instruction, Reads::Arguments);
     /// `powi`, where the exponent is known not to be negative.
-    pub const NATURAL_POWER: Rule = Rule {
-        name: "natural_power",
-        expense: Expense::Instruction,
-        reads: Reads::Arguments,
-    };
+    pub const NATURAL_POWER: Rule =
+        Rule::other("natural_power", Expense::Instruction, Reads::Arguments);
 
-    pub fn named(wanted: &str) -> Option<Rule> {
-        RULES.into_iter().find_map(|(names, expense, reads)| {
-            Some(Rule {
-                name: names.split(' ').find(|name| *name == wanted)?,
-                expense,
-                reads,
-            })
+    /// One that is no method.
+    const fn other(name: &'static str, expense: Expense, reads: Reads) -> Rule {
+        Rule {
+            name,
+            expense,
+            reads,
+            form: Form::Number,
+        }
+    }
+
+    pub fn named(name: &str) -> Option<Rule> {
+        let method = FloatMethod::named(name)?;
+        let expense = match method {
+            _ if method.has(Mark::Instruction) => Expense::Instruction,
+            _ if method.has(Mark::Polynomial) => Expense::Polynomial,
+            _ => Expense::Call,
+        };
+        Some(Rule {
+            name: method.name,
+            expense,
+            reads: method.reads,
+            form: method.form,
         })
     }
 
-    /// Whether each derivative is a ratio. An `Op::Partial` then counts their numerators and denominators in turn.
-    pub fn has_ratios(self) -> bool {
-        among(self.name, "powi powf log log2 log10 atan atan2")
-    }
-
-    /// Whether its second derivatives are zero wherever they exist.
     pub fn is_piecewise_linear(self) -> bool {
-        among(self.name, "abs relu clamp max min")
+        FloatMethod::named(self.name).is_some_and(|own| own.has(Mark::PiecewiseLinear))
     }
 
     /// The others are operators, or functions of the prelude.
     pub fn is_method_of_std(self) -> bool {
-        !among(self.name, "div rem relu sigmoid softplus")
+        FloatMethod::of_std(self.name).is_some()
     }
 }

@@ -1,21 +1,14 @@
-//! How the user's crate is being compiled. A macro runs inside the compiler, whose command line has
-//! this under any build tool.
+//! What the optimiser needs of rustc's command line.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
-use std::{env, fs};
+
+use autodiff_facts::command_line::{COMMAND_LINE, CommandLine};
 
 const LIBRARY: &str = "differentiate";
 
-pub static BUILD: LazyLock<Build> = LazyLock::new(|| {
-    let expand = |argument: String| match argument.strip_prefix('@').map(fs::read_to_string) {
-        Some(Ok(listed)) => listed.lines().map(str::to_owned).collect(),
-        _ => vec![argument],
-    };
-    let arguments = env::args_os().filter_map(|argument| argument.into_string().ok());
-    Build::of(&arguments.flat_map(expand).collect::<Vec<_>>())
-});
+pub static BUILD: LazyLock<Build> = LazyLock::new(|| Build::of(&COMMAND_LINE));
 
 pub struct Build {
     pub crate_root: Option<PathBuf>,
@@ -31,26 +24,11 @@ pub struct Build {
 }
 
 impl Build {
-    pub fn of(arguments: &[String]) -> Build {
-        let overflow_checks = |argument: &String| {
-            let option = argument.replace('_', "-");
-            let option = option
-                .trim_start_matches("-C")
-                .trim_start_matches("--codegen=");
-            let value = option.strip_prefix("overflow-checks")?;
-            Some(!["=n", "=no", "=off", "=false"].contains(&value))
-        };
+    pub fn of(line: &CommandLine) -> Build {
+        let (arguments, values) = (&line.0, |flag| line.values(flag));
         let sources = arguments
             .iter()
             .filter(|argument| argument.ends_with(".rs"));
-        let values = |flag: &'static str| {
-            arguments
-                .windows(2)
-                .filter_map(move |pair| match pair[0] == flag {
-                    true => Some(&*pair[1]),
-                    false => pair[1].strip_prefix(flag)?.strip_prefix('='),
-                })
-        };
         let is_test = arguments.iter().any(|argument| argument == "--test");
         let options = values("--cfg").chain(is_test.then_some("test"));
         let crates =
@@ -75,25 +53,17 @@ impl Build {
                 .collect(),
             is_of_2015: values("--edition").all(|edition| edition == "2015"),
             crate_root: sources.map(PathBuf::from).find(|path| path.is_file()),
-            checks_overflow: arguments.iter().rev().find_map(overflow_checks) == Some(true),
+            checks_overflow: line.checks_overflow(),
         }
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::Build;
+    use super::{Build, CommandLine};
 
     fn build(line: &str) -> Build {
-        Build::of(&line.split(' ').map(str::to_owned).collect::<Vec<_>>())
-    }
-
-    #[test]
-    fn the_last_word_on_overflow_counts() {
-        assert!(!build("rustc -C opt-level=3").checks_overflow);
-        assert!(build("rustc -C overflow-checks=on").checks_overflow);
-        assert!(build("rustc -C overflow-checks=off -Coverflow_checks").checks_overflow);
-        assert!(!build("rustc -C overflow-checks --codegen=overflow-checks=no").checks_overflow);
+        Build::of(&CommandLine(line.split(' ').map(str::to_owned).collect()))
     }
 
     #[test]

@@ -116,7 +116,8 @@ mod tests {
 
     #[test]
     fn only_what_the_command_line_says_is_decided() {
-        let build = Build::of(&["--cfg", "feature=\"std\""].map(str::to_owned));
+        let line = ["rustc", "--cfg", "feature=\"std\""].map(str::to_owned);
+        let build = Build::of(&autodiff_facts::command_line::CommandLine(line.to_vec()));
         let applied = |text: &str| {
             applied(text.parse().unwrap(), &build)
                 .to_string()

@@ -6,8 +6,7 @@ use crate::protocol::{
 };
 use core::convert::Infallible;
 
-/// Fewer operations than this do not repay the call.
-const LEAST_WORK: f64 = 512.0;
+const LEAST_WORK: f64 = autodiff_facts::LEAST_WORK as f64;
 /// A gradient is dense. Were it much larger than the work, a loop of such calls would grow faster than its function.
 const WORK_PER_FLOAT: f64 = 2.0;
 

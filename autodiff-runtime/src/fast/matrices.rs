@@ -8,8 +8,8 @@ use crate::memory::Buffer;
 use crate::protocol::{Leaves, Real, Visitor, edit_leaves, leaf_count};
 use alloc::vec::Vec;
 
-/// How many columns one run gives. The optimiser has the same number.
-const COLUMNS: usize = 8;
+use autodiff_facts::COLUMNS;
+
 /// About how many gradients cost as much as that run.
 const ROWS_PER_RUN: usize = 2;
 /// The positions of this many columns are exact in an `f32`.

@@ -121,8 +121,7 @@ macro_rules! decoys {
         }
     };
 }
-decoys!(iter iter_mut get get_mut first first_mut last last_mut windows chunks chunks_exact to_vec swap reverse fill
-    split_at split_at_mut sort_by concat rotate_left rotate_right);
+autodiff_facts::decoyed_methods!(decoys);
 
 impl<T> Decoy for Vec<T> {}
 impl<T, const N: usize> Decoy for [T; N] {}

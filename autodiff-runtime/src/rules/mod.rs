@@ -1,4 +1,5 @@
-//! The derivative of every scalar operation, written once for all modes.
+//! The derivative of every scalar operation, written once for all modes. The rows for methods are in
+//! `autodiff_facts::float_methods!`, where the compilers read them too.
 //!
 //! `rules::NAME(arguments.., y)`, where `y` is the operation's result, gives one partial derivative per
 //! float argument. On [`Pair`](crate::protocol::Pair)s the same line gives their tangents too: the second derivatives.
@@ -55,7 +56,7 @@ macro_rules! rules {
 
 /// Rules that are also methods of floats, and so have siblings.
 macro_rules! method_rules {
-    ($($name:ident($($x:ident),+ $(; $n:ident: $N:ty)?) -> $y:tt $(as $Slope:ident)? => $($partial:expr),+;)*) => {
+    ($($(#[$_mark:ident])* $name:ident($($x:ident),+ $(; $n:ident: $N:ty)?) -> $y:tt $(as $Slope:ident)? => $($partial:expr),+;)*) => {
         rules! { $($name($($x),+ $(; $n: $N)?) -> $y $(as $Slope)? => $($partial),+;)* }
 
         // In a module of their own, where the methods of `Smooth` do not compete with those of `Float`.
@@ -95,67 +96,7 @@ pub fn div<X: Smooth>(_a: X, b: X, y: X) -> (Reciprocal<X>, Ratio<X>) {
     (Reciprocal(b), Ratio(-y, b))
 }
 
-// `a.times(b)` is `a * b` with the zero rule.
-method_rules! {
-    recip(x) -> y as Ratio => Ratio(-y, x);
-    mul_add(x, a, b) -> _ => a, x, one();
-    midpoint(a, b) -> _ => constant(0.5), constant(0.5);
-    rem_euclid(a, b) -> y => one(), -whole_quotient(a, b, y);
-    div_euclid(a, b) -> _ => zero(), zero();
-
-    sqrt(x) -> y => constant::<X>(0.5) / (y + zero()); // Adding zero turns `sqrt(-0.0)` positive.
-    cbrt(x) -> y => constant::<X>(1.0 / 3.0) / y.times(y);
-    hypot(a, b) -> y => cosine(a, y), cosine(b, y);
-    powi(x; n: i32) -> y as Ratio => if n < 0 { Ratio(y.times(constant(n.into())), x) } else { undivided(natural_power(x, n, y).0) };
-    powf(x, p) -> y as Ratio => slope_of_power(x, p, y), undivided(y.times(x.ln()));
-
-    exp(x) -> y => y;
-    exp2(x) -> y => y.times(constant(LN_2));
-    exp_m1(x) -> _ => x.exp();
-    ln(x) -> _ as Reciprocal => Reciprocal(x);
-    ln_1p(x) -> _ => (x + one()).recip();
-    log2(x) -> _ as Ratio => Ratio(constant(1.0 / LN_2), x);
-    log10(x) -> _ as Ratio => Ratio(constant(1.0 / LN_10), x);
-    log(x, base) -> y as Ratio => Ratio(base.ln().recip(), x), Ratio(-y / base.ln(), base);
-
-    sin(x) -> _ => x.cos();
-    cos(x) -> _ => -x.sin();
-    tan(x) -> y => y * y + one();
-    asin(x) -> _ => off_pole(one_minus_square(x).sqrt());
-    acos(x) -> _ => -off_pole(one_minus_square(x).sqrt());
-    atan(x) -> _ as Ratio => over_one_plus_square(x);
-    atan2(a, b) -> _ as Ratio => over_squared_norm(b, a), over_squared_norm(-a, b);
-    to_degrees(x) -> _ => constant(180.0 / PI);
-    to_radians(x) -> _ => constant(PI / 180.0);
-
-    sinh(x) -> _ => x.cosh();
-    cosh(x) -> _ => x.sinh();
-    tanh(x) -> y => one_minus_square(y);
-    asinh(x) -> _ => x.hypot(one()).recip();
-    acosh(x) -> _ => off_pole((x - one()).sqrt().times((x + one()).sqrt()));
-    atanh(x) -> _ => one_minus_square(x).recip();
-
-    abs(x) -> _ => sign(x);
-    abs_sub(a, b) -> _ => step(a.value() > b.value()), -step::<X>(a.value() > b.value());
-    copysign(x, sign_of) -> y => sign(x) * sign(y), zero();
-    max(a, b) -> y => share(a, b, y), share(b, a, y);
-    min(a, b) -> y => share(a, b, y), share(b, a, y);
-    clamp(x, low, high) -> _ => step(below(low, x) & below(x, high)), step(!below(low, x)), step(below(low, x) & !below(x, high));
-
-    floor(x) -> _ => zero();
-    ceil(x) -> _ => zero();
-    round(x) -> _ => zero();
-    round_ties_even(x) -> _ => zero();
-    trunc(x) -> _ => zero();
-    signum(x) -> _ => zero();
-    fract(x) -> _ => one();
-    next_up(x) -> _ => one();
-    next_down(x) -> _ => one();
-
-    relu(x) -> _ => step(below(zero(), x));
-    sigmoid(x) -> y => y * (one::<X>() - y);
-    softplus(x) -> _ => logistic(x);
-}
+autodiff_facts::float_methods!(method_rules);
 
 #[inline]
 fn below<X: Smooth>(a: X, b: X) -> bool {

@@ -1,19 +1,19 @@
 //! All that lowering knows by name, as tables. Nothing here depends on the rest of the crate.
+//! Std's methods are in `autodiff_facts`.
 
 mod arrays;
 mod functions;
 mod macros;
-mod methods;
 mod rayon;
 mod types;
 
 pub use arrays::{ArrayConstructor, ArrayFunction, ArrayMacro, overwritten_part};
+pub use autodiff_facts::methods::{
+    Argument as WrittenArgument, Fact, Receiver, Template, float_method_arity, is_float_method,
+};
 pub use functions::{
     FloatFunction, OPERATOR_RESULTS, StdFunction, is_entry_point, is_float_constant, is_float_limit,
 };
 pub use macros::{Intrinsic, StdMacro};
-pub use methods::{
-    Argument as WrittenArgument, Fact, Receiver, Template, float_method_arity, is_float_method,
-};
 pub use rayon::RayonMethod;
 pub use types::StdType;

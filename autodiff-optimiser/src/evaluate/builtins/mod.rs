@@ -2,5 +2,7 @@
 
 pub mod intrinsic;
 pub mod number;
+#[cfg(test)]
+mod parity;
 pub mod primitive;
 pub mod rules;

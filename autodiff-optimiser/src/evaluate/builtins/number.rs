@@ -186,8 +186,8 @@ impl<'a> Evaluator<'a> {
             Add(_) | AddAssign(_) => self.operate(Op::Add, left, right),
             Sub(_) | SubAssign(_) => self.operate(Op::Subtract, left, right),
             Mul(_) | MulAssign(_) => self.operate(Op::Multiply, left, right),
-            Div(_) | DivAssign(_) => self.divide(Op::Divide, "div", left, right),
-            Rem(_) | RemAssign(_) => self.divide(Op::Remainder, "rem", left, right),
+            Div(_) | DivAssign(_) => self.divide(Op::Divide, Rule::DIVISION, left, right),
+            Rem(_) | RemAssign(_) => self.divide(Op::Remainder, Rule::REMAINDER, left, right),
             BitAnd(_) | BitAndAssign(_) => self.arithmetic(Op::And, left, right),
             BitOr(_) | BitOrAssign(_) => self.arithmetic(Op::Or, left, right),
             BitXor(_) | BitXorAssign(_) => self.arithmetic(Op::Xor, left, right),
@@ -256,13 +256,11 @@ impl<'a> Evaluator<'a> {
         self.require(fits)
     }
 
-    fn divide(&mut self, whole: Op, rule: &str, left: Var, right: Var) -> Outcome<Var> {
+    fn divide(&mut self, whole: Op, rule: Rule, left: Var, right: Var) -> Outcome<Var> {
         let ty = self.var_types[left.0];
         self.types.unify(ty, self.var_types[right.0])?;
         match self.types.class(ty) {
-            Some(Class::Float) if let Some(rule) = Rule::named(rule) => {
-                self.arithmetic(Op::Rule(rule), left, right)
-            }
+            Some(Class::Float) => self.arithmetic(Op::Rule(rule), left, right),
             Some(Class::Integer) => {
                 let zero = self.literal(ty, Literal::Whole(0));
                 let is_zero = self.compare(Op::Equal, right, zero)?;

@@ -1,5 +1,6 @@
 //! Method calls, and those of std among them.
 
+use autodiff_facts::methods::Fact;
 use quote::ToTokens;
 use syn::{Expr, GenericArgument};
 
@@ -13,8 +14,10 @@ use crate::evaluate::names::traits::Access;
 use crate::evaluate::{Evaluator, Outcome, decline};
 use crate::source::Base;
 
-/// The methods of std's iterators that take `&mut self`.
-const RESUMING: &str = "next next_back nth nth_back any all find rfind find_map position rposition try_fold try_rfold try_for_each by_ref";
+/// Whether it is a method of iterators after which one can go on.
+fn resumes(name: &str) -> bool {
+    name == "by_ref" || Fact::Resumes.holds_for(name) && !Fact::Length.holds_for(name)
+}
 
 /// Whether it is indexed by a range, which `desugar` has made a call.
 fn is_slice(expr: &Expr) -> bool {
@@ -59,7 +62,7 @@ impl<'a> Evaluator<'a> {
                 "it calls `{name}` on an element that `Index` or `IndexMut` may give"
             )));
         }
-        if !is_temporary && among(&name, RESUMING) && self.is_in_users_code() {
+        if !is_temporary && resumes(&name) && self.is_in_users_code() {
             let target = self.peel(receiver.clone())?;
             let items = self.read(&target)?;
             if items.is_iterator() && !items.is_cursor() {
@@ -70,7 +73,7 @@ impl<'a> Evaluator<'a> {
             && cursor.is_cursor()
             && passing.is_none()
         {
-            let is_lent = among(&name, RESUMING) || borrows.contains(&"&mut ");
+            let is_lent = resumes(&name) || borrows.contains(&"&mut ");
             let way = if is_lent { "by_ref" } else { "items" };
             let items = self.at_site(way, |this| {
                 this.library_call(&format!("Cursor_{way}"), vec![cursor.clone()])

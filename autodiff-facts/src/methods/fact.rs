@@ -27,8 +27,6 @@ pub enum Fact {
     WritesCell(usize),
 
     // What it gives.
-    /// From a float and this many arguments, a float.
-    Float(usize),
     /// From an integer, an integer.
     Integer,
     Predicate,
@@ -109,7 +107,7 @@ impl Fact {
         self == other
             || matches!(
                 (self, other),
-                (Float(_) | Predicate | SurelyReads | Length, OnlyReads)
+                (Predicate | SurelyReads | Length, OnlyReads)
                     | (Length, SurelyReads)
                     | (ExposesBits, Smuggles)
                     | (Clones, Copies)

@@ -15,6 +15,7 @@ mod text;
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
+use crate::float_method::FloatMethod;
 pub use fact::Fact;
 use row::Row;
 pub use row::{Argument, Receiver, Template};
@@ -55,12 +56,33 @@ fn by_convention(name: &str, fact: Fact) -> bool {
     }
 }
 
+/// What the tables that the runtime shares tell.
+fn by_other_tables(name: &str, fact: Fact) -> bool {
+    macro_rules! has_name {
+        ($($own:ident)*) => { [$(stringify!($own)),*].contains(&name) };
+    }
+    match fact {
+        Fact::OnlyReads => FloatMethod::of_std(name).is_some(),
+        Fact::HasDecoy => crate::decoyed_methods!(has_name),
+        _ => false,
+    }
+}
+
 impl Fact {
     pub fn holds_for(self, name: &(impl ToString + ?Sized)) -> bool {
         let name = name.to_string();
         let is_in = |row: &&Row| row.facts.iter().any(|fact| fact.implies(self));
-        rows(&name).iter().any(is_in) || by_convention(&name, self)
+        rows(&name).iter().any(is_in) || by_convention(&name, self) || by_other_tables(&name, self)
     }
+}
+
+/// Each name that has a row, with what its templates apply to.
+pub fn all() -> impl Iterator<Item = (&'static str, Option<Receiver>)> {
+    let of = |row: &'static Row| {
+        let receiver = row.template.as_ref().map(|own| own.on);
+        row.names.iter().map(move |&name| (name, receiver))
+    };
+    TABLES.into_iter().flatten().flat_map(of)
 }
 
 impl Template {
@@ -73,11 +95,7 @@ impl Template {
 
 /// The number of arguments, after the receiver, of a method from floats to a float.
 pub fn float_method_arity(name: &str) -> Option<usize> {
-    let mut facts = rows(name).iter().flat_map(|row| row.facts);
-    facts.find_map(|fact| match fact {
-        Fact::Float(arity) => Some(*arity),
-        _ => None,
-    })
+    FloatMethod::of_std(name).map(|own| own.arity)
 }
 
 pub fn is_float_method(name: &proc_macro2::Ident) -> bool {

@@ -10,37 +10,36 @@ pub const ROWS: &[Row] = rows! {
     contains | starts_with | ends_with: [Predicate];
     len: [Length, Harmless, GivesCount];
     is_empty: [Length, Harmless];
-    iter: [SurelyReads, HasDecoy, Source, Regular];
-    windows | chunks | chunks_exact: [OnlyReads, HasDecoy, Source, Regular];
-    to_vec: [OnlyReads, Clones, HasDecoy];
+    iter: [SurelyReads, Source, Regular];
+    windows | chunks | chunks_exact: [OnlyReads, Source, Regular];
+    to_vec: [OnlyReads, Clones];
     partition_point: [OnlyReads, Observes, GivesCount];
     binary_search_by: [OnlyReads, Observes];
     extend: [Mutates, Stores];
     clone_from_slice: [ClonesElements];
-    sort_by: [HasDecoy];
     push_front | push_back | pop_front | pop_back: [Mutates];
     into_vec | into_boxed_slice | each_ref: [Copies];
     capacity: [GivesCount];
     front | back: [GivesOptional];
     map | mapv | mapv_into | mapv_inplace: [MapsElements];
-    iter_mut: [HasDecoy, Source];
+    iter_mut: [Source];
     into_iter | chunks_mut | chunks_exact_mut | drain: [Source];
 
-    get: [OnlyReads, Harmless, GivesOptional, HasDecoy], SureSequence(a) => match first {
+    get: [OnlyReads, Harmless, GivesOptional], SureSequence(a) => match first {
         Argument::Range => quote_spanned!(span=> let n = v.len();
             let range = __plain!(__rt::span_of(&a, n));
             let (start, end) = (__plain!(range.start), __plain!(range.end));
             if start <= end && end <= n { Some(&v[start..end]) } else { None }),
         _ => quote_spanned!(span=> if a < v.len() { Some(&v[a]) } else { None }),
     };
-    first: [OnlyReads, Harmless, GivesOptional, HasDecoy], SureSequence() =>
+    first: [OnlyReads, Harmless, GivesOptional], SureSequence() =>
         quote_spanned!(span=> if v.is_empty() { None } else { Some(&v[0]) });
-    last: [OnlyReads, Harmless, GivesOptional, HasDecoy], SureSequence() =>
+    last: [OnlyReads, Harmless, GivesOptional], SureSequence() =>
         quote_spanned!(span=> if v.is_empty() { None } else { Some(&v[v.len() - 1]) });
-    get_mut: [HasDecoy], Sequence(a) =>
+    get_mut: [], Sequence(a) =>
         quote_spanned!(span=> let i = __plain!(__rt::index(&a)); __view!(v.#name(i), Some(&mut v[i])));
-    first_mut: [HasDecoy], Sequence() => quote_spanned!(span=> __view!(v.#name(), Some(&mut v[0])));
-    last_mut: [HasDecoy], Sequence() =>
+    first_mut: [], Sequence() => quote_spanned!(span=> __view!(v.#name(), Some(&mut v[0])));
+    last_mut: [], Sequence() =>
         with_last(span, quote_spanned!(span=> __view!(v.#name(), Some(&mut v[last]))));
     split_first: [Harmless], Sequence() =>
         quote_spanned!(span=> if __plain!(v.is_empty()) { None } else { Some((&v[0], &v[1..])) });
@@ -49,9 +48,9 @@ pub const ROWS: &[Row] = rows! {
         with_last(span, quote_spanned!(span=> if __plain!(v.is_empty()) { None } else { Some((&v[last], &v[..last])) }));
     split_last_mut: [], Sequence() =>
         with_last(span, quote_spanned!(span=> __view!(v.#name(), Some((&mut v[last], &mut v[..last])))));
-    split_at: [OnlyReads, Harmless, HasDecoy], Sequence(a) =>
+    split_at: [OnlyReads, Harmless], Sequence(a) =>
         quote_spanned!(span=> let i = a; __view!(v.#name(i), (&v[..i], &v[i..])));
-    split_at_mut: [HasDecoy], Sequence(a) =>
+    split_at_mut: [], Sequence(a) =>
         quote_spanned!(span=> let i = a; __view!(v.#name(i), (&mut v[..i], &mut v[i..])));
     as_slice: [OnlyReads], Sequence() => quote_spanned!(span=> __view!(v.#name(), &v[..]));
     as_mut_slice: [Mutates, PassesBorrow], Sequence() => quote_spanned!(span=> __view!(v.#name(), &mut v[..]));
@@ -66,12 +65,12 @@ pub const ROWS: &[Row] = rows! {
             __shift!(v[i..n - 1], v[i + 1..n]); __flow!(v[n - 1], ()); removed);
     insert: [Mutates, Stores], SureSequence(a, b) => quote_spanned!(span=> let (i, n, mut new) = (a, v.len(), b);
         __plain!(v.insert(i, new)); __shift!(v[i + 1..n + 1], v[i..n]); __flow!(v[i], new););
-    swap: [Mutates, HasDecoy], SureSequence(a, b) =>
+    swap: [Mutates], SureSequence(a, b) =>
         quote_spanned!(span=> let (i, j) = (a, b); __plain!(v.swap(i, j)); __swap!(v[i], v[j]););
     clear: [Mutates], SureSequence() => quote_spanned!(span=> __flow!(v[..], ()); __plain!(v.clear()););
     truncate: [Mutates], SureSequence(a) =>
         quote_spanned!(span=> let n = a; if n < v.len() { __flow!(v[n..], ()); } __plain!(v.truncate(n)););
-    fill: [Mutates, Stores, ClonesArgument, HasDecoy], SureSequence(a) =>
+    fill: [Mutates, Stores, ClonesArgument], SureSequence(a) =>
         quote_spanned!(span=> let mut new = a; for i in 0..v.len() { __flow!(v[i], new); } __plain!(v.fill(new)););
     copy_from_slice | clone_from_slice: [Mutates, Stores], Sequence(a) =>
         quote_spanned!(span=> __plain!(v.#name(a)); __flow!(v[..], a[..]););
@@ -98,16 +97,16 @@ pub const ROWS: &[Row] = rows! {
     resize: [Mutates, Stores, ClonesArgument], Sequence(a, b) =>
         quote_spanned!(span=> let (n, mut new) = (a, b); for i in v.len()..n { __flow!(v[i], new); }
             if n < v.len() { __flow!(v[n..], ()); } __plain!(v.resize(n, new)););
-    concat: [HasDecoy], Sequence() =>
+    concat: [], Sequence() =>
         quote_spanned!(span=> v.iter().flat_map(|part| part.iter()).cloned().collect::<__rt::Vec<_>>());
     repeat: [], SureSequence(a) =>
         quote_spanned!(span=> v.iter().cloned().cycle().take(a * v.len()).collect::<__rt::Vec<_>>());
     reserve | shrink_to_fit | capacity: [], Sequence() => quote_spanned!(span=> __plain!(v.#name()));
     reserve: [], Sequence(a) => quote_spanned!(span=> __plain!(v.#name(a)));
 
-    reverse: [Mutates, HasDecoy], SureSequence() =>
+    reverse: [Mutates], SureSequence() =>
         rearranged(span, quote_spanned!(span=> __rt::order(&v[..], |order| order.reverse())));
-    rotate_left | rotate_right: [Mutates, HasDecoy], Sequence(a) =>
+    rotate_left | rotate_right: [Mutates], Sequence(a) =>
         rearranged(span, quote_spanned!(span=> __rt::order(&v[..], |order| order.#name(a))));
     sort | sort_unstable: [], Sequence() =>
         rearranged(span, quote_spanned!(span=> __rt::order_by(&v[..], ::core::cmp::Ord::cmp, |order, by| order.sort_by(by))));
