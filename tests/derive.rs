@@ -3,6 +3,7 @@
 
 use differentiate::prelude::*;
 use num_traits::Float;
+use std::collections::BTreeSet;
 use std::marker::PhantomData;
 
 mod library {
@@ -132,4 +133,51 @@ fn a_skipped_field_is_a_constant() {
     }
 
     assert_eq!(f::grad(&layer()).weights, [0.0, 3.5]);
+}
+
+#[derive(Differentiable)]
+struct Counts<T> {
+    #[differentiable(buffer)]
+    seen: u64,
+    #[differentiable(buffer, rename = "self")]
+    total: T,
+}
+
+#[derive(Differentiable)]
+struct Centred {
+    #[differentiable(rename = "gamma")]
+    weights: Vec<f64>,
+    #[differentiable(buffer)]
+    means: Vec<f64>,
+    counts: Counts<f64>,
+    // It has no floats, and is not `Differentiable`.
+    tags: BTreeSet<u8>,
+}
+
+#[test]
+fn a_buffer_is_a_constant_and_no_parameter() {
+    #[differentiate(second_order)]
+    fn f(model: &Centred) -> f64 {
+        let scale = model.counts.total / model.counts.seen as f64;
+        scale * (model.weights[0] - model.means[0]).powi(2)
+    }
+
+    let mut model = Centred {
+        weights: vec![5.0],
+        means: vec![2.0],
+        counts: Counts {
+            seen: 4,
+            total: 2.0,
+        },
+        tags: BTreeSet::new(),
+    };
+    let gradient = f::grad(&model);
+    assert_eq!(differentiate::parameters::flatten(&gradient), [3.0]);
+    assert_eq!(f::jvp(&model, &gradient).1, 9.0);
+    assert_eq!(f::hvp(&model, &gradient).weights, [3.0]);
+    model.add_scaled(&gradient, -1.0);
+    assert_eq!(
+        (model.weights[0], model.means[0], model.counts.total),
+        (2.0, 2.0, 2.0)
+    );
 }

@@ -3,7 +3,9 @@
 
 mod clone;
 mod gradient;
+mod leaves;
 mod model;
+mod options;
 mod shadow;
 
 use proc_macro2::TokenStream;
@@ -12,7 +14,7 @@ use quote::quote;
 use crate::expand::{Errors, allow_lints};
 use crate::library_path::runtime;
 use crate::signature::uncertain::Uncertain;
-use model::{Field, Model, Variant};
+use model::{Field, Model};
 
 pub fn differentiable(item: TokenStream) -> TokenStream {
     let mut errors = Errors::default();
@@ -89,12 +91,7 @@ fn implement(model: &Model) -> TokenStream {
         });
         quote!((#values, #gradients) => { #steps })
     });
-    let announcement = (!clone::is_seen_to_be_derived())
-        .then(|| quote!(#rt::Visitor::may_clone_by_hand(__visitor);));
-    let (leaves, copy) = (
-        leaves(model, name, Field::view, announcement),
-        copy_by_parts(model),
-    );
+    let (leaves, copy) = (leaves::of_value(model), copy_by_parts(model));
     quote! {
         #[automatically_derived]
         impl #generics #rt::Differentiable for #name #arguments #where_clause {
@@ -155,54 +152,12 @@ fn copy_by_parts(model: &Model) -> TokenStream {
     }
 }
 
-/// The members of `Leaves`, for the type or for its gradient.
-fn leaves(
-    model: &Model,
-    name: &syn::Ident,
-    value: impl Fn(&Field, &TokenStream) -> TokenStream,
-    announcement: Option<TokenStream>,
-) -> TokenStream {
-    let rt = runtime();
-    let visit = |part: TokenStream, view: TokenStream| {
-        model.arms(|variant: &Variant| {
-            let pattern = variant.pattern(name, "value");
-            let fields = variant.for_tracked(|field: &Field| {
-                let (label, value) = (field.label(), value(field, &view));
-                quote!(#rt::Visitor::#part(__visitor, #rt::Segment::Field(#label), #value);)
-            });
-            let Some(label) = variant.name.as_ref().map(ToString::to_string) else {
-                return quote!(#pattern => { #fields });
-            };
-            quote!(#pattern => {
-                #rt::Visitor::enter(__visitor, #rt::Segment::Variant(#label));
-                #fields
-                #rt::Visitor::leave(__visitor);
-            })
-        })
-    };
-    let (shared, exclusive) = (
-        visit(quote!(part), quote!(view)),
-        visit(quote!(part_mut), quote!(view_mut)),
-    );
-    quote! {
-        #[inline]
-        fn visit_leaves(&self, __visitor: &mut impl #rt::Visitor) {
-            #announcement
-            match self { #shared }
-        }
-
-        #[inline]
-        fn visit_leaves_mut(&mut self, __visitor: &mut impl #rt::Visitor) {
-            match self { #exclusive }
-        }
-    }
-}
-
 /// A type without floats is like an integer: it may go anywhere.
 fn without_gradient(model: &Model) -> TokenStream {
     let (rt, name) = (runtime(), &model.name);
     let (generics, arguments, where_clause) = model.generics.split_for_impl();
     let (none, copy) = (quote!(#rt::NoGradient), copy_by_parts(model));
+    let leaves = leaves::without_gradient(model);
     quote! {
         #[automatically_derived]
         impl #generics #rt::Differentiable for #name #arguments #where_clause {
@@ -217,10 +172,7 @@ fn without_gradient(model: &Model) -> TokenStream {
         }
 
         #[automatically_derived]
-        impl #generics #rt::Leaves for #name #arguments #where_clause {
-            fn visit_leaves(&self, _: &mut impl #rt::Visitor) {}
-            fn visit_leaves_mut(&mut self, _: &mut impl #rt::Visitor) {}
-        }
+        impl #generics #rt::Leaves for #name #arguments #where_clause { #leaves }
 
         #[automatically_derived]
         impl #generics #rt::Inert for #name #arguments #where_clause {}

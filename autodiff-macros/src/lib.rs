@@ -40,6 +40,8 @@ pub fn differentiate(arguments: TokenStream, item: TokenStream) -> TokenStream {
 /// Gives a struct or an enum a gradient with the same fields and variants.
 ///
 /// Integer fields need no mark. `#[differentiable(skip)]` leaves out any other field.
+/// `#[differentiable(buffer)]` does too, but the field is saved and loaded with the parameters.
+/// `#[differentiable(rename = "..")]` gives a field or a variant its name in files.
 #[proc_macro_derive(Differentiable, attributes(differentiable))]
 pub fn derive_differentiable(item: TokenStream) -> TokenStream {
     derive::differentiable(item.into()).into()

@@ -141,3 +141,39 @@ fn the_jacobian_of_a_short_array() {
     assert_close(jacobian.as_slice(), &[1.2, 1.6, 5.0, -0.16, 0.12, 0.0]);
     assert_fast!(polar);
 }
+
+#[derive(Clone, Differentiable)]
+struct Centred {
+    #[differentiable(rename = "skip")]
+    weights: Vec<f64>,
+    #[differentiable(buffer)]
+    means: Vec<f64>,
+    #[differentiable(rename = "scale", buffer)]
+    gain: f64,
+}
+
+#[differentiate]
+fn spread(model: &Centred) -> f64 {
+    let pairs = model.weights.iter().zip(&model.means);
+    pairs
+        .map(|(weight, mean)| model.gain * (weight - mean).powi(2))
+        .sum()
+}
+
+#[test]
+fn buffers_are_constants() {
+    let model = Centred {
+        weights: numbers(),
+        means: vec![0.25; 37],
+        gain: 1.5,
+    };
+    let expected: Vec<f64> = numbers()
+        .iter()
+        .map(|weight| 3.0 * (weight - 0.25))
+        .collect();
+    assert_close(
+        &differentiate::parameters::flatten(&spread::grad(&model)),
+        &expected,
+    );
+    assert_fast!(spread);
+}

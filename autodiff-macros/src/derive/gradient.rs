@@ -1,7 +1,7 @@
 //! The gradient of a derived type: the same fields and variants, holding derivatives.
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
+use quote::quote;
 
 use super::model::{Field, Model, Style, Variant};
 use super::shadow::variant_accessor;
@@ -129,12 +129,7 @@ fn differentiable(model: &Model) -> TokenStream {
         })
     };
     let (write, read) = (lanes(quote!(write_lane)), lanes(quote!(read_lane)));
-    let leaves = super::leaves(
-        model,
-        name,
-        |field, _| field.binding("value").into_token_stream(),
-        None,
-    );
+    let leaves = super::leaves::of_gradient(model);
     quote! {
         impl #generics #rt::Differentiable for #gradient #where_clause {
             type Gradient = Self;

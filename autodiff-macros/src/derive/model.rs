@@ -5,10 +5,11 @@ use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
 use syn::visit_mut::VisitMut;
 use syn::{
-    Data, DeriveInput, Error, Fields, GenericParam, Generics, Ident, Lifetime, Member, Type,
-    Visibility, WherePredicate, parse_quote,
+    Data, DeriveInput, Error, Fields, GenericParam, Generics, Ident, Lifetime, LitStr, Member,
+    Type, Visibility, WherePredicate, parse_quote,
 };
 
+use super::options::{Mark, Options};
 use crate::expand::Errors;
 use crate::library_path::runtime;
 use crate::signature::types::{self, mentions};
@@ -31,6 +32,7 @@ pub struct Model {
 
 pub struct Variant {
     pub name: Option<Ident>,
+    pub rename: Option<LitStr>,
     pub fields: Vec<Field>,
     pub style: Style,
 }
@@ -46,8 +48,21 @@ pub struct Field {
     pub member: Member,
     pub visibility: Visibility,
     pub ty: Type,
+    /// Whether it has no derivative.
     pub is_skipped: bool,
+    pub saving: Saving,
+    pub rename: Option<LitStr>,
     pub uncertain: Option<Uncertain>,
+}
+
+/// What a field is to a file.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Saving {
+    Parameter,
+    Buffer,
+    /// Without floats and without a mark: a setting, unless a file has an integer of its name.
+    IfInFile,
+    Never,
 }
 
 impl Model {
@@ -56,15 +71,20 @@ impl Model {
             ident: name,
             mut generics,
             data,
+            attrs,
             ..
         } = input;
+        errors.check(Options::check_type(&attrs));
         let written_generics = generics.clone();
         let arguments = generics.split_for_impl().1;
         let self_ty: Type = parse_quote!(#name #arguments);
         let mut variants: Vec<Variant> = match data {
             Data::Struct(data) => vec![Variant::new(None, data.fields, &self_ty, errors)],
             Data::Enum(data) => (data.variants.into_iter())
-                .map(|variant| Variant::new(Some(variant.ident), variant.fields, &self_ty, errors))
+                .map(|variant| Variant {
+                    rename: errors.check(Options::of_variant(&variant.attrs)).flatten(),
+                    ..Variant::new(Some(variant.ident), variant.fields, &self_ty, errors)
+                })
                 .collect(),
             Data::Union(data) => {
                 let message = "a union cannot be `Differentiable`; use an enum";
@@ -91,6 +111,11 @@ impl Model {
             .iter()
             .flat_map(|ty| types::generic_parts(ty, &params));
         let generic_parts: Vec<Type> = parts.cloned().collect();
+        let fields = variants.iter().flat_map(|variant| &variant.fields);
+        let buffer_parts: Vec<&Type> = fields
+            .filter(|field| field.saving == Saving::Buffer)
+            .flat_map(|field| types::generic_parts(&field.ty, &params))
+            .collect();
         let (used, unused): (Vec<Ident>, Vec<Ident>) =
             (params.into_iter()).partition(|param| tracked.iter().any(|ty| mentions(ty, param)));
 
@@ -106,12 +131,17 @@ impl Model {
             used.iter()
                 .map(|param| -> WherePredicate { parse_quote!(#param: 'static) }),
         );
+        let mirror_generics = mirror(&generics, &unused);
+        generics.make_where_clause().predicates.extend(
+            (buffer_parts.iter())
+                .map(|part| -> WherePredicate { parse_quote!(#part: #rt::Differentiable) }),
+        );
         Some(Self {
             gradient_name: format_ident!("{}Gradient", name),
             name,
             variants,
             written_generics,
-            mirror_generics: mirror(&generics, &unused),
+            mirror_generics,
             generics,
             generic_parts,
         })
@@ -165,7 +195,20 @@ impl Variant {
         let field = |(member, field): (Member, &syn::Field)| {
             let mut ty = field.ty.clone();
             types::replace_self(&mut ty, self_ty);
-            let is_marked = errors.check(is_marked_skip(field)).unwrap_or(true);
+            let Options { mark, rename } =
+                errors
+                    .check(Options::of_field(&field.attrs))
+                    .unwrap_or(Options {
+                        mark: Some(Mark::Skip),
+                        rename: None,
+                    });
+            let saving = match mark {
+                Some(Mark::Skip) => Saving::Never,
+                Some(Mark::Buffer) => Saving::Buffer,
+                None if types::is_named(&ty, &["PhantomData"]) => Saving::Never,
+                None if types::is_discrete(&ty) => Saving::IfInFile,
+                None => Saving::Parameter,
+            };
             Field {
                 member,
                 visibility: if name.is_some() {
@@ -173,9 +216,9 @@ impl Variant {
                 } else {
                     field.vis.clone()
                 },
-                is_skipped: is_marked
-                    || types::is_discrete(&ty)
-                    || types::is_named(&ty, &["PhantomData"]),
+                is_skipped: saving != Saving::Parameter,
+                saving,
+                rename,
                 ty,
                 uncertain: None,
             }
@@ -183,6 +226,7 @@ impl Variant {
         let fields = fields.members().zip(&fields).map(field).collect();
         Self {
             name,
+            rename: None,
             fields,
             style,
         }
@@ -246,25 +290,6 @@ impl Field {
         types::edit_lifetimes(&mut ty, &mut make_static);
         ty
     }
-}
-
-fn is_marked_skip(field: &syn::Field) -> syn::Result<bool> {
-    let mut is_marked = false;
-    for attr in field
-        .attrs
-        .iter()
-        .filter(|attr| attr.path().is_ident("differentiable"))
-    {
-        attr.parse_nested_meta(|meta| {
-            is_marked = meta.path.is_ident("skip");
-            if is_marked {
-                Ok(())
-            } else {
-                Err(meta.error("expected `skip`"))
-            }
-        })?;
-    }
-    Ok(is_marked)
 }
 
 /// `generics` without lifetimes, defaults, or anything that mentions the `unused` parameters.

@@ -1,6 +1,6 @@
 //! Walking over the floats of a value or a gradient, in field order.
 
-use crate::protocol::Real;
+use crate::protocol::{MatrixOrder, NumberType, Real, StoredInteger};
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use core::fmt;
@@ -25,6 +25,10 @@ impl fmt::Display for Segment {
 /// A value or a gradient. Both reach their floats by the same paths, through [`Visitor::part`].
 // A `Differentiable` bound brings the methods within users' reach, so each is hidden.
 pub trait Leaves {
+    /// Set for the types of which an array is one tensor in a file.
+    #[doc(hidden)]
+    const LEAF_TYPE: Option<NumberType> = None;
+
     #[doc(hidden)]
     fn visit_leaves(&self, visitor: &mut impl Visitor);
     /// Floats that cannot be changed (behind `&`, or a shared `Rc`) go to the visitor's read-only methods.
@@ -121,6 +125,63 @@ pub trait Visitor: Sized {
         part.visit_leaves_mut(self);
         self.leave();
     }
+
+    // The rest matters only to files, and to the names in them.
+
+    /// Whether segments follow `#[differentiable(rename = "..")]`.
+    #[inline]
+    fn names_as_in_files(&self) -> bool {
+        false
+    }
+
+    /// Whether to enter values that have no gradient.
+    #[inline]
+    fn sees_saved_state(&self) -> bool {
+        false
+    }
+
+    /// A field with `#[differentiable(buffer)]`.
+    #[inline]
+    fn buffer(&mut self, _segment: Segment, _part: &(impl Leaves + ?Sized)) {}
+    #[inline]
+    fn buffer_mut(&mut self, _segment: Segment, _part: &mut (impl Leaves + ?Sized)) {}
+
+    /// A field without floats and without a mark.
+    #[inline]
+    fn unmarked(&mut self, _segment: Segment, _part: &(impl Leaves + ?Sized)) {}
+    #[inline]
+    fn unmarked_mut(&mut self, _segment: Segment, _part: &mut (impl Leaves + ?Sized)) {}
+
+    #[inline]
+    fn integer<I: StoredInteger>(&mut self, _value: &I) {}
+    #[inline]
+    fn integer_mut<I: StoredInteger>(&mut self, _value: &mut I) {}
+
+    /// By default it takes the same paths as the gradient, which has a part for each integer.
+    #[inline]
+    fn integers<I: StoredInteger>(&mut self, values: &[I]) {
+        for index in 0..values.len() {
+            if self.is_done() {
+                break;
+            }
+            self.enter(Segment::Index(index));
+            self.leave();
+        }
+    }
+
+    #[inline]
+    fn integers_mut<I: StoredInteger>(&mut self, values: &mut [I]) {
+        self.integers(values);
+    }
+
+    /// A value that holds something other than numbers, such as text.
+    #[inline]
+    fn opaque(&mut self, _type_name: &'static str) {}
+
+    /// Announces that the next slices are the rows or the columns of one matrix or array.
+    /// Only `visit_leaves` does.
+    #[inline]
+    fn matrix(&mut self, _shape: &[usize], _order: MatrixOrder, _numbers: NumberType) {}
 }
 
 /// Calls the closure with each float.

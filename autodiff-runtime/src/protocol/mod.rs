@@ -19,10 +19,11 @@ mod quotient;
 mod real;
 mod shadow;
 mod shape;
+mod stored;
 mod type_query;
 
 pub use op::{ForwardOp, ReverseOp, SecondOp, with_unit_operand};
 pub use {
     call::*, derived::*, differentiable::*, flat::*, leaves::*, number::*, quotient::*, real::*,
-    shadow::*, shape::*, type_query::*,
+    shadow::*, shape::*, stored::*, type_query::*,
 };

@@ -1,6 +1,8 @@
 //! Floats, and the types that hold none.
 
-use crate::protocol::{Differentiable, Kind, Leaves, NoGradient, Number, Real, Visitor};
+use crate::protocol::{
+    Differentiable, Kind, Leaves, NoGradient, Number, NumberType, Real, StoredInteger, Visitor,
+};
 use alloc::boxed::Box;
 use alloc::string::String;
 use core::ops::{Range, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive};
@@ -30,6 +32,8 @@ macro_rules! floats {
         }
 
         impl Leaves for $float {
+            const LEAF_TYPE: Option<NumberType> = Some(NumberType::Float(size_of::<Self>()));
+
             #[inline]
             fn visit_leaves(&self, visitor: &mut impl Visitor) { visitor.scalar(self); }
             #[inline]
@@ -49,6 +53,18 @@ floats!(f32, f64);
 macro_rules! without_gradient {
     (@with [$($generics:tt)*] $type:ty) => { $crate::without_gradient!(@with [$($generics)*] $type, |_| None); };
     (@with [$($generics:tt)*] $type:ty, $copy:expr) => {
+        $crate::without_gradient!(@differentiable [$($generics)*] $type, $copy);
+
+        impl<$($generics)*> $crate::Leaves for $type {
+            #[inline]
+            fn visit_leaves(&self, visitor: &mut impl $crate::Visitor) {
+                if size_of_val(self) != 0 { visitor.opaque(stringify!($type)); }
+            }
+            #[inline]
+            fn visit_leaves_mut(&mut self, _: &mut impl $crate::Visitor) {}
+        }
+    };
+    (@differentiable [$($generics:tt)*] $type:ty, $copy:expr) => {
         impl<$($generics)*> $crate::Differentiable for $type {
             type Gradient = $crate::NoGradient;
             type Shadow<K: $crate::Kind> = $crate::NoGradient;
@@ -63,23 +79,34 @@ macro_rules! without_gradient {
             #[inline]
             fn read_lane<K: $crate::Kind>(_: &mut $crate::NoGradient, _: &mut $crate::NoGradient, _: usize) {}
         }
-
-        impl<$($generics)*> $crate::Leaves for $type {
-            #[inline]
-            fn visit_leaves(&self, _: &mut impl $crate::Visitor) {}
-            #[inline]
-            fn visit_leaves_mut(&mut self, _: &mut impl $crate::Visitor) {}
-        }
     };
     ($($type:ty),*) => { $($crate::without_gradient!(@with [] $type, |this: &$type| Some($crate::alloc::borrow::ToOwned::to_owned(this).into()));)* };
 }
 #[cfg(feature = "ndarray")]
 pub(crate) use without_gradient;
 
-without_gradient!(
-    i8, i16, i32, i64, i128, isize, u8, u16, u32, u64, u128, usize
-);
-without_gradient!(bool, char, str, String, (), Ordering, RangeFull, NoGradient);
+macro_rules! integers {
+    ($($integer:ty),*) => {$(
+        without_gradient!(@differentiable [] $integer, |this: &$integer| Some(Box::new(*this)));
+
+        impl Leaves for $integer {
+            const LEAF_TYPE: Option<NumberType> = Some(<Self as StoredInteger>::TYPE);
+
+            #[inline]
+            fn visit_leaves(&self, visitor: &mut impl Visitor) { visitor.integer(self); }
+            #[inline]
+            fn visit_leaves_mut(&mut self, visitor: &mut impl Visitor) { visitor.integer_mut(self); }
+            #[inline]
+            fn visit_slice_leaves(items: &[Self], visitor: &mut impl Visitor) { visitor.integers(items); }
+            #[inline]
+            fn visit_slice_leaves_mut(items: &mut [Self], visitor: &mut impl Visitor) { visitor.integers_mut(items); }
+        }
+    )*};
+}
+integers!(i8, i16, i32, i64, isize, u8, u16, u32, u64, usize, bool);
+
+without_gradient!(i128, u128);
+without_gradient!(char, str, String, (), Ordering, RangeFull, NoGradient);
 without_gradient!(@with [T: ?Sized] PhantomData<T>);
 // A range keeps no derivative, so a differentiated bound is refused where the range is built.
 without_gradient!(@with [T] Range<T>);

@@ -160,8 +160,10 @@ impl<'a> Evaluator<'a> {
                         _ => Step::Field(own),
                     };
                     let mut path = path.then(step);
-                    path.is_differentiated &= !field
-                        .is_some_and(|field| has_attribute(&field.attrs, "differentiable", "skip"));
+                    path.is_differentiated &= !field.is_some_and(|field| {
+                        let has = |word| has_attribute(&field.attrs, "differentiable", word);
+                        has("skip") || has("buffer")
+                    });
                     fields.push(self.read_input(ty, path, indices)?);
                 }
                 Value::Record(name, fields)

@@ -3,7 +3,9 @@
 use super::grid::{By, Counted, Extent};
 use crate::integrations::dense::{names::*, parts::iterators};
 use crate::integrations::{BuiltBy, Nalgebra};
-use crate::protocol::{Differentiable, Leaves, Locate, Number, Segment, Visitor};
+use crate::protocol::{
+    Differentiable, Leaves, Locate, MatrixOrder, Number, NumberType, Segment, Visitor,
+};
 use crate::std_types::{Term, refuse_shared_floats};
 use alloc::boxed::Box;
 use nalgebra::allocator::Allocator;
@@ -21,21 +23,34 @@ use nalgebra::{
 pub trait Tracks<F>: Clone {
     /// The elements, column after column, unless they are borrowed.
     fn owned(&mut self) -> Option<&mut [F]>;
+    fn in_order(&self) -> Option<&[F]>;
 }
 
 impl<F: Clone, const R: usize, const C: usize> Tracks<F> for ArrayStorage<F, R, C> {
+    fn in_order(&self) -> Option<&[F]> {
+        Some(self.as_slice())
+    }
+
     fn owned(&mut self) -> Option<&mut [F]> {
         Some(self.as_mut_slice())
     }
 }
 
 impl<F: Clone, R: Dim, C: Dim> Tracks<F> for VecStorage<F, R, C> {
+    fn in_order(&self) -> Option<&[F]> {
+        Some(self.as_slice())
+    }
+
     fn owned(&mut self) -> Option<&mut [F]> {
         Some(self.as_mut_slice())
     }
 }
 
 impl<F: Real, R: Dim, C: Dim, RS: Dim, CS: Dim> Tracks<F> for ViewStorage<'_, F, R, C, RS, CS> {
+    fn in_order(&self) -> Option<&[F]> {
+        None
+    }
+
     fn owned(&mut self) -> Option<&mut [F]> {
         None
     }
@@ -150,7 +165,18 @@ pub(super) fn visit_floats<F: Real>(
 
 impl<F: Real, R: Extent, C: Extent, S: Storage<F, R, C> + Tracks<F>> Leaves for Matrix<F, R, C, S> {
     fn visit_leaves(&self, visitor: &mut impl Visitor) {
-        visit_floats(self.shape(), flat::<F, _>(self).as_ref(), visitor);
+        // What is a vector by its type has one axis, as a bias has in PyTorch.
+        if C::try_to_usize() != Some(1) {
+            let (shape, floats) = (
+                [self.nrows(), self.ncols()],
+                NumberType::Float(size_of::<F>()),
+            );
+            visitor.matrix(&shape, MatrixOrder::ByColumns, floats);
+        }
+        match self.data.in_order() {
+            Some(floats) => visit_floats(self.shape(), floats, visitor),
+            None => visit_floats(self.shape(), flat::<F, _>(self).as_ref(), visitor),
+        }
     }
 
     fn visit_leaves_mut(&mut self, visitor: &mut impl Visitor) {

@@ -4,7 +4,9 @@ use super::geometry::position;
 use crate::guards::Inert;
 use crate::integrations::dense::{names::*, parts::iterators};
 use crate::integrations::{BuiltBy, Ndarray};
-use crate::protocol::{Differentiable, Leaves, Locate, Segment, Seq, ShadowOf, Visitor};
+use crate::protocol::{
+    Differentiable, Leaves, Locate, MatrixOrder, Segment, Seq, ShadowOf, Visitor,
+};
 use crate::std_types::{Collected, refuse_shared_floats, without_gradient};
 use alloc::{boxed::Box, vec::Vec};
 use core::marker::PhantomData;
@@ -146,6 +148,9 @@ fn rows<V: Visitor>(
 
 impl<A: Leaves + Clone, D: Dimension> Leaves for ArrayRef<A, D> {
     fn visit_leaves(&self, visitor: &mut impl Visitor) {
+        if let Some(numbers) = A::LEAF_TYPE {
+            visitor.matrix(self.shape(), MatrixOrder::ByRows, numbers);
+        }
         let ordered = self.as_standard_layout();
         let elements = ordered.as_slice().expect("the layout is standard");
         rows(self.shape(), 0, visitor, &mut |visitor, row| {
@@ -160,9 +165,17 @@ impl<A: Leaves + Clone, D: Dimension> Leaves for ArrayRef<A, D> {
                 A::visit_slice_leaves_mut(&mut elements[row], visitor)
             });
         }
-        let mut ordered = self.as_standard_layout().into_owned();
-        ordered.visit_leaves_mut(visitor);
-        self.assign(&ordered);
+        // A copy of one row at a time, since the array may be most of the memory.
+        let mut elements = self.iter_mut();
+        rows(shape.slice(), 0, visitor, &mut |visitor, row| {
+            let places: Vec<&mut A> = elements.by_ref().take(row.len()).collect();
+            let mut copy: Vec<A> = places.iter().map(|place| A::clone(place)).collect();
+            A::visit_slice_leaves_mut(&mut copy, visitor);
+            places
+                .into_iter()
+                .zip(copy)
+                .for_each(|(place, element)| *place = element);
+        });
     }
 }
 
