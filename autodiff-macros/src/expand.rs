@@ -8,8 +8,7 @@ pub mod function;
 mod getter;
 mod guards;
 mod impls;
-pub mod marks;
-mod members;
+pub mod members;
 pub mod names;
 pub mod nested;
 mod operators;
@@ -23,6 +22,7 @@ use proc_macro2::{Span, TokenStream};
 use quote::quote;
 use syn::{Error, Item};
 
+use crate::checkpoint_marks;
 use crate::library_path::library;
 use crate::signature::Options;
 
@@ -41,7 +41,7 @@ pub fn differentiate(arguments: TokenStream, item: TokenStream) -> TokenStream {
         Ok(survey) => survey,
         Err(error) => return [item, error.into_compile_error()].into_iter().collect(),
     };
-    let has_marks = survey.has_attributes_inside && marks::are_in(item.clone());
+    let has_marks = survey.has_attributes_inside && checkpoint_marks::are_in(item.clone());
     let visible = |parsed| {
         if survey.has_invisible_groups {
             crate::grouping::make_visible(parsed)
@@ -77,7 +77,7 @@ pub fn differentiate(arguments: TokenStream, item: TokenStream) -> TokenStream {
         Err(_) => item,
     };
     let expanded = if has_marks {
-        marks::remove(expanded)
+        checkpoint_marks::remove(expanded)
     } else {
         expanded
     };

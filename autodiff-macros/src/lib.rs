@@ -5,6 +5,7 @@
 #![deny(missing_docs)]
 
 mod analyse;
+mod checkpoint_marks;
 mod compile;
 mod conditional;
 mod derivative;
@@ -14,6 +15,7 @@ mod expand;
 mod foreign;
 mod grouping;
 mod ir;
+mod known;
 mod library_path;
 mod lower;
 mod mode;

@@ -16,7 +16,7 @@ pub use checkpoints::ignore_checkpoints;
 pub use fusion::{Condition, Fusion};
 pub use jumps::nest_after_jumps;
 pub use kernel::{Access, Kernel, Role};
-pub use pointers::{follow_exclusive_references, follow_shared_references, lender_of};
+pub use pointers::{follow_exclusive_references, follow_shared_references};
 pub use saves::{Factor, Path, Saves, Slot, factor};
 pub use single_use::SingleUses;
 pub use useful::{keep_only_paths, prune};

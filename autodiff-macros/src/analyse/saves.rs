@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Kernel;
 use crate::ir::{
-    Atom, Block, Branch, Callee, Function, Loop, Place, Rule, Scalar, Step, Stmt, VarId, Vars,
+    Atom, Block, Branch, Callee, Function, Loop, Place, Scalar, ScalarOp, Step, Stmt, VarId, Vars,
 };
 use crate::mode::Mode;
 
@@ -48,13 +48,13 @@ pub fn factor(scalar: &Scalar, position: usize, mode: Mode) -> Factor<'_> {
         is_product,
     };
     match (&scalar.rule, position) {
-        (Rule::Add, _) | (Rule::Subtract, 0) => Factor::One,
-        (Rule::Subtract | Rule::Negate, _) => Factor::MinusOne,
-        (Rule::Multiply, _) => match &scalar.operands[1 - position] {
+        (ScalarOp::Add, _) | (ScalarOp::Subtract, 0) => Factor::One,
+        (ScalarOp::Subtract | ScalarOp::Negate, _) => Factor::MinusOne,
+        (ScalarOp::Multiply, _) => match &scalar.operands[1 - position] {
             other if mode == Mode::Second && other.shadow.is_some() => partial(true),
             other => other.value.as_ref().map_or(Factor::One, Factor::Times),
         },
-        (Rule::Table(_), _) => partial(false),
+        (ScalarOp::Table(_), _) => partial(false),
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use proc_macro2::TokenStream;
 use syn::Expr;
 
-use crate::ir::{Block, FlowKind, Form, Function, Plain, Rule, Stmt, Ty, VarId, Vars};
+use crate::ir::{Block, FlowKind, Form, Function, Plain, ScalarOp, Stmt, Ty, VarId, Vars};
 
 #[derive(Clone, Default)]
 pub struct SingleUses<'a> {
@@ -85,7 +85,7 @@ impl<'a> SingleUses<'a> {
             match stmt {
                 // A rule of the table reads its result.
                 Stmt::Scalar(scalar)
-                    if is_float(scalar.result) && !matches!(scalar.rule, Rule::Table(_)) =>
+                    if is_float(scalar.result) && !matches!(scalar.rule, ScalarOp::Table(_)) =>
                 {
                     movable.insert(scalar.result, stmt);
                 }

@@ -4,9 +4,8 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote, quote_spanned};
 use syn::{Ident, PathArguments, spanned::Spanned};
 
-use crate::foreign;
 use crate::ir::{ArgValue, Call, Callee};
-use crate::words::among;
+use crate::{foreign, known};
 
 /// Whether the plain function runs if no argument turns out to hold a float.
 pub fn may_be_inert(call: &Call) -> bool {
@@ -60,7 +59,7 @@ pub fn sibling_path(
             // An import cannot choose between a glob's name and a macro's, and the prelude has these.
             if path
                 .get_ident()
-                .is_some_and(|name| among(&name.to_string(), "relu sigmoid softplus"))
+                .is_some_and(|name| known::is_activation(&name.to_string()))
             {
                 return (Vec::new(), quote_spanned!(span=> #path::#sibling), given);
             }

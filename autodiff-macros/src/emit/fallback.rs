@@ -10,8 +10,8 @@ use super::callee::{has_closure, libm_name, sibling_name};
 use super::{Emitter, Side};
 use crate::foreign;
 use crate::ir::{Call, Callee, Function, Locator, Place, ShadowType, Step, Stmt};
+use crate::known::Fact;
 use crate::mode::Mode;
-use crate::words::among;
 
 pub fn declare(function: &Function, mode: Mode) -> TokenStream {
     let (mut places, mut callees) = (Vec::new(), BTreeMap::new());
@@ -66,8 +66,7 @@ impl Emitter<'_> {
         match &call.callee {
             // The runtime's siblings of these are told the receiver's shadows, which no bound could name.
             Callee::Method { name, .. }
-                if among(&name.to_string(), "map mapv mapv_into mapv_inplace")
-                    && has_closure(call) =>
+                if Fact::MapsElements.holds_for(name) && has_closure(call) =>
             {
                 let (receiver, context) = (&args[0], &args[arity]);
                 let shadows = [Side::Tangent, Side::Adjoint]

@@ -7,8 +7,8 @@ use super::products::{scaled, table_row};
 use super::{Emitter, Side};
 use crate::analyse::{Factor, Kernel, Path, Slot, factor};
 use crate::ir::{
-    Arm, Atom, Block, Branch, Fetch, Flow, FlowKind, Form, Locate, Locator, Operand, Plain, Rule,
-    Scalar, ShadowType, Stmt, VarId,
+    Arm, Atom, Block, Branch, Fetch, Flow, FlowKind, Form, Locate, Locator, Operand, Plain, Scalar,
+    ScalarOp, ShadowType, Stmt, VarId,
 };
 use crate::mode::Mode;
 
@@ -96,11 +96,11 @@ impl Emitter<'_> {
         };
         let (span, first, last) = (scalar.span, code(0), code(codes.len() - 1));
         match scalar.rule {
-            Rule::Add => quote_spanned!(span=> #first + #last),
-            Rule::Subtract => quote_spanned!(span=> #first - #last),
-            Rule::Negate => quote_spanned!(span=> -#first),
-            Rule::Multiply => quote_spanned!(span=> #first * #last),
-            Rule::Table(_) => unreachable!("a rule of the table reads all its operands"),
+            ScalarOp::Add => quote_spanned!(span=> #first + #last),
+            ScalarOp::Subtract => quote_spanned!(span=> #first - #last),
+            ScalarOp::Negate => quote_spanned!(span=> -#first),
+            ScalarOp::Multiply => quote_spanned!(span=> #first * #last),
+            ScalarOp::Table(_) => unreachable!("a rule of the table reads all its operands"),
         }
     }
 
@@ -268,7 +268,7 @@ impl Emitter<'_> {
         }
         let slopes = self.derived_name("slopes", result);
         let partials = |lift: &dyn Fn(&Operand) -> TokenStream, y: TokenStream| match &scalar.rule {
-            Rule::Table(rule) => {
+            ScalarOp::Table(rule) => {
                 let (row, operands) = (
                     table_row(rule, &scalar.operands),
                     scalar.operands.iter().map(lift),
@@ -309,7 +309,7 @@ impl Emitter<'_> {
                 .contains(&Slot::Partial(result, *position))
         }) {
             let partial = || {
-                if scalar.rule == Rule::Multiply {
+                if scalar.rule == ScalarOp::Multiply {
                     self.with_tangent(&scalar.operands[1 - position], within)
                 } else {
                     slope(position)
@@ -323,7 +323,7 @@ impl Emitter<'_> {
 
     /// In reverse mode, saves those partial derivatives from the table that the backward sweep needs.
     fn save_slopes(&self, scalar: &Scalar) -> Option<TokenStream> {
-        let Rule::Table(rule) = &scalar.rule else {
+        let ScalarOp::Table(rule) = &scalar.rule else {
             return None;
         };
         let floats = scalar

@@ -9,7 +9,6 @@ use super::{Emitter, is_erased};
 use crate::analyse::Path;
 use crate::ir::Program;
 use crate::mode::Mode;
-use crate::words::among;
 
 /// `written` is the function that `program` was compiled from.
 pub fn listing(program: &Program, written: &syn::ItemFn) -> String {
@@ -109,9 +108,15 @@ fn is_guard(stmt: &Stmt) -> bool {
             matches!(block.block.stmts[..], [Stmt::Item(syn::Item::Use(_))])
         }
         Stmt::Expr(expr, Some(_)) => known_call(expr).is_some_and(|(name, _)| {
-            among(
-                &name,
-                "is_std is_same is_pointer discrete holds same_element note_text",
+            matches!(
+                name.as_str(),
+                "is_std"
+                    | "is_same"
+                    | "is_pointer"
+                    | "discrete"
+                    | "holds"
+                    | "same_element"
+                    | "note_text"
             )
         }),
         Stmt::Local(local) => {
@@ -152,9 +157,18 @@ impl VisitMut for Tidy {
                     Some(method(&pullback.expr, &name, rest))
                 }
                 (_, [receiver, rest @ ..])
-                    if among(
-                        &name,
-                        "back pull erased into_iter enumerate zip rev skip take step_by",
+                    if matches!(
+                        name.as_str(),
+                        "back"
+                            | "pull"
+                            | "erased"
+                            | "into_iter"
+                            | "enumerate"
+                            | "zip"
+                            | "rev"
+                            | "skip"
+                            | "take"
+                            | "step_by"
                     ) && !(name == "take" && rest.is_empty()) =>
                 {
                     Some(method(receiver, &name, rest))
@@ -188,7 +202,7 @@ impl VisitMut for Tidy {
     }
 
     fn visit_lit_int_mut(&mut self, literal: &mut syn::LitInt) {
-        if among(literal.suffix(), "usize u32")
+        if matches!(literal.suffix(), "usize" | "u32")
             && literal
                 .span()
                 .source_text()

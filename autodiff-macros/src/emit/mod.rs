@@ -131,7 +131,7 @@ fn may_recurse(program: &Program, mode: Mode) -> bool {
         calls_out |= matches!(stmt, Stmt::Call(call) if match &call.callee {
             _ if mode == Mode::Reverse && unboxed::suits(program, stmt) => false,
             Callee::Operator(_) => false,
-            Callee::Method { name, .. } => !crate::ir::is_float_method(name) && name != "len",
+            Callee::Method { name, .. } => !crate::known::is_float_method(name) && name != "len",
             _ => true,
         });
     });

@@ -10,9 +10,10 @@ use syn::{Expr, Ident, ext::IdentExt};
 use super::{Emitter, Side};
 use crate::analyse::Path;
 use crate::ir::{
-    Arg, ArgValue, Block, Call, Callee, Flow, FlowKind, Function, Loop, Place, Rule, Scalar,
-    ShadowType, Step, Stmt, VarId, is_float_method,
+    Arg, ArgValue, Block, Call, Callee, Flow, FlowKind, Function, Loop, Place, Scalar, ScalarOp,
+    ShadowType, Step, Stmt, VarId,
 };
+use crate::known::is_float_method;
 use crate::library_path::runtime;
 use crate::words::identifiers;
 
@@ -371,12 +372,12 @@ impl Emitter<'_> {
 
     fn report_scalar(&self, stmt: &Stmt, scalar: &Scalar) -> TokenStream {
         let name = match &scalar.rule {
-            Rule::Add => "+".into(),
-            Rule::Subtract | Rule::Negate => "-".into(),
-            Rule::Multiply => "*".into(),
-            Rule::Table(rule) if rule == "div" => "/".into(),
-            Rule::Table(rule) if rule == "rem" => "%".into(),
-            Rule::Table(rule) => rule.to_string(),
+            ScalarOp::Add => "+".into(),
+            ScalarOp::Subtract | ScalarOp::Negate => "-".into(),
+            ScalarOp::Multiply => "*".into(),
+            ScalarOp::Table(rule) if rule == "div" => "/".into(),
+            ScalarOp::Table(rule) if rule == "rem" => "%".into(),
+            ScalarOp::Table(rule) => rule.to_string(),
         };
         let operands = scalar.operands.iter().map(|operand| {
             let (code, cast) = (&operand.code, (!operand.is_float).then(|| quote!(as f64)));

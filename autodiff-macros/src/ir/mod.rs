@@ -4,7 +4,7 @@
 //! A shadow mirrors a value and holds its derivative. Running the linear statements as they stand
 //! is forward mode; running their transposes in the opposite order is reverse mode.
 
-pub mod known;
+mod lending;
 mod place;
 mod program;
 mod stmt;
@@ -12,9 +12,9 @@ mod ty;
 mod vars;
 mod walk;
 
-pub use known::is_float_method;
+pub use lending::{lender_of, type_of};
 pub use place::{Int, IntOp, Place, Relation, Step, VarId};
 pub use program::{Accessor, Getter, Program, Selection};
-pub use stmt::{ScalarOp as Rule, *};
+pub use stmt::*;
 pub use ty::Ty;
 pub use vars::{Pointer, Var, Vars};

@@ -3,7 +3,7 @@
 
 use syn::{GenericArgument, Ident, PathArguments, Type, TypeParamBound};
 
-use super::known::StdType;
+use crate::known::StdType;
 
 #[derive(Clone, Default, PartialEq)]
 pub enum Ty {

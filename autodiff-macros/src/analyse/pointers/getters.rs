@@ -4,10 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use proc_macro2::TokenStream;
 use quote::quote_spanned;
-use syn::Expr;
 
 use crate::analyse::outline::Outline;
-use crate::ir::{Call, Callee, Function, Place, Step, Stmt, Ty, Var, VarId, Vars, View};
+use crate::ir::{
+    Call, Callee, Function, Place, Step, Stmt, Ty, Var, VarId, Vars, View, lender_of, type_of,
+};
+use crate::known;
 
 #[derive(Clone)]
 pub struct Getter {
@@ -49,7 +51,7 @@ pub fn find(function: &Function, outline: &Outline, vars: &mut Vars) -> BTreeMap
     // Last first, since a getter may be called on the result of another.
     for (position, stmt) in outline.stmts.iter().enumerate().rev() {
         let Stmt::Call(call) = stmt else { continue };
-        let (Some(uses), Some(lender)) = (uses.get(&call.result), lender(call, vars)) else {
+        let (Some(uses), Some(lender)) = (uses.get(&call.result), lender_of(call, vars)) else {
             continue;
         };
         let ty = &vars[call.result].ty;
@@ -107,63 +109,6 @@ pub fn find(function: &Function, outline: &Outline, vars: &mut Vars) -> BTreeMap
     getters
 }
 
-/// The shadow of the first argument, if the call can be asked for a view: all of its arguments are borrowed again.
-pub fn lender<'c>(call: &'c Call, vars: &Vars) -> Option<&'c Place> {
-    let args = call
-        .plain_arguments()?
-        .into_iter()
-        .map(|code| syn::parse2(code.clone()).ok());
-    let args: Vec<Expr> = args.collect::<Option<_>>()?;
-    let (first, rest) = args.split_first()?;
-    let suits = match &call.callee {
-        Callee::Method {
-            name, turbofish, ..
-        } => turbofish.is_none() && !crate::ir::is_float_method(name),
-        Callee::Function(path) => {
-            path.segments
-                .iter()
-                .all(|segment| segment.arguments.is_none())
-                && type_of(first, vars)
-                    .is_some_and(|ty| matches!(ty, Ty::Shared(_)) && !ty.is_float())
-                && !is_activation(path)
-        }
-        _ => false,
-    };
-    let may_be_index = |arg: &Expr| matches!(type_of(arg, vars), Some(Ty::Int | Ty::Unknown));
-    call.args[0].shadow.as_ref().filter(|_| {
-        suits && !call.tolerant && type_of(first, vars).is_some() && rest.iter().all(may_be_index)
-    })
-}
-
-/// These cannot be imported, and return no reference.
-fn is_activation(path: &syn::Path) -> bool {
-    path.get_ident()
-        .is_some_and(|name| crate::words::among(&name.to_string(), "relu sigmoid softplus"))
-}
-
-/// What is known of the type of a place, a borrow or an integer. `None` for what would move something.
-fn type_of(code: &Expr, vars: &Vars) -> Option<Ty> {
-    match code {
-        Expr::Paren(inner) => type_of(&inner.expr, vars),
-        Expr::Lit(literal) => matches!(literal.lit, syn::Lit::Int(_)).then_some(Ty::Int),
-        Expr::Path(path) => {
-            let var = path.path.get_ident().and_then(|name| vars.named(name));
-            Some(var.map_or(Ty::Unknown, |var| var.ty.clone()))
-        }
-        Expr::Reference(borrow) if borrow.mutability.is_none() => {
-            Some(type_of(&borrow.expr, vars)?.borrowed(false))
-        }
-        Expr::Field(syn::ExprField { base, .. })
-        | Expr::Index(syn::ExprIndex { expr: base, .. })
-        | Expr::Unary(syn::ExprUnary {
-            expr: base,
-            op: syn::UnOp::Deref(_),
-            ..
-        }) => type_of(base, vars).map(|_| Ty::Unknown),
-        _ => None,
-    }
-}
-
 /// Whether a call may read just an element of what it is lent.
 fn may_look_up(call: &Call, vars: &Vars) -> bool {
     let is_integer = |code: &TokenStream| {
@@ -171,12 +116,8 @@ fn may_look_up(call: &Call, vars: &Vars) -> bool {
     };
     match &call.callee {
         Callee::Operator(_) => false,
-        Callee::Method { name, .. } if crate::ir::is_float_method(name) => false,
-        Callee::Method { name, .. }
-            if crate::words::among(&name.to_string(), "len is_empty get first last front back") =>
-        {
-            true
-        }
+        Callee::Method { name, .. } if known::is_float_method(name) => false,
+        Callee::Method { name, .. } if known::looks_up(&name.to_string()) => true,
         _ => call
             .plain_arguments()
             .is_some_and(|args| args.into_iter().any(is_integer)),

@@ -18,8 +18,6 @@ use syn::Result;
 
 use crate::ir::{Function, Program, Vars};
 
-pub use getters::lender as lender_of;
-
 /// Replaces each use of a `&mut` that may be pointed elsewhere by uses of what it may point to.
 pub fn follow_exclusive_references(program: &mut Program) -> Result<()> {
     each_function(&mut program.function, &mut program.vars, exclusive::follow)

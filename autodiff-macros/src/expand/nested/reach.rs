@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use syn::visit::{self, Visit};
 use syn::{Block, Expr, Ident, Type};
 
-use crate::ir::{Callee, Locator, Program, Stmt, is_float_method};
+use crate::ir::{Callee, Locator, Program, Stmt};
+use crate::known::is_float_method;
 use crate::signature::{Param, types};
 
 /// The places where a body's derivative depends on what a callee or a type provides.

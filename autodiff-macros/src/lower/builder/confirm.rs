@@ -5,8 +5,8 @@ use quote::quote_spanned;
 use syn::{Expr, ExprMethodCall, Ident, spanned::Spanned};
 
 use super::code::Builder;
-use crate::ir::known::{Fact, StdFunction};
 use crate::ir::{Step, Ty};
+use crate::known::{Fact, StdFunction};
 use crate::lower::model::value::Value;
 use crate::lower::syntax::forms::bare;
 

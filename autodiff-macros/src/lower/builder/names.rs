@@ -7,7 +7,7 @@ use syn::ext::IdentExt;
 use syn::{Ident, Lifetime};
 
 use crate::ir::Callee;
-use crate::ir::known::OPERATOR_RESULTS;
+use crate::known::OPERATOR_RESULTS;
 use crate::words::identifiers;
 
 pub struct Names {

@@ -6,7 +6,8 @@ use syn::{Ident, spanned::Spanned};
 
 use super::code::Builder;
 use super::names::{key_words, result_of};
-use crate::ir::{Atom, Operand, Scalar, ScalarOp, Stmt, Ty, is_float_method};
+use crate::ir::{Atom, Operand, Scalar, ScalarOp, Stmt, Ty};
+use crate::known::is_float_method;
 use crate::lower::model::value::Value;
 use crate::lower::syntax::forms::is_literal;
 

@@ -6,8 +6,8 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::{Expr, Result, parse_quote_spanned};
 
-use crate::ir::known::float_method_arity;
 use crate::ir::{Arg, ArgValue, Callable, Place, Ty};
+use crate::known::float_method_arity;
 use crate::lower::context::Lower;
 use crate::lower::model::scope::{Binding, Closure};
 use crate::lower::model::value::{Hold, Shadow, Value};

@@ -5,8 +5,8 @@ use quote::quote_spanned;
 use syn::{Expr, ExprCall, ExprMethodCall, Result, spanned::Spanned};
 
 use super::argument::{Argument, plain_arguments};
-use crate::ir::known::{Fact, float_method_arity};
 use crate::ir::{Call, Callee, FlowKind, Locate, Locator, Route, Step, Stmt, Ty};
+use crate::known::{Fact, float_method_arity};
 use crate::lower::builder::names::callee_words;
 use crate::lower::checks::unseen_writes::watching;
 use crate::lower::context::{Context, Lower};

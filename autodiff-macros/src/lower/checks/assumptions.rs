@@ -4,8 +4,8 @@ use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::{Expr, Ident, Pat, spanned::Spanned};
 
-use crate::ir::known::{Fact, StdFunction};
 use crate::ir::{Arg, Callee, Ty};
+use crate::known::{Fact, StdFunction};
 use crate::lower::context::Lower;
 use crate::lower::model::scope::Binding;
 use crate::lower::model::value::{Goal, Value};
@@ -29,7 +29,7 @@ impl Lower<'_> {
         let is_copyable =
             |binding: &Binding| matches!(binding, Binding::Variable(_) | Binding::Constant(_));
         let can_be_copied = !uses.has_intrinsic
-            && !crate::expand::marks::are_in(written.to_token_stream())
+            && !crate::checkpoint_marks::are_in(written.to_token_stream())
             && uses
                 .names
                 .iter()

@@ -6,7 +6,7 @@ use syn::visit::{self, Visit};
 use syn::{Expr, ExprMethodCall, Macro, Pat, parse_quote_spanned, spanned::Spanned};
 
 use crate::ir::Ty;
-use crate::ir::known::{Fact, StdMacro};
+use crate::known::{Fact, StdMacro};
 use crate::lower::context::Lower;
 use crate::lower::model::scope::Site;
 use crate::lower::model::value::Value;

@@ -5,7 +5,7 @@ use quote::quote_spanned;
 use syn::{Expr, Ident, spanned::Spanned};
 
 use crate::ir::Ty;
-use crate::ir::known::Fact;
+use crate::known::Fact;
 use crate::lower::context::Lower;
 use crate::lower::model::scope::Binding;
 use crate::lower::model::value::Value;

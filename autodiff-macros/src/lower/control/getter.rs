@@ -2,12 +2,12 @@
 
 use syn::visit::{self, Visit};
 
-use crate::analyse::lender_of;
-use crate::ir::known::{Fact, StdMacro};
+use crate::ir::lender_of;
 use crate::ir::{
     Block, Callee, FlowKind, Function, Locate, Locator, Place, Relation, Selection, Step, Stmt, Ty,
     View,
 };
+use crate::known::{Fact, StdMacro};
 use crate::lower::context::Lower;
 use crate::lower::model::value::Shadow;
 use crate::lower::syntax::macros;

@@ -5,7 +5,7 @@ use quote::{format_ident, quote, quote_spanned};
 use syn::{Error, Expr, Result, parse_quote_spanned, spanned::Spanned};
 
 use crate::ir::Ty;
-use crate::ir::known::Fact;
+use crate::known::Fact;
 use crate::lower::context::Lower;
 use crate::lower::syntax::forms::{bare, is_literal, is_place, let_chain};
 

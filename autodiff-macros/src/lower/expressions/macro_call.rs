@@ -3,7 +3,7 @@
 use quote::quote;
 use syn::{Expr, Macro, Result, parse_quote_spanned, spanned::Spanned};
 
-use crate::ir::known::StdMacro;
+use crate::known::StdMacro;
 use crate::lower::context::Lower;
 use crate::lower::model::value::Value;
 use crate::lower::syntax::macros;

@@ -4,8 +4,8 @@ use proc_macro2::Span;
 use quote::quote;
 use syn::{Expr, ExprMethodCall, PatIdent, Result, spanned::Spanned};
 
-use crate::ir::known::Fact;
 use crate::ir::{Int, IntOp, Ty};
+use crate::known::Fact;
 use crate::lower::context::Lower;
 use crate::lower::model::scope::Binding;
 use crate::lower::model::stream::{Item, Run, Stage, Stream};

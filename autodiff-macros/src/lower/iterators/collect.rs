@@ -5,8 +5,8 @@ use quote::{quote, quote_spanned};
 use syn::{Expr, ExprMethodCall, Result, spanned::Spanned};
 
 use crate::foreign::HAS_ARRAYS;
-use crate::ir::known::StdType;
 use crate::ir::{FlowKind, Int, ShadowType, Stmt, Ty};
+use crate::known::StdType;
 use crate::lower::context::Lower;
 use crate::lower::model::stream::Stream;
 use crate::lower::model::value::Value;

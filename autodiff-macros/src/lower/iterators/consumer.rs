@@ -4,8 +4,8 @@ use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::{Expr, ExprMethodCall, Result, spanned::Spanned};
 
-use crate::ir::known::{Fact, Receiver, Template, WrittenArgument};
 use crate::ir::{Arm, Block, FlowKind, Form, Ty};
+use crate::known::{Fact, Receiver, Template, WrittenArgument};
 use crate::lower::context::Lower;
 use crate::lower::model::scope::Binding;
 use crate::lower::model::stream::Stream;

@@ -4,8 +4,8 @@ use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::{Lifetime, Result};
 
-use crate::ir::known::{Receiver, Template, WrittenArgument};
 use crate::ir::{Loop, Stmt, Ty, VarId};
+use crate::known::{Receiver, Template, WrittenArgument};
 use crate::lower::context::Lower;
 use crate::lower::model::scope::{Binding, Closure};
 use crate::lower::model::stream::{Stage, Stream};

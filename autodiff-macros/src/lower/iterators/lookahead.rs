@@ -5,8 +5,8 @@ use quote::{quote, quote_spanned};
 use syn::visit::Visit;
 use syn::{Expr, Ident, Result, spanned::Spanned};
 
-use crate::ir::known::{Fact, StdFunction};
 use crate::ir::{FlowKind, Ty};
+use crate::known::{Fact, StdFunction};
 use crate::lower::context::Lower;
 use crate::lower::model::scope::{Binding, Closure};
 use crate::lower::model::stream::{Item, Stage, Stream, Supply};

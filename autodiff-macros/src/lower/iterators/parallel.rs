@@ -9,7 +9,7 @@ use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, ExprCall, ExprMethodCall, Ident, Result, parse_quote_spanned, spanned::Spanned};
 
 use crate::ir::Ty;
-use crate::ir::known::RayonMethod;
+use crate::known::RayonMethod;
 use crate::lower::context::{Context, Lower};
 use crate::lower::model::scope::Binding;
 use crate::lower::model::value::Value;

@@ -3,7 +3,7 @@
 use syn::{Expr, ExprMethodCall};
 
 use crate::ir::Ty;
-use crate::ir::known::Fact;
+use crate::known::Fact;
 use crate::lower::context::Lower;
 use crate::lower::model::scope::Binding;
 use crate::lower::syntax::forms::bare;

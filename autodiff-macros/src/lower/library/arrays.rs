@@ -6,8 +6,8 @@ use syn::punctuated::Punctuated;
 use syn::{Expr, ExprCall, ExprMethodCall, ExprPath, Macro, Result, Token, spanned::Spanned};
 
 use crate::foreign::HAS_ARRAYS;
-use crate::ir::known::{self, ArrayFunction, ArrayMacro};
 use crate::ir::{Int, Step, Ty};
+use crate::known::{self, ArrayFunction, ArrayMacro};
 use crate::lower::context::Lower;
 use crate::lower::model::value::Value;
 use crate::lower::syntax::forms::bare;

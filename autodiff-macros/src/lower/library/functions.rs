@@ -5,8 +5,8 @@ use syn::{Expr, ExprCall, ExprPath, Ident, Result, parse_quote_spanned, spanned:
 
 use super::arrays::is_array_function;
 use crate::foreign::is_array;
-use crate::ir::known::{ArrayConstructor, Fact, FloatFunction, StdType, float_method_arity};
 use crate::ir::{FlowKind, Ty};
+use crate::known::{ArrayConstructor, Fact, FloatFunction, StdType, float_method_arity};
 use crate::lower::context::Lower;
 use crate::lower::model::scope::Binding;
 use crate::lower::model::value::Value;

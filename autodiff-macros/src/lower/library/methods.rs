@@ -4,8 +4,8 @@ use proc_macro2::TokenStream;
 use quote::quote_spanned;
 use syn::{Expr, ExprMethodCall, Ident, Result, spanned::Spanned};
 
-use crate::ir::known::{Fact, Receiver, Template, WrittenArgument};
 use crate::ir::{FlowKind, Step, Ty};
+use crate::known::{Fact, Receiver, Template, WrittenArgument};
 use crate::lower::context::Lower;
 use crate::lower::model::scope::Binding;
 use crate::lower::model::value::Value;

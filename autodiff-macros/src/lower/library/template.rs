@@ -3,8 +3,8 @@
 use proc_macro2::TokenStream;
 use syn::{Error, Expr, Ident, Macro, Result, spanned::Spanned};
 
-use crate::ir::known::Intrinsic;
 use crate::ir::{FlowKind, Ty};
+use crate::known::Intrinsic;
 use crate::lower::context::Lower;
 use crate::lower::expressions::place::Purpose;
 use crate::lower::model::scope::{Binding, Scope};

@@ -7,7 +7,7 @@ use syn::{Expr, Ident, Macro, Pat};
 use super::scope::{Binding, Scope, Variable};
 use super::value::Value;
 use crate::ir::Ty;
-use crate::ir::known::StdMacro;
+use crate::known::StdMacro;
 use crate::lower::syntax::forms::{root, variable_name};
 use crate::lower::syntax::macros;
 use crate::lower::syntax::uses::Uses;

@@ -3,8 +3,8 @@
 use syn::{BinOp, Expr, Ident, Lit, UnOp};
 
 use super::scope::{Binding, Scope};
-use crate::ir::known::{self, Fact, FloatFunction, float_method_arity};
 use crate::ir::{Ty, Vars};
+use crate::known::{self, Fact, FloatFunction, float_method_arity};
 use crate::lower::syntax::forms::{bare, given_type, is_compound, let_chain};
 use crate::lower::syntax::macros;
 

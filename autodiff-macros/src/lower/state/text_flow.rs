@@ -6,7 +6,7 @@ use syn::visit::{self, Visit};
 use syn::{BinOp, Block, Expr, ExprCall, ExprMethodCall, Ident, Macro, Pat};
 
 use super::findings::{Finding, Findings};
-use crate::ir::known::{Fact, StdMacro};
+use crate::known::{Fact, StdMacro};
 use crate::lower::model::scope::Site;
 use crate::lower::syntax::forms::{bare, is_compound, root, variable_name};
 use crate::lower::syntax::paths::{is_capitalised, name_of};

@@ -5,7 +5,7 @@ use syn::visit::{self, Visit};
 use syn::{Expr, ExprMethodCall, Ident};
 
 use super::forms::bare;
-use crate::ir::known::Fact;
+use crate::known::Fact;
 
 /// Variables, statics and fields, by their last names.
 #[derive(Default)]

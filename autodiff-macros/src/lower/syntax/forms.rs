@@ -6,7 +6,7 @@ use syn::{
     spanned::Spanned,
 };
 
-use crate::ir::known::Fact;
+use crate::known::Fact;
 
 /// Without parentheses, or the invisible ones that `macro_rules!` adds.
 pub fn bare(expr: &Expr) -> &Expr {

@@ -7,7 +7,7 @@ use syn::punctuated::Punctuated;
 use syn::{Expr, Ident, Macro, Pat, Result, Token, parse_quote_spanned, spanned::Spanned};
 
 use super::forms::variable_name;
-use crate::ir::known::{Intrinsic, StdMacro};
+use crate::known::{Intrinsic, StdMacro};
 
 pub fn standard(call: &Macro) -> Option<StdMacro> {
     StdMacro::named(&call.path.segments.last()?.ident.to_string())

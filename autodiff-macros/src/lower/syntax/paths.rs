@@ -4,8 +4,8 @@ use syn::ext::IdentExt;
 use syn::{Expr, ExprCall, ExprPath, Ident};
 
 use super::forms::bare;
-use crate::ir::known::{self, StdFunction};
 use crate::ir::{Callee, Ty};
+use crate::known::{self, StdFunction};
 
 /// By convention the name of a type, a variant or a constant.
 pub fn is_capitalised(name: &Ident) -> bool {

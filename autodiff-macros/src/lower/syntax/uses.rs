@@ -6,7 +6,7 @@ use syn::{Expr, Ident, Member, Pat};
 
 use super::forms::{bare, field_path, is_compound, root, variable_name};
 use super::{macros, patterns};
-use crate::ir::known::Fact;
+use crate::known::Fact;
 
 /// The free names of an expression, with how it uses them.
 #[derive(Default)]

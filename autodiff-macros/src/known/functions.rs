@@ -103,3 +103,16 @@ pub const OPERATOR_RESULTS: [(&str, &str); 6] = [
     ("rem", "remainder"),
     ("neg", "negated"),
 ];
+
+/// Whether the prelude has an activation of this name.
+pub fn is_activation(name: &str) -> bool {
+    matches!(name, "relu" | "sigmoid" | "softplus")
+}
+
+/// Whether a method of this name reads one element at most.
+pub fn looks_up(name: &str) -> bool {
+    matches!(
+        name,
+        "len" | "is_empty" | "get" | "first" | "last" | "front" | "back"
+    )
+}
