@@ -1,10 +1,12 @@
 //! The names of other crates that the compiler has to know. Their derivatives are in the runtime,
 //! and none means anything unless its feature is on.
 
-use proc_macro2::Span;
-use syn::{GenericArgument, Lifetime, PathArguments, Type, parse_quote};
+use syn::{
+    GenericArgument, Lifetime, PathArguments, ReturnType, Type, TypeFnPtr, TypePath, parse_quote,
+};
 
 use crate::known;
+use crate::library_path::runtime;
 use crate::signature::types;
 
 /// Whether the runtime has `ndarray`, `nalgebra` or `num-complex`.
@@ -41,19 +43,52 @@ pub fn is_unsized(ty: &Type) -> bool {
     HAS_ARRAYS && types::last_segment(ty).is_some_and(is_reference)
 }
 
-/// Spells out the lifetime of a view, which is mostly left unwritten, as in `ArrayView1<f64>`.
-pub fn show_view_lifetimes(ty: &mut Type) {
+/// Whether it may be a view whose lifetime is left unwritten, as in `ArrayView1<f64>`.
+fn may_be_view(ty: &Type) -> bool {
+    let suits = |last: &syn::PathSegment| {
+        known::is_view_type(&last.ident.to_string())
+            && matches!(&last.arguments, PathArguments::AngleBracketed(given)
+                if !matches!(given.args.first(), Some(GenericArgument::Lifetime(_))))
+    };
+    HAS_ARRAYS && matches!(ty, Type::Path(path) if path.path.segments.last().is_some_and(suits))
+}
+
+pub fn may_have_view(ty: &Type) -> bool {
+    types::find(ty, may_be_view).is_some()
+}
+
+/// Gives the views in `ty` this lifetime. Elision puts it where a type has room for one, so a
+/// namesake without any stays as it is.
+pub fn set_view_lifetimes(ty: &mut Type, lifetime: &Lifetime) {
     types::rewrite(ty, &mut |inner| {
-        if let Type::Path(path) = inner
-            && let Some(last) = path.path.segments.last_mut()
-            && let PathArguments::AngleBracketed(given) = &mut last.arguments
-            && !matches!(given.args.first(), Some(GenericArgument::Lifetime(_)))
-        {
-            let name = last.ident.to_string();
-            if HAS_ARRAYS && known::is_view_type(&name) {
-                let elided = Lifetime::new("'_", Span::call_site());
-                given.args.insert(0, parse_quote!(#elided));
-            }
+        if may_be_view(inner) {
+            let rt = runtime();
+            *inner = parse_quote!(<fn(&#lifetime ()) -> #inner as #rt::Elision>::Output);
+        } else if let Some(view) = without_elision(inner) {
+            *inner = view.clone();
         }
     });
+}
+
+/// What an earlier `set_view_lifetimes` wrapped.
+fn without_elision(ty: &Type) -> Option<&Type> {
+    let Type::Path(TypePath {
+        qself: Some(qself),
+        path,
+        ..
+    }) = ty
+    else {
+        return None;
+    };
+    let Type::FnPtr(TypeFnPtr {
+        output: ReturnType::Type(_, view),
+        ..
+    }) = &*qself.ty
+    else {
+        return None;
+    };
+    path.segments
+        .iter()
+        .any(|segment| segment.ident == "Elision")
+        .then_some(view)
 }

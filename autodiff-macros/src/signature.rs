@@ -104,10 +104,6 @@ impl Signature {
             ReturnType::Type(_, ty) => (**ty).clone(),
         };
 
-        let written_types = params.iter_mut().map(|param| &mut param.ty);
-        written_types
-            .chain([&mut output])
-            .for_each(crate::foreign::show_view_lifetimes);
         generics::name_anonymous_types(&mut params, &mut generics);
         generics::name_returned_lifetime(&mut params, &mut output, &mut generics);
         options.check_names(&params)?;

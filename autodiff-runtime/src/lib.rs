@@ -10,6 +10,8 @@ pub extern crate alloc;
 #[cfg(feature = "std")]
 extern crate std;
 
+mod features;
+
 mod memory;
 
 #[macro_use]

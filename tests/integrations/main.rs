@@ -9,7 +9,6 @@
 mod support;
 
 /// Declares each `fn name(x)` with `second_order`, and a test of it at the point `X`.
-#[allow(unused_macros, reason = "without the features, there are no programs")]
 macro_rules! programs {
     ($(fn $name:ident($x:ident) $body:block)*) => {$(
         #[differentiate(second_order)]
@@ -34,10 +33,10 @@ mod complex;
 mod libm;
 #[cfg(feature = "nalgebra")]
 mod nalgebra;
+mod namesakes;
 #[cfg(feature = "ndarray")]
 mod ndarray;
 
-#[allow(dead_code, reason = "without the features, there are no programs")]
 #[track_caller]
 fn judge(
     x: &[f64],

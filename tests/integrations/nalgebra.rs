@@ -136,6 +136,9 @@ programs! {
         d.fill(x[1]);
         d.set_column(1, &v);
         d.column_mut(3).copy_from(&m.column(0));
+        for i in 0..2 {
+            d.fixed_view_mut::<1, 2>(i, 2).copy_from(&m.fixed_view::<1, 2>(i, 0));
+        }
         d.view_mut((1, 1), (2, 2)).copy_from(&m.fixed_view::<2, 2>(0, 1));
         let mut w = Vector3::zeros();
         w.copy_from(&d.column(1));

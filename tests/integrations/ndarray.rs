@@ -290,3 +290,20 @@ fn a_slope_may_leave_the_range_of_floats() {
         assert!((slope + 12.0).abs() < 1e-12, "{slope}");
     }
 }
+
+#[allow(mismatched_lifetime_syntaxes, reason = "that is what is tested")]
+mod returned_views {
+    use super::*;
+
+    #[differentiate(second_order)]
+    fn turned(a: ArrayView2<f64>) -> ArrayView2<f64> {
+        a.reversed_axes()
+    }
+
+    programs! {
+        fn with_unwritten_lifetimes(x) {
+            let a = grid(x);
+            mix(&a) *  mix(&turned(a.view()))
+        }
+    }
+}

@@ -113,9 +113,11 @@ fn record(model: &Model, name: &Ident, parts: &[Part]) -> TokenStream {
                 _ => quote!(#rt::Segment::Variant("")),
             });
         quote! {
-            fn list_numbers(&mut self, __collector: &mut impl #rt::Collector) {
-                #(__collector.shadow(#segments, &mut self.#names);)*
-            }
+            #rt::if_inspect! {{
+                fn list_numbers(&mut self, __collector: &mut impl #rt::Collector) {
+                    #(__collector.shadow(#segments, &mut self.#names);)*
+                }
+            } else {}}
         }
     });
     let phantom = quote!(::core::marker::PhantomData);

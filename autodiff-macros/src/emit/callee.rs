@@ -5,6 +5,7 @@ use quote::{format_ident, quote, quote_spanned};
 use syn::{Ident, PathArguments, spanned::Spanned};
 
 use crate::ir::{ArgValue, Call, Callee};
+use crate::mode::Mode;
 use crate::{foreign, known};
 
 /// Whether the plain function runs if no argument turns out to hold a float.
@@ -101,4 +102,25 @@ pub fn libm_name(call: &Call) -> Option<&syn::Ident> {
         .last()
         .filter(|last| last.arguments.is_none() && !has_closure(call))?;
     foreign::is_libm_function(&last.ident.to_string(), call.args.len()).then_some(&last.ident)
+}
+
+/// For a call that has the name of a function of `libm`: the sibling for `mode` of what the name turns
+/// out to mean. Without a mode, whether that is a plain function which only shares the name.
+pub fn libm_rule(call: &Call, mode: Option<Mode>) -> Option<TokenStream> {
+    let (Callee::Function(path), Some(name)) = (&call.callee, libm_name(call)) else {
+        return None;
+    };
+    let (span, arity) = (call.span, call.args.len());
+    let question = match mode.map(|mode| format_ident!("__{}", mode.word(), span = span)) {
+        Some(sibling) => quote_spanned!(span=> #sibling(__twin::#sibling)),
+        None => quote_spanned!(span=> is_namesake()),
+    };
+    // As for any function, the inner import hides the outer one if it brings a twin.
+    Some(quote_spanned!(span=> {
+        use __rt::integrations::libm::{choice::*, #name as __libm, #name as __twin};
+        {
+            use #path as __twin;
+            (&__rt::Probe::of(&(__twin::__OWNER, &__callee, &__libm))).meaning::<#arity>().#question
+        }
+    }))
 }

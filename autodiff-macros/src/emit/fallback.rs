@@ -6,8 +6,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote, quote_spanned};
 
-use super::callee::{has_closure, libm_name, sibling_name};
+use super::callee::{has_closure, libm_rule, sibling_name};
 use super::{Emitter, Side};
+use crate::analyse::Path;
 use crate::foreign;
 use crate::ir::{Call, Callee, Function, Locator, Place, ShadowType, Step, Stmt};
 use crate::known::Fact;
@@ -47,7 +48,7 @@ pub fn declare(function: &Function, mode: Mode) -> TokenStream {
     let callees = callees
         .into_values()
         .enumerate()
-        .map(|(number, missing)| missing.declare(number, mode));
+        .map(|(number, missing)| missing.declare(&number.to_string(), mode));
     accessors(&places)
         .into_iter()
         .chain(callees.flatten())
@@ -75,21 +76,17 @@ impl Emitter<'_> {
                 let invocation = invoke(&args);
                 quote_spanned!(span=> match { use __rt::ProbeTarget as _; (#(#shadows),*) } { __shadows => #invocation })
             }
-            // As for any function, the inner import hides the outer one if it brings a twin.
-            Callee::Function(path) if let Some(name) = libm_name(call) => {
-                let sibling = format_ident!("__{}", self.mode.word(), span = span);
-                quote_spanned!(span=> {
-                    use __rt::integrations::libm::{AnyTwin as _, #name as __libm, #name as __twin};
-                    {
-                        use #path as __twin;
-                        __twin::__confirm(&__callee, &__libm);
-                        __twin::#sibling(#(#args),*)
-                    }
-                })
+            Callee::Function(_)
+                if self.path != Path::Listed
+                    && let Some(rule) = libm_rule(call, Some(self.mode)) =>
+            {
+                let usual = invoke(&args);
+                quote_spanned!(span=> __rt::if_libm!({ (#rule)(#(#args),*) } else { #usual }))
             }
-            _ => match Missing::of(call).filter(|missing| missing.is_local) {
+            _ => match Missing::of(call).and_then(Missing::local) {
                 Some(missing) => {
-                    let (fallback, invocation) = (missing.declare(0, self.mode), invoke(&args));
+                    let (fallback, invocation) =
+                        (missing.declare("Here", self.mode), invoke(&args));
                     quote!({ #fallback #invocation })
                 }
                 None => invoke(&args),
@@ -154,6 +151,8 @@ enum Form {
     Accessor,
     /// An associated function that is surely given a float.
     Associated,
+    /// One that may be a constructor of another crate's, or else need no sibling on a derived type.
+    AssociatedOnDerivedType,
     /// One that may be given only integers, and then needs no sibling whatever its type.
     AssociatedOnAnyType,
 }
@@ -205,6 +204,17 @@ impl Missing {
         })
     }
 
+    /// What is declared around the one call, if anything.
+    fn local(self) -> Option<Missing> {
+        match self.form {
+            Form::Associated if self.may_be_inert => Some(Missing {
+                form: Form::AssociatedOnDerivedType,
+                ..self
+            }),
+            _ => self.is_local.then_some(self),
+        }
+    }
+
     /// All calls of one name share a fallback.
     fn add_to(mut self, all: &mut BTreeMap<(String, bool), Missing>) {
         let key = (self.name.to_string(), self.form >= Form::Associated);
@@ -215,11 +225,15 @@ impl Missing {
         all.insert(key, self);
     }
 
-    fn declare(&self, number: usize, mode: Mode) -> TokenStream {
-        let fallback = format_ident!("__NoSibling{number}");
+    fn declare(&self, suffix: &str, mode: Mode) -> TokenStream {
+        let fallback = format_ident!("__NoSibling{suffix}");
         let receiver = (self.form < Form::Associated).then(|| quote!(&self,));
         let arguments = vec![quote!(_: impl Sized); self.arity - usize::from(receiver.is_some())];
-        let bound = (self.form != Form::AssociatedOnAnyType).then(|| quote!(__rt::Inert+));
+        let bound = match self.form {
+            Form::AssociatedOnAnyType => None,
+            Form::AssociatedOnDerivedType => Some(quote!(__rt::Inert<__rt::refusal::Innermost>+)),
+            _ => Some(quote!(__rt::Inert+)),
+        };
         let generics = (0..self.generics).map(|position| format_ident!("__G{position}"));
         let (ports, lenders) = (
             vec![quote!(__rt::Plain); self.arity],
@@ -260,7 +274,7 @@ impl Missing {
             },
             &self.name,
         );
-        let refusal = (self.form <= Form::Accessor).then(|| self.refusal(number, &sibling, mode));
+        let refusal = (self.form <= Form::Accessor).then(|| self.refusal(suffix, &sibling, mode));
         // The fallback could never run, and would clash with a trait's sibling on a type without floats.
         if let Some(refusal) = refusal.clone().filter(|_| !self.may_be_inert) {
             return refusal;
@@ -275,7 +289,7 @@ impl Missing {
     }
 
     /// Stand-ins that only improve the error for a method without a sibling.
-    fn refusal(&self, number: usize, sibling: &syn::Ident, mode: Mode) -> TokenStream {
+    fn refusal(&self, suffix: &str, sibling: &syn::Ident, mode: Mode) -> TokenStream {
         let generics: Vec<_> = (0..self.generics)
             .map(|position| format_ident!("__G{position}"))
             .collect();
@@ -286,7 +300,7 @@ impl Missing {
                         case: TokenStream,
                         receiver: TokenStream,
                         result: TokenStream| {
-            let name = format_ident!("__{name}{number}");
+            let name = format_ident!("__{name}{suffix}");
             quote! {
                 trait #name {
                     fn #sibling<#(#generics,)* #kind>(#receiver, #(#arguments),*) -> __rt::refusal::#result<Self> { __rt::never() }

@@ -60,8 +60,9 @@ pub fn traceable_sibling(
         preamble(program, Mode::Reverse),
         is_erased(program, Mode::Reverse),
     );
-    let mut usual = Emitter::new(&program.vars, &program.function, Mode::Reverse, Path::Usual)
+    let untraceable = Emitter::new(&program.vars, &program.function, Mode::Reverse, Path::Usual)
         .function(erase, None);
+    let mut usual = untraceable.clone();
     let traced = Emitter::new(&traced.vars, &traced.function, Mode::Reverse, Path::Traced)
         .function(true, Some(name));
     let mut traced =
@@ -76,9 +77,11 @@ pub fn traceable_sibling(
         );
     }
     quote! {
-        use __rt::trace::hooks as __trace;
         #preamble
-        if !__call.depth().is_traced() { #usual } else { #traced }
+        __rt::if_inspect! {{{
+            use __rt::trace::hooks as __trace;
+            if !__call.depth().is_traced() { #usual } else { #traced }
+        }} else {{ #untraceable }}}
     }
 }
 

@@ -5,7 +5,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::Side;
-use super::callee::{libm_name, split_turbofish};
+use super::callee::{libm_rule, split_turbofish};
 use crate::ir::{Call, Callee};
 
 pub fn lender(call: &Call, side: Side, lender: TokenStream) -> TokenStream {
@@ -26,16 +26,12 @@ pub fn or_has_no_twin(call: &Call, is_inert: TokenStream) -> TokenStream {
         return is_inert;
     };
     let (path, _) = split_turbofish(path);
-    if libm_name(call).is_some() {
-        return is_inert;
+    let mut has_no_twin = quote!({
+        use __rt::{Plain0 as __twin, confirm::NotPlain as _};
+        { use #path as __twin; __twin::IS_PLAIN }
+    });
+    if let Some(is_namesake) = libm_rule(call, None) {
+        has_no_twin = quote!(__rt::if_libm!({ #is_namesake } else { #has_no_twin }));
     }
-    quote! {
-        #is_inert || {
-            use __rt::{Plain0 as __twin, confirm::NotPlain as _};
-            {
-                use #path as __twin;
-                __twin::IS_PLAIN && { __rt::confirm::note_loss(__lost); true }
-            }
-        }
-    }
+    quote!(#is_inert || #has_no_twin && { __rt::confirm::note_loss(__lost); true })
 }

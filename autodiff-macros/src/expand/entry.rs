@@ -46,7 +46,10 @@ pub fn points(
         entry.check(),
     ]
     .into_iter()
-    .chain(cfg!(feature = "inspect").then(|| entry.trace()))
+    .chain(cfg!(feature = "inspect").then(|| {
+        let (rt, trace) = (&entry.rt, entry.trace());
+        quote!(#rt::if_inspect! {{ #trace } else {}})
+    }))
     .collect()
 }
 

@@ -335,7 +335,9 @@ impl<'a> Nested<'a> {
         let (rt, types, params) = (&self.rt, self.types(), &self.outer.signature.params);
         let borrows = |param: &Param| {
             let owned = types::shared_referent(&param.ty).unwrap_or(&param.ty);
-            !types::lifetimes(owned).is_empty() || matches!(owned, Type::TraitObject(_))
+            !types::lifetimes(owned).is_empty()
+                || crate::foreign::may_have_view(owned)
+                || matches!(owned, Type::TraitObject(_))
         };
         if params.iter().any(borrows) {
             return quote!(::core::option::Option::None);

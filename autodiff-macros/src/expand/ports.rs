@@ -97,6 +97,7 @@ impl Signature {
             }
         });
         uncertain::substitute(&mut ty, &self.uncertain);
+        crate::foreign::set_view_lifetimes(&mut ty, &parse_quote!('static));
         types::edit_lifetimes(&mut ty, &mut |lifetime| {
             *lifetime = Lifetime::new("'static", lifetime.span());
         });

@@ -67,6 +67,11 @@ impl Siblings {
         }
         // The pullback of a recursive function would contain itself.
         self.signature.erase |= types::mentions(block, &self.signature.name);
+        // Callers take a function of this name to end no recursion.
+        self.signature.erase |= crate::foreign::is_libm_function(
+            &self.signature.name.to_string(),
+            self.signature.params.len(),
+        );
         let compiled = errors.check(compile::compile(&self.signature, block));
         self.signature.erase |= compiled.is_none();
         let sibling = |mode| match &compiled {

@@ -54,25 +54,6 @@ impl ArrayConstructor {
     }
 }
 
-/// The `row` of `a.row_mut(i).assign(&b)`, given the names of the two methods.
-pub fn overwritten_part<'v>(view: &'v str, write: &str) -> Option<&'v str> {
-    const PARTS: [&str; 11] = [
-        "row",
-        "column",
-        "slice",
-        "index_axis",
-        "diag",
-        "rows",
-        "columns",
-        "view",
-        "fixed_view",
-        "fixed_rows",
-        "fixed_columns",
-    ];
-    view.strip_suffix("_mut")
-        .filter(|part| PARTS.contains(part) && matches!(write, "assign" | "copy_from"))
-}
-
 /// Whether `name` is that of an array type, whatever its size.
 pub fn is_array_type(name: &str) -> bool {
     matches!(

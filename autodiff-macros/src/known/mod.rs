@@ -10,7 +10,7 @@ mod types;
 
 pub use arrays::{
     ArrayConstructor, ArrayFunction, ArrayMacro, is_array_constructor, is_array_reader,
-    is_array_type, is_geometry_type, is_view_type, overwritten_part,
+    is_array_type, is_geometry_type, is_view_type,
 };
 pub use autodiff_facts::methods::{
     Argument as WrittenArgument, Fact, Receiver, Template, float_method_arity, is_float_method,

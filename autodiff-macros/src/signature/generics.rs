@@ -11,6 +11,7 @@ use syn::{
 };
 
 use super::{ClosureType, Param, Role, types};
+use crate::foreign::{may_have_view, set_view_lifetimes};
 
 type Bounds = Punctuated<TypeParamBound, Token![+]>;
 
@@ -76,15 +77,22 @@ pub fn name_returned_lifetime(params: &mut [Param], output: &mut Type, generics:
     let is_elided = |lifetime: &Lifetime| lifetime.ident == "_";
     let borrows_self =
         |param: &Param| param.name == "self" && matches!(param.ty, Type::Reference(_));
-    if !types::lifetimes(output).iter().any(is_elided) || params.iter().any(borrows_self) {
-        return;
-    }
-    let written = params
+    let written: Vec<Lifetime> = params
         .iter()
         .flat_map(|param| types::lifetimes(&param.ty))
-        .next();
+        .collect();
+    // A result can borrow without saying so only if the parameters have just one lifetime, which may be a view's.
+    let has_one = written.len() == 1
+        || written.is_empty() && params.iter().any(|param| may_have_view(&param.ty));
+    let may_borrow =
+        types::lifetimes(output).iter().any(is_elided) || has_one && may_have_view(output);
+    if !may_borrow || params.iter().any(borrows_self) {
+        return;
+    }
     let name = written
+        .first()
         .filter(|written| !is_elided(written))
+        .cloned()
         .unwrap_or_else(|| {
             let fresh = Lifetime::new("'__returned", Span::call_site());
             generics.params.insert(0, parse_quote!(#fresh));
@@ -96,6 +104,7 @@ pub fn name_returned_lifetime(params: &mut [Param], output: &mut Type, generics:
                 *lifetime = name.clone();
             }
         });
+        set_view_lifetimes(ty, &name);
     }
 }
 

@@ -43,6 +43,7 @@ impl Uncertain {
     /// For a type that is differentiated if it can be. `None` if `probe` depends on `generics`.
     pub fn optional(ty: &Type, probe: Type, generics: &[Ident], answer: Ident) -> Option<Self> {
         let is_closed = types::lifetimes(ty).is_empty()
+            && !crate::foreign::may_have_view(ty)
             && types::find(ty, |part| matches!(part, Type::TraitObject(_))).is_none()
             && !generics.iter().any(|name| types::mentions(&probe, name));
         is_closed.then(|| Self {

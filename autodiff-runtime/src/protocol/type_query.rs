@@ -41,3 +41,12 @@ pub trait ProbeTarget<T: Differentiable + ?Sized> {
 }
 
 impl<T: Differentiable + ?Sized> ProbeTarget<T> for Probe<&mut T> {}
+
+/// Names the result of `fn(&'a ()) -> T`, in which each lifetime that `T` leaves out is `'a`.
+pub trait Elision {
+    type Output;
+}
+
+impl<'a, T> Elision for fn(&'a ()) -> T {
+    type Output = T;
+}

@@ -194,9 +194,11 @@ fn needs_clone(ty: &Type) -> Option<WherePredicate> {
         Type::Slice(slice) => (*slice.elem).clone(),
         other => other.clone(),
     };
+    let deferred = Lifetime::new("'__deferred", Span::call_site());
+    crate::foreign::set_view_lifetimes(&mut ty, &deferred);
     types::edit_lifetimes(&mut ty, &mut |lifetime| {
         if lifetime.ident == "_" {
-            *lifetime = Lifetime::new("'__deferred", Span::call_site());
+            *lifetime = deferred.clone();
         }
     });
     Some(parse_quote!(for<'__deferred> #ty: ::core::clone::Clone))

@@ -10,7 +10,7 @@ use crate::known::{Fact, float_method_arity};
 use crate::lower::builder::names::callee_words;
 use crate::lower::checks::unseen_writes::watching;
 use crate::lower::context::{Context, Lower};
-use crate::lower::library::arrays::without_mutable_view;
+
 use crate::lower::model::scope::Binding;
 use crate::lower::model::value::{Goal, Shadow, Value};
 use crate::lower::state::marks::Mark;
@@ -107,9 +107,6 @@ impl Lower<'_> {
     }
 
     pub fn method_call(&mut self, call: &ExprMethodCall, expected: &Ty) -> Result<Value> {
-        if let Some(fused) = without_mutable_view(call) {
-            return self.method_call(&fused, expected);
-        }
         let (name, text, turbofish) = (&call.method, call.method.to_string(), &call.turbofish);
         let is_static = matches!(bare(&call.receiver), Expr::Path(path)
             if path.path.segments.last().is_some_and(|last| is_capitalised(&last.ident)));

@@ -1,30 +1,16 @@
 //! The macros and idioms of `ndarray` and `nalgebra` that no sibling can describe.
 
-use quote::{format_ident, quote, quote_spanned};
+use quote::{quote, quote_spanned};
 use syn::parse::ParseStream;
 use syn::punctuated::Punctuated;
-use syn::{Expr, ExprCall, ExprMethodCall, ExprPath, Macro, Result, Token, spanned::Spanned};
+use syn::{Expr, ExprCall, ExprPath, Macro, Result, Token, spanned::Spanned};
 
 use crate::foreign::HAS_ARRAYS;
 use crate::ir::{Int, Step, Ty};
-use crate::known::{self, ArrayFunction, ArrayMacro};
+use crate::known::{ArrayFunction, ArrayMacro};
 use crate::lower::context::Lower;
 use crate::lower::model::value::Value;
 use crate::lower::syntax::forms::bare;
-
-/// `a.row_mut(i).assign(&b)` as `a.assign_to_mut_row(i, &b)`, since a mutable view has no shadow.
-pub fn without_mutable_view(call: &ExprMethodCall) -> Option<ExprMethodCall> {
-    let Expr::MethodCall(view) = bare(&call.receiver) else {
-        return None;
-    };
-    let name = view.method.to_string();
-    let part = known::overwritten_part(&name, &call.method.to_string())?;
-    HAS_ARRAYS.then(|| ExprMethodCall {
-        method: format_ident!("assign_to_mut_{part}", span = call.method.span()),
-        args: view.args.iter().chain(&call.args).cloned().collect(),
-        ..view.clone()
-    })
-}
 
 /// Whether this looks like a call of a free function of `ndarray`.
 pub fn is_array_function(name: &str, args: &[&Expr]) -> bool {
@@ -75,8 +61,10 @@ impl Lower<'_> {
         Ok(Some(match ArrayMacro::named(&name.ident.to_string()) {
             Some(ArrayMacro::Ranges) => {
                 let ranges = self.observed(expr).code;
-                self.ir
-                    .evaluate(quote_spanned!(span=> __rt::discrete(#ranges)), Ty::Unknown)
+                self.ir.evaluate(
+                    quote_spanned!(span=> __rt::discrete(__rt::integrations::is_array(#ranges))),
+                    Ty::Unknown,
+                )
             }
             Some(ArrayMacro::Array) => {
                 let mut nested =

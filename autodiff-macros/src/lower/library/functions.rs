@@ -32,10 +32,10 @@ impl Lower<'_> {
             .qself
             .as_ref()
             .is_some_and(|owner| matches!(*owner.ty, syn::Type::Slice(_)));
-        let (owner_type, constructor) = (
-            StdType::named(&owner),
-            ArrayConstructor::named(&name).filter(|_| is_array(&owner)),
-        );
+        let owner_type = StdType::named(&owner);
+        // An array's sizes are no floats, so a type that is given one there is the user's.
+        let is_size = |arg: &&Expr| !self.infer(arg).has_floats();
+        let constructor = ArrayConstructor::named(&name).filter(|_| is_array(&owner));
         let in_module = |module: &str| owner == module || owner.is_empty() && path.qself.is_none();
         let borrows = |arg: &Expr| owner == "mem" || matches!(self.infer(arg), Ty::Exclusive(_));
         Ok(Some(match (name.as_str(), &args[..]) {
@@ -46,11 +46,12 @@ impl Lower<'_> {
             _ if is_array_function(&name, &args) && in_module("ndarray") => {
                 self.array_function(path, call)?
             }
-            _ if constructor == Some(ArrayConstructor::FromSizes) => {
+            _ if constructor == Some(ArrayConstructor::FromSizes) && args.iter().all(is_size) => {
                 self.constant_array(path, &args, None)?
             }
             (_, [sizes @ .., value])
                 if constructor == Some(ArrayConstructor::FromSizesAndElement)
+                    && sizes.iter().all(is_size)
                     && !self.scope.is_active(value) =>
             {
                 self.constant_array(path, sizes, Some(value))?

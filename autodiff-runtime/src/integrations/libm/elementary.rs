@@ -1,6 +1,6 @@
 //! The functions that std has too. They share its rules, and so its edge values.
 
-use super::confirming;
+use super::of_libm;
 use crate::protocol::{Call, Kind, Lenders, Pair, Pullback, Value, chain, port};
 use crate::rules::float_methods::{Partials, float_ports, float_pullback};
 use crate::rules::float_methods::{SinCosPullback, SinCosSiblings};
@@ -17,7 +17,7 @@ macro_rules! twins {
         #[allow(non_camel_case_types, reason = "a twin has its function's name")]
         pub enum $name {}
 
-        confirming!($name);
+        of_libm!($name);
 
         impl $name {
             #[inline]
@@ -113,7 +113,7 @@ macro_rules! sines_and_cosines {
         #[allow(non_camel_case_types, reason = "a twin has its function's name")]
         pub enum $name {}
 
-        confirming!($name);
+        of_libm!($name);
 
         impl $name {
             #[inline]

@@ -1,6 +1,6 @@
 //! The functions that std lacks, with rules as a user would write them.
 
-use super::confirming;
+use super::of_libm;
 use autodiff_macros::{derivative, differentiate};
 use core::f64::consts::{FRAC_2_SQRT_PI, PI};
 
@@ -41,7 +41,7 @@ macro_rules! rules {
             ($slope) as f32
         }
 
-        confirming!($name [<$name f>]);
+        of_libm!($name [<$name f>]);
     )*}};
 }
 

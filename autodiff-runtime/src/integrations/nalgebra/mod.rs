@@ -22,7 +22,7 @@ pub mod siblings {
         Maps as _, Mathematics as _, Pairwise as _, Vector3Mathematics as _, VectorMathematics as _,
     };
     pub use super::views::{Observers as _, SquareViews as _, VectorViews as _, Views as _};
-    pub use super::writes::{PutSiblings as _, Puts as _, Writes as _};
+    pub use super::writes::{MutableViews as _, ViewWrites as _, Writes as _};
 }
 
 impl<T: nalgebra::Scalar> From<crate::entry_points::Matrix<T>> for nalgebra::DMatrix<T> {

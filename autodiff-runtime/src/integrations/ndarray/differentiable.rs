@@ -220,6 +220,7 @@ impl<T> Collected<T> for Array1<T> {
 }
 
 impl<A, D> BuiltBy<Ndarray> for Array<A, D> {}
+impl<T, From: Dimension, To: Dimension> BuiltBy<Ndarray> for SliceInfo<T, From, To> {}
 
 #[diagnostic::do_not_recommend]
 impl<T, From: Dimension, To: Dimension> Inert for SliceInfo<T, From, To> {}

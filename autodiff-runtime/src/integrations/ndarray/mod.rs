@@ -27,7 +27,7 @@ pub mod siblings {
         MatrixObservers as _, MatrixViews as _, Observers as _, Reshapes as _, VectorCopies as _,
         Views as _,
     };
-    pub use super::writes::{MatrixPutSiblings as _, MatrixPuts as _, Puts as _, Writes as _};
+    pub use super::writes::{MutableLines as _, MutableViews as _, ViewWrites as _, Writes as _};
 }
 
 impl<T> From<crate::entry_points::Matrix<T>> for ndarray::Array2<T> {

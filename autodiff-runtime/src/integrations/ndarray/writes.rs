@@ -1,50 +1,77 @@
-//! Methods that write to an array. The compiler turns `a.row_mut(i).assign(&b)` into `a.assign_to_mut_row(i, &b)`.
+//! Methods that write to an array.
 
 use super::geometry::{self, broadcast};
 use crate::integrations::dense::names::*;
-use core::borrow::BorrowMut;
-use ndarray::{ArrayRef, ArrayRef2, Axis, Dimension, RemoveAxis, SliceArg};
+use crate::protocol::{Lens, Seq};
+use ndarray::{ArrayRef, ArrayViewMutD, Axis, Dimension, Ix2, RemoveAxis, SliceArg};
 
-pub trait Puts<A: Clone, D: Dimension>: BorrowMut<ArrayRef<A, D>> {
+/// Stands for a mutable view, which has no shadow. It is lent that of the whole array, and knows its part of it.
+pub struct ViewToAssignAtOnce<'a, F> {
+    view: ArrayViewMutD<'a, F>,
+    whole: Run,
+    part: Positions,
+}
+
+impl<F: Real> ViewToAssignAtOnce<'_, F> {
     #[track_caller]
-    fn assign_to_mut_slice(
-        &mut self,
-        ranges: impl SliceArg<D>,
-        source: &ArrayRef<A, impl Dimension>,
-    ) {
-        self.borrow_mut().slice_mut(ranges).assign(source);
-    }
-    #[track_caller]
-    fn assign_to_mut_index_axis(
-        &mut self,
-        axis: Axis,
-        index: usize,
-        source: &ArrayRef<A, impl Dimension>,
-    ) where
-        D: RemoveAxis,
-    {
-        self.borrow_mut().index_axis_mut(axis, index).assign(source);
-    }
-    #[track_caller]
-    fn assign_to_mut_diag(&mut self, source: &ArrayRef<A, impl Dimension>) {
-        self.borrow_mut().diag_mut().assign(source);
+    pub fn assign(mut self, source: &ArrayRef<F, impl Dimension>) {
+        self.view.assign(source);
     }
 }
 
-impl<A: Clone, D: Dimension> Puts<A, D> for ArrayRef<A, D> {}
+impl<F: Real> Dense<F> for ViewToAssignAtOnce<'_, F> {
+    type Layout = InPlace<Run>;
 
-pub trait MatrixPuts<A: Clone>: BorrowMut<ArrayRef2<A>> {
-    #[track_caller]
-    fn assign_to_mut_row(&mut self, i: usize, source: &ArrayRef<A, impl Dimension>) {
-        self.borrow_mut().row_mut(i).assign(source);
+    fn layout(&self) -> InPlace<Run> {
+        InPlace(self.whole)
     }
-    #[track_caller]
-    fn assign_to_mut_column(&mut self, j: usize, source: &ArrayRef<A, impl Dimension>) {
-        self.borrow_mut().column_mut(j).assign(source);
+    fn write(&self, floats: &mut [F]) {
+        for (k, float) in self.view.iter().enumerate() {
+            floats[self.part.at(k)] = *float;
+        }
     }
 }
 
-impl<A: Clone> MatrixPuts<A> for ArrayRef2<A> {}
+/// Declares the sibling of each method that gives a mutable view, from the positions of its elements.
+macro_rules! mutable_views {
+    (trait $Trait:ident[$($D:ident)?] for $Dim:ty; $(
+        fn $name:ident($this:ident $(, $parameter:ident: $P:ty)*) $(where [$($bounds:tt)*])? { $part:expr }
+    )*) => { pastey::paste! {
+        pub trait $Trait<F: Real, $($D: Dimension)?>: core::borrow::BorrowMut<ArrayRef<F, $Dim>> {$(
+            #[track_caller]
+            fn [<__lens_ $name>]<'a, K: Kind>(
+                &'a mut self, $($parameter: $P),*
+            ) -> (ViewToAssignAtOnce<'a, F>, Lens<Seq<K::Of<F>>, Seq<K::Of<F>>>)
+            where $Dim: 'a, $($($bounds)*)?
+            {
+                let $this: &mut ArrayRef<F, $Dim> = self.borrow_mut();
+                let (whole, part) = (Run($this.len()), $part);
+                (ViewToAssignAtOnce { view: $this.$name($($parameter),*).into_dyn(), whole, part }, Lens::new(|whole| whole))
+            }
+        )*}
+
+        impl<F: Real, $($D: Dimension)?> $Trait<F, $($D)?> for ArrayRef<F, $Dim> {}
+    }};
+}
+
+mutable_views! {
+    trait MutableViews[D] for D;
+
+    fn slice_mut(array, ranges: impl SliceArg<D>) {
+        geometry::sliced(array.shape(), ranges.as_ref(), array.slice(&ranges).shape())
+    }
+    fn index_axis_mut(array, axis: Axis, index: usize) where [D: RemoveAxis] {
+        geometry::at_index(array.shape(), axis.0, index)
+    }
+    fn diag_mut(array) { geometry::diagonal(array.shape()) }
+}
+
+mutable_views! {
+    trait MutableLines[] for Ix2;
+
+    fn row_mut(array, i: usize) { geometry::at_index(array.shape(), 0, i) }
+    fn column_mut(array, j: usize) { geometry::at_index(array.shape(), 1, j) }
+}
 
 /// The rule for overwriting a part, of this shape and at these positions, with `source`.
 fn stored<F>(shape: &[usize], part: Positions, source: &ArrayRef<F, impl Dimension>) -> Store {
@@ -69,29 +96,13 @@ siblings! {
         let sources = [Positions::IN_ORDER, Positions::ALL_FIRST, broadcast(terms.shape(), self.shape())];
         (self.scaled_add(alpha, terms), Elementwise::new(self.len(), sources))
     }
-
-    fn assign_to_mut_slice(self: &mut Self as InPlace<Run>, ranges: impl SliceArg<D>, source: &ArrayRef<F, impl Dimension> as Run) -> () as Nothing, Store {
-        let shape = self.slice(&ranges).raw_dim();
-        let part = geometry::sliced(self.shape(), ranges.as_ref(), shape.slice());
-        (self.assign_to_mut_slice(ranges, source), stored(shape.slice(), part, source))
-    }
-    fn assign_to_mut_index_axis(self: &mut Self as InPlace<Run>, axis: Axis, index: usize, source: &ArrayRef<F, impl Dimension> as Run) -> () as Nothing,
-    Store where [D: RemoveAxis] {
-        let shape = self.index_axis(axis, index).raw_dim();
-        (self.assign_to_mut_index_axis(axis, index, source), stored(shape.slice(), geometry::at_index(self.shape(), axis.0, index), source))
-    }
-    fn assign_to_mut_diag(self: &mut Self as InPlace<Run>, source: &ArrayRef<F, impl Dimension> as Run) -> () as Nothing, Store {
-        (self.assign_to_mut_diag(source), stored(self.diag().shape(), geometry::diagonal(self.shape()), source))
-    }
 }
 
 siblings! {
-    trait MatrixPutSiblings[][] for ArrayRef2<F>;
+    trait ViewWrites[][] for ViewToAssignAtOnce<'_, F>;
 
-    fn assign_to_mut_row(self: &mut Self as InPlace<Run>, i: usize, source: &ArrayRef<F, impl Dimension> as Run) -> () as Nothing, Store {
-        (self.assign_to_mut_row(i, source), stored(&[self.ncols()], geometry::at_index(self.shape(), 0, i), source))
-    }
-    fn assign_to_mut_column(self: &mut Self as InPlace<Run>, j: usize, source: &ArrayRef<F, impl Dimension> as Run) -> () as Nothing, Store {
-        (self.assign_to_mut_column(j, source), stored(&[self.nrows()], geometry::at_index(self.shape(), 1, j), source))
+    fn assign(self: Self as InPlace<Run>, source: &ArrayRef<F, impl Dimension> as Run) -> () as Nothing, Store {
+        let rule = stored(self.view.shape(), self.part.clone(), source);
+        (self.assign(source), rule)
     }
 }

@@ -1,0 +1,140 @@
+//! A user's own items that have the names of other crates'. They work whichever features are on.
+
+use differentiate::prelude::*;
+
+const X: &[f64] = &[0.7, -1.3, 0.4];
+
+#[derive(Differentiable)]
+struct Row(f64);
+
+#[differentiate(second_order)]
+impl Row {
+    fn assign(&mut self, x: f64) {
+        self.0 = x * x;
+    }
+
+    fn copy_from(&mut self, other: &Row) {
+        self.0 *= other.0;
+    }
+}
+
+#[derive(Differentiable)]
+struct Grid {
+    rows: Vec<Row>,
+}
+
+#[differentiate(second_order)]
+impl Grid {
+    fn row_mut(&mut self, i: usize) -> &mut Row {
+        &mut self.rows[i]
+    }
+}
+
+#[derive(Differentiable)]
+struct VectorView<T> {
+    x: T,
+}
+
+#[differentiate(second_order)]
+fn product(a: &VectorView<f64>, b: &VectorView<f64>) -> VectorView<f64> {
+    VectorView { x: a.x * b.x }
+}
+
+#[differentiate(second_order)]
+fn first(x: &[f64]) -> VectorView<f64> {
+    VectorView { x: x[0] }
+}
+
+#[differentiate(second_order)]
+fn squared(v: VectorView<f64>) -> VectorView<f64> {
+    VectorView { x: v.x * v.x }
+}
+
+#[derive(Differentiable)]
+struct Model {
+    w: f64,
+    n: usize,
+}
+
+fn pow(base: usize, exponent: u32) -> usize {
+    base.pow(exponent)
+}
+
+fn lgamma<T: Copy>(n: T) -> T {
+    n
+}
+
+#[differentiate(second_order)]
+fn ldexp(x: f64, n: u32) -> f64 {
+    if n == 0 { x } else { x * ldexp(x, n - 1) }
+}
+
+#[differentiate(second_order)]
+fn log(terms: &[f64]) -> f64 {
+    terms[0] * terms[1]
+}
+
+#[derive(Differentiable)]
+struct Vec3 {
+    x: f64,
+}
+
+impl Vec3 {
+    fn new(n: usize) -> Vec3 {
+        Vec3 { x: n as f64 }
+    }
+}
+
+#[derive(Differentiable)]
+struct Array(f64);
+
+#[differentiate(second_order)]
+impl Array {
+    fn repeat(x: f64, n: usize) -> Array {
+        Array(x * x * n as f64)
+    }
+}
+
+programs! {
+    fn written_through_a_row(x) {
+        let mut grid = Grid { rows: vec![Row(0.0), Row(x[2])] };
+        grid.row_mut(0).assign(x[0] * x[1]);
+        grid.row_mut(1).copy_from(&Row(x[0]));
+        grid.rows[0].0 * grid.rows[1].0
+    }
+
+    fn views_without_lifetimes(x) {
+        product(&first(x), &squared(VectorView { x: x[1] })).x
+    }
+
+    fn plain_functions_of_integers(x) {
+        let model = Model { w: x[0] * x[1], n: 3 };
+        let k = pow(model.n, 2) + lgamma(model.n);
+        model.w * k as f64
+    }
+
+    fn differentiated_functions(x) {
+        let terms = vec![x[0], ldexp(x[1], 2)];
+        log(&terms)
+    }
+
+    fn constructors(x) {
+        let model = Model { w: x[0] * x[1], n: 3 };
+        Vec3::new(model.n).x * model.w + Array::repeat(x[2], 2).0
+    }
+}
+
+#[differentiate(second_order, wrt(x))]
+fn scaled(x: f64, scale: f64) -> f64 {
+    x * x * trunc(scale)
+}
+
+fn trunc(x: f64) -> f64 {
+    x + 1.0
+}
+
+#[test]
+fn a_plain_function_of_a_constant_runs_as_written() {
+    assert_eq!(scaled::grad(3.0, 0.5), 9.0);
+    assert_eq!(scaled::hvp(3.0, 0.5, 1.0), 3.0);
+}
