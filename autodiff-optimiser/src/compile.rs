@@ -6,46 +6,14 @@ use std::collections::BTreeSet;
 use autodiff_facts::COLUMNS;
 use syn::{Generics, Ident};
 
+use crate::activity::Nodes;
 use crate::assumptions::Assumptions;
 use crate::budget::{self, Budget};
 use crate::instance::{self, Instance};
 use crate::ir::{Products, Program, Step, Stmt, walk};
+use crate::job::{Derivative, Job, Wanted};
 use crate::tidy::{self, Branches};
 use crate::{emit, evaluate, lanes, reverse, source, tangent, work};
-
-pub struct Job<'j> {
-    /// Where it is written tells which function it is.
-    pub name: &'j Ident,
-    /// A function to take in place of that one, in its module.
-    pub nest: Option<&'j str>,
-    /// For each parameter.
-    pub differentiated: &'j [bool],
-    /// With a name in place of each `impl Trait`.
-    pub types: &'j [String],
-    pub instance: &'j Instance,
-    pub wanted: &'j [Wanted],
-}
-
-/// A function to write.
-pub struct Wanted {
-    pub derivative: Derivative,
-    /// Their names tell which outputs it has.
-    pub parameters: Vec<String>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Derivative {
-    /// If the result is a sequence, of its sum with the weights that follow the parameters.
-    Gradient,
-    /// Of the Hessian and a vector.
-    Product,
-    /// That of a number goes to a gradient buffer that follows the parameters'.
-    Tangent,
-    /// Several tangents, along axes.
-    Columns,
-    /// None, but a lower bound on the function's work.
-    Work,
-}
 
 pub struct Compiled {
     /// One for each function that is wanted.
@@ -78,12 +46,14 @@ fn evaluated(job: &Job) -> Result<(Program, Assumptions), String> {
     })
 }
 
+pub struct Trial {
+    pub has_loops: bool,
+    /// Whether its result has a derivative.
+    pub is_varied: bool,
+}
+
 /// Tries a function that is not generic, or a nest of it. The error says why it cannot be evaluated.
-pub fn has_loops(
-    name: &Ident,
-    nest: Option<&str>,
-    differentiated: &[bool],
-) -> Result<bool, String> {
+pub fn trial(name: &Ident, nest: Option<&str>, differentiated: &[bool]) -> Result<Trial, String> {
     let (program, _) = evaluated(&Job {
         name,
         nest,
@@ -94,7 +64,10 @@ pub fn has_loops(
     })?;
     // A type that was guessed may not fit.
     program.verify()?;
-    check_privacy(&program).map(|()| work::has_loops(&program))
+    check_privacy(&program).map(|()| Trial {
+        has_loops: work::has_loops(&program),
+        is_varied: Nodes::varied(&program).var(program.result),
+    })
 }
 
 /// The error says why there is no fast path.

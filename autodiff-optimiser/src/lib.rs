@@ -14,6 +14,7 @@ mod emit;
 mod evaluate;
 mod instance;
 mod ir;
+mod job;
 mod lanes;
 mod outline;
 mod request;

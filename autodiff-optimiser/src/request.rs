@@ -5,11 +5,12 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use proc_macro2::{Group, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::parse::{Parse, ParseStream};
-use syn::{FnArg, ItemFn, LitBool, Pat, Path, Signature, Token, Type};
+use syn::{FnArg, ItemFn, Pat, Path, Signature, Token, Type};
 
 use crate::assumptions::Assumptions;
 use crate::budget::Budget;
-use crate::compile::{Body, Derivative, Job, Wanted, compile, instances};
+use crate::compile::{Body, compile, instances};
+use crate::job::{Derivative, Job, Wanted, flags};
 use crate::{emit, instance, outline};
 
 /// `runtime [true false ..] function header; header;`
@@ -36,17 +37,6 @@ impl Parse for Request {
                 .collect(),
         })
     }
-}
-
-/// `[true false ..]`
-pub fn flags(input: ParseStream) -> syn::Result<Vec<bool>> {
-    let mut flags = Vec::new();
-    let listed;
-    syn::bracketed!(listed in input);
-    while !listed.is_empty() {
-        flags.push(listed.parse::<LitBool>()?.value);
-    }
-    Ok(flags)
 }
 
 /// What the optimiser has made of a request.

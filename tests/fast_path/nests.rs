@@ -131,3 +131,116 @@ fn each_has_a_nest() {
     assert_eq!(__nest_of_logged::FAST_PATH, Ok(()));
     assert_eq!(__nest_of_with_noise::FAST_PATH, Ok(()));
 }
+
+#[differentiate(wrt(x))]
+fn assigned_later(x: &[f64], settings: &HashMap<&str, f64>) -> f64 {
+    let scale;
+    if settings.is_empty() {
+        scale = x[1];
+    } else {
+        scale = x[0] * settings["gain"];
+    }
+    x.iter()
+        .map(|a| x.iter().map(|b| (scale * a * b).sin()).sum::<f64>())
+        .sum()
+}
+
+#[test]
+fn a_variable_that_gets_its_derivative_after_its_declaration() {
+    let (x, settings) = (numbers(), settings());
+    let expected = numeric_gradient(|x| assigned_later(x, &settings), &x);
+    assert_close(&assigned_later::grad(&x, &settings), &expected);
+}
+
+fn penalty(count: f64) -> f64 {
+    count.sqrt()
+}
+
+#[differentiate(wrt(x))]
+fn counted(x: &[f64], settings: &HashMap<&str, f64>) -> f64 {
+    let mut count = 0.0;
+    for a in x {
+        for b in x {
+            if a * b > 0.5 {
+                count += 1.0;
+            }
+        }
+    }
+    x[0] * penalty(count) * settings["gain"]
+}
+
+#[test]
+fn a_constant_result_stays_constant() {
+    let (value, gradient) = counted::value_and_grad(&numbers(), &settings());
+    assert_close(&gradient[..2], &[value / numbers()[0], 0.0]);
+}
+
+struct Labelled {
+    label: String,
+    scale: f64,
+}
+
+#[differentiate(wrt(x))]
+fn partly_moved(x: &[f64], settings: Labelled, shared: std::sync::Arc<u8>) -> f64 {
+    let (label, watcher) = (settings.label, std::sync::Arc::downgrade(&shared));
+    let mut total = 0.0;
+    for a in x {
+        for b in x {
+            total += settings.scale * a * b;
+        }
+    }
+    drop(shared);
+    total * (label.len() + watcher.strong_count()) as f64
+}
+
+#[differentiate(wrt(x))]
+fn released(x: &[f64], shared: std::sync::Arc<u8>) -> f64 {
+    let watcher = std::sync::Arc::downgrade(&shared);
+    let mut total = 0.0;
+    for a in x {
+        for b in x {
+            total += a * b;
+        }
+    }
+    drop(shared);
+    total = total.abs();
+    total * (1 + watcher.strong_count()) as f64
+}
+
+#[test]
+fn moves_and_drops_stay_where_they_are() {
+    let (x, slope) = (numbers(), 2.0 * numbers().iter().sum::<f64>());
+    let settings = Labelled {
+        label: "ab".to_owned(),
+        scale: 0.5,
+    };
+    assert_close(&partly_moved::grad(&x, settings, 0.into()), &[slope; 37]);
+    assert_close(&released::grad(&x, 0.into()), &[slope; 37]);
+}
+
+const WIDTH: usize = 40;
+
+#[differentiate(wrt(x))]
+fn typed_elsewhere<const WIDTH: usize>(x: &[f64], bytes: [u8; WIDTH]) -> f64 {
+    let masks: Vec<_> = vec![!0; 3];
+    assert!(!bytes.contains(&masks[0]));
+    let mut total = 0.0;
+    for a in x {
+        for b in x {
+            total += a * b * masks[1] as f64;
+        }
+    }
+    for a in x {
+        for b in x {
+            total += a * b * WIDTH as f64;
+        }
+    }
+    total
+}
+
+#[test]
+fn what_the_rest_of_the_function_decides_is_not_guessed() {
+    let slope = 2.0 * (255.0 + 2.0) * numbers().iter().sum::<f64>();
+    let gradient = typed_elsewhere::grad(&numbers(), [WIDTH as u8; 2]);
+    assert_close(&gradient, &[slope; 37]);
+}

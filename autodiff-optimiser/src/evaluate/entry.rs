@@ -3,12 +3,12 @@
 use quote::ToTokens;
 use syn::{FnArg, ReturnType, Type};
 
-use super::memory::sequence::Part;
 use super::model::types::{Class, Length, TypeId};
 use super::model::value::{Binding, Place, TUPLE, Value};
 use super::{Evaluator, Outcome, decline};
-use crate::compile::Job;
+use crate::evaluate::model::regions::Part;
 use crate::ir::{Output, Var};
+use crate::job::Job;
 use crate::source::words;
 
 const OTHER_RESULT: &str = "its result is neither a float nor an array or a `Vec` of floats";

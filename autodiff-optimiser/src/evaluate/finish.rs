@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::Evaluator;
-use super::memory::sequence::Part;
 use super::model::types::TypeId;
 use crate::activity::Nodes;
 use crate::assumptions::Assumptions;
+use crate::evaluate::model::regions::Part;
 use crate::ir::{
     Block, Literal, Memory, Op, Output, Program, Rule, Scalar, Stmt, Type, Var, WriteKind,
 };

@@ -13,19 +13,19 @@ mod model;
 mod names;
 mod obstacles;
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use proc_macro2::Span;
 
-use super::ir::{Block, Memory, Path, Program, Tables, Var};
+use super::ir::{Block, Program, Tables, Var};
 use super::source::{Crate, Entry, ModuleId};
 use crate::assumptions::Assumptions;
-use crate::compile::{Derivative, Job};
+use crate::job::{Derivative, Job};
 use code::control::Join;
-use memory::sequence::Part;
 use memory::tables::TablesRead;
 use model::outcome::{Name, Outcome, Site, Stop, decline};
+use model::regions::Regions;
 use model::types::{Shape, TypeId, Types};
 use model::value::{Function, Scope};
 
@@ -85,24 +85,6 @@ struct Passed<T> {
     value: T,
     callee: String,
     at: Option<Span>,
-}
-
-/// The arrays of the sequences, and what has happened to them.
-#[derive(Default)]
-struct Regions {
-    inputs: HashMap<Path, Memory>,
-    parts: BTreeMap<(TypeId, Part), Memory>,
-    /// The inverse of `parts`.
-    arrays: BTreeMap<Memory, (TypeId, Part)>,
-    /// Each allocation and variable, with the loops around it.
-    sightings: Vec<(TypeId, Vec<Var>)>,
-    events: Vec<memory::recycle::Event>,
-    /// The regions of the sequences that are being filled, and are in no variable yet.
-    unfinished: Vec<TypeId>,
-    /// The regions that must not be written: copies of a closure share them, or they stand for a part of an array.
-    frozen: Vec<TypeId>,
-    /// The regions whose sequences were copied for being arrays.
-    copied: Vec<TypeId>,
 }
 
 /// What can be judged only when the pass is over.

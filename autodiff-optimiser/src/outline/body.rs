@@ -32,14 +32,22 @@ pub struct Statement<'f> {
     pub is_varied: bool,
 }
 
+impl Statement<'_> {
+    /// Whether a derivative may pass through a loop in it or in a callee.
+    pub fn may_be_costly(&self) -> bool {
+        self.is_varied && (self.facts.has_loop || self.facts.has_call)
+    }
+}
+
 pub struct Variable<'f> {
     pub name: String,
     /// With the hygiene of its declaration, but a place of its own.
     pub ident: Ident,
     /// `None` for a parameter.
     pub statement: Option<usize>,
+    /// Also if it is declared without a value.
     pub is_mutable: bool,
-    /// Only if it is written, and is that of the whole pattern.
+    /// Only if it is written in full, and is that of the whole pattern.
     pub ty: Option<&'f Type>,
     /// Whether it may hold a `&mut`, or be changed.
     pub may_change: bool,
@@ -54,6 +62,10 @@ pub struct Facts {
     pub mentions: BTreeSet<String>,
     /// The names that stand alone as expressions.
     pub uses: BTreeSet<String>,
+    /// Those of them that are not just the start of a field, an element, a method call or a borrow.
+    pub moves: BTreeSet<String>,
+    /// Those of them that are not just the start of a field.
+    pub uses_whole: BTreeSet<String>,
     /// By any pattern in it.
     pub binds: BTreeSet<String>,
     pub assigns: BTreeSet<String>,
@@ -64,6 +76,8 @@ pub struct Facts {
     pub may_return: bool,
     /// A literal or a call whose type another statement may decide.
     pub has_open_type: bool,
+    /// If the expression to come is a base, whether it is that of a field.
+    base: Option<bool>,
 }
 
 pub fn name_of(expr: &Expr) -> Option<String> {
@@ -101,7 +115,19 @@ impl Visit<'_> for Facts {
     }
 
     fn visit_expr(&mut self, expr: &Expr) {
+        let base = match expr {
+            Expr::Field(own) => name_of(&own.base),
+            Expr::Index(own) => name_of(&own.expr),
+            Expr::MethodCall(own) => name_of(&own.receiver),
+            Expr::Reference(own) => name_of(&own.expr),
+            _ => None,
+        };
         self.uses.extend(name_of(expr));
+        // The base is the next expression to be visited.
+        let outer = std::mem::replace(&mut self.base, base.map(|_| matches!(expr, Expr::Field(_))));
+        self.moves.extend(name_of(expr).filter(|_| outer.is_none()));
+        self.uses_whole
+            .extend(name_of(expr).filter(|_| outer != Some(true)));
         match expr {
             Expr::Assign(assign) => self.assigns.extend(match &*assign.left {
                 Expr::Index(_) => Vec::new(),
@@ -201,7 +227,9 @@ impl<'f> Body<'f> {
             ident,
             statement,
             is_mutable,
-            ty: ty.filter(|_| is_one_name(pattern)),
+            ty: ty.filter(|ty| {
+                is_one_name(pattern) && !words(ty.to_token_stream()).contains(&"_".to_owned())
+            }),
             may_change,
             varied_from: is_varied.then_some(0),
             is_born_varied: is_varied,
@@ -240,7 +268,11 @@ impl<'f> Body<'f> {
             let may_change = may_change
                 || local.init.is_none()
                 || words(local.to_token_stream()).contains(&"mut".to_owned());
+            let first = self.variables.len();
             self.declare(pattern, ty, Some(at), may_change, is_varied);
+            for variable in &mut self.variables[first..] {
+                variable.is_mutable |= local.init.is_none();
+            }
         }
         self.statements.push(Statement {
             code,
@@ -284,13 +316,18 @@ impl<'f> Body<'f> {
             .is_some_and(|own| std::ptr::eq(own, variable))
     }
 
+    pub fn is_generic(&self, name: &str) -> bool {
+        let generics = &self.function.sig.generics;
+        generics.type_params().any(|own| own.ident == name)
+            || generics.const_params().any(|own| own.ident == name)
+    }
+
     /// Whether a type means the same outside the function.
     pub fn can_name(&self, ty: &Type) -> bool {
         let is_own = |word: &String| {
-            let generics = words(self.function.sig.generics.params.to_token_stream());
             let is_item = |item: &&Item| matches!(item, Item::Const(own) if own.ident == word);
-            among(word, "_ impl dyn fn mut")
-                || generics.contains(word)
+            among(word, "impl dyn fn mut")
+                || self.is_generic(word)
                 || self.items.iter().any(is_item)
         };
         let tokens = ty.to_token_stream();

@@ -17,7 +17,10 @@ pub fn types(body: &Body, variable: &Variable, users: &[Statement], float: &str)
             Stmt::Local(local) => Some(&*local.init.as_ref()?.expr),
             _ => None,
         });
-    if let Some(returned) = value.and_then(|value| returned_type(body, value)) {
+    let is_moved = users
+        .iter()
+        .any(|own| own.facts.moves.contains(&variable.name));
+    if let Some(returned) = value.and_then(|value| returned_type(body, value, is_moved)) {
         return vec![returned];
     }
     let mut uses = Uses {
@@ -56,8 +59,8 @@ fn is_borrow(value: &Expr) -> bool {
     }
 }
 
-/// Of a call to one of the crate's functions.
-fn returned_type(body: &Body, value: &Expr) -> Option<String> {
+/// Of a call to one of the crate's functions. What `is_moved` must have no destructor.
+fn returned_type(body: &Body, value: &Expr, is_moved: bool) -> Option<String> {
     let Expr::Call(syn::ExprCall { func, .. }) = value else {
         return None;
     };
@@ -75,8 +78,8 @@ fn returned_type(body: &Body, value: &Expr) -> Option<String> {
                 {
                     let is_of_std = |word: &String| word == "Vec" || Scalar::named(word).is_some();
                     let ty = source::untagged(ty.to_token_stream());
-                    let is_at_hand =
-                        entry.module == caller.module || words(ty.clone()).iter().all(is_of_std);
+                    let is_at_hand = entry.module == caller.module && !is_moved
+                        || words(ty.clone()).iter().all(is_of_std);
                     is_at_hand.then(|| ty.to_string())
                 }
                 _ => None,

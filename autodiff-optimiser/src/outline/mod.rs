@@ -15,8 +15,8 @@ use quote::{ToTokens, format_ident, quote};
 use syn::parse::{Parse, ParseStream};
 use syn::{Expr, Ident, ItemFn, LitBool, Path, Stmt};
 
-use crate::compile;
 use crate::source::words;
+use crate::{compile, job};
 use body::Body;
 use plan::{Input, Nest, Way};
 
@@ -42,7 +42,7 @@ impl Parse for Request {
         Ok(Request {
             library,
             arguments: arguments.stream(),
-            differentiated: crate::request::flags(input)?,
+            differentiated: job::flags(input)?,
             is_second_order: input.parse::<LitBool>()?.value,
             may_be_whole: input.parse::<LitBool>()?.value,
             item: input.parse()?,
@@ -81,7 +81,7 @@ impl Request {
     fn outlined(&self) -> Option<(TokenStream, TokenStream)> {
         let function: ItemFn = syn::parse2(self.item.clone()).ok()?;
         let obstacles = match self.may_be_whole {
-            true => compile::has_loops(&function.sig.ident, None, &self.differentiated).err()?,
+            true => compile::trial(&function.sig.ident, None, &self.differentiated).err()?,
             false => "its signature is not one that the fast path takes".to_owned(),
         };
         let body = Body::of(&function, &self.differentiated)?;
@@ -114,8 +114,9 @@ impl Request {
             let variable = &input.variable.ident;
             match (input.way, input.is_varied) {
                 (Way::Copied, _) => quote!(#variable),
-                (_, true) => quote!(&#variable),
-                (_, false) => quote!(#library::detach(&#variable)),
+                // It is constant here, but the general path goes by all that is ever assigned to it.
+                (_, false) if input.variable.may_change => quote!(#library::detach(&#variable)),
+                _ => quote!(&#variable),
             }
         };
         let arguments = nest.inputs.iter().map(|input| match input.way {
@@ -151,8 +152,7 @@ impl Request {
     fn outcome(&self, body: &Body, nest: &Nest, name: &Ident, obstacles: &str) -> TokenStream {
         let has_no_loop = |&at: &usize| {
             let own = &body.statements[at];
-            !own.is_varied
-                || !own.facts.has_loop && !own.facts.has_call
+            !own.may_be_costly()
                 || nest.repeated.contains(&at) && nest.loops_of(body, at) == Some(false)
         };
         let refusal = |reason: String| quote!(::core::result::Result::Err(#reason));

@@ -9,9 +9,9 @@ use std::ops::Range;
 use quote::ToTokens;
 use syn::{ReturnType, Stmt, Type};
 
-use super::body::{Body, Statement, Variable};
+use super::body::{Body, Facts, Statement, Variable};
 use super::guess;
-use crate::compile;
+use crate::compile::{self, Trial};
 use crate::ir::Scalar;
 use crate::source::words;
 
@@ -47,21 +47,20 @@ pub enum Way {
 pub fn find<'b>(body: &'b Body<'b>) -> Option<Nest<'b>> {
     let is_hot = |own: &Statement| own.is_varied && own.facts.has_loop;
     let hot = (0..body.statements.len()).filter(|&at| is_hot(&body.statements[at]));
-    // A statement before the loop may have to come along, and one after it to stay behind.
+    let enough = body.statements.iter().rposition(Statement::may_be_costly)? + 1;
+    // The shortest run that has all the costly statements is best. One before the loop may have to come along.
     let runs = hot.flat_map(|hot| {
-        let ends = move |start| {
-            (hot + 1..=body.statements.len())
-                .rev()
-                .map(move |end| start..end)
-        };
-        (0..=hot).rev().flat_map(ends)
+        let ends = (enough..=body.statements.len()).chain((hot + 1..enough).rev());
+        (0..=hot)
+            .rev()
+            .flat_map(move |start| ends.clone().map(move |end| start..end))
     });
     let mut tried = BTreeSet::new();
     runs.filter(|run| tried.insert((run.start, run.end)))
         .filter_map(|run| candidates(body, run))
         .flatten()
         .take(MAX_TRIALS)
-        .find(|nest| nest.loops(body) == Some(true))
+        .find(|nest| nest.is_worth_it(body))
 }
 
 fn float_of(body: &Body) -> &'static str {
@@ -226,7 +225,8 @@ impl<'b> Nest<'b> {
             inputs: self.inputs.iter().filter(is_sure).cloned().collect(),
             repeated: earlier.chain([at]).collect(),
         };
-        alone.evaluated(body, &format!("0{}", self.float))
+        let trial = alone.evaluated(body, &format!("0{}", self.float))?;
+        Some(trial.has_loops)
     }
 
     fn input(&self, body: &Body, variable: &'b Variable<'b>, is_used: bool) -> Option<Input<'b>> {
@@ -241,17 +241,28 @@ impl<'b> Nest<'b> {
             let words = words(ty.to_token_stream());
             words.iter().all(|own| own == "Vec" || own == self.float) && !text(ty).contains('(')
         };
-        let is_assigned = body.statements[self.run.clone()]
-            .iter()
-            .any(|own| own.facts.assigns.contains(&variable.name));
+        let run = &body.statements[self.run.clone()];
+        let in_run = |names: fn(&Facts) -> &BTreeSet<String>| {
+            run.iter()
+                .any(|own| names(&own.facts).contains(&variable.name))
+        };
+        // It may have been moved and is given a new value, or only a part of it is there.
+        let may_be_incomplete = (in_run(|own| &own.assigns) || !in_run(|own| &own.uses_whole))
+            && !self.has_kept_its_value(body, variable);
+        let is_plain_data = |ty: &Type| {
+            is_copy(ty)
+                || words(ty.to_token_stream())
+                    .iter()
+                    .all(|own| own == "Vec" || is_scalar(own))
+        };
         let is_parameter = variable.statement.is_none();
         let way = match ty {
             _ if !body.is_visible(variable, self.run.start) => return None,
             Some(ty) if is_parameter && is_copy(ty) && !variable.is_mutable => Way::Copied,
             // Only a use shows that it has a value to borrow.
-            _ if !is_used || is_assigned && !self.has_kept_its_value(body, variable) => {
-                return None;
-            }
+            _ if !is_used || may_be_incomplete => return None,
+            // The nest would not drop it.
+            Some(ty) if in_run(|own| &own.moves) && !is_plain_data(ty) => return None,
             Some(ty) if is_parameter || !is_varied || is_of_floats(ty) => Way::Borrowed,
             None if !is_varied && !is_parameter => Way::Guessed,
             _ => return None,
@@ -276,15 +287,23 @@ impl<'b> Nest<'b> {
                 .any(|own| own.facts.mentions.contains(&variable.name))
     }
 
-    fn loops(&self, body: &Body) -> Option<bool> {
+    /// A constant result must stay one, for plain functions to take it.
+    fn is_worth_it(&self, body: &Body) -> bool {
         self.evaluated(body, self.result.map_or("", |own| &own.name))
+            .is_some_and(|trial| trial.has_loops && trial.is_varied)
     }
 
-    /// Whether it has a loop, if the evaluator takes it with this last expression.
-    fn evaluated(&self, body: &Body, last: &str) -> Option<bool> {
+    /// `None` unless the evaluator takes it with this last expression.
+    fn evaluated(&self, body: &Body, last: &str) -> Option<Trial> {
         let differentiated = Vec::from_iter(self.inputs.iter().map(|own| own.is_varied));
         let code = self.code(body, last);
-        compile::has_loops(&body.function.sig.ident, Some(&code), &differentiated).ok()
+        if words(code.parse().ok()?)
+            .iter()
+            .any(|own| body.is_generic(own))
+        {
+            return None;
+        }
+        compile::trial(&body.function.sig.ident, Some(&code), &differentiated).ok()
     }
 
     pub fn parameters(&self) -> String {

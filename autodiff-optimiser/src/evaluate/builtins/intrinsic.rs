@@ -3,7 +3,7 @@
 use crate::evaluate::model::types::{Class, Length, Shape, TypeId};
 use crate::evaluate::model::value::{Place, TUPLE, Value};
 use crate::evaluate::{Evaluator, Outcome, decline};
-use crate::ir::{Literal, Op, Var};
+use crate::ir::{Literal, Memory, Op, Var, written_in};
 use crate::source::BUILD;
 
 impl<'a> Evaluator<'a> {
@@ -15,7 +15,7 @@ impl<'a> Evaluator<'a> {
         let unit = |()| Value::unit();
         match (name, &args[..]) {
             ("fail", []) => Err(self.fail()),
-            ("absent", []) => Ok(Value::Opaque),
+            ("absent", []) => Ok(Value::Opaque.shared()),
             // The pass goes on, to learn the length.
             ("require", _) if self.pending.has_open_length => Ok(Value::unit()),
             ("checks_overflow", []) => Ok(Value::Scalar(self.truth(BUILD.checks_overflow))),
@@ -49,6 +49,7 @@ impl<'a> Evaluator<'a> {
                 self.truth(self.tables.whole(number.scalar()?).is_some()),
             )),
             ("endless", []) => Ok(Value::Scalar(self.endless())),
+            ("has_effects", [body]) => self.has_effects(body),
             ("quietly", [body]) => self.quietly(|this| this.apply(body, Vec::new())),
             // An `Option` without a branch, so that it can hold a `&mut`.
             ("some_if", [condition, payload]) => self.some_if(condition, payload),
@@ -128,6 +129,14 @@ impl<'a> Evaluator<'a> {
             (_, [container, rest @ ..]) => self.sequence_intrinsic(name, container, rest),
             _ => Err(decline("it uses a part of std that is not known here")),
         }
+    }
+
+    /// Whether a closure changes anything that is there already. Its code is dropped.
+    fn has_effects(&mut self, closure: &Value<'a>) -> Outcome<Value<'a>> {
+        let older = Memory(self.tables.memories.len());
+        let (code, _) = self.nested(|this| this.apply(closure, Vec::new()))?;
+        let has_effects = written_in(&code).iter().any(|&memory| memory < older);
+        Ok(Value::Scalar(self.truth(has_effects)))
     }
 
     /// Whether only std's own code would run.

@@ -5,13 +5,12 @@ use std::collections::BTreeSet;
 use quote::ToTokens;
 use syn::ExprClosure;
 
-use crate::evaluate::memory::storage::is_storable;
+use crate::evaluate::model::captures::SHARED_POSITION;
+use crate::evaluate::model::value::is_storable;
 use crate::evaluate::model::value::{Binding, Place, Scope, Value};
 use crate::evaluate::{Evaluator, Outcome, decline};
 use crate::ir::Stmt;
 use crate::source::words;
-
-pub const SHARED_POSITION: &str = "it clones something that holds an iterator in progress";
 
 /// The variables that `closure` may capture.
 fn captures<'a>(closure: &ExprClosure, scope: &Scope<'a>) -> Vec<(String, Place<'a>)> {

@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::sequence::Part;
+use crate::evaluate::model::regions::{Event, Part, Store};
 use crate::evaluate::model::types::{Layout, Shape, TypeId};
 use crate::evaluate::model::value::{Place, Value};
 use crate::evaluate::{Evaluator, Outcome};
@@ -14,19 +14,6 @@ use crate::ir::{Block, Label, Memory, Op, Slot, Stmt, Tables, Var, WriteKind, wr
 /// A loop allocates this many elements, and this many times what it holds, between two copies.
 const SLACK: usize = 1 << 13;
 const GARBAGE_RATIO: usize = 6;
-
-/// What has happened to sequences, in the order of evaluation.
-pub enum Event {
-    Allocated(TypeId),
-    Stored(TypeId, Vec<Slot>, Store),
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Store {
-    Initial,
-    Replacement,
-    Length,
-}
 
 /// Where the start and the length of a sequence are kept.
 struct Handle {

@@ -1,21 +1,10 @@
 //! Slices, arrays and `Vec`s. Each region allocates its sequences one after another in its arrays.
 
-use super::recycle::{Event, Store};
+use crate::evaluate::model::regions::{Event, Part, Store};
 use crate::evaluate::model::types::{Layout, Length, Region, Shape, TypeId};
 use crate::evaluate::model::value::{Place, Sequence, Value};
 use crate::evaluate::{Evaluator, Outcome, Stop, decline};
 use crate::ir::{Memory, MemoryKind, Op, Slot, Step, Stmt, Var, WriteKind};
-
-/// What a region keeps.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Part {
-    /// The cell that counts the elements in use.
-    Top,
-    /// The array of one leaf of the elements.
-    Leaf(usize),
-    /// Stands for all of those, which may not be known yet.
-    Leaves,
-}
 
 enum Container {
     Registers(TypeId, usize),
@@ -329,7 +318,7 @@ impl<'a> Evaluator<'a> {
                 return Err(decline("it detaches a `&mut` or a closure"));
             }
             _ if value.is_cursor() => {
-                return Err(decline(crate::evaluate::code::closure::SHARED_POSITION));
+                return Err(decline(crate::evaluate::model::captures::SHARED_POSITION));
             }
             Value::Closure(..) => {
                 self.freeze(&value)?;

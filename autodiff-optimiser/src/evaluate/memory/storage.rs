@@ -1,8 +1,8 @@
 //! Values in cells and arrays: taken apart into numbers, and put together again.
 
-use super::recycle::Store;
+use crate::evaluate::model::regions::Store;
 use crate::evaluate::model::types::{Layout, Length, Shape, TypeId};
-use crate::evaluate::model::value::{Place, Sequence, Value};
+use crate::evaluate::model::value::{Place, Sequence, Value, is_storable};
 use crate::evaluate::{Evaluator, Outcome, Stop, decline};
 use crate::ir::{Memory, MemoryKind, Slot, Stmt, Type, Var, WriteKind};
 
@@ -87,6 +87,9 @@ impl<'a> Evaluator<'a> {
     /// Reads by value, which copies an array unless neither it nor the copy is ever written.
     pub fn take(&mut self, place: &Place<'a>) -> Outcome<Value<'a>> {
         let value = self.read(place)?;
+        if matches!(value, Value::Opaque) && self.source.is_nest(self.function) {
+            return Err(decline("a nest would not drop what it moves"));
+        }
         self.with_own_arrays(value, false)
     }
 
@@ -279,16 +282,5 @@ impl<'a> Evaluator<'a> {
         let never = self.truth(false);
         self.stmts.push(Stmt::Require(never));
         Stop::Diverged
-    }
-}
-
-pub fn is_storable(value: &Value) -> bool {
-    match value {
-        Value::Scalar(_) | Value::Sequence(_) | Value::Opaque | Value::Awaited(_) => true,
-        Value::Record(_, parts) | Value::Array(_, parts) => parts.iter().all(is_storable),
-        Value::Enum { variants, .. } => variants.iter().flatten().all(is_storable),
-        Value::Shared(target) => is_storable(target),
-        Value::Exclusive(place) => matches!(**place, Place::Value(Value::Sequence(_))),
-        Value::Closure(..) | Value::Function(_) => false,
     }
 }

@@ -30,6 +30,8 @@ struct Change {
 const CHANGED: &str =
     "it assigns to a variable between making a closure that mentions it, and calling that";
 
+pub const SHARED_POSITION: &str = "it clones something that holds an iterator in progress";
+
 impl Captures {
     pub fn make(&mut self, loops: &[Var]) -> ClosureId {
         self.depths.push(loops.len());

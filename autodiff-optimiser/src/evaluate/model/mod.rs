@@ -2,6 +2,7 @@
 
 pub mod captures;
 pub mod outcome;
+pub mod regions;
 pub mod signature;
 pub mod types;
 pub mod value;

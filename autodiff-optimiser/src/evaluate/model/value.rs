@@ -161,6 +161,17 @@ impl<'a> Value<'a> {
     }
 }
 
+pub fn is_storable(value: &Value) -> bool {
+    match value {
+        Value::Scalar(_) | Value::Sequence(_) | Value::Opaque | Value::Awaited(_) => true,
+        Value::Record(_, parts) | Value::Array(_, parts) => parts.iter().all(is_storable),
+        Value::Enum { variants, .. } => variants.iter().flatten().all(is_storable),
+        Value::Shared(target) => is_storable(target),
+        Value::Exclusive(place) => matches!(**place, Place::Value(Value::Sequence(_))),
+        Value::Closure(..) | Value::Function(_) => false,
+    }
+}
+
 impl Place<'_> {
     /// All that it may be.
     pub fn slots(&self) -> impl Iterator<Item = &Slot> {

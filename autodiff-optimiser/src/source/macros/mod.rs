@@ -50,7 +50,15 @@ impl Macros {
         let arms = rules.and_then(|rules| {
             let tokens = token::read(rules);
             let arms = tokens.split(|own| own.text() == ";");
-            arms.filter(|own| !own.is_empty()).map(arm).collect()
+            let arms = Vec::from_iter(arms.filter(|own| !own.is_empty()));
+            // A `#[cfg]` among the arguments has been applied already, and could have chosen the arm.
+            let takes_attributes =
+                |arm: &&[Token]| token::write(&arm[..1], &spliced).to_string().contains('#');
+            let is_certain = arms.len() == 1 || !arms.iter().any(takes_attributes);
+            arms.into_iter()
+                .map(arm)
+                .collect::<Option<_>>()
+                .filter(|_| is_certain)
         });
         self.0.push((name, arms));
     }
@@ -127,8 +135,11 @@ impl Expansion<'_> {
             if let Some(bindings) = pattern::whole_matches(&arm.matcher, given)?.pop() {
                 let (given, mut own) = (words(token::write(given, &spliced)), Vec::new());
                 leaves(&arm.transcriber, &mut own);
-                self.shared
-                    .extend(given.into_iter().filter(|name| own.contains(&&**name)));
+                self.shared.extend(
+                    given
+                        .into_iter()
+                        .filter(|name| own.contains(&name.trim_start_matches("r#"))),
+                );
                 return pattern::transcribe(&arm.transcriber, &bindings);
             }
         }
@@ -148,7 +159,12 @@ fn size(tokens: &[Token]) -> usize {
 fn leaves<'p>(patterns: &'p [Pattern], all: &mut Vec<&'p str>) {
     for pattern in patterns {
         match pattern {
-            Pattern::Leaf(token) => all.push(token.text().trim_start_matches('\'')),
+            Pattern::Leaf(token) => all.push(
+                token
+                    .text()
+                    .trim_start_matches('\'')
+                    .trim_start_matches("r#"),
+            ),
             Pattern::Group(.., inner) | Pattern::Repetition { inner, .. } => leaves(inner, all),
             Pattern::Variable(..) => {}
         }

@@ -54,6 +54,13 @@ pub fn read(tokens: TokenStream) -> Vec<Token> {
                 *text += &tree.to_string();
                 trees.push(tree);
             }
+            // It may have been written raw, which matching tells apart.
+            (TokenTree::Ident(name), _) => all.push(Token::Leaf(
+                name.span()
+                    .source_text()
+                    .unwrap_or_else(|| name.to_string()),
+                vec![name.into()],
+            )),
             (tree, _) => all.push(Token::Leaf(tree.to_string(), vec![tree])),
         }
     }
