@@ -202,7 +202,7 @@ fn heading(tokens: &[TokenTree]) -> (Vec<Attribute>, Visibility, Kind, Option<To
         return (Vec::new(), Visibility::Inherited, Kind::MacroCall, None);
     };
     let rest: Vec<TokenTree> = rest.into_iter().collect();
-    let texts: Vec<String> = rest.iter().take(8).map(super::survey::text).collect();
+    let texts: Vec<String> = rest.iter().take(8).map(super::lex::text).collect();
     let is_qualifier =
         |text: &&String| among(text, "const async unsafe extern") || text.ends_with('"');
     let at = texts.iter().take_while(is_qualifier).count();

@@ -1,19 +1,16 @@
 //! Reading the crate: from its root, through `mod`, `include!` and its own macros.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
-use proc_macro2::{Group, TokenStream, TokenTree};
-use quote::ToTokens;
-use syn::Ident;
-use syn::ext::IdentExt;
+use proc_macro2::{TokenStream, TokenTree};
 
 use super::attributes::is_inert;
-use super::conditions::{self, is_off};
+use super::conditions::is_off;
 use super::entry::split;
+use super::lex::{folder_of, lex};
 use super::module::{Declaration, Import, Module};
 use super::survey::{Place, written_paths};
-use super::{BUILD, Crate, Entry, Imports, Kind, ModuleId, WrittenRule, has_attribute, names_of};
+use super::{Crate, Entry, Imports, Kind, ModuleId, WrittenRule, has_attribute, names_of};
 
 /// A `#[path]` under a condition may lead in a circle.
 const MAX_FILES: usize = 100_000;
@@ -232,51 +229,4 @@ impl Crate {
             }
         }
     }
-}
-
-pub fn folder_of(file: &Path) -> &Path {
-    file.parent().unwrap_or(file)
-}
-
-pub fn lex(path: &Path) -> Option<TokenStream> {
-    let file = fs::read_to_string(path).ok()?;
-    let text = file.trim_start_matches('\u{feff}');
-    let has_shebang = text.starts_with("#!") && !text[2..].trim_start().starts_with('[');
-    let text = if has_shebang {
-        &text[text.find('\n')?..]
-    } else {
-        text
-    };
-    lex_text(text)
-}
-
-pub fn lex_text(text: &str) -> Option<TokenStream> {
-    let tokens = conditions::applied(text.replace("\r\n", "\n").parse().ok()?, &BUILD);
-    Some(if text.contains("r#") || text.contains("gen") {
-        spelled_alike(tokens)
-    } else {
-        tokens
-    })
-}
-
-/// Makes an identifier raw only if it is a keyword, as `gen` is in generated code of any edition.
-fn spelled_alike(tokens: TokenStream) -> TokenStream {
-    let respell = |token: TokenTree| match token {
-        TokenTree::Group(group) => {
-            let mut respelled = Group::new(group.delimiter(), spelled_alike(group.stream()));
-            respelled.set_span(group.span());
-            respelled.into()
-        }
-        TokenTree::Ident(name) if name.unraw() == "gen" => {
-            Ident::new_raw("gen", name.span()).into()
-        }
-        TokenTree::Ident(name)
-            if name.unraw() != name
-                && syn::parse2::<Ident>(name.unraw().into_token_stream()).is_ok() =>
-        {
-            name.unraw().into()
-        }
-        other => other,
-    };
-    tokens.into_iter().map(respell).collect()
 }

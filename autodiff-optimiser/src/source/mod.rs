@@ -9,6 +9,7 @@ mod entry;
 mod files;
 mod impls;
 mod imports;
+mod lex;
 mod macros;
 mod module;
 mod naming;
@@ -132,7 +133,7 @@ impl Crate {
 
     /// Reads `code` as a function beside `function`, which nothing can name.
     pub fn add_nest(&self, function: &Entry, code: &str) -> &'static Entry {
-        let tokens = files::lex_text(code).expect("it was written from tokens");
+        let tokens = lex::lex_text(code).expect("it was written from tokens");
         let mut nests = self.nests.borrow_mut();
         let id = self.entries.len() + nests.len();
         let mut nest = Entry::new(id, function.module, tokens.into_iter().collect());

@@ -1,6 +1,6 @@
 //! The blocks that a thread keeps for its next call.
 
-use super::pool::ALIGN;
+use super::ALIGN;
 use alloc::alloc::{Layout, dealloc};
 use core::cell::Cell;
 use core::ptr::NonNull;

@@ -40,3 +40,6 @@ pub(crate) extern "win64-unwind" fn rarely<R, F: FnOnce() -> R>(work: F) -> R {
 pub(crate) fn rarely<R, F: FnOnce() -> R>(work: F) -> R {
     work()
 }
+
+/// A cache line, so that no SIMD load straddles two.
+const ALIGN: usize = 64;

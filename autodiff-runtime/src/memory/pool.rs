@@ -1,13 +1,12 @@
 //! An allocator that keeps freed blocks for the thread's next call, which then touches no fresh pages.
 
+use super::ALIGN;
 #[cfg(feature = "std")]
 use super::free_lists;
 use alloc::alloc::{Layout, alloc, dealloc, handle_alloc_error};
 use core::ptr::NonNull;
 
 const MIN_SIZE: usize = 64;
-/// A cache line, so that no SIMD load straddles two.
-pub(super) const ALIGN: usize = 64;
 
 /// The layout of the block that serves a request: a power of two, so that blocks can be reused.
 #[inline]

@@ -1,7 +1,7 @@
 //! What generated code calls while a trace is taken.
 
 pub use super::content::{Content, Step};
-pub use super::recorder::{Argument, Function, Place, Site, Transfer};
+pub use super::recorder::{Argument, Function, Place, Scope, Site, Transfer};
 
 use super::recorder::Recorder;
 use super::{Trace, Values};
@@ -49,13 +49,6 @@ impl Drop for Recording {
     fn drop(&mut self) {
         drop(RECORDERS.with_borrow_mut(Vec::pop));
     }
-}
-
-/// One call of a function, and the loop of it that is running.
-#[derive(Clone, Copy)]
-pub struct Scope {
-    pub(super) frame: usize,
-    pub(super) group: usize,
 }
 
 /// The forward sweep. A `site` names the place in the backward sweep that will report the adjoint.

@@ -2,7 +2,7 @@
 
 use syn::{Error, Result};
 
-use super::rewrite::rewrite;
+use super::rewrite::{rewrite, too_far};
 use super::table::{Sort, Table};
 use crate::analyse::outline::Outline;
 use crate::ir::{Function, Place, Stmt, VarId, Vars};
@@ -56,10 +56,4 @@ fn check(table: &Table, outline: &Outline, vars: &Vars) -> Result<()> {
         }
     }
     Ok(())
-}
-
-pub fn too_far(pointer: VarId, vars: &Vars) -> Error {
-    let message = "#[differentiate] cannot follow this `&mut` to all that it is pointed at: \
-        keep an index, or bind a new reference with `let`";
-    Error::new(vars[pointer].name.span(), message)
 }

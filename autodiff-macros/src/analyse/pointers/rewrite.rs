@@ -4,9 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
-use syn::Result;
+use syn::{Error, Result};
 
-use super::exclusive::too_far;
 use super::registers::{Address, Registers, patterns};
 use super::table::{Sort, Table};
 use crate::analyse::outline::Scopes;
@@ -507,4 +506,10 @@ fn declared_in(block: &Block) -> BTreeSet<VarId> {
 fn lost_write(span: Span) -> TokenStream {
     let message = "#[differentiate] would lose the derivative of what is written here, as the `&mut` points to a constant";
     quote_spanned!(span=> ::core::panic!(#message);)
+}
+
+pub fn too_far(pointer: VarId, vars: &Vars) -> Error {
+    let message = "#[differentiate] cannot follow this `&mut` to all that it is pointed at: \
+        keep an index, or bind a new reference with `let`";
+    Error::new(vars[pointer].name.span(), message)
 }

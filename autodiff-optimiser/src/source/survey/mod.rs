@@ -7,10 +7,11 @@ mod tokens;
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
+use super::Entry;
 use crate::among;
 use crate::ir::Scalar;
 pub use scan::Place;
-pub use tokens::{members_in, text, written_paths};
+pub use tokens::{members_in, written_paths};
 
 #[derive(Default)]
 pub struct Survey {
@@ -43,13 +44,20 @@ pub struct Survey {
     pub(super) has_given_names: bool,
     has_unread_files: bool,
     /// The macros that are surveyed only if something other than an expanded call mentions them.
-    postponed: Vec<scan::Postponed>,
+    postponed: Vec<Postponed>,
     mentioned: HashSet<String>,
     values: HashSet<String>,
     types: HashSet<String>,
     pub aliases: HashSet<String>,
     pub(super) files: HashSet<PathBuf>,
     pub(super) included: HashSet<PathBuf>,
+}
+
+/// A macro, with the folders of its [`Place`].
+struct Postponed {
+    name: String,
+    definition: &'static Entry,
+    folders: [PathBuf; 3],
 }
 
 /// An `impl` block, or a derive.

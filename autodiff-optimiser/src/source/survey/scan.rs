@@ -1,16 +1,16 @@
 //! Filling the survey from tokens, without parsing them.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
 use super::tokens::{
-    attribute_words, bare_arguments, is_import, members_in, ruled_in, text, written_paths,
+    attribute_words, bare_arguments, is_import, members_in, ruled_in, written_paths,
 };
-use super::{Impl, Survey};
+use super::{Impl, Postponed, Survey};
 use crate::among;
-use crate::source::files::{folder_of, lex};
 use crate::source::imports::{self, Imports};
+use crate::source::lex::{folder_of, lex, text};
 use crate::source::{Entry, Kind, WrittenRule, names_of, words};
 
 const STD_MACROS: &str = "vec assert assert_eq assert_ne debug_assert debug_assert_eq debug_assert_ne matches panic \
@@ -18,13 +18,6 @@ const STD_MACROS: &str = "vec assert assert_eq assert_ne debug_assert debug_asse
 
 const KNOWN_DERIVES: &str = "derive Clone Copy Debug Default PartialEq Eq PartialOrd Ord Hash Differentiable \
     differentiate serde Serialize Deserialize";
-
-/// A macro, with the folders of its [`Place`].
-pub struct Postponed {
-    name: String,
-    definition: &'static Entry,
-    folders: [PathBuf; 3],
-}
 
 impl Survey {
     pub fn postpone(&mut self, name: &str, definition: &'static Entry, place: Place) {

@@ -4,6 +4,7 @@ use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
 use crate::among;
 use crate::ir::Scalar;
+use crate::source::lex::text;
 use crate::source::words;
 
 /// The names in each `of = path` in an attribute.
@@ -31,16 +32,6 @@ pub fn ruled_in(attribute: TokenStream) -> Vec<String> {
 pub fn is_import(heading: &[&str]) -> bool {
     let after = heading.iter().position(|word| *word == "use");
     after.is_some_and(|at| heading.get(at + 1) != Some(&"<"))
-}
-
-/// A group stands as its brackets.
-pub fn text(token: &TokenTree) -> String {
-    match token {
-        TokenTree::Group(group) if group.delimiter() == Delimiter::Brace => "{}".to_owned(),
-        TokenTree::Group(group) if group.delimiter() == Delimiter::Bracket => "[]".to_owned(),
-        TokenTree::Group(_) => "()".to_owned(),
-        other => other.to_string(),
-    }
 }
 
 /// Looks into macro calls and repetitions too. A macro call among them adds `!`, a name that a macro is

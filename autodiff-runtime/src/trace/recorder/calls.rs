@@ -1,10 +1,9 @@
 //! Calls. One whose callee reports its own statements adds no node; any other is an operation.
 
-use super::{Argument, Frame, Function, Place, Receivers, Recorder, Site};
+use super::{Argument, Frame, Function, Place, Receivers, Recorder, Scope, Site};
 use crate::protocol::Turn;
 use crate::trace::content::{Content, Step};
 use crate::trace::graph::GroupKind;
-use crate::trace::hooks::Scope;
 use crate::trace::{Node, Operand};
 use alloc::{collections::BTreeMap, vec::Vec};
 

@@ -5,7 +5,6 @@ mod finish;
 
 use super::content::{Content, Source, Step};
 use super::graph::{Group, GroupKind, ancestors};
-use super::hooks::Scope;
 use super::{Node, Operand, SourceLine, Values};
 use alloc::{
     collections::BTreeMap,
@@ -15,6 +14,13 @@ use alloc::{
 };
 use calls::OpenCall;
 use core::any::Any;
+
+/// One call of a function, and the loop of it that is running.
+#[derive(Clone, Copy)]
+pub struct Scope {
+    pub(in crate::trace) frame: usize,
+    pub(in crate::trace) group: usize,
+}
 
 /// What the macro knows of a function or a closure. Its variables go by number.
 pub struct Function {
