@@ -2,8 +2,11 @@
 
 #[allow(dead_code, clippy::all, reason = "the program keeps its own style")]
 mod hierarchical;
+mod mesh;
 mod orbits;
+mod pairs;
 mod regression;
+mod solver;
 
 use benchmarks::check;
 use benchmarks::random::Random;
@@ -43,4 +46,7 @@ fn main() {
     hierarchical::run();
     orbits::run();
     regression::run();
+    pairs::run();
+    solver::run();
+    mesh::run();
 }
