@@ -34,8 +34,8 @@ pub enum Reads {
 pub enum Mark {
     /// It costs about one. Without this mark or the next, it is a call to the system's mathematics.
     Instruction,
-    /// The runtime's `fast` module has a version for lanes.
-    Polynomial,
+    /// The runtime's `fast` module must have a version of it for lanes.
+    HasLanes,
     /// Its second derivatives are zero wherever they exist.
     PiecewiseLinear,
     /// It is the library's own, and not std's.

@@ -4,6 +4,9 @@
 ///
 /// A row is `name(floats; integer) -> result => one partial derivative for each float`, after any marks for the
 /// compilers. `as Ratio` and `as Reciprocal` leave a division to the caller. `a.times(b)` is `a * b` with the zero rule.
+///
+/// The marks are those of `float_method::Mark`. A formula computes on numbers of a type `X`, whose methods are those of the
+/// runtime's `Smooth`.
 #[macro_export]
 macro_rules! float_methods {
     ($table:ident) => { $table! {
@@ -13,23 +16,23 @@ macro_rules! float_methods {
         rem_euclid(a, b) -> y => one(), -whole_quotient(a, b, y);
         div_euclid(a, b) -> _ => zero(), zero();
 
-        #[Polynomial] sqrt(x) -> y => constant::<X>(0.5) / (y + zero()); // Adding zero turns `sqrt(-0.0)` positive.
+        #[HasLanes] sqrt(x) -> y => constant::<X>(0.5) / (y + zero()); // Adding zero turns `sqrt(-0.0)` positive.
         cbrt(x) -> y => constant::<X>(1.0 / 3.0) / y.times(y);
         hypot(a, b) -> y => cosine(a, y), cosine(b, y);
         #[Instruction] powi(x; n: i32) -> y as Ratio => if n < 0 { Ratio(y.times(constant(n.into())), x) } else { undivided(natural_power(x, n, y).0) };
         powf(x, p) -> y as Ratio => slope_of_power(x, p, y), undivided(y.times(x.ln()));
 
-        #[Polynomial] exp(x) -> y => y;
+        #[HasLanes] exp(x) -> y => y;
         exp2(x) -> y => y.times(constant(LN_2));
         exp_m1(x) -> _ => x.exp();
-        #[Polynomial] ln(x) -> _ as Reciprocal => Reciprocal(x);
+        #[HasLanes] ln(x) -> _ as Reciprocal => Reciprocal(x);
         ln_1p(x) -> _ => (x + one()).recip();
         log2(x) -> _ as Ratio => Ratio(constant(1.0 / LN_2), x);
         log10(x) -> _ as Ratio => Ratio(constant(1.0 / LN_10), x);
         log(x, base) -> y as Ratio => Ratio(base.ln().recip(), x), Ratio(-y / base.ln(), base);
 
-        #[Polynomial] sin(x) -> _ => x.cos();
-        #[Polynomial] cos(x) -> _ => -x.sin();
+        #[HasLanes] sin(x) -> _ => x.cos();
+        #[HasLanes] cos(x) -> _ => -x.sin();
         tan(x) -> y => y * y + one();
         asin(x) -> _ => off_pole(one_minus_square(x).sqrt());
         acos(x) -> _ => -off_pole(one_minus_square(x).sqrt());
@@ -40,7 +43,7 @@ macro_rules! float_methods {
 
         sinh(x) -> _ => x.cosh();
         cosh(x) -> _ => x.sinh();
-        #[Polynomial] tanh(x) -> y => one_minus_square(y);
+        #[HasLanes] tanh(x) -> y => one_minus_square(y);
         asinh(x) -> _ => x.hypot(one()).recip();
         acosh(x) -> _ => off_pole((x - one()).sqrt().times((x + one()).sqrt()));
         atanh(x) -> _ => one_minus_square(x).recip();
@@ -63,7 +66,7 @@ macro_rules! float_methods {
         #[NotInlined] next_down(x) -> _ => one();
 
         #[Instruction] #[PiecewiseLinear] #[Activation] relu(x) -> _ => step(below(zero(), x));
-        #[Polynomial] #[Activation] sigmoid(x) -> y => y * (one::<X>() - y);
+        #[HasLanes] #[Activation] sigmoid(x) -> y => y * (one::<X>() - y);
         #[Activation] softplus(x) -> _ => logistic(x);
     }};
 }

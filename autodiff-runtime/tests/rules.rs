@@ -141,11 +141,16 @@ fn every_rule_matches_finite_differences() {
     checked.extend(methods!(powf: (a, b 1) at [[1.7, 0.0], [1.0, 1.0]]));
     checked.extend(methods!(mul_add clamp: (x, a 1, b 2) at [[-2.0, -1.0, 1.5], [0.3, -1.0, 1.5], [2.0, -1.0, 1.5]]));
 
-    let rows = include_str!("../src/rules/mod.rs")
+    macro_rules! names {
+        ($($(#[$_mark:ident])* $name:ident $_arguments:tt -> $_y:tt $(as $_form:ident)? => $($_partial:expr),+;)*) => {
+            [$(stringify!($name)),*]
+        };
+    }
+    let others = include_str!("../src/rules/mod.rs")
         .lines()
-        .filter(|line| line.contains(") -> ") && line.contains(" => ") && !line.contains('$'));
-    for row in rows {
-        let name = row.trim().split('(').next().unwrap();
+        .filter(|line| line.contains(") -> ") && line.contains(" => ") && !line.contains('$'))
+        .map(|row| row.trim().split('(').next().unwrap());
+    for name in others.chain(autodiff_facts::float_methods!(names)) {
         assert!(
             checked.contains(&name),
             "the rule for `{name}` is not checked"

@@ -1,6 +1,14 @@
 //! The methods of std: a table for each kind of receiver, and in it a row for each method.
 //!
 //! A receiver's type is often unknown, so a name has the facts of all its rows.
+//!
+//! ```text
+//! swap: [Mutates], SureSequence(a, b) => quote_spanned!(span=> let (i, j) = (a, b); __plain!(v.swap(i, j)); __swap!(v[i], v[j]););
+//! ```
+//!
+//! This says that `swap` takes `&mut self`. On what is surely a sequence `v`, and with two arguments, its template is lowered in its
+//! place. Besides plain Rust, a template has the `Intrinsic`s of `autodiff-macros/src/known/macros.rs`: here, one runs the real method
+//! and one moves the derivatives. Give a new row the facts of the method that is most like it.
 
 mod cells;
 mod common;

@@ -28,6 +28,7 @@ pub enum Receiver {
     SureSequence,
     /// An `Option`, a `Result`, a `bool`, or a value of unknown type.
     Optional,
+    /// Only where the text shows it to be one, which leaves the name to users' own types.
     SureOptional,
     /// The `item` that an adapter passes on.
     Item,

@@ -3,7 +3,7 @@
 //! Every operation is pure and cannot fail, so it may be moved or repeated freely. What could go
 //! wrong in the user's code is a [`Stmt::Require`], which hands the whole call to the general path.
 
-mod linear;
+mod indices;
 mod memory;
 mod op;
 #[cfg(test)]
@@ -16,7 +16,7 @@ mod walk;
 use std::ops::{Index, IndexMut};
 use std::rc::Rc;
 
-pub use linear::{Linear, Slope};
+pub use indices::{Linear, Slope};
 pub use memory::{Memory, MemoryInfo, MemoryKind, Path, Slot, Step};
 pub use op::{Expr, Literal, Op};
 pub use rule::{Expense, Form, Reads, Rule};

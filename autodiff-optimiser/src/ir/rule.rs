@@ -47,7 +47,7 @@ impl Rule {
         let method = FloatMethod::named(name)?;
         let expense = match method {
             _ if method.has(Mark::Instruction) => Expense::Instruction,
-            _ if method.has(Mark::Polynomial) => Expense::Polynomial,
+            _ if method.has(Mark::HasLanes) => Expense::Polynomial,
             _ => Expense::Call,
         };
         Some(Rule {

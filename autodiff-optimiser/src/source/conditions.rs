@@ -4,7 +4,7 @@ use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 use quote::quote;
 use syn::Attribute;
 
-use super::build::Build;
+use super::options::Build;
 
 /// Takes away the conditions that hold, and documentation. One that fails becomes `#[cfg(false)]`.
 pub fn applied(tokens: TokenStream, build: &Build) -> TokenStream {

@@ -2,7 +2,6 @@
 //! the crate's files, once for each build.
 
 mod attributes;
-mod build;
 mod conditions;
 mod desugar;
 mod entry;
@@ -13,6 +12,7 @@ mod lex;
 mod macros;
 mod module;
 mod naming;
+mod options;
 mod replay;
 mod resolve;
 mod rule;
@@ -28,12 +28,12 @@ use proc_macro2::{Span, TokenStream, TokenTree};
 use syn::Ident;
 
 pub use attributes::has_attribute;
-pub use build::BUILD;
 pub use entry::{Entry, Kind};
 pub use impls::{Base, Impl, Member, MemberItem};
 pub use imports::Imports;
 use module::Module;
 pub use module::ModuleId;
+pub use options::BUILD;
 pub use replay::{entry_of, replay, untagged};
 pub use resolve::{Definition, FLOAT_CONSTANTS, Namespace, Unsure};
 pub use rule::WrittenRule;
