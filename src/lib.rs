@@ -25,8 +25,12 @@
 //! | `f::jacobian(args)` | A [`Matrix`] of shape `(outputs, inputs)` |
 //! | `f::hvp(args, tangent, ..)` | `G`: the Hessian times the tangents; needs `second_order` |
 //! | `f::hessian(args)` | A [`Matrix`] of shape `(inputs, inputs)`; needs `second_order` |
+//! | `f::sparse_jacobian(args, &mut sparsity)` | A [`SparseMatrix`]; the [`Sparsity`] keeps its pattern for the next call |
+//! | `f::sparse_hessian(args, &mut sparsity)` | The same for the Hessian; needs `second_order` |
 //! | `f::check(args)` | `Ok(())`, or a [`CheckError`] that names the entries where finite differences disagree |
 //! | `f::trace(args)`, `f::SOURCE`, `f::FAST_SOURCE` | The graph of one call, and the generated code of each path; all need the feature `inspect` |
+//!
+//! If the scalar result is in an `Option` or a `Result`, then so is each gradient and Hessian.
 #![no_std]
 #![deny(missing_docs)]
 
@@ -47,8 +51,8 @@ pub mod parameters;
 
 pub use autodiff_macros::{Differentiable, derivative, differentiate};
 pub use autodiff_runtime::{
-    Activations, CheckError, Differentiable, Gradient, Matrix, NoGradient, Real, checkpoint,
-    detach, release_memory, relu, sigmoid, softplus, zero_gradient,
+    Activations, CheckError, Differentiable, Gradient, Matrix, NoGradient, Real, SparseMatrix,
+    Sparsity, checkpoint, detach, implicit, release_memory, relu, sigmoid, softplus, zero_gradient,
 };
 #[cfg(feature = "tensor")]
 pub use autodiff_tensor::{Mask, Operand, Tensor};
@@ -94,6 +98,10 @@ struct RulesManual;
 ))]
 #[doc = include_str!("../docs/integrations.md")]
 struct IntegrationsManual;
+
+#[cfg(all(doctest, feature = "nalgebra"))]
+#[doc = include_str!("../docs/science.md")]
+struct ScienceManual;
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/debugging.md")]

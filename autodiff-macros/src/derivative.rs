@@ -1,6 +1,7 @@
 //! Expands `#[derivative(of = ..)]`: gives a plain function the siblings that `#[differentiate]`
 //! would, around a hand-written rule instead of a compiled body.
 
+mod closures;
 mod options;
 mod products;
 mod scalar;
@@ -36,11 +37,13 @@ fn expand_rule(options: &RuleOptions, mut function: ItemFn) -> syn::Result<Token
     }
     let written = match &options.form {
         Form::Partials { result } => scalar::target_signature(&function.sig, result.as_ref())?,
-        Form::Vjp { .. } => products::vjp_target_signature(&mut function.sig)?,
-        Form::Jvp => products::jvp_target_signature(&function.sig, &options.common)?,
+        Form::Vjp { .. } => products::vjp_target_signature(&mut function.sig, options)?,
+        Form::Jvp => products::jvp_target_signature(&function.sig, options)?,
     };
     let target = Target::new(&options.of, written, &options.common)?;
-    refuse_unsupported(&target.signature)?;
+    refuse_writes(&target.signature)?;
+    let has_products = !matches!(options.form, Form::Partials { .. });
+    closures::refuse_unsupported(&target.signature, &options.through, has_products)?;
 
     let mut errors = Errors::default();
     let mut siblings = target.siblings(&function);
@@ -54,13 +57,13 @@ fn expand_rule(options: &RuleOptions, mut function: ItemFn) -> syn::Result<Token
         Form::Partials { result } => {
             private =
                 scalar::differentiate_partials(&function, &rule, result.as_ref(), &mut errors);
-            members(&siblings, |mode| {
+            members(&mut siblings, |mode| {
                 scalar::body(&rule, mode, result.is_some())
             })
         }
         Form::Vjp { .. } | Form::Jvp => {
             siblings.signature.erase = true;
-            members(&siblings, |mode| products::body(&rule, mode))
+            members(&mut siblings, |mode| products::body(&rule, mode))
         }
     };
     let holder = target.holder(&function, &siblings, &members, &private);
@@ -68,7 +71,7 @@ fn expand_rule(options: &RuleOptions, mut function: ItemFn) -> syn::Result<Token
     Ok(quote!(#function #holder #errors))
 }
 
-fn members(siblings: &Siblings, body: impl Fn(Mode) -> TokenStream) -> TokenStream {
+fn members(siblings: &mut Siblings, body: impl Fn(Mode) -> TokenStream) -> TokenStream {
     let member = |mode: Mode| {
         if !siblings.supports(mode) {
             return siblings.stand_in(mode);
@@ -77,12 +80,24 @@ fn members(siblings: &Siblings, body: impl Fn(Mode) -> TokenStream) -> TokenStre
         let tangent = mode.has_tangents().then(|| quote!(__pushed,));
         let erase = siblings.signature.erase.then(|| quote!(.erased()));
         let pullback = mode.has_pullback().then(|| quote!(__pullback #erase));
-        siblings.with_body(mode, &quote!(#body (__value, #tangent #pullback)))
+        let (generics, needs) = (
+            siblings.signature.generics.clone(),
+            closures::needs(&siblings.signature, mode),
+        );
+        siblings
+            .signature
+            .generics
+            .make_where_clause()
+            .predicates
+            .extend(needs);
+        let member = siblings.with_body(mode, &quote!(#body (__value, #tangent #pullback)));
+        siblings.signature.generics = generics;
+        member
     };
     Mode::ALL.into_iter().map(member).collect()
 }
 
-fn refuse_unsupported(signature: &Signature) -> syn::Result<()> {
+fn refuse_writes(signature: &Signature) -> syn::Result<()> {
     let mut written = signature
         .params
         .iter()
@@ -93,13 +108,7 @@ fn refuse_unsupported(signature: &Signature) -> syn::Result<()> {
                        returns the new value";
         return Err(Error::new_spanned(exclusive, message));
     }
-    match signature.closures().first() {
-        Some(closure) => Err(Error::new_spanned(
-            &closure.bound,
-            "a rule cannot take a closure",
-        )),
-        None => Ok(()),
-    }
+    Ok(())
 }
 
 /// What the bodies of a rule's siblings are made from. Each binds `__value` and, as its mode asks,
@@ -118,18 +127,28 @@ impl UserRule<'_> {
         quote!(#(::core::clone::Clone::clone(&#names),)*)
     }
 
+    /// The arguments that `through(..)` asks for.
+    fn closure_derivatives(&self) -> TokenStream {
+        let variables = self.options.through.iter().map(closures::derivative_of);
+        quote!(#(#variables,)*)
+    }
+
     /// Binds `__plain` to the function that the rule is for, having checked that the signatures agree.
     fn plain_function(&self) -> TokenStream {
         let (of, output) = (&self.options.of, &self.entry.signature.output);
         let names = self.entry.signature.params.iter().map(|param| &param.name);
         let rt = runtime();
+        let check = match self.entry.signature.closures().is_empty() {
+            true => quote!(#rt::confirm::check_rule_callee),
+            false => quote!(#rt::entry_points::check_generic_rule_callee),
+        };
         quote! {
             let __plain = #of;
             if false {
                 let _: #output = __plain(#(#names),*);
                 loop {}
             }
-            #rt::confirm::check_rule_callee(&__plain, &__call);
+            #check(&__plain, &__call);
         }
     }
 

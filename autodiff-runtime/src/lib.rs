@@ -35,6 +35,12 @@ pub mod entry_points;
 #[doc(hidden)]
 pub mod fast;
 
+#[doc(hidden)]
+pub mod sparse;
+
+#[deny(missing_docs)]
+pub mod implicit;
+
 #[cfg(any(
     feature = "argmin",
     feature = "libm",
@@ -51,6 +57,7 @@ pub use entry_points::{Matrix, check::CheckError};
 pub use memory::release_memory;
 pub use protocol::{Differentiable, Gradient, NoGradient, Real, detach, zero_gradient};
 pub use rules::activations::{Activations, relu, sigmoid, softplus};
+pub use sparse::{SparseMatrix, Sparsity};
 pub use sweeps::checkpoint::checkpoint;
 #[doc(hidden)]
 pub use vocabulary::*;

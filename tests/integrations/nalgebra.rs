@@ -45,6 +45,23 @@ impl Counter {
 }
 
 programs! {
+    fn eigenvalues_and_vectors(x) {
+        let m = DMatrix::from_row_slice(3, 3, &x[..9]);
+        let eigen = m.clone().symmetric_eigen();
+        mix(m.symmetric_eigenvalues().as_slice()) * eigen.eigenvalues.min() + mix(eigen.eigenvectors.as_slice())
+    }
+
+    fn singular_values_and_vectors(x) {
+        let mut sum = 0.0;
+        for (rows, columns) in [(4, 3), (2, 4), (3, 3)] {
+            let m = DMatrix::from_row_slice(rows, columns, &x[..rows * columns]);
+            let (both, right) = (m.clone().svd(true, true), m.clone().svd(false, true));
+            sum += mix(m.singular_values().as_slice()) + mix(right.v_t.unwrap().as_slice()) * right.singular_values[0];
+            sum += mix(both.u.unwrap().as_slice()) * mix(both.v_t.unwrap().as_slice());
+        }
+        sum
+    }
+
     fn elements(x) {
         let (mut v, mut m) = (Vector3::new(x[0], x[1], 2.0), Matrix2x3::<f64>::zeros());
         v.x *= v.y;
@@ -267,4 +284,28 @@ fn the_slope_of_an_angle_is_not_made_of_rounding_errors() {
     let gradient = angle::grad(&a, &(a * 3.0 + across * 1e-11));
     assert!(gradient.dot(&a).abs() < 1e-12, "{gradient}");
     assert!((gradient + across / a.norm()).norm() < 1e-3, "{gradient}");
+}
+
+#[differentiate(second_order)]
+fn sum_of_squared_eigenvalues(m: &DMatrix<f64>) -> f64 {
+    m.symmetric_eigenvalues().norm_squared()
+}
+
+#[differentiate]
+fn corner_of_eigenvectors(m: &DMatrix<f64>) -> f64 {
+    m.clone().symmetric_eigen().eigenvectors[(0, 0)]
+}
+
+#[test]
+fn equal_eigenvalues_have_first_derivatives_only() {
+    use crate::support::panics::panic_of;
+
+    let m = DMatrix::identity(2, 2);
+    assert_eq!(sum_of_squared_eigenvalues::grad(&m), &m * 2.0);
+    for panic in [
+        panic_of(|| sum_of_squared_eigenvalues::hvp(&m, &m)),
+        panic_of(|| corner_of_eigenvectors::grad(&m)),
+    ] {
+        assert!(panic.message.contains("equal up to rounding"));
+    }
 }

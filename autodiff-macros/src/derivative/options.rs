@@ -10,6 +10,8 @@ pub struct RuleOptions {
     pub of: ExprPath,
     pub form: Form,
     pub common: Options,
+    /// The closures whose derivatives the rule takes as its last parameters.
+    pub through: Vec<Ident>,
 }
 
 /// What the annotated function computes.
@@ -26,7 +28,7 @@ impl RuleOptions {
     pub fn parse(arguments: TokenStream) -> syn::Result<Self> {
         let (mut of, mut result, mut other_jvp) = (None, None, None);
         let (mut vjp, mut jvp, mut first_order) = (false, false, false);
-        let mut common = Options::default();
+        let (mut common, mut through) = (Options::default(), Vec::new());
         let parser = syn::meta::parser(|meta| {
             let name = meta
                 .path
@@ -41,11 +43,15 @@ impl RuleOptions {
                 "vjp" => vjp = true,
                 "first_order" => first_order = true,
                 "second_order" => common.second_order = true,
+                "through" => meta.parse_nested_meta(|name| {
+                    through.push(name.path.require_ident()?.clone());
+                    Ok(())
+                })?,
                 "wrt" => common.parse_wrt(&meta)?,
                 _ => {
                     return Err(meta.error(
-                        "expected `of = ..`, `wrt(..)`, `result = ..`, `vjp`, `jvp`, `first_order` \
-                         or `second_order`",
+                        "expected `of = ..`, `wrt(..)`, `through(..)`, `result = ..`, `vjp`, `jvp`, \
+                         `first_order` or `second_order`",
                     ));
                 }
             }
@@ -81,6 +87,11 @@ impl RuleOptions {
             }
             Form::Vjp { .. } | Form::Jvp => {}
         }
-        Ok(Self { of, form, common })
+        Ok(Self {
+            of,
+            form,
+            common,
+            through,
+        })
     }
 }

@@ -5,18 +5,22 @@ use quote::quote;
 use syn::{Error, FnArg, ReturnType, Type, parse_quote};
 
 use super::UserRule;
-use super::options::Form;
+use super::closures;
+use super::options::{Form, RuleOptions};
 use crate::expand::entry::bare_or_tuple;
 use crate::expand::entry::quantity::Quantity;
 use crate::expand::ports::{any_kind, dual, single};
 use crate::library_path::runtime;
 use crate::mode::Mode;
-use crate::signature::{Options, types};
+use crate::signature::types;
 
 /// Also makes the pullback `'static`, so that a borrow in it is reported in the rule itself.
-pub fn vjp_target_signature(rule: &mut syn::Signature) -> syn::Result<syn::Signature> {
+pub fn vjp_target_signature(
+    rule: &mut syn::Signature,
+    options: &RuleOptions,
+) -> syn::Result<syn::Signature> {
     let target = returning_first(
-        rule,
+        &without_closure_derivatives(rule, options),
         "a `vjp` rule returns `(result, impl Fn(cotangent) -> gradient)`",
     )?;
     if let ReturnType::Type(_, output) = &mut rule.output {
@@ -36,14 +40,20 @@ pub fn vjp_target_signature(rule: &mut syn::Signature) -> syn::Result<syn::Signa
 
 pub fn jvp_target_signature(
     rule: &syn::Signature,
-    options: &Options,
+    options: &RuleOptions,
 ) -> syn::Result<syn::Signature> {
+    let (rule, options) = (&without_closure_derivatives(rule, options), &options.common);
     let mut target = returning_first(
         rule,
         "a `jvp` rule returns `(result, tangent of the result)`",
     )?;
-    let carries_floats =
-        |input: &&FnArg| matches!(input, FnArg::Typed(typed) if !types::is_discrete(&typed.ty));
+    let is_closure = |ty: &Type| {
+        matches!(
+            types::referent(ty),
+            Type::ImplTrait(_) | Type::TraitObject(_)
+        )
+    };
+    let carries_floats = |input: &&FnArg| matches!(input, FnArg::Typed(typed) if !types::is_discrete(&typed.ty) && !is_closure(&typed.ty));
     let with_floats = rule.inputs.iter().filter(carries_floats).count();
     let tangents = options.wrt.as_ref().map_or(with_floats / 2, Vec::len);
     if with_floats < 2 * tangents || options.wrt.is_none() && with_floats % 2 == 1 {
@@ -58,6 +68,14 @@ pub fn jvp_target_signature(
         .cloned()
         .collect();
     Ok(target)
+}
+
+fn without_closure_derivatives(rule: &syn::Signature, options: &RuleOptions) -> syn::Signature {
+    let kept = rule.inputs.len().saturating_sub(options.through.len());
+    syn::Signature {
+        inputs: rule.inputs.iter().take(kept).cloned().collect(),
+        ..rule.clone()
+    }
 }
 
 /// The signature of `rule`, returning only the first of its pair of results.
@@ -97,7 +115,8 @@ pub fn body(rule: &UserRule, mode: Mode) -> TokenStream {
             quote!(let (__value, __pullback): (_, #rt::Pullback<_, _, #rt::NoSweep>) = #missing;)
         }
     };
-    quote!(#plain #derivative)
+    let closures = closures::make_plain(rule.entry.signature, &rule.options.through, mode);
+    quote!(#closures #plain #derivative)
 }
 
 fn reverse(rule: &UserRule) -> TokenStream {
@@ -107,7 +126,7 @@ fn reverse(rule: &UserRule) -> TokenStream {
         entry.result.zero_gradient(),
     );
     let arguments = entry.signature.params.iter().map(|param| &param.name);
-    let cotangent = seed_lane(rule, &single, 0);
+    let (cotangent, through) = (seed_lane(rule, &single, 0), rule.closure_derivatives());
     let pulled = bare_or_tuple(
         entry
             .quantities
@@ -132,7 +151,7 @@ fn reverse(rule: &UserRule) -> TokenStream {
     let pullback = rule.pullback(&quote!(let #pulled = __rule(#cotangent); #additions));
     quote! {
         #zeros
-        let (__value, __rule) = #name(#(#arguments),*);
+        let (__value, __rule) = #name(#(#arguments,)* #through);
         let __shape = #result_zero;
         #pullback
     }
@@ -164,7 +183,10 @@ fn directions(rule: &UserRule, kind: &TokenStream, lane: &TokenStream) -> TokenS
 fn forward(rule: &UserRule, jvp: &TokenStream) -> TokenStream {
     let (rt, kind, result) = (runtime(), any_kind(), &rule.entry.result);
     let (tangents, arguments) = (rule.entry.each(Quantity::read_tangent), rule.arguments());
-    let directions = directions(rule, &kind, &quote!(__lane));
+    let (directions, through) = (
+        directions(rule, &kind, &quote!(__lane)),
+        rule.closure_derivatives(),
+    );
     let (check, result_type) = (
         result.check_shape("rule's tangent", &quote!(__direction)),
         result.owned_type(),
@@ -173,7 +195,7 @@ fn forward(rule: &UserRule, jvp: &TokenStream) -> TokenStream {
         #tangents
         let mut __pushed = #rt::Shadow::zero();
         let mut __push = |__lane: usize| {
-            let (__value, __direction) = #jvp(#arguments #directions);
+            let (__value, __direction) = #jvp(#arguments #directions #through);
             #check
             <#result_type as #rt::Differentiable>::write_lane::<#kind>(&__direction, &mut __pushed, __lane);
             __value

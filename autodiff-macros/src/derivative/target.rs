@@ -112,7 +112,8 @@ impl<'a> Target<'a> {
                 entry::points(signature, None, None),
                 nested::siblings(&mut signature.clone(), None),
             ];
-            let identity = self.identity();
+            // A function of a closure cannot itself be passed as one.
+            let identity = signature.closures().is_empty().then(|| self.identity());
             let twin = function::twin(
                 rule,
                 signature,

@@ -4,8 +4,10 @@
 mod arguments;
 mod check;
 mod fast;
+mod losses;
 mod matrices;
 pub mod quantity;
+mod sparse;
 mod trace;
 
 use proc_macro2::{Span, TokenStream};
@@ -43,6 +45,8 @@ pub fn points(
         entry.hvp(),
         entry.jacobian(),
         entry.hessian(),
+        entry.sparse_jacobian(),
+        entry.sparse_hessian(),
         entry.check(),
     ]
     .into_iter()
@@ -184,8 +188,8 @@ impl<'a> Entry<'a> {
     }
 
     fn grad(&self) -> TokenStream {
-        let (rt, single, output) = (&self.rt, single(), &self.signature.output);
-        let generics = self.generics(std::slice::from_ref(&single), vec![self.needs_scalar()]);
+        let (single, output) = (single(), &self.signature.output);
+        let generics = self.generics(std::slice::from_ref(&single), vec![self.needs_loss()]);
         let (gradient_type, gradients) = (self.gradient_type(), self.gradients());
         let buffer_params = self.each(|quantity| {
             let (buffer, ty) = (quantity.local("buffer"), quantity.buffer_type());
@@ -222,14 +226,12 @@ impl<'a> Entry<'a> {
                 read
             }
         });
-        let context = self.context();
+        let pull = self.pull_loss(&single, &lenders, &collect);
         let fast = self.fast().ok().and_then(|fast| fast.try_gradient());
         let accumulate = quote! {
             #fast #keep
             let (__value, __pullback) = #call;
-            #shadows
-            __pullback.pull(#rt::entry_points::unit(), #lenders, #context);
-            #collect
+            #shadows #pull
             __value
         };
 
@@ -252,7 +254,11 @@ impl<'a> Entry<'a> {
                 quote!(&mut #gradient,)
             }),
         );
-        let both = self.delegate("value_and_grad", quote!());
+        let (scalar, both) = (
+            self.scalar_type(),
+            self.or_failure(quote!((__value, #gradients))),
+        );
+        let gradient_alone = self.or_failure(gradients);
         [
             self.function(
                 "__accumulate",
@@ -272,15 +278,15 @@ impl<'a> Entry<'a> {
                 "value_and_grad",
                 &generics,
                 quote!(),
-                quote!((#output, #gradient_type)),
-                quote!(#zeros (#fill, #gradients)),
+                self.type_or_failure(quote!((#scalar, #gradient_type))),
+                quote!(#zeros let __value = #fill; #both),
             ),
             self.function(
                 "grad",
                 &generics,
                 quote!(),
-                gradient_type.clone(),
-                quote!(#both.1),
+                self.type_or_failure(gradient_type),
+                quote!(#zeros let __value = #fill; #gradient_alone),
             ),
         ]
         .into_iter()
@@ -366,26 +372,21 @@ impl<'a> Entry<'a> {
         let (rt, single, dual) = (&self.rt, single(), dual());
         let needs = self
             .needs_second_order()
-            .unwrap_or_else(|| self.needs_scalar());
-        let function = |name, needs, body| {
+            .unwrap_or_else(|| self.needs_loss());
+        let (output, gradient_type) = (&self.signature.output, self.gradient_type());
+        let function = |name, needs, returned, body| {
             let generics = self.generics(&[single.clone(), dual.clone()], needs);
-            self.function(
-                name,
-                &generics,
-                self.tangent_params(),
-                self.gradient_type(),
-                body,
-            )
+            self.function(name, &generics, self.tangent_params(), returned, body)
         };
         if self.signature.second_order {
             let (zeros, tangents) = (
                 self.each(Quantity::declare_gradient),
                 self.each(Quantity::declare_tangent),
             );
-            let (keep, context) = (self.keep(), self.context());
+            let keep = self.keep();
             let call = self.call_general(Mode::Second, &single, Some(self.lend("tangent")));
             let shadows = self.each(|quantity| quantity.declare_shadow("adjoint", &dual));
-            let lenders = self.lend("adjoint");
+            let pull = self.pull_loss(&dual, &self.lend("adjoint"), &quote!());
             let products = bare_or_tuple(self.quantities.iter().map(|quantity| {
                 quantity.gradient_in(
                     &quantity.local("gradient"),
@@ -399,20 +400,35 @@ impl<'a> Entry<'a> {
             let fast = self.fast().ok().and_then(|fast| fast.try_product());
             let body = quote! {
                 #zeros #checks #fast #tangents #keep #shadows
-                let (_, _, __pullback) = #call;
-                __pullback.pull(#rt::entry_points::unit(), #lenders, #context);
-                #products
+                let (__value, _, __pullback) = #call;
+                #pull
+                (__value, #products)
             };
             let directions = self.each(|quantity| {
                 let direction = quantity.local("direction");
                 quote!(#direction,)
             });
             // Without the need for a scalar result, so that `check` can call it.
-            let unbounded = function("__product", Vec::new(), body);
-            let bounded = function("hvp", vec![needs], self.delegate("__product", directions));
+            let unbounded = function(
+                "__product",
+                Vec::new(),
+                quote!((#output, #gradient_type)),
+                body,
+            );
+            let (call, product) = (
+                self.delegate("__product", directions),
+                self.or_failure(quote!(__product)),
+            );
+            let body = quote!(let (__value, __product) = #call; #product);
+            let bounded = function(
+                "hvp",
+                vec![needs],
+                self.type_or_failure(gradient_type),
+                body,
+            );
             quote!(#unbounded #bounded)
         } else {
-            function("hvp", vec![needs], quote!(#rt::never()))
+            function("hvp", vec![needs], gradient_type, quote!(#rt::never()))
         }
     }
 }

@@ -8,7 +8,7 @@ use syn::{FnArg, Ident, Item, ItemFn, parse_quote};
 use super::outline::Outline;
 use super::sibling::Siblings;
 use super::{Errors, allow_lints, attributes, entry, guards, names, nested};
-use crate::signature::{Options, Owner, OwnerKind, Signature, value_params};
+use crate::signature::{Options, Owner, OwnerKind, Role, Signature, value_params};
 
 pub fn expand(
     function: &ItemFn,
@@ -38,16 +38,24 @@ pub fn expand(
 
     let mut siblings = Siblings::new(signature, &function.attrs, parse_quote!(pub));
     siblings.guard = guards::against_shadowed_function();
+    let opened = nested::open_to_callers(&siblings.signature, &function.block);
     let outlined = match &outline {
+        _ if !opened.is_empty() => None,
         Outline::Made(own) if crate::compile::compile(&siblings.signature, &own.body).is_ok() => {
             Some(own)
         }
         _ => None,
     };
     if outlined.is_none() {
-        siblings.shortcuts = entry::Shortcuts::new(&siblings.signature, function);
+        siblings.shortcuts =
+            entry::Shortcuts::new(&siblings.signature, function).if_constant(&opened);
+    }
+    let as_written = siblings.signature.params.clone();
+    for position in opened {
+        siblings.signature.params[position].role = Role::Differentiated;
     }
     let mut members = siblings.define(outlined.map_or(&function.block, |own| &own.body), errors);
+    siblings.signature.params = as_written;
     let signature = &mut siblings.signature;
     if !signature.returns_place() {
         members.extend(entry::points(

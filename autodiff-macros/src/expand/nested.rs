@@ -1,7 +1,8 @@
-//! Siblings for the entry points `grad`, `value_and_grad` and `jvp`, so that differentiated code
-//! can call them. All are built on one private function, `__run`, which runs the second-order
+//! Siblings for the entry points `grad`, `value_and_grad`, `jvp` and `jacobian`, so that differentiated
+//! code can call them. All are built on one private function, `__run`, which runs the second-order
 //! sibling along a direction; the runtime does the linear algebra.
 
+mod jacobian;
 mod reach;
 mod refusals;
 mod widen;
@@ -18,12 +19,11 @@ use crate::library_path::runtime;
 use crate::mode::Mode;
 use crate::signature::{Param, Role, Signature, types, value_params};
 
+pub use widen::open_to_callers;
+
 /// `body` is the function's, unless its derivatives come from a rule. The types that the
 /// siblings leave uncertain are noted in `signature`.
 pub fn siblings(signature: &mut Signature, body: Option<&Block>) -> TokenStream {
-    let is_repeatable = |param: &Param| {
-        !matches!(param.role, Role::Closure(_)) && types::exclusive_referent(&param.ty).is_none()
-    };
     if !signature.second_order {
         return refusals::stand_ins(signature, &Mode::ALL, "SecondOrder");
     }
@@ -44,13 +44,22 @@ pub fn siblings(signature: &mut Signature, body: Option<&Block>) -> TokenStream 
     };
     let mut members = nested.run(wide.sibling.as_ref().map_or("__second", |_| widen::SIBLING));
     members.extend(wide.sibling.clone());
-    members.extend([nested.gradient(true), nested.gradient(false), nested.jvp()]);
+    members.extend([
+        nested.gradient(true),
+        nested.gradient(false),
+        nested.jvp(),
+        nested.jacobian(),
+    ]);
     members.extend(refusals::stand_ins(
         signature,
         &[Mode::Second],
         "ThirdOrder",
     ));
     members
+}
+
+fn is_repeatable(param: &Param) -> bool {
+    !matches!(param.role, Role::Closure(_)) && types::exclusive_referent(&param.ty).is_none()
 }
 
 struct Nested<'a> {
@@ -189,6 +198,16 @@ impl<'a> Nested<'a> {
         self.spread(item, |_| quote!(#rt::Shadow::zero()))
     }
 
+    /// An outer gradient with ones for the inner quantities.
+    fn selected(&self) -> TokenStream {
+        let rt = &self.rt;
+        let ones = |quantity: &Quantity| {
+            let zero = quantity.zero_gradient();
+            quote!(#rt::entry_points::ones(#zero))
+        };
+        self.spread(ones, Quantity::zero_gradient)
+    }
+
     fn outer_locals(&self, purpose: &str) -> TokenStream {
         nested_pairs(&self.outer.quantities, |quantity| quantity.local(purpose))
     }
@@ -277,13 +296,7 @@ impl<'a> Nested<'a> {
             self.outer_locals("gradient"),
             pair(quote!(__value), inner.gradients()),
         );
-        let selected = self.spread(
-            |quantity| {
-                let zero = quantity.zero_gradient();
-                quote!(#rt::entry_points::ones(#zero))
-            },
-            Quantity::zero_gradient,
-        );
+        let selected = self.selected();
         let (rerun, targets) = (self.rerun(), outer.targets());
         let seed = pair(quote!(__of_value), self.inner_locals("seed"));
         let (seeds, adjoints) = (

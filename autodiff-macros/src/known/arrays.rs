@@ -127,7 +127,10 @@ pub fn is_array_constructor(owner: &str, name: &str) -> bool {
         "new" | "from" | "repeat" => {
             is_sized
                 || is_array_type(owner)
-                || matches!(owner, "Complex" | "Cholesky" | "LU" | "QR")
+                || matches!(
+                    owner,
+                    "Complex" | "Cholesky" | "LU" | "QR" | "SVD" | "SymmetricEigen"
+                )
         }
         "from_vec"
         | "from_elem"
@@ -205,6 +208,10 @@ pub fn is_array_reader(name: &str) -> bool {
             | "lu"
             | "qr"
             | "cholesky"
+            | "symmetric_eigen"
+            | "symmetric_eigenvalues"
+            | "svd"
+            | "singular_values"
             | "reversed_axes"
             | "insert_axis"
             | "permuted_axes"

@@ -1,7 +1,7 @@
 //! A closure that plain code passes to an entry point has no derivative. That is fine for as long
 //! as it is only called with constants.
 
-use crate::protocol::{Call, Differentiable, Kind, PortList, Sweep, is_nonzero};
+use crate::protocol::{Call, Differentiable, InertShadow, Kind, PortList, Sweep, is_nonzero};
 use core::panic::Location;
 
 /// The sweep of such a closure.
@@ -28,6 +28,24 @@ pub fn refuse_tangent<X: Differentiable + ?Sized, K: Kind>(
     if is_nonzero::<X, K>(&argument.zero_gradient(), &mut tangent) {
         refuse(location);
     }
+}
+
+/// The shadow of what a closure captures, if it is passed to a hand-written rule.
+#[diagnostic::on_unimplemented(
+    message = "this closure captures a differentiated value, and is passed to a function with a #[derivative] rule",
+    label = "the rule has no way to reach what it captures",
+    note = "pass the value as an argument of the function and of the closure, or `detach` it"
+)]
+pub trait ConstantCaptures {}
+
+#[diagnostic::do_not_recommend]
+impl<Env: InertShadow> ConstantCaptures for Env {}
+
+/// Panics if the plain call would run another free function than `plain`, whose closures are of other types.
+#[inline]
+pub fn check_generic_rule_callee<F, K, Env>(plain: &F, call: &Call<'_, K, Env>) {
+    let name = core::any::type_name_of_val(plain);
+    call.check_callee(name.split_once('<').map_or(name, |(path, _)| path));
 }
 
 #[cold]

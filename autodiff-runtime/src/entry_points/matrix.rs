@@ -8,7 +8,7 @@ use core::ops::{Index, IndexMut};
 pub struct Matrix<T> {
     rows: usize,
     columns: usize,
-    entries: Vec<T>,
+    pub(super) entries: Vec<T>,
 }
 
 impl<T> Matrix<T> {

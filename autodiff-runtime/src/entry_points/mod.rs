@@ -5,21 +5,27 @@ mod abilities;
 pub mod check;
 mod closures;
 mod inputs;
+mod losses;
 mod matrices;
 #[deny(missing_docs)]
 mod matrix;
+mod matrix_siblings;
 mod messages;
 mod modes;
 mod nested;
+mod nested_jacobian;
 
 pub use abilities::{Carrier, If, Is, IsNot, NoCopy, Original, OwnedCopy, require_differentiable};
-pub use closures::{PlainClosure, refuse_tangent};
+pub use closures::{ConstantCaptures, PlainClosure, check_generic_rule_callee, refuse_tangent};
 pub use inputs::{Input, Inputs};
+pub use losses::{Loss, seed};
 pub use matrices::{hessian, jacobian_by_columns, jacobian_by_rows, row};
 pub use matrix::Matrix;
 pub use messages::{Named, Parameter, Repeatable, SecondOrder, ThirdOrder};
+pub(crate) use modes::if_possible;
 pub use modes::missing_mode;
 pub use nested::{Curvature, Rerun, Run, ones, push_gradient};
+pub use nested_jacobian::{Columns, push_jacobian};
 
 use crate::protocol::{Real, Shadow};
 

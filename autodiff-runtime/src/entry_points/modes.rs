@@ -29,6 +29,11 @@ mod unwinding {
         }
     }
 
+    /// Runs `optional` up to its first panic. Without unwinding, it is left out.
+    pub fn if_possible(optional: impl FnOnce()) {
+        drop(catch_unwind(AssertUnwindSafe(optional)));
+    }
+
     /// Ends the current attempt, if there is one, without printing a panic.
     pub fn abandon_attempt() {
         if IS_ATTEMPT.get() {
@@ -46,10 +51,12 @@ mod unwinding {
         true
     }
 
+    pub fn if_possible(_: impl FnOnce()) {}
+
     pub fn abandon_attempt() {}
 }
 
-pub use unwinding::{CAN_ATTEMPT, attempt};
+pub use unwinding::{CAN_ATTEMPT, attempt, if_possible};
 
 /// A hand-written rule was asked for a mode that it does not give.
 #[cold]

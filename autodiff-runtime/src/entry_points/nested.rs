@@ -33,7 +33,11 @@ impl<A: Inputs, R: Differentiable + ?Sized> Run<A, R> {
     }
 
     /// The adjoints of the inputs and their tangents, from those of the result.
-    fn adjoints(&self, adjoint: &R::Gradient, tangent: &R::Gradient) -> [A::Gradients; 2] {
+    pub(super) fn adjoints(
+        &self,
+        adjoint: &R::Gradient,
+        tangent: &R::Gradient,
+    ) -> [A::Gradients; 2] {
         let mut seed = shadow_of::<R, Dual>(adjoint);
         R::write_lane::<Dual>(tangent, &mut seed, 1);
         let mut shadows = Shadow::zero();
@@ -42,7 +46,7 @@ impl<A: Inputs, R: Differentiable + ?Sized> Run<A, R> {
     }
 
     /// The gradient of one float of the result, and that float's Hessian times the direction.
-    fn row(&self, output: usize) -> [A::Gradients; 2] {
+    pub(super) fn row(&self, output: usize) -> [A::Gradients; 2] {
         self.adjoints(&axis(&self.output, output), &self.output)
     }
 
@@ -218,7 +222,7 @@ pub fn ones<G: Leaves>(mut zero: G) -> G {
     zero
 }
 
-fn check_repeats(first: &[f64], again: &[f64], location: &Location<'_>) {
+pub(super) fn check_repeats(first: &[f64], again: &[f64], location: &Location<'_>) {
     let same = |(a, b): (&f64, &f64)| a == b || a.is_nan() && b.is_nan();
     assert!(
         first.iter().zip(again).all(same),
@@ -226,13 +230,13 @@ fn check_repeats(first: &[f64], again: &[f64], location: &Location<'_>) {
     );
 }
 
-fn shadows_of<A: Inputs>(gradients: &A::Gradients) -> A::Shadows<Single> {
+pub(super) fn shadows_of<A: Inputs>(gradients: &A::Gradients) -> A::Shadows<Single> {
     let mut shadows = Shadow::zero();
     A::write_lane::<Single>(gradients, &mut shadows, 0);
     shadows
 }
 
-fn gradients_in<A: Inputs, K: Kind>(
+pub(super) fn gradients_in<A: Inputs, K: Kind>(
     zeros: &A::Gradients,
     shadows: &mut A::Shadows<K>,
     lane: usize,

@@ -1,8 +1,8 @@
 //! The fast code inside a sibling. It gives the whole gradient at once, and the pullback only scales that.
 
 use crate::protocol::{
-    Call, Erased, Leaves, PortList, Pullback, Real, Segment, Shadow, Storage, Sweep, Visitor,
-    add_scaled, dot, flatten, for_each_leaf,
+    Call, Erased, Leaves, Lend, Port, PortList, Pullback, Real, Segment, Shadow, Storage, Sweep,
+    Visitor, add_scaled, dot, flatten, for_each_leaf,
 };
 use core::convert::Infallible;
 
@@ -163,4 +163,10 @@ impl<G: Gate, Seed, Ports: PortList, S: Sweep<Seed, Ports>> Sweep<Seed, Ports>
             Self::General(sweep) => sweep.sweep(seed, targets, call),
         }
     }
+}
+
+/// Whether the type of the lender shows that the argument has no tangent.
+#[inline]
+pub fn is_constant<L: Lend<P> + ?Sized, P: Port>(_: &L, _: &P) -> bool {
+    L::DISCARDS
 }

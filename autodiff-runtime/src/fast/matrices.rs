@@ -98,19 +98,22 @@ fn by_rows<F: Real, G: Leaves>(
     })
 }
 
-/// `multiply` takes a direction, and adds its product with the Hessian.
+/// `multiply` takes a direction, adds its product with the Hessian, and gives the function's result.
 #[inline]
 pub fn hessian<F: Real, G: Leaves, R>(
     mut direction: G,
     mut products: G,
     mut multiply: impl FnMut(&G, &mut G) -> Option<R>,
-) -> Option<Matrix<F>> {
+) -> Option<(R, Matrix<F>)> {
     // Without a run, the function would have neither its effects nor its panics.
     let size = Some(leaf_count(&direction)).filter(|&size| size > 0)?;
-    stack(size, &mut products, |row, products| {
+    let mut result = None;
+    let matrix = stack(size, &mut products, |row, products| {
         edit_leaves(&mut direction, |at, _| f64::from(at == row));
-        multiply(&direction, products).map(drop)
-    })
+        result = Some(multiply(&direction, products)?);
+        Some(())
+    })?;
+    Some((result?, matrix))
 }
 
 /// The matrix whose rows `fill` adds to `gradients`.

@@ -7,6 +7,8 @@ use core::ops::{Add, AddAssign, Mul, Neg, Sub, SubAssign};
 /// Chooses the shadow of a float, and through it every other shadow.
 pub trait Kind: Sized + 'static {
     const LANES: usize;
+    /// Whether its numbers are derivatives, which the fast path may compute in its own way.
+    const IS_DERIVATIVE: bool = true;
     type Of<F: Real>: Number<F>;
 }
 

@@ -2,7 +2,7 @@
 //! or reads its data, and `by_hand.rs` is the hand-written adjoint that it competes with.
 
 #[cfg(feature = "ba")]
-mod ba;
+pub mod ba;
 #[cfg(feature = "det")]
 mod det;
 #[cfg(feature = "gmm")]

@@ -2,7 +2,7 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::{Type, TypeReference};
+use syn::{Type, TypeReference, WherePredicate};
 
 use super::Entry;
 use super::quantity::{Quantity, nested_pairs};
@@ -11,29 +11,13 @@ use crate::signature::types;
 
 impl Entry<'_> {
     pub(super) fn check(&self) -> TokenStream {
-        let mut references = self
-            .quantities
-            .iter()
-            .flat_map(|quantity| layers(quantity.ty));
-        let can_copy = !references.any(|reference| self.outlives_a_copy(reference));
-        let Some(mut needs) = self.needs_clones().filter(|_| can_copy) else {
+        let (Some(mut needs), Some((copies, more))) = (self.needs_clones(), self.movable_copies())
+        else {
             return TokenStream::new();
         };
+        needs.extend(more);
         let (rt, label) = (&self.rt, &self.result.label);
-        // Stated as a need, so that a parameter without the derive is not reported again here.
-        needs.extend(
-            self.quantities
-                .iter()
-                .filter(|quantity| quantity.is_uncertain())
-                .map(|quantity| {
-                    let ty = types::referent(quantity.ty);
-                    let need: syn::WherePredicate =
-                        syn::parse_quote!(for<'__deferred> #ty: #rt::Leaves);
-                    need
-                }),
-        );
         let (save, restore) = (self.save_arguments(), self.restore_arguments());
-        let copies = self.each(|quantity| self.movable_copy(quantity));
         let (plain, value) = (self.delegate("__value", quote!()), self.result.view());
         let (vjp, zero) = (self.delegate("vjp", quote!()), self.result.zero_gradient());
         let gradients = self.gradients();
@@ -54,7 +38,7 @@ impl Entry<'_> {
         let has_product = self.signature.second_order && self.may_be_scalar();
         let product = has_product.then(|| {
             let product = self.delegate("__product", directions);
-            quote!(#tangents let #gradients = #product; __trial.pushed(&#nested);)
+            quote!(#tangents let #gradients = #product.1; __trial.pushed(&#nested);)
         });
         let is_scalar = self.is_scalar();
         let kinds: Vec<_> = [single()]
@@ -65,7 +49,6 @@ impl Entry<'_> {
         // The trials run on clones, so one more call leaves `&mut` arguments as the plain call does.
         let advance = self.mutates().then(|| quote!(let _ = #plain;));
         let body = quote! {
-            use #rt::copy::{CannotCopy as _, CopyByClone as _, CopyByFields as _};
             #save
             let __outcome = #rt::check::check(#label, #has_product && #is_scalar, &mut |__trial| {
                 #restore #copies
@@ -100,6 +83,32 @@ impl Entry<'_> {
             output,
             body,
         )
+    }
+
+    /// Statements that shadow the arguments by copies which `__trial` has moved, and their bounds.
+    pub(super) fn movable_copies(&self) -> Option<(TokenStream, Vec<WherePredicate>)> {
+        let mut references = self
+            .quantities
+            .iter()
+            .flat_map(|quantity| layers(quantity.ty));
+        if references.any(|reference| self.outlives_a_copy(reference)) {
+            return None;
+        }
+        let (rt, copies) = (&self.rt, self.each(|quantity| self.movable_copy(quantity)));
+        // Stated as a need, so that a parameter without the derive is not reported again here.
+        let need = |quantity: &Quantity| {
+            let ty = types::referent(quantity.ty);
+            syn::parse_quote!(for<'__deferred> #ty: #rt::Leaves)
+        };
+        let uncertain = self
+            .quantities
+            .iter()
+            .filter(|quantity| quantity.is_uncertain());
+        let statements = quote! {
+            use #rt::copy::{CannotCopy as _, CopyByClone as _, CopyByFields as _};
+            #copies
+        };
+        Some((statements, uncertain.map(need).collect()))
     }
 
     /// A float may also go by an alias.

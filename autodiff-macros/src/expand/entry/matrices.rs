@@ -89,39 +89,47 @@ impl Entry<'_> {
         let Some(mut needs) = self.needs_clones() else {
             return TokenStream::new();
         };
-        needs.push(self.needs_scalar());
+        needs.push(self.needs_loss());
 
         let (inputs, zeros) = (
             inputs_type(&self.quantities),
             nested_pairs(&self.quantities, Quantity::zero_gradient),
         );
-        let (keep, context) = (self.keep(), self.context());
+        let keep = self.keep();
         let (save, restore) = (self.save_arguments(), self.restore_arguments());
         let (tangents, tangent_lenders) = self.borrowed_shadows("tangent");
         let (adjoints, adjoint_lenders) = self.borrowed_shadows("adjoint");
         let second = self.call_general(Mode::Second, &single, Some(tangent_lenders));
-        // The products run on clones, so one more call leaves `&mut` arguments as the plain call does.
-        let advance = self
-            .mutates()
-            .then(|| self.call(Mode::Reverse, &single, None));
-        let fast = self.fast().ok().and_then(|fast| fast.try_hessian(&float));
-        let body = quote! {
-            #fast
-            let __inputs = #zeros;
-            #keep #save
-            #advance;
+        let pull = self.pull_loss(&dual(), &adjoint_lenders, &quote!());
+        let assemble = self.after_one_plain_call(quote! {
             #rt::entry_points::hessian::<#inputs, #float>(&__inputs, |#tangents, #adjoints| {
                 #restore
-                #second.2.pull(#rt::entry_points::unit(), #adjoint_lenders, #context);
+                let (__value, _, __pullback) = #second;
+                #pull
             })
-        };
+        });
+        let fast = self.fast().ok().and_then(|fast| fast.try_hessian(&float));
+        let body = quote!(#fast let __inputs = #zeros; #keep #save #assemble);
         self.function(
             "hessian",
             &self.generics(&kinds, needs),
             quote!(),
-            matrix,
+            self.type_or_failure(matrix),
             body,
         )
+    }
+
+    /// `products` runs on clones. A call before it finds any failure, and leaves `&mut` arguments as they should be.
+    pub(super) fn after_one_plain_call(&self, products: TokenStream) -> TokenStream {
+        if !self.mutates() && !self.may_fail() {
+            return products;
+        }
+        let (call, products) = (
+            self.call(Mode::Reverse, &single(), None),
+            self.or_failure(products),
+        );
+        let keep = self.keep();
+        quote!(let __value = { #keep #call.0 }; #products)
     }
 
     /// A pattern for borrowed `Inputs::Shadows`, and the lenders that it binds.
@@ -131,7 +139,7 @@ impl Entry<'_> {
     }
 
     /// The entries' type: the first float that the result, or else a parameter, is written with.
-    fn float(&self) -> Type {
+    pub fn float(&self) -> Type {
         let mut written = [&self.result].into_iter().chain(&self.quantities);
         let found =
             written.find_map(|quantity| types::find(quantity.ty, |ty| self.signature.is_float(ty)));

@@ -154,17 +154,22 @@ impl<'a> Quantity<'a> {
 
     /// Checks the `direction` that the user gave, and turns it into the shadow `tangent`.
     pub fn declare_tangent(&self) -> TokenStream {
-        let (rt, single) = (runtime(), single());
+        self.declare_tangent_of(&single())
+    }
+
+    /// The same in the first lane of any kind.
+    pub fn declare_tangent_of(&self, kind: &TokenStream) -> TokenStream {
+        let rt = runtime();
         let (direction, tangent) = (self.local("direction"), self.local("tangent"));
         let check = self.check_shape("tangent", &direction);
         let Some(element) = self.element() else {
-            let shadow = self.shadow_of(&quote!(&#direction), &single);
+            let shadow = self.shadow_of(&quote!(&#direction), kind);
             return quote!(#check let mut #tangent = #shadow;);
         };
-        let declaration = self.declare_shadow("tangent", &single);
+        let declaration = self.declare_shadow("tangent", kind);
         quote! {
             #check #declaration
-            #rt::write_lanes::<#element, #single>(#direction, #tangent.grown(#direction.len()), 0);
+            #rt::write_lanes::<#element, #kind>(#direction, #tangent.grown(#direction.len()), 0);
         }
     }
 

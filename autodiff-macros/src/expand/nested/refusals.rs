@@ -3,6 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
+use crate::expand::entry::Entry;
 use crate::expand::names;
 use crate::library_path::runtime;
 use crate::mode::Mode;
@@ -23,7 +24,10 @@ pub fn stand_ins(signature: &Signature, modes: &[Mode], reason: &str) -> TokenSt
         ("jvp", arguments + directions),
     ];
     let mut stand_ins = TokenStream::new();
-    for (name, arity) in entry_points {
+    let jacobian = Entry::new(signature)
+        .may_have_rows()
+        .then_some(("jacobian", arguments));
+    for (name, arity) in entry_points.into_iter().chain(jacobian) {
         let inputs: Vec<_> = (0..arity)
             .map(|position| format_ident!("A{position}"))
             .collect();

@@ -7,10 +7,11 @@ use syn::{Block, Ident, Type, Visibility, parse_quote};
 
 use super::reach::Reach;
 use crate::compile::compile;
+use crate::expand::entry::Entry;
 use crate::expand::sibling::Siblings;
 use crate::mode::Mode;
 use crate::signature::uncertain::{self, Uncertain};
-use crate::signature::{Role, Signature, types};
+use crate::signature::{Param, Role, Signature, types};
 
 pub const SIBLING: &str = "__second_widened";
 
@@ -58,6 +59,33 @@ pub fn widen(signature: &Signature, body: Option<&Block>) -> Widened {
         Some(_) => widened,
         None => widen(signature, None),
     }
+}
+
+/// The constant parameters that the ordinary siblings can differentiate too. A caller of `jacobian`
+/// usually calls the function as well, on the same arguments. Only a few floats cost others nothing.
+pub fn open_to_callers(signature: &Signature, body: &Block) -> Vec<usize> {
+    let is_small = |ty: &Type| match types::shared_referent(ty).unwrap_or(ty) {
+        Type::Array(array) => signature.is_float(&array.elem),
+        other => signature.is_float(other),
+    };
+    let is_candidate = |param: &Param| matches!(param.role, Role::Constant) && is_small(&param.ty);
+    let has_jacobian = signature.second_order
+        && !signature.returns_place()
+        && Entry::new(signature).may_have_rows();
+    if !has_jacobian
+        || !signature.params.iter().all(super::is_repeatable)
+        || !signature.params.iter().any(is_candidate)
+    {
+        return Vec::new();
+    }
+    let wide = widen(signature, Some(body));
+    let is_safe = |position: &usize| {
+        wide.signature.params[*position].is_differentiated() && !wide.at_risk.contains(position)
+    };
+    (0..signature.params.len())
+        .filter(|&position| is_candidate(&signature.params[position]))
+        .filter(is_safe)
+        .collect()
 }
 
 /// It is handed the flag `__lost` as one more kept argument.

@@ -8,6 +8,8 @@ mod grid;
 mod linear;
 mod mathematics;
 mod operators;
+mod spectra;
+mod spectral;
 mod views;
 mod writes;
 
@@ -21,6 +23,7 @@ pub mod siblings {
     pub use super::mathematics::{
         Maps as _, Mathematics as _, Pairwise as _, Vector3Mathematics as _, VectorMathematics as _,
     };
+    pub use super::spectra::{EigenSiblings as _, NewEigen as _, NewSvd as _, SvdSiblings as _};
     pub use super::views::{Observers as _, SquareViews as _, VectorViews as _, Views as _};
     pub use super::writes::{MutableViews as _, ViewWrites as _, Writes as _};
 }

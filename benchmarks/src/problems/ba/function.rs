@@ -63,6 +63,27 @@ fn weight_error(weight: f64) -> f64 {
     1.0 - weight * weight
 }
 
+/// [`Scene::residuals`] as one differentiated function, whose `sparse_jacobian` needs no assembly.
+#[cfg(feature = "sparse")]
+#[differentiate(wrt(cameras, points, weights))]
+pub fn residuals(
+    cameras: &[Camera],
+    points: &[[f64; 3]],
+    weights: &[f64],
+    features: &[[f64; 2]],
+) -> Vec<f64> {
+    let count = weights.len();
+    let mut residuals = vec![0.0; 3 * count];
+    for i in 0..count {
+        let (camera, point) = (&cameras[i % cameras.len()], &points[i % points.len()]);
+        let [x, y] = reprojection_error(camera, point, weights[i], features[i]);
+        residuals[2 * i] = x;
+        residuals[2 * i + 1] = y;
+        residuals[2 * count + i] = weight_error(weights[i]);
+    }
+    residuals
+}
+
 /// Observation `i` is of point `i mod m` by camera `i mod n`.
 pub struct Scene {
     pub cameras: Vec<Camera>,
@@ -138,3 +159,5 @@ impl Scene {
 }
 
 assert_fast!(reprojection_error);
+#[cfg(feature = "sparse")]
+assert_fast!(residuals);

@@ -1,4 +1,4 @@
-mod function;
+pub mod function;
 
 use crate::Outcome;
 use crate::check::{self, ROUNDING};
@@ -57,7 +57,7 @@ fn abridged<T>(entries: &[T]) -> Vec<&T> {
 
 impl Scene {
     /// Unlike GradBench's, these observations all differ, so a check sees any mix-up among them.
-    fn random(n: usize, m: usize, p: usize) -> Self {
+    pub fn random(n: usize, m: usize, p: usize) -> Self {
         const CAMERA: Camera = [0.3, -0.5, 0.2, 1.0, -2.0, -9.0, 400.0, 5.0, 8.0, 0.1, 0.01];
         let mut random = Random::seeded(1);
         let mut near = |typical: f64| typical * (0.8 + 0.4 * random.unit());

@@ -5,7 +5,7 @@ use quote::quote;
 use syn::Type;
 
 use super::{Fast, Returns, Written, local};
-use crate::expand::entry::quantity::{Quantity, nested_pairs};
+use crate::expand::entry::quantity::{Quantity, inputs_type, nested_pairs};
 
 impl Fast<'_> {
     /// An empty buffer for each written parameter.
@@ -61,9 +61,10 @@ impl Fast<'_> {
     /// Adds the product with each quantity's `direction` to its `gradient`.
     pub fn try_product(&self) -> Option<TokenStream> {
         self.has_product().then(|| {
+            let gradients = self.entry.gradients();
             self.or_go_on(
                 self.product(quote!(&), quote!(&mut)),
-                self.entry.gradients(),
+                quote!((__outcome, #gradients)),
             )
         })
     }
@@ -153,6 +154,23 @@ impl Fast<'_> {
         Some(self.or_go_on(attempt, quote!(__outcome)))
     }
 
+    /// The runtime's `Option<FastColumns>`, which starts each run with `restore`.
+    pub fn columns(&self, restore: &TokenStream) -> Option<TokenStream> {
+        let (rt, outputs) = (&self.entry.rt, self.declare("output"));
+        let pattern = nested_pairs(&self.entry.quantities, |quantity| quantity.local("buffer"));
+        let (buffers, lent) = (self.pass(quote!(), "buffer"), self.lend("output"));
+        let call = self.call("__fast_columns", quote!(#buffers __columns, #lent));
+        let (inputs, number) = (inputs_type(&self.entry.quantities), self.number);
+        self.has_jacobian().then(|| {
+            quote! {
+                ::core::option::Option::<#rt::sparse::FastColumns<'_, #inputs, #number>>::filter(
+                    #rt::Some(&|#pattern, __columns| { #restore #outputs #call }),
+                    |_| Self::FAST_PATH.is_ok(),
+                )
+            }
+        })
+    }
+
     /// `float` is the type of the entries.
     pub fn try_hessian(&self, float: &Type) -> Option<TokenStream> {
         let (quantities, rt) = (&self.entry.quantities, &self.entry.rt);
@@ -161,7 +179,8 @@ impl Fast<'_> {
             let [directions, gradients] = ["direction", "gradient"].map(|purpose| nested_pairs(quantities, |quantity| quantity.local(purpose)));
             let product = self.product(quote!(), quote!());
             let attempt = quote!(#rt::fast::hessian::<#float, _, _>(#zeros, #zeros, |#directions, #gradients| #product));
-            self.or_go_on(attempt, quote!(__outcome))
+            let matrix = self.entry.or_failure(quote!(__matrix));
+            self.or_go_on(attempt, quote!({ let (__value, __matrix) = __outcome; #matrix }))
         })
     }
 }

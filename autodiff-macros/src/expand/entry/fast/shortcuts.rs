@@ -8,6 +8,7 @@ use super::{Fast, Returns, local};
 use crate::expand::entry::Entry;
 use crate::expand::entry::quantity::{Quantity, nested_pairs};
 use crate::expand::ports::{any_kind, dual, single};
+use crate::library_path::runtime;
 use crate::mode::Mode;
 use crate::signature::Signature;
 
@@ -31,11 +32,27 @@ impl Shortcuts {
         // One gradient is the whole derivative only if one number is all that comes out.
         let is_scalar = matches!(fast.returns, Returns::Number) && fast.written.is_empty();
         Self {
-            reverse: is_scalar.then(|| fast.if_it_repays(fast.reverse())),
+            reverse: is_scalar.then(|| fast.if_it_repays(None, fast.reverse())),
             forward: fast
                 .has_tangent()
-                .then(|| fast.if_it_repays(fast.forward())),
-            second: (is_scalar && fast.has_product()).then(|| fast.if_it_repays(fast.second())),
+                .then(|| fast.if_it_repays(Some(any_kind()), fast.forward())),
+            second: (is_scalar && fast.has_product())
+                .then(|| fast.if_it_repays(None, fast.second())),
+        }
+    }
+
+    /// For siblings that also take derivatives at `positions`, which the fast code holds constant.
+    pub fn if_constant(self, positions: &[usize]) -> Self {
+        if positions.is_empty() {
+            return self;
+        }
+        let (rt, positions) = (runtime(), positions.iter().copied().map(syn::Index::from));
+        let are_constant = quote!(#(#rt::fast::is_constant(&*__tangents.#positions, &__tangent_ports.#positions))&&*);
+        Self {
+            forward: self
+                .forward
+                .map(|attempt| quote!(if #are_constant { #attempt } else { #rt::None })),
+            ..Self::default()
         }
     }
 
@@ -49,14 +66,16 @@ impl Shortcuts {
 }
 
 impl Fast<'_> {
-    fn if_it_repays(&self, attempt: TokenStream) -> TokenStream {
+    /// `kind` is that of the tangents, where the caller chooses it.
+    fn if_it_repays(&self, kind: Option<TokenStream>, attempt: TokenStream) -> TokenStream {
         let (rt, work) = (&self.entry.rt, self.call("__fast_work", quote!(__enough)));
         let sizes = self.entry.each(|quantity| {
             let (shadow, view) = (quantity.shadow_type(&single()), quantity.view());
             quote!(__size.add::<#shadow>(#view);)
         });
+        let is_derivative = kind.map(|kind| quote!(&& <#kind as #rt::Kind>::IS_DERIVATIVE));
         quote! {
-            if const { Self::__HAS_LOOPS && Self::FAST_PATH.is_ok() } {
+            if const { Self::__HAS_LOOPS && Self::FAST_PATH.is_ok() #is_derivative } {
                 if __call.may_be_fast() && #rt::fast::repays(|__enough| #work, |__size| { #sizes }) {
                     #rt::fast::attempt(|| { #attempt })
                 } else {

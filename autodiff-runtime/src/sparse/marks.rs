@@ -1,0 +1,197 @@
+//! Two kinds of tangent that follow what an output depends on, whatever its slope happens to be.
+
+use super::products::LANES;
+use crate::protocol::{Chain, Kind, Number, Pair, Ratio, Real, Reciprocal, Shadow, Tracked, chain};
+use core::marker::PhantomData;
+use core::ops::{Add, AddAssign, Mul, Neg, Sub, SubAssign};
+
+/// Tangents that never become zero again. They are otherwise true ones, so that they also pass
+/// through tensors and hand-written rules, which work on the floats in each lane.
+pub enum Reach {}
+
+/// A checksum of the inputs that reach a float, and of how often each does. The inputs start from
+/// random numbers, sums wrap around, and slopes have no effect.
+pub enum Trail {}
+
+/// Times 2⁵² it is an odd whole number, so sums are exact and doubling never leads to zero.
+const MODULUS: f64 = 3_399_666_693_878_029.0 / (1_u64 << 52) as f64;
+
+impl Trail {
+    pub(super) fn start(position: usize) -> f64 {
+        let fraction = super::weight(position, 2) - 1.0;
+        if fraction < MODULUS {
+            fraction
+        } else {
+            fraction - MODULUS
+        }
+    }
+}
+
+/// The arithmetic of one lane.
+pub trait Marking: Kind {
+    fn sum<F: Real>(a: F, b: F) -> F;
+    /// `product` is what a true tangent would become.
+    fn scaled<F: Real>(mark: F, product: F) -> F;
+}
+
+impl Marking for Reach {
+    #[inline(always)]
+    fn sum<F: Real>(a: F, b: F) -> F {
+        Self::scaled(a, a + b)
+    }
+
+    #[inline(always)]
+    fn scaled<F: Real>(mark: F, product: F) -> F {
+        // Far from the subnormal numbers, which are slow.
+        let tiny = F::min_positive_value().sqrt();
+        let is_lost = (mark != F::zero()) & (product == F::zero());
+        product + if is_lost { tiny } else { F::zero() }
+    }
+}
+
+impl Marking for Trail {
+    #[inline(always)]
+    fn sum<F: Real>(a: F, b: F) -> F {
+        let (sum, modulus) = (a + b, F::real_from_f64(MODULUS));
+        sum - if sum >= modulus { modulus } else { F::zero() }
+    }
+
+    #[inline(always)]
+    fn scaled<F: Real>(mark: F, _: F) -> F {
+        mark
+    }
+}
+
+impl Kind for Reach {
+    const LANES: usize = LANES;
+    const IS_DERIVATIVE: bool = false;
+    type Of<F: Real> = Marks<F, Self, LANES>;
+}
+
+impl Kind for Trail {
+    const LANES: usize = 1;
+    const IS_DERIVATIVE: bool = false;
+    type Of<F: Real> = Marks<F, Self, 1>;
+}
+
+pub struct Marks<F, M, const N: usize>([F; N], PhantomData<fn() -> M>);
+
+impl<F: Real, M: Marking, const N: usize> Marks<F, M, N> {
+    #[inline(always)]
+    fn scaled(mut self, product: impl Fn(F) -> F) -> Self {
+        for mark in &mut self.0 {
+            *mark = M::scaled(*mark, product(*mark));
+        }
+        self
+    }
+}
+
+impl<F: Copy, M, const N: usize> Copy for Marks<F, M, N> {}
+
+impl<F: Copy, M, const N: usize> Clone for Marks<F, M, N> {
+    #[inline]
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<F, M, const N: usize> Tracked for Marks<F, M, N> {}
+
+impl<F: Real, M: Marking, const N: usize> Shadow for Marks<F, M, N> {
+    const INERT: bool = false;
+    const LANES: usize = N;
+
+    #[inline]
+    fn zero() -> Self {
+        Self([F::zero(); N], PhantomData)
+    }
+    #[inline]
+    fn accumulate(&mut self, other: Self) {
+        *self += other;
+    }
+    #[inline]
+    fn scale(&mut self, by: Pair<f64>) {
+        *self = chain(*self, F::real_from_f64(by.value));
+    }
+    #[inline]
+    fn lane_as_f64(&self, lane: usize) -> f64 {
+        self.0[lane].real_to_f64()
+    }
+    #[inline]
+    fn set_lane_from_f64(&mut self, lane: usize, value: f64) {
+        // A mark must survive a cast to `f32`.
+        let narrow = F::real_from_f64(value);
+        let is_lost = value != 0.0 && narrow == F::zero();
+        self.0[lane] = if is_lost { F::epsilon() } else { narrow };
+    }
+}
+
+impl<F: Real, M: Marking, const N: usize> Number<F> for Marks<F, M, N> {
+    #[inline]
+    fn lane(&self, lane: usize) -> F {
+        self.0[lane]
+    }
+    #[inline]
+    fn lane_mut(&mut self, lane: usize) -> &mut F {
+        &mut self.0[lane]
+    }
+}
+
+macro_rules! slopes {
+    ($($Slope:ty),*) => {$(
+        impl<F: Real, M: Marking, const N: usize> Chain<$Slope> for Marks<F, M, N> {
+            #[inline(always)]
+            fn chain(self, slope: $Slope) -> Self { self.scaled(|mark| chain(mark, slope)) }
+        }
+    )*};
+}
+slopes!(F, Reciprocal<F>, Ratio<F>);
+
+impl<F: Real, M: Marking, const N: usize> Mul<F> for Marks<F, M, N> {
+    type Output = Self;
+    #[inline(always)]
+    fn mul(self, factor: F) -> Self {
+        chain(self, factor)
+    }
+}
+
+impl<F: Real, M: Marking, const N: usize> Neg for Marks<F, M, N> {
+    type Output = Self;
+    #[inline(always)]
+    fn neg(self) -> Self {
+        self.scaled(|mark| -mark)
+    }
+}
+
+impl<F: Real, M: Marking, const N: usize> AddAssign for Marks<F, M, N> {
+    #[inline(always)]
+    fn add_assign(&mut self, other: Self) {
+        for lane in 0..N {
+            self.0[lane] = M::sum(self.0[lane], other.0[lane]);
+        }
+    }
+}
+
+impl<F: Real, M: Marking, const N: usize> SubAssign for Marks<F, M, N> {
+    #[inline(always)]
+    fn sub_assign(&mut self, other: Self) {
+        *self += -other;
+    }
+}
+
+impl<F: Real, M: Marking, const N: usize> Add for Marks<F, M, N> {
+    type Output = Self;
+    #[inline(always)]
+    fn add(mut self, other: Self) -> Self {
+        self += other;
+        self
+    }
+}
+
+impl<F: Real, M: Marking, const N: usize> Sub for Marks<F, M, N> {
+    type Output = Self;
+    #[inline(always)]
+    fn sub(self, other: Self) -> Self {
+        self + -other
+    }
+}
