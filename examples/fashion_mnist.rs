@@ -2,17 +2,19 @@
 //!
 //! `cargo run --release --example fashion_mnist [folder with the four .gz files]`
 
+#[path = "support/fashion.rs"]
+mod fashion;
+#[path = "support/progress.rs"]
+mod progress;
+
 use differentiate::nn::rand::{SeedableRng, rngs::SmallRng, seq::SliceRandom};
 use differentiate::nn::{Activation, Mlp, cross_entropy};
 use differentiate::optim::{Adam, Optimizer};
 use differentiate::prelude::*;
-use flate2::read::GzDecoder;
-use std::io::{self, IsTerminal, Read};
-use std::{env, fs::File, path::Path, process::ExitCode};
+use fashion::{CLASSES, DEBIAN_FOLDER, Examples, PIXELS};
+use progress::show_progress;
+use std::{env, process::ExitCode};
 
-const DEBIAN_FOLDER: &str = "/usr/share/datasets/fashion-mnist";
-const PIXELS: usize = 28 * 28;
-const CLASSES: usize = 10;
 const EPOCHS: usize = 10;
 const BATCH: usize = 128;
 const RATE: f64 = 2e-3;
@@ -22,32 +24,7 @@ fn loss(model: &Mlp, images: &Tensor, labels: &[usize]) -> f32 {
     cross_entropy(&model.forward(images), labels)
 }
 
-struct Examples {
-    images: Tensor,
-    labels: Vec<usize>,
-}
-
 impl Examples {
-    fn read(folder: &Path, part: &str) -> io::Result<Self> {
-        let pixels = read_idx(folder, &format!("{part}-images-idx3-ubyte.gz"), 3)?;
-        let labels = read_idx(folder, &format!("{part}-labels-idx1-ubyte.gz"), 1)?;
-        let labels: Vec<usize> = labels.into_iter().map(usize::from).collect();
-        if labels.is_empty()
-            || pixels.len() != labels.len() * PIXELS
-            || labels.iter().any(|&label| label >= CLASSES)
-        {
-            return Err(io::Error::other("the images and the labels do not match"));
-        }
-        let pixels: Vec<f32> = pixels
-            .iter()
-            .map(|&pixel| f32::from(pixel) / 255.0)
-            .collect();
-        Ok(Self {
-            images: Tensor::new(&[labels.len(), PIXELS], &pixels),
-            labels,
-        })
-    }
-
     fn accuracy(&self, model: &Mlp) -> f64 {
         let guesses = model.forward(&self.images).argmax(1);
         let correct = guesses
@@ -56,21 +33,6 @@ impl Examples {
             .filter(|(guess, label)| guess == label);
         correct.count() as f64 / guesses.len() as f64
     }
-}
-
-/// The bytes of a compressed IDX file with this many axes.
-fn read_idx(folder: &Path, name: &str, axes: u8) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    File::open(folder.join(name))
-        .and_then(|file| GzDecoder::new(file).read_to_end(&mut bytes))
-        .map_err(|error| io::Error::other(format!("{name}: {error}")))?;
-    let header = 4 + 4 * usize::from(axes);
-    if bytes.len() < header || !bytes.starts_with(&[0, 0, 8, axes]) {
-        return Err(io::Error::other(format!(
-            "{name}: not the expected IDX header"
-        )));
-    }
-    Ok(bytes.split_off(header))
 }
 
 /// Returns the loss of every step.
@@ -91,16 +53,6 @@ fn train(model: &mut Mlp, examples: &Examples, rng: &mut SmallRng) -> Vec<f32> {
         }
     }
     losses
-}
-
-fn show_progress(step: usize, steps: usize, loss: f32) {
-    if step == steps || step.is_multiple_of(50) && io::stderr().is_terminal() {
-        let (bar, end) = (
-            "#".repeat(40 * step / steps),
-            if step == steps { "\n" } else { "" },
-        );
-        eprint!("\r[{bar:40}] step {step}/{steps}, loss {loss:.3}{end}");
-    }
 }
 
 fn plot(losses: &[f32]) {
@@ -127,15 +79,10 @@ fn main() -> ExitCode {
     let folder = env::args()
         .nth(1)
         .unwrap_or_else(|| DEBIAN_FOLDER.to_owned());
-    let read = |part| Examples::read(folder.as_ref(), part);
-    let (training, test) = match (read("train"), read("t10k")) {
-        (Ok(training), Ok(test)) => (training, test),
-        (Err(error), _) | (_, Err(error)) => {
-            eprintln!("cannot read Fashion-MNIST from {folder}: {error}");
-            eprintln!(
-                "Run `apt install dataset-fashion-mnist`, or download the four .gz files from"
-            );
-            eprintln!("https://github.com/zalandoresearch/fashion-mnist and pass their folder.");
+    let (training, test) = match fashion::read(&folder) {
+        Ok(examples) => examples,
+        Err(error) => {
+            eprintln!("{error}");
             return ExitCode::FAILURE;
         }
     };

@@ -8,7 +8,7 @@ mod array;
 mod derivatives;
 mod operations;
 
-pub use operations::{Mask, Operand};
+pub use operations::{ConvOptions, Mask, Operand};
 
 // `#[differentiate]` finds the runtime at `::differentiate::__private`, here as anywhere.
 extern crate self as differentiate;

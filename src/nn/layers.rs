@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 use rand::Rng;
 
 /// PyTorch's bound on the initial parameters of a unit with this many inputs.
-fn initial_bound(inputs: usize) -> f64 {
+pub(super) fn initial_bound(inputs: usize) -> f64 {
     (inputs.max(1) as f64).sqrt().recip()
 }
 
@@ -49,6 +49,8 @@ pub enum Activation {
     Sigmoid,
     /// [`Tensor::tanh`]
     Tanh,
+    /// [`Tensor::gelu`]
+    Gelu,
 }
 
 /// Linear layers with an activation between them, and none after the last.
@@ -84,6 +86,7 @@ impl<F: Real> Mlp<F> {
                     Activation::Relu => hidden.relu(),
                     Activation::Sigmoid => hidden.sigmoid(),
                     Activation::Tanh => hidden.tanh(),
+                    Activation::Gelu => hidden.gelu(),
                 };
             }
             hidden = layer.forward(&hidden);
@@ -92,7 +95,7 @@ impl<F: Real> Mlp<F> {
     }
 }
 
-/// A convolution of images.
+/// A convolution of images, with a bias. [`Convolution`](super::Convolution) has more settings.
 #[derive(Clone, Debug, Differentiable)]
 pub struct Conv2d<F: Real = f32> {
     /// Of shape `[outputs, inputs, kernel height, kernel width]`.

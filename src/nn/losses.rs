@@ -40,6 +40,25 @@ pub fn cross_entropy<F: Real>(logits: &Tensor<F>, classes: &[usize]) -> F {
     doubt - shortfall
 }
 
+/// [`cross_entropy`] over the examples whose class is not `ignored`, such as the padding of a text.
+/// That class need not be a valid one. Without any other, the loss is NaN and its gradient zero.
+///
+/// # Panics
+/// Unless there is one class for each example, valid or ignored.
+#[differentiate(second_order)]
+#[track_caller]
+pub fn cross_entropy_ignoring<F: Real>(logits: &Tensor<F>, classes: &[usize], ignored: usize) -> F {
+    check_one_each(detach(logits), classes);
+    let (examples, kept): (Vec<usize>, Vec<usize>) = without_class(classes, ignored);
+    cross_entropy(&logits.index_select(0, &examples), &kept)
+}
+
+/// The positions and the classes of the other examples.
+fn without_class(classes: &[usize], ignored: usize) -> (Vec<usize>, Vec<usize>) {
+    let all = classes.iter().copied().enumerate();
+    all.filter(|&(_, class)| class != ignored).unzip()
+}
+
 /// The mean cross-entropy between `sigmoid(logits)` and the probabilities `target`, without overflow.
 ///
 /// # Panics
@@ -81,13 +100,19 @@ fn check_same_shape<F: Real>(loss: &str, a: &Tensor<F>, b: &Tensor<F>) {
 }
 
 #[track_caller]
-fn check_one_class_each<F: Real>(logits: &Tensor<F>, classes: &[usize]) {
+fn check_one_each<F: Real>(logits: &Tensor<F>, classes: &[usize]) {
     let (shape, count) = (logits.shape(), classes.len());
     let fits = matches!(shape, &[examples, _] if examples == count);
     assert!(
         fits,
         "`cross_entropy` cannot combine the shapes {shape:?} and [{count}]"
     );
+}
+
+#[track_caller]
+fn check_one_class_each<F: Real>(logits: &Tensor<F>, classes: &[usize]) {
+    check_one_each(logits, classes);
+    let shape = logits.shape();
     if let Some(class) = classes.iter().find(|&&class| class >= shape[1]) {
         panic!("`cross_entropy` got the class {class} for logits of the shape {shape:?}");
     }

@@ -31,6 +31,8 @@ use alloc::vec::Vec;
 use autodiff_runtime::{Differentiable, check_shape};
 use core::fmt;
 
+#[cfg(feature = "tensor")]
+use crate::parameters::file::records;
 use crate::parameters::layout::{is_writable, layout};
 use state::State;
 
@@ -40,6 +42,9 @@ pub struct Optimizer<M> {
     method: M,
     max_norm: Option<f64>,
     state: State,
+    /// The parameters as a file groups them.
+    #[cfg(feature = "tensor")]
+    tensors: Vec<records::Record>,
 }
 
 impl<M: Method> Optimizer<M> {
@@ -49,6 +54,8 @@ impl<M: Method> Optimizer<M> {
             method,
             max_norm: None,
             state: State::new(layout(model), M::MOMENTS.len()),
+            #[cfg(feature = "tensor")]
+            tensors: records::of_parameters(model),
         }
     }
 

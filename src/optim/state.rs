@@ -9,6 +9,7 @@ use core::slice;
 
 use super::clip::shrinkage;
 use super::methods::{Part, UpdateRule};
+use crate::parameters::cursor::Cursor;
 use crate::parameters::layout::{Entry, Precision};
 
 #[derive(Clone)]
@@ -108,7 +109,7 @@ impl State {
     }
 
     pub fn receive(&mut self, gradient: &(impl Leaves + ?Sized)) {
-        struct Receive<'a>(Cursor<'a>);
+        struct Receive<'a>(Place<'a>);
         impl Visitor for Receive<'_> {
             fn scalar<F: Real>(&mut self, value: &F) {
                 self.slice(slice::from_ref(value));
@@ -121,7 +122,7 @@ impl State {
                     });
             }
         }
-        gradient.visit_leaves(&mut Receive(Cursor::new(&mut self.parameters)));
+        gradient.visit_leaves(&mut Receive(Place::new(&mut self.parameters)));
     }
 
     pub fn clip(&mut self, max_norm: f64) {
@@ -150,11 +151,11 @@ impl State {
         for parameter in &mut self.parameters {
             parameter.steps += u64::from(!parameter.is_frozen);
         }
-        model.visit_leaves_mut(&mut Update(Cursor::new(&mut self.parameters), rule));
+        model.visit_leaves_mut(&mut Update(Place::new(&mut self.parameters), rule));
     }
 }
 
-struct Update<'a, R>(Cursor<'a>, &'a R);
+struct Update<'a, R>(Place<'a>, &'a R);
 
 impl<R: UpdateRule> Visitor for Update<'_, R> {
     fn scalar<F: Real>(&mut self, _: &F) {
@@ -186,40 +187,19 @@ impl<R: UpdateRule> Visitor for Update<'_, R> {
 
 type Span = core::ops::Range<usize>;
 
-/// A position among the floats of the parameters. A value and its gradient have their floats in the same
-/// order, but may group them differently: a deque and its `Vec` do.
-struct Cursor<'a> {
-    parameters: &'a mut [ParameterState],
-    index: usize,
-    offset: usize,
-}
+/// A position among the floats of the parameters.
+struct Place<'a>(&'a mut [ParameterState], Cursor);
 
-impl<'a> Cursor<'a> {
+impl<'a> Place<'a> {
     fn new(parameters: &'a mut [ParameterState]) -> Self {
-        Self {
-            parameters,
-            index: 0,
-            offset: 0,
-        }
+        Self(parameters, Cursor::default())
     }
 
     /// Passes `len` floats, and shows each parameter on the way with its span of them and theirs of it.
     fn advance(&mut self, len: usize, mut each: impl FnMut(&mut ParameterState, Span, Span)) {
-        let mut done = 0;
-        while done < len {
-            let parameter = &mut self.parameters[self.index];
-            let count = (parameter.entry.len() - self.offset).min(len - done);
-            if count == 0 {
-                (self.index, self.offset) = (self.index + 1, 0);
-                continue;
-            }
-            each(
-                parameter,
-                self.offset..self.offset + count,
-                done..done + count,
-            );
-            self.offset += count;
-            done += count;
+        let (Self(parameters, cursor), mut rest) = (self, 0..len);
+        while let Some(run) = cursor.next_run(&mut rest, |index| parameters[index].entry.len()) {
+            each(&mut parameters[run.tensor], run.in_tensor, run.in_slice);
         }
     }
 }

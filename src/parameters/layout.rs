@@ -48,21 +48,26 @@ struct Lister {
     entries: Vec<Entry>,
 }
 
+/// The name of what lies at `path`.
+pub fn dotted(path: &[Segment]) -> String {
+    let mut name = String::new();
+    for segment in path {
+        let dot = if name.is_empty() { "" } else { "." };
+        let written = match segment {
+            // An optional bias is called `bias`, as in PyTorch.
+            Segment::Variant("Some" | "Ok" | "") | Segment::Field("") => continue,
+            Segment::Field(label) | Segment::Variant(label) => write!(name, "{dot}{label}"),
+            Segment::Index(index) => write!(name, "{dot}{index}"),
+        };
+        written.expect("a string takes any text");
+    }
+    name
+}
+
 impl Lister {
     fn list<F: Real>(&mut self, shape: &[usize]) {
-        let mut name = String::new();
-        for segment in &self.path {
-            let dot = if name.is_empty() { "" } else { "." };
-            let written = match segment {
-                // An optional bias is called `bias`, as in PyTorch.
-                Segment::Variant("Some" | "Ok") => continue,
-                Segment::Field(label) | Segment::Variant(label) => write!(name, "{dot}{label}"),
-                Segment::Index(index) => write!(name, "{dot}{index}"),
-            };
-            written.expect("a string takes any text");
-        }
         self.entries.push(Entry {
-            name,
+            name: dotted(&self.path),
             shape: shape.into(),
             precision: Precision::of::<F>(),
         });
@@ -88,6 +93,10 @@ impl Visitor for Lister {
 
     fn leave(&mut self) {
         self.path.pop();
+    }
+
+    fn names_as_in_files(&self) -> bool {
+        true
     }
 }
 

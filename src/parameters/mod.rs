@@ -2,7 +2,8 @@
 //!
 //! A *parameter* is a tensor, a `Vec`, slice or array of floats, or a lone float. Its name is the
 //! path to it, with dots, as in PyTorch: `layers.0.weight`. An enum adds the name of its variant;
-//! `Option`, `Result` and `Box` add nothing.
+//! `Option`, `Result` and `Box` add nothing. `#[differentiable(rename = "..")]` gives a field or a
+//! variant another name. A field with `#[differentiable(buffer)]` is no parameter, but is in files.
 //!
 //! ```
 //! use differentiate::{parameters, prelude::*};
@@ -23,12 +24,13 @@
 //! assert_eq!(lines[0].offset, 6.0);
 //! ```
 
+pub(crate) mod cursor;
 #[cfg(feature = "tensor")]
 pub(crate) mod file;
 pub(crate) mod layout;
 
 #[cfg(feature = "tensor")]
-pub use file::{FileError, load, save};
+pub use file::{FileError, LoadReport, load, load_lenient, save};
 
 use alloc::vec::Vec;
 use autodiff_runtime::{Leaves, edit_leaves, leaf_count};

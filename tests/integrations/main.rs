@@ -31,6 +31,8 @@ mod argmin;
 mod complex;
 #[cfg(feature = "libm")]
 mod libm;
+#[cfg(all(feature = "nalgebra", feature = "ndarray", feature = "tensor"))]
+mod matrix_files;
 #[cfg(feature = "nalgebra")]
 mod nalgebra;
 mod namesakes;

@@ -1,12 +1,11 @@
 //! A network of every layer, to and from PyTorch.
 
-use crate::{assert_close, assert_within, wave};
+use crate::{assert_close, assert_within, files, wave};
 use differentiate::nn::rand::{SeedableRng, rngs::SmallRng};
 use differentiate::nn::{self, Activation, CausalSelfAttention, Conv2d, Embedding, LayerNorm, Mlp};
 use differentiate::optim::{Adam, AdamW, Method, Optimizer, Sgd};
 use differentiate::{Real, parameters, prelude::*};
 use serde_json::Value;
-use std::fs;
 
 #[derive(Differentiable)]
 struct Network<F: Real> {
@@ -92,9 +91,9 @@ fn pytorch_gets_the_same_outputs_from_a_saved_network() {
     parameters::fill(&mut model, &Vec::from_iter(floats));
     let path = concat!(env!("CARGO_TARGET_TMPDIR"), "/from_rust.safetensors");
     parameters::save(&model, path).unwrap();
-    let loaded_by_pytorch = include_bytes!("../fixtures/tensors/from_rust.safetensors");
+    let loaded_by_pytorch = files::read("tests/fixtures/tensors/from_rust.safetensors");
     assert!(
-        fs::read(path).unwrap() == loaded_by_pytorch,
+        files::read(path).0 == loaded_by_pytorch.0,
         "{path} differs from the fixture"
     );
 

@@ -2,14 +2,18 @@
 #![cfg(feature = "tensor")]
 
 mod accuracy;
+mod batch_norm;
 mod behaviour;
 mod conversions;
 mod elements;
+#[path = "../support/files.rs"]
+mod files;
 mod functions;
 mod layers;
 mod mistakes;
 mod operations;
 mod products;
+mod threads;
 
 use differentiate::{Real, Tensor};
 use ndarray::{ArrayD, Slice};

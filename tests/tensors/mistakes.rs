@@ -76,6 +76,11 @@ fn bad_axes_indices_and_shapes_are_named() {
         (panic_of(|| x.index_select(0, &[2])), "index_select"),
         (panic_of(|| x.gather(1, &[3, 1], &[0, 0, 0])), "gather"),
         (panic_of(|| x.conv2d(&x, 1, 0)), "conv2d"),
+        (panic_of(|| nn::BatchNorm::new(1).forward(&x)), "BatchNorm"),
+        (
+            panic_of(|| nn::cross_entropy_ignoring(&x, &[0], 0)),
+            "cross_entropy",
+        ),
         (panic_of(|| x.item()), "item"),
         (panic_of(|| *Box::new(wave(&[3], 0.0)) += &x), "+="),
         (

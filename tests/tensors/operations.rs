@@ -40,6 +40,13 @@ fn products(name: &str, a: &Tensor<f64>, b: &Tensor<f64>) -> Tensor<f64> {
         "convolution" => a.conv2d(b, 1, 0),
         "strided_convolution" => a.conv2d(b, 2, 2),
         "pooling" => a.max_pool2d(2, 2) * a.avg_pool2d(3, 1).slice(2, 1..3) * b.mean(),
+        "dilated_convolution" => a.conv2d_with(b, nn::ConvOptions::new().padding(1).dilation(2)),
+        "grouped_convolution" => {
+            a.conv2d_with(b, nn::ConvOptions::new().stride(2).padding(1).groups(2))
+        }
+        "padded_pooling" => {
+            (a - 2.0).max_pool2d_padded(3, 2, 1) * a.avg_pool2d_padded(3, 2, 1) * b.mean()
+        }
         _ => arrangements(name, a, b),
     }
 }
@@ -115,6 +122,8 @@ fn reductions(name: &str, a: &Tensor<f64>, b: &Tensor<f64>) -> Tensor<f64> {
         "logsumexp" => (a * b + 1000.0).logsumexp(0) - 1000.0,
         "mse" => Tensor::scalar(nn::mse(a, b)),
         "cross_entropy" => Tensor::scalar(nn::cross_entropy(&(a * b * 30.0), &[2, 0])),
+        "ignored_class" => Tensor::scalar(nn::cross_entropy_ignoring(&(a * b), &[2, 9, 0, 9], 9)),
+        "gelu" => (a * 4.0).gelu() * (b * 4.0).gelu_tanh(),
         "binary_cross_entropy" => Tensor::scalar(nn::binary_cross_entropy_with_logits(
             &(a * 30.0),
             &b.sigmoid(),
@@ -135,4 +144,25 @@ fn operations_match_pytorch() {
         sum_of_sines,
         "../fixtures/tensors/operations.json"
     );
+}
+
+#[test]
+fn gelu_has_its_limits_at_infinity() {
+    #[differentiate(second_order)]
+    fn total(x: &Tensor<f64>) -> f64 {
+        x.gelu().sum()
+    }
+
+    let x = Tensor::new(&[2], &[f64::NEG_INFINITY, f64::INFINITY]);
+    assert_eq!(x.gelu().to_vec(), [0.0, f64::INFINITY]);
+    assert_eq!(total::grad(&x).to_vec(), [0.0, 1.0]);
+    assert_eq!(total::hvp(&x, &Tensor::ones(&[2])).to_vec(), [0.0, 0.0]);
+}
+
+#[test]
+fn a_batch_of_ignored_classes_has_no_gradient() {
+    let logits = Tensor::<f64>::ones(&[2, 3]);
+    let (loss, gradient) = nn::cross_entropy_ignoring::value_and_grad(&logits, &[1, 1], 1);
+    assert!(loss.is_nan());
+    assert_eq!(gradient, Tensor::zeros(&[2, 3]));
 }

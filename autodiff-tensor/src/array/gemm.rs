@@ -7,7 +7,12 @@ use ndarray::{ArrayView2, Axis};
 use std::any::TypeId;
 
 /// Overwrites `product` with `a` times `b`, row after row.
-pub(crate) fn gemm<F: Real>(mut a: ArrayView2<F>, mut b: ArrayView2<F>, product: &mut [F]) {
+pub(crate) fn gemm<F: Real>(
+    mut a: ArrayView2<F>,
+    mut b: ArrayView2<F>,
+    threads: usize,
+    product: &mut [F],
+) {
     let ((rows, depth), columns) = (a.dim(), b.ncols());
     assert!(depth == b.nrows() && rows.checked_mul(columns) == Some(product.len()));
     // The kernels walk forwards through this axis.
@@ -15,6 +20,12 @@ pub(crate) fn gemm<F: Real>(mut a: ArrayView2<F>, mut b: ArrayView2<F>, product:
         a.invert_axis(Axis(1));
         b.invert_axis(Axis(0));
     }
+    // Threads share out the entries of the product, never the terms of one.
+    let parallelism = match threads {
+        #[cfg(feature = "rayon")]
+        2.. => Parallelism::Rayon(threads),
+        _ => Parallelism::None,
+    };
     // They write column after column, so they are asked for the transpose: `b.t()` times `a.t()`.
     macro_rules! call_for {
         ($($float:ty => $function:path),*) => {$(
@@ -28,7 +39,7 @@ pub(crate) fn gemm<F: Real>(mut a: ArrayView2<F>, mut b: ArrayView2<F>, product:
                         product.as_mut_ptr().cast(), columns as isize, 1, reads_product,
                         b.as_ptr().cast(), b.strides()[0], b.strides()[1],
                         a.as_ptr().cast(), a.strides()[0], a.strides()[1],
-                        0.0, 1.0, is_conjugate, is_conjugate, is_conjugate, Parallelism::None,
+                        0.0, 1.0, is_conjugate, is_conjugate, is_conjugate, parallelism,
                     )
                 };
             }

@@ -47,7 +47,7 @@ pub fn around(shape: &[usize], axis: usize) -> [usize; 3] {
 
 /// How often broadcasting from `own` to `shape` repeats each element in a row,
 /// if it otherwise only repeats the whole.
-fn run_length(own: &[usize], shape: &[usize]) -> Option<usize> {
+pub fn run_length(own: &[usize], shape: &[usize]) -> Option<usize> {
     let Some(first) = own.iter().position(|&size| size != 1) else {
         return Some(shape.iter().product());
     };

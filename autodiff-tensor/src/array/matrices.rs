@@ -2,7 +2,7 @@
 
 use crate::Tensor;
 use crate::array::gemm::gemm;
-use crate::array::{kernels, layout};
+use crate::array::{kernels, layout, threads};
 use autodiff_runtime::{Real, chain};
 use ndarray::{ArrayView2, Axis, Dimension};
 use std::borrow::Cow;
@@ -16,6 +16,34 @@ pub enum Factors {
     Values,
     /// One is a tangent or an adjoint, so each term follows the zero rule.
     Derivatives,
+}
+
+/// Who computes a product.
+#[derive(Clone, Copy)]
+pub enum Sharing {
+    /// As many threads as it is worth.
+    Pool,
+    /// This thread, since the others have products of their own.
+    Alone,
+}
+
+impl Sharing {
+    /// The threads among which to share `count` products, and who then computes each.
+    pub fn of_batch(count: usize, multiplications: usize) -> (usize, Self) {
+        let threads = threads::for_products(multiplications);
+        let within_each = threads::for_products(multiplications / count.max(1));
+        match count < threads && within_each > count {
+            true => (1, Self::Pool),
+            false => (threads.min(count).max(1), Self::Alone),
+        }
+    }
+
+    fn threads(self, multiplications: usize) -> usize {
+        match self {
+            Self::Pool => threads::for_products(multiplications),
+            Self::Alone => 1,
+        }
+    }
 }
 
 /// The last two axes of a tensor, as they are or exchanged.
@@ -76,9 +104,17 @@ fn rows<F: Real>(tensor: &Tensor<F>) -> Cow<'_, Tensor<F>> {
 }
 
 /// Overwrites `product`, row after row.
-fn write<F: Real>(a: ArrayView2<F>, b: ArrayView2<F>, factors: Factors, product: &mut [F]) {
+pub fn write<F: Real>(
+    a: ArrayView2<F>,
+    b: ArrayView2<F>,
+    factors: Factors,
+    sharing: Sharing,
+    product: &mut [F],
+) {
     let ((rows, depth), columns) = (a.dim(), b.ncols());
-    if product.len() * depth <= TINY {
+    let multiplications = product.len().saturating_mul(depth);
+    let threads = sharing.threads(multiplications);
+    if multiplications <= TINY {
         for row in 0..rows {
             for column in 0..columns {
                 let add_term = |sum, k| sum + a[(row, k)] * b[(k, column)];
@@ -87,10 +123,12 @@ fn write<F: Real>(a: ArrayView2<F>, b: ArrayView2<F>, factors: Factors, product:
         }
     } else if b.strides()[0] == 1 && columns.saturating_sub(rows) * depth > 2 * product.len() {
         // `gemm` would transpose all of `b`. It is less work to transpose `a` and the product.
-        let flipped = Tensor::written(&[columns, rows], |flipped| gemm(b.t(), a.t(), flipped));
+        let flipped = Tensor::written(&[columns, rows], |flipped| {
+            gemm(b.t(), a.t(), threads, flipped)
+        });
         kernels::transpose(&flipped.flat(), rows, product);
     } else {
-        gemm(a, b, product);
+        gemm(a, b, threads, product);
     }
     if factors == Factors::Derivatives && kernels::has_nan(product) {
         apply_zero_rule(a, b, product);
@@ -117,7 +155,15 @@ fn apply_zero_rule<F: Real>(a: ArrayView2<F>, b: ArrayView2<F>, product: &mut [F
 
 /// Each row of `a`, along its last axis, times the one matrix `b`.
 pub fn rows_times<F: Real>(a: &Tensor<F>, b: Matrices<F>, factors: Factors) -> Tensor<F> {
-    let multiply = |product: &mut [F]| write(plain(&rows(a)).at(&[]), b.at(&[]), factors, product);
+    let multiply = |product: &mut [F]| {
+        write(
+            plain(&rows(a)).at(&[]),
+            b.at(&[]),
+            factors,
+            Sharing::Pool,
+            product,
+        )
+    };
     match (a.shape(), b.split()) {
         (&[rows, _], (.., columns)) => Tensor::written(&[rows, columns], multiply),
         (shape, (.., columns)) => {
@@ -143,6 +189,7 @@ pub fn outer_products<F: Real>(a: &Tensor<F>, b: &Tensor<F>) -> Tensor<F> {
             transposed(&a).at(&[]),
             plain(&b).at(&[]),
             Factors::Derivatives,
+            Sharing::Pool,
             sums,
         );
     })
@@ -150,15 +197,25 @@ pub fn outer_products<F: Real>(a: &Tensor<F>, b: &Tensor<F>) -> Tensor<F> {
 
 /// The product of factors that fit.
 pub fn multiply<F: Real>(a: Matrices<F>, b: Matrices<F>, factors: Factors) -> Tensor<F> {
-    let ((a_batch, m, _), (b_batch, _, n)) = (a.split(), b.split());
+    let ((a_batch, m, depth), (b_batch, _, n)) = (a.split(), b.split());
     if b_batch.is_empty() && !a.is_transposed {
         return rows_times(a.tensor, b, factors);
     }
     let batch = layout::broadcast(a_batch, b_batch).expect("the batches broadcast");
     Tensor::written(&[batch.slice(), &[m, n]].concat(), |values| {
-        let products = values.chunks_mut((m * n).max(1));
-        for (index, product) in ndarray::indices(batch.clone()).into_iter().zip(products) {
-            write(a.at(index.slice()), b.at(index.slice()), factors, product);
-        }
+        let (threads, sharing) =
+            Sharing::of_batch(batch.size(), values.len().saturating_mul(depth));
+        threads::split(values, m * n, threads, &|first, values| {
+            let indices = ndarray::indices(batch.clone()).into_iter().skip(first);
+            for (index, product) in indices.zip(values.chunks_mut(m * n)) {
+                write(
+                    a.at(index.slice()),
+                    b.at(index.slice()),
+                    factors,
+                    sharing,
+                    product,
+                );
+            }
+        });
     })
 }

@@ -1,7 +1,7 @@
 //! The shadow of a tensor: one tensor of derivatives for each lane, made only when needed.
 
 use crate::Tensor;
-use crate::array::kernels;
+use crate::array::zip;
 use autodiff_runtime::{Kind, Number, Pair, Real, Seq, Shadow, Tracked, chain};
 use std::{any::Any, iter, mem};
 
@@ -72,7 +72,7 @@ impl<F: Real> Tensor<F> {
         if self.is_known_zero() {
             *self = term.contiguous();
         } else {
-            kernels::add(self.values_mut(), &term.flat());
+            zip::add(self.values_mut(), &term.flat());
         }
     }
 }
@@ -188,9 +188,7 @@ impl<F: Real, K: Kind> Shadow for TensorShadow<F, K> {
     fn scale(&mut self, by: Pair<f64>) {
         let scaled = |lane: &mut Lane<F>, by: f64| {
             let by = F::real_from_f64(by);
-            let scaled = |tensor: &mut _| {
-                crate::array::zip::apply("*", [tensor], |[value]| chain(value, by))
-            };
+            let scaled = |tensor: &mut _| zip::apply("*", [tensor], |[value]| chain(value, by));
             lane.get().map(scaled).map_or(Lane::Zero, Lane::Dense)
         };
         let from_tangent = (K::LANES == 2).then(|| scaled(self.sum(0), by.tangent));

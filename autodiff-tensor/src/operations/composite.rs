@@ -3,6 +3,7 @@
 use crate::Tensor;
 use autodiff_macros::differentiate;
 use autodiff_runtime::{Real, detach};
+use std::f64::consts::{FRAC_2_SQRT_PI, SQRT_2};
 
 #[differentiate(second_order)]
 impl<F: Real> Tensor<F> {
@@ -59,30 +60,39 @@ impl<F: Real> Tensor<F> {
         ((self - &peak).exp().sum_keeping(axis).ln() + peak).squeeze(axis)
     }
 
-    /// Cross-correlates images `[batch, inputs, height, width]`, padded with zeros, with a `weight`
-    /// of shape `[outputs, inputs, kernel height, kernel width]`.
-    #[track_caller]
-    pub fn conv2d(&self, weight: &Tensor<F>, stride: usize, padding: usize) -> Tensor<F> {
-        let patches = self.patches("conv2d", self.kernel_size(weight), stride, padding);
-        let (batch, outputs): (usize, usize) = (self.size(0), weight.size(0));
-        let (rows, columns): (usize, usize) = (patches.size(3), patches.size(4));
-        let taps: usize = patches.size(1) * patches.size(2);
-        let filters = weight.reshape(&[outputs, taps]);
-        let sums = filters.matmul(&patches.reshape(&[batch, taps, rows * columns]));
-        sums.reshape(&[batch, outputs, rows, columns])
+    /// The approximation of [`gelu`](Self::gelu) by `tanh`, which GPT-2 was trained with.
+    pub fn gelu_tanh(&self) -> Tensor<F> {
+        // `(1 + tanh(u)) / 2` is `sigmoid(2 u)`, which does not cancel in the left tail.
+        let linear: F = F::real_from_f64(SQRT_2 * FRAC_2_SQRT_PI);
+        let cubic: F = F::real_from_f64(SQRT_2 * FRAC_2_SQRT_PI * 0.044715);
+        self * (self * (self * self * cubic + linear)).sigmoid()
     }
 
     /// The maximum of each square window of images `[batch, channels, height, width]`.
     #[track_caller]
     pub fn max_pool2d(&self, size: usize, stride: usize) -> Tensor<F> {
-        self.patches("max_pool2d", [size, size], stride, 0)
-            .max_over(&[2])
+        self.max_pool2d_padded(size, stride, 0)
     }
 
     /// The mean of each square window of images `[batch, channels, height, width]`.
     #[track_caller]
     pub fn avg_pool2d(&self, size: usize, stride: usize) -> Tensor<F> {
-        self.patches("avg_pool2d", [size, size], stride, 0)
+        self.avg_pool2d_padded(size, stride, 0)
+    }
+
+    /// [`max_pool2d`](Self::max_pool2d) with windows that reach up to `padding` beyond each edge, which
+    /// is at most half their size.
+    #[track_caller]
+    pub fn max_pool2d_padded(&self, size: usize, stride: usize, padding: usize) -> Tensor<F> {
+        self.patches("max_pool2d", size, [stride, padding], true)
+            .max_over(&[2])
+    }
+
+    /// [`avg_pool2d`](Self::avg_pool2d) with `padding` zeros on each side, at most half the size of a
+    /// window. They count in the means, as they do by default in PyTorch.
+    #[track_caller]
+    pub fn avg_pool2d_padded(&self, size: usize, stride: usize, padding: usize) -> Tensor<F> {
+        self.patches("avg_pool2d", size, [stride, padding], false)
             .mean_over(&[2])
     }
 }

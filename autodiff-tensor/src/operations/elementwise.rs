@@ -2,7 +2,7 @@
 
 use crate::Tensor;
 use crate::array::kernels;
-use crate::array::zip::{apply, slices};
+use crate::array::zip::{apply, pass};
 use crate::derivatives::form::{Fixed, Whole};
 use crate::derivatives::primitive::{Jacobian, Motion, primitives};
 use crate::derivatives::shadow::Lane;
@@ -20,14 +20,14 @@ pub struct Elementwise<F, const N: usize, P, Q> {
 
 impl<F: Real, const N: usize, P, Q> Elementwise<F, N, P, Q>
 where
-    P: Fn([F; N], F, F) -> [F; N] + Copy,
+    P: Fn([F; N], F, F) -> [F; N] + Copy + Sync,
     Q: Fn([Pair<F>; N], Pair<F>, Pair<F>) -> [Pair<F>; N],
 {
     #[track_caller]
     pub fn run(
         operation: &str,
         inputs: [Tensor<F>; N],
-        value: impl Fn([F; N]) -> F,
+        value: impl Fn([F; N]) -> F + Copy + Sync,
         partials: P,
         moving_partials: Q,
     ) -> (Tensor<F>, Self) {
@@ -46,26 +46,28 @@ where
     /// `factor` times the partial derivative by `input`, in the shape of the result.
     fn chained(&self, input: usize, factor: &Tensor<F>) -> Tensor<F> {
         let (shape, partials) = (self.result.shape(), self.partials);
-        let inputs = self.inputs.each_ref().map(|input| input.spread(shape));
-        let extras = [self.result.flat(), factor.spread(shape)];
-        let (inputs, extras) = (slices(&inputs), slices(&extras));
         // A loop for each input, so that each computes only its own partial derivative.
         let by = move |input: usize, x, [y, factor]: [F; 2]| partials(x, y, factor)[input];
-        Tensor::written(shape, |terms| {
-            if const { N == 1 } || input == 0 {
-                kernels::zip(inputs, extras, move |x, rest| by(0, x, rest), terms);
-            } else if const { N == 2 } || input == N - 1 {
-                kernels::zip(inputs, extras, move |x, rest| by(N - 1, x, rest), terms);
-            } else {
-                kernels::zip(inputs, extras, move |x, rest| by(input, x, rest), terms);
-            }
-        })
+        pass(
+            shape,
+            self.inputs.each_ref(),
+            [&self.result, factor],
+            &move |inputs, extras, terms| {
+                if const { N == 1 } || input == 0 {
+                    kernels::zip(inputs, extras, move |x, rest| by(0, x, rest), terms);
+                } else if const { N == 2 } || input == N - 1 {
+                    kernels::zip(inputs, extras, move |x, rest| by(N - 1, x, rest), terms);
+                } else {
+                    kernels::zip(inputs, extras, move |x, rest| by(input, x, rest), terms);
+                }
+            },
+        )
     }
 }
 
 impl<F: Real, const N: usize, P, Q> Jacobian<F> for Elementwise<F, N, P, Q>
 where
-    P: Fn([F; N], F, F) -> [F; N] + Copy + 'static,
+    P: Fn([F; N], F, F) -> [F; N] + Copy + Sync + 'static,
     Q: Fn([Pair<F>; N], Pair<F>, Pair<F>) -> [Pair<F>; N] + 'static,
 {
     fn push(&self, input: usize, tangent: &Tensor<F>, sum: &mut Lane<F>) {

@@ -51,7 +51,7 @@ impl Mask {
         operation: &str,
         a: &Tensor<F>,
         b: impl Operand<F>,
-        holds: impl Fn(F, F) -> bool,
+        holds: impl Fn(F, F) -> bool + Sync,
     ) -> Self {
         let indicator = apply(operation, [a, &b.into_operand()], |[a, b]| {
             indicator(holds(a, b))

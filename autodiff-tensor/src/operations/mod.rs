@@ -1,7 +1,9 @@
 //! The methods and operators of tensors.
 
 mod composite;
+mod convolution;
 mod elementwise;
+mod gelu;
 mod indexing;
 mod mask;
 mod operand;
@@ -11,5 +13,6 @@ mod reduce;
 mod views;
 mod window;
 
+pub use convolution::ConvOptions;
 pub use mask::Mask;
 pub use operand::Operand;

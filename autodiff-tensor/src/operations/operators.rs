@@ -37,7 +37,7 @@ impl Sum {
     fn run<F: Real>(
         operation: &str,
         inputs: [Tensor<F>; 2],
-        value: impl Fn([F; 2]) -> F,
+        value: impl Fn([F; 2]) -> F + Copy + Sync,
     ) -> (Tensor<F>, Self) {
         let sum = apply(operation, inputs.each_ref(), value);
         let (operands, result) = (
