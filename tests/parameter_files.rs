@@ -559,4 +559,9 @@ fn saving_makes_no_copy_and_loading_one() {
     assert!(peak_of(|| load(&mut model, &path).unwrap()) < BYTES + BYTES / 10);
     assert!(peak_of(|| optimizer.save(&path).unwrap()) < BYTES / 10);
     assert!(peak_of(|| optimizer.load(&path).unwrap()) < BYTES + BYTES / 10);
+
+    // Integers that are not in the file cost nothing.
+    let mut graph = (vec![(0_usize, 1_usize); 10_000], 1.0);
+    assert!(peak_of(|| save(&graph, &path).unwrap()) < BYTES / 10);
+    assert!(peak_of(|| load(&mut graph, &path).unwrap()) < BYTES / 10);
 }

@@ -15,7 +15,7 @@ TOLERANCE = 1e-4
 
 weights, folder = sys.argv[1:]
 batch = load_file(f"{folder}/batch")
-images, labels = batch["0"], batch["1"].long()
+images, labels, timed = batch["0"], batch["1"].long(), batch["2"]
 
 
 def published(dtype):
@@ -24,15 +24,16 @@ def published(dtype):
     return model.to(dtype)
 
 
-def gradient(model, dtype):
-    return torch.autograd.grad(F.cross_entropy(model.train()(images.to(dtype)), labels), list(model.parameters()))
+def gradient(model, images):
+    return torch.autograd.grad(F.cross_entropy(model.train()(images), labels), list(model.parameters()))
 
 
 def outcome(dtype):
     """With the names of the tuple that the Rust side saves."""
     model = published(dtype)
     logits = model.eval()(images.to(dtype)).detach()
-    slopes = {f"1.{name}": slope for (name, _), slope in zip(model.named_parameters(), gradient(model, dtype))}
+    names = [f"1.{name}" for name, _ in model.named_parameters()]
+    slopes = dict(zip(names, gradient(model, images.to(dtype))))
     return {"0": logits} | slopes | {f"2.{name}": state for name, state in model.state_dict().items()}
 
 
@@ -49,7 +50,7 @@ exact, single = outcome(torch.float64), outcome(torch.float32)
 own_single = load_file(f"{folder}/float32")
 in_double = errors("f64 against PyTorch's f64", load_file(f"{folder}/float64"), exact)
 in_single = errors("f32 against PyTorch's f32", own_single, single)
-# In f32, rounding moves a few values across the kinks of ReLU, in PyTorch as here.
+# In f32, rounding may move a value across a kink of ReLU, in PyTorch as here.
 errors("f32 against PyTorch's f64", own_single, exact)
 errors("PyTorch's f32 against its f64", single, exact)
 assert all(error < TOLERANCE for error in [*in_double, in_single[0], in_single[2]]), "the libraries disagree"
@@ -58,6 +59,7 @@ print("ready", flush=True)
 model = published(torch.float32)
 for threads in sys.stdin:
     torch.set_num_threads(int(threads))
-    start = time.perf_counter()
-    gradient(model, torch.float32)
-    print(time.perf_counter() - start, flush=True)
+    clock = time.process_time if int(threads) == 1 else time.perf_counter
+    start = clock()
+    gradient(model, timed)
+    print(clock() - start, flush=True)

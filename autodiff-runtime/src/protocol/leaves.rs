@@ -24,6 +24,10 @@ impl fmt::Display for Segment {
 
 /// A value or a gradient. Both reach their floats by the same paths, through [`Visitor::part`].
 // A `Differentiable` bound brings the methods within users' reach, so each is hidden.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not `Differentiable`",
+    note = "a model, and a field with `#[differentiable(buffer)]`, is made of numbers, tensors, their sequences, and types with `#[derive(Differentiable)]`"
+)]
 pub trait Leaves {
     /// Set for the types of which an array is one tensor in a file.
     #[doc(hidden)]

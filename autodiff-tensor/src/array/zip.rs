@@ -29,7 +29,7 @@ pub fn apply<F: Real, const N: usize>(
         }
     }
     let shape = widened.as_ref().map_or(inputs[0].shape(), IxDyn::slice);
-    pass(shape, inputs, [], &move |inputs, [], results| {
+    pass(shape, inputs, [], move |inputs, [], results| {
         kernels::zip(
             inputs,
             [],
@@ -40,17 +40,13 @@ pub fn apply<F: Real, const N: usize>(
     })
 }
 
-/// Writes results from equally long slices of the inputs and the extras.
-pub type Kernel<'a, F, const N: usize, const M: usize> =
-    dyn Fn([&[F]; N], [&[F]; M], &mut [F]) + Sync + 'a;
-
-/// The tensor of `shape` that `kernel` makes of operands that broadcast to it.
+/// The tensor of `shape` that `kernel` writes from equally long slices of operands that broadcast to it.
 #[inline]
 pub fn pass<F: Real, const N: usize, const M: usize>(
     shape: &[usize],
     inputs: [&Tensor<F>; N],
     extras: [&Tensor<F>; M],
-    kernel: &Kernel<'_, F, N, M>,
+    kernel: impl Fn([&[F]; N], [&[F]; M], &mut [F]) + Sync,
 ) -> Tensor<F> {
     Tensor::written(shape, |results| {
         if results.len() > BLOCK {

@@ -52,7 +52,7 @@ where
             shape,
             self.inputs.each_ref(),
             [&self.result, factor],
-            &move |inputs, extras, terms| {
+            move |inputs, extras, terms| {
                 if const { N == 1 } || input == 0 {
                     kernels::zip(inputs, extras, move |x, rest| by(0, x, rest), terms);
                 } else if const { N == 2 } || input == N - 1 {

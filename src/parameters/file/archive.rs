@@ -65,21 +65,19 @@ impl<'a> Archive<'a> {
     pub fn pair(&self, records: &[Record]) -> (Vec<Option<Source<'a>>>, LoadReport) {
         let mut unclaimed: BTreeSet<String> = self.header.offset_keys().into_iter().collect();
         let (mut sources, mut missing, mut misshapen) = (Vec::new(), Vec::new(), Vec::new());
-        let saved = records
-            .iter()
-            .filter(|record| record.role != Role::Unmarked);
+        let saved = records.iter().filter(|record| record.role.is_saved());
         let saved: BTreeSet<&str> = saved.map(|record| &*record.name).collect();
         for record in records {
-            let is_optional = record.role == Role::Unmarked;
-            sources.push(None);
-            if is_optional && saved.contains(&*record.name) {
-                continue;
-            }
-            match self.find(record, &mut unclaimed) {
-                Ok(source) => *sources.last_mut().expect("one was pushed") = Some(source),
-                Err(Misfit::Missing(name)) => missing.extend((!is_optional).then_some(name)),
-                Err(Misfit::OtherShape(name, shapes)) => misshapen.push((name, shapes)),
-            }
+            let is_taken = record.role == Role::Unmarked && saved.contains(&*record.name);
+            let found =
+                (record.role != Role::Gap && !is_taken).then(|| self.find(record, &mut unclaimed));
+            sources.push(found.transpose().unwrap_or_else(|misfit| {
+                match misfit {
+                    Misfit::Missing(name) => missing.push(name),
+                    Misfit::OtherShape(name, shapes) => misshapen.push((name, shapes)),
+                }
+                None
+            }));
         }
         missing.sort();
         misshapen.sort();

@@ -33,7 +33,7 @@ const VERSION_KEY: &str = "differentiate.format_version";
 pub fn save(model: &(impl Leaves + ?Sized), path: impl AsRef<Path>) -> Result<(), FileError> {
     let path = path.as_ref();
     FileError::during("save", path, || {
-        write::write(path, &records::of(model)?, |writer| {
+        write::write(path, &records::of(model, None)?, |writer| {
             model.visit_leaves(writer)
         })
     })
@@ -63,8 +63,9 @@ fn load_if(
     accept: fn(&LoadReport) -> Result<(), Cause>,
 ) -> Result<LoadReport, FileError> {
     FileError::during("load", path, || {
-        let (records, bytes) = (records::of(model)?, fs::read(path)?);
+        let bytes = fs::read(path)?;
         let archive = Archive::parse(&bytes)?;
+        let records = records::of(model, Some(&|name| archive.shape_of(name).is_some()))?;
         let (sources, report) = archive.pair(&records);
         accept(&report)?;
         Filler::run(&records, &sources, |filler| model.visit_leaves_mut(filler))?;

@@ -3,7 +3,7 @@
 use alloc::collections::BTreeSet;
 use alloc::format;
 use alloc::string::String;
-use alloc::vec::Vec;
+use alloc::{vec, vec::Vec};
 use autodiff_runtime::{Leaves, MatrixOrder, NumberType, Real, Segment, StoredInteger, Visitor};
 
 use crate::parameters::layout::dotted;
@@ -12,9 +12,20 @@ use crate::parameters::layout::dotted;
 pub enum Role {
     Parameter,
     Buffer,
-    /// Never saved, and loaded if the file has it.
+    /// Integers without a mark, whose name is in the file that is being loaded.
     Unmarked,
+    /// Any number of other such integers in a row, without a name. A mesh may have millions.
+    Gap,
 }
+
+impl Role {
+    pub fn is_saved(self) -> bool {
+        matches!(self, Self::Parameter | Self::Buffer)
+    }
+}
+
+/// Whether the file that is being loaded has a name.
+pub type IsInFile<'a> = &'a dyn Fn(&str) -> bool;
 
 /// A tensor of a file, without its numbers.
 #[derive(Clone, Debug)]
@@ -64,8 +75,11 @@ impl Record {
 }
 
 /// The tensors of `value`, in the order of a walk.
-pub fn of(value: &(impl Leaves + ?Sized)) -> Result<Vec<Record>, String> {
-    let lister = Lister::after(value);
+pub fn of(
+    value: &(impl Leaves + ?Sized),
+    is_in_file: Option<IsInFile<'_>>,
+) -> Result<Vec<Record>, String> {
+    let lister = Lister::after(value, is_in_file);
     if let Some(fault) = lister.fault {
         return Err(fault);
     }
@@ -75,9 +89,7 @@ pub fn of(value: &(impl Leaves + ?Sized)) -> Result<Vec<Record>, String> {
 
 pub fn check_names(records: &[Record]) -> Result<(), String> {
     let mut names = BTreeSet::from(["__metadata__"]);
-    let saved = records
-        .iter()
-        .filter(|record| record.role != Role::Unmarked);
+    let saved = records.iter().filter(|record| record.role.is_saved());
     match saved
         .map(|record| &*record.name)
         .find(|name| !names.insert(name))
@@ -91,13 +103,14 @@ pub fn check_names(records: &[Record]) -> Result<(), String> {
 
 /// Those that an optimiser trains.
 pub fn of_parameters(value: &(impl Leaves + ?Sized)) -> Vec<Record> {
-    let mut records = Lister::after(value).records;
+    let mut records = Lister::after(value, None).records;
     records.retain(|record| record.role == Role::Parameter);
     records
 }
 
 #[derive(Default)]
-struct Lister {
+struct Lister<'a> {
+    is_in_file: Option<IsInFile<'a>>,
     path: Vec<Segment>,
     /// The length of the path to the innermost buffer that the walk is in.
     buffer_depth: Option<usize>,
@@ -108,9 +121,12 @@ struct Lister {
     fault: Option<String>,
 }
 
-impl Lister {
-    fn after(value: &(impl Leaves + ?Sized)) -> Self {
-        let mut lister = Self::default();
+impl<'a> Lister<'a> {
+    fn after(value: &(impl Leaves + ?Sized), is_in_file: Option<IsInFile<'a>>) -> Self {
+        let mut lister = Self {
+            is_in_file,
+            ..Self::default()
+        };
         value.visit_leaves(&mut lister);
         lister
     }
@@ -123,21 +139,38 @@ impl Lister {
         let role = match numbers {
             _ if self.buffer_depth.is_some() => Role::Buffer,
             NumberType::Float(_) if !self.is_in_unmarked => Role::Parameter,
-            _ => Role::Unmarked,
+            _ if self.is_in_file.is_some_and(|has| has(&dotted(&self.path))) => Role::Unmarked,
+            _ => Role::Gap,
         };
         let record = Record {
-            name: dotted(&self.path),
+            name: if role == Role::Gap {
+                String::new()
+            } else {
+                dotted(&self.path)
+            },
             shape: shape.into(),
             numbers,
             role,
             matrix,
         };
         self.strips_to_come = matrix.map_or(0, |_| record.strip_count());
-        self.records.push(record);
+        match (self.records.last_mut(), role) {
+            (
+                Some(
+                    last @ Record {
+                        role: Role::Gap, ..
+                    },
+                ),
+                Role::Gap,
+            ) => {
+                (last.shape, last.matrix) = (vec![last.len() + record.len()], None);
+            }
+            _ => self.records.push(record),
+        }
     }
 }
 
-impl Visitor for Lister {
+impl Visitor for Lister<'_> {
     fn scalar<F: Real>(&mut self, _: &F) {
         self.tensor::<F>(&[], &[]);
     }

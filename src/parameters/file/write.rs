@@ -9,7 +9,7 @@ use std::fs::File;
 use std::io::{self, BufWriter, Seek, SeekFrom, Write};
 use std::path::Path;
 
-use super::records::{Record, Role};
+use super::records::Record;
 use super::{Cause, VERSION, VERSION_KEY, encoding, replace::replace};
 use crate::parameters::cursor::Cursor;
 
@@ -43,7 +43,7 @@ pub fn write(
 /// The bytes before the numbers, and where each record starts after them.
 fn header(records: &[Record]) -> Result<(Vec<u8>, Vec<usize>), String> {
     let mut saved: Vec<(usize, &Record)> = records.iter().enumerate().collect();
-    saved.retain(|(_, record)| record.role != Role::Unmarked);
+    saved.retain(|(_, record)| record.role.is_saved());
     // With the widest numbers first, every tensor is aligned.
     saved.sort_by_key(|(_, record)| Reverse(encoding::size(record.numbers)));
     let (mut offsets, mut tensors, mut end) = (vec![0; records.len()], Vec::new(), 0);
@@ -93,7 +93,7 @@ impl Writer<'_> {
             .cursor
             .next_run(&mut rest, |index| records[index].len())
         {
-            if self.outcome.is_ok() && records[run.tensor].role != Role::Unmarked {
+            if self.outcome.is_ok() && records[run.tensor].role.is_saved() {
                 self.outcome = self.put(run.tensor, run.in_tensor, &values[run.in_slice], &bits);
             }
         }

@@ -151,11 +151,20 @@ impl<A: Leaves + Clone, D: Dimension> Leaves for ArrayRef<A, D> {
         if let Some(numbers) = A::LEAF_TYPE {
             visitor.matrix(self.shape(), MatrixOrder::ByRows, numbers);
         }
-        let ordered = self.as_standard_layout();
-        let elements = ordered.as_slice().expect("the layout is standard");
-        rows(self.shape(), 0, visitor, &mut |visitor, row| {
-            A::visit_slice_leaves(&elements[row], visitor)
-        });
+        // Elements in another order are copied one row at a time, since they may be most of the memory.
+        let (ordered, mut elements) = (self.as_slice(), self.iter());
+        rows(
+            self.shape(),
+            0,
+            visitor,
+            &mut |visitor, row| match ordered {
+                Some(ordered) => A::visit_slice_leaves(&ordered[row], visitor),
+                None => {
+                    let copy: Vec<A> = elements.by_ref().take(row.len()).cloned().collect();
+                    A::visit_slice_leaves(&copy, visitor);
+                }
+            },
+        );
     }
 
     fn visit_leaves_mut(&mut self, visitor: &mut impl Visitor) {
@@ -165,7 +174,6 @@ impl<A: Leaves + Clone, D: Dimension> Leaves for ArrayRef<A, D> {
                 A::visit_slice_leaves_mut(&mut elements[row], visitor)
             });
         }
-        // A copy of one row at a time, since the array may be most of the memory.
         let mut elements = self.iter_mut();
         rows(shape.slice(), 0, visitor, &mut |visitor, row| {
             let places: Vec<&mut A> = elements.by_ref().take(row.len()).collect();

@@ -3,6 +3,7 @@
 #[path = "../../../../examples/fine_tune/resnet.rs"]
 mod resnet;
 
+use cpu_time::ProcessTime;
 use differentiate::nn::rand::{SeedableRng, rngs::SmallRng};
 use differentiate::{Tensor, nn, parameters};
 use resnet::{ResNet, loss};
@@ -12,7 +13,9 @@ use std::{env, error::Error, path::Path, thread, time::Instant};
 
 type Result<T> = std::result::Result<T, Box<dyn Error + Send + Sync>>;
 
-const SHAPE: [usize; 4] = [8, 3, 224, 224];
+const TIMED: [usize; 4] = [8, 3, 224, 224];
+/// Small, so that rounding is unlikely to move a value across a kink of ReLU.
+const COMPARED: [usize; 4] = [8, 3, 48, 48];
 const CLASSES: usize = 1000;
 const ROUNDS: usize = 5;
 
@@ -21,10 +24,13 @@ fn main() -> Result<()> {
         .nth(1)
         .ok_or("pass the weights of timm/resnet18.a1_in1k")?;
     let (folder, rng) = (tempfile::tempdir()?, &mut SmallRng::seed_from_u64(0));
-    let images: Tensor = nn::normal(&SHAPE, 1.0, rng);
-    let labels: Vec<usize> = (0..SHAPE[0]).map(|index| 97 * index % CLASSES).collect();
+    let [timed, images]: [Tensor; 2] = [TIMED, COMPARED].map(|shape| nn::normal(&shape, 1.0, rng));
+    let labels: Vec<usize> = (0..TIMED[0]).map(|index| 97 * index % CLASSES).collect();
     let label_floats: Vec<f64> = labels.iter().map(|&label| label as f64).collect();
-    parameters::save(&(&images, label_floats), folder.path().join("batch"))?;
+    parameters::save(
+        &(&images, label_floats, &timed),
+        folder.path().join("batch"),
+    )?;
 
     // The logits in evaluation mode, the gradient in training mode, and the model after that.
     macro_rules! save_outcome {
@@ -40,7 +46,7 @@ fn main() -> Result<()> {
     save_outcome!(model.clone(), &images, "float32");
     let mut wide = ResNet::<f64>::new(CLASSES, rng);
     parameters::load(&mut wide, &weights)?;
-    let wide_images = Tensor::new(&SHAPE, &parameters::flatten(&images));
+    let wide_images = Tensor::new(&COMPARED, &parameters::flatten(&images));
     save_outcome!(wide, &wide_images, "float64");
 
     let mut python = Command::new(env::var("PYTHON").unwrap_or("python3".into()))
@@ -63,9 +69,15 @@ fn main() -> Result<()> {
         for _ in 0..ROUNDS {
             writeln!(questions, "{threads}")?;
             theirs = theirs.min(answer()?.parse()?);
-            let start = Instant::now();
-            pool.install(|| drop(loss::grad(&mut model, &images, &labels)));
-            ours = ours.min(start.elapsed().as_secs_f64());
+            let (clock, processor) = (Instant::now(), ProcessTime::now());
+            pool.install(|| drop(loss::grad(&mut model, &timed, &labels)));
+            // Processor time is the steadier, but says nothing of several threads.
+            let time = if threads == 1 {
+                processor.elapsed()
+            } else {
+                clock.elapsed()
+            };
+            ours = ours.min(time.as_secs_f64());
         }
         println!(
             "| {threads} | {:.0} | {:.0} | {:.2} |",
