@@ -15,11 +15,14 @@ pub fn compile(signature: &Signature, body: &syn::Block) -> syn::Result<Compiled
 }
 
 fn analysed(signature: &Signature, body: &syn::Block) -> syn::Result<Program> {
-    let mut program = lower::function(signature, body)?;
+    let mut program = lower::function(signature, body).or_else(|error| {
+        lower::function(signature, &crate::own_macros::expand(body).ok_or(error)?)
+    })?;
     analyse::follow_exclusive_references(&mut program)?;
     analyse::prune(&mut program);
     analyse::follow_shared_references(&mut program)?;
     analyse::prune(&mut program);
+    analyse::mark_blank_shadows(&mut program);
     Ok(program)
 }
 

@@ -1,6 +1,7 @@
 //! Expands `#[differentiate]`: the item stays as written, and gains hidden *siblings*, one per
 //! mode, around the bodies that the compiler produces.
 
+mod arithmetic;
 pub mod attributes;
 mod bounds;
 pub mod entry;
@@ -11,9 +12,11 @@ mod impls;
 pub mod members;
 pub mod names;
 pub mod nested;
+mod objects;
 mod operators;
 mod outline;
 pub mod ports;
+mod receiver;
 pub mod sibling;
 mod survey;
 mod traits;

@@ -19,6 +19,8 @@ mod known;
 mod library_path;
 mod lower;
 mod mode;
+mod neighbours;
+mod own_macros;
 mod signature;
 mod words;
 

@@ -1,7 +1,9 @@
 //! What a function's signature means for differentiation: which parameters carry a derivative,
 //! which are closures, and which type parameters are floats.
 
+mod constants;
 mod generics;
+pub mod implied;
 mod options;
 pub mod types;
 pub mod uncertain;
@@ -10,8 +12,8 @@ use proc_macro2::Span;
 use quote::format_ident;
 use syn::spanned::Spanned;
 use syn::{
-    Error, FnArg, Generics, Ident, Pat, Receiver, ReceiverKind, ReturnType, Safety, TraitBound,
-    Type, parse_quote, parse_quote_spanned,
+    Error, FnArg, Generics, Ident, Pat, ReceiverKind, ReturnType, Safety, TraitBound, Type,
+    parse_quote, parse_quote_spanned,
 };
 
 pub use generics::{bounds_of, value_params};
@@ -39,6 +41,26 @@ pub struct Signature {
     pub generics: Generics,
     pub owner: Owner,
     pub uncertain: Vec<Uncertain>,
+    /// On its own type parameters and, outside a trait, on those of its block.
+    pub bounds: Vec<implied::Bound>,
+    pub receiver: Receiver,
+    /// The types with floats that are constants only for want of a derive.
+    pub underived: Vec<Type>,
+    /// The type parameters that are only looped over, and so may be any sequence or a constant iterator.
+    pub only_iterated: Vec<Ident>,
+    /// Whether it returns `impl Iterator`. Its siblings compute the items ahead, and `output` is their type.
+    pub gives_items: bool,
+}
+
+/// How the first parameter gets its shadow.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Receiver {
+    /// As any other does.
+    Typed,
+    /// It is a trait's `&self`, whose port takes any shadow. The body finds its own in that.
+    Found,
+    /// The same port, for a body that only lends the shadow on, or for none.
+    PassedOn,
 }
 
 #[derive(Clone)]
@@ -96,7 +118,7 @@ pub enum OwnerKind {
 
 impl Signature {
     pub fn new(written: &syn::Signature, options: &Options, owner: &Owner) -> syn::Result<Self> {
-        validate(written)?;
+        validate(written, owner)?;
         let mut generics = written.generics.clone();
         let mut params: Vec<Param> = written.inputs.iter().enumerate().map(Param::new).collect();
         let mut output = match &written.output {
@@ -104,48 +126,112 @@ impl Signature {
             ReturnType::Type(_, ty) => (**ty).clone(),
         };
 
+        let item = generics::opaque_item(&output).cloned();
+        if let Some(item) = &item {
+            let rt = crate::library_path::runtime();
+            output = parse_quote!(#rt::alloc::vec::IntoIter<#item>);
+        }
         generics::name_anonymous_types(&mut params, &mut generics);
         generics::name_returned_lifetime(&mut params, &mut output, &mut generics);
         options.check_names(&params)?;
+        let infers = options.wrt.is_none();
+        let only_configures = infers && constants::only_configures(&params, &output, owner);
         for param in &mut params {
-            if !options.differentiates(param) {
+            if !options.differentiates(param)
+                || only_configures
+                || infers && constants::has_constant_type(param, &generics, owner)
+            {
                 param.role = Role::Constant;
             }
         }
         generics::extract_closures(&mut params, &mut generics);
 
+        let is_in_trait = matches!(owner.kind, OwnerKind::Trait | OwnerKind::TraitImpl);
+        let bounds = match is_in_trait {
+            true => implied::bounds(&[&generics]),
+            false => implied::bounds(&[&owner.generics, &generics]),
+        };
+        let takes_any_receiver = is_in_trait
+            && types::exclusive_referent(&output).is_none()
+            && params.first().is_some_and(Param::is_shared_receiver);
+        let inferred = params.iter().filter(|it| infers && !it.is_differentiated());
+        let underived = inferred.filter_map(constants::lacking_derive).collect();
         let mut signature = Self {
+            underived,
             name: written.ident.clone(),
             params,
             output,
-            floats: generics::floats([&owner.generics, &generics]),
+            floats: generics::floats([&owner.generics, &generics], &bounds),
             self_ty: owner.self_ty.clone(),
             second_order: options.second_order,
-            erase: !matches!(owner.kind, OwnerKind::Module | OwnerKind::Impl),
+            erase: !matches!(owner.kind, OwnerKind::Module | OwnerKind::Impl)
+                && !takes_any_receiver,
             tolerant: false,
             generics,
             owner: owner.clone(),
             uncertain: Vec::new(),
+            bounds,
+            receiver: if takes_any_receiver {
+                Receiver::Found
+            } else {
+                Receiver::Typed
+            },
+            only_iterated: Vec::new(),
+            gives_items: item.is_some(),
         };
         // Elsewhere there is no room to declare the answers.
         if matches!(owner.kind, OwnerKind::Module | OwnerKind::Impl) {
-            signature.note_uncertain_types();
+            signature.note_uncertain_types(infers);
         }
         Ok(signature)
     }
 
-    fn note_uncertain_types(&mut self) {
-        let written = self
-            .differentiated()
-            .map(|param| &param.ty)
-            .chain([&self.output]);
-        let written: Vec<Type> = written.map(|ty| self.without_self(ty)).collect();
-        for ty in written.iter().map(uncertain::core_of) {
+    /// A type that `wrt` names has to be `Differentiable`. Any other is a constant if it is not.
+    fn note_uncertain_types(&mut self, infers: bool) {
+        let written = self.differentiated().map(|param| (&param.ty, !infers));
+        let written: Vec<_> = written
+            .chain([(&self.output, false)])
+            .map(|(ty, is_named)| (self.without_self(ty), is_named))
+            .collect();
+        for (ty, is_named) in written {
+            let ty = uncertain::core_of(&ty);
             if self.uncertainty(ty).is_none() {
                 let required = Uncertain::required(ty, &self.generic_names(), self.next_answer());
-                self.uncertain.extend(required);
+                self.uncertain.extend(required.map(|it| {
+                    if is_named {
+                        it
+                    } else {
+                        it.only_for_entry_points()
+                    }
+                }));
             }
         }
+    }
+
+    /// Notes the iterable parameters that `body` mentions once, to loop over them.
+    pub fn note_only_iterated(&mut self, body: &syn::Block) {
+        if matches!(self.owner.kind, OwnerKind::Trait | OwnerKind::TraitImpl) {
+            return;
+        }
+        let is_only_iterated = |param: &Param| {
+            let name = types::ident(&param.ty).filter(|name| self.item_of(name).is_some())?;
+            let users = self.params.iter().map(|it| &it.ty).chain([&self.output]);
+            let is_alone = users.filter(|ty| types::mentions(ty, name)).count() == 1;
+            let is_frozen = matches!(&param.pat, Pat::Ident(own) if own.mutability.is_none());
+            (is_alone && is_frozen && generics::is_only_iterated(&param.name, body))
+                .then(|| name.clone())
+        };
+        self.only_iterated = self.differentiated().filter_map(is_only_iterated).collect();
+    }
+
+    /// The `X` of a type parameter that is `Into<X>`.
+    pub fn converted_to(&self, ty: &Type) -> Option<&Type> {
+        let name = types::ident(ty).filter(|name| !self.floats.contains(name))?;
+        let is_it = |bound: &&implied::Bound| {
+            bound.by.ident == "Into" && types::ident(&bound.on) == Some(name)
+        };
+        let target = types::type_arguments(&self.bounds.iter().find(is_it)?.by).next()?;
+        (!types::is_discrete(target)).then_some(target)
     }
 
     pub fn uncertainty(&self, ty: &Type) -> Option<&Uncertain> {
@@ -251,6 +337,11 @@ impl Param {
         matches!(self.role, Role::Differentiated)
     }
 
+    fn is_shared_receiver(&self) -> bool {
+        let referent = types::shared_referent(&self.ty).and_then(types::ident);
+        self.name == "self" && self.is_differentiated() && referent.is_some_and(|it| it == "Self")
+    }
+
     /// The name to show in a message.
     pub fn label(&self) -> String {
         let name = self.name.to_string();
@@ -260,7 +351,7 @@ impl Param {
     }
 }
 
-fn receiver_pattern(receiver: &Receiver) -> Pat {
+fn receiver_pattern(receiver: &syn::Receiver) -> Pat {
     Pat::Ident(syn::PatIdent {
         attrs: Vec::new(),
         by_ref: None,
@@ -270,7 +361,7 @@ fn receiver_pattern(receiver: &Receiver) -> Pat {
     })
 }
 
-fn receiver_type(receiver: &Receiver) -> Type {
+fn receiver_type(receiver: &syn::Receiver) -> Type {
     let span = receiver.self_token.span;
     match &receiver.kind {
         ReceiverKind::Reference(_, lifetime, mutability) => {
@@ -281,7 +372,7 @@ fn receiver_type(receiver: &Receiver) -> Type {
     }
 }
 
-fn validate(written: &syn::Signature) -> syn::Result<()> {
+fn validate(written: &syn::Signature, owner: &Owner) -> syn::Result<()> {
     let refuse = |span: Span, message: &str| Err(Error::new(span, message));
     if let Some(token) = &written.asyncness {
         return refuse(
@@ -304,6 +395,8 @@ fn validate(written: &syn::Signature) -> syn::Result<()> {
         return refuse(extra.span(), &message);
     }
     if let ReturnType::Type(_, output) = &written.output
+        && (generics::opaque_item(output).is_none()
+            || matches!(owner.kind, OwnerKind::Trait | OwnerKind::TraitImpl))
         && let Some(opaque) = types::find(output, |ty| matches!(ty, Type::ImplTrait(_)))
     {
         return Err(Error::new_spanned(

@@ -18,7 +18,8 @@ pub mod methods {
         WithoutOperator as _,
     };
     pub use crate::guards::{
-        RouteBorrowed as _, RouteOpaque as _, RouteReborrowed as _, RouteValue as _,
+        RouteBorrowed as _, RouteNoObject as _, RouteObject as _, RouteOpaque as _,
+        RouteReborrowed as _, RouteValue as _,
     };
     pub use crate::protocol::fields::*;
     pub use crate::protocol::{

@@ -30,6 +30,7 @@ mod order;
 mod references;
 mod temporaries;
 mod text;
+mod unseen;
 
 use differentiate::prelude::*;
 use support::panics::panic_of;

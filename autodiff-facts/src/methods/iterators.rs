@@ -1,6 +1,6 @@
 //! The adapters and consumers of iterators.
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote_spanned;
 
 use super::row::{Call, Row, rows};
@@ -32,6 +32,7 @@ pub const ROWS: &[Row] = rows! {
 
     fold: [Consumer], Items(a, f) =>
         quote_spanned!(span=> let mut folded = a; for item in items { folded = f(folded, item); } folded);
+    rfold: [Consumer], Items(a, f) => quote_spanned!(span=> items.rev().fold(a, f));
     for_each: [Consumer], Items(f) => quote_spanned!(span=> for item in items { f(item); });
     count: [Consumer, ObservesItems], Items() =>
         quote_spanned!(span=> let mut count = 0usize; for _ in items { count += 1; } count);
@@ -83,11 +84,31 @@ pub const ROWS: &[Row] = rows! {
         quote_spanned!(span=> let (mut firsts, mut seconds) = (__rt::Vec::new(), __rt::Vec::new());
             for (first, second) in items { firsts.push(first); seconds.push(second); }
             (firsts, seconds));
+    // Where a written type says that the items are floats, they may be copied out of references.
+    __unzip_into: [], Items() => {
+        let (first, second) = (extended(span, "firsts", "first"), extended(span, "seconds", "second"));
+        quote_spanned!(span=>
+            let (mut firsts, mut seconds) = (__rt::Vec::new(), __rt::Vec::new());
+            for (first, second) in items { #first #second }
+            (firsts, seconds))
+    };
+    __partition_into: [], Items(f) => {
+        let (yes, no) = (extended(span, "yes", "item"), extended(span, "no", "item"));
+        quote_spanned!(span=>
+            let (mut yes, mut no) = (__rt::Vec::new(), __rt::Vec::new());
+            for item in items { let is_it: bool = f(&item); if is_it { #yes } else { #no } }
+            (yes, no))
+    };
     partition: [Consumer], Items(f) =>
         quote_spanned!(span=> let (mut yes, mut no) = (__rt::Vec::new(), __rt::Vec::new());
             for item in items { let is_it: bool = f(&item); if is_it { yes.push(item); } else { no.push(item); } }
             (yes, no));
 };
+
+fn extended(span: Span, list: &str, item: &str) -> TokenStream {
+    let [list, item] = [list, item].map(|name| Ident::new(name, span));
+    quote_spanned!(span=> __flow!(#list[#list.len()], #item); __plain!(#list.extend(::core::iter::once(#item)));)
+}
 
 fn keep_best(span: Span, replaces: TokenStream) -> TokenStream {
     quote_spanned!(span=> let mut best = None;

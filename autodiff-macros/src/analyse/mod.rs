@@ -1,5 +1,6 @@
 //! What the emitter needs to know about a program, and the clean-ups that come first.
 
+mod blank;
 mod bundles;
 mod checkpoints;
 mod fusion;
@@ -11,6 +12,7 @@ mod saves;
 mod single_use;
 mod useful;
 
+pub use blank::mark_blank_shadows;
 pub use bundles::spare_copies_into_bundles;
 pub use checkpoints::ignore_checkpoints;
 pub use fusion::{Condition, Fusion};

@@ -13,6 +13,7 @@ use crate::foreign;
 use crate::ir::{Call, Callee, Function, Locator, Place, ShadowType, Step, Stmt};
 use crate::known::Fact;
 use crate::mode::Mode;
+use crate::neighbours;
 
 pub fn declare(function: &Function, mode: Mode) -> TokenStream {
     let (mut places, mut callees) = (Vec::new(), BTreeMap::new());
@@ -180,8 +181,10 @@ impl Missing {
                     .unwrap_or_default();
                 (
                     &last.ident,
-                    // The sibling of another crate's type is in a trait, which would tie with a fallback on any type.
-                    if (call.certain || foreign::is_constructor(&owner, &last.ident.to_string()))
+                    // A sibling in a trait, as those of another crate's types are, would tie with a fallback on any type.
+                    if (call.certain
+                        || neighbours::trait_method(&last.ident).is_some()
+                        || foreign::is_constructor(&owner, &last.ident.to_string()))
                         && !foreign::lacks_rules(&owner)
                     {
                         Form::Associated
@@ -207,10 +210,14 @@ impl Missing {
     /// What is declared around the one call, if anything.
     fn local(self) -> Option<Missing> {
         match self.form {
-            Form::Associated if self.may_be_inert => Some(Missing {
-                form: Form::AssociatedOnDerivedType,
-                ..self
-            }),
+            Form::Associated
+                if self.may_be_inert && neighbours::trait_method(&self.name).is_none() =>
+            {
+                Some(Missing {
+                    form: Form::AssociatedOnDerivedType,
+                    ..self
+                })
+            }
             _ => self.is_local.then_some(self),
         }
     }

@@ -241,7 +241,7 @@ impl<'a> Emitter<'a> {
             }
         };
         let has_calls = self.function.body.any(|stmt| matches!(stmt, Stmt::Call(_)));
-        let depth = (has_calls || !self.fusions.is_empty())
+        let depth = (has_calls || self.function.reports_floats || !self.fusions.is_empty())
             .then(|| quote!(let __depth = __rt::Call::depth(&__call);));
         quote!(#depth #body)
     }

@@ -4,10 +4,12 @@ use proc_macro2::{Span, TokenStream};
 use quote::quote;
 use syn::{Generics, Ident, Type, WherePredicate, parse_quote};
 
+use super::arithmetic::Operator;
 use super::ports::{any_kind, dual, kinds_of, single};
 use crate::library_path::runtime;
 use crate::mode::Mode;
-use crate::signature::{ClosureType, OwnerKind, Signature, types};
+use crate::signature::uncertain::Uncertain;
+use crate::signature::{ClosureType, OwnerKind, Receiver, Signature, types};
 
 pub fn kinds(mode: Mode) -> Vec<TokenStream> {
     match mode {
@@ -19,7 +21,11 @@ pub fn kinds(mode: Mode) -> Vec<TokenStream> {
 
 pub fn for_sibling(signature: &Signature, mode: Mode) -> Generics {
     let rt = runtime();
-    let mut generics = differentiable(signature, &kinds(mode));
+    let mut generics = signature.generics.clone();
+    generics
+        .make_where_clause()
+        .predicates
+        .extend(for_shadows(signature, &kinds(mode)));
     for closure in signature.closures() {
         rebind_closure(signature, closure, mode, &mut generics);
     }
@@ -40,7 +46,30 @@ pub fn differentiable(signature: &Signature, kinds: &[TokenStream]) -> Generics 
     generics
 }
 
+/// What an entry point asks for. It has gradients too, and so needs more than a sibling.
 pub fn predicates(signature: &Signature, kinds: &[TokenStream]) -> Vec<WherePredicate> {
+    let mut predicates = for_shadows(signature, kinds);
+    for name in &signature.only_iterated {
+        predicates.push(differentiable_part(signature, &parse_quote!(#name), kinds));
+    }
+    let uncertain = signature
+        .uncertain
+        .iter()
+        .filter_map(Uncertain::for_entry_points);
+    let underived = signature.underived.iter().map(|ty| signature.owned(ty));
+    for ty in uncertain
+        .cloned()
+        .chain(underived)
+        .filter(|_| !kinds.is_empty())
+    {
+        // It fails where the entry point is used, and not where it is declared.
+        let rt = runtime();
+        predicates.push(parse_quote!(for<'__deferred> #ty: #rt::HasGradient));
+    }
+    predicates
+}
+
+pub fn for_shadows(signature: &Signature, kinds: &[TokenStream]) -> Vec<WherePredicate> {
     let rt = runtime();
     let mut predicates: Vec<WherePredicate> = Vec::new();
     for float in &signature.floats {
@@ -50,43 +79,87 @@ pub fn predicates(signature: &Signature, kinds: &[TokenStream]) -> Vec<WherePred
         });
     }
 
-    let mut params: Vec<Ident> = signature.type_params().cloned().collect();
     if signature.owner.kind == OwnerKind::Trait {
         // Keeps the trait dyn-compatible.
         predicates.push(parse_quote!(Self: ::core::marker::Sized));
+    }
+    for (part, needs_static) in generic_carriers(signature) {
+        predicates.push(differentiable_part(signature, &part, kinds));
+        if needs_static {
+            predicates.push(parse_quote!(#part: 'static));
+        }
+        if let Some(target) = signature.converted_to(&part) {
+            predicates.push(parse_quote!(#part: #rt::KeptByInto<#target>));
+        }
+    }
+    for operator in operators(signature) {
+        predicates.extend(kinds.iter().flat_map(|kind| operator.predicates(kind)));
+    }
+    predicates
+}
+
+pub fn operators(signature: &Signature) -> Vec<Operator> {
+    let (parts, _): (Vec<_>, Vec<_>) = generic_carriers(signature).into_iter().unzip();
+    Operator::all(signature, &parts)
+}
+
+fn differentiable_part(
+    signature: &Signature,
+    part: &Type,
+    kinds: &[TokenStream],
+) -> WherePredicate {
+    let rt = runtime();
+    match types::ident(part).and_then(|name| signature.item_of(name)) {
+        Some(item) => {
+            let items = kinds.iter().map(|kind| signature.shadow(item, kind));
+            parse_quote!(#part: #(#rt::Differentiable<Shadow<#kinds> = #rt::Seq<#items>>)+*)
+        }
+        None => parse_quote!(#part: #rt::Differentiable),
+    }
+}
+
+/// The type parameters and associated types that need shadows and are no floats, each with whether
+/// its shadow can be named only if it is `'static`.
+fn generic_carriers(signature: &Signature) -> Vec<(Type, bool)> {
+    let mut params: Vec<Ident> = match signature.owner.kind {
+        // The impl of a trait may not ask for more than the trait does.
+        OwnerKind::TraitImpl => signature
+            .generics
+            .type_params()
+            .map(|own| own.ident.clone())
+            .collect(),
+        _ => signature.type_params().cloned().collect(),
+    };
+    if signature.owner.kind == OwnerKind::Trait {
         params.push(Ident::new("Self", Span::call_site()));
     }
-    // The impl of a trait may not ask for more than the trait does.
-    if signature.owner.kind == OwnerKind::TraitImpl {
-        params.retain(|name| {
-            signature
-                .generics
-                .type_params()
-                .any(|own| own.ident == *name)
-        });
-    }
-
-    for ty in carriers(signature) {
-        let owned = signature.owned(&ty);
+    let carriers = carriers(signature);
+    // The siblings of an entry point mention an iterated parameter's gradient too.
+    let is_alone = |name| {
+        carriers
+            .iter()
+            .filter(|ty| types::mentions(ty, name))
+            .count()
+            == 1
+    };
+    let iterated: Vec<_> = signature
+        .only_iterated
+        .iter()
+        .filter(|name| is_alone(name))
+        .collect();
+    let is_exempt = |name: &Ident| signature.floats.contains(name) || iterated.contains(&name);
+    let skips_receiver = signature.receiver == Receiver::PassedOn;
+    let mut found = Vec::new();
+    for ty in carriers.iter().skip(skips_receiver.into()) {
+        let owned = signature.owned(ty);
         let needs_static = types::find(&owned, types::demands_static).is_some();
         for part in types::generic_parts(&owned, &params) {
-            let name = types::ident(part);
-            if name.is_some_and(|name| signature.floats.contains(name)) {
-                continue;
-            }
-            predicates.push(match name.and_then(|name| signature.item_of(name)) {
-                Some(item) => {
-                    let items = kinds.iter().map(|kind| signature.shadow(item, kind));
-                    parse_quote!(#part: #(#rt::Differentiable<Shadow<#kinds> = #rt::Seq<#items>>)+*)
-                }
-                None => parse_quote!(#part: #rt::Differentiable),
-            });
-            if needs_static {
-                predicates.push(parse_quote!(#part: 'static));
+            if !types::ident(part).is_some_and(is_exempt) {
+                found.push((part.clone(), needs_static));
             }
         }
     }
-    predicates
+    found
 }
 
 /// The types in the signature that carry a derivative.

@@ -46,7 +46,7 @@ pub fn expand(
         }
         _ => None,
     };
-    if outlined.is_none() {
+    if outlined.is_none() && !siblings.signature.gives_items {
         siblings.shortcuts =
             entry::Shortcuts::new(&siblings.signature, function).if_constant(&opened);
     }
@@ -57,7 +57,7 @@ pub fn expand(
     let mut members = siblings.define(outlined.map_or(&function.block, |own| &own.body), errors);
     siblings.signature.params = as_written;
     let signature = &mut siblings.signature;
-    if !signature.returns_place() {
+    if !signature.returns_place() && !signature.gives_items {
         members.extend(entry::points(
             signature,
             Some(function),
@@ -83,10 +83,10 @@ pub fn free_signature(function: &ItemFn, options: &Options) -> Option<Signature>
     };
     Signature::new(&function.sig, options, &owner)
         .ok()
-        .filter(|_| !is_method(function))
+        .filter(|it| !is_method(function) && !it.gives_items)
 }
 
-/// An attribute cannot see what surrounds its item, so only `self` and `Self` give a method away.
+/// An attribute cannot see what surrounds its item, so `self`, `Self` or the file has to give a method away.
 fn is_method(function: &ItemFn) -> bool {
     struct FindSelf(bool);
     impl Visit<'_> for FindSelf {
@@ -98,7 +98,7 @@ fn is_method(function: &ItemFn) -> bool {
     }
     let mut finder = FindSelf(function.sig.receiver().is_some());
     finder.visit_item_fn(function);
-    finder.0
+    finder.0 || crate::neighbours::is_in_impl(&function.sig.ident)
 }
 
 /// Reads a signature. If only the options are at fault, goes on without them, so that callers

@@ -2,8 +2,8 @@
 //! plain call runs. These guards turn each such case into an error.
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, format_ident, quote};
-use syn::{Attribute, Ident, Path, Type, TypeReference, Visibility};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::{Attribute, Ident, ItemTrait, Path, Type, TypeReference, Visibility};
 
 use super::attributes;
 use crate::library_path::runtime;
@@ -101,8 +101,29 @@ fn plain_argument(param: &Param) -> TokenStream {
     quote!(#borrow |#(#inputs),*| loop {})
 }
 
-/// A required member that only `#[differentiate]` writes: without it, a plain impl could override
-/// a provided method and inherit the derivative of the default.
+/// A plain impl of an annotated trait has no siblings for its methods, and could override a provided
+/// one and inherit the derivative of the default. So the trait's own siblings call a member that
+/// fails to build, and that only `#[differentiate]` overrides. Returns the member and the call.
+pub fn against_plain_impls(declaration: &ItemTrait, is_object: bool) -> (TokenStream, TokenStream) {
+    let (name, (_, arguments, _)) = (&declaration.ident, declaration.generics.split_for_impl());
+    let (member, message) = (
+        annotated_impl_member(),
+        format!(
+            "a differentiated value reaches a plain impl of `{name}`: add #[differentiate] to that impl"
+        ),
+    );
+    let panic = quote_spanned!(name.span()=> ::core::panic!("{}", #message));
+    // A vtable builds every sibling, whether or not it is ever called.
+    let refusal = match is_object {
+        true => panic,
+        false => quote_spanned!(name.span()=> const { #panic }),
+    };
+    (
+        quote!(#member { #refusal }),
+        quote!(<Self as #name #arguments>::put_the_differentiate_attribute_on_this_impl();),
+    )
+}
+
 pub fn annotated_impl_member() -> TokenStream {
     quote! {
         #[doc(hidden)]
@@ -110,7 +131,7 @@ pub fn annotated_impl_member() -> TokenStream {
     }
 }
 
-/// For the same reason an impl may only skip a method that its trait skips: both get this member.
+/// For the same reason, an impl may only skip a method that its trait skips: both get this member.
 pub fn skipped_member(name: &Ident, attrs: &[Attribute]) -> TokenStream {
     let attributes = attributes::for_sibling(attrs);
     let member = format_ident!("skipping_{}_as_the_trait_does", name, span = name.span());

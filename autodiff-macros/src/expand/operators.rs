@@ -128,7 +128,7 @@ impl<'a> Operator<'a> {
 
     fn generics(&self, mode: Mode) -> Generics {
         let (rt, mut generics) = (runtime(), self.block.generics.clone());
-        let predicates = bounds::predicates(&self.siblings.signature, &bounds::kinds(mode));
+        let predicates = bounds::for_shadows(&self.siblings.signature, &bounds::kinds(mode));
         generics.make_where_clause().predicates.extend(predicates);
         if mode == Mode::Forward {
             let kind = any_kind();

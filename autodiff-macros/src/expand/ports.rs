@@ -7,7 +7,7 @@ use syn::{Ident, Lifetime, Type, parse_quote};
 use super::names;
 use crate::library_path::runtime;
 use crate::mode::Mode;
-use crate::signature::{OwnerKind, Role, Signature, types, uncertain};
+use crate::signature::{OwnerKind, Receiver, Role, Signature, types, uncertain};
 
 /// What travels through a port.
 #[derive(Clone)]
@@ -105,6 +105,12 @@ impl Signature {
     }
 
     pub fn shadow(&self, ty: &Type, kind: &TokenStream) -> TokenStream {
+        if let Some(name) = types::ident(ty).filter(|name| self.only_iterated.contains(name))
+            && let Some(item) = self.item_of(name)
+        {
+            let (rt, item) = (runtime(), self.shadow(item, kind));
+            return quote!(#rt::Seq<#item>);
+        }
         if is_primitive(ty) && is_single(kind) {
             return types::referent(ty).to_token_stream();
         }
@@ -154,6 +160,7 @@ impl Signature {
     pub fn ports(&self, channel: &Channel) -> Vec<TokenStream> {
         let rt = runtime();
         let port = |(position, param): (usize, &crate::signature::Param)| match &param.role {
+            _ if position == 0 && self.receiver != Receiver::Typed => quote!(#rt::AnyReceiver),
             Role::Closure(closure) => {
                 let env = if channel.is_tangent {
                     &closure.tangent_env

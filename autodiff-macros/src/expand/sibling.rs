@@ -10,7 +10,7 @@ use super::{Errors, attributes, bounds, guards, names};
 use crate::compile;
 use crate::library_path::runtime;
 use crate::mode::Mode;
-use crate::signature::{OwnerKind, Signature, types, value_params};
+use crate::signature::{OwnerKind, Receiver, Signature, types, value_params};
 
 /// The library's own functions, such as a tensor's `softmax`, are single operations in a trace.
 fn is_traceable() -> bool {
@@ -65,6 +65,11 @@ impl Siblings {
         if self.signature.returns_place() {
             return self.define_lens(block, errors);
         }
+        self.signature.note_only_iterated(block);
+        // The sweep of `+=` on a type parameter has no name without a lifetime.
+        self.signature.erase |= bounds::operators(&self.signature)
+            .iter()
+            .any(|it| it.assigns());
         // The pullback of a recursive function would contain itself.
         self.signature.erase |= types::mentions(block, &self.signature.name);
         // Callers take a function of this name to end no recursion.
@@ -74,6 +79,13 @@ impl Siblings {
         );
         let compiled = errors.check(compile::compile(&self.signature, block));
         self.signature.erase |= compiled.is_none();
+        // The fast code would not ask whether a caller reads the error.
+        let reports_floats = |it: &compile::Compiled| it.program().function.reports_floats;
+        if types::is_named(&self.signature.output, &["Result"])
+            || compiled.as_ref().is_some_and(reports_floats)
+        {
+            self.shortcuts = Shortcuts::default();
+        }
         let sibling = |mode| match &compiled {
             Some(compiled)
                 if mode == Mode::Reverse
@@ -102,21 +114,14 @@ impl Siblings {
         Some(self.with_inlining(Mode::Reverse, &body, &own))
     }
 
-    /// The siblings of a trait's required method.
+    /// The siblings of a trait's required method. Their bodies are only the guard, for plain impls.
     pub fn declare(&self) -> TokenStream {
-        let attributes = &self.attributes;
-        if self.signature.returns_place() {
-            let header = self.lens_header(false);
-            return quote!(#attributes #header;);
-        }
-        let declaration = |mode| {
-            if !self.supports(mode) {
-                return self.stand_in(mode);
-            }
-            let header = self.header(mode, false);
-            quote!(#attributes #header;)
+        let (rt, attributes, guard) = (runtime(), &self.attributes, &self.guard);
+        let headers = match self.signature.returns_place() {
+            true => vec![self.lens_header(true)],
+            false => Mode::ALL.map(|mode| self.header(mode, true)).into(),
         };
-        Mode::ALL.into_iter().map(declaration).collect()
+        quote!(#(#attributes #headers { #guard #rt::never() })*)
     }
 
     /// The same siblings, as members of a private trait that is implemented once.
@@ -128,7 +133,10 @@ impl Siblings {
     fn is_erased(&self, mode: Mode) -> bool {
         // An opaque pullback needs named lenders, which callers' turbofishes would have to list.
         let is_generic = !value_params(&self.signature.generics).is_empty();
-        self.signature.erase || !self.supports(mode) || mode == Mode::Second && is_generic
+        self.signature.erase
+            || self.signature.receiver != Receiver::Typed
+            || !self.supports(mode)
+            || mode == Mode::Second && is_generic
     }
 
     pub fn supports(&self, mode: Mode) -> bool {
@@ -149,6 +157,9 @@ impl Siblings {
             guards::against_another_element(&self.signature),
         );
         let body = match self.is_erased(mode) && !self.signature.erase {
+            _ if self.signature.receiver != Receiver::Typed => {
+                &self.behind_any_receiver(mode, body)
+            }
             true => {
                 &quote!(let (__value, __tangent, __pullback) = { #body }; (__value, __tangent, __pullback.erased()))
             }
@@ -212,7 +223,7 @@ impl Siblings {
 
     fn bind_ports(&self, name: &str, channel: &Channel) -> TokenStream {
         let (rt, name) = (runtime(), Ident::new(name, Span::call_site()));
-        let ports = self.signature.ports(channel);
+        let ports = self.own_ports(channel);
         let arguments = self.signature.params.iter().map(|param| &param.name);
         quote!(let #name: (#(#ports,)*) = (#(#rt::port(&#arguments),)*);)
     }
@@ -261,7 +272,12 @@ impl Siblings {
         quote!(#visibility fn #name #generics(#(#inputs),*) -> (#(#results),*) #where_clause)
     }
 
-    fn pullback(&self, kind: &TokenStream, generics: &Generics, is_erased: bool) -> TokenStream {
+    pub(super) fn pullback(
+        &self,
+        kind: &TokenStream,
+        generics: &Generics,
+        is_erased: bool,
+    ) -> TokenStream {
         let (rt, signature) = (runtime(), &self.signature);
         let ports = signature.ports(&Channel::adjoints(kind.clone()));
         let ports = quote!((#(#ports,)*));
@@ -292,6 +308,7 @@ impl Siblings {
     /// The one sibling of a function that selects a place.
     pub fn define_lens(&self, block: &Block, errors: &mut Errors) -> TokenStream {
         let (rt, attributes, inlining) = (runtime(), &self.attributes, &self.inlining);
+        let guard = (self.signature.owner.kind == OwnerKind::Trait).then_some(&self.guard);
         let body = errors.check(compile::lens(&self.signature, block));
         let body = body.unwrap_or_else(|| quote!(#rt::never()));
         let (header, (whole, part)) = (self.lens_header(true), self.lens_ends());
@@ -299,6 +316,7 @@ impl Siblings {
             #attributes #inlining #header {
                 use #rt as __rt;
                 use #rt::methods::*;
+                #guard
                 let __lens_type = #rt::TypeToken::<#rt::Lens<#whole, #part>>::new();
                 #body
             }

@@ -1,12 +1,14 @@
 //! `#[differentiate]` on a trait.
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
-use syn::{ItemTrait, TraitItem, Visibility};
+use quote::quote;
+use syn::{Ident, ItemTrait, TraitItem, TraitItemFn, Visibility, parse_quote};
 
 use super::sibling::Siblings;
-use super::{Errors, function, getter, guards};
-use crate::signature::{Options, Owner, OwnerKind};
+use super::{Errors, bounds, function, getter, guards, objects, receiver};
+use crate::compile::compile;
+use crate::neighbours;
+use crate::signature::{Options, Owner, OwnerKind, Receiver, Signature, implied, types};
 
 pub fn expand(mut declaration: ItemTrait, options: &Options, errors: &mut Errors) -> TokenStream {
     let owner = Owner {
@@ -14,8 +16,9 @@ pub fn expand(mut declaration: ItemTrait, options: &Options, errors: &mut Errors
         generics: declaration.generics.clone(),
         self_ty: None,
     };
-    let required = guards::annotated_impl_member();
-    let mut members = quote!(#required;);
+    let is_object = neighbours::is_object(&declaration);
+    let (mut members, guard) = guards::against_plain_impls(&declaration, is_object);
+    let mut methods = Vec::new();
     for item in &mut declaration.items {
         let TraitItem::Fn(method) = item else {
             continue;
@@ -26,14 +29,63 @@ pub fn expand(mut declaration: ItemTrait, options: &Options, errors: &mut Errors
         if options.skip {
             members.extend(guards::skipped_member(&method.sig.ident, &method.attrs));
         } else if let Some(signature) = function::signature(&method.sig, &options, &owner, errors) {
-            members.extend(getter::rival_member(&signature));
-            let mut siblings = Siblings::new(signature, &method.attrs, Visibility::Inherited);
-            members.extend(match &method.default {
-                Some(block) => siblings.define(block, errors),
-                None => siblings.declare(),
-            });
+            methods.push((signature, method.clone()));
         }
     }
+    pass_receivers_on(&mut methods);
+    let beside = is_object.then(|| objects::expand(&mut declaration, &methods));
+    for (mut signature, method) in methods {
+        members.extend(getter::rival_member(&signature));
+        if method.default.is_some() {
+            signature.bounds.extend(bounds_on_self(&declaration.ident));
+        }
+        let mut siblings = Siblings::new(signature, &method.attrs, Visibility::Inherited);
+        siblings.guard = guard.clone();
+        members.extend(match &method.default {
+            Some(block) => siblings.define(block, errors),
+            None => siblings.declare(),
+        });
+    }
     declaration.items.push(TraitItem::Verbatim(members));
-    declaration.into_token_stream()
+    quote!(#declaration #beside)
+}
+
+fn bounds_on_self(name: &Ident) -> Vec<implied::Bound> {
+    let generics = syn::Generics {
+        where_clause: Some(parse_quote!(where Self: #name)),
+        ..Default::default()
+    };
+    implied::bounds(&[&generics])
+}
+
+/// Finds the methods that need no `Self: Differentiable`: those without a body, and those that only
+/// call such methods on `self`.
+fn pass_receivers_on(methods: &mut [(Signature, TraitItemFn)]) {
+    let callees = |(signature, method): &(Signature, TraitItemFn)| {
+        let is_self = |ty: &syn::Type| {
+            types::find(ty, |it| types::ident(it).is_some_and(|it| it == "Self")).is_some()
+        };
+        if signature.receiver != Receiver::Found
+            || bounds::carriers(signature)[1..].iter().any(is_self)
+        {
+            return None;
+        }
+        match &method.default {
+            Some(block) => receiver::methods_called(compile(signature, block).ok()?.program()),
+            None => Some(Vec::new()),
+        }
+    };
+    let callees: Vec<_> = methods.iter().map(callees).collect();
+    for _ in 0..methods.len() {
+        for (position, callees) in callees.iter().enumerate() {
+            let passes_on = |name: &Ident| {
+                methods
+                    .iter()
+                    .any(|(own, _)| own.name == *name && own.receiver == Receiver::PassedOn)
+            };
+            if callees.as_ref().is_some_and(|it| it.iter().all(passes_on)) {
+                methods[position].0.receiver = Receiver::PassedOn;
+            }
+        }
+    }
 }

@@ -11,6 +11,8 @@ pub struct Program {
     pub function: Function,
     /// Items and settings that both sweeps must see.
     pub items: TokenStream,
+    /// Whether an inner block declares an item, so that one path may have two meanings.
+    pub has_inner_items: bool,
     /// Whether the pullback's type must be erased, whatever the body calls.
     pub erase: bool,
 }

@@ -15,6 +15,8 @@ pub struct Function {
     pub environment: Option<VarId>,
     pub body: Block,
     pub result: VarId,
+    /// Whether it puts a differentiated value into the error that it returns.
+    pub reports_floats: bool,
 }
 
 #[derive(Clone)]
@@ -275,7 +277,19 @@ pub struct Call {
     pub tolerant: bool,
     /// What may run in its place if no derivative of the result is needed.
     pub as_plain: Option<TokenStream>,
+    pub error: ErrorFate,
+    /// Whether the callee returns `impl Iterator`, and so its siblings the items themselves.
+    pub gives_items: bool,
     pub span: Span,
+}
+
+/// What becomes of the error, if a call returns a `Result`.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum ErrorFate {
+    Dropped,
+    Returned,
+    /// Or unknown.
+    Read,
 }
 
 #[derive(Clone)]
@@ -296,6 +310,19 @@ pub enum Callee {
     Closure(TokenStream, Place),
 }
 
+impl Callee {
+    /// That of a function or a method.
+    pub fn name(&self) -> Option<&Ident> {
+        match self {
+            Callee::Function(path) | Callee::Associated(syn::ExprPath { path, .. }) => {
+                path.segments.last().map(|last| &last.ident)
+            }
+            Callee::Method { name, .. } => Some(name),
+            Callee::Operator(_) | Callee::Closure(..) => None,
+        }
+    }
+}
+
 /// How a receiver that may not be `Differentiable` is borrowed to find out.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Route {
@@ -304,6 +331,8 @@ pub enum Route {
     ReadOnly,
     Shared,
     Exclusive,
+    /// It may be a trait object, whose siblings are another type's.
+    Object,
 }
 
 impl Route {

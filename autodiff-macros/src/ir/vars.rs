@@ -45,6 +45,8 @@ pub struct Var {
     pub is_refilled: bool,
     /// Whether it stands for the shadow that a chosen constant lacks, so that no callee may write it.
     pub is_stand_in: bool,
+    /// Whether its shadow is zero unless the one parameter that it is lent to writes it.
+    pub is_blank: bool,
 }
 
 /// The part that a variable plays in following a `&mut` that may be pointed elsewhere.
@@ -83,6 +85,7 @@ impl Vars {
             is_view: false,
             is_refilled: false,
             is_stand_in: false,
+            is_blank: false,
         });
         self.newest()
     }

@@ -13,7 +13,7 @@ fn of_double(name: &str) -> Option<usize> {
         | "sin" | "sincos" | "sinh" | "sqrt" | "tan" | "tanh" | "tgamma" | "trunc" | "y0"
         | "y1" => Some(1),
         "atan2" | "copysign" | "fdim" | "fmax" | "fmin" | "fmod" | "hypot" | "jn" | "ldexp"
-        | "pow" | "remainder" | "scalbn" | "yn" => Some(2),
+        | "pow" | "remainder" | "remquo" | "scalbn" | "yn" => Some(2),
         "fma" => Some(3),
         _ => None,
     }

@@ -22,4 +22,4 @@ pub use functions::{
 pub use libm::libm_arity;
 pub use macros::{Intrinsic, StdMacro};
 pub use rayon::RayonMethod;
-pub use types::StdType;
+pub use types::{StdType, operators_of};

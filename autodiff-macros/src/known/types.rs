@@ -49,3 +49,29 @@ impl StdType {
         matches!(self, Self::Vec | Self::VecDeque | Self::String)
     }
 }
+
+/// The operators that a trait of std or of `num_traits` gives.
+pub fn operators_of(name: &str) -> Vec<&'static str> {
+    const BINARY: [&str; 5] = ["Add", "Sub", "Mul", "Div", "Rem"];
+    const COMPOUND: [&str; 5] = [
+        "AddAssign",
+        "SubAssign",
+        "MulAssign",
+        "DivAssign",
+        "RemAssign",
+    ];
+    match name {
+        "Num" | "NumOps" | "NumRef" => BINARY.into(),
+        "NumAssignOps" => COMPOUND.into(),
+        "NumAssign" | "NumAssignRef" => [BINARY, COMPOUND].concat(),
+        "Signed" => [&BINARY[..], &["Neg"]].concat(),
+        "Zero" => vec!["Add"],
+        "One" => vec!["Mul"],
+        _ => BINARY
+            .into_iter()
+            .chain(COMPOUND)
+            .chain(["Neg"])
+            .filter(|own| *own == name)
+            .collect(),
+    }
+}

@@ -17,6 +17,7 @@ use crate::lower::state::findings::Findings;
 use crate::lower::state::joins::{Joins, Target};
 use crate::lower::state::marks::Marks;
 use crate::lower::state::text_readers::TextReaders;
+use crate::lower::syntax::errors::ErrorFates;
 use crate::lower::syntax::uses::Uses;
 use crate::signature::Signature;
 
@@ -41,6 +42,7 @@ pub struct Lower<'a> {
     pub captures: Captures,
     pub findings: Findings,
     pub text_readers: TextReaders,
+    pub error_fates: ErrorFates,
 }
 
 /// What the code around an expression tells it. It changes only through [`Lower::within`].
@@ -85,6 +87,7 @@ impl<'a> Lower<'a> {
             marks: Marks::default(),
             captures: Captures::default(),
             text_readers: TextReaders::of(body, &findings),
+            error_fates: ErrorFates::of(body),
             findings,
         }
     }

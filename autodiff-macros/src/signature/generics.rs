@@ -3,13 +3,15 @@
 use std::mem;
 
 use proc_macro2::Span;
-use quote::format_ident;
+use quote::{ToTokens, format_ident};
 use syn::punctuated::Punctuated;
+use syn::visit::{self, Visit};
 use syn::{
     GenericArgument, Generics, Ident, Lifetime, PathArguments, ReturnType, Token, TraitBound, Type,
     TypeParamBound, WherePredicate, parse_quote,
 };
 
+use super::implied::Bound;
 use super::{ClosureType, Param, Role, types};
 use crate::foreign::{may_have_view, set_view_lifetimes};
 
@@ -168,10 +170,13 @@ fn remove_closure_bounds(generics: &mut Generics, name: &Ident) {
     }
 }
 
-pub fn floats(scopes: [&Generics; 2]) -> Vec<Ident> {
+pub fn floats(scopes: [&Generics; 2], implied: &[Bound]) -> Vec<Ident> {
     let is_float = |name: &&Ident| {
         let mut bounds = scopes.iter().flat_map(|scope| bounds_of(scope, name));
         bounds.any(|bound| trait_named(bound, FLOAT_TRAITS).is_some())
+            || implied
+                .iter()
+                .any(|it| types::ident(&it.on) == Some(name) && it.by.ident == "Float")
     };
     let declared = scopes.iter().flat_map(|scope| scope.type_params());
     declared
@@ -182,13 +187,25 @@ pub fn floats(scopes: [&Generics; 2]) -> Vec<Ident> {
 }
 
 pub fn iterator_item<'a>(scopes: [&'a Generics; 2], name: &Ident) -> Option<&'a Type> {
+    item_among(scopes.iter().flat_map(|scope| bounds_of(scope, name)))
+}
+
+/// The `T` of `impl Iterator<Item = T>`.
+pub fn opaque_item(ty: &Type) -> Option<&Type> {
+    match ty {
+        Type::ImplTrait(opaque) => item_among(opaque.bounds.iter())
+            .filter(|item| types::find(item, |it| matches!(it, Type::ImplTrait(_))).is_none()),
+        _ => None,
+    }
+}
+
+fn item_among<'a>(mut bounds: impl Iterator<Item = &'a TypeParamBound>) -> Option<&'a Type> {
     let iterators = [
         "Iterator",
         "IntoIterator",
         "ExactSizeIterator",
         "DoubleEndedIterator",
     ];
-    let mut bounds = scopes.iter().flat_map(|scope| bounds_of(scope, name));
     bounds.find_map(|bound| {
         let last = trait_named(bound, &iterators)?.path.segments.last()?;
         let PathArguments::AngleBracketed(angled) = &last.arguments else {
@@ -199,6 +216,27 @@ pub fn iterator_item<'a>(scopes: [&'a Generics; 2], name: &Ident) -> Option<&'a 
             _ => None,
         }
     })
+}
+
+/// Whether the one mention of `name` is `for .. in name` or `name.into_iter()`, outside any closure.
+pub fn is_only_iterated(name: &Ident, body: &syn::Block) -> bool {
+    struct Find<'a>(&'a Ident, bool);
+    impl Visit<'_> for Find<'_> {
+        fn visit_expr(&mut self, expr: &syn::Expr) {
+            let items = match expr {
+                syn::Expr::Closure(_) => return,
+                syn::Expr::ForLoop(repeat) => Some(&*repeat.expr),
+                syn::Expr::MethodCall(call) if call.method == "into_iter" => Some(&*call.receiver),
+                _ => None,
+            };
+            self.1 |= matches!(items, Some(syn::Expr::Path(path)) if path.path.is_ident(self.0));
+            visit::visit_expr(self, expr);
+        }
+    }
+    let mut find = Find(name, false);
+    find.visit_block(body);
+    let words = crate::words::identifiers(body.to_token_stream());
+    find.1 && words.into_iter().filter(|word| word == name).count() == 1
 }
 
 /// The bounds on the type parameter `name`, inline or in the `where` clause.

@@ -18,7 +18,15 @@ pub struct Uncertain {
     probe: Type,
     /// The alias that holds the answer.
     answer: Ident,
-    is_required: bool,
+    need: Need,
+}
+
+/// Who needs the type to be `Differentiable`.
+#[derive(Clone, Copy, PartialEq)]
+enum Need {
+    Nobody,
+    EntryPoints,
+    Everybody,
 }
 
 impl Uncertain {
@@ -35,7 +43,7 @@ impl Uncertain {
         types::find(ty, is_foreign)?;
         let optional = Self::optional(ty, ty.clone(), generics, answer)?;
         Some(Self {
-            is_required: true,
+            need: Need::Everybody,
             ..optional
         })
     }
@@ -50,8 +58,19 @@ impl Uncertain {
             ty: ty.clone(),
             probe,
             answer,
-            is_required: false,
+            need: Need::Nobody,
         })
+    }
+
+    pub fn only_for_entry_points(self) -> Self {
+        Self {
+            need: Need::EntryPoints,
+            ..self
+        }
+    }
+
+    pub fn for_entry_points(&self) -> Option<&Type> {
+        (self.need == Need::EntryPoints).then_some(&self.probe)
     }
 
     pub fn is_about(&self, ty: &Type) -> bool {
@@ -62,8 +81,7 @@ impl Uncertain {
         let Self { probe, answer, .. } = self;
         let rt = runtime();
         let entry = quote!(#rt::entry_points);
-        let assertion = self
-            .is_required
+        let assertion = (self.need == Need::Everybody)
             .then(|| quote!(const _: () = #entry::require_differentiable::<#probe>();));
         quote! {
             type #answer = #entry::If<{ use #entry::IsNot; <#entry::Is<#probe>>::DIFFERENTIABLE }>;

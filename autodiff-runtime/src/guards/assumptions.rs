@@ -5,6 +5,7 @@ use alloc::{boxed::Box, rc::Rc, vec::Vec};
 use core::any::type_name_of_val;
 
 use crate::guards::Inert;
+use crate::protocol::{Differentiable, Leaves};
 
 /// Keeps variables borrowed until it is dropped. The borrow checker quotes the name if they change.
 #[allow(non_camel_case_types)]
@@ -60,6 +61,65 @@ impl<T> Same<(T,)> for T {}
 
 #[inline(always)]
 pub fn is_std<A: Same<B>, B>(_written: A, _std: B) {}
+
+/// What an entry point asks of each parameter and of the result.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not `Differentiable`: add `#[derive(Differentiable)]` to the type, or leave the parameter out with `wrt(..)`",
+    label = "this needs its derivative"
+)]
+pub trait HasGradient: Leaves {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Differentiable + ?Sized> HasGradient for T {}
+
+/// An `Into<T>` that is std's own, and keeps the value.
+#[diagnostic::on_unimplemented(
+    message = "#[differentiate] cannot follow `into` from `{Self}` to `{T}`: convert the argument before the call",
+    label = "only a number is converted in the callee"
+)]
+pub trait KeptByInto<T> {}
+
+#[diagnostic::do_not_recommend]
+impl<T> KeptByInto<T> for T {}
+
+macro_rules! widened {
+    ($($to:ty: $($from:ty),*;)*) => {$($(
+        #[diagnostic::do_not_recommend]
+        impl KeptByInto<$to> for $from {}
+    )*)*};
+}
+
+widened! {
+    f32: bool, i8, u8, i16, u16;
+    f64: bool, i8, u8, i16, u16, i32, u32, f32;
+}
+
+/// Stand for variables of one name from different macros: the one that was chosen, and any other.
+pub struct Meant;
+pub struct NotMeant;
+
+#[diagnostic::on_unimplemented(
+    message = "#[differentiate] cannot tell which variable this is, since a macro declares another of its name: rename one"
+)]
+pub trait IsMeant {}
+
+#[diagnostic::do_not_recommend]
+impl IsMeant for Meant {}
+
+pub fn is_meant(_: impl IsMeant) {}
+
+/// What a conversion may make of a differentiated value, where its type is not written.
+#[diagnostic::on_unimplemented(
+    message = "a differentiated value is converted to `{Self}`, which keeps no derivative: derive `Differentiable` for the type, or `detach` the value",
+    label = "the derivative would be lost here"
+)]
+pub trait Converted {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Differentiable + ?Sized> Converted for T {}
+
+#[inline(always)]
+pub fn is_converted(_: &impl Converted) {}
 
 /// Calls `function`, which must be the library's `detach`.
 #[inline(always)]

@@ -4,6 +4,7 @@ mod assumptions;
 pub mod confirm;
 mod fallback;
 mod inert;
+mod objects;
 pub mod refusal;
 
-pub use {assumptions::*, fallback::*, inert::*};
+pub use {assumptions::*, fallback::*, inert::*, objects::*};

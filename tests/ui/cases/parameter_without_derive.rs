@@ -10,4 +10,6 @@ fn f(x: f64, settings: &Settings) -> f64 {
     x * settings.gain
 }
 
-fn main() {}
+fn main() {
+    f::grad(1.0, &Settings { gain: 2.0 });
+}

@@ -2,8 +2,8 @@
 use differentiate::prelude::*;
 
 #[differentiate]
-fn f(x: f64) -> impl Iterator<Item = f64> {
-    [x, x].into_iter()
+fn f(x: f64) -> impl Into<f64> {
+    x * x
 }
 
 fn main() {}

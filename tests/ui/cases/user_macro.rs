@@ -1,6 +1,7 @@
-//! A differentiated value given to the user's macro.
+//! A differentiated value given to a macro that may be compiled out.
 use differentiate::prelude::*;
 
+#[cfg(all())]
 macro_rules! square {
     ($x:expr) => {
         $x * $x

@@ -9,7 +9,7 @@ use crate::analyse::Path;
 use crate::emit::callee::{sibling_name, sibling_path, split_turbofish};
 use crate::emit::guards::is_rehearsed;
 use crate::emit::{Emitter, Side};
-use crate::ir::{Arg, ArgValue, Call, Callable, Callee, Route};
+use crate::ir::{Arg, ArgValue, Call, Callable, Callee, ErrorFate, Route};
 use crate::mode::Mode;
 
 impl Emitter<'_> {
@@ -65,7 +65,13 @@ impl Emitter<'_> {
             && (call.plain_arguments().is_some() || is_rehearsed(call))
             && self.path != Path::Listed)
             .then(|| quote_spanned!(span=> .callee(::core::any::type_name_of_val(&__callee))));
-        args.push(quote!(#context #repeated #element #identity #traced));
+        let error = match call.error {
+            _ if self.path == Path::Listed => None,
+            ErrorFate::Dropped => Some(quote!(.error_read(false))),
+            ErrorFate::Returned => Some(quote!(.error_read(#depth.is_error_read()))),
+            ErrorFate::Read => None,
+        };
+        args.push(quote!(#context #error #repeated #element #identity #traced));
         args.extend(tangents.cloned());
         let closures = call
             .args
@@ -152,6 +158,9 @@ impl Emitter<'_> {
                     Route::Direct | Route::ReadOnly => receiver.clone(),
                     Route::Shared => {
                         quote_spanned!(span=> (&__rt::Probe::of(&#receiver)).route().shared(&#receiver))
+                    }
+                    Route::Object => {
+                        quote_spanned!(span=> (&__rt::Probe::of(&#receiver)).route_object().shared(&#receiver))
                     }
                     Route::Exclusive => {
                         quote_spanned!(span=> (&__rt::Probe::of(&#receiver)).route().exclusive(&mut #receiver))

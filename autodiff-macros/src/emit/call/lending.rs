@@ -142,6 +142,13 @@ impl Emitter<'_> {
                 lenders[position] =
                     quote_spanned!(span=> &mut __rt::confirm::Unwritten::new(#lender));
             }
+            if self.vars[place.root].is_blank
+                && call.args[position].written
+                && self.path != Path::Listed
+            {
+                let lender = &lenders[position];
+                lenders[position] = quote_spanned!(span=> &mut __rt::confirm::Blank::new(#lender));
+            }
         }
         if side == Side::Tangent && is_closure {
             lend_to_closure(call, &mut lent_shadows, &mut lenders);

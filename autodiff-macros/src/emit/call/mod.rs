@@ -122,7 +122,10 @@ impl Emitter<'_> {
                 .map(|place| self.borrow(Side::Tangent, place, span));
             quote!(true #(&& __rt::inert(#shadows))*)
         };
-        let plain = self.reading_no_text(call, plain);
+        let plain = match call.gives_items {
+            true => quote_spanned!(span=> __rt::computed_ahead(#plain)),
+            false => self.reading_no_text(call, plain),
+        };
         let is_inert = tolerance::or_has_no_twin(call, is_inert);
         quote!(#own_tangent #preamble #binding = if #is_inert { #plain } else #ruled; #link)
     }

@@ -46,6 +46,12 @@ impl Builder {
         });
     }
 
+    /// A conversion gives zero to a type without a shadow, which is right only for an integer.
+    pub fn confirm_conversion(&mut self, result: &Value) {
+        let code = &result.code;
+        self.emit_plain(quote_spanned!(result.span()=> __rt::is_converted(&#code);));
+    }
+
     /// `place` is about to be borrowed mutably. `IndexMut` is taken to choose the element that `Index` does.
     pub fn confirm_element(&mut self, place: &Value) {
         if is_behind_unknown_index(place) {

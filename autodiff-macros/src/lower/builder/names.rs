@@ -123,11 +123,8 @@ pub fn key_words(code: &TokenStream) -> Vec<String> {
 
 pub fn callee_words(callee: &Callee) -> Vec<String> {
     let name = match callee {
-        Callee::Function(path) | Callee::Associated(syn::ExprPath { path, .. }) => {
-            path.segments.last().map(|last| &last.ident)
-        }
-        Callee::Method { name, .. } | Callee::Operator(name) => Some(name),
-        Callee::Closure(..) => None,
+        Callee::Operator(name) => Some(name),
+        other => other.name(),
     };
     name.iter()
         .map(|name| result_of(&name.unraw().to_string()))

@@ -13,8 +13,9 @@ use crate::lower::model::scope::{Binding, Closure};
 use crate::lower::model::value::{Hold, Shadow, Value};
 use crate::lower::state::marks::Mark;
 use crate::lower::syntax::forms::{bare, field_path};
-use crate::lower::syntax::paths::{callee_at, is_capitalised};
+use crate::lower::syntax::paths::{callee_at, is_associated, names_function};
 use crate::lower::syntax::refusal::refuse;
+use crate::neighbours;
 
 /// A lowered argument, with the shadows to update from it once the call has run.
 pub struct Argument {
@@ -33,6 +34,21 @@ pub fn plain_arguments(arguments: &[Argument]) -> Option<Vec<TokenStream>> {
         .iter()
         .map(|argument| argument.arg.plain().cloned())
         .collect()
+}
+
+/// A closure that calls `path`, if that is a trait's method: the port of its `&self` is no closure's.
+fn calling_trait_method(path: &syn::ExprPath) -> Option<syn::ExprClosure> {
+    let name = &path
+        .path
+        .segments
+        .last()
+        .filter(|_| is_associated(path))?
+        .ident;
+    let arity = neighbours::trait_method(name)?.inputs.len();
+    let names: Vec<_> = (0..arity)
+        .map(|at| quote::format_ident!("__x{at}", span = name.span()))
+        .collect();
+    Some(parse_quote_spanned!(name.span()=> |#(#names),*| #path(#(#names),*)))
 }
 
 impl Lower<'_> {
@@ -155,11 +171,7 @@ impl Lower<'_> {
                 Some(binding) => {
                     matches!(binding, Binding::Closure(_) | Binding::ClosureParameter(..))
                 }
-                None => path
-                    .path
-                    .segments
-                    .last()
-                    .is_some_and(|last| !is_capitalised(&last.ident)),
+                None => names_function(path),
             },
             _ => false,
         }
@@ -252,6 +264,9 @@ impl Lower<'_> {
     pub fn as_literal(&self, callable: &Expr) -> Option<syn::ExprClosure> {
         let path = match callable {
             Expr::Closure(literal) => return Some(literal.clone()),
+            Expr::Path(path) if let Some(literal) = calling_trait_method(path) => {
+                return Some(literal);
+            }
             Expr::Path(path) => &path.path,
             _ => return None,
         };

@@ -5,7 +5,7 @@ use quote::quote_spanned;
 use syn::{Expr, ExprCall, ExprMethodCall, Result, spanned::Spanned};
 
 use super::argument::{Argument, plain_arguments};
-use crate::ir::{Call, Callee, FlowKind, Locate, Locator, Route, Step, Stmt, Ty};
+use crate::ir::{Call, Callee, ErrorFate, FlowKind, Locate, Locator, Route, Step, Stmt, Ty};
 use crate::known::{Fact, float_method_arity};
 use crate::lower::builder::names::callee_words;
 use crate::lower::checks::unseen_writes::watching;
@@ -14,10 +14,11 @@ use crate::lower::context::{Context, Lower};
 use crate::lower::model::scope::Binding;
 use crate::lower::model::value::{Goal, Shadow, Value};
 use crate::lower::state::marks::Mark;
-use crate::lower::syntax::forms::bare;
-use crate::lower::syntax::paths::{callee_at, is_capitalised};
+use crate::lower::syntax::forms::{bare, variable_name};
+use crate::lower::syntax::paths::{callee_at, is_capitalised, names_function};
 use crate::lower::syntax::refusal::{refuse, refuse_bits};
-use crate::signature::Role;
+use crate::neighbours;
+use crate::signature::{OwnerKind, Role};
 
 /// Whether a call's result is a `&mut`, which its name or its use must tell.
 fn returns_borrow(name: &syn::Ident, expected: &Ty) -> bool {
@@ -71,7 +72,7 @@ impl Lower<'_> {
         let Some(name) = path.path.segments.last().map(|last| &last.ident) else {
             return Ok(Value::unit());
         };
-        if is_capitalised(name) {
+        if !names_function(path) {
             return self.construct(&path.path, call);
         }
         let arguments = self.arguments(None, &args)?;
@@ -165,6 +166,7 @@ impl Lower<'_> {
             && !receiver.writable
             && !receiver.ty.has_exclusive();
         let route = match route {
+            Route::Direct if neighbours::is_object_method(name) => Route::Object,
             Route::Direct if is_read_only => Route::ReadOnly,
             other => other,
         };
@@ -235,6 +237,13 @@ impl Lower<'_> {
         {
             return Route::Direct;
         }
+        // A provided method has the shadow of `self`, though `Self` need not be `Differentiable` there.
+        if self.signature.owner.kind == OwnerKind::Trait
+            && variable_name(expr).is_some_and(|name| name == "self")
+            && matches!(receiver.ty, Ty::Shared(_))
+        {
+            return Route::Direct;
+        }
         let is_field = matches!(bare(expr), Expr::Field(_));
         let consumes = call.method.to_string().starts_with("into");
         match variable.value.ty {
@@ -295,7 +304,20 @@ impl Lower<'_> {
         let watched: Vec<_> = watched
             .filter(|_| !matches!(callee, Callee::Operator(_)))
             .collect();
+        let name = callee.name();
+        let error = name.map_or(ErrorFate::Read, |name| self.error_fates.at(name));
+        // Only the sibling knows whether the error has differentiated floats.
+        let may_lose = error == ErrorFate::Read
+            && self.error_fates.takes_errors_apart
+            && name.is_some_and(neighbours::is_fallible);
+        let gives_items = name.is_some_and(neighbours::returns_iterator);
+        let ty = if gives_items {
+            Ty::Iterator(Box::default())
+        } else {
+            ty
+        };
         let as_plain = plain
+            .filter(|_| !may_lose)
             .filter(|_| self.goal == Goal::Place || is_used && !writes)
             .map(|plain| watching(&watched, plain, span));
         let certain = arguments.iter().any(|argument| argument.is_certain);
@@ -313,6 +335,8 @@ impl Lower<'_> {
             certain,
             tolerant: self.signature.tolerant,
             as_plain,
+            error,
+            gives_items,
             span,
         }));
         checks

@@ -4,8 +4,9 @@
 
 use std::rc::Rc;
 
-use quote::quote_spanned;
-use syn::{Expr, Ident, Pat, PatIdent, Result, parse_quote_spanned};
+use quote::{format_ident, quote_spanned};
+use syn::visit_mut::{self, VisitMut};
+use syn::{Expr, Ident, Member, Pat, PatIdent, Result, parse_quote_spanned};
 
 use crate::ir::Ty;
 use crate::lower::context::Lower;
@@ -13,14 +14,71 @@ use crate::lower::model::scope::{Binding, Closure, Scope, Site};
 use crate::lower::state::captures::Changes;
 use crate::lower::state::findings::Finding;
 use crate::lower::state::marks::Mark;
-use crate::lower::syntax::forms::is_compound;
+use crate::lower::syntax::forms::{is_compound, variable_name};
 use crate::lower::syntax::uses::Uses;
+use crate::neighbours;
+
+/// Replaces each field of `wholes` by a new name.
+struct Fields {
+    wholes: Vec<Ident>,
+    taken: Vec<(Ident, Expr)>,
+}
+
+impl VisitMut for Fields {
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        match &*expr {
+            Expr::Field(field)
+                if let Some(whole) =
+                    variable_name(&field.base).filter(|it| self.wholes.contains(it)) =>
+            {
+                let name =
+                    format_ident!("__{}_field{}", whole, self.taken.len(), span = whole.span());
+                let field = std::mem::replace(expr, syn::parse_quote!(#name));
+                self.taken.push((name, field));
+            }
+            _ => visit_mut::visit_expr_mut(self, expr),
+        }
+    }
+}
 
 impl Lower<'_> {
     /// The scope of a `move` closure: it has its own copy of each variable that can still change.
     pub fn move_captures(&mut self, closure: &Expr) -> Result<Scope> {
         let names = self.changeable(Uses::of(closure).names);
         self.with_copies(names, |_| true)
+    }
+
+    /// Rust moves only the fields that a closure uses. Where those are floats that it only reads, this
+    /// puts variables in their place, and returns a scope that has them.
+    pub fn take_float_fields(&mut self, closure: &mut Expr) -> Result<Scope> {
+        let uses = Uses::of(closure);
+        let is_float = |path: &[Member]| matches!(path, [Member::Named(field)] if neighbours::is_float_field(field));
+        let mut wholes = self.changeable(uses.names.clone());
+        wholes.retain(|name| {
+            let mut places = uses.places.iter().filter(|(root, _)| root == name);
+            !uses.has_macro
+                && [&uses.written, &uses.lent, &uses.declared]
+                    .iter()
+                    .all(|names| !names.contains(name))
+                && places.all(|(_, path)| is_float(path))
+        });
+        let mut fields = Fields {
+            wholes,
+            taken: Vec::new(),
+        };
+        fields.visit_expr_mut(closure);
+        self.in_scope(self.scope.clone(), |this| {
+            for (name, field) in fields.taken {
+                let value = this.expr(&field)?;
+                let value = this.ir.copy(value);
+                this.bind_let(
+                    &parse_quote_spanned!(name.span()=> #name),
+                    value,
+                    Vec::new(),
+                )?;
+            }
+            Ok(this.scope.clone())
+        })
     }
 
     /// A closure without `move`, which has copies only of what is replaced while it lives.

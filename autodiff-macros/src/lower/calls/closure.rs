@@ -51,7 +51,8 @@ impl Lower<'_> {
         match &mut closure.expr {
             Expr::Closure(literal) if literal.capture.is_some() => {
                 literal.capture = None;
-                closure.scope = self.move_captures(expr)?;
+                let scope = self.take_float_fields(&mut closure.expr)?;
+                closure.scope = self.in_scope(scope, |this| this.move_captures(&closure.expr))?;
                 closure.has_state = self.changes_captures(&closure);
             }
             Expr::Closure(_) => return self.borrowing_closure(closure),

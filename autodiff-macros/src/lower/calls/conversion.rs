@@ -200,6 +200,7 @@ impl Lower<'_> {
             params,
             environment: Some(environment),
             body: self.ir.finish_body(),
+            reports_floats: false,
             result,
         })
     }

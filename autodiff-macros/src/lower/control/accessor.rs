@@ -33,6 +33,7 @@ impl Lower<'_> {
             params,
             environment: None,
             body: self.ir.finish_body(),
+            reports_floats: false,
             result,
         };
         Ok((function, value.shadow))

@@ -10,7 +10,7 @@ use crate::lower::model::value::Value;
 use crate::lower::state::joins::JoinId;
 use crate::lower::statements::pattern::Matched;
 use crate::lower::syntax::forms::{is_place, let_chain};
-use crate::lower::syntax::paths::is_capitalised;
+use crate::lower::syntax::paths::is_constant;
 use crate::lower::syntax::patterns;
 use crate::lower::syntax::refusal::refuse;
 use crate::lower::syntax::uses::Uses;
@@ -102,7 +102,7 @@ impl Lower<'_> {
         let patterns = || choice.arms.iter().map(|arm| &arm.pat);
         let binds = patterns()
             .flat_map(patterns::binders)
-            .any(|binder| !is_capitalised(&binder.ident));
+            .any(|binder| !is_constant(&binder.ident));
         let value = self.with_value_used(true, |this| match binds {
             true => this
                 .place(&choice.expr, false)

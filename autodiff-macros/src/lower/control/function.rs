@@ -16,22 +16,32 @@ impl Lower<'_> {
         let stmts = self.hoist_items(body);
         let output = &self.signature.output;
         let value = self.returning(self.ty(output), body.span(), |this| {
-            this.statements(&stmts, &this.ty(output))
+            match stmts.split_last() {
+                Some((syn::Stmt::Expr(items, None), before)) if this.signature.gives_items => {
+                    this.statements(before, &Ty::UNIT)
+                        .map(|last| this.ir.discard(&last))?;
+                    this.iterator_value(items)
+                }
+                _ => this.statements(&stmts, &this.ty(output)),
+            }
         })?;
         let result = self.own_result(value, Some(output));
         Ok(Function {
             params,
             environment: None,
             body: self.ir.finish_body(),
+            reports_floats: self.marks.reports_floats,
             result,
         })
     }
 
-    pub fn into_program(self, function: Function) -> Program {
+    pub fn into_program(mut self, function: Function) -> Program {
+        self.ir.items.extend(self.scope.confirmations());
         Program {
             function,
             vars: self.ir.vars,
             items: self.ir.items,
+            has_inner_items: self.marks.inner_items > 0,
             erase: self.signature.erase,
         }
     }

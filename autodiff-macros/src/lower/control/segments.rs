@@ -2,6 +2,7 @@
 
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
+use syn::visit::{self, Visit};
 use syn::{Error, Expr, Result, parse_quote_spanned, spanned::Spanned};
 
 use crate::ir::Ty;
@@ -52,6 +53,21 @@ impl Lower<'_> {
                 }
                 None => quote_spanned!(span=> #label loop { #count if !(#cond) { break; } #body }),
             },
+            Expr::Loop(syn::ExprLoop { label, body, .. }) if breaks_with_value(label, body) => {
+                return Ok(parse_quote_spanned!(span=> {
+                    let mut __length = 0usize;
+                    loop {
+                        __length += 1;
+                        let mut __left = __length;
+                        let __ended = #[checkpoint] {
+                            '__segment: {
+                                Some(#label loop { if __left == 0 { break '__segment None; } __left -= 1; #body })
+                            }
+                        };
+                        if let Some(__value) = __ended { break __value; }
+                    }
+                }));
+            }
             Expr::Loop(syn::ExprLoop { label, body, .. }) => {
                 quote_spanned!(span=> #label loop { #count #body })
             }
@@ -115,6 +131,41 @@ impl Lower<'_> {
             _ => return None,
         })
     }
+}
+
+/// Whether a `break` in `body` gives its loop a value.
+fn breaks_with_value(label: &Option<syn::Label>, body: &syn::Block) -> bool {
+    struct Find<'a> {
+        label: Option<&'a syn::Lifetime>,
+        inner_loops: usize,
+        is_found: bool,
+    }
+    impl Visit<'_> for Find<'_> {
+        fn visit_expr(&mut self, expr: &Expr) {
+            if let Expr::Break(syn::ExprBreak {
+                label,
+                expr: Some(_),
+                ..
+            }) = expr
+            {
+                self.is_found |= label
+                    .as_ref()
+                    .map_or(self.inner_loops == 0, |it| Some(it) == self.label);
+            }
+            let is_loop = usize::from(matches!(expr, Expr::Loop(_)));
+            self.inner_loops += is_loop;
+            visit::visit_expr(self, expr);
+            self.inner_loops -= is_loop;
+        }
+    }
+    let label = label.as_ref().map(|it| &it.name);
+    let mut find = Find {
+        label,
+        inner_loops: 0,
+        is_found: false,
+    };
+    find.visit_block(body);
+    find.is_found
 }
 
 /// Names the value of `expr`.

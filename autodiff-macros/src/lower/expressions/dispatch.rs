@@ -175,12 +175,17 @@ impl Lower<'_> {
         };
         let code = &value.code;
         let code = quote_spanned!(cast.as_token.span=> #code as #target);
+        let is_unknown = ty == Ty::Unknown && value.is_active();
         let kind = if let Type::Reference(_) = **target {
             FlowKind::Copy
         } else {
             FlowKind::Convert
         };
-        Ok(self.ir.derived(code, ty, value, kind))
+        let result = self.ir.derived(code, ty, value, kind);
+        if is_unknown {
+            self.ir.confirm_conversion(&result);
+        }
+        Ok(result)
     }
 
     pub fn range(&mut self, range: &syn::ExprRange) -> Result<Value> {

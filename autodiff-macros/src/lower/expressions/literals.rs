@@ -107,6 +107,9 @@ impl Lower<'_> {
 
     /// `Some(x)`, `Point(x, y)`, `Shape::Circle(r)`
     pub fn construct(&mut self, path: &syn::Path, call: &syn::ExprCall) -> Result<Value> {
+        if let Some(error) = self.returned_error(path, call)? {
+            return Ok(error);
+        }
         let values = self.operands(&call.args)?;
         let codes = values.iter().map(|value| &value.code);
         let code = quote_spanned!(call.span()=> #path(#(#codes),*));

@@ -2,10 +2,12 @@
 
 pub mod copier;
 pub mod dispatch;
+pub mod error;
 pub mod index;
 pub mod literals;
 pub mod macro_call;
 pub mod operator;
 pub mod place;
+pub mod skipped;
 pub mod temporary;
 pub mod verbatim;

@@ -32,6 +32,11 @@ impl Lower<'_> {
         let is_shape = purpose == Purpose::Describe;
         match bare(expr) {
             Expr::Path(_) => self.path(expr),
+            _ if purpose == Purpose::Use
+                && let Some(constant) = self.skipped_float(expr) =>
+            {
+                Ok(constant)
+            }
             Expr::Field(field) => {
                 let (mut base, member) =
                     (self.place_for(purpose, &field.base, false)?, &field.member);

@@ -96,7 +96,8 @@ impl Lower<'_> {
     fn takes_apart(&self, call: &ExprMethodCall) -> bool {
         let (name, whole) = (call.method.to_string(), Expr::MethodCall(call.clone()));
         if self.scope.is_active(&whole) {
-            return self.may_be_stream(&whole);
+            return self.may_be_stream(&whole)
+                && !crate::neighbours::returns_iterator(&call.method);
         }
         let follows_known = match bare(&call.receiver) {
             Expr::MethodCall(inner) if !Fact::Source.holds_for(&name) => self.takes_apart(inner),

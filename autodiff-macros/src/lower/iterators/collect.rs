@@ -57,17 +57,7 @@ impl Lower<'_> {
             .refined(expected);
         let given = given.map_or(quote!(_), |ty| quote!(#ty));
         if let Ty::Optional(_) = written {
-            let code = quote_spanned!(span=> let all: #given = 'tried: {
-                let mut all = __rt::Vec::new();
-                for item in items {
-                    match __view!(__rt::Fallible::split(item), Some(item[0])) {
-                        Ok(next) => all.push(next),
-                        Err(failure) => break 'tried __rt::Retry::again(failure),
-                    }
-                }
-                __view!(__rt::FromSuccess::from_success(all), Some(all))
-            }; all);
-            return self.template(code, [("items", stream.into())]);
+            return self.unless_one_fails(stream, call, None);
         }
         let items = self.collect(&stream)?;
         let code = &items.code;
@@ -105,6 +95,29 @@ impl Lower<'_> {
         };
         let code = quote_spanned!(span=> __rt::collected::<#given, _>(#code));
         Ok(self.ir.derived(code, ty, items, FlowKind::Move))
+    }
+
+    /// The first failure among the items, or else a success of `all` that they hold, once `finish` has run.
+    pub fn unless_one_fails(
+        &mut self,
+        stream: Stream,
+        call: &ExprMethodCall,
+        finish: Option<TokenStream>,
+    ) -> Result<Value> {
+        let span = call.method.span();
+        let given = given_type(call).map_or(quote!(_), |ty| quote!(#ty));
+        let code = quote_spanned!(span=> let all: #given = 'tried: {
+            let mut all = __rt::Vec::new();
+            for item in items {
+                match __view!(__rt::Fallible::split(item), Some(item[0])) {
+                    Ok(next) => all.push(next),
+                    Err(failure) => break 'tried __rt::Retry::again(failure),
+                }
+            }
+            #finish
+                __view!(__rt::FromSuccess::from_success(all), Some(all))
+        }; all);
+        self.template(code, [("items", stream.into())])
     }
 
     /// `array.map(f)`, `option.map(f)` or `array::from_fn(f)`. `opened` is a builder of the result

@@ -25,6 +25,9 @@ impl Lower<'_> {
             call.method.span(),
             Expr::MethodCall(call.clone()),
         );
+        if crate::neighbours::returns_iterator(&call.method) {
+            return Ok(None);
+        }
         if self.is_stream(&whole) {
             return self.iterator_value(&whole).map(Some);
         }
@@ -69,7 +72,10 @@ impl Lower<'_> {
             }
             _ => {
                 let way_out = "collect the iterator first, or use a `for` loop";
-                let template = Template::find(&name, call.args.len(), &[Receiver::Items])
+                let find = |name: &str| Template::find(name, call.args.len(), &[Receiver::Items]);
+                let template = find(&format!("__{name}_into"))
+                    .filter(|_| expected.has_floats())
+                    .or_else(|| find(&name))
                     .ok_or_else(|| refuse(&call.method, "through this iterator method", way_out))?;
                 let mut operands: Vec<(&str, Binding)> = vec![("items", stream.into())];
                 for (&operand, arg) in template.operands.iter().zip(&call.args) {
@@ -109,12 +115,20 @@ impl Lower<'_> {
     fn total(&mut self, stream: &Stream, call: &ExprMethodCall, expected: &Ty) -> Result<Value> {
         let (span, given, is_sum) = (call.method.span(), given_type(call), call.method == "sum");
         let written = given.map_or(Ty::Unknown, |ty| self.ty(ty));
-        if let Ty::Optional(_) = written {
-            return Err(refuse(
+        if let Ty::Optional(number) = written.clone().refined(expected) {
+            let (method, number) = (
+                &call.method,
+                match *number {
+                    Ty::Float(Some(name)) => Some(quote_spanned!(span=> ::<#name>)),
+                    _ => None,
+                },
+            );
+            let finish = quote_spanned!(span=> let all = all.into_iter().#method #number());
+            return self.unless_one_fails(
+                stream.clone(),
                 call,
-                "through a sum of options or results",
-                "collect them first, then sum",
-            ));
+                Some(quote_spanned!(span=> #finish;)),
+            );
         }
         let (start, given) = (
             if is_sum {

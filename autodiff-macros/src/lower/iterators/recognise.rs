@@ -7,7 +7,8 @@ use crate::known::Fact;
 use crate::lower::context::Lower;
 use crate::lower::model::scope::Binding;
 use crate::lower::syntax::forms::bare;
-use crate::lower::syntax::paths::iterator_function;
+use crate::lower::syntax::paths::{iterator_function, name_of};
+use crate::neighbours;
 
 fn is_adapter(name: &str) -> bool {
     Fact::SharedAdapter.holds_for(name) || Fact::Adapter.holds_for(name)
@@ -21,6 +22,7 @@ impl Lower<'_> {
             Expr::MethodCall(call) => {
                 let name = call.method.to_string();
                 Fact::Source.holds_for(&name)
+                    || neighbours::returns_iterator(&call.method)
                     || Fact::Adapter.holds_for(&name)
                         && (self.may_be_stream(&call.receiver)
                             || self.suggests_iterator(&call.receiver)
@@ -33,7 +35,10 @@ impl Lower<'_> {
                     || (Fact::SharedAdapter.holds_for(&name) || name == "clone")
                         && self.is_stream(&call.receiver)
             }
-            Expr::Call(call) => iterator_function(call).is_some(),
+            Expr::Call(call) => {
+                iterator_function(call).is_some()
+                    || name_of(expr).is_some_and(neighbours::returns_iterator)
+            }
             Expr::Reference(borrow) => borrow.mutability.is_some() && self.is_stream(&borrow.expr),
             other => {
                 matches!(self.scope.binding_of(other), Some(Binding::Stream(_)))

@@ -9,6 +9,7 @@ use crate::known::{Fact, Receiver, Template, WrittenArgument};
 use crate::lower::context::Lower;
 use crate::lower::model::scope::Binding;
 use crate::lower::model::value::Value;
+use crate::lower::state::marks::Mark;
 use crate::lower::syntax::forms::bare;
 use crate::lower::syntax::paths::is_capitalised;
 
@@ -124,6 +125,7 @@ impl Lower<'_> {
         if is_sequence && receiver.ty.is_unknown() {
             subject.ty = Ty::Unknown.sequence();
         }
+        let error_test = self.error_without_floats(call);
         let mut operands: Vec<(&str, Binding)> = Vec::new();
         let named = template.operands.iter().copied().zip(&call.args);
         let (closures, values): (Vec<_>, Vec<_>) =
@@ -156,6 +158,9 @@ impl Lower<'_> {
             _ => WrittenArgument::Other,
         };
         let result = self.template(template.write(name, first), operands)?;
+        if let Some(test) = error_test {
+            self.confirm_made_error(call, &result, &test);
+        }
         if text == "cloned" {
             self.ir.confirm_clone(receiver, &result, name.span());
         }
@@ -218,9 +223,14 @@ impl Lower<'_> {
         let code = quote_spanned!(name.span()=> #code.#name #turbofish());
         let is_single = receiver.ty.references() <= 1;
         match name.to_string().as_str() {
-            "into" if ty.is_float() => {
-                self.ir
-                    .derived(code, Ty::Unknown, receiver, FlowKind::Convert)
+            "into" if ty.is_float() || self.is_converted_parameter(&receiver) => {
+                let result = self
+                    .ir
+                    .derived(code, Ty::Unknown, receiver, FlowKind::Convert);
+                if result.is_active() {
+                    self.ir.confirm_conversion(&result);
+                }
+                result
             }
             "try_into" => {
                 let held = Value::aggregate(
@@ -241,6 +251,16 @@ impl Lower<'_> {
             }
             _ => self.ir.derived(code, Ty::Unknown, receiver, FlowKind::Copy),
         }
+    }
+
+    /// Whether it is a parameter of a type that is `Into<X>`, which its callers confirm to keep the value.
+    fn is_converted_parameter(&self, value: &Value) -> bool {
+        let mut parameters = self.marks[Mark::Parameter]
+            .iter()
+            .zip(&self.signature.params);
+        parameters.any(|(&var, param)| {
+            value.var == Some(var) && self.signature.converted_to(&param.ty).is_some()
+        })
     }
 
     /// Evaluates an aggregate whose type may not be known until later, leaving its shadows apart.

@@ -1,8 +1,11 @@
 //! What each name stands for.
 
+use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use proc_macro2::LineColumn;
+use proc_macro2::{LineColumn, TokenStream};
+use quote::{quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::{Expr, ExprClosure, Ident};
 
@@ -10,18 +13,23 @@ use super::stream::Stream;
 use super::value::Value;
 use crate::ir::{Ty, VarId};
 use crate::lower::syntax::forms::{root, variable_name};
+use crate::lower::syntax::hygiene::{have_one_context, is_generated, is_transparent, is_written};
 use crate::lower::syntax::uses::Uses;
 
 /// A persistent list, so that a closure can keep the scope that it was written in.
 #[derive(Clone, Default)]
-pub struct Scope(Option<Rc<Entry>>);
+pub struct Scope {
+    innermost: Option<Rc<Entry>>,
+    /// Code by which rustc confirms each choice among namesakes from different macros.
+    confirmations: Rc<RefCell<BTreeMap<String, TokenStream>>>,
+}
 
 struct Entry {
     name: Ident,
     /// Comparing identifiers would print both each time.
     text: String,
     binding: Binding,
-    outer: Scope,
+    outer: Option<Rc<Entry>>,
 }
 
 #[derive(Clone)]
@@ -112,26 +120,69 @@ impl Site {
 
 impl Scope {
     pub fn bind(&mut self, name: &Ident, binding: Binding) {
-        let outer = std::mem::take(self);
-        *self = Scope(Some(Rc::new(Entry {
+        self.innermost = Some(Rc::new(Entry {
             name: name.clone(),
             text: name.unraw().to_string(),
             binding,
-            outer,
-        })));
+            outer: self.innermost.take(),
+        }));
     }
 
     pub fn get(&self, name: &Ident) -> Option<&Binding> {
         let text = name.unraw().to_string();
-        let mut namesakes = self.entries().filter(|entry| entry.text == text).peekable();
-        let innermost = *namesakes.peek()?;
-        let wanted = hygiene(name);
-        Some(
-            &namesakes
-                .find(|entry| hygiene(&entry.name) == wanted)
-                .unwrap_or(innermost)
-                .binding,
-        )
+        let namesakes = || self.entries().filter(|entry| entry.text == text);
+        let is_near = |entry: &&Entry| have_one_context(&entry.name, name);
+        let innermost = namesakes().next()?;
+        if is_near(&innermost) {
+            return Some(&innermost.binding);
+        }
+        if is_generated(name) || text == "self" || matches!(innermost.binding, Binding::Constant(_))
+        {
+            return Some(&namesakes().find(is_near).unwrap_or(innermost).binding);
+        }
+
+        // `macro_rules!` keeps its own variables apart from its caller's.
+        let is_seen =
+            |entry: &&Entry| is_near(entry) || is_transparent(&entry.name) || is_transparent(name);
+        let may_be_made = !is_written(name) || !is_written(&innermost.name);
+        let chosen = namesakes()
+            .position(|entry| is_seen(&entry))
+            .or(may_be_made.then_some(0));
+        let names: Vec<_> = namesakes().map(|entry| &entry.name).collect();
+        self.confirm(name, &names, chosen);
+        Some(&namesakes().nth(chosen?)?.binding)
+    }
+
+    /// Declares the `namesakes` again, outermost first, so that `name` has one type only if it means the `chosen`.
+    fn confirm(&self, name: &Ident, namesakes: &[&Ident], chosen: Option<usize>) {
+        let value = |is_it: bool| match is_it {
+            true => quote!(__rt::Meant),
+            false => quote!(__rt::NotMeant),
+        };
+        let values = (0..namesakes.len())
+            .rev()
+            .map(|at| value(chosen == Some(at)));
+        let (item, outermost_first) = (value(chosen.is_none()), namesakes.iter().rev());
+        let check = quote_spanned!(name.span()=> __rt::is_meant(#name()););
+        let code = quote! {
+            const _: fn() = || {
+                fn #name() -> #item { #item }
+                #(let #outermost_first = || #values;)*
+                #check
+            };
+        };
+        let spans: Vec<_> = namesakes
+            .iter()
+            .chain([&name])
+            .map(|it| it.span())
+            .collect();
+        self.confirmations
+            .borrow_mut()
+            .insert(format!("{name}{spans:?}"), code);
+    }
+
+    pub fn confirmations(&self) -> TokenStream {
+        self.confirmations.borrow().values().cloned().collect()
     }
 
     pub fn variable(&self, name: &Ident) -> Option<&Rc<Variable>> {
@@ -156,24 +207,20 @@ impl Scope {
     }
 
     fn entries(&self) -> impl Iterator<Item = &Entry> {
-        std::iter::successors(self.0.as_deref(), |entry| entry.outer.0.as_deref())
+        std::iter::successors(self.innermost.as_deref(), |entry| entry.outer.as_deref())
     }
 
     /// The same names, with some of them standing for something else.
     pub fn mapped(&self, replace: &impl Fn(&Binding) -> Binding) -> Scope {
-        let mut mapped = Scope::default();
+        let mut mapped = Scope {
+            innermost: None,
+            ..self.clone()
+        };
         for entry in self.entries().collect::<Vec<_>>().into_iter().rev() {
             mapped.bind(&entry.name, replace(&entry.binding));
         }
         mapped
     }
-}
-
-/// The macro expansion that wrote a name. `macro_rules!` keeps its own variables apart from its
-/// caller's, and a span's debug text (`#4 bytes(..)`) is the one place where stable Rust shows that.
-fn hygiene(name: &Ident) -> Option<String> {
-    let text = format!("{:?}", name.span());
-    Some(text.strip_prefix('#')?.split(' ').next()?.to_owned())
 }
 
 /// A closure literal or the path of a function, with the scope that it was written in.

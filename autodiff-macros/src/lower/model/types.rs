@@ -7,6 +7,8 @@ use crate::ir::{Ty, Vars};
 use crate::known::{self, Fact, FloatFunction, float_method_arity};
 use crate::lower::syntax::forms::{bare, given_type, is_compound, let_chain};
 use crate::lower::syntax::macros;
+use crate::lower::syntax::paths::name_of;
+use crate::neighbours;
 
 /// All that the type of an expression depends on.
 pub struct Types<'a> {
@@ -80,6 +82,11 @@ impl Types<'_> {
                 self.block_type(&choice.then_branch).refined(&other)
             }
             Expr::Block(block) => self.block_type(&block.block),
+            Expr::Call(_) | Expr::MethodCall(_)
+                if name_of(expr).is_some_and(neighbours::returns_iterator) =>
+            {
+                Ty::Iterator(Box::default())
+            }
             Expr::Call(call) => self.call_type(call),
             Expr::MethodCall(call) => self.method_type(call),
             _ => Ty::Unknown,

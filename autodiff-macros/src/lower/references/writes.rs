@@ -59,7 +59,7 @@ impl Lower<'_> {
         }
         let advice = match constant_parameter {
             Some(var) => format!(
-                "add `{}` to `wrt(..)`, or write `detach(..)` of the value",
+                "add `{}` to `wrt(..)` and derive `Differentiable` for its type, or write `detach(..)` of the value",
                 self.ir.name(var)
             ),
             None => "a map, a cell or a static keeps none, so use a local variable, \

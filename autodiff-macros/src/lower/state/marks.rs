@@ -30,6 +30,8 @@ pub struct Marks {
     pub borrowers: Vec<Rc<Variable>>,
     /// How many items the blocks declare.
     pub inner_items: usize,
+    /// Whether a differentiated value has gone into a returned error.
+    pub reports_floats: bool,
 }
 
 impl Marks {

@@ -145,6 +145,10 @@ impl Lower<'_> {
         let (ty, name) = (self.infer(target), trait_name(&op));
         let expected = if name.is_some() { &ty } else { &Ty::Discrete };
         let (place, value) = self.compound_sides(target, &binary.right, expected)?;
+        let place = match value.is_active() {
+            true => place,
+            false => self.skipped_float(target).unwrap_or(place),
+        };
         let (left, right) = (&place.code, &value.code);
         let Some(name) =
             name.filter(|_| !place.ty.is_inert() && (place.is_active() || value.is_active()))

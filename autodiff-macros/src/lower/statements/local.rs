@@ -87,6 +87,12 @@ impl Lower<'_> {
             self.bind_matched(matched, &lenders);
             return Ok(());
         }
+        // Each arm is coerced to the written type.
+        if let (Pat::Type(typed), Expr::If(_) | Expr::Match(_)) = (&local.pat, bare(&init.expr))
+            && let (Ty::Shared(_), Some(var), true) = (&written, value.var, value.fresh)
+        {
+            self.ir.vars[var].annotation = Some((*typed.ty).clone());
+        }
         let value = self.scrutinee(&init.expr, value, [&local.pat]);
         self.bind_let(&local.pat, value, lenders)?;
         self.note_plain_closure(plain_pattern, &init.expr);

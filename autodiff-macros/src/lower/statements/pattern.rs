@@ -8,7 +8,7 @@ use syn::{Ident, Pat, PatIdent, Result};
 use crate::ir::{Int, Step, Ty, VarId};
 use crate::lower::context::Lower;
 use crate::lower::model::value::{Hold, Value};
-use crate::lower::syntax::paths::is_capitalised;
+use crate::lower::syntax::paths::{is_capitalised, is_constant};
 use crate::lower::syntax::patterns::{binders, holds_payload, variant_step};
 use crate::lower::syntax::refusal::refuse;
 
@@ -80,7 +80,7 @@ impl Walk<'_, '_> {
             Pat::Or(or)
                 if !binders(&Pat::Or(or.clone()))
                     .iter()
-                    .all(|binder| is_capitalised(&binder.ident)) =>
+                    .all(|binder| is_constant(&binder.ident)) =>
             {
                 Err(refuse(or, "through an `|` pattern here", "use a `match`"))
             }
@@ -100,11 +100,16 @@ impl Walk<'_, '_> {
     fn binder(&mut self, binder: &mut PatIdent, value: Value, borrow: Borrow) -> Result<()> {
         let is_bare =
             binder.by_ref.is_none() && binder.mutability.is_none() && binder.subpat.is_none();
-        if self.is_refutable && is_bare && is_capitalised(&binder.ident) {
+        if self.is_refutable && is_bare && is_constant(&binder.ident) {
             self.matched
                 .constants
                 .extend((binder.ident != "None").then(|| binder.ident.clone()));
             return Ok(());
+        }
+        if self.is_refutable && is_bare && is_capitalised(&binder.ident) {
+            // Were it a constant, it could not be bound.
+            let name = &binder.ident;
+            self.lower.ir.emit_plain(quote!({ let ref #name = (); }));
         }
         let value = Value {
             fresh: value.fresh && binder.subpat.is_none(),

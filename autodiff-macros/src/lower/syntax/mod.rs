@@ -1,7 +1,9 @@
 //! Questions that syntax answers alone, whatever is in scope.
 
 pub mod cells;
+pub mod errors;
 pub mod forms;
+pub mod hygiene;
 pub mod macros;
 pub mod paths;
 pub mod patterns;

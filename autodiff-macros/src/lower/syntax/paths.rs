@@ -6,10 +6,23 @@ use syn::{Expr, ExprCall, ExprPath, Ident};
 use super::forms::bare;
 use crate::ir::{Callee, Ty};
 use crate::known::{self, StdFunction};
+use crate::neighbours;
 
 /// By convention the name of a type, a variant or a constant.
 pub fn is_capitalised(name: &Ident) -> bool {
     name.unraw().to_string().starts_with(char::is_uppercase)
+}
+
+/// Whether a name on its own in a pattern is a constant or a variant.
+pub fn is_constant(name: &Ident) -> bool {
+    is_capitalised(name) && !neighbours::is_symbol(name)
+}
+
+/// Whether a path that is no variable names a function, and not a constructor or a constant.
+pub fn names_function(path: &ExprPath) -> bool {
+    path.path.segments.last().is_some_and(|last| {
+        !is_capitalised(&last.ident) || !is_associated(path) && neighbours::is_function(&last.ident)
+    })
 }
 
 /// Whether the path is `Type::name` rather than that of a free function.

@@ -4,7 +4,7 @@ use syn::visit::Visit;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Pat, PatIdent};
 
-use super::paths::is_capitalised;
+use super::paths::is_constant;
 use crate::ir::Step;
 
 /// The names in a pattern, constants among them.
@@ -71,7 +71,7 @@ pub fn alternatives(pattern: &Pat) -> Vec<Pat> {
         fn visit_pat_mut(&mut self, pattern: &mut Pat) {
             let binds = binders(pattern)
                 .iter()
-                .any(|binder| !is_capitalised(&binder.ident));
+                .any(|binder| !is_constant(&binder.ident));
             match pattern {
                 _ if self.1.is_some() => {}
                 Pat::Or(or) if binds => {

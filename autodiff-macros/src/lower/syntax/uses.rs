@@ -5,6 +5,7 @@ use syn::visit::{self, Visit};
 use syn::{Expr, Ident, Member, Pat};
 
 use super::forms::{bare, field_path, is_compound, root, variable_name};
+use super::hygiene;
 use super::{macros, patterns};
 use crate::known::Fact;
 
@@ -47,6 +48,13 @@ pub struct Uses {
 }
 
 impl Uses {
+    /// A namesake from another macro expansion may be another variable, so it counts as free.
+    fn is_bound(&self, name: &Ident) -> bool {
+        let is_same =
+            |own: &Ident| hygiene::is_generated(name) || hygiene::have_one_context(own, name);
+        self.bound.iter().any(|own| own == name && is_same(own))
+    }
+
     pub fn of(expr: &Expr) -> Uses {
         let mut uses = Uses::default();
         uses.visit_expr(expr);
@@ -72,7 +80,7 @@ impl Uses {
     }
 
     fn note(&mut self, name: &Ident) {
-        if !self.bound.contains(name) {
+        if !self.is_bound(name) {
             self.names.push(name.clone());
         }
     }
@@ -88,7 +96,7 @@ impl Uses {
         parts
             .into_iter()
             .for_each(|part| self.note_write(part, lends));
-        if let Some(root) = root(place).filter(|root| !self.bound.contains(root)) {
+        if let Some(root) = root(place).filter(|root| !self.is_bound(root)) {
             self.written.push(root.clone());
             self.assigned.extend((!lends).then(|| place.clone()));
             self.lent.extend(lends.then(|| root.clone()));
@@ -96,13 +104,13 @@ impl Uses {
     }
 
     fn note_handed(&mut self, place: &Expr) {
-        if root(place).is_some_and(|root| !self.bound.contains(root)) {
+        if root(place).is_some_and(|root| !self.is_bound(root)) {
             self.handed.push(place.clone());
         }
     }
 
     fn note_shown(&mut self, place: &Expr) {
-        if root(place).is_some_and(|root| !self.bound.contains(root)) {
+        if root(place).is_some_and(|root| !self.is_bound(root)) {
             self.shown.push(place.clone());
         }
     }
@@ -144,7 +152,7 @@ impl Uses {
 impl<'a> Visit<'a> for Uses {
     fn visit_expr(&mut self, expr: &'a Expr) {
         if let Some((name, fields)) = field_path(expr) {
-            if !self.bound.contains(name) {
+            if !self.is_bound(name) {
                 self.places.push((name.clone(), fields));
             }
             return self.note(name);
@@ -153,7 +161,7 @@ impl<'a> Visit<'a> for Uses {
             Expr::Assign(assign) => self.note_write(&assign.left, false),
             Expr::Binary(binary) if is_compound(&binary.op) => self.note_write(&binary.left, false),
             Expr::Reference(borrow) if borrow.mutability.is_some() => {
-                if root(&borrow.expr).is_some_and(|root| !self.bound.contains(root)) {
+                if root(&borrow.expr).is_some_and(|root| !self.is_bound(root)) {
                     self.borrowed_mutably.push((*borrow.expr).clone());
                 }
                 self.note_write(&borrow.expr, true)
@@ -168,7 +176,7 @@ impl<'a> Visit<'a> for Uses {
             Expr::Call(call) => {
                 self.called.extend(
                     variable_name(&call.func)
-                        .filter(|name| !self.bound.contains(name))
+                        .filter(|name| !self.is_bound(name))
                         .cloned(),
                 );
                 call.args.iter().for_each(|arg| self.note_handed(arg));
@@ -246,7 +254,7 @@ impl<'a> Visit<'a> for Uses {
         if let Some(init) = &local.init {
             self.visit_scrutinee(&local.pat, &init.expr);
             if let (Pat::Struct(record), Some((name, _))) = (&local.pat, field_path(&init.expr))
-                && !self.bound.contains(name)
+                && !self.is_bound(name)
             {
                 let bound = record
                     .fields

@@ -1,8 +1,10 @@
 //! Run-time checks of what the macro must assume about code that it cannot see. Each panics at the user's line.
 
+mod blank;
 mod borrows;
 mod callees;
 mod clones;
+mod errors;
 mod positions;
 mod targets;
 mod text;
@@ -12,7 +14,9 @@ mod wrapper;
 
 pub use crate::protocol::{Element, same_element};
 pub use crate::std_types::Ahead;
+pub use blank::Blank;
 pub use callees::{check_rule_callee, confirm_method};
+pub use errors::{may_hold_reported, may_report};
 pub use positions::Order;
 pub use targets::{MayChange, has_shadow, may_change, unchanged};
 pub use text::{may_hold_floats, not_a_float, not_floats, note_text, parsed};

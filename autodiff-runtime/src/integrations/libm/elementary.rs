@@ -1,7 +1,9 @@
 //! The functions that std has too. They share its rules, and so its edge values.
 
 use super::of_libm;
-use crate::protocol::{Call, Kind, Lenders, Pair, Pullback, Value, chain, port};
+use crate::protocol::{
+    Call, Erased, Kind, Lenders, NoGradient, Pair, Pullback, Shadow, Sweep, Value, chain, port,
+};
 use crate::rules::float_methods::{Partials, float_ports, float_pullback};
 use crate::rules::float_methods::{SinCosPullback, SinCosSiblings};
 use crate::rules::{self, Smooth, constant};
@@ -137,3 +139,51 @@ macro_rules! sines_and_cosines {
     )*};
 }
 sines_and_cosines!(sincos: f64, sincosf: f32);
+
+/// The remainder is that of `remainder`, and the quotient has no derivative.
+macro_rules! remainders_and_quotients {
+    ($($name:ident = $rest:ident: $F:ty),*) => {$(
+        pub use libm::$name;
+
+        #[allow(non_camel_case_types, reason = "a twin has its function's name")]
+        pub enum $name {}
+
+        of_libm!($name);
+
+        impl $name {
+            #[inline]
+            pub fn __reverse(a: $F, b: $F, call: Call<'_>) -> (($F, i32), WithQuotient<$F>) {
+                ($name(a, b), with_quotient($rest::__reverse(a, b, call).1))
+            }
+
+            #[inline]
+            pub fn __forward<K: Kind>(
+                a: $F, b: $F, call: Call<'_, K>, tangents: impl Lenders<Pairs<K::Of<$F>>>,
+            ) -> (($F, i32), (K::Of<$F>, NoGradient)) {
+                ($name(a, b), ($rest::__forward(a, b, call, tangents).1, NoGradient))
+            }
+
+            #[inline]
+            pub fn __second(
+                a: $F, b: $F, call: Call<'_>, tangents: impl Lenders<Pairs<$F>>,
+            ) -> (($F, i32), ($F, NoGradient), WithQuotient<Pair<$F>>) {
+                let (_, tangent, pullback) = $rest::__second(a, b, call, tangents);
+                ($name(a, b), (tangent, NoGradient), with_quotient(pullback))
+            }
+        }
+    )*};
+}
+remainders_and_quotients!(remquo = remainder: f64, remquof = remainderf: f32);
+
+type Pairs<N> = (Value<N>, Value<N>);
+type WithQuotient<N> = Pullback<Pairs<N>, (N, NoGradient), Erased<(N, NoGradient), Pairs<N>>>;
+
+fn with_quotient<N: Shadow>(
+    pullback: Pullback<Pairs<N>, N, impl Sweep<N, Pairs<N>> + 'static>,
+) -> WithQuotient<N> {
+    let (ports, sweep) = pullback.into_parts();
+    Pullback::new(ports, move |(seed, _), targets, call| {
+        sweep.sweep(seed, targets, call)
+    })
+    .erased()
+}

@@ -84,7 +84,7 @@ where
 
 #[diagnostic::on_unimplemented(
     message = "a differentiated value is passed to `{Name}`, a parameter that is constant",
-    note = "add the parameter to the callee's `wrt(..)`, or `detach` the value"
+    note = "add the parameter to the callee's `wrt(..)`, derive `Differentiable` for the type that holds it, or `detach` the value"
 )]
 pub trait ConstantArgument<Name> {
     /// Only an unchecked lender gets this far with a derivative to lose.

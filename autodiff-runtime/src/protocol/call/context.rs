@@ -10,6 +10,8 @@ use core::panic::Location;
 pub struct Depth {
     level: u8,
     repeated: bool,
+    /// Whether differentiated code may look into an error that the call returns.
+    is_error_read: bool,
     #[cfg(feature = "inspect")]
     traced: bool,
 }
@@ -19,6 +21,21 @@ impl Depth {
     #[inline]
     pub fn is_outermost(self) -> bool {
         self.level <= 2 && !self.repeated
+    }
+
+    #[inline]
+    pub fn is_error_read(self) -> bool {
+        self.is_error_read
+    }
+
+    /// The context of a call at this very depth.
+    #[inline]
+    #[track_caller]
+    pub fn resumed<K>(self) -> Call<'static, K> {
+        Call {
+            depth: self,
+            ..Call::new(crate::protocol::nothing(), &[])
+        }
     }
 
     /// The context of a call from this depth that lends no captures and keeps no argument.
@@ -62,6 +79,7 @@ impl<'a, K, Env> Call<'a, K, Env> {
         let depth = Depth {
             level: 1,
             repeated: false,
+            is_error_read: false,
             #[cfg(feature = "inspect")]
             traced: false,
         };
@@ -83,6 +101,14 @@ impl<'a, K, Env> Call<'a, K, Env> {
     pub fn within(mut self, outer: Depth) -> Self {
         self.depth.level = outer.level.saturating_add(1);
         self.depth.repeated |= outer.repeated;
+        self.depth.is_error_read = true;
+        self
+    }
+
+    /// Says whether the caller, or one to which it returns the call's error, may look into that.
+    #[inline]
+    pub fn error_read(mut self, is_read: bool) -> Self {
+        self.depth.is_error_read = is_read;
         self
     }
 

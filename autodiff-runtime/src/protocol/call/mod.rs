@@ -6,6 +6,9 @@ mod context;
 mod element;
 mod parameter;
 mod pullback;
+mod receiver;
 pub mod unchecked;
 
-pub use {argument::*, closures::*, context::*, element::*, parameter::*, pullback::*};
+pub use {
+    argument::*, closures::*, context::*, element::*, parameter::*, pullback::*, receiver::*,
+};

@@ -21,7 +21,7 @@ pub trait Port: Copy + 'static {
 }
 
 /// The shadow that stands for a port's target when it is moved.
-pub(crate) type OwnedTarget<P> = <<P as Port>::Target as Storage>::Owned;
+pub type OwnedTarget<P> = <<P as Port>::Target as Storage>::Owned;
 
 /// A port that can be built for an argument of type `A`.
 pub trait PortFor<A: ?Sized>: Port {

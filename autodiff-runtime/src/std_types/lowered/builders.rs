@@ -160,6 +160,12 @@ macro_rules! mappable_outcome {
 }
 mappable_outcome!([] Option<T> => Option<U>, [E] Result<T, E> => Result<U, E>);
 
+/// What a function that returns `impl Iterator` gives, in the type that its siblings do.
+#[inline]
+pub fn computed_ahead<I: Iterator>(items: I) -> alloc::vec::IntoIter<I::Item> {
+    Vec::from_iter(items).into_iter()
+}
+
 /// `Iterator::last`, which skips what it can at once: `enumerate` would step through every item.
 #[inline]
 pub fn last_item<I: Iterator>(mut items: I) -> Option<I::Item> {

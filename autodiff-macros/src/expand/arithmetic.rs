@@ -1,0 +1,133 @@
+//! The operators that bounds give a type parameter. Its siblings ask for their derivatives as well.
+
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+use syn::{GenericArgument, PathArguments, Type, WherePredicate, parse_quote};
+
+use super::ports::{dual, is_single, single};
+use crate::known;
+use crate::library_path::runtime;
+use crate::signature::implied::Bound;
+use crate::signature::{Signature, types};
+
+pub struct Operator {
+    name: &'static str,
+    left: Type,
+    right: Type,
+    output: Type,
+}
+
+impl Operator {
+    /// Those that involve only floats and the `carriers`, the generic types that have shadows.
+    pub fn all(signature: &Signature, carriers: &[Type]) -> Vec<Operator> {
+        let is_carrier = |ty: &Type| {
+            carriers
+                .iter()
+                .any(|it| types::spelling(it) == types::spelling(ty))
+        };
+        let has_shadow =
+            |ty: &Type| is_carrier(ty) || signature.is_float(ty) || types::spelling(ty) == "()";
+        let mut all: Vec<Operator> = signature.bounds.iter().flat_map(Operator::of).collect();
+        all.retain(|it| {
+            (is_carrier(&it.left) || is_carrier(&it.right))
+                && [&it.left, &it.right, &it.output]
+                    .into_iter()
+                    .all(has_shadow)
+        });
+        all.sort_by_cached_key(Operator::key);
+        all.dedup_by_key(|it| it.key());
+        all
+    }
+
+    fn key(&self) -> (&'static str, String, String) {
+        (
+            self.name,
+            types::spelling(&self.left),
+            types::spelling(&self.right),
+        )
+    }
+
+    fn of(Bound { on, by }: &Bound) -> Vec<Operator> {
+        let given = types::type_arguments(by).next();
+        let operator = |name: &'static str| {
+            let (unit, is_own): (Type, _) = (parse_quote!(()), by.ident == name);
+            let output = match () {
+                _ if name.ends_with("Assign") => &unit,
+                _ if is_own => written_output(&by.arguments)?,
+                _ => on,
+            };
+            let right = if name == "Neg" {
+                &unit
+            } else {
+                given.unwrap_or(on)
+            };
+            (is_own || given.is_none()).then(|| Operator {
+                name,
+                left: on.clone(),
+                right: right.clone(),
+                output: output.clone(),
+            })
+        };
+        known::operators_of(&by.ident.to_string())
+            .into_iter()
+            .filter_map(operator)
+            .collect()
+    }
+
+    pub fn assigns(&self) -> bool {
+        self.name.ends_with("Assign")
+    }
+
+    /// Its siblings exist for shadows of this kind, and take those of the operands.
+    pub fn predicates(&self, kind: &TokenStream) -> Vec<WherePredicate> {
+        let (rt, marker) = (runtime(), format_ident!("{}", self.name));
+        let Self {
+            left,
+            right,
+            output,
+            ..
+        } = self;
+        let shadow =
+            |ty: &Type, kind: &TokenStream| quote!(<#ty as #rt::Differentiable>::Shadow<#kind>);
+        let shapes = |kind: &TokenStream| {
+            let [left, right] = [left, right].map(|ty| shadow(ty, kind));
+            let left = match self.assigns() {
+                true => quote!(#rt::Mutable<#rt::Value<#left>>),
+                false => quote!(#rt::Value<#left>),
+            };
+            (left, quote!(#rt::Value<#right>), shadow(output, kind))
+        };
+        let (subject, operands) = match self.assigns() {
+            true => (
+                quote!(for<'__target> #rt::op::#marker),
+                quote!(&'__target mut #left, #right),
+            ),
+            false => (quote!(#rt::op::#marker), quote!(#left, #right)),
+        };
+        let (left, right, result) = shapes(kind);
+        let common = quote!(Output = #output, Left = #left, Right = #right);
+        let mut bounds = vec![quote!(ForwardOp<#operands, #kind, #common, Tangent = #result>)];
+        if is_single(kind) {
+            bounds.push(quote!(ReverseOp<#operands, #common, Seed = #result>));
+        } else if kind.to_string() == dual().to_string() {
+            let (left, right, tangent) = shapes(&single());
+            bounds = vec![quote! {
+                SecondOp<#operands, #common, Seed = #result, TangentLeft = #left, TangentRight = #right, Tangent = #tangent>
+            }];
+        }
+        bounds
+            .iter()
+            .map(|bound| parse_quote!(#subject: #rt::#bound))
+            .collect()
+    }
+}
+
+fn written_output(arguments: &PathArguments) -> Option<&Type> {
+    let PathArguments::AngleBracketed(angled) = arguments else {
+        return None;
+    };
+    angled.args.iter().find_map(|argument| match argument {
+        GenericArgument::AssocType(output) => Some(&output.ty),
+        _ => None,
+    })
+}

@@ -1,0 +1,54 @@
+//! The crate's functions.
+
+use std::rc::Rc;
+
+use syn::Ident;
+
+use super::files::{functions, items_named, own_file, whole_crate};
+use super::scan::{Declaration, Keyword};
+use crate::known::Fact;
+
+/// Whether a capitalised name is that of a function, and not of a tuple struct or a variant.
+pub fn is_function(name: &Ident) -> bool {
+    let name = name.to_string();
+    let found = items_named(&name);
+    !found.is_empty()
+        && found.iter().all(|it| it.keyword == Keyword::Fn)
+        && !whole_crate()
+            .all(Keyword::Enum)
+            .any(|it| it.mentions(&name))
+}
+
+/// Whether the function whose name this is stands directly in an `impl` block.
+pub fn is_in_impl(name: &Ident) -> bool {
+    let (text, line) = (name.to_string(), name.span().start().line);
+    own_file()
+        .named(&text)
+        .any(|it| it.is_in_impl && it.line == line)
+}
+
+/// Whether an annotated function of this name returns a `Result`.
+pub fn is_fallible(name: &Ident) -> bool {
+    functions(name)
+        .iter()
+        .any(|it| it.mentions("Result") && (it.is_annotated || it.is_nested && !it.is_in_impl))
+}
+
+/// Whether each function of this name is annotated, and returns `impl Iterator`.
+pub fn returns_iterator(name: &Ident) -> bool {
+    let gives_items = |it: &Rc<Declaration>| {
+        let output = it
+            .text
+            .rsplit_once("->")
+            .map_or("", |(_, output)| output.trim());
+        it.is_annotated && output.starts_with("impl") && output.contains("Iterator")
+    };
+    let found = functions(name);
+    if found.is_empty() {
+        return false;
+    }
+    let is_std = [Fact::Source, Fact::Adapter, Fact::SharedAdapter]
+        .iter()
+        .any(|fact| fact.holds_for(name));
+    !is_std && found.iter().all(gives_items)
+}

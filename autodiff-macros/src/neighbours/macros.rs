@@ -1,0 +1,42 @@
+//! The crate's `macro_rules!`.
+
+use std::rc::Rc;
+
+use proc_macro2::TokenStream;
+use syn::Ident;
+
+use super::files::{is_imported_from_afar, own_file, whole_crate};
+use super::scan::Keyword;
+use crate::known::StdMacro;
+
+/// The name in `name!` or `crate::name!`.
+pub fn macro_name(path: &syn::Path) -> Option<&Ident> {
+    match Vec::from_iter(&path.segments)[..] {
+        [only] => Some(&only.ident),
+        [root, last] if root.ident == "crate" => Some(&last.ident),
+        _ => None,
+    }
+}
+
+/// The rules of the macro that a call of this name must mean.
+pub fn own_macro(name: &Ident) -> Option<TokenStream> {
+    let (text, all) = (name.to_string(), whole_crate());
+    let mut namesakes = all.named(&text).filter(|it| it.keyword == Keyword::Macro);
+    let (only, None) = (namesakes.next()?, namesakes.next()) else {
+        return None;
+    };
+    let is_own = own_file().named(&text).any(|it| Rc::ptr_eq(it, only));
+    let is_in_scope = match is_own {
+        true => {
+            only.line < name.span().start().line
+                || only.line < proc_macro2::Span::call_site().start().line
+        }
+        // Another crate's macros could have the name.
+        false => !all.all(Keyword::Extern).any(|it| it.mentions("macro_use")),
+    };
+    let item = syn::parse_str::<syn::ItemMacro>(&only.text).ok()?;
+    let is_conditional = item.attrs.iter().any(|it| it.path().is_ident("cfg"));
+    let is_std = StdMacro::named(&text).is_some();
+    (is_in_scope && !only.is_nested && !is_conditional && !is_std && !is_imported_from_afar(&text))
+        .then_some(item.mac.tokens)
+}

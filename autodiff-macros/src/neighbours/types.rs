@@ -1,0 +1,70 @@
+//! The crate's structs, enums and constants.
+
+use syn::{Ident, Type};
+
+use super::files::{items_named, own_file, whole_crate};
+use super::scan::{Declaration, Keyword};
+
+/// The one struct or enum of this name.
+pub fn type_named(name: &Ident) -> Option<syn::DeriveInput> {
+    match &items_named(&name.to_string())[..] {
+        [only] if matches!(only.keyword, Keyword::Struct | Keyword::Enum) => {
+            syn::parse_str(&only.text).ok()
+        }
+        _ => None,
+    }
+}
+
+/// The same, if nothing makes it `Differentiable`.
+pub fn underived(name: &Ident) -> Option<syn::DeriveInput> {
+    let text = name.to_string();
+    let is_derived = |it: &Declaration| it.mentions("Differentiable");
+    let by_hand = |it: &Declaration| is_derived(it) && it.mentions(&text);
+    if items_named(&text).iter().any(|it| is_derived(it))
+        || whole_crate().all(Keyword::Impl).any(|it| by_hand(it))
+    {
+        return None;
+    }
+    type_named(name)
+}
+
+/// Whether each struct with a field of this name has a float there.
+pub fn is_float_field(name: &Ident) -> bool {
+    let (text, all) = (name.to_string(), whole_crate());
+    let structs = all.all(Keyword::Struct).filter(|it| it.mentions(&text));
+    let fields = structs
+        .filter_map(|it| syn::parse_str::<syn::ItemStruct>(&it.text).ok())
+        .flat_map(|it| it.fields);
+    let types: Vec<_> = fields
+        .filter(|it| it.ident.as_ref() == Some(name))
+        .map(|it| it.ty)
+        .collect();
+    let is_float = |ty: &Type| matches!(ty, Type::Path(ty) if ty.path.is_ident("f64") || ty.path.is_ident("f32"));
+    !types.is_empty() && types.iter().all(is_float)
+}
+
+/// Whether a capitalised name in a pattern is a symbol of mathematics, such as `T` or `K_max`,
+/// that no constant or variant has.
+pub fn is_symbol(name: &Ident) -> bool {
+    let name = name.to_string();
+    let stem = name.split('_').next().unwrap_or_default();
+    if !stem.chars().skip(1).all(|letter| letter.is_ascii_digit()) {
+        return false;
+    }
+    let all = whole_crate();
+    let may_import = |it: &Declaration| {
+        it.mentions("*")
+            && !["prelude", "super", "crate"]
+                .iter()
+                .any(|own| it.mentions(own))
+    };
+    all.named(&name).next().is_none()
+        && !all
+            .all(Keyword::Enum)
+            .chain(all.all(Keyword::Use))
+            .any(|it| it.mentions(&name))
+        && !all
+            .all(Keyword::Macro)
+            .any(|it| it.mentions("const") || it.mentions("enum"))
+        && !own_file().all(Keyword::Use).any(|it| may_import(it))
+}

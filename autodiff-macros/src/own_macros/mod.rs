@@ -1,0 +1,147 @@
+//! Expands the crate's own `macro_rules!`, for a body that cannot be differentiated as it stands.
+//!
+//! rustc cannot confirm an expansion. So a macro counts only if no other in the crate has its name,
+//! no import does, no `cfg` is on it, and it stands outside any function.
+
+mod matcher;
+mod rules;
+mod transcriber;
+
+use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
+use quote::format_ident;
+use syn::parse::Parser;
+use syn::visit::Visit;
+use syn::visit_mut::{self, VisitMut};
+use syn::{Block, Expr, Ident, Macro, Stmt, parse_quote_spanned};
+
+use crate::grouping::parenthesise;
+use crate::neighbours;
+
+/// rustc's own limit.
+const MAX_DEPTH: usize = 128;
+
+/// `None` if there is nothing to expand.
+pub fn expand(body: &Block) -> Option<Block> {
+    let (mut body, mut expander) = (body.clone(), Expander::default());
+    expander.visit_block_mut(&mut body);
+    (expander.count > 0).then_some(body)
+}
+
+#[derive(Default)]
+struct Expander {
+    count: usize,
+    depth: usize,
+}
+
+impl Expander {
+    fn statements(&mut self, call: &Macro) -> Option<Vec<Stmt>> {
+        let name = neighbours::macro_name(&call.path).filter(|_| self.depth < MAX_DEPTH)?;
+        let rules = rules::parse(neighbours::own_macro(name)?)?;
+        let (rule, captures) = rules.iter().find_map(|rule| {
+            Some((rule, matcher::captures(&rule.pattern, call.tokens.clone())?))
+        })?;
+        // As for `macro_rules!`, this span hides the caller's variables.
+        let span = Span::mixed_site().located_at(name.span());
+        let transcribe = |rename: &dyn Fn(&Ident) -> Ident| {
+            let tokens = transcriber::transcribe(&rule.body, &captures, span, rename)?;
+            Block::parse_within.parse2(tokens).ok()
+        };
+        // All expansions share that span, so each gets names of its own for its variables.
+        let mut declared = Declared(Vec::new());
+        transcribe(&Ident::clone)?
+            .iter()
+            .for_each(|stmt| declared.visit_stmt(stmt));
+        let number = self.count;
+        let mut statements = transcribe(&|word| match declared.0.contains(word) {
+            true => format_ident!("__{}_in_macro{}", word, number, span = span),
+            false => word.clone(),
+        })?;
+        self.count += 1;
+        self.depth += 1;
+        self.expand_statements(&mut statements);
+        self.depth -= 1;
+        Some(statements)
+    }
+
+    fn expand_statements(&mut self, statements: &mut Vec<Stmt>) {
+        for mut stmt in std::mem::take(statements) {
+            if let Stmt::Macro(call) = &stmt
+                && call.attrs.is_empty()
+                && let Some(mut inner) = self.statements(&call.mac)
+            {
+                if let Some(Stmt::Expr(_, semicolon @ None)) = inner.last_mut() {
+                    *semicolon = call.semi_token;
+                }
+                statements.append(&mut inner);
+            } else {
+                self.visit_stmt_mut(&mut stmt);
+                statements.push(stmt);
+            }
+        }
+    }
+}
+
+impl VisitMut for Expander {
+    fn visit_block_mut(&mut self, block: &mut Block) {
+        self.expand_statements(&mut block.stmts);
+    }
+
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        if let Expr::Macro(call) = expr
+            && let Some(statements) = self.statements(&call.mac)
+        {
+            let span = call.mac.bang_token.span;
+            *expr = match &statements[..] {
+                [Stmt::Expr(only, None)] => parse_quote_spanned!(span=> (#only)),
+                _ => parse_quote_spanned!(span=> { #(#statements)* }),
+            };
+            return;
+        }
+        parenthesise(expr);
+        visit_mut::visit_expr_mut(self, expr);
+    }
+
+    /// One that stays, such as `vec!`.
+    fn visit_macro_mut(&mut self, call: &mut Macro) {
+        call.tokens = with_visible_groups(std::mem::take(&mut call.tokens));
+        let contents = &call.tokens;
+        if call.path.is_ident("vec")
+            && let Ok(mut array) = syn::parse2::<Expr>(quote::quote!([#contents]))
+        {
+            self.visit_expr_mut(&mut array);
+            if let Some(TokenTree::Group(brackets)) = quote::quote!(#array).into_iter().next() {
+                call.tokens = brackets.stream();
+            }
+        }
+    }
+
+    fn visit_item_mut(&mut self, _: &mut syn::Item) {}
+}
+
+fn with_visible_groups(tokens: TokenStream) -> TokenStream {
+    let visible = |token| match token {
+        TokenTree::Group(group) => {
+            let delimiter = match group.delimiter() {
+                Delimiter::None if group.stream().into_iter().count() > 1 => Delimiter::Parenthesis,
+                other => other,
+            };
+            let mut visible = Group::new(delimiter, with_visible_groups(group.stream()));
+            visible.set_span(group.span());
+            visible.into()
+        }
+        other => other,
+    };
+    tokens.into_iter().map(visible).collect()
+}
+
+/// The variables that patterns declare.
+struct Declared(Vec<Ident>);
+
+impl Visit<'_> for Declared {
+    fn visit_pat_ident(&mut self, binder: &syn::PatIdent) {
+        if !binder.ident.to_string().starts_with(char::is_uppercase) {
+            self.0.push(binder.ident.clone());
+        }
+        syn::visit::visit_pat_ident(self, binder);
+    }
+}
