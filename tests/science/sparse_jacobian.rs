@@ -4,7 +4,7 @@ use differentiate::Sparsity;
 use differentiate::prelude::*;
 
 #[differentiate]
-pub fn bratu(u: &[f64], n: usize) -> Vec<f64> {
+fn bratu(u: &[f64], n: usize) -> Vec<f64> {
     let mut residuals = vec![0.0; n * n];
     for i in 0..n {
         for j in 0..n {
@@ -53,7 +53,15 @@ fn judge(size: usize, rows: &[Vec<usize>]) -> (usize, usize) {
             )))
         );
     };
-    // At zero, every entry is.
+    let found = listed::sparse_jacobian(&vec![0.0; size], rows, &mut Sparsity::new());
+    let again = narrowed::sparse_jacobian(
+        &vec![0.0; size],
+        found.column_indices(),
+        found.row_offsets(),
+        &mut Sparsity::new(),
+    );
+    assert_eq!(positions(&again), entries);
+    // At zero, every entry is zero too.
     (runs(|| call(vec![0.0; size])), runs(|| call(uneven(size))))
 }
 
@@ -61,6 +69,18 @@ fn band(size: usize) -> Vec<Vec<usize>> {
     (0..size)
         .map(|row| (row.saturating_sub(1)..size.min(row + 2)).collect())
         .collect()
+}
+
+/// [`listed`] without the count, which would cost it the fast path, and through an `f32`.
+#[differentiate(wrt(x))]
+fn narrowed(x: &[f64], columns: &[usize], offsets: &[usize]) -> Vec<f64> {
+    let mut outputs = vec![0.0; offsets.len() - 1];
+    for row in 0..outputs.len() {
+        for at in offsets[row]..offsets[row + 1] {
+            outputs[row] -= (x[columns[at]] as f32).powi(2) as f64;
+        }
+    }
+    outputs
 }
 
 #[test]
@@ -211,5 +231,8 @@ fn terms_that_cancel_stay_in_the_pattern() {
 #[test]
 #[cfg(not(debug_assertions))]
 fn the_fast_path_is_among_those_tested() {
-    assert_eq!((bratu::FAST_PATH, switched::FAST_PATH), (Ok(()), Ok(())));
+    assert_eq!(
+        [bratu::FAST_PATH, switched::FAST_PATH, narrowed::FAST_PATH],
+        [Ok(()); 3]
+    );
 }

@@ -43,6 +43,7 @@ pub fn points(
         entry.vjp(),
         entry.jvp(),
         entry.hvp(),
+        entry.pushing_function(),
         entry.jacobian(),
         entry.hessian(),
         entry.sparse_jacobian(),
@@ -258,7 +259,13 @@ impl<'a> Entry<'a> {
             self.scalar_type(),
             self.or_failure(quote!((__value, #gradients))),
         );
-        let gradient_alone = self.or_failure(gradients);
+        let gradient_alone = if self.may_fail() {
+            let gradients = self.or_failure(gradients);
+            quote!(#zeros let __value = #fill; #gradients)
+        } else {
+            let both = self.delegate("value_and_grad", quote!());
+            quote!(#both.1)
+        };
         [
             self.function(
                 "__accumulate",
@@ -286,7 +293,7 @@ impl<'a> Entry<'a> {
                 &generics,
                 quote!(),
                 self.type_or_failure(gradient_type),
-                quote!(#zeros let __value = #fill; #gradient_alone),
+                gradient_alone,
             ),
         ]
         .into_iter()

@@ -3,7 +3,7 @@
 use super::cache::Contents;
 use super::plan::Plan;
 use super::products::{Groups, LANES, Products, Read, floats_of, gather, nonzero, set_lane};
-use super::{Reach, SparseMatrix, Sparsity, Trail, probe, search};
+use super::{Bits, Reach, SparseMatrix, Sparsity, Trail, probe, search};
 use crate::entry_points::Inputs;
 use crate::fast::Columns;
 use crate::protocol::{
@@ -23,8 +23,10 @@ pub type Pull<'a, A, R> =
     Box<dyn Fn(<R as Differentiable>::Gradient) -> <A as Inputs>::Gradients + 'a>;
 
 /// The fast code for the columns whose floats in the direction are 1, 2 and so on.
-pub type FastColumns<'a, A, F> =
-    &'a dyn Fn(&<A as Inputs>::Gradients, &mut Columns<F>) -> Option<F>;
+type FastColumns<'a, A, F> = &'a dyn Fn(&<A as Inputs>::Gradients, &mut Columns<F>) -> Option<F>;
+
+/// What only a function with the fast path has. It holds neither tensors nor rules that work on lanes.
+pub type Optimised<'a, A, R, F> = (FastColumns<'a, A, F>, Forward<'a, A, R, Bits>);
 
 /// `inputs` is a zero gradient, and `vjp` gives a pullback.
 pub fn jacobian<'a, A: Inputs, R: Differentiable + ?Sized, F: Real>(
@@ -34,7 +36,7 @@ pub fn jacobian<'a, A: Inputs, R: Differentiable + ?Sized, F: Real>(
     reach: Forward<'a, A, R, Reach>,
     lanes: Forward<'a, A, R, Lanes>,
     vjp: &'a dyn Fn() -> Pull<'a, A, R>,
-    fast: Option<FastColumns<'a, A, F>>,
+    fast: Option<Optimised<'a, A, R, F>>,
 ) -> SparseMatrix<F> {
     let columns = leaf_count(&inputs);
     match &sparsity.0 {
@@ -68,7 +70,7 @@ pub fn jacobian<'a, A: Inputs, R: Differentiable + ?Sized, F: Real>(
         && *known == trails
     {
         let values = plan.values(&mut matrix);
-        // Trails can cancel inside a tensor or a rule with lanes of its own. The fast path has neither.
+        // Trails can cancel inside a tensor or a rule that works on lanes.
         if fast.is_some() || probe::agrees::<F>(&plan.pattern, &values, &mut matrix) {
             return SparseMatrix::new(&plan.pattern, values);
         }
@@ -95,7 +97,7 @@ struct Jacobian<'a, A: Inputs, R: Differentiable + ?Sized, F> {
     lanes: Forward<'a, A, R, Lanes>,
     vjp: &'a dyn Fn() -> Pull<'a, A, R>,
     pull: Option<Pull<'a, A, R>>,
-    fast: Option<FastColumns<'a, A, F>>,
+    fast: Option<Optimised<'a, A, R, F>>,
 }
 
 impl<A: Inputs, R: Differentiable + ?Sized, F: Real> Jacobian<'_, A, R, F> {
@@ -152,7 +154,7 @@ impl<A: Inputs, R: Differentiable + ?Sized, F: Real> Products for Jacobian<'_, A
     }
 
     fn read_sums(&mut self, groups: Groups<'_>, reads: &[Read], values: &mut [f64]) {
-        if let Some(fast) = self.fast {
+        if let Some((fast, _)) = self.fast {
             edit_leaves(&mut self.inputs, |at, _| {
                 f64::from(groups.lane(at).min(LANES) as i32 + 1)
             });
@@ -172,7 +174,25 @@ impl<A: Inputs, R: Differentiable + ?Sized, F: Real> Products for Jacobian<'_, A
         gather(sums.as_flattened(), reads, values);
     }
 
+    fn width(&self) -> usize {
+        self.fast.map_or(LANES, |_| Bits::GROUPS)
+    }
+
     fn reached(&mut self, groups: Groups<'_>) -> Vec<Vec<usize>> {
+        if let Some((_, bits)) = self.fast {
+            let mut reached = vec![Vec::new(); groups.count];
+            self.run::<Bits, _>(
+                bits,
+                1,
+                |_| |at| Bits::of(groups.lane(at)),
+                |_, sets| {
+                    for (row, set) in sets.into_iter().enumerate() {
+                        Bits::groups(set).for_each(|group| reached[group].push(row));
+                    }
+                },
+            );
+            return reached;
+        }
         let mut reached = Vec::new();
         self.run::<Reach, _>(
             self.reach,

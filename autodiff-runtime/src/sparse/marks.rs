@@ -1,4 +1,4 @@
-//! Two kinds of tangent that follow what an output depends on, whatever its slope happens to be.
+//! Kinds of tangent that follow what an output depends on, whatever its slope happens to be.
 
 use super::products::LANES;
 use crate::protocol::{Chain, Kind, Number, Pair, Ratio, Real, Reciprocal, Shadow, Tracked, chain};
@@ -8,6 +8,35 @@ use core::ops::{Add, AddAssign, Mul, Neg, Sub, SubAssign};
 /// Tangents that never become zero again. They are otherwise true ones, so that they also pass
 /// through tensors and hand-written rules, which work on the floats in each lane.
 pub enum Reach {}
+
+/// A set of groups, as the leading bits of a fraction. It does the work of [`Reach`] many times
+/// faster, but only for code that does no arithmetic of its own on lanes.
+pub enum Bits {}
+
+impl Bits {
+    /// As many as survive a cast to `f32`.
+    pub(super) const GROUPS: usize = f32::MANTISSA_DIGITS as usize - 1;
+    const LOWEST: u32 = f64::MANTISSA_DIGITS - f32::MANTISSA_DIGITS;
+
+    /// The set of one group, which is empty if there is no such group.
+    #[inline]
+    pub(super) fn of(group: usize) -> f64 {
+        match group < Self::GROUPS {
+            true => f64::from_bits(1_f64.to_bits() | 1 << Self::LOWEST << group),
+            false => 0.0,
+        }
+    }
+
+    #[inline]
+    pub(super) fn groups(set: f64) -> impl Iterator<Item = usize> {
+        let mut rest = set.to_bits() >> Self::LOWEST & ((1 << Self::GROUPS) - 1);
+        (0..rest.count_ones()).map(move |_| {
+            let group = rest.trailing_zeros();
+            rest &= rest - 1;
+            group as usize
+        })
+    }
+}
 
 /// A checksum of the inputs that reach a float, and of how often each does. The inputs start from
 /// random numbers, sums wrap around, and slopes have no effect.
@@ -30,8 +59,11 @@ impl Trail {
 /// The arithmetic of one lane.
 pub trait Marking: Kind {
     fn sum<F: Real>(a: F, b: F) -> F;
-    /// `product` is what a true tangent would become.
-    fn scaled<F: Real>(mark: F, product: F) -> F;
+    /// `_product` is what a true tangent would become.
+    #[inline(always)]
+    fn scaled<F: Real>(mark: F, _product: F) -> F {
+        mark
+    }
 }
 
 impl Marking for Reach {
@@ -49,16 +81,20 @@ impl Marking for Reach {
     }
 }
 
+impl Marking for Bits {
+    #[inline(always)]
+    fn sum<F: Real>(a: F, b: F) -> F {
+        F::real_from_f64(f64::from_bits(
+            a.real_to_f64().to_bits() | b.real_to_f64().to_bits(),
+        ))
+    }
+}
+
 impl Marking for Trail {
     #[inline(always)]
     fn sum<F: Real>(a: F, b: F) -> F {
         let (sum, modulus) = (a + b, F::real_from_f64(MODULUS));
         sum - if sum >= modulus { modulus } else { F::zero() }
-    }
-
-    #[inline(always)]
-    fn scaled<F: Real>(mark: F, _: F) -> F {
-        mark
     }
 }
 
@@ -66,6 +102,12 @@ impl Kind for Reach {
     const LANES: usize = LANES;
     const IS_DERIVATIVE: bool = false;
     type Of<F: Real> = Marks<F, Self, LANES>;
+}
+
+impl Kind for Bits {
+    const LANES: usize = 1;
+    const IS_DERIVATIVE: bool = false;
+    type Of<F: Real> = Marks<F, Self, 1>;
 }
 
 impl Kind for Trail {

@@ -21,7 +21,7 @@ mod search;
 
 pub use cache::Sparsity;
 pub use hessian::{Trial, hessian};
-pub use jacobian::{FastColumns, jacobian};
-pub use marks::{Reach, Trail};
+pub use jacobian::{Optimised, jacobian};
+pub use marks::{Bits, Reach, Trail};
 pub use matrix::SparseMatrix;
 pub(crate) use {pattern::Pattern, plan::entries, products::Products, random::weight};

@@ -91,7 +91,8 @@ impl Plan {
 
     pub fn values(&self, matrix: &mut dyn Products) -> Vec<f64> {
         let mut values = vec![0.0; self.pattern.indices.len()];
-        for (groups, reads) in Groups::runs(&self.columns.of, self.columns.count).zip(&self.pushed)
+        for (groups, reads) in
+            Groups::runs(&self.columns.of, self.columns.count, LANES).zip(&self.pushed)
         {
             matrix.read_sums(groups, reads, &mut values);
         }

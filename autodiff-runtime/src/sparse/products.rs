@@ -6,7 +6,7 @@ use alloc::{vec, vec::Vec};
 
 pub const LANES: usize = Lanes::LANES;
 
-/// The columns that one run carries, in at most [`LANES`] groups.
+/// The columns that one run carries, in a few groups.
 #[derive(Clone, Copy)]
 pub struct Groups<'a> {
     /// The group of each column, which may be none of this run's.
@@ -19,16 +19,16 @@ pub struct Groups<'a> {
 pub const NO_GROUP: u32 = u32::MAX;
 
 impl<'a> Groups<'a> {
-    /// The runs that carry the groups `0..count`.
-    pub fn runs(of: &'a [u32], count: usize) -> impl Iterator<Item = Self> {
-        (0..count).step_by(LANES).map(move |first| Self {
+    /// The runs that carry the groups `0..count`, `width` at a time.
+    pub fn runs(of: &'a [u32], count: usize, width: usize) -> impl Iterator<Item = Self> {
+        (0..count).step_by(width).map(move |first| Self {
             of,
             first: first as u32,
-            count: LANES.min(count - first),
+            count: width.min(count - first),
         })
     }
 
-    /// At least [`LANES`] for a column that this run does not carry.
+    /// At least `count` for a column that this run does not carry.
     #[inline]
     pub fn lane(&self, column: usize) -> usize {
         self.of[column].wrapping_sub(self.first) as usize
@@ -89,6 +89,11 @@ pub trait Products {
             set_lane(&mut sums, lane, &self.push(&direction));
         }
         gather(sums.as_flattened(), reads, values);
+    }
+
+    /// How many groups [`reached`](Self::reached) takes at once.
+    fn width(&self) -> usize {
+        LANES
     }
 
     /// For each group, the rows that have an entry in one of its columns.

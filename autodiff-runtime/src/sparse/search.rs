@@ -110,7 +110,8 @@ fn longest_in_company(reached: &Pattern, levels: u32, matrix: &dyn Products) -> 
 /// The groups that reach each row.
 fn groups_by_row(matrix: &mut dyn Products, of: &[u32], count: usize) -> Pattern {
     let rows = matrix.shape().0;
-    let mut by_group = Groups::runs(of, count).flat_map(|groups| matrix.reached(groups));
+    let mut by_group =
+        Groups::runs(of, count, matrix.width()).flat_map(|groups| matrix.reached(groups));
     Pattern::from_fn(count, rows, |_, indices| {
         indices.extend(by_group.next().into_iter().flatten())
     })
@@ -150,7 +151,9 @@ fn row_alone(matrix: &mut dyn Products, row: usize) -> Vec<usize> {
         .collect();
     let mut in_doubt: VecDeque<&[usize]> = zeros.chunks(columns).collect();
     for _ in 0..RUNS_FOR_ZEROS {
-        let parts: Vec<&[usize]> = in_doubt.drain(..in_doubt.len().min(LANES)).collect();
+        let parts: Vec<&[usize]> = in_doubt
+            .drain(..in_doubt.len().min(matrix.width()))
+            .collect();
         if parts.is_empty() {
             break;
         }

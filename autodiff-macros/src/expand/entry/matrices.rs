@@ -6,9 +6,9 @@ use syn::{Lifetime, Type, WherePredicate, parse_quote};
 
 use super::Entry;
 use super::quantity::{Quantity, inputs_type, nested_pairs};
-use crate::expand::ports::{dual, single};
+use crate::expand::ports::{any_kind, dual, single};
 use crate::mode::Mode;
-use crate::signature::{Param, types};
+use crate::signature::{Param, types, value_params};
 
 impl Entry<'_> {
     pub(super) fn jacobian(&self) -> TokenStream {
@@ -49,7 +49,7 @@ impl Entry<'_> {
             Some(needs) if !has_one_way => {
                 let plain = self.delegate("__value", quote!());
                 let (save, restore) = (self.save_arguments(), self.restore_arguments());
-                let forward = self.call_general(Mode::Forward, &lanes, Some(lenders.clone()));
+                let forward = self.push(&lanes);
                 let body = quote! {
                     #save
                     let __output = { let __value = #plain; #result_zero };
@@ -57,7 +57,7 @@ impl Entry<'_> {
                         #restore
                         #by_rows
                     } else {
-                        #rt::entry_points::jacobian_by_columns::<#inputs, #result, #float>(&__inputs, &__output, |#shadows| {
+                        #rt::entry_points::jacobian_by_columns::<#inputs, #result, #float>(&__inputs, &__output, |__shadows| {
                             #restore
                             #forward.1
                         })
@@ -77,6 +77,42 @@ impl Entry<'_> {
             quote!(#rt::Matrix<#float>),
             body,
         )
+    }
+
+    /// `__push`: the forward sibling on `Inputs::Shadows`, which gives the result's zero gradient and
+    /// its tangent. Jacobians need it in several kinds, and this way rustc checks it once.
+    pub(super) fn pushing_function(&self) -> TokenStream {
+        if self.signature.is_float(&self.signature.output) || !self.signature.closures().is_empty()
+        {
+            return TokenStream::new();
+        }
+        let (rt, kind, inputs) = (&self.rt, any_kind(), inputs_type(&self.quantities));
+        let mut generics = self.generics(std::slice::from_ref(&kind), Vec::new());
+        generics.params.push(parse_quote!(#kind: #rt::Kind));
+        let (shadows, lenders) = self.borrowed_shadows("shadow");
+        let (keep, call) = (
+            self.keep(),
+            self.call_general(Mode::Forward, &kind, Some(lenders)),
+        );
+        let (gradient, tangent, zero) = (
+            self.result.gradient_type(),
+            self.result.shadow_type(&kind),
+            self.result.zero_gradient(),
+        );
+        self.function(
+            "__push",
+            &generics,
+            quote!(#shadows: &mut <#inputs as #rt::entry_points::Inputs>::Shadows<#kind>),
+            quote!((#gradient, #tangent)),
+            quote!(#keep let (__value, __pushed) = #call; (#zero, __pushed)),
+        )
+    }
+
+    /// Calls it on `__shadows`.
+    pub(super) fn push(&self, kind: &TokenStream) -> TokenStream {
+        let explicit = value_params(&self.signature.generics);
+        let arguments = self.signature.params.iter().map(|param| &param.name);
+        quote!(Self::__push::<#(#explicit,)* #kind>(#(#arguments,)* __shadows))
     }
 
     pub(super) fn hessian(&self) -> TokenStream {

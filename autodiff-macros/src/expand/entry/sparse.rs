@@ -7,7 +7,6 @@ use syn::Type;
 use super::Entry;
 use super::quantity::{Quantity, inputs_type, nested_pairs};
 use crate::expand::ports::{dual, single};
-use crate::mode::Mode;
 use crate::signature::types;
 
 impl Entry<'_> {
@@ -31,33 +30,41 @@ impl Entry<'_> {
         let (rt, float) = (&self.rt, self.float());
         let (inputs, result) = (inputs_type(&self.quantities), self.result.owned_type());
         let zeros = nested_pairs(&self.quantities, Quantity::zero_gradient);
-        let (keep, save, restore) = (self.keep(), self.save_arguments(), self.restore_arguments());
+        let (save, restore) = (self.save_arguments(), self.restore_arguments());
         // The runs are on clones, so one more call leaves `&mut` arguments as the plain call does.
         let advance = self.mutates().then(|| self.delegate("__value", quote!()));
 
-        let kinds = [
+        let mut kinds = vec![
             quote!(#rt::sparse::Trail),
             quote!(#rt::sparse::Reach),
             quote!(#rt::Lanes),
         ];
-        let (shadows, lenders) = self.borrowed_shadows("shadow");
-        let forward = kinds.iter().map(|kind| {
-            let call = self.call_general(Mode::Forward, kind, Some(lenders.clone()));
-            let zero = self.result.zero_gradient();
-            quote!(&|#shadows| { #restore let (__value, __pushed) = #call; (#zero, __pushed) })
-        });
+        let forward = |kind: &TokenStream| {
+            let call = self.push(kind);
+            quote!(&|__shadows| { #restore #call })
+        };
+        let general: Vec<_> = kinds.iter().map(forward).collect();
         let (vjp, gradients) = (self.delegate("vjp", quote!()), self.gradients());
         let nested = nested_pairs(&self.quantities, |quantity| quantity.local("gradient"));
         let fast = self.fast().ok().and_then(|fast| fast.columns(&restore));
-        let fast = fast.unwrap_or_else(|| quote!(#rt::None));
+        let fast = fast.map_or(quote!(#rt::None), |columns| {
+            kinds.push(quote!(#rt::sparse::Bits));
+            let bits = forward(&quote!(#rt::sparse::Bits));
+            quote! {
+                ::core::option::Option::<#rt::sparse::Optimised<'_, #inputs, #result, #float>>::filter(
+                    #rt::Some((&#columns, #bits)),
+                    |_| Self::FAST_PATH.is_ok(),
+                )
+            }
+        });
         let body = quote! {
             let __inputs = #zeros;
-            #keep #save
+            #save
             #advance;
             #rt::sparse::jacobian::<#inputs, #result, #float>(
                 __inputs,
                 __sparsity,
-                #(#forward,)*
+                #(#general,)*
                 &|| {
                     #restore
                     let __pullback = #vjp.1;

@@ -5,7 +5,7 @@ use quote::quote;
 use syn::Type;
 
 use super::{Fast, Returns, Written, local};
-use crate::expand::entry::quantity::{Quantity, inputs_type, nested_pairs};
+use crate::expand::entry::quantity::{Quantity, nested_pairs};
 
 impl Fast<'_> {
     /// An empty buffer for each written parameter.
@@ -154,21 +154,14 @@ impl Fast<'_> {
         Some(self.or_go_on(attempt, quote!(__outcome)))
     }
 
-    /// The runtime's `Option<FastColumns>`, which starts each run with `restore`.
+    /// A closure for one group of a Jacobian's columns, which starts with `restore`.
     pub fn columns(&self, restore: &TokenStream) -> Option<TokenStream> {
-        let (rt, outputs) = (&self.entry.rt, self.declare("output"));
+        let outputs = self.declare("output");
         let pattern = nested_pairs(&self.entry.quantities, |quantity| quantity.local("buffer"));
         let (buffers, lent) = (self.pass(quote!(), "buffer"), self.lend("output"));
         let call = self.call("__fast_columns", quote!(#buffers __columns, #lent));
-        let (inputs, number) = (inputs_type(&self.entry.quantities), self.number);
-        self.has_jacobian().then(|| {
-            quote! {
-                ::core::option::Option::<#rt::sparse::FastColumns<'_, #inputs, #number>>::filter(
-                    #rt::Some(&|#pattern, __columns| { #restore #outputs #call }),
-                    |_| Self::FAST_PATH.is_ok(),
-                )
-            }
-        })
+        self.has_jacobian()
+            .then(|| quote!(|#pattern, __columns| { #restore #outputs #call }))
     }
 
     /// `float` is the type of the entries.
