@@ -1,5 +1,10 @@
 //! Floats in errors, and the impls behind trait objects.
 
+#![allow(
+    clippy::unnecessary_lazy_evaluations,
+    reason = "the lazy form is under test"
+)]
+
 use crate::assert_refused;
 use differentiate::prelude::*;
 

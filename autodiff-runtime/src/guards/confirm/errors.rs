@@ -12,7 +12,7 @@ pub fn may_report(has_no_floats: bool, is_read: bool) {
     );
 }
 
-/// Whether it is an error that could hold a float. Text is the business of [`super::text`].
+/// Whether it is an error that could hold a float. Text has a guard of its own.
 #[inline]
 pub fn may_hold_reported<T, E>(result: &Result<T, E>) -> bool {
     let is_text = matches!(type_name::<E>(), "&str" | "alloc::string::String");
