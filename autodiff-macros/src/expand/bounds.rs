@@ -134,20 +134,8 @@ fn generic_carriers(signature: &Signature) -> Vec<(Type, bool)> {
         params.push(Ident::new("Self", Span::call_site()));
     }
     let carriers = carriers(signature);
-    // The siblings of an entry point mention an iterated parameter's gradient too.
-    let is_alone = |name| {
-        carriers
-            .iter()
-            .filter(|ty| types::mentions(ty, name))
-            .count()
-            == 1
-    };
-    let iterated: Vec<_> = signature
-        .only_iterated
-        .iter()
-        .filter(|name| is_alone(name))
-        .collect();
-    let is_exempt = |name: &Ident| signature.floats.contains(name) || iterated.contains(&name);
+    let is_exempt =
+        |name: &Ident| signature.floats.contains(name) || signature.only_iterated.contains(name);
     let skips_receiver = signature.receiver == Receiver::PassedOn;
     let mut found = Vec::new();
     for ty in carriers.iter().skip(skips_receiver.into()) {

@@ -160,6 +160,8 @@ impl<'a> Nested<'a> {
         signature.params.extend(extra);
         signature.output = output;
         signature.erase = true;
+        // An entry point has gradients, so it needs the type of each sequence.
+        signature.only_iterated.clear();
         signature
             .generics
             .make_where_clause()
