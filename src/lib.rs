@@ -12,25 +12,8 @@
 //! assert_eq!((value, dw, db), (4.0, 12.0, 4.0));
 //! ```
 //!
-//! The function itself is untouched. Beside it stands a type of the same name, with these entry
-//! points. `G` is the gradient: bare for one differentiated parameter, a tuple for several.
-//!
-//! | Call | Returns |
-//! |---|---|
-//! | `f::grad(args)` | `G`, for a scalar result |
-//! | `f::value_and_grad(args)` | `(value, G)` |
-//! | `f::grad_into(args, &mut buffer, ..)` | The value; adds into one buffer per differentiated parameter |
-//! | `f::vjp(args)` | `(value, pullback)`, where `pullback(cotangent)` gives `G` |
-//! | `f::jvp(args, tangent, ..)` | `(value, tangent of the value)` |
-//! | `f::jacobian(args)` | A [`Matrix`] of shape `(outputs, inputs)` |
-//! | `f::hvp(args, tangent, ..)` | `G`: the Hessian times the tangents; needs `second_order` |
-//! | `f::hessian(args)` | A [`Matrix`] of shape `(inputs, inputs)`; needs `second_order` |
-//! | `f::sparse_jacobian(args, &mut sparsity)` | A [`SparseMatrix`]; the [`Sparsity`] keeps its pattern for the next call |
-//! | `f::sparse_hessian(args, &mut sparsity)` | The same for the Hessian; needs `second_order` |
-//! | `f::check(args)` | `Ok(())`, or a [`CheckError`] that names the entries where finite differences disagree |
-//! | `f::trace(args)`, `f::SOURCE`, `f::FAST_SOURCE` | The graph of one call, and the generated code of each path; all need the feature `inspect` |
-//!
-//! If the scalar result is in an `Option` or a `Result`, then so is each gradient and Hessian.
+//! The function itself is untouched. Beside it stands a type of the same name, with *entry points* such as
+//! `grad`, `jvp` and `jacobian`. The README lists them all, and leads to the manual.
 #![no_std]
 #![deny(missing_docs)]
 
