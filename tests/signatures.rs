@@ -314,3 +314,87 @@ fn a_plain_generic_function_of_an_integer_gives_a_constant() {
     assert_eq!(gradient.0, [3.0, 0.0, 0.0]);
     assert_eq!(f::jvp(&row, &gradient), (15.0, 9.0));
 }
+
+/// What the crate's files suggest of a name must not change what a program means.
+mod namesakes {
+    use differentiate::prelude::*;
+
+    mod network {
+        #[derive(differentiate::Differentiable)]
+        pub struct Gains {
+            pub gain: f64,
+        }
+    }
+
+    #[allow(dead_code)]
+    mod command {
+        pub struct Knobs {
+            pub is_verbose: bool,
+        }
+    }
+
+    use network::Gains as Knobs;
+
+    macro_rules! derived {
+        ($item:item) => {
+            #[derive(Differentiable)]
+            $item
+        };
+    }
+    derived! { struct Wrapped { gain: f64 } }
+
+    #[differentiate]
+    fn amplified(knobs: &Knobs, wrapped: &Wrapped, x: f64) -> f64 {
+        knobs.gain * wrapped.gain * x
+    }
+
+    #[test]
+    fn a_derive_that_the_text_does_not_show() {
+        let (knobs, wrapped, x) =
+            amplified::grad(&Knobs { gain: 2.0 }, &Wrapped { gain: 3.0 }, 5.0);
+        assert_eq!((knobs.gain, wrapped.gain, x), (15.0, 10.0, 6.0));
+    }
+
+    macro_rules! twice {
+        ($body:block) => {
+            'outer: for _ in 0..2 {
+                $body
+            }
+        };
+    }
+
+    macro_rules! scaled {
+        ($a:expr, $b:expr) => {{
+            let T = $a;
+            T * $b
+        }};
+    }
+
+    macro_rules! doubled_square {
+        ($a:expr) => {{
+            let T = $a;
+            scaled!(2.0 * T, T)
+        }};
+    }
+
+    #[differentiate]
+    #[allow(non_snake_case, unused_labels)]
+    fn through_macros(x: f64) -> f64 {
+        let mut product = x;
+        'outer: for _ in 0..3 {
+            twice!({
+                product *= x;
+                if product > 0.0 {
+                    continue 'outer;
+                }
+            });
+            product += x;
+        }
+        product + doubled_square!(x)
+    }
+
+    #[test]
+    fn a_macro_keeps_its_labels_and_capitals_to_itself() {
+        assert_eq!(through_macros::value_and_grad(2.0), (24.0, 40.0));
+    }
+}

@@ -1,7 +1,7 @@
 //! What a function's signature means for differentiation: which parameters carry a derivative,
 //! which are closures, and which type parameters are floats.
 
-mod constants;
+pub mod constants;
 mod generics;
 pub mod implied;
 mod options;

@@ -133,6 +133,7 @@ fn each_has_a_nest() {
 }
 
 #[differentiate(wrt(x))]
+#[allow(clippy::needless_late_init, reason = "that is what is tested")]
 fn assigned_later(x: &[f64], settings: &HashMap<&str, f64>) -> f64 {
     let scale;
     if settings.is_empty() {

@@ -71,7 +71,11 @@ pub fn expand(
         members.extend(nested::siblings(signature, Some(&function.block)));
     }
     members.extend(mention(&function.sig));
-    let twin = twin(function, signature, &members, &quote!());
+    let confirmations = options
+        .wrt
+        .is_none()
+        .then(|| guards::of_underived(signature));
+    let twin = twin(function, signature, &members, &quote!(#confirmations));
     quote!(#function #twin)
 }
 

@@ -137,3 +137,24 @@ pub fn skipped_member(name: &Ident, attrs: &[Attribute]) -> TokenStream {
     let member = format_ident!("skipping_{}_as_the_trait_does", name, span = name.span());
     quote!(#attributes fn #member() where Self: ::core::marker::Sized {})
 }
+
+/// A parameter that is wrongly taken for a constant would shift the others' places in the gradient.
+pub fn of_underived(signature: &Signature) -> TokenStream {
+    let rt = crate::library_path::runtime();
+    let constants = signature
+        .params
+        .iter()
+        .filter(|own| !own.is_differentiated());
+    let confirm = |param: &crate::signature::Param| {
+        let name = crate::signature::constants::taken_for_underived(param)?;
+        let name = crate::signature::types::ident(name)
+            .filter(|&name| signature.type_params().all(|own| own != name))?;
+        let message = format!(
+            "#[differentiate] took `{name}` for another type of that name, without the derive: list the parameters in `wrt(..)`"
+        );
+        Some(
+            quote!(::core::assert!({ use #rt::entry_points::IsNot; !<#rt::entry_points::Is<#name>>::DIFFERENTIABLE }, #message);),
+        )
+    };
+    constants.filter_map(confirm).collect()
+}

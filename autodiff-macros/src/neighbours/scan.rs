@@ -29,6 +29,8 @@ pub struct Declaration {
     pub is_in_impl: bool,
     /// Whether a function or a trait is around it, or anything else but modules.
     pub is_nested: bool,
+    /// Whether it is in a macro's rules or arguments, and so may come out changed.
+    pub is_in_macro: bool,
     /// Whether it or its impl has `#[differentiate]`, without `skip`.
     pub is_annotated: bool,
     /// From its first attribute on. A function, a module or an impl ends before its body.
@@ -55,13 +57,20 @@ pub fn scan(source: &str) -> Vec<Declaration> {
     let mut found: Vec<Declaration> = Vec::new();
     // Where the current item starts, what it is, and what each block around it belongs to.
     let (mut start, mut current, mut blocks) = (0, None, Vec::<Option<usize>>::new());
+    // For each of those blocks.
+    let mut are_of_macros = Vec::new();
     for (position, token) in tokens.iter().enumerate() {
         let next = text(position + if token.text == "macro_rules" { 2 } else { 1 });
         let keyword = match token.text {
             "{" | "}" | ";" => {
                 match token.text {
-                    "{" => blocks.push(current),
-                    "}" => drop(blocks.pop()),
+                    "{" => {
+                        let is_back = |by, word| position >= by && text(position - by) == word;
+                        are_of_macros
+                            .push(is_back(1, "!") && !is_back(2, ">") || is_back(3, "macro_rules"));
+                        blocks.push(current)
+                    }
+                    "}" => _ = (blocks.pop(), are_of_macros.pop()),
                     _ => {}
                 }
                 (start, current) = (position + 1, None);
@@ -107,6 +116,7 @@ pub fn scan(source: &str) -> Vec<Declaration> {
             is_nested: !blocks
                 .iter()
                 .all(|it| around(it).is_some_and(|it| it.keyword == Keyword::Mod)),
+            is_in_macro: are_of_macros.contains(&true),
             is_annotated: is_annotated && !words.contains("skip"),
             text: own
                 .last()

@@ -20,7 +20,21 @@ pub fn underived(name: &Ident) -> Option<syn::DeriveInput> {
     let text = name.to_string();
     let is_derived = |it: &Declaration| it.mentions("Differentiable");
     let by_hand = |it: &Declaration| is_derived(it) && it.mentions(&text);
-    if items_named(&text).iter().any(|it| is_derived(it))
+    let may_hide_it = |import: &Declaration| {
+        let is_near = ["crate", "self", "super"].contains(&&*import.root)
+            || whole_crate()
+                .all(Keyword::Mod)
+                .any(|it| it.name == import.root);
+        let renames = import.mentions("as");
+        import.mentions(&text) && (renames || !is_near)
+    };
+    if items_named(&text)
+        .iter()
+        .any(|it| is_derived(it) || it.is_in_macro)
+        || own_file().all(Keyword::Use).any(|it| may_hide_it(it))
+        || whole_crate()
+            .all(Keyword::Use)
+            .any(|it| it.text.contains("Differentiable as"))
         || whole_crate().all(Keyword::Impl).any(|it| by_hand(it))
     {
         return None;

@@ -19,6 +19,30 @@ pub enum Capture {
 
 pub type Captures = HashMap<Ident, Capture>;
 
+/// The kinds of fragment that are matched as rustc does, and stay whole when they are handed on.
+const OPAQUE_OR_SINGLE: [&str; 6] = ["expr", "expr_2021", "literal", "ident", "lifetime", "tt"];
+/// These are matched as rustc does, but another macro would see their tokens.
+const TRANSPARENT: [&str; 5] = ["ty", "path", "block", "pat", "pat_param"];
+
+fn has_kind(pattern: &[Piece], test: &dyn Fn(&str) -> bool) -> bool {
+    pattern.iter().any(|piece| match piece {
+        Piece::Token(_) => false,
+        Piece::Variable(_, kind) => kind.as_ref().is_some_and(|own| test(&own.to_string())),
+        Piece::Group(_, pieces) | Piece::Repetition { pieces, .. } => has_kind(pieces, test),
+    })
+}
+
+/// Whether a failure to match may be only this module's.
+pub fn is_unsupported(pattern: &[Piece]) -> bool {
+    has_kind(pattern, &|kind| {
+        !OPAQUE_OR_SINGLE.contains(&kind) && !TRANSPARENT.contains(&kind)
+    })
+}
+
+pub fn shows_fragments(pattern: &[Piece]) -> bool {
+    has_kind(pattern, &|kind| TRANSPARENT.contains(&kind))
+}
+
 pub fn captures(pattern: &[Piece], arguments: TokenStream) -> Option<Captures> {
     let mut found = Captures::new();
     whole(pattern, arguments, &mut found).ok().map(|()| found)
@@ -102,7 +126,9 @@ fn fragment(kind: &str, input: ParseStream) -> Result<TokenStream> {
         }
         "expr" | "expr_2021" => opaque(input.parse::<syn::Expr>()?.into_token_stream()),
         "literal" => opaque(input.parse::<syn::Lit>()?.into_token_stream()),
-        "ident" if !is_opaque => Ident::parse_any(input)?.into_token_stream(),
+        "ident" if !is_opaque && !input.peek(syn::Token![_]) => {
+            Ident::parse_any(input)?.into_token_stream()
+        }
         "ty" => input.parse::<syn::Type>()?.into_token_stream(),
         "path" => input.parse::<syn::Path>()?.into_token_stream(),
         "block" => input.parse::<syn::Block>()?.into_token_stream(),

@@ -31,13 +31,21 @@ pub fn expand(body: &Block) -> Option<Block> {
 struct Expander {
     count: usize,
     depth: usize,
+    /// Whether an outer macro has handed on tokens that rustc would keep from choosing a rule.
+    has_shown_fragments: bool,
 }
 
 impl Expander {
     fn statements(&mut self, call: &Macro) -> Option<Vec<Stmt>> {
         let name = neighbours::macro_name(&call.path).filter(|_| self.depth < MAX_DEPTH)?;
         let rules = rules::parse(neighbours::own_macro(name)?)?;
-        let (rule, captures) = rules.iter().find_map(|rule| {
+        if rules.len() > 1 && self.has_shown_fragments {
+            return None;
+        }
+        let mut supported = rules
+            .iter()
+            .take_while(|rule| !matcher::is_unsupported(&rule.pattern));
+        let (rule, captures) = supported.find_map(|rule| {
             Some((rule, matcher::captures(&rule.pattern, call.tokens.clone())?))
         })?;
         // As for `macro_rules!`, this span hides the caller's variables.
@@ -47,18 +55,21 @@ impl Expander {
             Block::parse_within.parse2(tokens).ok()
         };
         // All expansions share that span, so each gets names of its own for its variables.
-        let mut declared = Declared(Vec::new());
+        let mut declared = Declared::default();
         transcribe(&Ident::clone)?
             .iter()
             .for_each(|stmt| declared.visit_stmt(stmt));
         let number = self.count;
-        let mut statements = transcribe(&|word| match declared.0.contains(word) {
+        let mut statements = transcribe(&|word| match declared.names.contains(word) {
             true => format_ident!("__{}_in_macro{}", word, number, span = span),
             false => word.clone(),
         })?;
         self.count += 1;
         self.depth += 1;
+        let outer = self.has_shown_fragments;
+        self.has_shown_fragments |= matcher::shows_fragments(&rule.pattern);
         self.expand_statements(&mut statements);
+        self.has_shown_fragments = outer;
         self.depth -= 1;
         Some(statements)
     }
@@ -134,13 +145,51 @@ fn with_visible_groups(tokens: TokenStream) -> TokenStream {
     tokens.into_iter().map(visible).collect()
 }
 
-/// The variables that patterns declare.
-struct Declared(Vec<Ident>);
+/// The variables and the labels.
+#[derive(Default)]
+struct Declared {
+    names: Vec<Ident>,
+    /// There, a capitalised name may be a constant or a variant.
+    is_in_test: bool,
+}
+
+impl Declared {
+    fn test(&mut self, pattern: &syn::Pat) {
+        let outer = std::mem::replace(&mut self.is_in_test, true);
+        self.visit_pat(pattern);
+        self.is_in_test = outer;
+    }
+}
 
 impl Visit<'_> for Declared {
+    fn visit_label(&mut self, label: &syn::Label) {
+        self.names.push(label.name.ident.clone());
+    }
+
+    fn visit_arm(&mut self, arm: &syn::Arm) {
+        self.test(&arm.pat);
+        self.visit_expr(&arm.body);
+    }
+
+    fn visit_expr_let(&mut self, test: &syn::ExprLet) {
+        self.test(&test.pat);
+        self.visit_expr(&test.expr);
+    }
+
+    fn visit_local(&mut self, local: &syn::Local) {
+        match &local.init {
+            Some(init) if init.diverge.is_some() => {
+                self.test(&local.pat);
+                self.visit_local_init(init);
+            }
+            _ => syn::visit::visit_local(self, local),
+        }
+    }
+
     fn visit_pat_ident(&mut self, binder: &syn::PatIdent) {
-        if !binder.ident.to_string().starts_with(char::is_uppercase) {
-            self.0.push(binder.ident.clone());
+        let is_capitalised = binder.ident.to_string().starts_with(char::is_uppercase);
+        if !is_capitalised || !self.is_in_test || neighbours::is_symbol(&binder.ident) {
+            self.names.push(binder.ident.clone());
         }
         syn::visit::visit_pat_ident(self, binder);
     }

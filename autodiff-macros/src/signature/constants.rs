@@ -34,6 +34,11 @@ pub fn lacking_derive(param: &Param) -> Option<Type> {
         .then(|| ty.clone())
 }
 
+/// The type in a parameter that is taken to lack the derive.
+pub fn taken_for_underived(param: &Param) -> Option<&Type> {
+    Some(held(&param.ty)).filter(|ty| underived(ty).is_some())
+}
+
 /// Whether all that the method can do with its arguments is to keep them in a type without a derive.
 pub fn only_configures(params: &[Param], output: &Type, owner: &Owner) -> bool {
     let own = owner.self_ty.as_ref().and_then(types::last_segment);

@@ -76,6 +76,10 @@ impl Lower<'_> {
         let (mut own, mut all) = (CellUses::default(), CellUses::default());
         own.visit_expr(&closure.expr);
         if !own.cells.is_empty() {
+            // A caller may change it between the items.
+            if self.signature.gives_items {
+                return true;
+            }
             all.visit_block(self.body);
         }
         let start = closure.expr.span().start();
