@@ -8,7 +8,7 @@ fn files_under(path: &Path) -> Vec<PathBuf> {
         Ok(entries) => entries
             .flat_map(|entry| files_under(&entry.unwrap().path()))
             .collect(),
-        Err(_) => vec![path.to_owned()],
+        Err(_) => vec![path.with_extension("rs")],
     }
 }
 
