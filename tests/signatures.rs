@@ -398,3 +398,28 @@ mod namesakes {
         assert_eq!(through_macros::value_and_grad(2.0), (24.0, 40.0));
     }
 }
+
+#[derive(Debug)]
+#[allow(dead_code, reason = "it is only shown")]
+struct Negative(f64);
+
+#[differentiate]
+fn checked_root(x: f64) -> Result<f64, Negative> {
+    (x > 0.0).then_some(x.sqrt()).ok_or(Negative(x))
+}
+
+#[differentiate]
+fn root_or_square(x: f64) -> f64 {
+    match checked_root(x) {
+        Ok(root) => root,
+        Err(error) => {
+            eprintln!("{error:?}");
+            x * x
+        }
+    }
+}
+
+#[test]
+fn an_error_with_a_float_may_be_logged() {
+    assert_eq!([4.0, -3.0].map(root_or_square::grad), [0.25, -6.0]);
+}

@@ -4,12 +4,15 @@
 use std::collections::HashMap;
 
 use proc_macro2::LineColumn;
+use quote::ToTokens;
+use syn::ext::IdentExt;
 use syn::visit::{self, Visit};
 use syn::{Block, Expr, Ident, Pat, Stmt};
 
 use super::paths::name_of;
 use super::patterns::binders;
 use crate::ir::ErrorFate;
+use crate::known::StdMacro;
 
 #[derive(Default)]
 pub struct ErrorFates {
@@ -39,6 +42,36 @@ impl ErrorFates {
 
 fn key(name: &Ident) -> (String, LineColumn) {
     (name.to_string(), name.span().start())
+}
+
+/// Whether an arm does no more with what it binds than to print it, log it or panic with it.
+fn only_shows(arm: &syn::Arm) -> bool {
+    let shows = |call: &syn::Macro, is_statement: bool| {
+        let name = call.path.segments.last().map(|last| last.ident.to_string());
+        match name.as_deref().and_then(StdMacro::named) {
+            Some(StdMacro::Panic) => true,
+            // The user's own `error!` may give a value.
+            Some(StdMacro::Report) => is_statement,
+            _ => false,
+        }
+    };
+    let rest: Vec<String> = match &*arm.body {
+        Expr::Macro(call) if shows(&call.mac, false) => Vec::new(),
+        Expr::Block(inner) => (inner.block.stmts.iter())
+            .filter(|stmt| !matches!(stmt, Stmt::Macro(call) if shows(&call.mac, call.semi_token.is_some())))
+            .map(|stmt| stmt.to_token_stream().to_string())
+            .collect(),
+        other => vec![other.to_token_stream().to_string()],
+    };
+    // A format string may name one too.
+    let words = || {
+        rest.iter()
+            .flat_map(|text| text.split(|own: char| !own.is_alphanumeric() && own != '_'))
+    };
+    !matches!(arm.pat, Pat::Guard(_))
+        && binders(&arm.pat)
+            .iter()
+            .all(|binder| words().all(|word| binder.ident.unraw() != word))
 }
 
 struct Walk {
@@ -85,7 +118,10 @@ impl Walk {
             }
             Expr::Let(test) => self.matched(&test.expr, [&*test.pat]),
             Expr::Match(choice) => {
-                self.matched(&choice.expr, choice.arms.iter().map(|arm| &arm.pat));
+                let (showing, reading): (Vec<_>, Vec<_>) =
+                    choice.arms.iter().partition(|arm| only_shows(arm));
+                showing.iter().for_each(|arm| self.visit_pat(&arm.pat));
+                self.matched(&choice.expr, reading.iter().map(|arm| &arm.pat));
                 choice
                     .arms
                     .iter()
