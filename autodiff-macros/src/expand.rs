@@ -64,6 +64,7 @@ pub fn differentiate(arguments: TokenStream, item: TokenStream) -> TokenStream {
             if matches!(outline, Outline::NotAsked)
                 && !survey.has_attributes_inside
                 && !survey.has_invisible_groups
+                && outline::may_help(&function.block)
                 && let Some(signature) = function::free_signature(&function, &options)
                 && let Some(request) = outline::request(&function, &signature, &arguments) =>
         {

@@ -1,40 +1,13 @@
 //! A loop that replaces a sequence holds on to few of them. The count is of this thread's bytes.
 
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
+#[path = "../support/heap.rs"]
+mod heap;
 
 use differentiate::prelude::*;
 
-thread_local! {
-    static LIVE: Cell<isize> = const { Cell::new(0) };
-    static PEAK: Cell<isize> = const { Cell::new(0) };
-}
-
-struct Counting;
-
-// SAFETY: every request goes unchanged to the system's allocator.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        LIVE.set(LIVE.get() + layout.size() as isize);
-        PEAK.set(PEAK.get().max(LIVE.get()));
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        LIVE.set(LIVE.get() - layout.size() as isize);
-        unsafe { System.dealloc(block, layout) }
-    }
-}
-
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
-
 /// The most bytes that `run` holds at once, on a thread that has kept none from earlier calls.
 pub fn peak<R>(run: impl FnOnce() -> R + Send) -> isize {
-    let measure = || {
-        run();
-        PEAK.get()
-    };
+    let measure = || heap::peak_of(|| drop(run())) as isize;
     std::thread::scope(|scope| scope.spawn(measure).join().unwrap())
 }
 

@@ -45,18 +45,17 @@ pub fn split(item: TokenStream) -> (Outline, TokenStream) {
     }
 }
 
+/// As far as the build and the body tell, which is quicker to ask than the signature.
+pub fn may_help(body: &Block) -> bool {
+    !COMMAND_LINE.has_debug_assertions() && body.stmts.len() >= 2 && has_loop(body)
+}
+
 /// `None` if there is nothing to gain. `arguments` are the attribute's.
 pub fn request(
     function: &ItemFn,
     signature: &Signature,
     arguments: &TokenStream,
 ) -> Option<TokenStream> {
-    if COMMAND_LINE.has_debug_assertions()
-        || function.block.stmts.len() < 2
-        || !has_loop(&function.block)
-    {
-        return None;
-    }
     let may_be_whole = entry::may_be_fast(signature, function);
     // A nest is not generic, so it could only do worse than an instance.
     if may_be_whole && signature.type_params().next().is_some() {
