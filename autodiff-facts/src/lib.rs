@@ -3,10 +3,14 @@
 #![cfg_attr(not(feature = "compilers"), no_std)]
 
 #[cfg(feature = "compilers")]
-pub mod command_line;
+pub mod constants;
 #[cfg(feature = "compilers")]
 pub mod float_method;
 mod floats;
+#[cfg(feature = "compilers")]
+pub mod libm;
+#[cfg(feature = "compilers")]
+pub mod macros;
 #[cfg(feature = "compilers")]
 pub mod methods;
 

@@ -14,7 +14,7 @@ pub const HAS_ARRAYS: bool = cfg!(feature = "arrays");
 
 /// Whether `libm` has a function like this, with a rule.
 pub fn is_libm_function(name: &str, arity: usize) -> bool {
-    cfg!(feature = "libm") && known::libm_arity(name) == Some(arity)
+    cfg!(feature = "libm") && known::LibmFunction::named(name).is_some_and(|it| it.arity == arity)
 }
 
 /// Whether `owner::name` looks like a constructor that takes floats.

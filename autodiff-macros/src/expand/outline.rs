@@ -1,7 +1,7 @@
 //! The optimiser has the first look at a function with loops, and may give them a function of their own.
 //! It then repeats the attribute, with a mark that holds its answer.
 
-use autodiff_facts::command_line::COMMAND_LINE;
+use autodiff_source::BUILD;
 use proc_macro2::{TokenStream, TokenTree};
 use quote::quote;
 use syn::parse::{ParseStream, Parser};
@@ -47,7 +47,7 @@ pub fn split(item: TokenStream) -> (Outline, TokenStream) {
 
 /// As far as the build and the body tell, which is quicker to ask than the signature.
 pub fn may_help(body: &Block) -> bool {
-    !COMMAND_LINE.has_debug_assertions() && body.stmts.len() >= 2 && has_loop(body)
+    !BUILD.has_debug_assertions && body.stmts.len() >= 2 && has_loop(body)
 }
 
 /// `None` if there is nothing to gain. `arguments` are the attribute's.

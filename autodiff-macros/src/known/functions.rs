@@ -81,11 +81,6 @@ pub fn is_float_limit(name: &str) -> bool {
     )
 }
 
-/// Whether a name on its own is taken for a constant of `f32::consts` or `f64::consts`.
-pub fn is_float_constant(name: &str) -> bool {
-    matches!(name, "PI" | "TAU" | "SQRT_2" | "LN_2" | "FRAC_PI_2")
-}
-
 /// Whether the twin of a differentiated function has this function.
 pub fn is_entry_point(name: &str) -> bool {
     matches!(

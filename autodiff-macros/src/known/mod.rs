@@ -1,9 +1,8 @@
 //! All that the compiler knows by name, as tables. Nothing here depends on the rest of the crate.
-//! Std's methods are in `autodiff_facts`.
+//! What the optimiser also knows is in `autodiff_facts`.
 
 mod arrays;
 mod functions;
-mod libm;
 mod macros;
 mod rayon;
 mod types;
@@ -12,14 +11,16 @@ pub use arrays::{
     ArrayConstructor, ArrayFunction, ArrayMacro, is_array_constructor, is_array_reader,
     is_array_type, is_geometry_type, is_view_type,
 };
+pub use autodiff_facts::constants::is_float_constant;
+pub use autodiff_facts::libm::LibmFunction;
+pub use autodiff_facts::macros::StdMacro;
 pub use autodiff_facts::methods::{
     Argument as WrittenArgument, Fact, Receiver, Template, float_method_arity, is_float_method,
 };
 pub use functions::{
-    FloatFunction, OPERATOR_RESULTS, StdFunction, is_activation, is_entry_point, is_float_constant,
-    is_float_limit, looks_up,
+    FloatFunction, OPERATOR_RESULTS, StdFunction, is_activation, is_entry_point, is_float_limit,
+    looks_up,
 };
-pub use libm::libm_arity;
-pub use macros::{Intrinsic, StdMacro};
+pub use macros::Intrinsic;
 pub use rayon::RayonMethod;
 pub use types::{StdType, operators_of};

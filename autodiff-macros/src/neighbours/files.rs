@@ -1,14 +1,14 @@
 //! Finding and reading the files. Each is scanned once for each run of the compiler.
 
 use std::cell::RefCell;
+use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
-use std::sync::LazyLock;
 use std::time::SystemTime;
 
-use autodiff_facts::command_line::COMMAND_LINE;
+use autodiff_source::{BUILD, Folders};
 use proc_macro2::{Ident, Span};
 
 use super::scan::{Declaration, Keyword, scan};
@@ -46,16 +46,11 @@ impl Index {
 /// A file, with the time of its last change if an editor may be making more.
 type Version = (PathBuf, Option<SystemTime>);
 
-static CRATE_FILES: LazyLock<HashSet<PathBuf>> = LazyLock::new(crate_files);
-static ROOT: LazyLock<Option<&Path>> = LazyLock::new(|| {
-    let mut arguments = COMMAND_LINE.0.iter();
-    arguments.find(|it| it.ends_with(".rs")).map(Path::new)
-});
-
 thread_local! {
     static BY_FILE: RefCell<HashMap<Version, Rc<Index>>> = RefCell::default();
+    static CRATE_FILES: HashSet<PathBuf> = crate_files();
     static WHOLE_CRATE: Rc<Index> = {
-        let files: Vec<_> = CRATE_FILES.iter().map(|file| in_file(file)).collect();
+        let files: Vec<_> = CRATE_FILES.with(|all| all.iter().map(|file| in_file(file)).collect());
         Index::new(files.iter().flat_map(|file| file.by_name.values().flatten().cloned()))
     };
 }
@@ -69,7 +64,7 @@ pub fn own_file() -> Rc<Index> {
 /// That of the whole crate, or of the attribute's file if that lies apart.
 pub fn whole_crate() -> Rc<Index> {
     match Span::call_site().local_file() {
-        Some(file) if CRATE_FILES.contains(&file) => WHOLE_CRATE.with(Rc::clone),
+        Some(file) if CRATE_FILES.with(|all| all.contains(&file)) => WHOLE_CRATE.with(Rc::clone),
         _ => own_file(),
     }
 }
@@ -114,38 +109,44 @@ pub fn is_imported_from_afar(name: &str) -> bool {
 fn in_file(file: &Path) -> Rc<Index> {
     let read = || {
         let text = fs::read_to_string(file).unwrap_or_default();
-        Index::new(scan(&text).into_iter().map(Rc::new))
+        Index::new(scan(&text).into_iter())
     };
-    let changed = ROOT
+    let changed = (BUILD.crate_root)
         .is_none()
         .then(|| fs::metadata(file).ok()?.modified().ok());
     let version = (file.to_owned(), changed.flatten());
     BY_FILE.with_borrow_mut(|known| known.entry(version).or_insert_with(read).clone())
 }
 
-/// A root with another name than these shares its folder with other crates.
+/// Whatever the conditions on their modules.
 fn crate_files() -> HashSet<PathBuf> {
-    let mut files = HashSet::new();
-    match *ROOT {
-        Some(root) if root.ends_with("lib.rs") || root.ends_with("main.rs") => {
-            add_files(root.parent().unwrap_or(root), &mut files);
+    let root = BUILD.crate_root.iter();
+    let mut pending = Vec::from_iter(root.map(|root| (root.clone(), Folders::beside(root))));
+    let mut files = HashMap::new();
+    while let Some((file, folders)) = pending.pop() {
+        let Ok(Entry::Vacant(unread)) = file.canonicalize().map(|it| files.entry(it)) else {
+            continue;
+        };
+        let index = in_file(unread.insert(file));
+        for it in index.all(Keyword::Mod).filter(|it| it.text.ends_with(';')) {
+            let folders = folders_at(it, &folders);
+            let unconditional = it.paths().next().filter(|_| !it.mentions("cfg_attr"));
+            for path in it.paths().map(Some).chain([unconditional]) {
+                pending.extend(folders.module_files(&it.name, path));
+            }
         }
-        root => files.extend(root.map(Path::to_owned)),
+        let included = index
+            .all(Keyword::Include)
+            .filter_map(|it| it.text.split('"').nth(1));
+        pending.extend(included.map(|path| folders.included_file(path)));
     }
-    files
+    files.into_values().collect()
 }
 
-fn add_files(folder: &Path, files: &mut HashSet<PathBuf>) {
-    for entry in fs::read_dir(Path::new(".").join(folder))
-        .into_iter()
-        .flatten()
-        .flatten()
-    {
-        let path = folder.join(entry.file_name());
-        if entry.file_type().is_ok_and(|it| it.is_dir()) && entry.file_name() != "target" {
-            add_files(&path, files);
-        } else if path.extension().is_some_and(|it| it == "rs") {
-            files.insert(path);
-        }
+/// `folders` are those of its file.
+fn folders_at(declaration: &Declaration, folders: &Folders) -> Folders {
+    match &declaration.module {
+        Some(module) => folders_at(module, folders).inside(&module.name, module.paths().next()),
+        None => folders.clone(),
     }
 }

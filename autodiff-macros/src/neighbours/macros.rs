@@ -31,8 +31,11 @@ pub fn own_macro(name: &Ident) -> Option<TokenStream> {
             only.line < name.span().start().line
                 || only.line < proc_macro2::Span::call_site().start().line
         }
-        // Another crate's macros could have the name.
-        false => !all.all(Keyword::Extern).any(|it| it.mentions("macro_use")),
+        // Another crate's macros could have the name, or those of a module that a macro declares.
+        false => {
+            !all.all(Keyword::Extern).any(|it| it.mentions("macro_use"))
+                && all.named("$").all(|it| it.keyword != Keyword::Mod)
+        }
     };
     let item = syn::parse_str::<syn::ItemMacro>(&only.text).ok()?;
     let is_conditional = item.attrs.iter().any(|it| it.path().is_ident("cfg"));

@@ -1,6 +1,7 @@
 //! The declarations in a file. rustc's own lexer would report errors in files that are no part of the crate.
 
 use std::collections::HashSet;
+use std::rc::Rc;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum Keyword {
@@ -17,6 +18,8 @@ pub enum Keyword {
     Macro,
     /// No declaration, but a mention of a trait object.
     Dyn,
+    /// Nor this, a call of `include!`.
+    Include,
 }
 
 pub struct Declaration {
@@ -26,6 +29,8 @@ pub struct Declaration {
     /// The word after the keyword.
     pub root: String,
     pub line: usize,
+    /// The innermost `mod name { .. }` around it.
+    pub module: Option<Rc<Declaration>>,
     pub is_in_impl: bool,
     /// Whether a function or a trait is around it, or anything else but modules.
     pub is_nested: bool,
@@ -42,6 +47,14 @@ impl Declaration {
     pub fn mentions(&self, word: &str) -> bool {
         self.words.contains(word)
     }
+
+    /// What a module's attributes give as its `path`.
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        self.text.split("path").filter_map(|rest| {
+            let value = rest.trim_start().strip_prefix('=')?;
+            value.split('"').nth(1)
+        })
+    }
 }
 
 /// A word or a mark.
@@ -51,10 +64,10 @@ struct Token<'a> {
     line: usize,
 }
 
-pub fn scan(source: &str) -> Vec<Declaration> {
+pub fn scan(source: &str) -> Vec<Rc<Declaration>> {
     let tokens = tokens(source);
     let text = |position: usize| tokens.get(position).map_or("", |token| token.text);
-    let mut found: Vec<Declaration> = Vec::new();
+    let mut found: Vec<Rc<Declaration>> = Vec::new();
     // Where the current item starts, what it is, and what each block around it belongs to.
     let (mut start, mut current, mut blocks) = (0, None, Vec::<Option<usize>>::new());
     // For each of those blocks.
@@ -89,16 +102,20 @@ pub fn scan(source: &str) -> Vec<Declaration> {
             }
             "macro_rules" => Keyword::Macro,
             "dyn" => Keyword::Dyn,
+            "include" if next == "!" => Keyword::Include,
             _ => continue,
         };
         current = current.or(Some(found.len()));
-        let first = if keyword == Keyword::Dyn {
+        let first = if matches!(keyword, Keyword::Dyn | Keyword::Include) {
             position
         } else {
             start
         };
         let own = &tokens[first..=end(&tokens, position, keyword)];
-        let has_name = !matches!(keyword, Keyword::Use | Keyword::Impl | Keyword::Dyn);
+        let has_name = !matches!(
+            keyword,
+            Keyword::Use | Keyword::Impl | Keyword::Dyn | Keyword::Include
+        );
         let words: HashSet<String> = own.iter().map(|token| token.text.into()).collect();
         let around = |block: &Option<usize>| block.map(|at| &found[at]);
         let block = blocks
@@ -107,11 +124,16 @@ pub fn scan(source: &str) -> Vec<Declaration> {
             .filter(|it| it.keyword == Keyword::Impl);
         let is_annotated =
             words.contains("differentiate") || block.is_some_and(|it| it.is_annotated);
-        found.push(Declaration {
+        found.push(Rc::new(Declaration {
             keyword,
             name: if has_name { next.into() } else { String::new() },
             root: next.into(),
             line: token.line,
+            module: blocks
+                .iter()
+                .filter_map(around)
+                .rfind(|it| it.keyword == Keyword::Mod)
+                .cloned(),
             is_in_impl: block.is_some(),
             is_nested: !blocks
                 .iter()
@@ -125,7 +147,7 @@ pub fn scan(source: &str) -> Vec<Declaration> {
                 })
                 .into(),
             words,
-        });
+        }));
     }
     found
 }

@@ -4,7 +4,7 @@ use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 use quote::quote;
 use syn::Attribute;
 
-use super::options::Build;
+use autodiff_source::Build;
 
 /// Takes away the conditions that hold, and documentation. One that fails becomes `#[cfg(false)]`.
 pub fn applied(tokens: TokenStream, build: &Build) -> TokenStream {
@@ -117,7 +117,7 @@ mod tests {
     #[test]
     fn only_what_the_command_line_says_is_decided() {
         let line = ["rustc", "--cfg", "feature=\"std\""].map(str::to_owned);
-        let build = Build::of(&autodiff_facts::command_line::CommandLine(line.to_vec()));
+        let build = Build::of(line.to_vec());
         let applied = |text: &str| {
             applied(text.parse().unwrap(), &build)
                 .to_string()

@@ -2,14 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
+use autodiff_source::Folders;
 use proc_macro2::{TokenStream, TokenTree};
 
 use super::attributes::is_inert;
 use super::conditions::is_off;
 use super::entry::split;
-use super::lex::{folder_of, lex};
+use super::lex::lex;
 use super::module::{Declaration, Import, Module};
-use super::survey::{Place, written_paths};
+use super::survey::written_paths;
 use super::{Crate, Entry, Imports, Kind, ModuleId, WrittenRule, has_attribute, names_of};
 
 /// A `#[path]` under a condition may lead in a circle.
@@ -25,24 +26,22 @@ impl Crate {
             source.declare(entry, &entry.name, Declaration::Item(entry));
         }
         if let Some(file) = detached {
-            let own_folder = file.with_extension("");
-            let children = if own_folder.is_dir() {
-                &own_folder
-            } else {
-                folder_of(file)
+            let folders = match file.with_extension("").is_dir() {
+                true => Folders::below(file),
+                false => Folders::beside(file),
             };
-            source.read_file(ModuleId::DETACHED, file, children);
+            source.read_file(ModuleId::DETACHED, file, &folders);
             source.macros.end_scope(0);
         }
-        source.read_file(ModuleId::ROOT, root, folder_of(root));
+        source.read_file(ModuleId::ROOT, root, &Folders::beside(root));
         source.survey.finish();
         source.modules[ModuleId::DETACHED.0].is_partial =
             detached.is_some_and(|file| source.survey.included.contains(file));
         source
     }
 
-    /// `children` is the folder of the modules that it declares. Returns whether it could be read.
-    fn read_file(&mut self, module: ModuleId, path: &Path, children: &Path) -> bool {
+    /// Returns whether it could be read.
+    fn read_file(&mut self, module: ModuleId, path: &Path, folders: &Folders) -> bool {
         let (Some(tokens), Ok(canonical)) = (lex(path), path.canonicalize()) else {
             return false;
         };
@@ -53,13 +52,7 @@ impl Crate {
         let first = tokens.clone().into_iter().next();
         self.files
             .extend(first.map(|token| (token.span().file(), canonical)));
-        let folder = folder_of(path);
-        let place = Place {
-            folder,
-            paths: folder,
-            children,
-        };
-        self.read_items(module, tokens, place, false);
+        self.read_items(module, tokens, folders, false);
         true
     }
 
@@ -87,7 +80,7 @@ impl Crate {
         &mut self,
         module: ModuleId,
         tokens: TokenStream,
-        place: Place,
+        folders: &Folders,
         is_expanded: bool,
     ) {
         let (inner, items) = split(tokens);
@@ -100,10 +93,10 @@ impl Crate {
                 continue;
             }
             let is_read = match entry.kind {
-                Kind::Module => self.read_module(entry, place),
-                Kind::MacroCall => self.include(entry, place) || self.expand(entry, place),
+                Kind::Module => self.read_module(entry, folders),
+                Kind::MacroCall => self.include(entry, folders) || self.expand(entry, folders),
                 _ if let Some(name) = entry.macro_name() => {
-                    self.define_macro(name, entry, place);
+                    self.define_macro(name, entry, folders);
                     true
                 }
                 _ => false,
@@ -113,13 +106,13 @@ impl Crate {
                 {
                     self.macros.forget();
                 }
-                self.survey.add(entry, place);
+                self.survey.add(entry, folders);
                 self.add_declarations(entry);
             }
         }
     }
 
-    fn read_module(&mut self, entry: &'static Entry, place: Place) -> bool {
+    fn read_module(&mut self, entry: &'static Entry, folders: &Folders) -> bool {
         let is_known = |own: &syn::Attribute| is_inert(own) || own.path().is_ident("cfg");
         if !entry.attributes.iter().all(is_known) {
             return false;
@@ -133,26 +126,15 @@ impl Crate {
             ..Module::default()
         });
         let outer_macros = self.macros.count();
-        let written = written_paths(&entry.tokens)
-            .next()
-            .map(|path| place.paths.join(path));
-        let own = place.children.join(entry.name.trim_start_matches("r#"));
-        let is_read = match (entry.body(), written) {
-            (Some(body), written) => {
-                let children = &written.unwrap_or(own);
-                let inner = Place {
-                    paths: children,
-                    children,
-                    ..place
-                };
-                self.read_items(id, body, inner, entry.is_expanded);
+        let path = written_paths(&entry.tokens).next();
+        let is_read = match entry.body() {
+            Some(body) => {
+                let inner = folders.inside(&entry.name, path.as_deref());
+                self.read_items(id, body, &inner, entry.is_expanded);
                 true
             }
-            (None, Some(path)) => self.read_file(id, &path, folder_of(&path)),
-            (None, None) => {
-                self.read_file(id, &own.with_extension("rs"), &own)
-                    || self.read_file(id, &own.join("mod.rs"), &own)
-            }
+            None => (folders.module_files(&entry.name, path.as_deref()).iter())
+                .any(|(file, inner)| self.read_file(id, file, inner)),
         };
         match &self.modules[id.0] {
             own if !own.lends_macros => self.macros.end_scope(outer_macros),
@@ -166,33 +148,33 @@ impl Crate {
         is_read
     }
 
-    fn define_macro(&mut self, name: String, definition: &'static Entry, place: Place) {
+    fn define_macro(&mut self, name: String, definition: &'static Entry, folders: &Folders) {
         let is_known = |own: &syn::Attribute| is_inert(own) || own.path().is_ident("macro_export");
         let is_certain = definition.attributes.iter().all(is_known);
-        self.survey.postpone(&name, definition, place);
+        self.survey.postpone(&name, definition, folders);
         self.macros
             .define(name, definition.arguments().filter(|_| is_certain));
     }
 
     /// A call that an expansion has left, as in a module of its own, would lose the bounds of its fragments.
-    fn expand(&mut self, call: &Entry, place: Place) -> bool {
+    fn expand(&mut self, call: &Entry, folders: &Folders) -> bool {
         let items = (call.is_certain() && !call.is_expanded)
             .then(|| self.macros.expand(call.bare_stream()))
             .flatten();
         let Some(items) = items else { return false };
-        self.read_items(call.module, items, place, true);
+        self.read_items(call.module, items, folders, true);
         true
     }
 
-    fn include(&mut self, call: &Entry, place: Place) -> bool {
+    fn include(&mut self, call: &Entry, folders: &Folders) -> bool {
         let is_of_std = call.name == "include" && !self.survey.macros.contains("include");
         let path = call.arguments().map(syn::parse2::<syn::LitStr>);
         let (true, Some(Ok(path))) = (is_of_std && call.is_certain(), path) else {
             return false;
         };
-        let path = place.folder.join(path.value());
+        let (path, inner) = folders.included_file(&path.value());
         self.survey.included.extend(path.canonicalize());
-        self.read_file(call.module, &path, folder_of(&path))
+        self.read_file(call.module, &path, &inner)
     }
 
     fn add_declarations(&mut self, entry: &'static Entry) {

@@ -10,10 +10,6 @@ use syn::ext::IdentExt;
 
 use super::{BUILD, conditions};
 
-pub fn folder_of(file: &Path) -> &Path {
-    file.parent().unwrap_or(file)
-}
-
 pub fn lex(path: &Path) -> Option<TokenStream> {
     let file = fs::read_to_string(path).ok()?;
     let text = file.trim_start_matches('\u{feff}');

@@ -7,12 +7,11 @@ use std::collections::HashSet;
 
 use syn::Item;
 
+use autodiff_facts::constants::FLOAT_CONSTANTS;
+
 use super::module::{Declaration, Import};
 use super::{BUILD, Crate, Entry, Kind, ModuleId, imports};
 use crate::among;
-
-pub const FLOAT_CONSTANTS: &str = "E PI TAU SQRT_2 LN_2 LN_10 LOG2_E LOG2_10 LOG10_E LOG10_2 FRAC_1_PI FRAC_2_PI \
-    FRAC_1_SQRT_2 FRAC_2_SQRT_PI FRAC_PI_2 FRAC_PI_3 FRAC_PI_4 FRAC_PI_6 FRAC_PI_8";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Namespace {
@@ -51,7 +50,7 @@ impl Crate {
     pub fn in_module(&self, module: ModuleId, name: &str, namespace: Namespace) -> Lookup {
         match name {
             "crate" => Ok(Some(Definition::Module(ModuleId::ROOT))),
-            "" if BUILD.is_of_2015 => Ok(Some(Definition::Module(ModuleId::ROOT))),
+            "" if BUILD.edition == 2015 => Ok(Some(Definition::Module(ModuleId::ROOT))),
             "self" if !self.module(module).is_partial => Ok(Some(Definition::Module(module))),
             "super" => self.inside(&Definition::Module(module), name, namespace),
             "self" => Err(Unsure),
@@ -388,7 +387,7 @@ impl Crate {
             return Err(Unsure);
         };
         let is_spelled_out = self.module(module).declarations.contains_key(first);
-        let found = match BUILD.is_of_2015 {
+        let found = match BUILD.edition == 2015 {
             true if among(first, "self super") || first.is_empty() => {
                 self.resolve(module, path, namespace)
             }
@@ -416,7 +415,7 @@ fn extern_crate(entry: &Entry) -> Option<Definition> {
 /// Whether a module of another crate surely has this name.
 fn is_known_in(module: &[String], name: &str) -> bool {
     match &module.iter().map(String::as_str).collect::<Vec<_>>()[..] {
-        ["std" | "core", "f32" | "f64", "consts"] => among(name, FLOAT_CONSTANTS),
+        ["std" | "core", "f32" | "f64", "consts"] => FLOAT_CONSTANTS.contains(&name),
         ["std" | "core", "ops"] => {
             among(name.trim_end_matches("Assign"), "Add Sub Mul Div Rem")
                 || among(name, "Neg Not Index IndexMut Range")

@@ -3,7 +3,7 @@
 mod attempts;
 mod shortcuts;
 
-use autodiff_facts::command_line::COMMAND_LINE;
+use autodiff_source::BUILD;
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote};
 use syn::visit::{self, Visit};
@@ -82,7 +82,7 @@ impl Entry<'_> {
                 .ok_or("its result is neither a float nor an array or a `Vec` of floats")?,
         };
         let function = self.function.ok_or("it has a hand-written rule")?;
-        if COMMAND_LINE.has_debug_assertions() {
+        if BUILD.has_debug_assertions {
             return Err("debug assertions are on");
         }
         if types::mentions(&function.block, &format_ident!("checkpoint")) {

@@ -2,21 +2,15 @@
 //!
 //! Each is called on constants, and its result is then tied to its arguments by their slopes.
 
+use autodiff_facts::libm::{self, LibmFunction};
 use syn::{FnArg, Pat};
 
-use crate::among;
 use crate::evaluate::model::types::Class;
 use crate::evaluate::model::value::{Function, Place, Scope, TUPLE, Value};
 use crate::evaluate::names::resolve::Origin;
 use crate::evaluate::{Evaluator, Outcome, decline};
 use crate::ir::{self, Op, Scalar, Var};
 use crate::source::{Definition, Entry, Namespace, WrittenRule, names_of};
-
-/// Those that std has too, with its names where they differ. Its inverse hyperbolic functions are less exact.
-const ELEMENTARY: &str = "acos asin atan atan2 cbrt ceil copysign cos cosh exp exp2 floor hypot \
-    log10 log2 round sin sinh sqrt tan tanh trunc expm1:exp_m1 fabs:abs fma:mul_add fmax:max fmin:min log:ln \
-    log1p:ln_1p pow:powf rint:round_ties_even sincos:sin_cos";
-const SPECIAL: &str = "erf erfc lgamma tgamma j0 j1 y0 y1";
 
 impl<'a> Evaluator<'a> {
     /// For a function that has a derivative of the library's, which a rule that was not found may replace.
@@ -165,28 +159,17 @@ impl<'a> Evaluator<'a> {
     }
 
     pub fn libm_call(&mut self, name: &str, mut args: Vec<Value<'a>>) -> Outcome<Value<'a>> {
-        let in_std = |name: &str| {
-            let mut pairs = ELEMENTARY
-                .split_whitespace()
-                .map(|own| own.split_once(':').unwrap_or((own, own)));
-            pairs
-                .find(|(own, _)| *own == name)
-                .map(|(_, method)| method)
-        };
-        let is_known = |name: &&str| among(name, SPECIAL) || in_std(name).is_some();
-        let (stem, float) = match name.strip_suffix('f').filter(is_known) {
-            Some(stem) => (stem, "f32"),
-            None => (name, "f64"),
-        };
+        let unknown = || decline(&format!("it calls `libm::{name}`, which is not known here"));
+        let LibmFunction { float, kind, .. } = LibmFunction::named(name).ok_or_else(unknown)?;
         let ty = self.types.scalar(Scalar::Float(float));
-        match (in_std(stem), &args[..]) {
-            (Some(method), [_, ..]) => {
+        match (kind, &args[..]) {
+            (libm::Kind::Method(method), [_, ..]) => {
                 args.iter()
                     .try_for_each(|arg| self.types.unify(ty, self.var_types[arg.scalar()?.0]))?;
                 let receiver = Place::Value(args.remove(0));
                 self.method(receiver, method, args)
             }
-            (None, &[Value::Scalar(number)]) if among(stem, SPECIAL) => {
+            (libm::Kind::Special, &[Value::Scalar(number)]) => {
                 self.types.unify(ty, self.var_types[number.0])?;
                 let (constant, one) = (self.detached(number), self.small_number(ty, 1));
                 let mut call =
@@ -209,9 +192,7 @@ impl<'a> Evaluator<'a> {
                 }
                 self.with_slope(value, number, slope).map(Value::Scalar)
             }
-            _ => Err(decline(&format!(
-                "it calls `libm::{name}`, which is not known here"
-            ))),
+            _ => Err(unknown()),
         }
     }
 

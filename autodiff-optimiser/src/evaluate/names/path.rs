@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use autodiff_facts::constants::FLOAT_CONSTANTS;
 use quote::ToTokens;
 use syn::{ImplItem, Item, TraitItem};
 
@@ -12,7 +13,7 @@ use crate::evaluate::model::types::{Class, Shape, TypeId};
 use crate::evaluate::model::value::{Binding, Callee, Code, Context, Function, Scope, Value};
 use crate::evaluate::{Evaluator, Outcome, Stop, decline};
 use crate::ir::{Literal, Scalar};
-use crate::source::{Definition, Entry, FLOAT_CONSTANTS, Kind, Member, MemberItem, Namespace};
+use crate::source::{Definition, Entry, Kind, Member, MemberItem, Namespace};
 
 pub fn unknown(path: &dyn ToTokens) -> Stop {
     let name = crate::source::untagged(path.to_token_stream())
@@ -80,7 +81,9 @@ impl<'a> Evaluator<'a> {
                 self.library_function(name)
                     .map_or(Callee::Intrinsic(name.to_owned()), Callee::Defined),
             ),
-            (Std, &[float @ ("f32" | "f64"), "consts", name]) if among(name, FLOAT_CONSTANTS) => {
+            (Std, &[float @ ("f32" | "f64"), "consts", name])
+                if FLOAT_CONSTANTS.contains(&name) =>
+            {
                 return self.named_number(float, &format!("::core::{float}::consts::{name}"));
             }
             (Std | Prelude, &[number, name]) if let Some(scalar) = Scalar::named(number) => {
@@ -316,7 +319,7 @@ impl<'a> Evaluator<'a> {
             (_, Some(float)) if !limit.is_empty() => {
                 Callee::Constant(self.named_number(float, &format!("{float}::{limit}"))?)
             }
-            (_, Some(float)) if among(name, FLOAT_CONSTANTS) => Callee::Constant(
+            (_, Some(float)) if FLOAT_CONSTANTS.contains(&name) => Callee::Constant(
                 self.named_number(float, &format!("::core::{float}::consts::{name}"))?,
             ),
             _ if self.is_of_std(ty, name) => Callee::Method(name.to_owned(), Some(ty)),

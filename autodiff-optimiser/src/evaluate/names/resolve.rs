@@ -1,6 +1,7 @@
 //! Where a path in a body leads. The crate's own names are known from its source. For any other, rustc
 //! confirms that no other crate's glob or macro has it.
 
+use autodiff_facts::constants::FLOAT_CONSTANTS;
 use syn::{Block, Item, Stmt};
 
 use crate::among;
@@ -9,8 +10,8 @@ use crate::evaluate::model::value::Binding;
 use crate::evaluate::{Evaluator, Outcome, decline};
 use crate::ir::Scalar;
 use crate::source::{
-    BUILD, Definition, FLOAT_CONSTANTS, Imports, Kind, ModuleId, Namespace, Surroundings, Unsure,
-    has_attribute, names_of,
+    BUILD, Definition, Imports, Kind, ModuleId, Namespace, Surroundings, Unsure, has_attribute,
+    names_of,
 };
 
 /// As in the runtime's `fast::prelude`.
@@ -252,7 +253,8 @@ impl<'a> Evaluator<'a> {
             {
                 // The newer ones are not known, but still hide other names.
                 let all = FLOAT_CONSTANTS
-                    .split_whitespace()
+                    .iter()
+                    .copied()
                     .chain(["GOLDEN_RATIO", "EULER_GAMMA"]);
                 all.map(str::to_owned).collect()
             }

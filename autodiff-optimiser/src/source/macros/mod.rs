@@ -1,33 +1,24 @@
 //! The crate's own `macro_rules!`, where they are called for items. Any doubt leaves a call to the survey.
 
-mod pattern;
 #[cfg(test)]
 mod tests;
-mod token;
 
 use std::collections::HashSet;
 
+use autodiff_source::macro_rules::{Macro, Token, read, write};
 use proc_macro2::{Delimiter, TokenStream};
 use quote::quote;
 use syn::visit::{self, Visit};
 
 use super::words;
 use crate::among;
-use pattern::Pattern;
-use token::Token;
 
-/// Matching takes time quadratic in the first, and a macro may call itself for each token.
-const MAX_TOKENS: usize = 1000;
+/// A macro may call itself for each token.
 const MAX_CALLS: usize = 256;
 
 /// The macros in textual scope, in the order of their definitions.
 #[derive(Default)]
-pub struct Macros(Vec<(String, Option<Vec<Arm>>)>);
-
-struct Arm {
-    matcher: Vec<Pattern>,
-    transcriber: Vec<Pattern>,
-}
+pub struct Macros(Vec<(String, Option<Macro>)>);
 
 /// One call, with those that it leads to.
 struct Expansion<'m> {
@@ -40,27 +31,7 @@ struct Expansion<'m> {
 impl Macros {
     /// One whose `rules` are not certain still hides the earlier ones of its name.
     pub fn define(&mut self, name: String, rules: Option<TokenStream>) {
-        let arm = |tokens: &[Token]| match tokens {
-            [Token::Group(.., matcher), _, Token::Group(.., transcriber)] => Some(Arm {
-                matcher: pattern::parse(matcher, true)?,
-                transcriber: pattern::parse(transcriber, false)?,
-            }),
-            _ => None,
-        };
-        let arms = rules.and_then(|rules| {
-            let tokens = token::read(rules);
-            let arms = tokens.split(|own| own.text() == ";");
-            let arms = Vec::from_iter(arms.filter(|own| !own.is_empty()));
-            // A `#[cfg]` among the arguments has been applied already, and could have chosen the arm.
-            let takes_attributes =
-                |arm: &&[Token]| token::write(&arm[..1], &spliced).to_string().contains('#');
-            let is_certain = arms.len() == 1 || !arms.iter().any(takes_attributes);
-            arms.into_iter()
-                .map(arm)
-                .collect::<Option<_>>()
-                .filter(|_| is_certain)
-        });
-        self.0.push((name, arms));
+        self.0.push((name, rules.and_then(Macro::parse)));
     }
 
     pub fn count(&self) -> usize {
@@ -77,8 +48,8 @@ impl Macros {
         self.0.iter_mut().for_each(|(_, arms)| *arms = None);
     }
 
-    fn named(&self, name: &str) -> Option<&[Arm]> {
-        self.0.iter().rfind(|(own, _)| own == name)?.1.as_deref()
+    fn named(&self, name: &str) -> Option<&Macro> {
+        self.0.iter().rfind(|(own, _)| own == name)?.1.as_ref()
     }
 
     /// The items that a call such as `name!(..);` stands for.
@@ -88,9 +59,9 @@ impl Macros {
             calls: 0,
             shared: HashSet::new(),
         };
-        let items = expansion.items(&token::read(call))?;
+        let items = expansion.items(&read(call))?;
         (expansion.calls > 0).then_some(())?;
-        let items = token::write(&items, &spliced);
+        let items = write(&items, &spliced);
         let mut variables = Variables::default();
         variables.visit_file(&syn::parse2(items.clone()).ok()?);
         let is_plain = variables.0.is_disjoint(&expansion.shared)
@@ -110,9 +81,9 @@ impl Expansion<'_> {
                 [bang, Token::Group(_, _, given), rest @ ..]
                     if begins_item
                         && bang.text() == "!"
-                        && let Some(arms) = self.macros.named(first.text()) =>
+                        && let Some(called) = self.macros.named(first.text()) =>
                 {
-                    let written = self.call(arms, given)?;
+                    let written = self.call(called, given)?;
                     items.extend(self.items(&written)?);
                     let is_closed = rest.first().is_some_and(|own| own.text() == ";");
                     tokens = &rest[usize::from(is_closed)..];
@@ -126,48 +97,20 @@ impl Expansion<'_> {
         Some(items)
     }
 
-    fn call(&mut self, arms: &[Arm], given: &[Token]) -> Option<Vec<Token>> {
+    fn call(&mut self, called: &Macro, given: &[Token]) -> Option<Vec<Token>> {
         self.calls += 1;
-        if self.calls > MAX_CALLS || size(given) > MAX_TOKENS {
+        if self.calls > MAX_CALLS {
             return None;
         }
-        for arm in arms {
-            if let Some(bindings) = pattern::whole_matches(&arm.matcher, given)?.pop() {
-                let (given, mut own) = (words(token::write(given, &spliced)), Vec::new());
-                leaves(&arm.transcriber, &mut own);
-                self.shared.extend(
-                    given
-                        .into_iter()
-                        .filter(|name| own.contains(&name.trim_start_matches("r#"))),
-                );
-                return pattern::transcribe(&arm.transcriber, &bindings);
-            }
-        }
-        None
-    }
-}
-
-fn size(tokens: &[Token]) -> usize {
-    let of = |token: &Token| match token {
-        Token::Leaf(..) => 1,
-        Token::Group(.., inner) | Token::Fragment(_, inner) => 1 + size(inner),
-    };
-    tokens.iter().map(of).sum()
-}
-
-/// A label counts without its mark.
-fn leaves<'p>(patterns: &'p [Pattern], all: &mut Vec<&'p str>) {
-    for pattern in patterns {
-        match pattern {
-            Pattern::Leaf(token) => all.push(
-                token
-                    .text()
-                    .trim_start_matches('\'')
-                    .trim_start_matches("r#"),
-            ),
-            Pattern::Group(.., inner) | Pattern::Repetition { inner, .. } => leaves(inner, all),
-            Pattern::Variable(..) => {}
-        }
+        let names = words(write(given, &spliced));
+        called.choose(given)?.transcribe(&mut |own, _| {
+            // A label counts without its mark.
+            let own = own.text().trim_start_matches('\'').trim_start_matches("r#");
+            let namesakes = names
+                .iter()
+                .filter(|name| name.trim_start_matches("r#") == own);
+            self.shared.extend(namesakes.cloned());
+        })
     }
 }
 

@@ -7,10 +7,11 @@ mod tokens;
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
+use autodiff_source::Folders;
+
 use super::Entry;
 use crate::among;
 use crate::ir::Scalar;
-pub use scan::Place;
 pub use tokens::{members_in, written_paths};
 
 #[derive(Default)]
@@ -53,11 +54,11 @@ pub struct Survey {
     pub(super) included: HashSet<PathBuf>,
 }
 
-/// A macro, with the folders of its [`Place`].
+/// A macro, with the folders in force at its definition.
 struct Postponed {
     name: String,
     definition: &'static Entry,
-    folders: [PathBuf; 3],
+    folders: Folders,
 }
 
 /// An `impl` block, or a derive.

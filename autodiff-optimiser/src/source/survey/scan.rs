@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use autodiff_facts::macros::StdMacro;
+use autodiff_source::Folders;
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
 use super::tokens::{
@@ -10,23 +12,20 @@ use super::tokens::{
 use super::{Impl, Postponed, Survey};
 use crate::among;
 use crate::source::imports::{self, Imports};
-use crate::source::lex::{folder_of, lex, text};
+use crate::source::lex::{lex, text};
 use crate::source::{Entry, Kind, WrittenRule, names_of, words};
-
-const STD_MACROS: &str = "vec assert assert_eq assert_ne debug_assert debug_assert_eq debug_assert_ne matches panic \
-    unreachable todo unimplemented print println eprint eprintln format write writeln dbg";
 
 const KNOWN_DERIVES: &str = "derive Clone Copy Debug Default PartialEq Eq PartialOrd Ord Hash Differentiable \
     differentiate serde Serialize Deserialize";
 
 impl Survey {
-    pub fn postpone(&mut self, name: &str, definition: &'static Entry, place: Place) {
+    pub fn postpone(&mut self, name: &str, definition: &'static Entry, folders: &Folders) {
         self.macros.insert(name.to_owned());
         self.own_macros.insert(name.to_owned());
         self.postponed.push(Postponed {
             name: name.to_owned(),
             definition,
-            folders: [place.folder, place.paths, place.children].map(Path::to_owned),
+            folders: folders.clone(),
         });
     }
 
@@ -38,20 +37,14 @@ impl Survey {
             .position(|own| self.has_unread_files || self.mentioned.contains(&own.name))
         {
             let own = self.postponed.remove(at);
-            let [folder, paths, children] = &own.folders;
-            let place = Place {
-                folder,
-                paths,
-                children,
-            };
-            self.add(own.definition, place);
+            self.add(own.definition, &own.folders);
         }
     }
 
-    pub fn add(&mut self, entry: &Entry, place: Place) {
+    pub fn add(&mut self, entry: &Entry, folders: &Folders) {
         let (first, first_trait) = (self.impls.len(), self.unread_traits.len());
         let rules = self.ruled.len();
-        self.tokens(entry.stream(), place, Level::Items);
+        self.tokens(entry.stream(), folders, Level::Items);
         if let Some(rule) =
             WrittenRule::on(entry).filter(|rule| entry.is_certain() && !rule.is_of_method)
         {
@@ -73,22 +66,16 @@ impl Survey {
     }
 
     /// `children` is the folder of the modules that it declares.
-    fn file(&mut self, path: &Path, children: &Path) {
+    fn file(&mut self, path: &Path, folders: &Folders) {
         let is_new = path
             .canonicalize()
             .is_ok_and(|path| self.files.insert(path));
         if is_new && let Some(tokens) = lex(path) {
-            let folder = folder_of(path);
-            let place = Place {
-                folder,
-                paths: folder,
-                children,
-            };
-            self.tokens(tokens, place, Level::Items);
+            self.tokens(tokens, folders, Level::Items);
         }
     }
 
-    fn tokens(&mut self, tokens: TokenStream, place: Place, level: Level) {
+    fn tokens(&mut self, tokens: TokenStream, folders: &Folders, level: Level) {
         let tokens: Vec<TokenTree> = tokens.into_iter().collect();
         let texts: Vec<String> = tokens.iter().map(text).collect();
         let texts: Vec<&str> = texts.iter().map(String::as_str).collect();
@@ -98,8 +85,8 @@ impl Survey {
             let (item, heading) = (&tokens[start..=at], &texts[start..at]);
             match token {
                 TokenTree::Ident(name) => self.name(item, heading, name.to_string(), level),
-                TokenTree::Group(group) => self.group(group, item, heading, place, level),
-                _ if texts[at] == ";" => self.short_item(item, heading, place),
+                TokenTree::Group(group) => self.group(group, item, heading, folders, level),
+                _ if texts[at] == ";" => self.short_item(item, heading, folders),
                 _ => {}
             }
             if texts[at] == ";" || texts[at] == "{}" && !is_import(heading) {
@@ -155,17 +142,15 @@ impl Survey {
     }
 
     /// An item that ends with a semicolon.
-    fn short_item(&mut self, item: &[TokenTree], heading: &[&str], place: Place) {
+    fn short_item(&mut self, item: &[TokenTree], heading: &[&str], folders: &Folders) {
         match *heading {
             [.., "mod", "$", _] => self.has_unread_files = true,
             [.., "mod", name] => {
-                let name = name.trim_start_matches("r#");
-                for path in written_paths(item).map(|path| place.paths.join(path)) {
-                    self.file(&path, path.parent().unwrap_or(place.paths));
+                for path in written_paths(item).map(Some).chain([None]) {
+                    for (file, inner) in folders.module_files(name, path.as_deref()) {
+                        self.file(&file, &inner);
+                    }
                 }
-                let children = place.children.join(name);
-                self.file(&children.with_extension("rs"), &children);
-                self.file(&children.join("mod.rs"), &children);
             }
             [.., "extern", "crate", name] | [.., "extern", "crate", name, "as", _]
                 if !among(name, "std core alloc")
@@ -224,7 +209,7 @@ impl Survey {
         group: &proc_macro2::Group,
         item: &[TokenTree],
         heading: &[&str],
-        place: Place,
+        folders: &Folders,
         level: Level,
     ) {
         let after = |keyword| Some(&heading[heading.iter().position(|own| *own == keyword)? + 1..]);
@@ -235,67 +220,49 @@ impl Survey {
         if let [.., name, "!"] = *heading
             && name.starts_with(|first: char| first.is_alphabetic() || first == '_')
             && !among(name, "if while return match")
-            && (self.own_macros.contains(name) || !among(name, STD_MACROS))
+            && (self.own_macros.contains(name) || StdMacro::of_std(name).is_none())
         {
             self.arguments.extend(words(group.stream()));
         }
         match *heading {
             [.., "include", "!"] if let Ok(path) = syn::parse2::<syn::LitStr>(group.stream()) => {
-                let path = place.folder.join(path.value());
+                let (path, inner) = folders.included_file(&path.value());
                 self.included.extend(path.canonicalize());
-                self.generating(|this| this.file(&path, path.parent().unwrap_or(place.folder)));
+                self.generating(|this| this.file(&path, &inner));
             }
             [.., "include", "!"] => self.has_unread_files |= level != Level::Code,
             [.., "mod", name] if is_body => {
-                let written = written_paths(item)
-                    .next()
-                    .map(|path| place.paths.join(path));
-                let children = &written.unwrap_or_else(|| place.children.join(name));
-                let inner = Place {
-                    paths: children,
-                    children,
-                    ..place
-                };
-                self.tokens(group.stream(), inner, Level::Items);
+                let inner = folders.inside(name, written_paths(item).next().as_deref());
+                self.tokens(group.stream(), &inner, Level::Items);
             }
             [.., "macro_rules", "!", _] => {
                 self.has_generated_imports |= words(group.stream()).iter().any(|own| own == "use");
-                self.generating(|this| this.tokens(group.stream(), place, Level::Items))
+                self.generating(|this| this.tokens(group.stream(), folders, Level::Items))
             }
             [.., name, "!"] if level == Level::Items => {
                 if !self.own_macros.contains(name) {
                     self.handed_out.extend(words(group.stream()));
                 }
                 self.names.extend(bare_arguments(group.stream()));
-                self.tokens(group.stream(), place, Level::Items);
+                self.tokens(group.stream(), folders, Level::Items);
             }
             _ if !is_body || heading.contains(&"fn") => {
-                self.tokens(group.stream(), place, Level::Code)
+                self.tokens(group.stream(), folders, Level::Code)
             }
             _ if let Some([name, ..]) = after("trait") => {
                 self.unread_traits.push((*name).to_owned());
                 let methods = self.traits.entry((*name).to_owned()).or_default();
                 methods.extend(members_in(group.stream()));
-                self.tokens(group.stream(), place, Level::Members);
+                self.tokens(group.stream(), folders, Level::Members);
             }
             _ if let Some(header) = after("impl") => {
                 self.impls
                     .push(Impl::new(header, members_in(group.stream())));
-                self.tokens(group.stream(), place, Level::Members);
+                self.tokens(group.stream(), folders, Level::Members);
             }
-            _ => self.tokens(group.stream(), place, Level::Code),
+            _ => self.tokens(group.stream(), folders, Level::Code),
         }
     }
-}
-
-/// Where the files that some tokens name are looked for.
-#[derive(Clone, Copy)]
-pub struct Place<'p> {
-    /// Of the file itself, for `include!`.
-    pub folder: &'p Path,
-    /// For `#[path]`.
-    pub paths: &'p Path,
-    pub children: &'p Path,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -344,13 +311,8 @@ mod tests {
     use super::*;
 
     fn survey(text: &str) -> Survey {
-        let (mut survey, folder) = (Survey::default(), Path::new(""));
-        let place = Place {
-            folder,
-            paths: folder,
-            children: folder,
-        };
-        survey.tokens(text.parse().unwrap(), place, Level::Items);
+        let (mut survey, folders) = (Survey::default(), &Folders::beside(Path::new("")));
+        survey.tokens(text.parse().unwrap(), folders, Level::Items);
         survey
     }
 

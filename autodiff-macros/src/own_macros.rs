@@ -3,12 +3,11 @@
 //! rustc cannot confirm an expansion. So a macro counts only if no other in the crate has its name,
 //! no import does, no `cfg` is on it, and it stands outside any function.
 
-mod matcher;
-mod rules;
-mod transcriber;
+use std::cell::Cell;
 
+use autodiff_source::macro_rules::{self, Token};
 use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
-use quote::format_ident;
+use quote::{ToTokens, format_ident};
 use syn::parse::Parser;
 use syn::visit::Visit;
 use syn::visit_mut::{self, VisitMut};
@@ -38,21 +37,27 @@ struct Expander {
 impl Expander {
     fn statements(&mut self, call: &Macro) -> Option<Vec<Stmt>> {
         let name = neighbours::macro_name(&call.path).filter(|_| self.depth < MAX_DEPTH)?;
-        let rules = rules::parse(neighbours::own_macro(name)?)?;
-        if rules.len() > 1 && self.has_shown_fragments {
+        let called = macro_rules::Macro::parse(neighbours::own_macro(name)?)?;
+        if called.arm_count() > 1 && self.has_shown_fragments {
             return None;
         }
-        let mut supported = rules
-            .iter()
-            .take_while(|rule| !matcher::is_unsupported(&rule.pattern));
-        let (rule, captures) = supported.find_map(|rule| {
-            Some((rule, matcher::captures(&rule.pattern, call.tokens.clone())?))
-        })?;
+        let choice = called.choose(&macro_rules::read(call.tokens.clone()))?;
         // As for `macro_rules!`, this span hides the caller's variables.
         let span = Span::mixed_site().located_at(name.span());
+        let shows_fragments = Cell::new(false);
+        let fragment = |kind: &str, tokens| match kind {
+            "expr" | "literal" => Group::new(Delimiter::None, tokens).into_token_stream(),
+            _ => {
+                shows_fragments.set(true);
+                tokens
+            }
+        };
         let transcribe = |rename: &dyn Fn(&Ident) -> Ident| {
-            let tokens = transcriber::transcribe(&rule.body, &captures, span, rename)?;
-            Block::parse_within.parse2(tokens).ok()
+            let tokens =
+                choice.transcribe(&mut |own, before| make_hygienic(own, before, span, rename))?;
+            Block::parse_within
+                .parse2(macro_rules::write(&tokens, &fragment))
+                .ok()
         };
         // All expansions share that span, so each gets names of its own for its variables.
         let mut declared = Declared::default();
@@ -67,7 +72,7 @@ impl Expander {
         self.count += 1;
         self.depth += 1;
         let outer = self.has_shown_fragments;
-        self.has_shown_fragments |= matcher::shows_fragments(&rule.pattern);
+        self.has_shown_fragments |= shows_fragments.get();
         self.expand_statements(&mut statements);
         self.has_shown_fragments = outer;
         self.depth -= 1;
@@ -127,6 +132,25 @@ impl VisitMut for Expander {
     }
 
     fn visit_item_mut(&mut self, _: &mut syn::Item) {}
+}
+
+/// A token of the macro's own gets `span`, and a word goes through `rename` unless it names a member.
+fn make_hygienic(own: &mut Token, before: &[Token], span: Span, rename: &dyn Fn(&Ident) -> Ident) {
+    let is_member = before
+        .last()
+        .is_some_and(|last| matches!(last.text(), "." | "::"));
+    match own {
+        Token::Leaf(_, trees) => {
+            for tree in trees {
+                if let (TokenTree::Ident(word), false) = (&mut *tree, is_member) {
+                    *word = rename(word);
+                }
+                tree.set_span(span);
+            }
+        }
+        Token::Group(_, own, _) => *own = span,
+        Token::Fragment(..) => {}
+    }
 }
 
 fn with_visible_groups(tokens: TokenStream) -> TokenStream {

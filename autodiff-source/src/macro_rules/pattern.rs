@@ -7,7 +7,7 @@ use quote::ToTokens;
 use syn::parse::{ParseStream, Parser};
 
 use super::token::{self, Token};
-use crate::among;
+use crate::BUILD;
 
 pub enum Pattern {
     Leaf(Token),
@@ -36,7 +36,7 @@ type Match<'t> = (&'t [Token], Bindings);
 pub fn parse(mut tokens: &[Token], has_kinds: bool) -> Option<Vec<Pattern>> {
     let mut all = Vec::new();
     while let [first, rest @ ..] = tokens {
-        let is_operator = |token: &Token| among(token.text(), "* + ?");
+        let is_operator = |token: &Token| matches!(token.text(), "*" | "+" | "?");
         let pattern;
         (pattern, tokens) = match (first, rest) {
             (Token::Group(delimiter, span, inner), _) => (
@@ -113,9 +113,12 @@ fn matches_of<'t>(pattern: &Pattern, input: &'t [Token]) -> Option<Vec<Match<'t>
         (Pattern::Variable(name, kind), [_, ..]) => {
             let bind = |length| {
                 let (own, rest) = input.split_at(length);
-                let token = match among(kind, "tt ident lifetime") {
+                let token = match matches!(&**kind, "tt" | "ident" | "lifetime") {
                     true => own[0].clone(),
-                    false => Token::Fragment(kind.clone(), own.to_vec()),
+                    false => Token::Fragment(
+                        kind.replace("_2021", "").replace("_param", ""),
+                        own.to_vec(),
+                    ),
                 };
                 (rest, [(name.clone(), Bound::One(token))].into())
             };
@@ -166,7 +169,7 @@ fn repetitions<'t>(
 /// How many tokens a fragment of this kind takes, if `input` begins with one.
 fn fragment_length(kind: &str, input: &[Token]) -> Option<Option<usize>> {
     let is_word = |token: &Token| matches!(token, Token::Leaf(text, trees) if text != "_" && matches!(trees[0], TokenTree::Ident(_)));
-    let parse: fn(ParseStream) -> syn::Result<()> = match (kind, &input[0]) {
+    let parse: fn(ParseStream) -> syn::Result<()> = match (kind, input.first()?) {
         ("tt", _) => return Some(Some(1)),
         ("ident", first) => return Some(is_word(first).then_some(1)),
         ("lifetime", Token::Leaf(_, trees))
@@ -175,14 +178,21 @@ fn fragment_length(kind: &str, input: &[Token]) -> Option<Option<usize>> {
             return Some(Some(1));
         }
         ("lifetime", _) => return Some(None),
+        ("literal", Token::Fragment(own, inner)) if own == "expr" => {
+            return Some((fragment_length(kind, inner)? == Some(inner.len())).then_some(1));
+        }
         (_, Token::Fragment(own, _)) if own != kind && (kind, &**own) != ("expr", "literal") => {
             return None;
         }
         // These depend on the edition.
-        ("expr", first) if among(first.text(), "_ const let") => return None,
-        ("pat", _) if input.iter().any(|own| own.text() == "|") => return None,
-        ("expr", _) => |input| input.parse::<syn::Expr>().map(drop),
-        ("pat", _) => |input| syn::Pat::parse_single(input).map(drop),
+        ("expr" | "expr_2021", first) if matches!(first.text(), "_" | "const" | "let") => {
+            return None;
+        }
+        ("expr" | "expr_2021", _) => |input| input.parse::<syn::Expr>().map(drop),
+        ("pat", _) if BUILD.edition >= 2021 => {
+            |input| syn::Pat::parse_multi_with_leading_vert(input).map(drop)
+        }
+        ("pat" | "pat_param", _) => |input| syn::Pat::parse_single(input).map(drop),
         ("ty", _) => |input| input.parse::<syn::Type>().map(drop),
         ("path", _) => |input| input.parse::<syn::Path>().map(drop),
         ("literal", _) => |input| input.parse::<syn::Lit>().map(drop),
@@ -202,29 +212,40 @@ fn fragment_length(kind: &str, input: &[Token]) -> Option<Option<usize>> {
     (0..=input.len()).find(is_rest).map(Some)
 }
 
-pub fn transcribe(patterns: &[Pattern], bindings: &Bindings) -> Option<Vec<Token>> {
+pub fn transcribe(
+    patterns: &[Pattern],
+    bindings: &Bindings,
+    own: &mut dyn FnMut(&mut Token, &[Token]),
+) -> Option<Vec<Token>> {
     let mut all = Vec::new();
     for pattern in patterns {
-        match pattern {
-            Pattern::Leaf(token) => all.push(token.clone()),
-            Pattern::Group(delimiter, span, inner) => all.push(Token::Group(
-                *delimiter,
-                *span,
-                transcribe(inner, bindings)?,
-            )),
-            Pattern::Variable(name, _) => match bindings.get(name)? {
-                Bound::One(token) => all.push(token.clone()),
-                Bound::Many(_) => return None,
-            },
+        let mut token = match pattern {
+            Pattern::Leaf(token) => token.clone(),
+            Pattern::Group(delimiter, span, inner) => {
+                Token::Group(*delimiter, *span, transcribe(inner, bindings, own)?)
+            }
+            Pattern::Variable(name, _) => {
+                let Bound::One(token) = bindings.get(name)? else {
+                    return None;
+                };
+                all.push(token.clone());
+                continue;
+            }
             Pattern::Repetition {
                 inner, separator, ..
             } => {
-                for (turn, own) in turns(inner, bindings)?.iter().enumerate() {
-                    all.extend(separator.clone().filter(|_| turn > 0));
-                    all.extend(transcribe(inner, own)?);
+                for (turn, bindings) in turns(inner, bindings)?.iter().enumerate() {
+                    if let Some(mut separator) = separator.clone().filter(|_| turn > 0) {
+                        own(&mut separator, &all);
+                        all.push(separator);
+                    }
+                    all.extend(transcribe(inner, bindings, own)?);
                 }
+                continue;
             }
-        }
+        };
+        own(&mut token, &all);
+        all.push(token);
     }
     Some(all)
 }

@@ -1,21 +1,19 @@
-//! How the user's crate is being compiled. A macro runs inside the compiler, whose command line has this
-//! under any build tool.
+//! rustc's arguments. A macro runs inside the compiler, so it has them under any build tool.
 
-use std::sync::LazyLock;
 use std::{env, fs};
-
-pub static COMMAND_LINE: LazyLock<CommandLine> = LazyLock::new(|| {
-    let expand = |argument: String| match argument.strip_prefix('@').map(fs::read_to_string) {
-        Some(Ok(listed)) => listed.lines().map(str::to_owned).collect(),
-        _ => vec![argument],
-    };
-    let arguments = env::args_os().filter_map(|argument| argument.into_string().ok());
-    CommandLine(arguments.flat_map(expand).collect())
-});
 
 pub struct CommandLine(pub Vec<String>);
 
 impl CommandLine {
+    pub fn of_this_process() -> Self {
+        let expand = |argument: String| match argument.strip_prefix('@').map(fs::read_to_string) {
+            Some(Ok(listed)) => listed.lines().map(str::to_owned).collect(),
+            _ => vec![argument],
+        };
+        let arguments = env::args_os().filter_map(|argument| argument.into_string().ok());
+        CommandLine(arguments.flat_map(expand).collect())
+    }
+
     /// Each value that follows a flag such as `--cfg`.
     pub fn values(&self, flag: &str) -> impl Iterator<Item = &str> {
         self.0
@@ -44,13 +42,11 @@ impl CommandLine {
             .map(|value| matches!(value, "y" | "yes" | "on" | "true"))
     }
 
-    /// Asking here, and not a `#[cfg]`, spares a debug build the writing and parsing of code that it would drop.
     pub fn has_debug_assertions(&self) -> bool {
         self.switch("debug-assertions")
             .unwrap_or_else(|| self.codegen("opt-level").is_none_or(|level| level == "0"))
     }
 
-    /// Of a build without debug assertions.
     pub fn checks_overflow(&self) -> bool {
         self.switch("overflow-checks") == Some(true)
     }

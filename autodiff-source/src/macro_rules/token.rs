@@ -2,11 +2,13 @@
 
 use proc_macro2::{Delimiter, Group, Punct, Spacing, Span, TokenStream, TokenTree};
 use quote::ToTokens;
+use syn::ext::IdentExt;
 
-use crate::among;
-
-const OPERATORS: &str =
-    "&& || << >> += -= *= /= %= ^= &= |= <<= >>= == != >= <= .. ... ..= :: -> => <-";
+#[rustfmt::skip]
+const OPERATORS: &[&str] = &[
+    "&&", "||", "<<", ">>", "+=", "-=", "*=", "/=", "%=", "^=", "&=", "|=", "<<=", ">>=",
+    "==", "!=", ">=", "<=", "..", "...", "..=", "::", "->", "=>", "<-",
+];
 
 #[derive(Clone)]
 pub enum Token {
@@ -27,7 +29,7 @@ impl Token {
     }
 
     /// How many trees it is.
-    pub fn width(&self) -> usize {
+    pub(super) fn width(&self) -> usize {
         match self {
             Token::Leaf(_, trees) => trees.len(),
             _ => 1,
@@ -35,6 +37,7 @@ impl Token {
     }
 }
 
+/// An invisible group is taken for an expression that another macro has matched.
 pub fn read(tokens: TokenStream) -> Vec<Token> {
     let (mut all, mut is_joint) = (Vec::new(), false);
     for tree in tokens {
@@ -43,13 +46,17 @@ pub fn read(tokens: TokenStream) -> Vec<Token> {
             matches!(&tree, TokenTree::Punct(mark) if mark.spacing() == Spacing::Joint),
         );
         match (tree, all.last_mut()) {
+            (TokenTree::Group(own), _) if own.delimiter() == Delimiter::None => {
+                all.push(Token::Fragment("expr".to_owned(), read(own.stream())))
+            }
             (TokenTree::Group(own), _) => all.push(Token::Group(
                 own.delimiter(),
                 own.span(),
                 read(own.stream()),
             )),
             (tree, Some(Token::Leaf(text, trees)))
-                if follows_mark && (text == "'" || among(&format!("{text}{tree}"), OPERATORS)) =>
+                if follows_mark
+                    && (text == "'" || OPERATORS.contains(&&*format!("{text}{tree}"))) =>
             {
                 *text += &tree.to_string();
                 trees.push(tree);
@@ -58,6 +65,7 @@ pub fn read(tokens: TokenStream) -> Vec<Token> {
             (TokenTree::Ident(name), _) => all.push(Token::Leaf(
                 name.span()
                     .source_text()
+                    .filter(|text| name.unraw() == text.trim_start_matches("r#"))
                     .unwrap_or_else(|| name.to_string()),
                 vec![name.into()],
             )),
