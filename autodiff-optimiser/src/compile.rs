@@ -144,6 +144,13 @@ impl Stages<'_> {
         match wanted.derivative {
             Derivative::Gradient => self.gradient().clone(),
             Derivative::Product => pushed_forward(self.gradient().clone(), wanted),
+            Derivative::Both => {
+                let mut program = self.gradient().clone();
+                program.run("both", |program| {
+                    tangent::push_beside_gradient(program, self.last + 1)
+                });
+                delivering(program, wanted)
+            }
             Derivative::Tangent => {
                 let mut program = quick(self.widened());
                 if wanted
@@ -228,6 +235,10 @@ fn pushed_forward(mut program: Program, wanted: &Wanted) -> Program {
         }),
         _ => program.run("tangent", tangent::push_forward),
     }
+    delivering(program, wanted)
+}
+
+fn delivering(mut program: Program, wanted: &Wanted) -> Program {
     program
         .outputs
         .retain(|output| wanted.parameters.contains(&output.name()));

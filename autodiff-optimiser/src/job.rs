@@ -31,6 +31,8 @@ pub enum Derivative {
     Gradient,
     /// Of the Hessian and a vector.
     Product,
+    /// That, and the gradient in buffers whose positions follow the result's.
+    Both,
     /// That of a number goes to a gradient buffer that follows the parameters'.
     Tangent,
     /// Several tangents, along axes.

@@ -206,6 +206,7 @@ fn wanted(header: &Signature) -> Wanted {
     Wanted {
         derivative: match header.ident.to_string().as_str() {
             "__fast_product" => Derivative::Product,
+            "__fast_both" => Derivative::Both,
             "__fast_tangent" => Derivative::Tangent,
             "__fast_columns" => Derivative::Columns,
             "__fast_work" => Derivative::Work,

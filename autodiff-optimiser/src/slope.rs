@@ -44,18 +44,23 @@ impl Slope {
             ),
             _ => (Some(partial(tables, code, rule, position, values)), None),
         };
+        // A division by zero is rare, and the result shows it. So it needs no zero rule where products have none.
+        let is_plain = products == Products::Quick
+            && crate::among(rule.name, "div recip")
+            && !tables[values[values.len() - 1]].speculative;
+        let times = if is_plain { Op::Multiply } else { Op::Chain };
         let division = denominator.map(|divisor| match products {
             Products::Careful => (Op::Rule(Rule::QUOTIENT), divisor),
             // A reciprocal can be shared or leave a loop, and if it overflows the gradient shows that.
             Products::Quick => {
                 let one = tables.literal(tables[divisor].ty, Literal::Whole(1));
                 (
-                    Op::Chain,
+                    times.clone(),
                     tables.apply(code, Op::Rule(Rule::DIVISION), &[one, divisor]),
                 )
             }
         });
-        let product = numerator.map(|factor| (Op::Chain, factor));
+        let product = numerator.map(|factor| (times, factor));
         Slope {
             steps: product.into_iter().chain(division).collect(),
         }

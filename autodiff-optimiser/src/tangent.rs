@@ -25,18 +25,28 @@ pub fn add_result_to_buffer(program: &mut Program, position: usize) {
 
 /// The gradient buffers receive the tangent of what they did, and each output gains a tangent.
 pub fn push_forward(program: &mut Program) {
-    push_in_lanes(program, 1);
+    push(program, 1, None);
+}
+
+/// As `push_forward`, and the gradient itself goes to buffers whose positions are greater by `offset`.
+pub fn push_beside_gradient(program: &mut Program, offset: usize) {
+    push(program, 1, Some(offset));
 }
 
 /// With several lanes, of which `program` must have none, each carries the derivative by one float of the
 /// arguments: the one whose place in the direction holds the lane's number, counted from one.
 pub fn push_in_lanes(program: &mut Program, lanes: usize) {
+    push(program, lanes, None);
+}
+
+fn push(program: &mut Program, lanes: usize, gradient_offset: Option<usize>) {
     let varied = Nodes::varied(program);
     let mut tangents = Tangents {
         tables: &mut program.tables,
         varied,
         products: program.products,
         lanes,
+        gradient_offset,
         vars: BTreeMap::new(),
         memories: BTreeMap::new(),
     };
@@ -56,6 +66,7 @@ struct Tangents<'p> {
     products: Products,
     /// How many directions there are.
     lanes: usize,
+    gradient_offset: Option<usize>,
     vars: BTreeMap<Var, Var>,
     memories: BTreeMap<Memory, Memory>,
 }
@@ -98,6 +109,22 @@ impl Tangents<'_> {
             .or_insert_with(|| self.tables.memory(ty, kind))
     }
 
+    fn second_buffer(&mut self, first: Memory, path: &Path, offset: usize) -> Memory {
+        let root = path.root.clone().map(|position| position + offset);
+        let kind = MemoryKind::Gradient(
+            Path {
+                root,
+                ..path.clone()
+            }
+            .into(),
+        );
+        let ty = self.tables[first].ty;
+        *self
+            .memories
+            .entry(first)
+            .or_insert_with(|| self.tables.memory(ty, kind))
+    }
+
     /// One in the lane with this number, and zero in the others.
     fn axis(&mut self, number: Var, code: &mut Block) -> Var {
         let (ty, indices) = (self.ty(self.tables[number].ty), self.ty(Type::INDEX));
@@ -136,9 +163,13 @@ impl Tangents<'_> {
                     let tangent = self.operation(*var, expr, &mut after);
                     self.vars.insert(*var, tangent);
                 }
-                Stmt::Write(slot, value, _)
-                    if matches!(self.tables[slot.memory].kind, MemoryKind::Gradient(_)) =>
+                Stmt::Write(slot, value, kind)
+                    if let MemoryKind::Gradient(path) = self.tables[slot.memory].kind.clone() =>
                 {
+                    if let Some(offset) = self.gradient_offset {
+                        let own = slot.of(self.second_buffer(slot.memory, &path, offset));
+                        after.push(Stmt::Write(own, *value, *kind));
+                    }
                     *value = self.var(*value)
                 }
                 Stmt::Write(slot, value, kind) if self.varied.memory(slot.memory) => after.push(

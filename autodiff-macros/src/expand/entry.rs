@@ -7,6 +7,7 @@ mod fast;
 mod losses;
 mod matrices;
 pub mod quantity;
+mod second_order;
 mod sparse;
 mod trace;
 
@@ -14,7 +15,7 @@ use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote};
 use syn::{Generics, Ident, WherePredicate, parse_quote};
 
-use super::ports::{dual, single};
+use super::ports::single;
 use super::{bounds, names};
 use crate::library_path::runtime;
 use crate::mode::Mode;
@@ -373,69 +374,5 @@ impl<'a> Entry<'a> {
             quote!((#output, #tangent_type)),
             body,
         )
-    }
-
-    fn hvp(&self) -> TokenStream {
-        let (rt, single, dual) = (&self.rt, single(), dual());
-        let needs = self
-            .needs_second_order()
-            .unwrap_or_else(|| self.needs_loss());
-        let (output, gradient_type) = (&self.signature.output, self.gradient_type());
-        let function = |name, needs, returned, body| {
-            let generics = self.generics(&[single.clone(), dual.clone()], needs);
-            self.function(name, &generics, self.tangent_params(), returned, body)
-        };
-        if self.signature.second_order {
-            let (zeros, tangents) = (
-                self.each(Quantity::declare_gradient),
-                self.each(Quantity::declare_tangent),
-            );
-            let keep = self.keep();
-            let call = self.call_general(Mode::Second, &single, Some(self.lend("tangent")));
-            let shadows = self.each(|quantity| quantity.declare_shadow("adjoint", &dual));
-            let pull = self.pull_loss(&dual, &self.lend("adjoint"), &quote!());
-            let products = bare_or_tuple(self.quantities.iter().map(|quantity| {
-                quantity.gradient_in(
-                    &quantity.local("gradient"),
-                    &quantity.local("adjoint"),
-                    &dual,
-                    1,
-                )
-            }));
-            let checks =
-                self.each(|quantity| quantity.check_shape("tangent", &quantity.local("direction")));
-            let fast = self.fast().ok().and_then(|fast| fast.try_product());
-            let body = quote! {
-                #zeros #checks #fast #tangents #keep #shadows
-                let (__value, _, __pullback) = #call;
-                #pull
-                (__value, #products)
-            };
-            let directions = self.each(|quantity| {
-                let direction = quantity.local("direction");
-                quote!(#direction,)
-            });
-            // Without the need for a scalar result, so that `check` can call it.
-            let unbounded = function(
-                "__product",
-                Vec::new(),
-                quote!((#output, #gradient_type)),
-                body,
-            );
-            let (call, product) = (
-                self.delegate("__product", directions),
-                self.or_failure(quote!(__product)),
-            );
-            let body = quote!(let (__value, __product) = #call; #product);
-            let bounded = function(
-                "hvp",
-                vec![needs],
-                self.type_or_failure(gradient_type),
-                body,
-            );
-            quote!(#unbounded #bounded)
-        } else {
-            function("hvp", vec![needs], gradient_type, quote!(#rt::never()))
-        }
     }
 }

@@ -85,7 +85,16 @@ pub fn is_float_limit(name: &str) -> bool {
 pub fn is_entry_point(name: &str) -> bool {
     matches!(
         name,
-        "grad" | "value_and_grad" | "grad_into" | "vjp" | "jvp" | "jacobian" | "hvp" | "hessian"
+        "grad"
+            | "value_and_grad"
+            | "grad_into"
+            | "vjp"
+            | "jvp"
+            | "jacobian"
+            | "hvp"
+            | "hessian"
+            | "jacobian_into"
+            | "value_grad_and_hvp"
     )
 }
 

@@ -5,6 +5,7 @@
 mod listing;
 mod operation;
 mod parallel;
+mod segments;
 mod slot;
 mod window;
 
@@ -16,6 +17,7 @@ use super::ir::{
 };
 
 pub use listing::listing;
+use segments::Segmented;
 use window::Prepared;
 
 /// The body of a function with the parameters `__isa` and `__input0`, `__gradient0`, `__direction0` and so on.
@@ -37,18 +39,31 @@ pub fn body(program: &Program, has_loops: bool) -> String {
         tables: &program.tables,
         records: &records,
         has_zero_rule: has_loops || program.products == Products::Careful,
+        segmented: &segments::find(program),
         prepared: Prepared::default(),
     };
     let code: String = memories
         .iter()
         .chain(records.keys())
         .filter_map(|&memory| emitter.declaration(memory))
+        .chain(emitter.segmented.iter().map(Segmented::declaration))
         .collect();
     let (before, after) = retry(program, &memories);
+    let (mut recycle, mut cut) = (String::new(), String::new());
+    for output in &program.outputs {
+        let (array, Some(length)) = (name(output.array), output.length) else {
+            continue;
+        };
+        cut += &format!("{array}.truncate({});\n", name(length));
+        // Every element is written before it is read, so the last run's array need not be zeroed again.
+        if output.is_tangent {
+            recycle += &format!("__f::swap(&mut {array}, {});\n", output.name());
+        }
+    }
     let deliver = |output: &Output| format!("*{} = {};\n", output.name(), name(output.array));
     let outputs: String = program.outputs.iter().map(deliver).collect();
     format!(
-        "{before}{code}{}{after}{outputs}__f::Some({})",
+        "{before}{code}{recycle}{}{cut}{after}{outputs}__f::Some({})",
         emitter.block(&program.body),
         emitter.var(program.result)
     )
@@ -97,6 +112,7 @@ struct Emitter<'t> {
     records: &'t BTreeMap<Memory, String>,
     /// Without loops, the general path costs so little more that every NaN can be left to it.
     has_zero_rule: bool,
+    segmented: &'t [Segmented<'t>],
     prepared: Prepared,
 }
 
@@ -174,11 +190,44 @@ impl Emitter<'_> {
         vars.iter().map(|&var| self.var(var) + ", ").collect()
     }
 
+    fn record(&self, vars: &[Var]) -> String {
+        let field = |&var: &Var| match self.tables[var].ty {
+            ty if ty.is_float() && ty.is_wide() => {
+                format!("__f::in_registers(__isa, {}), ", self.var(var))
+            }
+            _ => self.var(var) + ", ",
+        };
+        vars.iter().map(field).collect()
+    }
+
     fn block(&self, block: &[Stmt]) -> String {
-        block
+        let mut lines: Vec<String> = block
             .iter()
             .map(|stmt| self.statement(stmt) + "\n")
-            .collect()
+            .collect();
+        for (position, stmt) in block.iter().enumerate() {
+            if let Stmt::Loop(repeat) = stmt
+                && let Some(Stmt::Push(tape, _)) = repeat.body.last()
+                && repeat.is_innermost()
+                && repeat.stop.is_none()
+            {
+                // As early as may be: what is live across a call, even a rare one, tends to lose its register.
+                let is_needed = |earlier: &Stmt| {
+                    earlier.defines().contains(&repeat.count)
+                        || matches!(earlier, Stmt::Require(_))
+                        || !earlier.blocks().is_empty()
+                };
+                let first = block[..position]
+                    .iter()
+                    .rposition(is_needed)
+                    .map_or(0, |last| last + 1);
+                lines[first].insert_str(
+                    0,
+                    &format!("{}.reserve({});\n", name(*tape), self.var(repeat.count)),
+                );
+            }
+        }
+        lines.concat()
     }
 
     fn statement(&self, stmt: &Stmt) -> String {
@@ -211,13 +260,10 @@ impl Emitter<'_> {
             ),
             Stmt::Loop(repeat) if repeat.is_parallel => self.in_parallel(repeat),
             Stmt::Loop(repeat) => self.repeat(repeat),
-            Stmt::Push(tape, vars) if self.prepared.tapes.contains_key(tape) => {
-                format!("{}.push_reserved(({}));", name(*tape), self.list(vars))
-            }
-            Stmt::Pop(tape, vars) if let Some(record) = self.prepared.tapes.get(tape) => {
+            Stmt::Pop(tape, vars) if let Some(record) = self.prepared.records.get(tape) => {
                 format!("let ({}) = {record};", self.list(vars))
             }
-            Stmt::Push(tape, vars) => format!("{}.push(({}));", name(*tape), self.list(vars)),
+            Stmt::Push(tape, vars) => format!("{}.push(({}));", name(*tape), self.record(vars)),
             Stmt::Pop(tape, vars) => format!("let ({}) = {}.pop();", self.list(vars), name(*tape)),
             Stmt::Labelled(..) | Stmt::Leave(_) | Stmt::Routine(_) | Stmt::Recur { .. } => {
                 unreachable!("jumps and recursion are removed first")
@@ -226,22 +272,37 @@ impl Emitter<'_> {
     }
 
     fn repeat(&self, repeat: &Loop) -> String {
+        for loops in self.segmented {
+            if std::ptr::eq(repeat, loops.forward) {
+                return self.segments_forward(loops);
+            } else if std::ptr::eq(repeat, loops.backward) {
+                return self.segments_backward(loops);
+            }
+        }
         if !repeat.is_innermost() || repeat.stop.is_some() {
-            return self.iterations(repeat);
+            return self.iterations(repeat, "");
         }
         let (prepared, before) = self.prepare(repeat);
-        format!(
-            "if {} > 0 {{\n{before}{} }}",
-            self.var(repeat.count),
-            Emitter { prepared, ..*self }.iterations(repeat)
-        )
+        let (inside, count) = (Emitter { prepared, ..*self }, self.var(repeat.count));
+        let turns = match repeat.body.split_last() {
+            Some((Stmt::Push(tape, record), rest)) if !repeat.reversed => format!(
+                "{}.record({count}, #[inline(always)] |{}: usize| {{\n{}__f::Some(({})) }})?;",
+                name(*tape),
+                self.var(repeat.counter),
+                inside.block(rest),
+                self.record(record)
+            ),
+            _ => inside.iterations(repeat, ""),
+        };
+        format!("if {count} > 0 {{\n{before}{turns} }}")
     }
 
-    fn iterations(&self, repeat: &Loop) -> String {
+    /// Each turn begins with `opening`.
+    fn iterations(&self, repeat: &Loop, opening: &str) -> String {
         let (counter, count, body) = (
             self.var(repeat.counter),
             self.var(repeat.count),
-            self.block(&repeat.body),
+            opening.to_owned() + &self.block(&repeat.body),
         );
         let stop = repeat
             .stop

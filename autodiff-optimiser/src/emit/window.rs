@@ -18,8 +18,8 @@ pub struct Window {
 #[derive(Default)]
 pub struct Prepared {
     pub windows: Vec<Window>,
-    /// For each tape: room for its records, or the records themselves.
-    pub tapes: BTreeMap<Memory, String>,
+    /// The code for this iteration's record of each tape that is popped.
+    pub records: BTreeMap<Memory, String>,
 }
 
 impl Emitter<'_> {
@@ -28,22 +28,12 @@ impl Emitter<'_> {
         let (mut prepared, mut code) = (Prepared::default(), String::new());
         let (counter, count) = (self.var(repeat.counter), self.var(repeat.count));
         for stmt in &repeat.body {
-            match stmt {
-                Stmt::Push(tape, _) => {
-                    code += &format!("{}.reserve({count});\n", name(*tape));
-                    prepared.tapes.insert(*tape, String::new());
-                }
-                Stmt::Pop(tape, _) => {
-                    code += &format!(
-                        "let __records{} = {}.pop_many({count});\n",
-                        tape.0,
-                        name(*tape)
-                    );
-                    prepared
-                        .tapes
-                        .insert(*tape, format!("__records{}[{counter}]", tape.0));
-                }
-                _ => {}
+            if let Stmt::Pop(tape, _) = stmt {
+                let records = format!("__records{}", tape.0);
+                code += &format!("let {records} = {}.pop_many({count});\n", name(*tape));
+                prepared
+                    .records
+                    .insert(*tape, format!("{records}[{counter}]"));
             }
         }
         for (memory, runs) in self.runs(repeat) {

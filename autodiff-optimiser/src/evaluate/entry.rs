@@ -139,6 +139,7 @@ impl<'a> Evaluator<'a> {
                 array: this.part_of_region(region, Part::Leaf(0)),
                 position,
                 is_tangent: false,
+                length: None,
             };
             Ok((output, element))
         })

@@ -38,9 +38,15 @@ pub struct Output {
     /// That of the `&mut` parameter whose last contents it has. The result's follows the parameters'.
     pub position: usize,
     pub is_tangent: bool,
+    /// A cell that says how much of the array counts, if not all of it may.
+    pub length: Option<Memory>,
 }
 
 impl Output {
+    pub fn memories(&self) -> impl Iterator<Item = Memory> {
+        self.length.into_iter().chain([self.array])
+    }
+
     /// The parameter that receives it.
     pub fn name(&self) -> String {
         let prefix = if self.is_tangent { "pushed" } else { "output" };

@@ -1,7 +1,8 @@
 //! Whether lanes pay, by a rough count of the cycles of both sweeps.
 
 use super::variance::{Access, Variance};
-use super::{Lanes, REGISTER_BYTES, independence};
+use super::width::{REGISTER_BYTES, one_register};
+use super::{Lanes, independence};
 use crate::ir::{Expense, Loop, Stmt, Type, WriteKind};
 
 /// How often a loop is taken to turn.
@@ -38,7 +39,7 @@ impl Lanes<'_> {
 
     fn innermost_cost(&mut self, repeat: &Loop) -> Option<f64> {
         let (lanes, variance) = (
-            self.lanes(repeat)
+            one_register(repeat, self.tables)
                 .filter(|_| repeat.is_innermost() && repeat.stop.is_none())?,
             Variance::of(repeat, self.tables)?,
         );

@@ -8,13 +8,13 @@ mod independence;
 mod rows;
 mod variance;
 mod widen;
+mod width;
 
 use super::activity::Nodes;
-use super::ir::{Block, Loop, Op, Program, Stmt, Tables, Type, Var, walk};
+use super::ir::{Block, Expr, Loop, Op, Program, Stmt, Tables, Type, Var};
 use super::tidy::{Branches, simplify};
 use variance::Variance;
-
-const REGISTER_BYTES: usize = 32;
+use width::Reach;
 
 pub fn vectorise(program: &mut Program) {
     let active = Nodes::active(program);
@@ -22,7 +22,7 @@ pub fn vectorise(program: &mut Program) {
         tables: &mut program.tables,
         active: Some(&active),
     }
-    .block(&mut program.body, Reach::Nests);
+    .block(&mut program.body, Reach::Outermost);
 }
 
 /// For a loop of the compiler's own.
@@ -36,12 +36,6 @@ pub fn vectorised(tables: &mut Tables, repeat: Loop) -> Block {
     block
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Reach {
-    Innermost,
-    Nests,
-}
-
 struct Lanes<'p> {
     tables: &'p mut Tables,
     active: Option<&'p Nodes>,
@@ -50,43 +44,40 @@ struct Lanes<'p> {
 impl Lanes<'_> {
     fn block(&mut self, block: &mut Block, reach: Reach) {
         for mut stmt in std::mem::take(block) {
-            let mut reach = reach;
-            if let Stmt::Loop(repeat) = &mut stmt
-                && (reach == Reach::Nests || repeat.is_innermost())
-                && let Some((wide, done)) = self.abreast(repeat)
-            {
-                block.extend(wide);
-                let (turn, offset) = (self.tables.var(Type::INDEX), repeat.counter);
-                repeat.count = self
-                    .tables
-                    .apply(block, Op::Subtract, &[repeat.count, done]);
-                repeat.body.insert(
-                    0,
-                    Stmt::Let(
-                        offset,
-                        super::ir::Expr {
-                            op: Op::Add,
-                            args: vec![done, turn],
-                        },
-                    ),
-                );
-                (repeat.counter, reach) = (turn, Reach::Innermost);
+            let mut inner = reach;
+            if let Stmt::Loop(repeat) = &mut stmt {
+                inner = inner.min(Reach::Nests);
+                for lanes in width::choices(repeat, self.tables, reach) {
+                    if let Some((wide, done)) = self.abreast(repeat, lanes) {
+                        block.extend(wide);
+                        self.skip(repeat, done, block);
+                        inner = Reach::Innermost;
+                    }
+                }
             }
             stmt.blocks_mut()
                 .into_iter()
-                .for_each(|inner| self.block(inner, reach));
+                .for_each(|own| self.block(own, inner));
             block.push(stmt);
         }
     }
 
+    /// Has `repeat` begin after its first iterations.
+    fn skip(&mut self, repeat: &mut Loop, done: Var, before: &mut Block) {
+        let turn = self.tables.var(Type::INDEX);
+        let sum = Expr {
+            op: Op::Add,
+            args: vec![done, turn],
+        };
+        repeat.body.insert(0, Stmt::Let(repeat.counter, sum));
+        repeat.count = self
+            .tables
+            .apply(before, Op::Subtract, &[repeat.count, done]);
+        repeat.counter = turn;
+    }
+
     /// The code for whole groups of iterations, and how many iterations it has done.
-    fn abreast(&mut self, repeat: &Loop) -> Option<(Block, Var)> {
-        let is_skimmed =
-            |variance| independence::extremum(repeat, &variance, self.tables).is_some();
-        let is_skimmed =
-            repeat.is_innermost() && Variance::of(repeat, self.tables).is_some_and(is_skimmed);
-        // A group that is only looked at costs little more than its branch.
-        let lanes = self.lanes(repeat)? * if is_skimmed { 2 } else { 1 };
+    fn abreast(&mut self, repeat: &Loop, lanes: usize) -> Option<(Block, Var)> {
         if repeat.stop.is_some()
             || self
                 .tables
@@ -127,20 +118,5 @@ impl Lanes<'_> {
         }
         widen::widen(self.tables, &copy, &variance, lanes, extremum, &mut code);
         Some((code, copy.count))
-    }
-
-    /// One register for an innermost loop, which may be short. Two for a nest, whose bookkeeping they share.
-    fn lanes(&self, repeat: &Loop) -> Option<usize> {
-        let mut widest = None;
-        walk(&repeat.body, &mut |stmt| {
-            let types = stmt
-                .defines()
-                .iter()
-                .copied()
-                .chain(stmt.operands())
-                .map(|var| self.tables[var].ty);
-            widest = widest.max(types.filter(|ty| ty.is_float()).map(Type::bytes).max());
-        });
-        Some(REGISTER_BYTES / widest? * if repeat.is_innermost() { 1 } else { 2 })
     }
 }

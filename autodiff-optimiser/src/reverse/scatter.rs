@@ -5,8 +5,7 @@
 //! `lanes` has made sure that whatever else such a loop does to the array lies apart from these runs.
 
 use crate::ir::{
-    Block, Definitions, Expr, Linear, Loop, Op, Slot, Stmt, Tables, Type, Var, WriteKind,
-    defined_in,
+    Block, Definitions, Expr, Linear, Loop, Op, Slot, Stmt, Tables, Var, WriteKind, defined_in,
 };
 
 /// An addition to consecutive elements.
@@ -90,10 +89,10 @@ fn merge(
     before: &mut Block,
     after: &mut Block,
 ) {
-    let highest = &group[group.len() - 1];
+    let (lowest, highest) = (&group[0], &group[group.len() - 1]);
     let (ty, inner) = (tables[highest.value].ty, defined_in(&repeat.body));
     let Some(index) =
-        Definitions::of(&repeat.body).slice(highest.slot.indices[0], &|var| !inner.contains(&var))
+        Definitions::of(&repeat.body).slice(lowest.slot.indices[0], &|var| !inner.contains(&var))
     else {
         return;
     };
@@ -121,29 +120,36 @@ fn merge(
             .body
             .push(Stmt::Write(carry.into(), run.value, WriteKind::Set));
     }
+    let lenient = group.iter().any(|run| run.slot.lenient);
     repeat.body.push(Stmt::Write(
         Slot {
-            lenient: group.iter().any(|run| run.slot.lenient),
+            lenient,
             ..highest.slot.clone()
         },
         sum,
         WriteKind::Add,
     ));
-    let args = vec![tables.zero(Type::INDEX), tables.position(1)];
-    after.push(Stmt::Let(
+
+    // What is left belongs to the start of the first iteration's lowest run.
+    let first = tables.position(0);
+    let mut tail = vec![Stmt::Let(
         repeat.counter,
         Expr {
-            op: Op::Subtract,
-            args,
+            op: Op::Copy,
+            args: vec![first],
         },
-    ));
-    after.extend(index);
-    after.push(Stmt::Write(
+    )];
+    tail.extend(index);
+    let below = ty.lanes - (highest.start.constant - lowest.start.constant) as usize;
+    let rest = tables.apply(&mut tail, Op::Slide(below), &[rest, zero]);
+    tail.push(Stmt::Write(
         Slot {
-            lenient: true,
-            ..highest.slot.clone()
+            lenient,
+            ..lowest.slot.clone()
         },
         rest,
         WriteKind::Add,
     ));
+    let is_empty = tables.apply(after, Op::Equal, &[repeat.count, first]);
+    after.push(Stmt::If(is_empty, Vec::new(), tail));
 }

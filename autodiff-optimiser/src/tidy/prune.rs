@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::ir::{Block, Memory, MemoryKind, Op, Program, Stmt, Tables, Var};
+use crate::ir::{Block, Memory, MemoryKind, Op, Output, Program, Stmt, Tables, Var};
 
 pub fn prune(program: &mut Program) {
     let mut live = Live {
         tables: &program.tables,
         vars: [program.result].into(),
-        memories: program.outputs.iter().map(|output| output.array).collect(),
+        memories: program.outputs.iter().flat_map(Output::memories).collect(),
         fields: BTreeMap::new(),
     };
     let mut known = None;

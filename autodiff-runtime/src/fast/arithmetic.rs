@@ -44,6 +44,13 @@ operators! {
     div: Divide, F::div;
     chain: Chain, crate::protocol::chain;
     quotient: Quotient, |a, b| crate::protocol::chain(a, Reciprocal(b));
+    keep: Keep, |a, _| a;
+}
+
+/// Lanes that are only ever copied would otherwise pass through the stack.
+#[inline(always)]
+pub fn in_registers<F: Real, const N: usize>(isa: Isa, lanes: [F; N]) -> [F; N] {
+    keep(isa, lanes, lanes)
 }
 
 lanewise! {
@@ -90,12 +97,13 @@ pub fn select<F: Real, const N: usize>(
 #[inline(always)]
 pub fn total<F: Real, const N: usize>(isa: Isa, mut lanes: [F; N]) -> F {
     #[cfg(all(feature = "std", target_arch = "x86_64"))]
-    if let ([first, rest @ ..], 8) = (lanes.as_chunks::<4>().0, size_of::<F>()) {
-        let sums = rest.iter().fold(
-            *first,
-            #[inline(always)]
-            |sums, &next| add(isa, sums, next),
-        );
+    if let (registers @ [_, ..], 8) = (lanes.as_chunks::<4>().0, size_of::<F>()) {
+        let sums = match *registers {
+            [a, b, c, d] => add(isa, add(isa, a, b), add(isa, c, d)),
+            [a, b] => add(isa, a, b),
+            [only] => only,
+            _ => unreachable!("lanes fill one, two or four registers"),
+        };
         return F::real_from_f64(isa.avx.total(sums.map(F::real_to_f64)));
     }
     let (mut half, _) = (N / 2, isa);

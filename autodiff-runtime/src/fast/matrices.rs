@@ -4,9 +4,8 @@
 
 use super::filled;
 use crate::entry_points::Matrix;
-use crate::memory::Buffer;
+use crate::memory::{Buffer, vec_with_room};
 use crate::protocol::{Leaves, Real, Visitor, edit_leaves, leaf_count};
-use alloc::vec::Vec;
 
 use autodiff_facts::COLUMNS;
 
@@ -23,13 +22,69 @@ fn has_few_rows(rows: usize, columns: usize) -> bool {
     rows <= ROWS_PER_RUN * columns.div_ceil(COLUMNS)
 }
 
+/// Where a matrix goes.
+pub trait Entries<F> {
+    type Filled;
+
+    /// `write` is given the entries, row after row, and sets them all.
+    fn fill(
+        self,
+        shape: (usize, usize),
+        write: impl FnOnce(&mut [F]) -> Option<()>,
+    ) -> Option<Self::Filled>;
+}
+
+pub struct NewMatrix;
+
+impl<F: Real> Entries<F> for NewMatrix {
+    type Filled = Matrix<F>;
+
+    #[inline(always)]
+    fn fill(
+        self,
+        (rows, columns): (usize, usize),
+        write: impl FnOnce(&mut [F]) -> Option<()>,
+    ) -> Option<Matrix<F>> {
+        // Memory of positive zeros would come from `calloc`, which is slow for small blocks.
+        let mut entries = vec_with_room(rows * columns);
+        entries.resize(rows * columns, -F::zero());
+        write(&mut entries)?;
+        Some(Matrix::from_vec(rows, columns, entries))
+    }
+}
+
+impl<F> Entries<F> for &mut [F] {
+    type Filled = ();
+
+    /// A buffer of the wrong length is left to [`copy_matrix`], which panics at the caller's line.
+    #[inline(always)]
+    fn fill(
+        self,
+        (rows, columns): (usize, usize),
+        write: impl FnOnce(&mut [F]) -> Option<()>,
+    ) -> Option<()> {
+        (self.len() == rows * columns).then(|| write(self))?
+    }
+}
+
+#[track_caller]
+pub fn copy_matrix<F: Copy>(matrix: Matrix<F>, entries: &mut [F]) {
+    let ((rows, columns), length) = (matrix.shape(), entries.len());
+    assert!(
+        length == rows * columns,
+        "`jacobian_into` got a buffer of length {length} for a Jacobian of {rows} rows and {columns} columns"
+    );
+    entries.copy_from_slice(matrix.as_slice());
+}
+
 /// `group` gives the derivatives by the floats that it is passed as 1, 2 and so on. `row` adds the gradient for a cotangent.
 #[inline]
-pub fn jacobian<F: Real, G: Leaves>(
+pub fn jacobian<F: Real, G: Leaves, E: Entries<F>>(
+    entries: E,
     mut gradients: G,
     mut group: impl FnMut(&G, &mut Columns<F>) -> Option<F>,
     row: impl FnMut(&[F], &mut G) -> Option<F>,
-) -> Option<Matrix<F>> {
+) -> Option<E::Filled> {
     let (columns, mut part) = (leaf_count(&gradients), Columns::new());
     if columns > MOST_COLUMNS {
         return None;
@@ -44,53 +99,71 @@ pub fn jacobian<F: Real, G: Leaves>(
     run(0, &mut part)?;
     let rows = part.len();
     if columns > COLUMNS && has_few_rows(rows, columns - COLUMNS) {
-        return by_rows(gradients, &mut filled(rows, F::zero()), row);
+        return by_rows(entries, gradients, &mut filled(rows, F::zero()), row);
     }
-    let mut entries = Vec::with_capacity(rows * columns + COLUMNS);
-    for (at, own) in part.iter().enumerate() {
-        // A whole group is copied faster than a part of one.
-        entries.extend_from_slice(own);
-        entries.resize((at + 1) * columns, F::zero());
-    }
-    for first in (COLUMNS..columns).step_by(COLUMNS) {
-        run(first, &mut part)?;
-        for (row, own) in entries.chunks_exact_mut(columns).zip(part.iter()) {
-            match row[first..].first_chunk_mut() {
-                Some(whole) => *whole = *own,
-                None => row[first..].copy_from_slice(&own[..columns - first]),
+    entries.fill((rows, columns), |entries| {
+        for first in (0..columns).step_by(COLUMNS) {
+            if first > 0 {
+                run(first, &mut part)?;
+            }
+            let rows = entries
+                .chunks_exact_mut(columns)
+                .map(|row| &mut row[first..]);
+            // A width that is a constant takes a move or two, where any other takes a call.
+            match columns - first {
+                1 => scatter::<F, 1>(&part, rows),
+                2 => scatter::<F, 2>(&part, rows),
+                3 => scatter::<F, 3>(&part, rows),
+                4 => scatter::<F, 4>(&part, rows),
+                5 => scatter::<F, 5>(&part, rows),
+                6 => scatter::<F, 6>(&part, rows),
+                7 => scatter::<F, 7>(&part, rows),
+                _ => scatter::<F, COLUMNS>(&part, rows),
             }
         }
+        Some(())
+    })
+}
+
+#[inline(always)]
+fn scatter<'e, F: Real, const WIDTH: usize>(
+    part: &[[F; COLUMNS]],
+    rows: impl Iterator<Item = &'e mut [F]>,
+) {
+    for (row, own) in rows.zip(part) {
+        row[..WIDTH].copy_from_slice(&own[..WIDTH]);
     }
-    Some(Matrix::from_vec(rows, columns, entries))
 }
 
 /// [`jacobian`], for a result whose length is known.
 #[inline]
-pub fn jacobian_of_array<F: Real, G: Leaves, const ROWS: usize>(
+pub fn jacobian_of_array<F: Real, G: Leaves, E: Entries<F>, const ROWS: usize>(
+    entries: E,
     mut gradients: G,
     group: impl FnMut(&G, &mut Columns<F>) -> Option<F>,
     mut row: impl FnMut(&[F], &mut G) -> Option<F>,
-) -> Option<Matrix<F>> {
+) -> Option<E::Filled> {
     if ROWS > 0 && has_few_rows(ROWS, leaf_count(&gradients)) {
-        stack(ROWS, &mut gradients, |at, gradients| {
+        stack(entries, ROWS, &mut gradients, |at, gradients| {
             // Built whole, it stays in registers.
             let cotangent: [F; ROWS] =
                 core::array::from_fn(|own| if own == at { F::one() } else { F::zero() });
             row(&cotangent, gradients).map(drop)
         })
     } else {
-        jacobian(gradients, group, row)
+        jacobian(entries, gradients, group, row)
     }
 }
 
 /// `cotangent` starts as zeros.
 #[inline(always)]
-fn by_rows<F: Real, G: Leaves>(
+fn by_rows<F: Real, G: Leaves, E: Entries<F>>(
+    entries: E,
     mut gradients: G,
     cotangent: &mut [F],
     mut row: impl FnMut(&[F], &mut G) -> Option<F>,
-) -> Option<Matrix<F>> {
-    stack(cotangent.len(), &mut gradients, |at, gradients| {
+) -> Option<E::Filled> {
+    stack(entries, cotangent.len(), &mut gradients, |at, gradients| {
         cotangent[at] = F::one();
         row(cotangent, gradients)?;
         cotangent[at] = F::zero();
@@ -108,7 +181,7 @@ pub fn hessian<F: Real, G: Leaves, R>(
     // Without a run, the function would have neither its effects nor its panics.
     let size = Some(leaf_count(&direction)).filter(|&size| size > 0)?;
     let mut result = None;
-    let matrix = stack(size, &mut products, |row, products| {
+    let matrix = stack(NewMatrix, size, &mut products, |row, products| {
         edit_leaves(&mut direction, |at, _| f64::from(at == row));
         result = Some(multiply(&direction, products)?);
         Some(())
@@ -118,25 +191,31 @@ pub fn hessian<F: Real, G: Leaves, R>(
 
 /// The matrix whose rows `fill` adds to `gradients`.
 #[inline(always)]
-fn stack<F: Real, G: Leaves>(
+fn stack<F: Real, G: Leaves, E: Entries<F>>(
+    entries: E,
     rows: usize,
     gradients: &mut G,
     mut fill: impl FnMut(usize, &mut G) -> Option<()>,
-) -> Option<Matrix<F>> {
-    let columns = leaf_count(gradients);
-    // Zeroed memory would come from `calloc`, which is slow for small blocks.
-    let mut entries = Vec::with_capacity(rows * columns);
-    for row in 0..rows {
-        edit_leaves(gradients, |_, _| 0.0);
-        fill(row, gradients)?;
-        gradients.visit_leaves(&mut Append(&mut entries));
-    }
-    Some(Matrix::from_vec(rows, columns, entries))
+) -> Option<E::Filled> {
+    entries.fill(
+        (rows, leaf_count(gradients)),
+        #[inline(always)]
+        |entries| {
+            let mut rest = Overwrite(entries);
+            for row in 0..rows {
+                edit_leaves(gradients, |_, _| 0.0);
+                fill(row, gradients)?;
+                gradients.visit_leaves(&mut rest);
+            }
+            Some(())
+        },
+    )
 }
 
-struct Append<'e, F>(&'e mut Vec<F>);
+/// Holds the entries that are still to come.
+struct Overwrite<'e, F>(&'e mut [F]);
 
-impl<F: Real> Visitor for Append<'_, F> {
+impl<F: Real> Visitor for Overwrite<'_, F> {
     #[inline(always)]
     fn scalar<G: Real>(&mut self, value: &G) {
         self.slice(core::slice::from_ref(value));
@@ -144,10 +223,10 @@ impl<F: Real> Visitor for Append<'_, F> {
 
     #[inline(always)]
     fn slice<G: Real>(&mut self, values: &[G]) {
-        self.0.extend(
-            values
-                .iter()
-                .map(|value| F::real_from_f64(value.real_to_f64())),
-        );
+        let (own, rest) = core::mem::take(&mut self.0).split_at_mut(values.len());
+        for (entry, value) in own.iter_mut().zip(values) {
+            *entry = F::real_from_f64(value.real_to_f64());
+        }
+        self.0 = rest;
     }
 }

@@ -7,6 +7,7 @@ mod eager;
 mod floats;
 mod matrices;
 mod retry;
+mod segments;
 mod storage;
 mod tape;
 #[cfg(feature = "rayon")]
@@ -16,12 +17,14 @@ pub use crate::memory::Buffer;
 pub use crate::memory::{is_type, retyped, viewed};
 pub use arithmetic::*;
 pub use assumptions::*;
+pub use core::mem::swap;
 pub use core::option::Option::{None, Some};
 pub use dispatch::{Isa, dispatch};
 pub use eager::*;
 pub use floats::Floats;
 pub use matrices::*;
 pub use retry::{Earlier, is_spoilt};
+pub use segments::{Records, Segments, bytes, copy};
 pub use storage::*;
 pub use tape::Tape;
 #[cfg(feature = "rayon")]
@@ -38,8 +41,8 @@ pub trait NoInstance {
 impl<T> NoInstance for T {}
 
 /// Leaves the call to the general path.
-#[cold]
 #[inline(always)]
 pub fn give_up<T>() -> Option<T> {
+    core::hint::cold_path();
     None
 }

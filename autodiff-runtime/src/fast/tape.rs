@@ -1,7 +1,6 @@
 //! A stack that grows by whole blocks, so that its records need not move.
 
-use crate::memory::Buffer;
-use crate::memory::rarely;
+use crate::memory::{Buffer, rarely};
 use core::mem::{forget, replace, take};
 
 const USUAL_BLOCK: usize = 1 << 18;
@@ -9,6 +8,8 @@ const USUAL_BLOCK: usize = 1 << 18;
 pub struct Tape<T> {
     latest: Buffer<T>,
     earlier: Buffer<Buffer<T>>,
+    /// How many records have ever been put in `earlier`.
+    shelved: usize,
 }
 
 impl<T> Default for Tape<T> {
@@ -17,6 +18,7 @@ impl<T> Default for Tape<T> {
         Self {
             latest: Buffer::new(),
             earlier: Buffer::new(),
+            shelved: 0,
         }
     }
 }
@@ -31,15 +33,16 @@ impl<T: Copy> Tape<T> {
         }
     }
 
+    /// Runs a loop whose turns give a record each, or give up. Room for them was reserved.
     #[inline(always)]
-    pub fn push_reserved(&mut self, record: T) {
-        self.latest.push_reserved(record);
+    pub fn record(&mut self, count: usize, turn: impl FnMut(usize) -> Option<T>) -> Option<()> {
+        self.latest.try_fill(count, turn)
     }
 
     #[inline(always)]
     pub fn push(&mut self, record: T) {
         self.reserve(1);
-        self.push_reserved(record);
+        self.latest.push_reserved(record);
     }
 
     #[inline(always)]
@@ -54,6 +57,17 @@ impl<T: Copy> Tape<T> {
             self.replace_rarely(move |short| short.with_latest(count));
         }
         self.latest.pop_many(count)
+    }
+
+    /// The size of its records, so long as none has been popped.
+    #[inline(always)]
+    pub fn bytes(&self) -> usize {
+        (self.shelved + self.latest.len()) * size_of::<T>()
+    }
+
+    #[inline(always)]
+    pub fn take(&mut self) -> Self {
+        take(self)
     }
 
     #[inline(always)]
@@ -78,6 +92,7 @@ impl<T: Copy> Tape<T> {
         );
         let full = replace(&mut self.latest, block);
         if !full.is_empty() {
+            self.shelved = self.shelved.wrapping_add(full.len());
             self.earlier.push(full);
         }
         self

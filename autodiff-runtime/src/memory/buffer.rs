@@ -179,12 +179,29 @@ impl<T> Buffer<T> {
     #[inline]
     pub fn extend_with(&mut self, count: usize, mut item: impl FnMut(usize) -> T) {
         self.reserve(count);
-        let (start, len) = (self.start, self.len);
-        for index in 0..count {
-            // SAFETY: room for `count` more items was reserved.
-            unsafe { start.add(len + index).write(item(index)) }
+        self.try_fill(
+            count,
+            #[inline(always)]
+            |index| Some(item(index)),
+        );
+    }
+
+    /// `extend_with` that never grows, and appends nothing if an item is `None`.
+    #[inline(always)]
+    pub(crate) fn try_fill(
+        &mut self,
+        count: usize,
+        mut item: impl FnMut(usize) -> Option<T>,
+    ) -> Option<()> {
+        assert!(count <= self.room(), "room was reserved");
+        let (start, len, mut index) = (self.start, self.len, 0);
+        while index < count {
+            // SAFETY: there is room for `count` more items.
+            unsafe { start.add(len + index).write(item(index)?) }
+            index += 1;
         }
         self.len += count;
+        Some(())
     }
 
     #[inline]

@@ -7,6 +7,7 @@ mod buffer;
 #[cfg(feature = "std")]
 mod free_lists;
 mod kept;
+mod pages;
 mod pool;
 mod pooled;
 #[cfg(all(feature = "std", target_arch = "x86_64"))]
@@ -19,6 +20,7 @@ pub use buffer::Buffer;
 #[cfg(feature = "rayon")]
 pub(crate) use free_lists::without_recycling;
 pub use kept::Kept;
+pub(crate) use pages::vec_with_room;
 pub use pool::release_memory;
 pub(crate) use pooled::Pooled;
 pub use retype::{is_type, retyped, viewed};

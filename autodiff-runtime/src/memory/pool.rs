@@ -23,7 +23,10 @@ pub(super) fn allocate(request: Layout) -> NonNull<u8> {
         return block;
     }
     // SAFETY: the size of a block is never zero.
-    NonNull::new(unsafe { alloc(layout) }).unwrap_or_else(|| handle_alloc_error(layout))
+    let block =
+        NonNull::new(unsafe { alloc(layout) }).unwrap_or_else(|| handle_alloc_error(layout));
+    super::pages::prefer_huge_pages(block.as_ptr(), layout.size());
+    block
 }
 
 /// # Safety

@@ -17,6 +17,8 @@ pub(crate) enum Arithmetic {
     Chain,
     /// The same with a reciprocal.
     Quotient,
+    /// The first number.
+    Keep,
 }
 
 impl Avx {
@@ -36,9 +38,9 @@ impl Avx {
         }
     }
 
-    /// Whether the lanes fill one register or two.
+    /// Whether the lanes fill one, two or four registers.
     pub(crate) const fn fits<F, const N: usize>() -> bool {
-        matches!(size_of::<[F; N]>(), 32 | 64)
+        matches!(size_of::<[F; N]>(), 32 | 64 | 128)
     }
 
     /// Has no loop: LLVM would unroll each copy after inlining it, at a cost that grows with the whole caller.
@@ -53,8 +55,12 @@ impl Avx {
             ($float:ty, $($names:tt)*) => {{
                 assert!(const { Self::fits::<F, N>() } && TypeId::of::<F>() == TypeId::of::<$float>());
                 one_register!(0, $float, $($names)*);
-                if const { size_of::<[F; N]>() == 64 } {
+                if const { size_of::<[F; N]>() >= 64 } {
                     one_register!(1, $float, $($names)*);
+                }
+                if const { size_of::<[F; N]>() == 128 } {
+                    one_register!(2, $float, $($names)*);
+                    one_register!(3, $float, $($names)*);
                 }
             }};
         }
@@ -65,6 +71,7 @@ impl Avx {
                 unsafe {
                     let (a, b) = (results.add(index).read_unaligned(), rights.add(index).read_unaligned());
                     results.add(index).write_unaligned(match arithmetic {
+                        Arithmetic::Keep => a,
                         Arithmetic::Add => $add(a, b),
                         Arithmetic::Subtract => $subtract(a, b),
                         Arithmetic::Multiply => $multiply(a, b),

@@ -61,7 +61,10 @@ macro_rules! sequence {
             #[inline]
             fn zero_gradient(&self) -> Self::Gradient {
                 let $this = self;
-                $items.map(|item| T::zero_gradient(&item)).collect()
+                let items = $items;
+                let mut zeros = crate::memory::vec_with_room(items.len());
+                zeros.extend(items.map(|item| T::zero_gradient(&item)));
+                zeros
             }
             $(fn copy_by_parts(&self) -> Option<Box<Self>> { copy_each(self.iter()).map($from_vec) })?
             #[inline]

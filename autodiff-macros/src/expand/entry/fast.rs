@@ -247,6 +247,17 @@ impl Fast<'_> {
                 "__fast_product",
                 quote!(#directions #gradients #outputs),
             ));
+            let slopes = entry.each(|quantity| {
+                let (name, ty) = (
+                    local("gradient", last + 1 + quantity.position),
+                    quantity.buffer_type(),
+                );
+                quote!(#name: &mut #ty,)
+            });
+            headers.push(derivative(
+                "__fast_both",
+                quote!(#directions #gradients #slopes #outputs),
+            ));
         }
         let float = quote!(::core::primitive::f64);
         headers.push(header("__fast_work", quote!(#input: &#float), float));

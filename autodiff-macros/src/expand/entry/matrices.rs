@@ -68,15 +68,30 @@ impl Entry<'_> {
             _ => (Vec::new(), by_rows),
         };
         let generics = self.generics(&[single, lanes], needs);
-        let fast = self.fast().ok().and_then(|fast| fast.try_jacobian());
-        let body = quote!(#fast let __inputs = #zeros; #keep #body);
-        self.function(
-            "jacobian",
-            &generics,
-            quote!(),
-            quote!(#rt::Matrix<#float>),
-            body,
-        )
+        let fast = |entries| self.fast().ok().and_then(|fast| fast.try_jacobian(entries));
+        let (fresh, lent) = (
+            fast(quote!(#rt::fast::NewMatrix)),
+            fast(quote!(&mut *__entries)),
+        );
+        let body = quote!(#fresh let __inputs = #zeros; #keep #body);
+        let whole = self.delegate("jacobian", quote!());
+        let functions = [
+            self.function(
+                "jacobian",
+                &generics,
+                quote!(),
+                quote!(#rt::Matrix<#float>),
+                body,
+            ),
+            self.function(
+                "jacobian_into",
+                &generics,
+                quote!(__entries: &mut [#float]),
+                quote!(()),
+                quote!(#lent #rt::fast::copy_matrix(#whole, __entries)),
+            ),
+        ];
+        functions.into_iter().collect()
     }
 
     /// `__push`: the forward sibling on `Inputs::Shadows`, which gives the result's zero gradient and

@@ -69,7 +69,24 @@ impl Fast<'_> {
         })
     }
 
-    pub(super) fn product(&self, shared: TokenStream, exclusive: TokenStream) -> TokenStream {
+    /// The same, and adds the gradient to each quantity's `slope`. Returns `result` then.
+    pub fn try_both(&self, result: TokenStream) -> Option<TokenStream> {
+        self.has_product()
+            .then(|| self.or_go_on(self.both(), quote!({ let __value = __outcome; #result })))
+    }
+
+    pub(super) fn both(&self) -> TokenStream {
+        let directions = self.pass(quote!(&), "direction");
+        let [products, slopes] =
+            ["gradient", "slope"].map(|purpose| self.pass(quote!(&mut), purpose));
+        let outputs = self.lend("output");
+        self.call(
+            "__fast_both",
+            quote!(#directions #products #slopes #outputs),
+        )
+    }
+
+    fn product(&self, shared: TokenStream, exclusive: TokenStream) -> TokenStream {
         let (directions, gradients) = (
             self.pass(shared, "direction"),
             self.pass(exclusive, "gradient"),
@@ -131,15 +148,16 @@ impl Fast<'_> {
         matches!(self.returns, Returns::Sequence(_))
     }
 
-    pub fn try_jacobian(&self) -> Option<TokenStream> {
+    /// `entries` is where they go.
+    pub fn try_jacobian(&self, entries: TokenStream) -> Option<TokenStream> {
         let (entry, rt, number) = (self.entry, &self.entry.rt, self.number);
         let Returns::Sequence(length) = self.returns else {
             return None;
         };
         // Only a run for columns gives the outputs.
         let assemble = match length.filter(|_| self.written.is_empty()) {
-            Some(length) => quote!(jacobian_of_array::<#number, _, { #length }>),
-            None => quote!(jacobian::<#number, _>),
+            Some(length) => quote!(jacobian_of_array::<#number, _, _, { #length }>),
+            None => quote!(jacobian::<#number, _, _>),
         };
         let zeros = nested_pairs(&entry.quantities, Quantity::zero_buffer);
         let pattern = nested_pairs(&entry.quantities, |quantity| quantity.local("buffer"));
@@ -150,7 +168,7 @@ impl Fast<'_> {
             None => quote!(__weights),
         };
         let row = self.call("__fast_gradient", quote!(#weights, #buffers));
-        let attempt = quote!(#rt::fast::#assemble(#zeros, |#pattern, __columns| #group, |__weights, #pattern| #row));
+        let attempt = quote!(#rt::fast::#assemble(#entries, #zeros, |#pattern, __columns| #group, |__weights, #pattern| #row));
         Some(self.or_go_on(attempt, quote!(__outcome)))
     }
 

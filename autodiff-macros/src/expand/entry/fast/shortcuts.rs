@@ -194,20 +194,18 @@ impl Fast<'_> {
             entry.each(Quantity::read_tangent),
             self.directions(&single, quote!(0)),
         );
-        let zeros = entry.each(Quantity::declare_gradient);
-        let gradient = self.call("__fast_gradient", self.pass(quote!(&mut), "gradient"));
-        let [gradients, all] = ["gradient", "direction"].map(|purpose| {
+        let (zeros, both) = (entry.zeros_for_both(), self.both());
+        let [gradients, all] = ["slope", "direction"].map(|purpose| {
             nested_pairs(&entry.quantities, |quantity| {
                 let name = quantity.local(purpose);
                 quote!(&#name)
             })
         });
         let shares = entry.each(|quantity| {
-            let (share, gradient) = (quantity.local("share"), quantity.local("gradient"));
+            let (share, gradient) = (quantity.local("share"), quantity.local("slope"));
             let shadow = quantity.shadow_of(&quote!(&#gradient), &dual);
             quote!(let mut #share = #shadow;)
         });
-        let product = self.product(quote!(&), quote!(&mut));
         let tangents = entry.each(|quantity| {
             let (ty, share, product) = (
                 quantity.owned_type(),
@@ -219,9 +217,9 @@ impl Fast<'_> {
         let pullback = self.pullback(&dual);
         quote! {
             #read #directions #zeros
-            let __value = #gradient?;
+            let __value = #both?;
             let __tangent = #rt::fast::slope_along(&#gradients, &#all);
-            #shares #zeros #product?; #tangents
+            #shares #tangents
             ::core::option::Option::Some((__value, __tangent, #pullback))
         }
     }
