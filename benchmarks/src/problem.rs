@@ -10,6 +10,11 @@ pub trait Problem: Sync {
 
     fn derivative(&self) -> Vec<f64>;
 
+    /// The work that is timed.
+    fn differentiate(&self) {
+        std::hint::black_box(self.derivative());
+    }
+
     fn check_against_differences(&self) -> Outcome;
 
     /// Compares two computations of the derivative that should differ only in rounding.

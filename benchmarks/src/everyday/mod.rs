@@ -100,7 +100,7 @@ pub const WORKLOADS: &[Workload] = &[
     #[cfg(feature = "heat_stencil")]
     Workload {
         name: "heat_stencil",
-        target: TARGET,
+        target: Some(3.5),
         build: |scale| {
             let x = [vec![0.2], between(0.0, 1.5, scale.linear(3000))].concat();
             program!(heat_stencil::f(x))

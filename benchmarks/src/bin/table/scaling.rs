@@ -31,8 +31,8 @@ pub fn print(workloads: &[&Workload]) -> Outcome {
         let calls: [&(dyn Fn() + Sync); 4] = [
             &|| _ = black_box(usual.plain()),
             &|| _ = black_box(large.plain()),
-            &|| _ = black_box(usual.derivative()),
-            &|| _ = black_box(large.derivative()),
+            &|| usual.differentiate(),
+            &|| large.differentiate(),
         ];
         let seconds = best_seconds(calls.map(|call| call as &dyn Fn()));
         let bytes = calls.map(peak_bytes);

@@ -57,7 +57,7 @@ fn measure(problem: &dyn Problem, peers: &Peers) -> Outcome<Measured> {
 
     let [plain, gradient, by_hand, jax, torch, jvp, hvp] = best_in_turns([
         Some(&|| Ok(seconds(|| problem.plain()))),
-        Some(&|| Ok(seconds(|| problem.derivative()))),
+        Some(&|| Ok(seconds(|| problem.differentiate()))),
         task(&by_hand),
         task(&peer_tasks[0]),
         task(&peer_tasks[1]),
@@ -73,7 +73,7 @@ fn measure(problem: &dyn Problem, peers: &Peers) -> Outcome<Measured> {
         rivals: [by_hand, jax.or(jax_once), torch.or(torch_once)],
         jvp_and_hvp: jvp.zip(hvp),
         plain_bytes: peak_bytes(|| _ = black_box(problem.plain())),
-        gradient_bytes: peak_bytes(|| _ = black_box(problem.derivative())),
+        gradient_bytes: peak_bytes(|| problem.differentiate()),
         allocations: problem.objective().map(allocations),
     })
 }

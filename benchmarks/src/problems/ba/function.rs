@@ -1,4 +1,4 @@
-//! ba: the sparse Jacobian of bundle adjustment residuals, one `jacobian` per observation.
+//! ba: the sparse Jacobian of bundle adjustment residuals, one `jacobian_into` per observation.
 
 use differentiate::prelude::*;
 
@@ -93,6 +93,7 @@ pub struct Scene {
 }
 
 /// A matrix as compressed sparse rows, with 32-bit indices.
+#[derive(Default)]
 pub struct SparseRows {
     pub starts: Vec<u32>,
     pub columns: Vec<u32>,
@@ -100,20 +101,19 @@ pub struct SparseRows {
 }
 
 impl SparseRows {
-    fn with_capacity(rows: usize, entries: usize) -> Self {
-        let mut starts = Vec::with_capacity(rows + 1);
-        starts.push(0);
-        Self {
-            starts,
-            columns: Vec::with_capacity(entries),
-            values: Vec::with_capacity(entries),
-        }
+    fn clear(&mut self, rows: usize, entries: usize) {
+        self.starts.clear();
+        self.columns.clear();
+        self.values.clear();
+        self.starts.reserve(rows + 1);
+        self.columns.reserve(entries);
+        self.values.reserve(entries);
+        self.starts.push(0);
     }
 
-    fn push_row(&mut self, columns: impl IntoIterator<Item = usize>, values: &[f64]) {
-        self.columns
-            .extend(columns.into_iter().map(|column| column as u32));
-        self.values.extend(values);
+    fn push_row(&mut self, columns: &[u32], values: &[f64]) {
+        self.columns.extend_from_slice(columns);
+        self.values.extend_from_slice(values);
         self.starts.push(self.values.len() as u32);
     }
 }
@@ -133,28 +133,38 @@ impl Scene {
 
     /// Rows: the residuals. Columns: cameras, points, weights.
     pub fn jacobian(&self) -> SparseRows {
+        let mut matrix = SparseRows::default();
+        self.jacobian_into(&mut matrix);
+        matrix
+    }
+
+    pub fn jacobian_into(&self, matrix: &mut SparseRows) {
+        const WIDTH: usize = CAMERA_LEN + 3 + 1;
         let first_point = CAMERA_LEN * self.cameras.len();
         let first_weight = first_point + 3 * self.points.len();
-        let mut matrix = SparseRows::with_capacity(3 * self.weights.len(), 31 * self.weights.len());
+        matrix.clear(3 * self.weights.len(), 31 * self.weights.len());
         for (i, (&weight, &feature)) in self.weights.iter().zip(&self.features).enumerate() {
             let (camera, point) = (i % self.cameras.len(), i % self.points.len());
-            let block = reprojection_error::jacobian(
+            let mut block = [0.0; 2 * WIDTH];
+            reprojection_error::jacobian_into(
                 &self.cameras[camera],
                 &self.points[point],
                 weight,
                 feature,
+                &mut block,
             );
-            for row in block.as_slice().chunks(block.shape().1) {
-                let columns = (CAMERA_LEN * camera..CAMERA_LEN * (camera + 1))
-                    .chain(first_point + 3 * point..first_point + 3 * (point + 1))
-                    .chain([first_weight + i]);
-                matrix.push_row(columns, row);
+            let columns: [u32; WIDTH] = std::array::from_fn(|k| match k {
+                ..CAMERA_LEN => CAMERA_LEN * camera + k,
+                _ if k + 1 < WIDTH => first_point + 3 * point + k - CAMERA_LEN,
+                _ => first_weight + i,
+            } as u32);
+            for row in block.chunks(WIDTH) {
+                matrix.push_row(&columns, row);
             }
         }
         for (i, &weight) in self.weights.iter().enumerate() {
-            matrix.push_row([first_weight + i], &[weight_error::grad(weight)]);
+            matrix.push_row(&[(first_weight + i) as u32], &[weight_error::grad(weight)]);
         }
-        matrix
     }
 }
 

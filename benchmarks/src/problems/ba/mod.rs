@@ -5,9 +5,10 @@ use crate::check::{self, ROUNDING};
 use crate::problem::{Objective, PeerCall, Problem, Workload};
 use crate::protocol::{Input, Module};
 use crate::random::Random;
-use function::{CAMERA_LEN, Camera, Scene};
+use function::{CAMERA_LEN, Camera, Scene, SparseRows};
 use serde_json::json;
 use std::hint::black_box;
+use std::sync::Mutex;
 
 /// Just above GradBench's largest.
 const LARGEST_COUNT: usize = 30_000_000;
@@ -22,8 +23,16 @@ pub const WORKLOADS: &[Workload] = &[
     },
     Workload {
         name: "ba p204472",
-        target: Some(8.0),
+        target: Some(6.0),
         build: |scale| Box::new(Scene::random(372, 47423, scale.linear(204_472))),
+    },
+    Workload {
+        name: "ba p204472, kept matrix",
+        target: Some(6.0),
+        build: |scale| {
+            let scene = Scene::random(372, 47423, scale.linear(204_472));
+            Box::new(Refilled(scene, Mutex::default()))
+        },
     },
 ];
 
@@ -133,6 +142,42 @@ impl Problem for Scene {
             ],
             constants: json!({}),
         })
+    }
+
+    fn objective(&self) -> Option<&dyn Objective> {
+        None
+    }
+}
+
+/// As a solver's iterations do, it writes each Jacobian over the last.
+struct Refilled(Scene, Mutex<SparseRows>);
+
+impl Problem for Refilled {
+    fn plain(&self) -> Vec<f64> {
+        self.0.plain()
+    }
+
+    fn derivative(&self) -> Vec<f64> {
+        self.differentiate();
+        self.1.lock().unwrap().values.clone()
+    }
+
+    fn differentiate(&self) {
+        self.0.jacobian_into(black_box(&mut self.1.lock().unwrap()));
+    }
+
+    fn check_against_differences(&self) -> Outcome {
+        self.0.check_against_differences()?;
+        self.differentiate();
+        self.compare_derivatives(
+            "the refilled matrix",
+            &self.derivative(),
+            &self.0.derivative(),
+        )
+    }
+
+    fn for_peers(&self) -> Option<PeerCall<'_>> {
+        None
     }
 
     fn objective(&self) -> Option<&dyn Objective> {

@@ -19,7 +19,7 @@ pub const WORKLOADS: &[Workload] = &[
     },
     Workload {
         name: "det 9",
-        target: Some(2.5),
+        target: Some(2.0),
         build: |scale| Box::new(Det::random(9, scale)),
     },
 ];

@@ -21,7 +21,7 @@ pub const WORKLOADS: &[Workload] = &[
     },
     Workload {
         name: "gmm d32 k50 n1000",
-        target: Some(1.6),
+        target: Some(0.8),
         build: |scale| Box::new(Gmm::random(32, 50, scale.linear(1000))),
     },
 ];

@@ -1,4 +1,4 @@
-//! kmeans: a Newton step on the clustering cost, with `grad` and `hvp`.
+//! kmeans: a Newton step on the clustering cost, from its gradient and a product with its Hessian.
 
 use differentiate::prelude::*;
 
@@ -22,7 +22,7 @@ pub fn cost(centroids: &[f64], points: &[f64], d: usize) -> f64 {
 
 /// The Hessian is diagonal, so its product with a vector of ones is that diagonal.
 pub fn newton_step(centroids: &[f64], points: &[f64], d: usize) -> Vec<f64> {
-    let gradient = cost::grad(centroids, points, d);
-    let diagonal = cost::hvp(centroids, points, d, &vec![1.0; centroids.len()]);
+    let ones = vec![1.0; centroids.len()];
+    let (_, gradient, diagonal) = cost::value_grad_and_hvp(centroids, points, d, &ones);
     gradient.iter().zip(diagonal).map(|(g, h)| g / h).collect()
 }

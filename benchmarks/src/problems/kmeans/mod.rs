@@ -16,7 +16,7 @@ pub const WORKLOADS: &[Workload] = &[
     },
     Workload {
         name: "kmeans k100 n10000",
-        target: Some(1.1),
+        target: Some(0.7),
         build: |scale| Box::new(NewtonStep(Clusters::random(100, scale.linear(10000), 16))),
     },
 ];

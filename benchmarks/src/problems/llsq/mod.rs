@@ -19,7 +19,7 @@ pub const WORKLOADS: &[Workload] = &[
     },
     Workload {
         name: "llsq n16392",
-        target: Some(0.8),
+        target: Some(0.2),
         build: |scale| Box::new(Llsq::random(128, scale.linear(16392))),
     },
 ];

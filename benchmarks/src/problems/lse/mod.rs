@@ -17,7 +17,7 @@ pub const WORKLOADS: &[Workload] = &[
     },
     Workload {
         name: "lse n1280000",
-        target: Some(0.6),
+        target: Some(0.5),
         build: |scale| Box::new(Lse::random(scale.linear(1_280_000))),
     },
 ];

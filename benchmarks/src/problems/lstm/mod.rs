@@ -16,7 +16,7 @@ pub const WORKLOADS: &[Workload] = &[
     },
     Workload {
         name: "lstm l4 c4096",
-        target: Some(1.4),
+        target: Some(0.5),
         build: |scale| Box::new(Lstm::random(4, scale.linear(4096), 14)),
     },
 ];
