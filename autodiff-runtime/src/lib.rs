@@ -54,6 +54,8 @@ pub mod integrations;
 mod vocabulary;
 
 pub use entry_points::{Matrix, check::CheckError};
+#[doc(hidden)]
+pub use memory::instruction_sets::with_avx2;
 pub use memory::release_memory;
 pub use protocol::{Differentiable, Gradient, NoGradient, Real, detach, zero_gradient};
 pub use rules::activations::{Activations, relu, sigmoid, softplus};

@@ -12,19 +12,25 @@ pub struct Isa {
 
 /// Runs `body` as compiled for the best registers that the processor has.
 #[cfg(all(feature = "std", target_arch = "x86_64"))]
-#[multiversion::multiversion(
-    targets("x86_64+avx512f+avx512vl+avx512dq+avx2+fma", "x86_64+avx2+fma"),
-    dispatcher = "direct"
-)]
+#[inline]
 pub fn dispatch<R, F: FnOnce(Isa) -> Option<R>>(body: F) -> Option<R> {
-    // A third copy, for processors that are by now rare, is not worth its build time.
-    if const { multiversion::target::target_cfg_f!(target_feature = "fma") } {
-        body(Isa {
-            math: Math { is_fused: true },
-            avx: crate::memory::registers::Avx::detect()?,
-        })
-    } else {
-        None
+    use crate::memory::instruction_sets::{Avx2, Avx512};
+
+    let avx = crate::memory::registers::Avx::detect()?;
+    let isa = move || Isa {
+        math: Math { is_fused: true },
+        avx,
+    };
+    match Avx512::detect() {
+        Some(widest) => widest.run(
+            #[inline(always)]
+            move || body(isa()),
+        ),
+        // A third copy, for processors that are by now rare, is not worth its build time.
+        None => Avx2::detect()?.run(
+            #[inline(always)]
+            move || body(isa()),
+        ),
     }
 }
 

@@ -6,6 +6,7 @@ mod accessor;
 mod buffer;
 #[cfg(feature = "std")]
 mod free_lists;
+pub(crate) mod instruction_sets;
 mod kept;
 mod pages;
 mod pool;

@@ -260,11 +260,10 @@ impl<N: Shadow> Window<N> for Seq<N> {
 
 /// Runs `body` as compiled for the widest registers that the processor has. Nothing is fused or
 /// reordered on the way, so the numbers are the same on every processor.
-#[cfg_attr(
-    all(feature = "std", not(debug_assertions)),
-    multiversion::multiversion(targets("x86_64+avx2+fma"), dispatcher = "direct")
-)]
 #[inline]
 pub fn accelerated<R, F: FnOnce() -> R>(body: F) -> R {
+    #[cfg(not(debug_assertions))]
+    return crate::memory::instruction_sets::with_avx2(body);
+    #[cfg(debug_assertions)]
     body()
 }

@@ -1,27 +1,30 @@
 //! Loops over contiguous elements.
 
-use autodiff_runtime::Real;
 use autodiff_runtime::rules::arrays::add_pairwise;
-use multiversion::multiversion;
+use autodiff_runtime::{Real, with_avx2};
 use std::array;
 
 /// Writes `each(inputs, extras)` at every position of equally long slices.
-#[multiversion(targets("x86_64+avx2+fma"))]
 pub fn zip<F: Real, const N: usize, const M: usize, G: Fn([F; N], [F; M]) -> F>(
     inputs: [&[F]; N],
     extras: [&[F]; M],
     each: G,
     results: &mut [F],
 ) {
-    let len = results.len();
-    let inputs: [&[F]; N] = array::from_fn(|k| &inputs[k][..len]);
-    let extras: [&[F]; M] = array::from_fn(|k| &extras[k][..len]);
-    for (i, result) in results.iter_mut().enumerate() {
-        *result = each(
-            array::from_fn(|k| inputs[k][i]),
-            array::from_fn(|k| extras[k][i]),
-        );
-    }
+    with_avx2(
+        #[inline(always)]
+        move || {
+            let len = results.len();
+            let inputs: [&[F]; N] = array::from_fn(|k| &inputs[k][..len]);
+            let extras: [&[F]; M] = array::from_fn(|k| &extras[k][..len]);
+            for (i, result) in results.iter_mut().enumerate() {
+                *result = each(
+                    array::from_fn(|k| inputs[k][i]),
+                    array::from_fn(|k| extras[k][i]),
+                );
+            }
+        },
+    )
 }
 
 #[inline]
@@ -31,9 +34,17 @@ pub fn add<F: Real>(sums: &mut [F], terms: &[F]) {
     }
 }
 
-#[multiversion(targets("x86_64+avx2+fma"))]
 pub fn has_nan<F: Real>(values: &[F]) -> bool {
-    values.iter().fold(false, |any, value| any | value.is_nan())
+    with_avx2(
+        #[inline(always)]
+        || {
+            let mut any = false;
+            for value in values {
+                any |= value.is_nan();
+            }
+            any
+        },
+    )
 }
 
 /// Fills `copies` with runs of `each` copies of a value, going round `values`. None of them is empty or zero.
