@@ -1,7 +1,6 @@
 //! What is to be compiled.
 
-use syn::parse::ParseStream;
-use syn::{Ident, LitBool};
+use syn::Ident;
 
 use crate::instance::Instance;
 
@@ -39,15 +38,4 @@ pub enum Derivative {
     Columns,
     /// None, but a lower bound on the function's work.
     Work,
-}
-
-/// Reads `[true false ..]`, which says of each parameter whether it is differentiated.
-pub fn flags(input: ParseStream) -> syn::Result<Vec<bool>> {
-    let mut flags = Vec::new();
-    let listed;
-    syn::bracketed!(listed in input);
-    while !listed.is_empty() {
-        flags.push(listed.parse::<LitBool>()?.value);
-    }
-    Ok(flags)
 }

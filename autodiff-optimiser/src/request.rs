@@ -1,91 +1,27 @@
-//! What `#[differentiate]` asks for, and the items that it gets.
+//! Answering a request for the fast functions.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use proc_macro2::{Group, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
-use syn::parse::{Parse, ParseStream};
-use syn::{FnArg, ItemFn, Pat, Path, Signature, Token, Type};
+use syn::{FnArg, Pat, Signature, Type};
 
 use crate::assumptions::Assumptions;
 use crate::budget::Budget;
 use crate::compile::{Body, compile, instances};
-use crate::job::{Derivative, Job, Wanted, flags};
+use crate::job::{Derivative, Job, Wanted};
+use crate::protocol::{Answer, Request};
 use crate::{emit, instance, outline};
 
-/// `runtime [true false ..] function header; header;`
-pub struct Request {
-    runtime: Path,
-    /// For each parameter.
-    differentiated: Vec<bool>,
-    function: ItemFn,
-    /// Their names tell which derivatives are wanted.
-    headers: Vec<Signature>,
-}
-
-impl Parse for Request {
-    fn parse(input: ParseStream) -> syn::Result<Self> {
-        let (runtime, differentiated) = (input.parse()?, flags(input)?);
-        let function = input.parse()?;
-        Ok(Request {
-            runtime,
-            differentiated,
-            function,
-            headers: input
-                .parse_terminated(Signature::parse, Token![;])?
-                .into_iter()
-                .collect(),
-        })
-    }
-}
-
-/// What the optimiser has made of a request.
-struct Answer {
-    /// The value of `FAST_PATH`.
-    outcome: TokenStream,
-    has_loops: bool,
-    /// One for each header.
-    bodies: Vec<TokenStream>,
-    tables: TokenStream,
-    listing: String,
-}
-
 impl Request {
-    /// The functions return `None` to leave a call to the general path.
-    pub fn answer(&self) -> TokenStream {
-        let (runtime, headers) = (&self.runtime, &self.headers);
+    pub fn answer(&self) -> Result<Answer, String> {
         // The general path is always there, so a fault of the optimiser's need not stop a build.
-        let answer = catch_unwind(AssertUnwindSafe(|| self.try_answer())).unwrap_or_else(|panic| {
+        catch_unwind(AssertUnwindSafe(|| self.try_answer())).unwrap_or_else(|panic| {
             let said = panic.downcast_ref::<String>().map(String::as_str);
             Err(bug(said
                 .or(panic.downcast_ref().copied())
                 .unwrap_or_default()))
-        });
-        let Answer {
-            outcome,
-            has_loops,
-            bodies,
-            tables,
-            listing,
-        } = answer.unwrap_or_else(|reason| Answer {
-            outcome: quote!(::core::result::Result::Err(#reason)),
-            has_loops: false,
-            bodies: vec![quote!(__f::None); headers.len()],
-            tables: TokenStream::new(),
-            listing: String::new(),
-        });
-        let imports = quote!(use #runtime::{self as __rt, fast as __f};);
-        let listing = cfg!(feature = "inspect").then(|| {
-            quote!(pub const FAST_SOURCE: &'static str = if Self::FAST_PATH.is_ok() { #listing } else { "" };)
-        });
-        quote! {
-            #[allow(unreachable_code, overflowing_literals)]
-            pub const FAST_PATH: ::core::result::Result<(), &'static str> = { #imports #outcome };
-            const __HAS_LOOPS: bool = #has_loops;
-            #tables
-            #listing
-            #(#[inline] #headers { #imports Self::FAST_PATH.ok()?; #bodies })*
-        }
+        })
     }
 
     fn try_answer(&self) -> Result<Answer, String> {

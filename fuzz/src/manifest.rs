@@ -60,8 +60,10 @@ incremental = false
 package.oracle.opt-level = 2
 
 [profile.fast-path]
-inherits = "dev"
-debug-assertions = false
+inherits = "release"
+opt-level = 0
+overflow-checks = true
+package.oracle.opt-level = 2
 package.autodiff-optimiser.debug-assertions = true
 
 [profile.optimiser]

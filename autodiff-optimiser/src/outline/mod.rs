@@ -12,43 +12,13 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
-use syn::parse::{Parse, ParseStream};
-use syn::{Expr, Ident, ItemFn, LitBool, Path, Stmt};
+use syn::{Expr, Ident, ItemFn, Stmt};
 
+use crate::compile;
+use crate::protocol::OutlineRequest;
 use crate::source::words;
-use crate::{compile, job};
 use body::Body;
 use plan::{Input, Nest, Way};
-
-/// `library (arguments of the attribute) [true false ..] is_second_order may_be_whole function`
-pub struct Request {
-    library: Path,
-    arguments: TokenStream,
-    /// For each parameter.
-    differentiated: Vec<bool>,
-    is_second_order: bool,
-    /// Whether its signature is one that the optimiser takes.
-    may_be_whole: bool,
-    /// Exactly as it was written.
-    item: TokenStream,
-}
-
-impl Parse for Request {
-    fn parse(input: ParseStream) -> syn::Result<Self> {
-        let (library, arguments) = (
-            Path::parse_mod_style(input)?,
-            input.parse::<proc_macro2::Group>()?,
-        );
-        Ok(Request {
-            library,
-            arguments: arguments.stream(),
-            differentiated: job::flags(input)?,
-            is_second_order: input.parse::<LitBool>()?.value,
-            may_be_whole: input.parse::<LitBool>()?.value,
-            item: input.parse()?,
-        })
-    }
-}
 
 /// What the evaluator reads in place of a shell.
 pub fn code_of(shell: &ItemFn) -> Option<String> {
@@ -68,14 +38,11 @@ fn tokens(code: &str) -> TokenStream {
     code.parse().expect("it was written from tokens")
 }
 
-impl Request {
-    /// The attribute again, then a mark with the new body and the value of `FAST_PATH`, if there is a nest.
-    pub fn answer(&self) -> TokenStream {
-        let (library, arguments, item) = (&self.library, &self.arguments, &self.item);
+impl OutlineRequest {
+    /// The shell and the mark, if there is a nest.
+    pub fn answer(&self) -> Option<(TokenStream, TokenStream)> {
         // A fault here is met again, and reported, when the whole function is tried.
-        let outlined = catch_unwind(AssertUnwindSafe(|| self.outlined()));
-        let (shell, mark) = outlined.ok().flatten().unwrap_or_default();
-        quote!(#shell #[#library::differentiate(#arguments)] #[__outlined(#mark)] #item)
+        catch_unwind(AssertUnwindSafe(|| self.outlined())).ok()?
     }
 
     fn outlined(&self) -> Option<(TokenStream, TokenStream)> {
