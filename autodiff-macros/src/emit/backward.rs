@@ -294,7 +294,7 @@ impl Emitter<'_> {
         let (counter, pattern, body) = (
             self.slot_name(Slot::Index(repeat.counter)),
             self.record_pattern(repeat),
-            self.backward(&repeat.body),
+            self.with_last_exit(self.backward(&repeat.body)),
         );
         if occurrences(&body.to_string(), &counter) == 0 {
             return quote!(for #pattern in __rt::backwards(#records) { #body });

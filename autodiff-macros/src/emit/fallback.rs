@@ -7,10 +7,11 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote, quote_spanned};
 
 use super::callee::{has_closure, libm_rule, sibling_name};
+use super::stand_in::stand_in;
 use super::{Emitter, Side};
 use crate::analyse::Path;
 use crate::foreign;
-use crate::ir::{Call, Callee, Function, Locator, Place, ShadowType, Step, Stmt};
+use crate::ir::{Call, Callee, Function, Locator, Place, ShadowType, Step, Stmt, Ty};
 use crate::known::Fact;
 use crate::mode::Mode;
 use crate::neighbours;
@@ -156,6 +157,28 @@ enum Form {
     AssociatedOnDerivedType,
     /// One that may be given only integers, and then needs no sibling whatever its type.
     AssociatedOnAnyType,
+    /// Such as `f::grad`, which has siblings only with `second_order`.
+    EntryPoint,
+}
+
+/// Whether the owner in the path is a function's twin.
+fn is_entry_point(call: &Call, path: &syn::ExprPath) -> bool {
+    let [.., owner, last] = Vec::from_iter(&path.path.segments)[..] else {
+        return false;
+    };
+    let is_nested = match &*last.ident.to_string() {
+        "grad" | "value_and_grad" | "jvp" => true,
+        "jacobian" => call.certain,
+        _ => false,
+    };
+    let is_lowercase = || {
+        owner.ident.to_string().starts_with(char::is_lowercase)
+            && neighbours::trait_method(&last.ident).is_none()
+            && Ty::named(&owner.ident, &[]) == Ty::Unknown
+    };
+    is_nested
+        && last.arguments.is_none()
+        && (neighbours::is_function(&owner.ident) || is_lowercase())
 }
 
 impl Missing {
@@ -182,7 +205,9 @@ impl Missing {
                 (
                     &last.ident,
                     // A sibling in a trait, as those of another crate's types are, would tie with a fallback on any type.
-                    if (call.certain
+                    if is_entry_point(call, path) {
+                        Form::EntryPoint
+                    } else if (call.certain
                         || neighbours::trait_method(&last.ident).is_some()
                         || foreign::is_constructor(&owner, &last.ident.to_string()))
                         && !foreign::lacks_rules(&owner)
@@ -203,7 +228,8 @@ impl Missing {
             generics,
             may_be_inert: !call.certain,
             only_reads: matches!(call.callee, Callee::Method { route, .. } if route.only_reads()),
-            is_local: form == Form::AssociatedOnAnyType && foreign::HAS_ARRAYS,
+            is_local: form == Form::EntryPoint
+                || form == Form::AssociatedOnAnyType && foreign::HAS_ARRAYS,
         })
     }
 
@@ -233,6 +259,16 @@ impl Missing {
     }
 
     fn declare(&self, suffix: &str, mode: Mode) -> TokenStream {
+        if self.form == Form::EntryPoint {
+            let (name, arity) = (&self.name, self.arity);
+            let stand_in = stand_in(
+                &sibling_name(mode.word(), name),
+                arity,
+                mode,
+                (mode == Mode::Reverse).then_some("SecondOrder"),
+            );
+            return quote!(trait __FirstOrder { #stand_in } impl<__T> __FirstOrder for __T {});
+        }
         let fallback = format_ident!("__NoSibling{suffix}");
         let receiver = (self.form < Form::Associated).then(|| quote!(&self,));
         let arguments = vec![quote!(_: impl Sized); self.arity - usize::from(receiver.is_some())];

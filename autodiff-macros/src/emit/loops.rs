@@ -25,6 +25,15 @@ impl Emitter<'_> {
         self.save(slot, || self.with_tangent(factor, Within::default()))
     }
 
+    /// Gives a `for` or a `while` an exit after its body, which is never taken. The borrow checker then knows
+    /// all that the loop does when it goes on; else it goes through the rest of the function again for each loop.
+    pub(super) fn with_last_exit(&self, body: TokenStream) -> TokenStream {
+        match self.path {
+            Path::Listed => body,
+            _ => quote!({ #body } if true { continue; } break;),
+        }
+    }
+
     pub(super) fn repeat(&self, repeat: &Loop, is_recorded: bool) -> TokenStream {
         let (label, counter, tape) = (
             &repeat.label,
@@ -74,9 +83,17 @@ impl Emitter<'_> {
             .fusions
             .get(&repeat.counter)
             .map(|fusion| self.flush(repeat, fusion));
-        let body = |steps: &[TokenStream]| quote!(#scope #record #(#steps)* #recorded #flush);
+        let body = |steps: &[TokenStream]| {
+            let steps = self.after_declarations(quote!(#record), steps);
+            quote!(#scope #steps #recorded #flush)
+        };
         let Some((pattern, items)) = &repeat.items else {
             let (assignment, body) = (self.assignment(repeat.result), body(&steps));
+            let body = if repeat.is_while {
+                self.with_last_exit(body)
+            } else {
+                body
+            };
             return quote!(#start #assignment #label loop { #body };);
         };
         let text = body(&steps).to_string();
@@ -99,6 +116,7 @@ impl Emitter<'_> {
         let copies = kernel
             .filter(|_| is_recorded)
             .map(|kernel| self.copy_columns(repeat, kernel));
+        let body = self.with_last_exit(body);
         let run = |items: &TokenStream| match occurrences(&text, &counter) {
             0 => quote!(#label for #pattern in (#items) { #body }),
             _ => {

@@ -5,6 +5,7 @@ mod backward;
 mod call;
 mod callee;
 mod checkpoint;
+mod declarations;
 mod fallback;
 mod forward;
 mod fusion;
@@ -17,6 +18,7 @@ mod loops;
 mod products;
 mod shadow;
 mod slots;
+mod stand_in;
 mod tolerance;
 mod trace;
 mod unboxed;
@@ -29,7 +31,7 @@ use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 use syn::Ident;
 
-use crate::analyse::{Fusion, Path, Saves, SingleUses};
+use crate::analyse::{Fusion, Path, Saves, SingleUses, Slot};
 use crate::ir::{Block, Callee, Function, Program, ShadowType, Stmt, VarId, Vars};
 use crate::mode::Mode;
 use forward::Within;
@@ -38,6 +40,7 @@ use shadow::Side;
 pub use lens::lens;
 #[cfg(feature = "inspect")]
 pub use listing::listing;
+pub use stand_in::stand_in;
 pub use trace::description;
 pub use view::view;
 
@@ -216,11 +219,12 @@ impl<'a> Emitter<'a> {
     /// `name` is for a trace, and a closure has none.
     fn function(&self, erase: bool, name: Option<&Ident>) -> TokenStream {
         let (enter, leave) = self.report_frame(name).unzip();
-        let (tangents, storage) = (
-            self.receive_tangents(),
-            self.mode.has_pullback().then(|| self.storage()),
-        );
-        let sweep = self.forward(&self.function.body, Within::default());
+        let tangents = self.receive_tangents();
+        let (on_entry, storage) = (self.mode.has_pullback())
+            .then(|| (self.saves_on_entry(), self.storage()))
+            .unzip();
+        let steps = self.steps(&self.function.body, Within::default());
+        let sweep = self.after_declarations(quote!(#storage), &steps);
         let mut results = vec![self.plain_name(self.function.result)];
         if self.mode.has_tangents() {
             results.push(self.shadow_name(Side::Tangent, self.function.result));
@@ -229,14 +233,14 @@ impl<'a> Emitter<'a> {
         let erase = erase.then(|| quote!(__rt::Pullback::erased));
         let body = match pullback {
             Some(pullback) if self.path == Path::Listed => quote! {
-                __heading!("Forward sweep"); #storage #sweep
+                __heading!("Forward sweep"); #on_entry #sweep
                 __heading!("Backward sweep"); let __pullback = #pullback;
                 (#(#results,)* #erase(__pullback))
             },
             pullback => {
                 let pullback = pullback.map(|pullback| quote!(#erase(#pullback)));
                 self.accelerated(
-                    quote!(#enter #tangents #storage #sweep #leave (#(#results,)* #pullback)),
+                    quote!(#enter #tangents #on_entry #sweep #leave (#(#results,)* #pullback)),
                 )
             }
         };
@@ -284,7 +288,7 @@ impl<'a> Emitter<'a> {
         )
     }
 
-    /// Declares what the forward sweep leaves for the backward one.
+    /// Declares, empty, what the forward sweep leaves for the backward one.
     fn storage(&self) -> TokenStream {
         let mut storage = TokenStream::new();
         self.function.body.walk(&mut |stmt| {
@@ -303,14 +307,22 @@ impl<'a> Emitter<'a> {
             }
         });
         storage.extend(self.buffers(&self.function.body));
-        storage.extend(self.keepers());
         storage.extend(self.outer_slots());
-        storage.extend(
-            self.fusions
-                .iter()
-                .map(|(&counter, fusion)| self.declare_fusion(counter, fusion)),
-        );
+        for (&counter, fusion) in &self.fusions {
+            storage.extend(self.declare_fusion(counter, fusion));
+        }
         storage
+    }
+
+    /// The rest of that, which starts from the parameters.
+    fn saves_on_entry(&self) -> TokenStream {
+        let mut code = self.keepers();
+        for &slot in &self.saves.on_entry {
+            if let Slot::Index(var) | Slot::Number(var) = slot {
+                code.extend(self.save_variable(var));
+            }
+        }
+        code
     }
 
     fn pullback(&self) -> TokenStream {

@@ -121,16 +121,8 @@ impl Emitter<'_> {
     }
 
     pub(super) fn outer_slots(&self) -> TokenStream {
-        let mut code = TokenStream::new();
-        for &slot in self.saves.outside_loops.iter() {
-            code.extend(self.declare_slot(slot));
-        }
-        for &slot in &self.saves.on_entry {
-            if let Slot::Index(var) | Slot::Number(var) = slot {
-                code.extend(self.save_variable(var));
-            }
-        }
-        code
+        let slots = self.saves.outside_loops.iter();
+        slots.filter_map(|&slot| self.declare_slot(slot)).collect()
     }
 
     /// Notes, for each parameter that may be read again, whether the caller keeps it.

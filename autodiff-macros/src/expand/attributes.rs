@@ -26,9 +26,14 @@ pub fn conditions(attrs: &[Attribute]) -> TokenStream {
 /// What the siblings of a function with `attrs` carry.
 pub fn for_sibling(attrs: &[Attribute]) -> TokenStream {
     let conditions = conditions(attrs);
-    let allowed = attrs.iter().filter(|attr| attr.path().is_ident("allow"));
-    let allow_lints = allow_lints();
-    quote!(#conditions #[doc(hidden)] #(#allowed)* #allow_lints)
+    let (allowances, allow_lints) = (allowances(attrs), allow_lints());
+    quote!(#conditions #[doc(hidden)] #allowances #allow_lints)
+}
+
+/// The `#[allow]`s among `attrs`.
+pub fn allowances(attrs: &[Attribute]) -> TokenStream {
+    let kept = attrs.iter().filter(|attr| attr.path().is_ident("allow"));
+    quote!(#(#kept)*)
 }
 
 /// With it, a panic in a sibling is reported at the same line as one in the function.

@@ -6,7 +6,6 @@ use proc_macro2::{Span, TokenStream};
 use quote::quote;
 use syn::Ident;
 
-use super::allow_lints;
 use crate::library_path::runtime;
 use crate::signature::uncertain::Uncertain;
 use crate::signature::{OwnerKind, Signature};
@@ -30,10 +29,8 @@ pub fn declare<'a>(signatures: impl IntoIterator<Item = &'a Signature>) -> Token
         }
     }
     let markers = markers.values();
-    let allow_lints = allow_lints();
     quote! {
         #answers
-        #allow_lints
         mod __names {
             #(pub enum #markers {})*
         }

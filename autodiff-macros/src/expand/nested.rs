@@ -24,10 +24,7 @@ pub use widen::open_to_callers;
 /// `body` is the function's, unless its derivatives come from a rule. The types that the
 /// siblings leave uncertain are noted in `signature`.
 pub fn siblings(signature: &mut Signature, body: Option<&Block>) -> TokenStream {
-    if !signature.second_order {
-        return refusals::stand_ins(signature, &Mode::ALL, "SecondOrder");
-    }
-    if signature.differentiated().next().is_none() {
+    if !signature.second_order || signature.differentiated().next().is_none() {
         return TokenStream::new();
     }
     if !signature.params.iter().all(is_repeatable) {

@@ -36,13 +36,18 @@ pub struct Siblings {
 
 impl Siblings {
     pub fn new(signature: Signature, attrs: &[Attribute], visibility: Visibility) -> Self {
+        let is_suffixed = signature.owner.kind != OwnerKind::Module;
+        // A twin has the rest already.
+        let mut attributes = if is_suffixed {
+            attributes::for_sibling(attrs)
+        } else {
+            attributes::allowances(attrs)
+        };
+        attributes.extend(attributes::caller_tracking(attrs));
         Self {
-            is_suffixed: signature.owner.kind != OwnerKind::Module,
+            is_suffixed,
             signature,
-            attributes: [attributes::for_sibling, attributes::caller_tracking]
-                .map(|kept| kept(attrs))
-                .into_iter()
-                .collect(),
+            attributes,
             inlining: attributes::inlining(attrs),
             tracks_caller: !attributes::caller_tracking(attrs).is_empty(),
             visibility,
@@ -217,6 +222,19 @@ impl Siblings {
 
     /// A sibling that never runs, because every use of it fails to compile.
     pub fn stand_in(&self, mode: Mode) -> TokenStream {
+        let Signature {
+            params, generics, ..
+        } = &self.signature;
+        // Most functions have this one, and its true signature is a twentieth of their cost.
+        if self.signature.owner.kind == OwnerKind::Module
+            && !self.is_suffixed
+            && !self.supports(mode)
+            && generics.params.is_empty()
+        {
+            let sibling =
+                crate::emit::stand_in(&self.name(mode), params.len(), mode, Some("SecondOrder"));
+            return quote!(pub #sibling);
+        }
         let (rt, attributes, header) = (runtime(), &self.attributes, self.header(mode, true));
         quote!(#attributes #header { #rt::never() })
     }

@@ -418,6 +418,7 @@ pub struct Loop {
     pub counter: VarId,
     /// `pattern in iterator`; absent for `loop`.
     pub items: Option<(TokenStream, TokenStream)>,
+    pub is_while: bool,
     /// Whether the iterator knows its length beforehand.
     pub is_counted: bool,
     /// The end of the range, for a loop over `0..end`.

@@ -108,7 +108,7 @@ impl Lower<'_> {
     }
 
     pub fn method_call(&mut self, call: &ExprMethodCall, expected: &Ty) -> Result<Value> {
-        let (name, text, turbofish) = (&call.method, call.method.to_string(), &call.turbofish);
+        let text = call.method.to_string();
         let is_static = matches!(bare(&call.receiver), Expr::Path(path)
             if path.path.segments.last().is_some_and(|last| is_capitalised(&last.ident)));
         if is_static
@@ -145,6 +145,18 @@ impl Lower<'_> {
             }
             _ => self.place(&call.receiver, float_method_arity(&text).is_some())?,
         };
+        self.method_on(receiver, call, args, expected)
+    }
+
+    /// A function of its own, so that its large frame is not on the stack once for each link of a chain.
+    fn method_on(
+        &mut self,
+        receiver: Value,
+        call: &ExprMethodCall,
+        args: Vec<&Expr>,
+        expected: &Ty,
+    ) -> Result<Value> {
+        let (name, text, turbofish) = (&call.method, call.method.to_string(), &call.turbofish);
         if receiver.ty.is_float() && float_method_arity(&text) == Some(args.len()) {
             return self.float_method(None, name, receiver, &args);
         }

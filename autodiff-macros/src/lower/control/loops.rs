@@ -11,7 +11,7 @@ use crate::lower::state::joins::{Target, TargetKind};
 use crate::lower::syntax::forms::{bare, let_chain};
 
 impl Lower<'_> {
-    pub fn endless_loop(&mut self, repeat: &syn::ExprLoop) -> Result<Value> {
+    pub fn endless_loop(&mut self, repeat: &syn::ExprLoop, is_while: bool) -> Result<Value> {
         let span = repeat.loop_token.span;
         let (join, label) = (
             self.joins.open(&mut self.ir, Ty::Unknown, span),
@@ -37,6 +37,7 @@ impl Lower<'_> {
                 label,
                 counter,
                 items: None,
+                is_while,
                 is_counted: false,
                 end: None,
                 body,
@@ -66,7 +67,7 @@ impl Lower<'_> {
                 parse_quote_spanned!(span=> #label loop { if !(#condition) { break; } #(#stmts)* })
             }
         };
-        self.endless_loop(&lowered)
+        self.endless_loop(&lowered, true)
     }
 
     pub fn for_loop(&mut self, repeat: &syn::ExprForLoop) -> Result<Value> {

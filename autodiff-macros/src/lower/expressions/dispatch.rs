@@ -78,7 +78,7 @@ impl Lower<'_> {
             Expr::Cast(cast) => self.cast(cast),
             Expr::ForLoop(repeat) => self.for_loop(repeat),
             Expr::If(choice) => self.branch(choice, expected),
-            Expr::Loop(repeat) => self.endless_loop(repeat),
+            Expr::Loop(repeat) => self.endless_loop(repeat, false),
             Expr::Macro(call) => self.macro_call(expr, &call.mac),
             Expr::Match(choice) => self.matching(choice, expected),
             Expr::MethodCall(call) if is_rayons(call) => self.parallel_chain(call, expected),

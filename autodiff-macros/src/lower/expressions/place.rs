@@ -25,7 +25,11 @@ impl Lower<'_> {
     /// Names a place without reading it. One that `is_sized` is not a slice, so an index of
     /// unknown type in it is a number.
     pub fn place(&mut self, expr: &Expr, is_sized: bool) -> Result<Value> {
-        self.place_for(Purpose::Use, expr, is_sized)
+        match bare(expr) {
+            // This spares the stack a large frame for each link of a chain.
+            link @ Expr::MethodCall(_) => self.temporary_place(Purpose::Use, link),
+            _ => self.place_for(Purpose::Use, expr, is_sized),
+        }
     }
 
     pub fn place_for(&mut self, purpose: Purpose, expr: &Expr, is_sized: bool) -> Result<Value> {
@@ -97,15 +101,17 @@ impl Lower<'_> {
                 Ok(Value { writable, ..target }
                     .seen_as(quote_spanned!(borrow.span()=> (#and #mutability #code)), ty))
             }
-            other => {
-                let expected = match purpose {
-                    Purpose::Assign => Ty::Unknown.borrowed(true),
-                    Purpose::Use | Purpose::Describe => Ty::Unknown,
-                };
-                let value = self.expecting(other, &expected)?;
-                Ok(self.apart_from_variable(other, value))
-            }
+            other => self.temporary_place(purpose, other),
         }
+    }
+
+    fn temporary_place(&mut self, purpose: Purpose, other: &Expr) -> Result<Value> {
+        let expected = match purpose {
+            Purpose::Assign => Ty::Unknown.borrowed(true),
+            Purpose::Use | Purpose::Describe => Ty::Unknown,
+        };
+        let value = self.expecting(other, &expected)?;
+        Ok(self.apart_from_variable(other, value))
     }
 
     fn path(&mut self, expr: &Expr) -> Result<Value> {

@@ -98,6 +98,7 @@ impl<'a> Lower<'a> {
             label,
             counter,
             items,
+            is_while: false,
             is_counted: stream.is_counted(),
             end: stream.end.clone(),
             body,
