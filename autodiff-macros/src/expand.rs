@@ -4,6 +4,7 @@
 mod arithmetic;
 pub mod attributes;
 mod bounds;
+mod demands;
 pub mod entry;
 pub mod function;
 mod getter;

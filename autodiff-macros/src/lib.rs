@@ -24,6 +24,7 @@ mod own_macros;
 mod signature;
 mod words;
 
+use autodiff_source::with_modern_paths;
 use proc_macro::TokenStream;
 
 /// Differentiates a function, a method, an `impl` block, a trait or a trait impl.
@@ -38,7 +39,7 @@ use proc_macro::TokenStream;
 /// - `skip` leaves one method of an annotated block plain.
 #[proc_macro_attribute]
 pub fn differentiate(arguments: TokenStream, item: TokenStream) -> TokenStream {
-    expand::differentiate(arguments.into(), item.into()).into()
+    with_modern_paths(expand::differentiate(arguments.into(), item.into())).into()
 }
 
 /// Gives a struct or an enum a gradient with the same fields and variants.
@@ -48,7 +49,7 @@ pub fn differentiate(arguments: TokenStream, item: TokenStream) -> TokenStream {
 /// `#[differentiable(rename = "..")]` gives a field or a variant its name in files.
 #[proc_macro_derive(Differentiable, attributes(differentiable))]
 pub fn derive_differentiable(item: TokenStream) -> TokenStream {
-    derive::differentiable(item.into()).into()
+    with_modern_paths(derive::differentiable(item.into())).into()
 }
 
 /// Registers the function below as the hand-written derivative of the function named by `of = ..`.
@@ -62,5 +63,5 @@ pub fn derive_differentiable(item: TokenStream) -> TokenStream {
 /// - `wrt(..)` is as for `#[differentiate]`.
 #[proc_macro_attribute]
 pub fn derivative(arguments: TokenStream, item: TokenStream) -> TokenStream {
-    derivative::expand(arguments.into(), item.into()).into()
+    with_modern_paths(derivative::expand(arguments.into(), item.into())).into()
 }

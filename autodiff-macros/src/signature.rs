@@ -43,6 +43,8 @@ pub struct Signature {
     pub uncertain: Vec<Uncertain>,
     /// On its own type parameters and, outside a trait, on those of its block.
     pub bounds: Vec<implied::Bound>,
+    /// The traits of those that the body applies to differentiated values. `None` stands for all.
+    pub applied: Option<Vec<String>>,
     pub receiver: Receiver,
     /// The types with floats that are constants only for want of a derive.
     pub underived: Vec<Type>,
@@ -171,6 +173,7 @@ impl Signature {
             owner: owner.clone(),
             uncertain: Vec::new(),
             bounds,
+            applied: None,
             receiver: if takes_any_receiver {
                 Receiver::Found
             } else {
@@ -226,12 +229,25 @@ impl Signature {
 
     /// The `X` of a type parameter that is `Into<X>`.
     pub fn converted_to(&self, ty: &Type) -> Option<&Type> {
+        self.argument_of("Into", ty)
+    }
+
+    /// The `X` of one that is `AsRef<[X]>`.
+    pub fn lent_elements(&self, ty: &Type) -> Option<&Type> {
+        types::element(self.argument_of("AsRef", ty)?)
+    }
+
+    fn argument_of(&self, conversion: &str, ty: &Type) -> Option<&Type> {
         let name = types::ident(ty).filter(|name| !self.floats.contains(name))?;
         let is_it = |bound: &&implied::Bound| {
-            bound.by.ident == "Into" && types::ident(&bound.on) == Some(name)
+            bound.by.ident == conversion && types::ident(&bound.on) == Some(name)
         };
         let target = types::type_arguments(&self.bounds.iter().find(is_it)?.by).next()?;
         (!types::is_discrete(target)).then_some(target)
+    }
+
+    pub fn applies(&self, name: &str) -> bool {
+        (self.applied.as_ref()).is_none_or(|all| all.iter().any(|it| it == name))
     }
 
     pub fn uncertainty(&self, ty: &Type) -> Option<&Uncertain> {
@@ -303,6 +319,12 @@ impl Signature {
     /// A function that returns `&mut T` selects a place instead of computing a value.
     pub fn returns_place(&self) -> bool {
         types::exclusive_referent(&self.output).is_some()
+    }
+
+    /// Whether its parameters and its result have gradients that a caller could hold.
+    pub fn has_entry_points(&self) -> bool {
+        let may_lend = |param: &Param| types::optional_borrow(&param.ty).is_some();
+        !self.returns_place() && !self.gives_items && !self.differentiated().any(may_lend)
     }
 
     /// The position of the first parameter that a returned reference can point into.

@@ -48,7 +48,7 @@ use proc_macro::TokenStream;
 #[proc_macro]
 pub fn fast_path(request: TokenStream) -> TokenStream {
     let request = syn::parse_macro_input!(request as protocol::Request);
-    request.items(request.answer()).into()
+    autodiff_source::with_modern_paths(request.items(request.answer())).into()
 }
 
 /// What `#[differentiate]` calls first, for a function whose loops may be worth a function of their own.
@@ -56,5 +56,5 @@ pub fn fast_path(request: TokenStream) -> TokenStream {
 #[proc_macro]
 pub fn outline(request: TokenStream) -> TokenStream {
     let request = syn::parse_macro_input!(request as protocol::OutlineRequest);
-    request.items(request.answer()).into()
+    autodiff_source::with_modern_paths(request.items(request.answer())).into()
 }

@@ -23,8 +23,8 @@ pub mod methods {
     };
     pub use crate::protocol::fields::*;
     pub use crate::protocol::{
-        ProbeNoReference as _, ProbeNoShadow as _, ProbeReference as _, ProbeShadow as _,
-        VecView as _,
+        LendsPart as _, LendsWhole as _, ProbeNoReference as _, ProbeNoShadow as _,
+        ProbeReference as _, ProbeShadow as _, VecView as _,
     };
     pub use crate::rules::float_methods::SinCosSiblings as _;
     pub use crate::rules::siblings::FloatSiblings;

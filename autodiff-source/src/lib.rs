@@ -3,8 +3,10 @@
 
 mod build;
 mod command_line;
+mod edition;
 mod folders;
 pub mod macro_rules;
 
 pub use build::{BUILD, Build};
+pub use edition::with_modern_paths;
 pub use folders::Folders;

@@ -56,3 +56,45 @@ fn a_cell_that_no_longer_changes_may_be_read_ahead() {
     }
     assert_eq!(first_above::grad(&[1.0, 2.0, 3.0]), [0.0, 1.5, 0.0]);
 }
+
+right! {
+    a_fold_over_a_zip_leaves_its_first_side_as_std_does: |x| {
+        let mut items = x.iter();
+        let head: f64 = items.by_ref().zip(&[2.0, 3.0]).map(|(v, w)| v * w).sum();
+        let more = items.by_ref().zip(0..1).fold(1.0, |all, (v, _)| all * v);
+        head * more * items.next().unwrap().sin()
+    }
+    a_loop_over_a_zip_does_too: |x| {
+        let mut items = x.iter();
+        let mut head = 0.0;
+        for (v, w) in items.by_ref().zip(&[2.0, 3.0]) { head += v * w; }
+        head * items.next().unwrap().sin()
+    }
+    and_a_zip_with_a_filter: |x| {
+        let mut items = x.iter();
+        let head: f64 = items.by_ref().zip(x[..2].iter().filter(|v| v.is_finite())).map(|(v, w)| v * w).sum();
+        head * items.next().unwrap().sin()
+    }
+    and_one_that_draws_constants: |x| {
+        let mut draws = 0.0;
+        let noise: f64 = std::iter::repeat_with(|| { draws += 1.0; draws }).zip(x).map(|(n, v)| n * v * v).sum();
+        noise * draws
+    }
+}
+
+#[test]
+fn a_zip_whose_end_is_in_doubt_is_refused() {
+    #[differentiate]
+    fn running(x: &[f64], count: usize) -> f64 {
+        let mut seen = 0.0;
+        let noted = x.iter().map(|v| {
+            seen += v;
+            seen
+        });
+        let sum: f64 = noted.zip(0..count).map(|(so_far, _)| so_far).sum();
+        sum * seen
+    }
+    assert_eq!(running::grad(&[1.0, 2.0], 2), [10.0, 7.0]);
+    let expected = ["iterators.rs", "#[differentiate]", "shorter side first"];
+    assert_refused(|| running::grad(&[1.0, 2.0], 1), &expected);
+}

@@ -28,5 +28,13 @@ pub fn f(x: &[f64]) -> f64 {
         Ok(side) => side,
         Err(_) => x[0] * x[1],
     };
-    volume(x[0]).unwrap() * volume(200.0 * x[1]).unwrap_or(fallback)
+    let kept = side(-x[0]);
+    if let Err(fault) = &side(x[0]) {
+        eprintln!("{fault:?}");
+    }
+    let chosen = match kept {
+        Ok(side) => side,
+        Err(_) => side(-x[0]).unwrap_or_else(|_| x[0].exp()),
+    };
+    chosen * volume(x[0]).unwrap() * volume(200.0 * x[1]).unwrap_or(fallback)
 }

@@ -73,6 +73,12 @@ pub enum Fact {
     DropsFromBack,
     /// It may end an endless iterator.
     Ends,
+    /// Its closure decides how many items there are.
+    DecidesLength,
+    /// Whether std still knows their number depends on the types.
+    BlursLength,
+    /// An adapter that hands a `fold` on to its source, or a consumer that is one.
+    Folds,
     /// It most likely gives an iterator, which is not taken apart.
     GivesIterator,
     NamedAsIterator,

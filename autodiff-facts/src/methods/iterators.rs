@@ -19,6 +19,9 @@ pub const ROWS: &[Row] = rows! {
     rposition | size_hint | contains | is_sorted: [ObservesItems];
     len: [ObservesItems, Resumes];
     next | next_back | peek: [Resumes];
+    filter | filter_map | take_while | skip_while | map_while | scan | successors: [DecidesLength];
+    skip | step_by | flat_map | flatten | peekable | cycle | inspect: [BlursLength];
+    map | enumerate | copied | cloned | filter | filter_map | sum | product | fold | for_each: [Folds];
 
     filter: [SharedAdapter], Item(f) =>
         quote_spanned!(span=> let wanted: bool = f(&item); if !wanted { continue; } item);

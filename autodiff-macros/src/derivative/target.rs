@@ -9,6 +9,8 @@ use syn::{ExprPath, ItemFn, Type, Visibility, parse_quote};
 
 use crate::expand::sibling::Siblings;
 use crate::expand::{allow_lints, attributes, entry, function, nested};
+use crate::ir::Ty;
+use crate::known::{Receiver, Template, float_method_arity};
 use crate::signature::{Options, Owner, OwnerKind, Signature, types};
 
 pub struct Target<'a> {
@@ -34,6 +36,8 @@ impl<'a> Target<'a> {
             let signature = Signature::new(&written, options, &Owner::default())?;
             return Ok(Self { path, signature });
         };
+
+        refuse_built_in(path, &self_ty, &written)?;
 
         let mut owner = Owner {
             kind: OwnerKind::Unseen,
@@ -155,4 +159,26 @@ fn owning_type(path: &ExprPath) -> Option<Type> {
     let is_type = last.starts_with(char::is_uppercase) || last == "f32" || last == "f64";
     let leading_colon = &path.path.leading_colon;
     is_type.then(|| parse_quote!(#leading_colon #(#segments)::*))
+}
+
+/// Calls of these are written out in place, and would never reach the rule.
+fn refuse_built_in(path: &ExprPath, owner: &Type, written: &syn::Signature) -> syn::Result<()> {
+    let (name, arity) = (
+        written.ident.to_string(),
+        written.inputs.len().saturating_sub(1),
+    );
+    let has_template = |receivers| Template::find(&name, arity, receivers).is_some();
+    let is_built_in = match Ty::of(owner, &[]) {
+        Ty::Float(_) => float_method_arity(&name).is_some() || has_template(&[Receiver::SureFloat]),
+        Ty::Sequence(_) => has_template(&[Receiver::Sequence, Receiver::SureSequence]),
+        Ty::Optional(_) => has_template(&[Receiver::Optional, Receiver::SureOptional]),
+        _ => false,
+    };
+    if is_built_in {
+        let message = format!(
+            "`{name}` has a derivative already, which a rule cannot replace: write a function that calls it, and give that the rule"
+        );
+        return Err(syn::Error::new_spanned(path, message));
+    }
+    Ok(())
 }

@@ -6,6 +6,7 @@ use syn::{Ident, PathArguments, spanned::Spanned};
 
 use crate::ir::{ArgValue, Call, Callee};
 use crate::mode::Mode;
+use crate::neighbours::BesideModule;
 use crate::{foreign, known};
 
 /// Whether the plain function runs if no argument turns out to hold a float.
@@ -28,6 +29,13 @@ pub fn split_turbofish(
         Some(PathArguments::AngleBracketed(given)) => (path, Some(given)),
         _ => (path, None),
     }
+}
+
+/// Names the twin of a function `__twin`, if it has one.
+pub fn import_twin(function: &syn::Path) -> TokenStream {
+    let written = split_turbofish(function).0;
+    let path = BesideModule::twin_of(&written).unwrap_or(written);
+    quote_spanned!(function.span()=> use #path as __twin;)
 }
 
 pub fn sibling_name(prefix: &str, name: &Ident) -> Ident {
@@ -66,7 +74,7 @@ pub fn sibling_path(
             }
             let imports = vec![
                 quote_spanned!(span=> use __rt::#fallback as __twin;),
-                quote_spanned!(span=> use #path as __twin;),
+                import_twin(&path),
             ];
             (imports, quote_spanned!(span=> __twin::#sibling), given)
         }
@@ -110,7 +118,7 @@ pub fn libm_rule(call: &Call, mode: Option<Mode>) -> Option<TokenStream> {
     let (Callee::Function(path), Some(name)) = (&call.callee, libm_name(call)) else {
         return None;
     };
-    let (span, arity) = (call.span, call.args.len());
+    let (span, arity, import) = (call.span, call.args.len(), import_twin(path));
     let question = match mode.map(|mode| format_ident!("__{}", mode.word(), span = span)) {
         Some(sibling) => quote_spanned!(span=> #sibling(__twin::#sibling)),
         None => quote_spanned!(span=> is_namesake()),
@@ -119,7 +127,7 @@ pub fn libm_rule(call: &Call, mode: Option<Mode>) -> Option<TokenStream> {
     Some(quote_spanned!(span=> {
         use __rt::integrations::libm::{choice::*, #name as __libm, #name as __twin};
         {
-            use #path as __twin;
+            #import
             (&__rt::Probe::of(&(__twin::__OWNER, &__callee, &__libm))).meaning::<#arity>().#question
         }
     }))

@@ -395,8 +395,11 @@ impl<'a> Emitter<'a> {
             .mode
             .has_pullback()
             .then(|| quote!(let __ports = __rt::ports_for((#(&#names,)*));));
-        // A callee's second-order pullback names its lenders, whose borrows end with the closure.
-        let body = self.function(self.mode == Mode::Second, None);
+        // A callee's pullback names its closures and second-order lenders, whose borrows end with this one.
+        let passes_closure =
+            |stmt: &Stmt| matches!(stmt, Stmt::Call(call) if callee::has_closure(call));
+        let erase = self.mode == Mode::Second || self.function.body.any(passes_closure);
+        let body = self.function(erase, None);
         quote!(|#(#params,)* mut __call, #tangents| { #ports #body })
     }
 

@@ -5,7 +5,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::Side;
-use super::callee::{libm_rule, split_turbofish};
+use super::callee::{import_twin, libm_rule};
 use crate::ir::{Call, Callee};
 
 pub fn lender(call: &Call, side: Side, lender: TokenStream) -> TokenStream {
@@ -25,10 +25,10 @@ pub fn or_has_no_twin(call: &Call, is_inert: TokenStream) -> TokenStream {
     let (true, Callee::Function(path)) = (call.tolerant, &call.callee) else {
         return is_inert;
     };
-    let (path, _) = split_turbofish(path);
+    let import = import_twin(path);
     let mut has_no_twin = quote!({
         use __rt::{Plain0 as __twin, confirm::NotPlain as _};
-        { use #path as __twin; __twin::IS_PLAIN }
+        { #import __twin::IS_PLAIN }
     });
     if let Some(is_namesake) = libm_rule(call, None) {
         has_no_twin = quote!(__rt::if_libm!({ #is_namesake } else { #has_no_twin }));

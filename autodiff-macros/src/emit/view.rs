@@ -100,15 +100,18 @@ impl Emitter<'_> {
                     __receiver.#sibling(#indices, #context)
                 }
             }
-            Callee::Function(path) => quote! {
-                use __rt::{Plain0 as __twin, TwinWithoutView as _};
-                let __callee = #path;
-                if false { __callee(#(#args),*); loop {} }
-                {
-                    use #path as __twin;
-                    __twin::__view(#lender, #indices, #context.callee(::core::any::type_name_of_val(&__callee)))
+            Callee::Function(path) => {
+                let import = super::callee::import_twin(path);
+                quote! {
+                    use __rt::{Plain0 as __twin, TwinWithoutView as _};
+                    let __callee = #path;
+                    if false { __callee(#(#args),*); loop {} }
+                    {
+                        #import
+                        __twin::__view(#lender, #indices, #context.callee(::core::any::type_name_of_val(&__callee)))
+                    }
                 }
-            },
+            }
             _ => unreachable!("no other callee is asked"),
         };
         let part = if view.is_payload {

@@ -29,11 +29,23 @@ impl Operator {
             |ty: &Type| is_carrier(ty) || signature.is_float(ty) || types::spelling(ty) == "()";
         let mut all: Vec<Operator> = signature.bounds.iter().flat_map(Operator::of).collect();
         all.retain(|it| {
-            (is_carrier(&it.left) || is_carrier(&it.right))
+            signature.applies(it.name)
+                && (is_carrier(&it.left) || is_carrier(&it.right))
                 && [&it.left, &it.right, &it.output]
                     .into_iter()
                     .all(has_shadow)
         });
+        let conversion = |left: &Type| {
+            let (rt, output) = (runtime(), signature.converted_to(left)?.clone());
+            let right = parse_quote!(#rt::Making<#rt::op::From, #output>);
+            (signature.applies("From")).then(|| Operator {
+                name: "From",
+                left: left.clone(),
+                right,
+                output,
+            })
+        };
+        all.extend(carriers.iter().filter_map(conversion));
         all.sort_by_cached_key(Operator::key);
         all.dedup_by_key(|it| it.key());
         all
@@ -90,6 +102,8 @@ impl Operator {
         let shadow =
             |ty: &Type, kind: &TokenStream| quote!(<#ty as #rt::Differentiable>::Shadow<#kind>);
         let shapes = |kind: &TokenStream| {
+            let unit = parse_quote!(());
+            let right = if self.name == "From" { &unit } else { right };
             let [left, right] = [left, right].map(|ty| shadow(ty, kind));
             let left = match self.assigns() {
                 true => quote!(#rt::Mutable<#rt::Value<#left>>),
@@ -102,6 +116,7 @@ impl Operator {
                 quote!(for<'__target> #rt::op::#marker),
                 quote!(&'__target mut #left, #right),
             ),
+            false if self.name == "From" => (quote!(#output), quote!(#left, #right)),
             false => (quote!(#rt::op::#marker), quote!(#left, #right)),
         };
         let (left, right, result) = shapes(kind);

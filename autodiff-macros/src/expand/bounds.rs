@@ -88,8 +88,14 @@ pub fn for_shadows(signature: &Signature, kinds: &[TokenStream]) -> Vec<WherePre
         if needs_static {
             predicates.push(parse_quote!(#part: 'static));
         }
-        if let Some(target) = signature.converted_to(&part) {
-            predicates.push(parse_quote!(#part: #rt::KeptByInto<#target>));
+        if let Some(element) = signature.lent_elements(&part)
+            && !kinds.is_empty()
+        {
+            let lent = signature.shadow(&parse_quote!([#element]), &single());
+            predicates.push(parse_quote!(#part: #rt::LentWhole<[#element]>));
+            // With the first alone, rustc would take it for the only place where that shadow can go.
+            let own = quote!(#rt::ShadowOf<#part, #rt::Single>);
+            predicates.push(parse_quote!(#own: #rt::Flow<#lent> + #rt::Flow<#own>));
         }
     }
     for operator in operators(signature) {

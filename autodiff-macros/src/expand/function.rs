@@ -8,6 +8,7 @@ use syn::{FnArg, Ident, Item, ItemFn, parse_quote};
 use super::outline::Outline;
 use super::sibling::Siblings;
 use super::{Errors, allow_lints, attributes, entry, guards, names, nested};
+use crate::neighbours::{self, BesideModule};
 use crate::signature::{Options, Owner, OwnerKind, Role, Signature, value_params};
 
 pub fn expand(
@@ -46,7 +47,7 @@ pub fn expand(
         }
         _ => None,
     };
-    if outlined.is_none() && !siblings.signature.gives_items {
+    if outlined.is_none() && siblings.signature.has_entry_points() {
         siblings.shortcuts =
             entry::Shortcuts::new(&siblings.signature, function).if_constant(&opened);
     }
@@ -57,7 +58,7 @@ pub fn expand(
     let mut members = siblings.define(outlined.map_or(&function.block, |own| &own.body), errors);
     siblings.signature.params = as_written;
     let signature = &mut siblings.signature;
-    if !signature.returns_place() && !signature.gives_items {
+    if signature.has_entry_points() {
         members.extend(entry::points(
             signature,
             Some(function),
@@ -76,7 +77,11 @@ pub fn expand(
         .is_none()
         .then(|| guards::of_underived(signature));
     let twin = twin(function, signature, &members, &quote!(#confirmations));
-    quote!(#function #twin)
+    // Each copy that inlining makes would have an address of its own.
+    let is_hinted = function.attrs.iter().any(|it| it.path().is_ident("inline"));
+    let one_address =
+        (!is_hinted && neighbours::is_pointed_to(&function.sig)).then(|| quote!(#[inline(never)]));
+    quote!(#one_address #function #twin)
 }
 
 /// `None` for a method, or after a mistake.
@@ -87,7 +92,7 @@ pub fn free_signature(function: &ItemFn, options: &Options) -> Option<Signature>
     };
     Signature::new(&function.sig, options, &owner)
         .ok()
-        .filter(|it| !is_method(function) && !it.gives_items)
+        .filter(|it| !is_method(function) && it.has_entry_points())
 }
 
 /// An attribute cannot see what surrounds its item, so `self`, `Self` or the file has to give a method away.
@@ -102,7 +107,7 @@ fn is_method(function: &ItemFn) -> bool {
     }
     let mut finder = FindSelf(function.sig.receiver().is_some());
     finder.visit_item_fn(function);
-    finder.0 || crate::neighbours::is_in_impl(&function.sig.ident)
+    finder.0 || neighbours::is_in_impl(&function.sig.ident)
 }
 
 /// Reads a signature. If only the options are at fault, goes on without them, so that callers
@@ -144,9 +149,24 @@ pub fn twin(
     let (name, visibility) = (&signature.name, &function.vis);
     let (conditions, allow_lints) = (attributes::conditions(&function.attrs), allow_lints());
     let markers = names::declare([signature]);
+    let (name, alias) = match BesideModule::named(name) {
+        Some(beside) => {
+            // An import brings only what it can see.
+            let (twin, seen) = (
+                BesideModule::twin(name),
+                (!beside.is_listed).then_some(visibility),
+            );
+            let alias = (!beside.is_in_parent).then(
+                || quote!(#conditions #[doc(hidden)] #allow_lints #seen use self::#twin as #name;),
+            );
+            (twin, alias)
+        }
+        None => (name.clone(), None),
+    };
     quote! {
         #conditions #[doc(hidden)] #allow_lints
         #visibility enum #name {}
+        #alias
 
         #conditions #allow_lints
         const _: () = {

@@ -7,6 +7,7 @@ use syn::{Attribute, Ident, ItemTrait, Path, Type, TypeReference, Visibility};
 
 use super::attributes;
 use crate::library_path::runtime;
+use crate::mode::Mode;
 use crate::signature::{Param, Role, Signature, types, value_params};
 
 /// A plain function can shadow an imported one and leave its twin visible. The twin's path is
@@ -42,6 +43,15 @@ fn annotated_marker(signature: &Signature) -> Ident {
 /// A plain inherent method hides a trait's method, but not the siblings of that method.
 pub fn against_hiding_method(signature: &Signature, trait_path: &Path) -> TokenStream {
     let (rt, name, marker) = (runtime(), &signature.name, annotated_marker(signature));
+    // Those of a float have siblings of their own.
+    if signature
+        .self_ty
+        .as_ref()
+        .is_some_and(|ty| signature.is_float(ty))
+        && crate::known::is_float_method(name)
+    {
+        return TokenStream::new();
+    }
     let is_generic = !value_params(&signature.generics).is_empty()
         || trait_path
             .segments
@@ -122,6 +132,27 @@ pub fn against_plain_impls(declaration: &ItemTrait, is_object: bool) -> (TokenSt
         quote!(#member { #refusal }),
         quote!(<Self as #name #arguments>::put_the_differentiate_attribute_on_this_impl();),
     )
+}
+
+/// That refusal comes only when code is generated. Where the files show the plain impl, its type
+/// gets siblings of its own, which rustc finds first and rejects at the call.
+pub fn on_plain_implementors(declaration: &ItemTrait, method: &Signature) -> TokenStream {
+    let receiver = method.params.first().filter(|it| it.name == "self");
+    let Some(Param { ty: receiver, .. }) = receiver.filter(|_| !method.returns_place()) else {
+        return TokenStream::new();
+    };
+    let (rt, attributes) = (runtime(), attributes::for_sibling(&declaration.attrs));
+    let siblings = Mode::ALL.map(|mode| {
+        let (name, count) = (mode.sibling(&method.name), method.params.len() + usize::from(mode.has_tangents()));
+        let arguments = vec![quote!(_: impl Sized); count];
+        quote!(pub fn #name(self: #receiver, #(#arguments),*) -> #rt::refusal::OfPlainImpl<Self> { #rt::never() })
+    });
+    let implementors = match types::lifetimes(receiver).iter().all(|it| it.ident == "_") {
+        true => crate::neighbours::plain_implementors(&declaration.ident, &method.name),
+        false => Vec::new(),
+    };
+    let siblings = quote!(#(#siblings)*);
+    quote!(#(#attributes impl #implementors { #siblings })*)
 }
 
 pub fn annotated_impl_member() -> TokenStream {

@@ -7,16 +7,14 @@ use syn::{Error, Generics, Ident, ImplItem, ItemImpl, Path, Visibility, parse_qu
 use super::members::{Method, methods, owner};
 use super::sibling::Siblings;
 use super::{Errors, allow_lints, attributes, function, guards, names, operators};
+use crate::known::StdType;
 use crate::library_path::runtime;
 use crate::mode::Mode;
 use crate::signature::{Options, OwnerKind, Signature, types};
 
-/// std's traits cannot hold siblings. For these, the type holds them.
-const CONSTRUCTOR_TRAITS: &[&str] = &["Default", "From"];
 /// These are called by std's own code, which has no derivative.
 const UNSUPPORTED_TRAITS: &[&str] = &[
     "AsMut",
-    "AsRef",
     "Clone",
     "Debug",
     "Deref",
@@ -30,8 +28,6 @@ const UNSUPPORTED_TRAITS: &[&str] = &[
     "Iterator",
     "PartialEq",
     "PartialOrd",
-    "Product",
-    "Sum",
 ];
 
 pub fn expand(mut block: ItemImpl, options: &Options, errors: &mut Errors) -> TokenStream {
@@ -41,13 +37,30 @@ pub fn expand(mut block: ItemImpl, options: &Options, errors: &mut Errors) -> To
     };
     let name = &path.segments.last().expect("a path has a segment").ident;
     let is_among = |names: &[&str]| names.iter().any(|known| name == known);
-    if let Some(generated) = operators::expand(&block, name, &methods, errors) {
+    // std's traits cannot hold siblings, so the type holds those of its constructors, if their names are free.
+    let own = types::last_segment(&block.self_ty).map(|last| &last.ident);
+    let namesakes = || {
+        crate::neighbours::annotated_impls("From")
+            .into_iter()
+            .filter(|it| own.is_some_and(|own| own == it))
+    };
+    let is_constructor = name == "Default"
+        || name == "From"
+            && own.is_some_and(|it| StdType::named(&it.to_string()).is_none())
+            && namesakes().count() < 2;
+    let mut generated = operators::expand(&block, name, &methods, errors);
+    if is_constructor {
+        (methods.iter_mut()).for_each(|method| method.item.vis = parse_quote!(pub));
+        let errors = if generated.is_some() {
+            &mut Errors::default()
+        } else {
+            &mut *errors
+        };
+        let (siblings, lints) = (inherent(&block, &methods, errors), allow_lints());
+        (generated.get_or_insert_default()).extend(quote!(#lints const _: () = { #siblings };));
+    }
+    if let Some(generated) = generated {
         beside(&block, &generated)
-    } else if is_among(CONSTRUCTOR_TRAITS) {
-        methods
-            .iter_mut()
-            .for_each(|method| method.item.vis = parse_quote!(pub));
-        beside(&block, &inherent(&block, &methods, errors))
     } else if is_among(UNSUPPORTED_TRAITS) {
         let message = format!(
             "an impl of `{name}` cannot be differentiated; remove #[differentiate] here, and in \

@@ -27,6 +27,9 @@ const ARITHMETIC: &[&str] = &[
     "RemAssign",
 ];
 
+/// These make a `Self` of one operand.
+const MAKERS: &[&str] = &["From", "Sum", "Product"];
+
 /// What goes beside `block`, if the trait `name` is an operator.
 pub fn expand(
     block: &ItemImpl,
@@ -34,8 +37,8 @@ pub fn expand(
     methods: &[Method],
     errors: &mut Errors,
 ) -> Option<TokenStream> {
-    let is_arithmetic = ARITHMETIC.iter().any(|operator| name == operator);
-    if !is_arithmetic && name != "Index" {
+    let is_arithmetic = (ARITHMETIC.iter().chain(MAKERS)).any(|operator| name == operator);
+    if !is_arithmetic && name != "Index" && name != "AsRef" {
         // Writes go through the place that `Index` selects.
         return (name == "IndexMut").then(TokenStream::new);
     }
@@ -128,7 +131,14 @@ impl<'a> Operator<'a> {
 
     fn generics(&self, mode: Mode) -> Generics {
         let (rt, mut generics) = (runtime(), self.block.generics.clone());
-        let predicates = bounds::for_shadows(&self.siblings.signature, &bounds::kinds(mode));
+        let signature = &self.siblings.signature;
+        let mut predicates = bounds::for_shadows(signature, &bounds::kinds(mode));
+        predicates.retain(|it| {
+            !signature
+                .generics
+                .type_params()
+                .any(|own| types::mentions(it, &own.ident))
+        });
         generics.make_where_clause().predicates.extend(predicates);
         if mode == Mode::Forward {
             let kind = any_kind();
@@ -138,14 +148,24 @@ impl<'a> Operator<'a> {
     }
 
     fn implement(&self, marker: &Ident, mode: Mode) -> TokenStream {
-        let (rt, signature) = (runtime(), &self.siblings.signature);
-        let is_binary = signature.params.len() == 2;
+        let (rt, mut signature) = (runtime(), self.siblings.signature.clone());
+        // `sum` is given its items in a `Vec`.
+        if let Some(item) =
+            types::ident(&signature.params[0].ty).and_then(|it| signature.item_of(it))
+        {
+            signature.params[0].ty = parse_quote!(#rt::alloc::vec::IntoIter<#item>);
+        }
+        let (signature, is_binary) = (&signature, signature.params.len() == 2);
         let left = self.outside(&signature.params[0].ty);
-        let right = signature
-            .params
-            .get(1)
-            .map_or(parse_quote!(()), |param| self.outside(&param.ty));
         let output = self.outside(&signature.output);
+        let (holder, right) = match signature.params.get(1) {
+            _ if MAKERS.iter().any(|it| marker == it) => (
+                quote!(#output),
+                parse_quote!(#rt::Making<#rt::op::#marker, #output>),
+            ),
+            Some(param) => (quote!(#rt::op::#marker), self.outside(&param.ty)),
+            None => (quote!(#rt::op::#marker), parse_quote!(())),
+        };
 
         let mut types = quote!(type Output = #output;);
         let mut inputs = quote!(__left: #left, __right: #right,);
@@ -205,7 +225,7 @@ impl<'a> Operator<'a> {
         let generics = self.generics(mode);
         let (generics, _, where_clause) = generics.split_for_impl();
         quote! {
-            impl #generics #rt::#operator_trait for #rt::op::#marker #where_clause {
+            impl #generics #rt::#operator_trait for #holder #where_clause {
                 #types
 
                 #[inline]
@@ -218,10 +238,15 @@ impl<'a> Operator<'a> {
         }
     }
 
-    fn index(self, errors: &mut Errors) -> TokenStream {
+    fn index(mut self, errors: &mut Errors) -> TokenStream {
+        super::demands::drop_unused_bounds(&mut self.siblings.signature, None);
         let (rt, signature, kind) = (runtime(), &self.siblings.signature, any_kind());
-        let [_, index] = &signature.params[..] else {
-            return TokenStream::new();
+        let (index, argument) = match &signature.params[..] {
+            [_, index] => (
+                self.outside(&index.ty),
+                Some(quote!(::core::clone::Clone::clone(__index))),
+            ),
+            _ => (parse_quote!(#rt::AsLent), None),
         };
         let header = self.siblings.lens_header(false);
         let private = self.private_trait(
@@ -229,18 +254,23 @@ impl<'a> Operator<'a> {
             &self.siblings.define_lens(self.body, errors),
         );
         let (whole, part) = self.siblings.lens_ends();
-        let (self_ty, index) = (&self.block.self_ty, self.outside(&index.ty));
+        let self_ty = &self.block.self_ty;
         let lens = self.sibling(&format_ident!("__lens"));
         let generics = self.generics(Mode::Forward);
         let (generics, _, where_clause) = generics.split_for_impl();
+        let lends = argument.is_none().then(|| {
+            let generics = self.generics(Mode::Reverse);
+            let (generics, _, where_clause) = generics.split_for_impl();
+            quote!(impl #generics #rt::Lends for #self_ty #where_clause {})
+        });
         quote! {
-            #private
+            #private #lends
             impl #generics #rt::Locate<#index, #kind> for #self_ty #where_clause {
                 type Locator = #rt::Lens<#whole, #part>;
 
                 #[inline]
                 fn locate(&self, __index: &#index) -> Self::Locator {
-                    #lens::<#kind>(self, ::core::clone::Clone::clone(__index)).1
+                    #lens::<#kind>(self, #argument).1
                 }
             }
         }

@@ -128,6 +128,7 @@ impl Signature {
 
     /// What the port of a differentiated `ty` lends.
     pub fn target(&self, ty: &Type, kind: &TokenStream) -> TokenStream {
+        let ty = types::optional_borrow(ty).unwrap_or(ty);
         match types::fixed_slice(ty) {
             Some(element) => {
                 let element = self.shadow(element, kind);
@@ -140,6 +141,10 @@ impl Signature {
     /// The port of a differentiated `ty`.
     pub fn port(&self, ty: &Type, kind: &TokenStream) -> TokenStream {
         let rt = runtime();
+        if let Some(borrow) = types::optional_borrow(ty) {
+            let port = self.port(borrow, kind);
+            return quote!(#rt::IfSome<#port>);
+        }
         let port = match types::fixed_slice(ty) {
             Some(element) => {
                 let element = self.shadow(element, kind);
@@ -171,7 +176,10 @@ impl Signature {
             }
             // An integer gets the port that a closure's signature would give it, so that a
             // function can be passed as a closure.
-            Role::Constant if !types::is_discrete_and_differentiable(&param.ty) => {
+            Role::Constant
+                if !types::is_discrete_and_differentiable(&param.ty)
+                    || types::optional_borrow(&param.ty).is_some() =>
+            {
                 let name = names::parameter(self, position);
                 quote!(#rt::Constant<#name>)
             }

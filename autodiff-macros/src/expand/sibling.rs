@@ -6,7 +6,7 @@ use syn::{Attribute, Block, Generics, Ident, Pat, Visibility, parse_quote};
 
 use super::entry::Shortcuts;
 use super::ports::{Channel, any_kind, kinds_of};
-use super::{Errors, attributes, bounds, guards, names};
+use super::{Errors, attributes, bounds, demands, guards, names};
 use crate::compile;
 use crate::library_path::runtime;
 use crate::mode::Mode;
@@ -68,13 +68,10 @@ impl Siblings {
     /// still compile and the mistake is reported once.
     pub fn define(&mut self, block: &Block, errors: &mut Errors) -> TokenStream {
         if self.signature.returns_place() {
+            demands::drop_unused_bounds(&mut self.signature, None);
             return self.define_lens(block, errors);
         }
         self.signature.note_only_iterated(block);
-        // The sweep of `+=` on a type parameter has no name without a lifetime.
-        self.signature.erase |= bounds::operators(&self.signature)
-            .iter()
-            .any(|it| it.assigns());
         // The pullback of a recursive function would contain itself.
         self.signature.erase |= types::mentions(block, &self.signature.name);
         // Callers take a function of this name to end no recursion.
@@ -82,7 +79,15 @@ impl Siblings {
             &self.signature.name.to_string(),
             self.signature.params.len(),
         );
+        // The sweep of `+=` on a type parameter has no name without a lifetime.
+        self.signature.erase |= bounds::operators(&self.signature)
+            .iter()
+            .any(|it| it.assigns());
         let compiled = errors.check(compile::compile(&self.signature, block));
+        demands::drop_unused_bounds(
+            &mut self.signature,
+            compiled.as_ref().map(|it| it.program()),
+        );
         self.signature.erase |= compiled.is_none();
         // The fast code would not ask whether a caller reads the error.
         let reports_floats = |it: &compile::Compiled| it.program().function.reports_floats;

@@ -34,6 +34,11 @@ pub fn expand(mut declaration: ItemTrait, options: &Options, errors: &mut Errors
     }
     pass_receivers_on(&mut methods);
     let beside = is_object.then(|| objects::expand(&mut declaration, &methods));
+    let refusals = TokenStream::from_iter(
+        methods
+            .iter()
+            .map(|(signature, _)| guards::on_plain_implementors(&declaration, signature)),
+    );
     for (mut signature, method) in methods {
         members.extend(getter::rival_member(&signature));
         if method.default.is_some() {
@@ -47,7 +52,7 @@ pub fn expand(mut declaration: ItemTrait, options: &Options, errors: &mut Errors
         });
     }
     declaration.items.push(TraitItem::Verbatim(members));
-    quote!(#declaration #beside)
+    quote!(#declaration #beside #refusals)
 }
 
 fn bounds_on_self(name: &Ident) -> Vec<implied::Bound> {

@@ -18,6 +18,8 @@ pub enum Ty {
     Sequence(Box<Ty>),
     /// An `Option`, or the `Ok` side of a `Result`.
     Optional(Box<Ty>),
+    /// A `HashMap` or a `BTreeMap`, with the type of its values.
+    Map(Box<Ty>),
     Iterator(Box<Ty>),
     Tuple(Vec<Ty>),
     Shared(Box<Ty>),
@@ -44,11 +46,20 @@ impl Ty {
     }
 
     pub fn of_path(path: &syn::Path, floats: &[Ident]) -> Ty {
+        if let Some(last) = path.segments.last()
+            && StdType::named(&last.ident.to_string()) == Some(StdType::Map)
+        {
+            let value = arguments(&last.arguments).nth(1);
+            return Ty::Map(Box::new(value.map_or(Ty::Unknown, |ty| Ty::of(ty, floats))));
+        }
         let (Some(last), 1) = (path.segments.last(), path.segments.len()) else {
             return Ty::Unknown;
         };
-        let argument =
-            || first_argument(&last.arguments).map_or(Ty::Unknown, |ty| Ty::of(ty, floats));
+        let argument = || {
+            arguments(&last.arguments)
+                .next()
+                .map_or(Ty::Unknown, |ty| Ty::of(ty, floats))
+        };
         match StdType::named(&last.ident.to_string()) {
             Some(StdType::Vec) => argument().sequence(),
             Some(StdType::Option | StdType::Result) => argument().optional(),
@@ -75,7 +86,9 @@ impl Ty {
                 return None;
             };
             let last = bound.path.segments.last()?;
-            let item = first_argument(&last.arguments).map_or(Ty::Unknown, |ty| Ty::of(ty, floats));
+            let item = arguments(&last.arguments)
+                .next()
+                .map_or(Ty::Unknown, |ty| Ty::of(ty, floats));
             (StdType::named(&last.ident.to_string()) == Some(StdType::Iterator))
                 .then(|| Ty::Iterator(Box::new(item)))
         };
@@ -164,8 +177,9 @@ impl Ty {
         matches!(self, Ty::Shared(_)) && !self.is_float() && !self.is_inert()
     }
 
+    /// Whether only rustc can find most of its methods.
     pub fn is_unknown(&self) -> bool {
-        matches!(self.peeled(), Ty::Unknown)
+        matches!(self.peeled(), Ty::Unknown | Ty::Map(_))
     }
 
     /// Whether any part of the type passes `test`.
@@ -174,6 +188,7 @@ impl Ty {
             || match self {
                 Ty::Sequence(inner)
                 | Ty::Optional(inner)
+                | Ty::Map(inner)
                 | Ty::Iterator(inner)
                 | Ty::Shared(inner)
                 | Ty::Exclusive(inner) => inner.any(test),
@@ -211,6 +226,7 @@ impl Ty {
             (Ty::Unknown, _) | (Ty::Float(None), Ty::Float(_)) => other.clone(),
             (Ty::Sequence(ty), Ty::Sequence(other)) => Ty::Sequence(inner(ty, other)),
             (Ty::Optional(ty), Ty::Optional(other)) => Ty::Optional(inner(ty, other)),
+            (Ty::Map(ty), Ty::Map(other)) => Ty::Map(inner(ty, other)),
             (Ty::Shared(ty), Ty::Shared(other))
                 if !other.is_unknown() && other.references() == 0 =>
             {
@@ -237,11 +253,12 @@ impl Ty {
     }
 }
 
-fn first_argument(arguments: &PathArguments) -> Option<&Type> {
-    let PathArguments::AngleBracketed(arguments) = arguments else {
-        return None;
+fn arguments(arguments: &PathArguments) -> impl Iterator<Item = &Type> {
+    let angled = match arguments {
+        PathArguments::AngleBracketed(angled) => Some(&angled.args),
+        _ => None,
     };
-    arguments.args.iter().find_map(|argument| match argument {
+    (angled.into_iter().flatten()).filter_map(|argument| match argument {
         GenericArgument::Type(ty) => Some(ty),
         GenericArgument::AssocType(item) => Some(&item.ty),
         _ => None,

@@ -4,6 +4,7 @@
 mod arrays;
 mod functions;
 mod macros;
+mod maps;
 mod rayon;
 mod types;
 
@@ -22,5 +23,6 @@ pub use functions::{
     looks_up,
 };
 pub use macros::Intrinsic;
+pub use maps::MapMethod;
 pub use rayon::RayonMethod;
 pub use types::{StdType, operators_of};

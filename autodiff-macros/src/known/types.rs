@@ -46,7 +46,7 @@ impl StdType {
     }
 
     pub fn has_capacity(self) -> bool {
-        matches!(self, Self::Vec | Self::VecDeque | Self::String)
+        matches!(self, Self::Vec | Self::VecDeque | Self::String | Self::Map)
     }
 }
 

@@ -93,7 +93,12 @@ impl<'a> Lower<'a> {
     }
 
     pub fn ty(&self, ty: &syn::Type) -> Ty {
-        Ty::of(ty, &self.signature.floats)
+        match &self.signature.self_ty {
+            Some(own) if self.signature.is_float(own) => {
+                Ty::of(&self.signature.without_self(ty), &self.signature.floats)
+            }
+            _ => Ty::of(ty, &self.signature.floats),
+        }
     }
 
     /// Builds a block in a scope of its own. `build` returns the block's plain value.

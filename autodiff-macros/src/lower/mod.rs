@@ -28,6 +28,7 @@ use crate::signature::Signature;
 use context::Lower;
 use model::value::Goal;
 use state::findings::Findings;
+pub use syntax::forms::is_compound;
 use syntax::uses::Uses;
 
 pub fn function(signature: &Signature, body: &syn::Block) -> Result<Program> {

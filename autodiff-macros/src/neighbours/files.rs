@@ -1,8 +1,8 @@
 //! Finding and reading the files. Each is scanned once for each run of the compiler.
 
 use std::cell::RefCell;
+use std::collections::HashMap;
 use std::collections::hash_map::Entry;
-use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -48,9 +48,10 @@ type Version = (PathBuf, Option<SystemTime>);
 
 thread_local! {
     static BY_FILE: RefCell<HashMap<Version, Rc<Index>>> = RefCell::default();
-    static CRATE_FILES: HashSet<PathBuf> = crate_files();
+    /// Each with the path of its module.
+    static CRATE_FILES: HashMap<PathBuf, Vec<String>> = crate_files();
     static WHOLE_CRATE: Rc<Index> = {
-        let files: Vec<_> = CRATE_FILES.with(|all| all.iter().map(|file| in_file(file)).collect());
+        let files: Vec<_> = CRATE_FILES.with(|all| all.keys().map(|file| in_file(file)).collect());
         Index::new(files.iter().flat_map(|file| file.by_name.values().flatten().cloned()))
     };
 }
@@ -64,7 +65,9 @@ pub fn own_file() -> Rc<Index> {
 /// That of the whole crate, or of the attribute's file if that lies apart.
 pub fn whole_crate() -> Rc<Index> {
     match Span::call_site().local_file() {
-        Some(file) if CRATE_FILES.with(|all| all.contains(&file)) => WHOLE_CRATE.with(Rc::clone),
+        Some(file) if CRATE_FILES.with(|all| all.contains_key(&file)) => {
+            WHOLE_CRATE.with(Rc::clone)
+        }
         _ => own_file(),
     }
 }
@@ -119,26 +122,29 @@ fn in_file(file: &Path) -> Rc<Index> {
 }
 
 /// Whatever the conditions on their modules.
-fn crate_files() -> HashSet<PathBuf> {
+fn crate_files() -> HashMap<PathBuf, Vec<String>> {
     let root = BUILD.crate_root.iter();
-    let mut pending = Vec::from_iter(root.map(|root| (root.clone(), Folders::beside(root))));
+    let mut pending =
+        Vec::from_iter(root.map(|root| ((root.clone(), Folders::beside(root)), Vec::new())));
     let mut files = HashMap::new();
-    while let Some((file, folders)) = pending.pop() {
+    while let Some(((file, folders), module)) = pending.pop() {
         let Ok(Entry::Vacant(unread)) = file.canonicalize().map(|it| files.entry(it)) else {
             continue;
         };
-        let index = in_file(unread.insert(file));
+        let index = in_file(&unread.insert((file, module.clone())).0);
         for it in index.all(Keyword::Mod).filter(|it| it.text.ends_with(';')) {
             let folders = folders_at(it, &folders);
             let unconditional = it.paths().next().filter(|_| !it.mentions("cfg_attr"));
             for path in it.paths().map(Some).chain([unconditional]) {
-                pending.extend(folders.module_files(&it.name, path));
+                let inner = [module.clone(), inline_modules(it), vec![it.name.clone()]].concat();
+                let found = folders.module_files(&it.name, path).into_iter();
+                pending.extend(found.map(|file| (file, inner.clone())));
             }
         }
         let included = index
             .all(Keyword::Include)
             .filter_map(|it| it.text.split('"').nth(1));
-        pending.extend(included.map(|path| folders.included_file(path)));
+        pending.extend(included.map(|path| (folders.included_file(path), module.clone())));
     }
     files.into_values().collect()
 }
@@ -149,4 +155,24 @@ fn folders_at(declaration: &Declaration, folders: &Folders) -> Folders {
         Some(module) => folders_at(module, folders).inside(&module.name, module.paths().next()),
         None => folders.clone(),
     }
+}
+
+/// The path of the module that a declaration is in.
+pub fn module_of(declaration: &Rc<Declaration>) -> Vec<String> {
+    let has_it = |file: &Path| {
+        (in_file(file).all(declaration.keyword)).any(|it| Rc::ptr_eq(it, declaration))
+    };
+    let of_file = CRATE_FILES.with(|all| {
+        all.iter()
+            .find(|(file, _)| has_it(file))
+            .map(|it| it.1.clone())
+    });
+    [of_file.unwrap_or_default(), inline_modules(declaration)].concat()
+}
+
+fn inline_modules(declaration: &Declaration) -> Vec<String> {
+    let around = declaration.module.as_ref();
+    around.map_or(Vec::new(), |it| {
+        [inline_modules(it), vec![it.name.clone()]].concat()
+    })
 }

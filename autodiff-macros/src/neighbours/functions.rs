@@ -52,3 +52,14 @@ pub fn returns_iterator(name: &Ident) -> bool {
         .any(|fact| fact.holds_for(name));
     !is_std && found.iter().all(gives_items)
 }
+
+/// Whether the crate has a function or a method of this name.
+pub fn has_function(name: &Ident) -> bool {
+    !functions(name).is_empty()
+}
+
+/// Whether each method of this name is annotated, and takes `&mut self`.
+pub fn changes_receiver(name: &Ident) -> bool {
+    let found = functions(name);
+    !found.is_empty() && (found.iter()).all(|it| it.is_annotated && it.text.contains("&mut self"))
+}

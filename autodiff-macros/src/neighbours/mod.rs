@@ -1,17 +1,27 @@
 //! What the crate's files seem to declare.
 //!
 //! This reads text and resolves no names, so an answer is only a hint. It may choose between ways
-//! of expanding only where a wrong choice fails to compile. [`own_macro`] is the one exception, and
-//! answers only where Rust's rules leave no doubt.
+//! of expanding only where a wrong choice fails to compile, or panics. There are two exceptions:
+//! [`own_macro`] answers only where Rust's rules leave no doubt, and [`only_judges`] only from the text of every such method.
 
 mod files;
 mod functions;
+mod impls;
 mod macros;
+mod modules;
+mod observers;
+mod pointers;
 mod scan;
 mod traits;
 mod types;
 
-pub use functions::{is_fallible, is_function, is_in_impl, returns_iterator};
+pub use functions::{
+    changes_receiver, has_function, is_fallible, is_function, is_in_impl, returns_iterator,
+};
+pub use impls::{annotated_impls, plain_implementors};
 pub use macros::{macro_name, own_macro};
+pub use modules::BesideModule;
+pub use observers::only_judges;
+pub use pointers::{Pointee, is_pointed_to, pointees, pointer_parameters};
 pub use traits::{is_object, is_object_method, trait_method, trait_named};
-pub use types::{is_float_field, is_symbol, type_named, underived};
+pub use types::{is_float_field, is_map_field, is_symbol, type_named, underived};

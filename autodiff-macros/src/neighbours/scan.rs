@@ -31,6 +31,8 @@ pub struct Declaration {
     pub line: usize,
     /// The innermost `mod name { .. }` around it.
     pub module: Option<Rc<Declaration>>,
+    /// The `impl` block that it stands directly in.
+    pub block: Option<Rc<Declaration>>,
     pub is_in_impl: bool,
     /// Whether a function or a trait is around it, or anything else but modules.
     pub is_nested: bool,
@@ -40,12 +42,23 @@ pub struct Declaration {
     pub is_annotated: bool,
     /// From its first attribute on. A function, a module or an impl ends before its body.
     pub text: String,
+    /// What follows `text` in a function, a `const` or a `static`, from its `{` on.
+    pub body: String,
     words: HashSet<String>,
 }
 
 impl Declaration {
     pub fn mentions(&self, word: &str) -> bool {
         self.words.contains(word)
+    }
+
+    /// The words and the marks of `text` and `body`.
+    pub fn pieces(&self) -> Vec<&str> {
+        [
+            pieces(&self.text),
+            pieces(self.body.get(1..).unwrap_or_default()),
+        ]
+        .concat()
     }
 
     /// What a module's attributes give as its `path`.
@@ -111,7 +124,14 @@ pub fn scan(source: &str) -> Vec<Rc<Declaration>> {
         } else {
             start
         };
-        let own = &tokens[first..=end(&tokens, position, keyword)];
+        let last = end(&tokens, position, keyword);
+        let own = &tokens[first..=last];
+        let body = match (keyword, text(last)) {
+            (Keyword::Fn | Keyword::Other, "{") if next != "(" => {
+                &source[tokens[last].start..tokens[end_of_body(&tokens, last, keyword)].start + 1]
+            }
+            _ => "",
+        };
         let has_name = !matches!(
             keyword,
             Keyword::Use | Keyword::Impl | Keyword::Dyn | Keyword::Include
@@ -134,6 +154,7 @@ pub fn scan(source: &str) -> Vec<Rc<Declaration>> {
                 .filter_map(around)
                 .rfind(|it| it.keyword == Keyword::Mod)
                 .cloned(),
+            block: block.cloned(),
             is_in_impl: block.is_some(),
             is_nested: !blocks
                 .iter()
@@ -146,6 +167,7 @@ pub fn scan(source: &str) -> Vec<Rc<Declaration>> {
                     &source[own[0].start..last.start + last.text.len()]
                 })
                 .into(),
+            body: body.into(),
             words,
         }));
     }
@@ -171,6 +193,20 @@ fn end(tokens: &[Token], start: usize, keyword: Keyword) -> usize {
         }
     }
     tokens.len() - 1
+}
+
+/// The position of a function's last brace, or of the `;` after a value.
+fn end_of_body(tokens: &[Token], brace: usize, keyword: Keyword) -> usize {
+    let mut depth = 0isize;
+    let ends = |token: &Token| {
+        depth += isize::from(token.text == "{") - isize::from(token.text == "}");
+        depth < 0 || depth == 0 && (keyword == Keyword::Fn || token.text == ";")
+    };
+    brace + tokens[brace..].iter().position(ends).unwrap_or(0)
+}
+
+pub fn pieces(source: &str) -> Vec<&str> {
+    tokens(source).into_iter().map(|it| it.text).collect()
 }
 
 /// Without comments, strings and characters.

@@ -4,6 +4,7 @@ use syn::{Ident, Type};
 
 use super::files::{items_named, own_file, whole_crate};
 use super::scan::{Declaration, Keyword};
+use crate::ir::Ty;
 
 /// The one struct or enum of this name.
 pub fn type_named(name: &Ident) -> Option<syn::DeriveInput> {
@@ -44,6 +45,22 @@ pub fn underived(name: &Ident) -> Option<syn::DeriveInput> {
 
 /// Whether each struct with a field of this name has a float there.
 pub fn is_float_field(name: &Ident) -> bool {
+    each_field(
+        name,
+        |ty| matches!(ty, Type::Path(ty) if ty.path.is_ident("f64") || ty.path.is_ident("f32")),
+    )
+}
+
+/// The same, for a `HashMap` or a `BTreeMap`.
+pub fn is_map_field(name: &Ident) -> bool {
+    let (text, all) = (name.to_string(), whole_crate());
+    let has_map = |it: &Declaration| it.mentions("HashMap") || it.mentions("BTreeMap");
+    all.all(Keyword::Struct)
+        .any(|it| has_map(it) && it.mentions(&text))
+        && each_field(name, |ty| matches!(Ty::of(ty, &[]).peeled(), Ty::Map(_)))
+}
+
+fn each_field(name: &Ident, test: impl Fn(&Type) -> bool) -> bool {
     let (text, all) = (name.to_string(), whole_crate());
     let structs = all.all(Keyword::Struct).filter(|it| it.mentions(&text));
     let fields = structs
@@ -53,8 +70,7 @@ pub fn is_float_field(name: &Ident) -> bool {
         .filter(|it| it.ident.as_ref() == Some(name))
         .map(|it| it.ty)
         .collect();
-    let is_float = |ty: &Type| matches!(ty, Type::Path(ty) if ty.path.is_ident("f64") || ty.path.is_ident("f32"));
-    !types.is_empty() && types.iter().all(is_float)
+    !types.is_empty() && types.iter().all(test)
 }
 
 /// Whether a capitalised name in a pattern is a symbol of mathematics, such as `T` or `K_max`,

@@ -66,6 +66,12 @@ pub fn exclusive_referent(ty: &Type) -> Option<&Type> {
     }
 }
 
+/// The `&mut T` of `Option<&mut T>`.
+pub fn optional_borrow(ty: &Type) -> Option<&Type> {
+    let held = type_arguments(last_segment(ty).filter(|last| last.ident == "Option")?).next()?;
+    exclusive_referent(held).map(|_| held)
+}
+
 /// The `T` of `&T`.
 pub fn shared_referent(ty: &Type) -> Option<&Type> {
     match bare(ty) {

@@ -119,6 +119,6 @@ pub fn substitute(ty: &mut Type, known: &[Uncertain]) {
 
 /// The part of a parameter's type that stands in question: a slice stays a slice either way.
 pub fn core_of(ty: &Type) -> &Type {
-    let referent = types::referent(ty);
+    let referent = types::referent(types::optional_borrow(ty).unwrap_or(ty));
     types::element(referent).map_or(referent, types::bare)
 }

@@ -72,27 +72,20 @@ pub trait HasGradient: Leaves {}
 #[diagnostic::do_not_recommend]
 impl<T: Differentiable + ?Sized> HasGradient for T {}
 
-/// An `Into<T>` that is std's own, and keeps the value.
+/// An `AsRef<T>` that is std's own, and lends the value as it is.
 #[diagnostic::on_unimplemented(
-    message = "#[differentiate] cannot follow `into` from `{Self}` to `{T}`: convert the argument before the call",
-    label = "only a number is converted in the callee"
+    message = "#[differentiate] cannot follow `as_ref` of `{Self}` in the callee: call it on the argument",
+    label = "only a slice, an array or a `Vec` is lent in the callee"
 )]
-pub trait KeptByInto<T> {}
+pub trait LentWhole<T: ?Sized> {}
 
-#[diagnostic::do_not_recommend]
-impl<T> KeptByInto<T> for T {}
-
-macro_rules! widened {
-    ($($to:ty: $($from:ty),*;)*) => {$($(
+macro_rules! lent_whole {
+    ($([$($generics:tt)*] $lender:ty),*) => {$(
         #[diagnostic::do_not_recommend]
-        impl KeptByInto<$to> for $from {}
-    )*)*};
+        impl<T, $($generics)*> LentWhole<[T]> for $lender {}
+    )*};
 }
-
-widened! {
-    f32: bool, i8, u8, i16, u16;
-    f64: bool, i8, u8, i16, u16, i32, u32, f32;
-}
+lent_whole!([] [T], [const N: usize] [T; N], [] Vec<T>, [] Box<[T]>, [L: LentWhole<[T]> + ?Sized] &L);
 
 /// Stand for variables of one name from different macros: the one that was chosen, and any other.
 pub struct Meant;

@@ -37,7 +37,7 @@ inert!([T: Inert, E] Result<T, E>);
 #[cfg(feature = "std")]
 inert!([T: Inert, Hasher] std::collections::HashSet<T, Hasher>);
 
-/// These hold no derivative whatever their elements, since none can be put into them.
+/// No method of these has a sibling. A map has its derivative only where the macro sees that it is one.
 macro_rules! untracked {
     ($([$($generics:tt)*] $type:ty),*) => {$(
         inert!([$($generics)*] $type);

@@ -59,7 +59,7 @@ pub fn of_index<T: IndexResults>(results: T) -> T::Results {
 }
 
 #[diagnostic::on_unimplemented(
-    message = "a map or a cell keeps no derivative: hold the value in a variable, a `Vec` or a derived type, or `detach` it",
+    message = "a cell keeps no derivative, and a map only in the listed methods and where its type is written: write the type, use a variable or a `Vec`, or `detach` the value",
     label = "the derivative would be lost here"
 )]
 pub trait KeepsDerivatives {
@@ -70,6 +70,25 @@ pub trait KeepsDerivatives {
 impl<C: KeepsDerivatives + ?Sized> MethodResults for IntoContainer<C> {
     type Results = C::Results;
     fn results(self) -> C::Results {
+        never()
+    }
+}
+
+#[doc(hidden)]
+pub struct OfPlainImpl<Receiver: ?Sized>(PhantomData<Receiver>);
+
+#[diagnostic::on_unimplemented(
+    message = "a differentiated value reaches a plain impl for `{Self}`: add #[differentiate] to that impl, or `detach` the value",
+    label = "the derivative would be lost here"
+)]
+pub trait HasAnnotatedImpl {
+    type Results;
+}
+
+/// Likewise.
+impl<R: HasAnnotatedImpl + ?Sized> MethodResults for OfPlainImpl<R> {
+    type Results = R::Results;
+    fn results(self) -> R::Results {
         never()
     }
 }

@@ -7,6 +7,7 @@
 mod arity;
 
 mod call;
+mod conversion;
 pub mod copy;
 mod derived;
 mod differentiable;
@@ -24,6 +25,6 @@ mod type_query;
 
 pub use op::{ForwardOp, ReverseOp, SecondOp, with_unit_operand};
 pub use {
-    call::*, derived::*, differentiable::*, flat::*, leaves::*, number::*, quotient::*, real::*,
-    shadow::*, shape::*, stored::*, type_query::*,
+    call::*, conversion::*, derived::*, differentiable::*, flat::*, leaves::*, number::*,
+    quotient::*, real::*, shadow::*, shape::*, stored::*, type_query::*,
 };

@@ -16,6 +16,9 @@ pub enum SubAssign {}
 pub enum MulAssign {}
 pub enum DivAssign {}
 pub enum RemAssign {}
+pub enum From {}
+pub enum Sum {}
+pub enum Product {}
 
 #[diagnostic::on_unimplemented(
     message = "this operator has no derivative for `{L}` and `{R}`",

@@ -2,6 +2,7 @@
 
 mod compound;
 mod lowered;
+mod maps;
 pub(crate) mod methods;
 mod pointers;
 mod scalars;

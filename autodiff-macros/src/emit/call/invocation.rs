@@ -6,7 +6,7 @@ use syn::{Ident, spanned::Spanned};
 
 use super::lending::or_nothing;
 use crate::analyse::Path;
-use crate::emit::callee::{sibling_name, sibling_path, split_turbofish};
+use crate::emit::callee::{import_twin, sibling_name, sibling_path, split_turbofish};
 use crate::emit::guards::is_rehearsed;
 use crate::emit::{Emitter, Side};
 use crate::ir::{Arg, ArgValue, Call, Callable, Callee, ErrorFate, Route};
@@ -108,9 +108,9 @@ impl Emitter<'_> {
             return call;
         };
         // A plain function may shadow an imported one, and leave its twin visible.
-        let twin = split_turbofish(path).0;
+        let (twin, import) = (split_turbofish(path).0, import_twin(path));
         let check = quote_spanned! {twin.span()=>
-            use #twin as __twin;
+            #import
             let (__plain, __own) = (::core::any::type_name_of_val(&__callee), ::core::any::type_name::<__twin>());
             __rt::check_callee(::core::panic::Location::caller(), __plain, __own);
         };

@@ -6,8 +6,8 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::{Expr, Result, parse_quote_spanned};
 
-use crate::ir::{Arg, ArgValue, Callable, Place, Ty};
-use crate::known::float_method_arity;
+use crate::ir::{Arg, ArgValue, Callable, Place, Step, Ty};
+use crate::known::{Fact, float_method_arity};
 use crate::lower::context::Lower;
 use crate::lower::model::scope::{Binding, Closure};
 use crate::lower::model::value::{Hold, Shadow, Value};
@@ -69,8 +69,17 @@ impl Lower<'_> {
             }
             let value = self.with_value_used(true, |this| this.expr(expr))?;
             let value = self.before(value, &exprs[position + 1..]);
+            let value = match &value.ty {
+                Ty::Optional(held) if matches!(**held, Ty::Exclusive(_)) => Value {
+                    shadow: value.shadow.then(&Step::PAYLOAD),
+                    ..value
+                },
+                _ => value,
+            };
             // By value, only a `&mut` lets the callee write.
             let writable = value.ty.has_exclusive()
+                || !value.is_active()
+                    && matches!(bare(expr), Expr::MethodCall(call) if Fact::ChangesOption.holds_for(&call.method) && Fact::PassesBorrow.holds_for(&call.method))
                 || value.writable && value.ty == Ty::Unknown && self.may_be_borrow(expr, &value);
             values.push((expr, Value { writable, ..value }));
         }
@@ -87,7 +96,9 @@ impl Lower<'_> {
             if value.writable && active > 0 {
                 self.vary(expr, &value, false);
             }
-            let is_exposed = value.writable && active > 1 && !matches!(value.ty, Ty::Optional(_));
+            let is_exposed = value.writable
+                && active > 1
+                && (value.ty.has_exclusive() || !matches!(value.ty, Ty::Optional(_)));
             // A copy that is passed beside a `&mut` to its source must not share the source's shadow.
             let overlaps = value.shadow.places().iter().any(|place| {
                 written

@@ -13,6 +13,7 @@ use crate::lower::context::{Context, Lower};
 
 use crate::lower::model::scope::Binding;
 use crate::lower::model::value::{Goal, Shadow, Value};
+use crate::lower::state::findings::Finding;
 use crate::lower::state::marks::Mark;
 use crate::lower::syntax::forms::{bare, variable_name};
 use crate::lower::syntax::paths::{callee_at, is_capitalised, names_function};
@@ -58,9 +59,20 @@ impl Lower<'_> {
                 ));
             }
             (_, Some(Binding::Variable(variable))) => {
+                if self.findings.has(Finding::Called, &variable.site)
+                    && let Some(value) = self.call_through_pointer(call, expected)?
+                {
+                    return Ok(value);
+                }
                 return Err(self.inline_next_time(&variable, &call.func));
             }
             (Expr::Path(path), None) => path,
+            (func, None)
+                if !matches!(func, Expr::Closure(_))
+                    && let Some(value) = self.call_through_pointer(call, expected)? =>
+            {
+                return Ok(value);
+            }
             _ => {
                 let (closure, values) = (self.callable_in_place(&call.func)?, self.operands(args)?);
                 return self.apply(&closure, values, &Ty::Unknown);
@@ -75,7 +87,7 @@ impl Lower<'_> {
         if !names_function(path) {
             return self.construct(&path.path, call);
         }
-        let arguments = self.arguments(None, &args)?;
+        let arguments = self.arguments_of(name, None, &args)?;
         if returns_borrow(name, expected) {
             return self.accessor_call(callee_at(path), arguments, call.span());
         }
@@ -124,6 +136,9 @@ impl Lower<'_> {
         if Fact::ExposesBits.holds_for(&text) {
             return Err(refuse_bits(call));
         }
+        if let Some(value) = self.map_method(call)? {
+            return Ok(value);
+        }
         let lenders = self.lenders(&call.receiver);
         let context = Context {
             item_lenders: lenders.into(),
@@ -161,6 +176,12 @@ impl Lower<'_> {
             return self.float_method(None, name, receiver, &args);
         }
         let receiver = match Fact::ChangesOption.holds_for(&text) {
+            true if receiver.fresh
+                && receiver.ty.references() == 0
+                && Fact::PassesBorrow.holds_for(&text) =>
+            {
+                self.ir.scratch(receiver)
+            }
             true => self.ir.own_temporary(&call.receiver, receiver),
             false => receiver,
         };
@@ -168,6 +189,15 @@ impl Lower<'_> {
         self.ir.confirm_receiver(call, &receiver);
         if let Some(value) = self.library_method(call, &receiver, expected)? {
             return Ok(value);
+        }
+        if !receiver.is_active() && receiver.writable && neighbours::only_judges(name) {
+            let args = args
+                .iter()
+                .map(|arg| Ok(self.discard_derivative(arg)?.code));
+            let (args, code) = (args.collect::<Result<Vec<_>>>()?, &receiver.code);
+            let verdict =
+                quote_spanned!(name.span()=> __rt::discrete(#code.#name #turbofish(#(#args),*)));
+            return Ok(self.ir.evaluate(verdict, Ty::Unknown));
         }
         let receiver = self.named_borrow(&call.receiver, receiver, &args);
         let route = self.route(&call.receiver, &receiver, call);
@@ -207,7 +237,7 @@ impl Lower<'_> {
         });
         let element = self.ir.expected_element(&receiver);
         let original = receiver.clone();
-        let arguments = self.arguments(Some((&call.receiver, receiver)), &args)?;
+        let arguments = self.arguments_of(name, Some((&call.receiver, receiver)), &args)?;
         if let Some(watch) = watch {
             self.ir
                 .emit_plain(quote_spanned!(name.span()=> __rt::Probe::of(#watch);));

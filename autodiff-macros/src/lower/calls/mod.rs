@@ -5,3 +5,4 @@ pub mod call;
 pub mod captures;
 pub mod closure;
 pub mod conversion;
+pub mod pointers;

@@ -3,10 +3,10 @@
 use quote::{ToTokens, quote};
 use syn::{Pat, Result, spanned::Spanned};
 
-use crate::ir::{Function, Param, Program, Stmt, Ty, VarId};
+use crate::ir::{Function, Param, Program, Step, Stmt, Ty, VarId};
 use crate::lower::context::Lower;
 use crate::lower::model::scope::{Binding, Variable};
-use crate::lower::model::value::Value;
+use crate::lower::model::value::{Shadow, Value};
 use crate::lower::state::marks::Mark;
 use crate::signature::Role;
 
@@ -68,7 +68,8 @@ impl Lower<'_> {
             let var = self.ir.vars.add(param.name.clone(), ty.clone());
             self.ir.vars[var].label =
                 matches!(&param.pat, Pat::Ident(_)).then(|| param.name.clone());
-            let written = matches!(ty, Ty::Exclusive(_));
+            let is_optional = crate::signature::types::optional_borrow(&param.ty).is_some();
+            let written = matches!(ty, Ty::Exclusive(_)) || is_optional;
             let is_slice = crate::signature::types::fixed_slice(&param.ty).is_some();
             params.push(Param {
                 var,
@@ -89,6 +90,19 @@ impl Lower<'_> {
             let mut value = self
                 .ir
                 .variable_value(var, matches!(param.role, Role::Differentiated));
+            if is_optional && value.is_active() {
+                // It is lent the shadow of what it may point to.
+                let lent = self.ir.vars.add(
+                    self.ir.names.temporary("lent", param.name.span()),
+                    ty.element(),
+                );
+                *params.last_mut().expect("just pushed") = Param {
+                    var: lent,
+                    written,
+                    is_slice,
+                };
+                value.shadow = Shadow::Parts(vec![(Step::PAYLOAD, Shadow::At(lent.into()))]);
+            }
             if matches!(&ty, Ty::Shared(floats) if floats.is_floats()) {
                 value.origin = Some(var.into());
             }

@@ -6,6 +6,7 @@ use syn::{Result, parse_quote_spanned};
 use super::jumps::label_of;
 use crate::ir::{Loop, Stmt, Ty};
 use crate::lower::context::Lower;
+use crate::lower::model::stream::Pace;
 use crate::lower::model::value::Value;
 use crate::lower::state::joins::{Target, TargetKind};
 use crate::lower::syntax::forms::{bare, let_chain};
@@ -78,6 +79,7 @@ impl Lower<'_> {
                 .into_iter()
                 .flat_map(|v| v.lenders.clone()),
         );
+        self.note_pace(&repeat.expr, Pace::OneByOne);
         let stream = self.stream(&repeat.expr)?;
         let (scope, written_label) = (self.scope.clone(), label_of(repeat.label.as_ref()));
         let join = self

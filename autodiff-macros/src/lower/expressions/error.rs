@@ -143,6 +143,6 @@ impl Lower<'_> {
     }
 }
 
-fn has_no_floats(place: &TokenStream) -> TokenStream {
+pub fn has_no_floats(place: &TokenStream) -> TokenStream {
     quote!((&__rt::Probe::of(&#place)).shadow::<__rt::Single>().is_inert())
 }

@@ -1,6 +1,5 @@
 //! From the text of an iterator chain to a [`Stream`], link by link.
 
-use proc_macro2::Span;
 use quote::quote;
 use syn::{Expr, ExprMethodCall, PatIdent, Result, spanned::Spanned};
 
@@ -48,6 +47,14 @@ impl Lower<'_> {
             || expr.span(),
             |this| match bare(expr) {
                 Expr::Range(range) => this.range_stream(range),
+                _ if this.scope.is_active(expr)
+                    && let Some(stream) = this.map_stream(expr)? =>
+                {
+                    Ok(stream)
+                }
+                Expr::MethodCall(call) if this.as_map_method(call).is_some() => {
+                    this.expr(expr).map(|keys| this.stream_over(keys))
+                }
                 Expr::MethodCall(call) if this.takes_apart(call) => this.method_stream(call),
                 Expr::Call(call)
                     if this.scope.is_active(expr)
@@ -182,30 +189,6 @@ impl Lower<'_> {
                 }
             },
         )
-    }
-
-    pub fn zip(&mut self, first: Stream, second: Stream, span: Span) -> Result<Stream> {
-        // An endless one cannot be collected, so it leads. That computes one more of its items, to no effect.
-        let is_pure = |side: &Stream| !side.supply.is_shared && !self.has_effects(side);
-        if second.supply.may_be_endless
-            && !second.stages.is_empty()
-            && is_pure(&first)
-            && is_pure(&second)
-        {
-            let first = self.direct(first)?;
-            let first = self.stored(first);
-            return Ok(second
-                .staged(Stage::Zip(Box::new(first)))
-                .staged(Stage::Flip));
-        }
-        let second = self.direct(second)?;
-        if !first.stages.is_empty() {
-            return Ok(first.staged(Stage::Zip(Box::new(self.stored(second)))));
-        }
-        let name = syn::Ident::new("zip", span);
-        Ok(first.adapted(&name, second.source, |item| {
-            Item::Pair(Box::new(item), Box::new(second.item))
-        }))
     }
 
     fn reversed(&mut self, stream: Stream, name: &syn::Ident) -> Result<Stream> {

@@ -6,12 +6,10 @@ use syn::{Expr, ExprMethodCall, Result, spanned::Spanned};
 
 use crate::foreign::HAS_ARRAYS;
 use crate::ir::{FlowKind, Int, ShadowType, Stmt, Ty};
-use crate::known::StdType;
 use crate::lower::context::Lower;
 use crate::lower::model::stream::Stream;
 use crate::lower::model::value::Value;
 use crate::lower::syntax::forms::given_type;
-use crate::lower::syntax::refusal::refuse;
 
 impl Lower<'_> {
     /// The items in a `Vec`.
@@ -59,6 +57,10 @@ impl Lower<'_> {
         if let Ty::Optional(_) = written {
             return self.unless_one_fails(stream, call, None);
         }
+        if let Ty::Map(_) = written {
+            let start = quote_spanned!(span=> <#given as ::core::default::Default>::default());
+            return self.collect_map(&stream, start, written);
+        }
         let items = self.collect(&stream)?;
         let code = &items.code;
         if !items.is_active() {
@@ -70,21 +72,6 @@ impl Lower<'_> {
             return Ok(self.ir.evaluate(
                 quote_spanned!(span=> ::core::iter::Iterator::collect::<#given>(#code.into_iter())),
                 ty,
-            ));
-        }
-        let is_map = |token: proc_macro2::TokenTree| {
-            StdType::named(&token.to_string()) == Some(StdType::Map)
-        };
-        if given
-            .clone()
-            .into_iter()
-            .take_while(|token| token.to_string() != "<")
-            .any(is_map)
-        {
-            return Err(refuse(
-                &call.method,
-                "into a map",
-                "collect into a `Vec`, and keep positions in the map",
             ));
         }
         // An array of another crate has none of a slice's methods.

@@ -8,7 +8,7 @@ use crate::ir::{Arm, Block, FlowKind, Form, Ty};
 use crate::known::{Fact, Receiver, Template, WrittenArgument};
 use crate::lower::context::Lower;
 use crate::lower::model::scope::Binding;
-use crate::lower::model::stream::Stream;
+use crate::lower::model::stream::{Pace, Stream};
 use crate::lower::model::value::Value;
 use crate::lower::syntax::forms::{given_type, is_place};
 use crate::lower::syntax::refusal::refuse;
@@ -37,6 +37,13 @@ impl Lower<'_> {
         if Fact::ObservesItems.holds_for(&name) && self.scope.only_observes(&whole) {
             return Ok(Some(self.observed(&whole)));
         }
+        let may_fail = matches!(expected, Ty::Optional(_))
+            || given_type(call).is_some_and(|ty| matches!(self.ty(ty), Ty::Optional(_)));
+        if Fact::Resumes.holds_for(&name) && name != "nth" {
+            self.note_pace(&call.receiver, Pace::OneByOne);
+        } else if Fact::Folds.holds_for(&name) && !may_fail {
+            self.note_pace(&call.receiver, Pace::Folded);
+        }
         let resumes = Fact::Resumes.holds_for(&name) && is_place(&call.receiver);
         let stream = if resumes || name.starts_with("next") {
             self.held_stream(&call.receiver)?
@@ -44,6 +51,9 @@ impl Lower<'_> {
             self.stream(&call.receiver)?
         };
         let value = match name.as_str() {
+            "sum" | "product" if let Some(total) = self.own_total(&stream, call, expected)? => {
+                total
+            }
             "sum" | "product" => self.total(&stream, call, expected)?,
             "collect" => self.collect_as(stream, call, expected)?,
             "next" | "next_back" => {

@@ -89,12 +89,15 @@ impl Lower<'_> {
         view: &View,
         formula: Option<Int>,
     ) -> Result<(TokenStream, Value)> {
+        let (View::One(ty) | View::Slice { ty, .. } | View::Entry { value: ty, .. }) = view;
+        if let View::Entry { has_keys, .. } = view {
+            return Ok(self.entry_item(of, ty, *has_keys));
+        }
         let tag = self.received("i", Ty::Int, formula);
         let index = self.ir.as_index(tag.clone());
-        let (View::One(ty) | View::Slice { ty, .. }) = view;
         let raw = self.received("item", ty.clone(), None);
         let step = match view {
-            View::One(_) => Step::Index(index),
+            View::One(_) | View::Entry { .. } => Step::Index(index),
             View::Slice { stride, len, .. } => Step::Range(
                 index * stride.clone(),
                 len.clone().unwrap_or_else(|| self.length(&raw)),
@@ -110,6 +113,26 @@ impl Lower<'_> {
                 ..element
             },
         ))
+    }
+
+    fn entry_item(&mut self, map: &Value, ty: &Ty, has_key: bool) -> (TokenStream, Value) {
+        let [slot, key] = ["slot", "key"].map(|stem| self.received(stem, Ty::Unknown, None));
+        let raw = self.received("item", ty.clone(), None);
+        let (slot, key_code, code) = (slot.code, &key.code, &raw.code);
+        let pattern = quote!((#slot, #key_code, #code));
+        let value = Value {
+            var: raw.var,
+            writable: raw.writable,
+            ..self.entry_at(map, slot).seen_as(raw.code, raw.ty)
+        };
+        (
+            pattern,
+            if has_key {
+                Value::tuple(vec![key, value])
+            } else {
+                value
+            },
+        )
     }
 
     /// A variable that the loop's pattern binds.

@@ -9,11 +9,11 @@ use crate::ir::{FlowKind, Ty};
 use crate::known::{Fact, StdFunction};
 use crate::lower::context::Lower;
 use crate::lower::model::scope::{Binding, Closure};
-use crate::lower::model::stream::{Item, Stage, Stream, Supply};
+use crate::lower::model::stream::{Item, Length, Stage, Stream, Supply};
 use crate::lower::model::value::Value;
 use crate::lower::syntax::cells::CellUses;
 use crate::lower::syntax::forms::bare;
-use crate::lower::syntax::paths::iterator_function;
+use crate::lower::syntax::paths::{iterator_function, name_of};
 use crate::lower::syntax::uses::Uses;
 
 impl Lower<'_> {
@@ -125,9 +125,22 @@ impl Lower<'_> {
     }
 
     pub fn supply(&self, chain: &Expr) -> Supply {
+        let mut supply = self.supply_of_parts(chain);
+        if let Expr::Call(_) | Expr::MethodCall(_) = bare(chain) {
+            supply.acts |= !self.scope.is_active(chain) && self.scope.may_write(chain);
+            supply.length = supply.length.max(match name_of(chain) {
+                Some(name) if Fact::DecidesLength.holds_for(name) => Length::Unknown,
+                Some(name) if Fact::BlursLength.holds_for(name) => Length::Doubtful,
+                _ => Length::AsSource,
+            });
+        }
+        supply
+    }
+
+    fn supply_of_parts(&self, chain: &Expr) -> Supply {
         let endless = |may_be_endless| Supply {
             may_be_endless,
-            is_shared: false,
+            ..Supply::default()
         };
         let shared = |supply| Supply {
             is_shared: true,

@@ -9,3 +9,4 @@ pub mod lookahead;
 pub mod parallel;
 pub mod recognise;
 pub mod source;
+pub mod zip;

@@ -3,7 +3,7 @@
 use syn::{Expr, ExprMethodCall};
 
 use crate::ir::Ty;
-use crate::known::Fact;
+use crate::known::{Fact, MapMethod};
 use crate::lower::context::Lower;
 use crate::lower::model::scope::Binding;
 use crate::lower::syntax::forms::bare;
@@ -22,6 +22,10 @@ impl Lower<'_> {
             Expr::MethodCall(call) => {
                 let name = call.method.to_string();
                 Fact::Source.holds_for(&name)
+                    || matches!(
+                        self.as_map_method(call),
+                        Some(MapMethod::Entries(_) | MapMethod::Values(_))
+                    )
                     || neighbours::returns_iterator(&call.method)
                     || Fact::Adapter.holds_for(&name)
                         && (self.may_be_stream(&call.receiver)

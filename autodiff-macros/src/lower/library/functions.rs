@@ -56,6 +56,10 @@ impl Lower<'_> {
             {
                 self.constant_array(path, sizes, Some(value))?
             }
+            ("from", [arg]) if self.has_own_from(&owner) => {
+                let value = self.expr(arg)?;
+                self.made_from(path, value)
+            }
             ("from_fn", [closure]) if in_module("array") => {
                 self.ir.check_is_std(&call.func, "from_fn");
                 let turbofish = path
@@ -108,6 +112,17 @@ impl Lower<'_> {
                     self.ir.confirm_clone(&original, &result, span);
                 }
                 result
+            }
+            ("from" | "from_iter", [pairs]) if owner_type == Some(StdType::Map) => {
+                let (pairs, mut new) = (self.stream(pairs)?, path.clone());
+                if let Some(last) = new.path.segments.last_mut() {
+                    last.ident = Ident::new("new", last.ident.span());
+                }
+                self.collect_map(
+                    &pairs,
+                    quote_spanned!(span=> #new()),
+                    Ty::Map(Box::default()),
+                )?
             }
             ("with_capacity", [count]) if owner_type.is_some_and(StdType::has_capacity) => {
                 let (count, ty) = (

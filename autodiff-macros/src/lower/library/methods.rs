@@ -9,7 +9,6 @@ use crate::known::{Fact, Receiver, Template, WrittenArgument};
 use crate::lower::context::Lower;
 use crate::lower::model::scope::Binding;
 use crate::lower::model::value::Value;
-use crate::lower::state::marks::Mark;
 use crate::lower::syntax::forms::bare;
 use crate::lower::syntax::paths::is_capitalised;
 
@@ -43,6 +42,9 @@ impl Lower<'_> {
             return Ok(None);
         }
         if Fact::Copies.holds_for(&text) && arity == 0 {
+            if let Some(converted) = self.conversion(call, receiver) {
+                return Ok(Some(converted));
+            }
             let copy = self.copied_by(call, receiver);
             let is_borrowed = matches!(receiver.ty, Ty::Shared(_));
             if Fact::Clones.holds_for(&text) || text == "into" && is_borrowed {
@@ -223,7 +225,7 @@ impl Lower<'_> {
         let code = quote_spanned!(name.span()=> #code.#name #turbofish());
         let is_single = receiver.ty.references() <= 1;
         match name.to_string().as_str() {
-            "into" if ty.is_float() || self.is_converted_parameter(&receiver) => {
+            "into" if ty.is_float() => {
                 let result = self
                     .ir
                     .derived(code, Ty::Unknown, receiver, FlowKind::Convert);
@@ -251,16 +253,6 @@ impl Lower<'_> {
             }
             _ => self.ir.derived(code, Ty::Unknown, receiver, FlowKind::Copy),
         }
-    }
-
-    /// Whether it is a parameter of a type that is `Into<X>`, which its callers confirm to keep the value.
-    fn is_converted_parameter(&self, value: &Value) -> bool {
-        let mut parameters = self.marks[Mark::Parameter]
-            .iter()
-            .zip(&self.signature.params);
-        parameters.any(|(&var, param)| {
-            value.var == Some(var) && self.signature.converted_to(&param.ty).is_some()
-        })
     }
 
     /// Evaluates an aggregate whose type may not be known until later, leaving its shadows apart.

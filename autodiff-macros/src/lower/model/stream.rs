@@ -19,6 +19,27 @@ pub struct Supply {
     pub may_be_endless: bool,
     /// Whether another use goes on where this one stops.
     pub is_shared: bool,
+    /// Whether it is copied as it stands, and may change a variable.
+    pub acts: bool,
+    pub length: Length,
+}
+
+/// What std knows of the number of items, which decides how its `zip` ends.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Length {
+    /// As much as it does of the stream's source.
+    #[default]
+    AsSource,
+    Doubtful,
+    /// Nothing, since a closure decides it.
+    Unknown,
+}
+
+/// How a consumer asks for the items.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Pace {
+    OneByOne,
+    Folded,
 }
 
 impl Supply {
@@ -30,6 +51,8 @@ impl Supply {
                 self.may_be_endless || other.may_be_endless
             },
             is_shared: self.is_shared || other.is_shared,
+            acts: self.acts || other.acts,
+            length: self.length.max(other.length),
         }
     }
 }
@@ -76,6 +99,11 @@ pub struct Run {
 #[derive(Clone)]
 pub enum View {
     One(Ty),
+    /// That of a map, which comes as `(slot, key, value)`.
+    Entry {
+        value: Ty,
+        has_keys: bool,
+    },
     /// A slice that starts at the position times `stride`.
     Slice {
         ty: Ty,

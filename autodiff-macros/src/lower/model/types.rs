@@ -4,7 +4,7 @@ use syn::{BinOp, Expr, Ident, Lit, UnOp};
 
 use super::scope::{Binding, Scope};
 use crate::ir::{Ty, Vars};
-use crate::known::{self, Fact, FloatFunction, float_method_arity};
+use crate::known::{self, Fact, FloatFunction, StdType, float_method_arity};
 use crate::lower::syntax::forms::{bare, given_type, is_compound, let_chain};
 use crate::lower::syntax::macros;
 use crate::lower::syntax::paths::name_of;
@@ -157,6 +157,9 @@ impl Types<'_> {
             [.., owner, name] if owner == "Vec" && (name == "new" || name == "with_capacity") => {
                 return Ty::Unknown.sequence();
             }
+            [.., owner, _] if StdType::named(&owner.to_string()) == Some(StdType::Map) => {
+                return Ty::Map(Box::default());
+            }
             [owner, name] => (owner, name.to_string()),
             _ => return Ty::Unknown,
         };
@@ -189,6 +192,7 @@ impl Types<'_> {
             (Ty::Sequence(_), "to_vec" | "to_owned") if receiver.references() <= 1 => {
                 receiver.peeled().clone()
             }
+            (Ty::Map(_), "clone") if receiver.references() <= 1 => receiver.peeled().clone(),
             (Ty::Sequence(_), "clone") if receiver.references() == 0 => receiver,
             (Ty::Sequence(_), "iter") => Ty::Iterator(Box::new(receiver.element().borrowed(false))),
             (Ty::Optional(_), _) if Fact::GivesPayload.holds_for(&name) => receiver.element(),

@@ -62,8 +62,8 @@ impl Lower<'_> {
                 "add `{}` to `wrt(..)` and derive `Differentiable` for its type, or write `detach(..)` of the value",
                 self.ir.name(var)
             ),
-            None => "a map, a cell or a static keeps none, so use a local variable, \
-                     a `Vec` or a derived type, or write `detach(..)` of the value"
+            None => "a cell or a static keeps none, so use a local variable or a derived type, \
+                     or write `detach(..)` of the value"
                 .to_owned(),
         };
         let is_lost = !place.is_active() || constant_parameter.is_some();

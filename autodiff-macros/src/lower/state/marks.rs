@@ -3,8 +3,11 @@
 use std::ops::{Index, IndexMut};
 use std::rc::Rc;
 
+use proc_macro2::LineColumn;
+
 use crate::ir::VarId;
 use crate::lower::model::scope::Variable;
+use crate::lower::model::stream::Pace;
 
 #[derive(Clone, Copy)]
 pub enum Mark {
@@ -28,6 +31,8 @@ pub struct Marks {
     marked: [Vec<VarId>; Mark::Viewed as usize + 1],
     /// The `mut` variables that hold a `&mut`.
     pub borrowers: Vec<Rc<Variable>>,
+    /// How the `zip` that starts here is consumed, where that is known.
+    pub paces: Vec<(LineColumn, Pace)>,
     /// How many items the blocks declare.
     pub inner_items: usize,
     /// Whether a differentiated value has gone into a returned error.

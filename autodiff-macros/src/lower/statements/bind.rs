@@ -172,7 +172,7 @@ impl Lower<'_> {
         let constants = &matched.constants;
         let binds = matched.names.iter().map(|(_, var, _)| *var).collect();
         self.ir.stmts.push(Stmt::Plain(Plain {
-            code: quote!(#({ use #constants as _; })*),
+            code: quote!(#({ use #constants as __constant; })*),
             binds,
             ..Plain::default()
         }));

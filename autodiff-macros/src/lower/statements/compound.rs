@@ -19,13 +19,13 @@ impl Lower<'_> {
         operand: &Expr,
         expected: &Ty,
     ) -> Result<(Value, Value)> {
-        let sides = |this: &mut Self, target: &Expr| {
+        let sides = |this: &mut Self, target: &Expr, operand: &Expr| {
             let value = this.expecting(operand, expected)?;
             let value = this.before_target(value, target);
             Ok((this.target(target)?, value))
         };
         if !self.order_matters(target, operand) {
-            return sides(self, target);
+            return sides(self, target, operand);
         }
         let span = target.span();
         let order = self
@@ -33,9 +33,11 @@ impl Lower<'_> {
             .evaluate(quote_spanned!(span=> __rt::confirm::Order), Ty::Discrete);
         self.in_scope(self.scope.clone(), |this| {
             let (name, mut target) = (this.bind_temporary(order.clone()), target.clone());
-            let base = this.evaluate_indices_early(&mut target, &name)?;
+            let mut indices = Vec::new();
+            let base = this.take_indices(&mut target, &mut indices);
             let positions = this.note_positions(&base, operand);
-            let (place, value) = sides(this, &target)?;
+            let operand = this.evaluate_in_order(&name, &indices, operand)?;
+            let (place, value) = sides(this, &target, &operand)?;
             let (order, left, right) = (&order.code, &place.code, &value.code);
             this.ir.emit_plain(quote_spanned! {span=>
                 if false {
@@ -59,7 +61,7 @@ impl Lower<'_> {
             let either = |test: fn(&Self, &Expr, &Expr) -> bool| {
                 test(self, part, operand) || test(self, operand, part)
             };
-            // An index that moves something cannot be written out twice, so mere doubt is not enough.
+            // What may be moved is of unknown type, which alone is no reason for doubt.
             if self.may_move(part) {
                 let acts = self.acts(part) || self.acts(operand);
                 either(Self::disturbs) && (!is_float || acts && !is_arithmetic)
@@ -142,32 +144,49 @@ impl Lower<'_> {
                 .any(is_mentioned)
     }
 
-    /// Has the indices of `place` run now if `order` says so, and else where they stand. Returns what they lead from.
-    fn evaluate_indices_early(&mut self, place: &mut Expr, order: &Ident) -> Result<Expr> {
+    /// Puts names in the place of the indices of `place` that have to run. Returns what they lead from.
+    fn take_indices(&mut self, place: &mut Expr, taken: &mut Vec<(Ident, Expr)>) -> Expr {
         match place {
             Expr::Field(syn::ExprField { base: whole, .. })
             | Expr::Paren(syn::ExprParen { expr: whole, .. })
             | Expr::Group(syn::ExprGroup { expr: whole, .. })
-            | Expr::Unary(syn::ExprUnary { expr: whole, .. }) => {
-                self.evaluate_indices_early(whole, order)
-            }
+            | Expr::Unary(syn::ExprUnary { expr: whole, .. }) => self.take_indices(whole, taken),
             Expr::Index(syn::ExprIndex { expr, index, .. }) => {
-                let base = self.evaluate_indices_early(expr, order)?;
+                let base = self.take_indices(expr, taken);
                 let is_fixed = is_literal(index) || self.fixed_index(index).is_some();
                 if !is_fixed && !matches!(bare(index), Expr::Range(_)) {
-                    let span = index.span();
-                    let early = self.discard_derivative(&parse_quote_spanned! {span=>
-                        if #order.is_target_first() { Some(#index) } else { None }
-                    })?;
-                    let early = self.bind_temporary(early);
-                    **index = parse_quote_spanned! {span=>
-                        match #early { Some(__index) => __index, None => #index }
-                    };
+                    let name = self.ir.names.temporary("index", index.span());
+                    let written = std::mem::replace(&mut **index, syn::parse_quote!(#name));
+                    taken.push((name, written));
                 }
-                Ok(base)
+                base
             }
-            base => Ok(base.clone()),
+            base => base.clone(),
         }
+    }
+
+    /// Runs the indices and the operand, whichever `order` says first. Returns what stands for the operand.
+    fn evaluate_in_order(
+        &mut self,
+        order: &Ident,
+        indices: &[(Ident, Expr)],
+        operand: &Expr,
+    ) -> Result<Expr> {
+        if indices.is_empty() {
+            return Ok(operand.clone());
+        }
+        let span = operand.span();
+        let held = self.ir.names.temporary("operand", span);
+        let (names, indices): (Vec<_>, Vec<_>) = indices.iter().cloned().unzip();
+        let target = quote_spanned!(span=> #(let #names = __rt::detach(#indices);)*);
+        let (right, all) = (quote!(let #held = #operand;), quote!((#(#names,)* #held)));
+        self.local(&match parse_quote_spanned! {span=>
+            let #all = if #order.is_target_first() { #target #right #all } else { #right #target #all };
+        } {
+            syn::Stmt::Local(local) => local,
+            _ => unreachable!("it starts with `let`"),
+        })?;
+        Ok(syn::parse_quote!(#held))
     }
 
     fn bind_temporary(&mut self, value: Value) -> Ident {

@@ -13,6 +13,7 @@ use super::paths::name_of;
 use super::patterns::binders;
 use crate::ir::ErrorFate;
 use crate::known::StdMacro;
+use crate::words::identifiers;
 
 #[derive(Default)]
 pub struct ErrorFates {
@@ -27,6 +28,7 @@ impl ErrorFates {
         let mut walk = Walk {
             found: Self::default(),
             returned: ErrorFate::Returned,
+            variables: HashMap::new(),
         };
         walk.block(body, ErrorFate::Returned);
         walk.found
@@ -44,32 +46,41 @@ fn key(name: &Ident) -> (String, LineColumn) {
     (name.to_string(), name.span().start())
 }
 
-/// Whether an arm does no more with what it binds than to print it, log it or panic with it.
-fn only_shows(arm: &syn::Arm) -> bool {
-    let shows = |call: &syn::Macro, is_statement: bool| {
-        let name = call.path.segments.last().map(|last| last.ident.to_string());
-        match name.as_deref().and_then(StdMacro::named) {
-            Some(StdMacro::Panic) => true,
-            // The user's own `error!` may give a value.
-            Some(StdMacro::Report) => is_statement,
-            _ => false,
-        }
-    };
-    let rest: Vec<String> = match &*arm.body {
-        Expr::Macro(call) if shows(&call.mac, false) => Vec::new(),
-        Expr::Block(inner) => (inner.block.stmts.iter())
-            .filter(|stmt| !matches!(stmt, Stmt::Macro(call) if shows(&call.mac, call.semi_token.is_some())))
-            .map(|stmt| stmt.to_token_stream().to_string())
-            .collect(),
-        other => vec![other.to_token_stream().to_string()],
-    };
+/// Whether a macro does no more with its arguments than to print them, log them or panic with them.
+fn shows(call: &syn::Macro, is_statement: bool) -> bool {
+    let name = call.path.segments.last().map(|last| last.ident.to_string());
+    match name.as_deref().and_then(StdMacro::named) {
+        Some(StdMacro::Panic) => true,
+        // The user's own `error!` may give a value.
+        Some(StdMacro::Report) => is_statement,
+        _ => false,
+    }
+}
+
+fn unshown(block: &Block) -> Vec<String> {
+    (block.stmts.iter())
+        .filter(|stmt| !matches!(stmt, Stmt::Macro(call) if shows(&call.mac, call.semi_token.is_some())))
+        .map(|stmt| stmt.to_token_stream().to_string())
+        .collect()
+}
+
+/// Whether `body` only shows what `pattern` binds.
+fn only_shows(pattern: &Pat, body: &Expr) -> bool {
+    match body {
+        Expr::Macro(call) if shows(&call.mac, false) => is_absent(pattern, &[]),
+        Expr::Block(inner) => is_absent(pattern, &unshown(&inner.block)),
+        other => is_absent(pattern, &[other.to_token_stream().to_string()]),
+    }
+}
+
+fn is_absent(pattern: &Pat, rest: &[String]) -> bool {
     // A format string may name one too.
     let words = || {
         rest.iter()
             .flat_map(|text| text.split(|own: char| !own.is_alphanumeric() && own != '_'))
     };
-    !matches!(arm.pat, Pat::Guard(_))
-        && binders(&arm.pat)
+    !matches!(pattern, Pat::Guard(_))
+        && binders(pattern)
             .iter()
             .all(|binder| words().all(|word| binder.ident.unraw() != word))
 }
@@ -78,12 +89,20 @@ struct Walk {
     found: ErrorFates,
     /// The fate of what `return` and `?` give, which in a closure is unknown.
     returned: ErrorFate,
+    /// The worst fate among the mentions of each name so far. The walk runs backward, and so meets them before their `let`.
+    variables: HashMap<String, ErrorFate>,
 }
 
 impl Walk {
+    fn mention(&mut self, name: &Ident, fate: ErrorFate) {
+        let known = (self.variables.entry(name.unraw().to_string())).or_insert(fate);
+        *known = fate.max(*known);
+    }
+
     fn block(&mut self, block: &Block, fate: ErrorFate) {
-        for (position, stmt) in block.stmts.iter().enumerate() {
+        for (position, stmt) in block.stmts.iter().enumerate().rev() {
             match stmt {
+                Stmt::Macro(call) if shows(&call.mac, call.semi_token.is_some()) => {}
                 Stmt::Expr(tail, None) if position + 1 == block.stmts.len() => {
                     self.expr(tail, fate)
                 }
@@ -101,6 +120,8 @@ impl Walk {
             Expr::Paren(syn::ExprParen { expr, .. }) | Expr::Group(syn::ExprGroup { expr, .. }) => {
                 self.expr(expr, fate)
             }
+            Expr::Reference(borrow) if borrow.mutability.is_none() => self.expr(&borrow.expr, fate),
+            Expr::Path(path) if let Some(name) = path.path.get_ident() => self.mention(name, fate),
             Expr::Block(inner) => self.block(&inner.block, fate),
             Expr::Try(syn::ExprTry { expr, .. })
             | Expr::Return(syn::ExprReturn {
@@ -109,7 +130,13 @@ impl Walk {
                 self.expr(expr, self.returned);
             }
             Expr::If(choice) => {
-                self.visit_expr(&choice.cond);
+                match &*choice.cond {
+                    Expr::Let(test) if is_absent(&test.pat, &unshown(&choice.then_branch)) => {
+                        self.visit_pat(&test.pat);
+                        self.matched(&test.expr, []);
+                    }
+                    other => self.visit_expr(other),
+                }
                 self.block(&choice.then_branch, fate);
                 choice
                     .else_branch
@@ -118,8 +145,10 @@ impl Walk {
             }
             Expr::Let(test) => self.matched(&test.expr, [&*test.pat]),
             Expr::Match(choice) => {
-                let (showing, reading): (Vec<_>, Vec<_>) =
-                    choice.arms.iter().partition(|arm| only_shows(arm));
+                let (showing, reading): (Vec<_>, Vec<_>) = choice
+                    .arms
+                    .iter()
+                    .partition(|arm| only_shows(&arm.pat, &arm.body));
                 showing.iter().for_each(|arm| self.visit_pat(&arm.pat));
                 self.matched(&choice.expr, reading.iter().map(|arm| &arm.pat));
                 choice
@@ -135,7 +164,16 @@ impl Walk {
                     match &*name {
                         "unwrap" | "expect" | "ok" | "unwrap_or" | "unwrap_or_default"
                         | "map_or" | "is_ok" | "is_err" => ErrorFate::Dropped,
-                        "map" | "and_then" | "map_err" => fate,
+                        "map" | "and_then" | "map_err" | "as_ref" => fate,
+                        "unwrap_or_else" | "or_else" | "map_or_else"
+                            if let Some(Expr::Closure(handler)) = call.args.first()
+                                && handler
+                                    .inputs
+                                    .iter()
+                                    .all(|it| only_shows(it, &handler.body)) =>
+                        {
+                            ErrorFate::Dropped
+                        }
                         _ => ErrorFate::Read,
                     },
                 );
@@ -168,8 +206,32 @@ impl Visit<'_> for Walk {
         self.expr(expr, ErrorFate::Read);
     }
 
+    fn visit_block(&mut self, block: &Block) {
+        self.block(block, ErrorFate::Read);
+    }
+
+    fn visit_macro(&mut self, call: &syn::Macro) {
+        for name in identifiers(call.tokens.clone()) {
+            self.mention(&name, ErrorFate::Read);
+        }
+    }
+
     fn visit_local(&mut self, local: &syn::Local) {
+        let pattern = match &local.pat {
+            Pat::Type(typed) => &*typed.pat,
+            other => other,
+        };
         match &local.init {
+            Some(init)
+                if let Pat::Ident(syn::PatIdent {
+                    ident,
+                    subpat: None,
+                    ..
+                }) = pattern =>
+            {
+                let fate = self.variables.get(&ident.unraw().to_string());
+                self.expr(&init.expr, fate.copied().unwrap_or(ErrorFate::Dropped));
+            }
             Some(init) => {
                 self.matched(&init.expr, [&local.pat]);
                 init.diverge
@@ -191,5 +253,9 @@ impl Visit<'_> for Walk {
         visit::visit_pat_tuple_struct(self, pattern);
     }
 
-    fn visit_item(&mut self, _: &syn::Item) {}
+    fn visit_item(&mut self, item: &syn::Item) {
+        if let syn::Item::Macro(definition) = item {
+            self.visit_macro(&definition.mac);
+        }
+    }
 }

@@ -184,9 +184,11 @@ impl<'a> Visit<'a> for Uses {
             Expr::MethodCall(call) => {
                 let name = call.method.to_string();
                 self.smuggles |= Fact::Smuggles.holds_for(&name);
-                if name.ends_with("_mut") || name == "as_mut_slice" {
+                if name.ends_with("_mut") || name == "as_mut_slice" || name == "entry" {
                     self.note_write(&call.receiver, true);
-                } else if !Fact::OnlyReads.holds_for(&name) {
+                } else if !Fact::OnlyReads.holds_for(&name)
+                    || crate::neighbours::changes_receiver(&call.method)
+                {
                     let known = self.handed.len();
                     self.note_handed(&call.receiver);
                     if !name.starts_with("into") {

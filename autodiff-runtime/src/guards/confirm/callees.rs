@@ -41,3 +41,26 @@ pub trait Twin {
 }
 
 impl<T> Twin for T {}
+
+#[diagnostic::on_unimplemented(
+    message = "#[differentiate] cannot follow a differentiated value into a closure whose body it cannot see: write the closure in this function, or take it as an `impl Fn` parameter"
+)]
+pub trait FunctionPointer: PartialEq {}
+
+#[diagnostic::do_not_recommend]
+impl<P: PartialEq> FunctionPointer for P {}
+
+/// Which of the `known` functions is `called`. Two with the same code may share an address, though their derivatives `may_differ`.
+#[inline]
+#[track_caller]
+pub fn position_of<P: FunctionPointer, const N: usize>(
+    called: P,
+    known: [P; N],
+    may_differ: bool,
+) -> usize {
+    let mut matching = (0..N).filter(|&position| known[position] == called);
+    let first = matching
+        .next()
+        .filter(|_| !may_differ || matching.next().is_none());
+    first.expect("#[differentiate] cannot tell which annotated function this pointer stands for: annotate the function, or call it by name")
+}

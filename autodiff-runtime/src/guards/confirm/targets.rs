@@ -100,3 +100,12 @@ pub fn unchanged(before: Option<u64>, after: Option<u64>) {
         make the call first, or return an index"
     );
 }
+
+#[inline]
+#[track_caller]
+pub fn is_key(has_no_floats: bool) {
+    assert!(
+        has_no_floats,
+        "#[differentiate] keeps no derivative in the key of a map: `detach` the key"
+    );
+}

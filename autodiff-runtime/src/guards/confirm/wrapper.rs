@@ -4,11 +4,12 @@
 macro_rules! pass_on {
     ($Wrapper:ident $(where L: $Bound:ident)?) => {
         const _: () = {
-            use crate::protocol::{AnyReceiver, Lend, Mutable, OwnedTarget, Port, Shadow, Slice, Value};
+            use crate::protocol::{AnyReceiver, IfSome, Lend, Mutable, OwnedTarget, Port, Shadow, Slice, Value};
 
             pass_on!($Wrapper [$($Bound +)?] [S: Shadow] Value<S>);
             pass_on!($Wrapper [$($Bound +)?] [S: Shadow] Slice<S>);
             pass_on!($Wrapper [$($Bound +)?] [P: Port] Mutable<P>);
+            pass_on!($Wrapper [$($Bound +)?] [P: Port] IfSome<P>);
             pass_on!($Wrapper [$($Bound +)?] [] AnyReceiver);
         };
     };

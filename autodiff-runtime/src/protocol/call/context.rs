@@ -230,8 +230,9 @@ pub enum Turn {
 #[inline]
 #[track_caller]
 pub fn check_callee(location: &Location<'_>, callee: &str, own: &str) {
-    let generics = callee.as_bytes().strip_prefix(own.as_bytes());
-    if !matches!(generics, Some([] | [b'<', ..])) {
+    let is_named = |name| matches!(callee.as_bytes().strip_prefix(name), Some([] | [b'<', ..]));
+    // A twin has this ending if a module has its function's name.
+    if !is_named(own.as_bytes()) && !own.as_bytes().strip_suffix(b"__").is_some_and(is_named) {
         wrong_callee(location, callee, own);
     }
 }

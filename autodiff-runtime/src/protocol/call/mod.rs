@@ -4,11 +4,13 @@ mod argument;
 mod closures;
 mod context;
 mod element;
+mod optional;
 mod parameter;
 mod pullback;
 mod receiver;
 pub mod unchecked;
 
 pub use {
-    argument::*, closures::*, context::*, element::*, parameter::*, pullback::*, receiver::*,
+    argument::*, closures::*, context::*, element::*, optional::*, parameter::*, pullback::*,
+    receiver::*,
 };

@@ -1,7 +1,7 @@
 //! From a user's index expression to a locator in the shadow.
 
 use crate::protocol::Kind;
-use alloc::collections::{BTreeMap, VecDeque};
+use alloc::collections::VecDeque;
 use alloc::{boxed::Box, rc::Rc, string::String, vec::Vec};
 use core::ops::{
     Bound, Range, RangeBounds, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive,
@@ -14,7 +14,7 @@ pub struct Span {
     pub end: usize,
 }
 
-/// The locator into a container that has no shadow, such as a map.
+/// The locator into a container that has no shadow, such as a string.
 #[derive(Clone, Copy, Debug)]
 pub struct Unlocated;
 
@@ -111,14 +111,12 @@ pointers!(&B, &mut B, Box<B>, Rc<B>);
 pointers!(alloc::sync::Arc<B>);
 
 macro_rules! without_shadow {
-    ($([$($generics:tt)*] $container:ty),*) => {$(
-        impl<I, K: Kind, $($generics)*> Locate<I, K> for $container {
+    ($($container:ty),*) => {$(
+        impl<I, K: Kind> Locate<I, K> for $container {
             type Locator = Unlocated;
             #[inline]
             fn locate(&self, _: &I) -> Unlocated { Unlocated }
         }
     )*};
 }
-without_shadow!([] str, [] String, [Key, T] BTreeMap<Key, T>);
-#[cfg(feature = "std")]
-without_shadow!([Key, T, Hasher] std::collections::HashMap<Key, T, Hasher>);
+without_shadow!(str, String);

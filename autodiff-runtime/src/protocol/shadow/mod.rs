@@ -5,7 +5,9 @@ mod collector;
 mod compound;
 pub(crate) mod fields;
 mod flow;
+mod keyed;
 mod lens;
+mod lent;
 mod locate;
 mod project;
 mod seq;
@@ -17,7 +19,9 @@ mod view;
 pub use collector::Collector;
 pub use compound::Maybe;
 pub use flow::{Flow, convert};
+pub use keyed::{Keyed, Slot};
 pub use lens::{Lens, lens_of};
+pub use lent::{AsLent, Lends, LendsPart, LendsWhole};
 pub use locate::{Locate, Span, Unlocated, locate, span_of};
 pub use view::{
     NoView, ProbeNoReference, ProbeReference, TwinWithoutView, VecView, View, through,

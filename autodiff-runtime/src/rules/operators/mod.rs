@@ -1,6 +1,7 @@
 //! The operators' siblings for floats and integers.
 
 mod arithmetic;
+mod conversions;
 
 use crate::protocol::op::{Neg, operator_siblings};
 use crate::protocol::{

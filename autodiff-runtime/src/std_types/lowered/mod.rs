@@ -5,5 +5,6 @@ mod builders;
 mod fallible;
 mod numbers;
 mod order;
+mod zip;
 
-pub use {ahead::*, builders::*, fallible::*, numbers::*, order::*};
+pub use {ahead::*, builders::*, fallible::*, numbers::*, order::*, zip::*};

@@ -1,0 +1,103 @@
+//! A call through a `fn` pointer, as a choice among the annotated functions that it may point to.
+
+use quote::{format_ident, quote};
+use syn::{Expr, ExprCall, Ident, Result, parse_quote_spanned, spanned::Spanned};
+
+use super::argument::Argument;
+use crate::ir::{ArgValue, Ty};
+use crate::lower::context::Lower;
+use crate::lower::model::value::Value;
+use crate::neighbours::{self, Pointee};
+
+impl Lower<'_> {
+    /// `None` if the crate's files show no one type that the pointer could have.
+    pub fn call_through_pointer(
+        &mut self,
+        call: &ExprCall,
+        expected: &Ty,
+    ) -> Result<Option<Value>> {
+        let (span, pointer, args) = (call.func.span(), &call.func, &call.args);
+        let mut known = neighbours::pointees(args.len(), self.body, span);
+        known.retain(|it| self.may_take(it, call));
+        let mut likeliest = known
+            .iter()
+            .filter(|it| it.is_near || known.iter().all(|it| !it.is_near));
+        let Some(ty) = (likeliest.next().map(|it| it.pointer.clone()))
+            .filter(|ty| likeliest.all(|it| it.pointer == *ty))
+        else {
+            return Ok(None);
+        };
+        known.retain(|it| it.pointer == ty);
+        let paths = Vec::from_iter(known.iter().map(|it| &it.path));
+        let (may_differ, last) = (known.iter().any(|it| it.detaches), paths.len() - 1);
+        let cases = (0..last).map(|case| quote!(#case)).chain([quote!(_)]);
+        let choice = parse_quote_spanned! {span=>
+            match __rt::detach(__rt::confirm::position_of((#pointer).clone(), [#(#paths),*], #may_differ)) {
+                #(#cases => #paths(#args),)*
+            }
+        };
+        self.expecting(&choice, expected).map(Some)
+    }
+
+    fn may_take(&self, function: &Pointee, call: &ExprCall) -> bool {
+        function.inputs.iter().zip(&call.args).all(|(input, arg)| {
+            let (wanted, given) = (self.ty(input), self.infer(arg));
+            let [wanted, given] = [&wanted, &given].map(Ty::peeled);
+            wanted.is_unknown()
+                || given.is_unknown()
+                || std::mem::discriminant(wanted) == std::mem::discriminant(given)
+        })
+    }
+
+    /// Like `arguments`. A sibling takes a closure in the place of a pointer, so it gets one that calls the pointer.
+    pub fn arguments_of(
+        &mut self,
+        callee: &Ident,
+        receiver: Option<(&Expr, Value)>,
+        exprs: &[&Expr],
+    ) -> Result<Vec<Argument>> {
+        let mut pointers = neighbours::pointer_parameters(callee);
+        pointers
+            .retain(|(position, _)| exprs.get(*position).is_some_and(|it| !self.is_callable(it)));
+        if pointers.is_empty() {
+            return self.arguments(receiver, exprs);
+        }
+        let (mut given, offset) = (
+            Vec::from_iter(exprs.iter().copied().cloned()),
+            usize::from(receiver.is_some()),
+        );
+        self.in_scope(self.scope.clone(), |this| {
+            let mut plain = Vec::new();
+            for (position, ty) in &pointers {
+                let (span, pointer) = (
+                    exprs[*position].span(),
+                    this.discard_derivative(exprs[*position])?,
+                );
+                let (name, pointer) = (
+                    this.ir.names.temporary("function", span),
+                    this.ir.keep(pointer),
+                );
+                plain.push((position + offset, pointer.code.clone()));
+                this.bind_let(
+                    &syn::parse_quote!(#name),
+                    Value {
+                        fresh: false,
+                        ..pointer
+                    },
+                    Vec::new(),
+                )?;
+                let names = Vec::from_iter(
+                    (0..ty.inputs.len()).map(|at| format_ident!("__x{at}", span = span)),
+                );
+                given[*position] = parse_quote_spanned!(span=> |#(#names),*| #name(#(#names),*));
+            }
+            let mut arguments = this.arguments(receiver, &Vec::from_iter(&given))?;
+            for (position, pointer) in plain {
+                if let ArgValue::Callable { plain, .. } = &mut arguments[position].arg.value {
+                    *plain = pointer;
+                }
+            }
+            Ok(arguments)
+        })
+    }
+}

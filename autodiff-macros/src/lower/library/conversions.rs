@@ -1,0 +1,168 @@
+//! Calls that may reach an annotated impl of `From`, `Sum`, `Product` or `AsRef`.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::{ExprMethodCall, ExprPath, Ident, Result, spanned::Spanned};
+
+use crate::ir::{Callee, FlowKind, Locate, Locator, Step, Stmt, Ty};
+use crate::lower::context::Lower;
+use crate::lower::model::stream::Stream;
+use crate::lower::model::value::Value;
+use crate::lower::state::marks::Mark;
+use crate::lower::syntax::forms::given_type;
+use crate::neighbours::annotated_impls;
+use crate::signature::types;
+
+impl Lower<'_> {
+    /// `receiver.into()` or `receiver.as_ref()`, unless that is surely std's.
+    pub fn conversion(&mut self, call: &ExprMethodCall, receiver: &Value) -> Option<Value> {
+        let (name, span, code) = (&call.method, call.method.span(), &receiver.code);
+        if !receiver.is_active() || !call.args.is_empty() {
+            return None;
+        }
+        let parameter = self.parameter_type(receiver);
+        if name == "into"
+            && (parameter.is_some_and(|ty| self.signature.converted_to(ty).is_some())
+                || !annotated_impls("From").is_empty())
+        {
+            let making = quote_spanned!(span=> __rt::Making::ANY);
+            return Some(self.made(
+                "From",
+                receiver.clone(),
+                making,
+                |it| quote_spanned!(span=> #it.#name()),
+                span,
+            ));
+        }
+        let is_bounded =
+            parameter.is_some_and(|ty| self.signature.lent_elements(types::referent(ty)).is_some());
+        if name != "as_ref"
+            || is_bounded
+            || !receiver.ty.is_unknown()
+            || annotated_impls("AsRef").is_empty()
+        {
+            return None;
+        }
+        let locator = self.ir.temporary("at", Ty::Unknown, span);
+        let base = quote_spanned!(span=> (&__rt::Probe::of(&#code)).lender(&#code));
+        let by = Locator::Index {
+            base,
+            index: quote!(__rt::AsLent),
+            span,
+        };
+        self.ir.stmts.push(Stmt::Locate(Locate { locator, by }));
+        let part =
+            self.ir
+                .whole(receiver.clone())
+                .part(Step::Located(locator), quote!(), Ty::Unknown);
+        Some(self.ir.derived(
+            quote_spanned!(span=> #code.#name()),
+            Ty::Unknown,
+            part,
+            FlowKind::Copy,
+        ))
+    }
+
+    fn parameter_type(&self, value: &Value) -> Option<&syn::Type> {
+        let position = self.marks[Mark::Parameter]
+            .iter()
+            .position(|&var| value.var == Some(var))?;
+        Some(&self.signature.params[position].ty)
+    }
+
+    pub fn has_own_from(&self, owner: &str) -> bool {
+        let own = self
+            .signature
+            .self_ty
+            .as_ref()
+            .and_then(types::last_segment);
+        let owner = own
+            .filter(|_| owner == "Self")
+            .map_or(owner.to_owned(), |it| it.ident.to_string());
+        annotated_impls("From").contains(&owner)
+    }
+
+    /// `Type::from(value)`
+    pub fn made_from(&mut self, path: &ExprPath, value: Value) -> Value {
+        let (span, value) = (path.span(), self.ir.keep(value));
+        let code = &value.code;
+        if !value.is_active() {
+            return self
+                .ir
+                .evaluate(quote_spanned!(span=> #path(#code)), Ty::Unknown);
+        }
+        let making = quote_spanned!(span=> __rt::Making::as_by(#path, &#code));
+        self.made(
+            "From",
+            value,
+            making,
+            |it| quote_spanned!(span=> #path(#it)),
+            span,
+        )
+    }
+
+    /// `sum` or `product`, if the result may be of a type with an annotated impl of that.
+    pub fn own_total(
+        &mut self,
+        items: &Stream,
+        call: &ExprMethodCall,
+        expected: &Ty,
+    ) -> Result<Option<Value>> {
+        let (name, span, turbofish) = (&call.method, call.method.span(), &call.turbofish);
+        let operator = if name == "sum" { "Sum" } else { "Product" };
+        let is_own = match (
+            given_type(call).and_then(types::last_segment),
+            annotated_impls(operator),
+        ) {
+            (Some(given), all) => all
+                .iter()
+                .any(|it| given.ident == it || given.ident == "Self"),
+            (None, all) => !all.is_empty() && *expected == Ty::Unknown,
+        };
+        if !is_own {
+            return Ok(None);
+        }
+        let all = self.collect(items)?;
+        let code = &all.code;
+        let all = self.ir.derived(
+            quote_spanned!(span=> #code.into_iter()),
+            Ty::Unknown,
+            all.clone(),
+            FlowKind::Move,
+        );
+        let plain = |it: &TokenStream| quote_spanned!(span=> #it.#name #turbofish());
+        if !all.is_active() {
+            return Ok(Some(self.ir.evaluate(plain(&all.code), Ty::Unknown)));
+        }
+        let given = given_type(call).map_or(quote!(_), |ty| quote!(#ty));
+        let making = quote_spanned!(span=> __rt::Making::<_, #given>::ANY);
+        Ok(Some(self.made(operator, all, making, plain, span)))
+    }
+
+    fn made(
+        &mut self,
+        operator: &str,
+        operand: Value,
+        making: TokenStream,
+        plain: impl Fn(&TokenStream) -> TokenStream,
+        span: Span,
+    ) -> Value {
+        let (marker, operand) = (Ident::new(operator, span), self.ir.whole(operand));
+        let making = quote_spanned!(span=> ::core::convert::identity::<__rt::Making<__rt::op::#marker, _>>(#making));
+        let making = Value {
+            fresh: false,
+            ..self.ir.evaluate(making, Ty::Discrete)
+        };
+        let (token, plain) = (making.code.clone(), plain(&operand.code));
+        let result = self.call_sibling(
+            Callee::Operator(marker),
+            vec![operand, making],
+            Some(plain),
+            span,
+        );
+        let code = &result.code;
+        self.ir
+            .emit_plain(quote_spanned!(span=> #token.made(&#code);));
+        result
+    }
+}

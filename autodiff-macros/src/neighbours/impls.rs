@@ -1,0 +1,70 @@
+//! The crate's impls of traits.
+
+use std::rc::Rc;
+
+use syn::{Ident, ItemImpl, Type};
+
+use super::files::{functions, items_named, module_of, whole_crate};
+use super::modules::own_module;
+use super::scan::{Declaration, Keyword};
+use crate::signature::types;
+
+fn impls_of(name: &str) -> Vec<(Rc<Declaration>, ItemImpl)> {
+    let parse = |it: &Rc<Declaration>| {
+        let block = syn::parse_str::<ItemImpl>(&format!("{}}}", it.text)).ok()?;
+        let is_of_it = block.trait_.as_ref()?.0.segments.last()?.ident == name;
+        is_of_it.then(|| (it.clone(), block))
+    };
+    let all = whole_crate();
+    all.all(Keyword::Impl)
+        .filter(|it| it.mentions(name))
+        .filter_map(parse)
+        .collect()
+}
+
+/// The name of the type in each annotated impl of a trait.
+pub fn annotated_impls(of: &str) -> Vec<String> {
+    if !whole_crate()
+        .all(Keyword::Impl)
+        .any(|it| it.is_annotated && it.mentions(of))
+    {
+        return Vec::new();
+    }
+    let annotated = impls_of(of).into_iter().filter(|(it, _)| it.is_annotated);
+    let name = |ty: &Type| types::last_segment(ty).map_or(String::new(), |it| it.ident.to_string());
+    annotated.map(|(_, block)| name(&block.self_ty)).collect()
+}
+
+/// The types beside a trait that have a plain impl of it, and whose only `method` is the trait's.
+pub fn plain_implementors(of: &Ident, method: &Ident) -> Vec<Ident> {
+    let name = of.to_string();
+    let is_of_trait = |it: &Rc<Declaration>| {
+        it.block
+            .as_ref()
+            .is_none_or(|block| block.mentions(&name) && block.mentions("for"))
+    };
+    let namesakes = functions(method);
+    if !namesakes.iter().all(is_of_trait)
+        || namesakes.iter().filter(|it| !it.is_in_impl).count() > 1
+    {
+        return Vec::new();
+    }
+    let is_beside = |it: &Rc<Declaration>| {
+        !it.is_nested
+            && !it.is_in_macro
+            && !it.text.contains("cfg")
+            && Some(module_of(it)) == own_module()
+    };
+    let implementor = |(declaration, block): (Rc<Declaration>, ItemImpl)| {
+        let ty = types::ident(&block.self_ty)
+            .filter(|_| block.attrs.is_empty() && block.generics.params.is_empty())?;
+        let is_own = matches!(&items_named(&ty.to_string())[..], [only] if matches!(only.keyword, Keyword::Struct | Keyword::Enum) && is_beside(only));
+        (is_own && is_beside(&declaration)).then(|| ty.clone())
+    };
+    let is_at_hand = matches!(&items_named(&name)[..], [only] if is_beside(only));
+    impls_of(&name)
+        .into_iter()
+        .filter(|_| is_at_hand)
+        .filter_map(implementor)
+        .collect()
+}
