@@ -186,6 +186,7 @@ programs! {
     misleading_names: smooth,
     moving_slice: smooth,
     #[general] named_like_modules: smooth,
+    #[general] operator_shapes: smooth,
     #[general] optional_borrows: smooth,
     #[general] own_conversions: smooth,
     #[general] own_macros: smooth,

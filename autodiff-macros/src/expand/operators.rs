@@ -78,11 +78,11 @@ impl<'a> Operator<'a> {
             ..method.options.clone()
         };
         let owner = owner(block, OwnerKind::Impl);
-        let mut signature = function::signature(&written, &options, &owner, errors)?;
-        signature.erase = true;
+        let signature = function::signature(&written, &options, &owner, errors)?;
         let mut siblings = Siblings::new(signature, &method.item.attrs, Visibility::Inherited);
         // A body may call a method of the operator's name, which must not find these.
         siblings.is_suffixed = false;
+        siblings.is_operator = true;
         Some(Self {
             block,
             body: &method.item.block,
@@ -175,7 +175,7 @@ impl<'a> Operator<'a> {
             quote!(__left, __call,)
         };
         let (mut results, mut bindings) = (quote!(#output,), quote!(__value,));
-        let mut adapt = TokenStream::new();
+        let (mut adapt, mut beside) = (TokenStream::new(), TokenStream::new());
         let (tangent_kind, adjoint_kind) = kinds_of(mode);
         if let Some(kind) = &tangent_kind {
             let [first, second] = two_ports(signature, &Channel::tangents(kind.clone()));
@@ -202,15 +202,30 @@ impl<'a> Operator<'a> {
         if let Some(kind) = &adjoint_kind {
             let [first, second] = two_ports(signature, &Channel::adjoints(kind.clone()));
             let seed = signature.shadow(&signature.output, kind);
-            let sweep = quote!(#rt::Erased<#seed, (#first, #second)>);
+            let ports = quote!((#first, #second));
+            if !is_binary {
+                adapt = quote!(let __pullback = #rt::with_unit_operand(__pullback););
+            }
+            let mut sweep = quote!(#rt::Erased<#seed, #ports>);
+            if mode == Mode::Reverse {
+                let name;
+                (name, beside) =
+                    self.name_for_sweep(&quote!(dyn #rt::Sweep<#seed, #ports>), &adapt);
+                // Sums save nothing, and products their factors. What is larger is boxed.
+                let is_product = ["Mul", "Div"]
+                    .iter()
+                    .any(|start| marker.to_string().starts_with(start));
+                let words: usize = if is_product { 6 } else { 1 };
+                sweep = quote!(#rt::op::Unboxed<#seed, #ports, #name, #words>);
+                adapt.extend(quote!(let __pullback = #rt::op::unboxed(__pullback);));
+            } else if !is_binary {
+                adapt.extend(quote!(let __pullback = __pullback.erased();));
+            }
             types.extend(quote! {
                 type Left = #first; type Right = #second; type Seed = #seed; type Sweep = #sweep;
             });
             results.extend(quote!(#rt::Pullback<(#first, #second), #seed, #sweep>));
             bindings.extend(quote!(__pullback));
-            if !is_binary {
-                adapt = quote!(let __pullback = #rt::with_unit_operand(__pullback););
-            }
         }
 
         let operator_trait = match mode {
@@ -225,6 +240,7 @@ impl<'a> Operator<'a> {
         let generics = self.generics(mode);
         let (generics, _, where_clause) = generics.split_for_impl();
         quote! {
+            #beside
             impl #generics #rt::#operator_trait for #holder #where_clause {
                 #types
 
@@ -236,6 +252,42 @@ impl<'a> Operator<'a> {
                 }
             }
         }
+    }
+
+    /// A type that stands for the reverse sibling's sweep, after `adapt`, and the items that declare it.
+    fn name_for_sweep(
+        &self,
+        object: &TokenStream,
+        adapt: &TokenStream,
+    ) -> (TokenStream, TokenStream) {
+        let (rt, generics) = (runtime(), self.generics(Mode::Reverse));
+        let types: Vec<_> = generics.type_params().map(|param| &param.ident).collect();
+        let (constants, their_types): (Vec<_>, Vec<_>) = generics
+            .const_params()
+            .map(|param| (&param.ident, &param.ty))
+            .unzip();
+        let name = quote!(__Sweep<#(#types,)* #(#constants,)*>);
+        let sibling = self.sibling(&self.siblings.name(Mode::Reverse));
+        let arguments = self
+            .siblings
+            .signature
+            .params
+            .iter()
+            .map(|_| quote!(#rt::never()));
+        let (header, _, where_clause) = generics.split_for_impl();
+        let items = quote! {
+            pub struct __Sweep<#(#types: ?::core::marker::Sized,)* #(const #constants: #their_types,)*>(
+                #(::core::marker::PhantomData<#types>,)*
+            );
+            impl #header #rt::op::StandsFor<#object> for #name #where_clause {
+                const TYPE: #rt::op::Nameless<#object> = #rt::op::sweep_of(&|| {
+                    let __pullback = #sibling(#(#arguments,)* #rt::never()).1;
+                    #adapt
+                    __pullback
+                });
+            }
+        };
+        (name, items)
     }
 
     fn index(mut self, errors: &mut Errors) -> TokenStream {

@@ -29,6 +29,8 @@ pub struct Siblings {
     pub(super) visibility: Visibility,
     /// Whether the names end in the function's, as they must unless they sit alone on a twin.
     pub is_suffixed: bool,
+    /// Whether they are the members of an operator's private trait.
+    pub is_operator: bool,
     /// Statements that every body starts with.
     pub guard: TokenStream,
     pub shortcuts: Shortcuts,
@@ -46,6 +48,7 @@ impl Siblings {
         attributes.extend(attributes::caller_tracking(attrs));
         Self {
             is_suffixed,
+            is_operator: false,
             signature,
             attributes,
             inlining: attributes::inlining(attrs),
@@ -146,7 +149,7 @@ impl Siblings {
         self.signature.erase
             || self.signature.receiver != Receiver::Typed
             || !self.supports(mode)
-            || mode == Mode::Second && is_generic
+            || mode == Mode::Second && (is_generic || self.is_operator)
     }
 
     pub fn supports(&self, mode: Mode) -> bool {
@@ -307,6 +310,8 @@ impl Siblings {
         let seed = signature.shadow(&signature.output, kind);
         let sweep = if is_erased {
             quote!(#rt::Erased<#seed, #ports>)
+        } else if self.is_operator {
+            quote!(impl #rt::Sweep<#seed, #ports> + 'static)
         } else {
             let captured = [&signature.owner.generics, generics]
                 .map(value_params)

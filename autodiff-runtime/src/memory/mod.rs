@@ -6,6 +6,7 @@ mod accessor;
 mod buffer;
 #[cfg(feature = "std")]
 mod free_lists;
+mod inline;
 pub(crate) mod instruction_sets;
 mod kept;
 mod pages;
@@ -20,6 +21,8 @@ pub(crate) use accessor::Accessor;
 pub use buffer::Buffer;
 #[cfg(feature = "rayon")]
 pub(crate) use free_lists::without_recycling;
+pub(crate) use inline::Inline;
+pub use inline::{Nameless, StandsFor};
 pub use kept::Kept;
 pub(crate) use pages::vec_with_room;
 pub use pool::release_memory;

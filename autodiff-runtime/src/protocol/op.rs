@@ -3,7 +3,9 @@
 //! They are implemented on markers, so that other crates can add their own operand types.
 //! Negation has `()` on the right; a compound assignment has `&mut T` on the left.
 
-use crate::protocol::{Call, Erased, Kind, Lend, NoGradient, Port, Pullback, Sweep, Value, port};
+use crate::memory::Inline;
+pub use crate::memory::{Nameless, StandsFor};
+use crate::protocol::{Call, Kind, Lend, NoGradient, Port, PortList, Pullback, Sweep, Value, port};
 
 pub enum Add {}
 pub enum Sub {}
@@ -97,14 +99,46 @@ type Unary<P> = (P, Value<NoGradient>);
 
 /// Gives the pullback of a negation the second port that every operator has.
 #[inline]
-pub fn with_unit_operand<P: Port, Seed: 'static>(
-    pullback: Pullback<(P,), Seed, Erased<Seed, (P,)>>,
-) -> Pullback<Unary<P>, Seed, Erased<Seed, Unary<P>>> {
+pub fn with_unit_operand<P: Port, Seed, S: Sweep<Seed, (P,)> + 'static>(
+    pullback: Pullback<(P,), Seed, S>,
+) -> Pullback<Unary<P>, Seed, impl Sweep<Seed, Unary<P>> + 'static + use<P, Seed, S>>
+where
+    Seed: 'static,
+{
     let ((operand,), sweep) = pullback.into_parts();
     Pullback::new((operand, port(&())), move |seed, (target, _), call| {
         sweep.sweep(seed, (target,), call)
     })
-    .erased()
+}
+
+/// The sweep of a user's operator. `ReverseOp::Sweep` needs a name, which a closure lacks, so `N` stands for it.
+/// Up to `WORDS` words take no box.
+pub struct Unboxed<Seed, Ports: PortList, N: StandsFor<dyn Sweep<Seed, Ports>>, const WORDS: usize>(
+    Inline<dyn Sweep<Seed, Ports>, N, WORDS>,
+);
+
+impl<Seed, Ports: PortList, N: StandsFor<dyn Sweep<Seed, Ports>>, const WORDS: usize>
+    Sweep<Seed, Ports> for Unboxed<Seed, Ports, N, WORDS>
+{
+    #[inline(always)]
+    fn sweep(&self, seed: Seed, targets: Ports::Targets<'_>, call: Call<'_>) {
+        self.0.get().sweep(seed, targets, call);
+    }
+}
+
+#[inline(always)]
+pub fn unboxed<Seed, Ports: PortList, N: StandsFor<dyn Sweep<Seed, Ports>>, const WORDS: usize>(
+    pullback: Pullback<Ports, Seed, impl Sweep<Seed, Ports> + 'static>,
+) -> Pullback<Ports, Seed, Unboxed<Seed, Ports, N, WORDS>> {
+    let (ports, sweep) = pullback.into_parts();
+    Pullback::from_sweep(ports, Unboxed(Inline::new(sweep)))
+}
+
+/// The type of the sweep that `_sibling` would give.
+pub const fn sweep_of<Seed, Ports: PortList, S: Sweep<Seed, Ports> + 'static>(
+    _sibling: &impl Fn() -> Pullback<Ports, Seed, S>,
+) -> Nameless<dyn Sweep<Seed, Ports>> {
+    Nameless::of::<S>(|sweep| sweep)
 }
 
 /// The orphan rule keeps another crate from implementing `Op` for a generic left operand. It
