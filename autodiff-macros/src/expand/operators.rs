@@ -210,7 +210,7 @@ impl<'a> Operator<'a> {
             if mode == Mode::Reverse {
                 let name;
                 (name, beside) =
-                    self.name_for_sweep(&quote!(dyn #rt::Sweep<#seed, #ports>), &adapt);
+                    self.name_for_sweep(signature, &quote!(dyn #rt::Sweep<#seed, #ports>), &adapt);
                 // Sums save nothing, and products their factors. What is larger is boxed.
                 let is_product = ["Mul", "Div"]
                     .iter()
@@ -257,6 +257,7 @@ impl<'a> Operator<'a> {
     /// A type that stands for the reverse sibling's sweep, after `adapt`, and the items that declare it.
     fn name_for_sweep(
         &self,
+        signature: &Signature,
         object: &TokenStream,
         adapt: &TokenStream,
     ) -> (TokenStream, TokenStream) {
@@ -268,12 +269,10 @@ impl<'a> Operator<'a> {
             .unzip();
         let name = quote!(__Sweep<#(#types,)* #(#constants,)*>);
         let sibling = self.sibling(&self.siblings.name(Mode::Reverse));
-        let arguments = self
-            .siblings
-            .signature
-            .params
-            .iter()
-            .map(|_| quote!(#rt::never()));
+        let arguments = signature.params.iter().map(|param| {
+            let ty = self.outside(&param.ty);
+            quote!(#rt::never::<#ty>())
+        });
         let (header, _, where_clause) = generics.split_for_impl();
         let items = quote! {
             pub struct __Sweep<#(#types: ?::core::marker::Sized,)* #(const #constants: #their_types,)*>(
