@@ -22,6 +22,13 @@ pub fn is_constructor(owner: &str, name: &str) -> bool {
     HAS_ARRAYS && known::is_array_constructor(owner, name)
 }
 
+/// Whether the item that stands `depth` segments before the path's last is the crate's own.
+pub fn is_namesake(path: &syn::Path, depth: usize) -> bool {
+    let segment = path.segments.len().checked_sub(depth + 1);
+    let crates = ["ndarray", "nalgebra", "na", "num", "num_complex"];
+    segment.is_some_and(|segment| crate::neighbours::is_own(path, segment, &crates))
+}
+
 /// Whether `ndarray` or `nalgebra` has an array type of this name.
 pub fn is_array(name: &str) -> bool {
     HAS_ARRAYS && known::is_array_type(name)

@@ -95,6 +95,79 @@ impl Array {
     }
 }
 
+struct Mat3(usize);
+
+impl Mat3 {
+    fn new(n: usize) -> Mat3 {
+        Mat3(n)
+    }
+}
+
+#[derive(Differentiable)]
+struct DVector(f64);
+
+#[differentiate(second_order)]
+impl DVector {
+    fn ones(scale: f64) -> DVector {
+        DVector(scale * scale)
+    }
+}
+
+#[differentiate(second_order)]
+fn arr1(x: f64) -> f64 {
+    x.sin()
+}
+
+macro_rules! matrix {
+    ($x:expr) => {
+        $x * $x
+    };
+}
+
+#[differentiate]
+fn of_own_items(model: &Model) -> f64 {
+    let size = Mat3::new(model.n).0 as f64;
+    arr1(model.w) + matrix!(model.w) + DVector::ones(model.w).0 * size
+}
+
+#[test]
+fn own_items_hide_those_of_the_array_crates() {
+    let slope = of_own_items::grad(&Model { w: 0.5, n: 3 }).w;
+    assert!((slope - (0.5_f64.cos() + 1.0 + 3.0)).abs() < 1e-14);
+}
+
+#[derive(Clone)]
+struct Stream(f64);
+
+impl Stream {
+    fn mean(&mut self) -> f64 {
+        self.0 += 1.0;
+        self.0
+    }
+}
+
+#[derive(Differentiable)]
+struct Filter {
+    gain: f64,
+    #[differentiable(skip)]
+    stream: Stream,
+}
+
+#[differentiate]
+fn filtered(filter: &mut Filter) -> f64 {
+    let level = filter.stream.mean();
+    filter.gain * level
+}
+
+#[test]
+fn a_method_named_like_a_reader_may_change_a_skipped_field() {
+    let mut filter = Filter {
+        gain: 3.0,
+        stream: Stream(1.0),
+    };
+    assert_eq!(filtered::grad(&mut filter).gain, 2.0);
+}
+
 programs! {
     fn written_through_a_row(x) {
         let mut grid = Grid { rows: vec![Row(0.0), Row(x[2])] };

@@ -209,7 +209,8 @@ impl Missing {
                         Form::EntryPoint
                     } else if (call.certain
                         || neighbours::trait_method(&last.ident).is_some()
-                        || foreign::is_constructor(&owner, &last.ident.to_string()))
+                        || foreign::is_constructor(&owner, &last.ident.to_string())
+                            && !foreign::is_namesake(&path.path, 1))
                         && !foreign::lacks_rules(&owner)
                     {
                         Form::Associated

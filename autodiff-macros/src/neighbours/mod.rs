@@ -24,4 +24,4 @@ pub use modules::BesideModule;
 pub use observers::only_judges;
 pub use pointers::{Pointee, is_pointed_to, pointees, pointer_parameters};
 pub use traits::{is_object, is_object_method, trait_method, trait_named};
-pub use types::{is_float_field, is_map_field, is_symbol, type_named, underived};
+pub use types::{is_float_field, is_map_field, is_own, is_symbol, type_named, underived};

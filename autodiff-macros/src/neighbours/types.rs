@@ -2,7 +2,7 @@
 
 use syn::{Ident, Type};
 
-use super::files::{items_named, own_file, whole_crate};
+use super::files::{is_imported_from_afar, items_named, own_file, whole_crate};
 use super::scan::{Declaration, Keyword};
 use crate::ir::Ty;
 
@@ -97,4 +97,29 @@ pub fn is_symbol(name: &Ident) -> bool {
             .all(Keyword::Macro)
             .any(|it| it.mentions("const") || it.mentions("enum"))
         && !own_file().all(Keyword::Use).any(|it| may_import(it))
+}
+
+/// Whether the path up to this segment means a function, a struct or an enum of the crate's, and
+/// not a namesake in one of the `others`.
+pub fn is_own(path: &syn::Path, segment: usize, others: &[&str]) -> bool {
+    let Some(name) = path
+        .segments
+        .iter()
+        .nth(segment)
+        .map(|it| it.ident.to_string())
+    else {
+        return false;
+    };
+    let may_import = |it: &Declaration| {
+        others.iter().any(|other| it.mentions(other)) && (it.mentions(&name) || it.mentions("*"))
+    };
+    let found = items_named(&name);
+    let is_near = own_file().named(&name).any(|it| !it.is_in_impl);
+    let scope = if is_near { own_file() } else { whole_crate() };
+    let is_item = |keyword| matches!(keyword, Keyword::Fn | Keyword::Struct | Keyword::Enum);
+    (segment == 0 || path.segments[0].ident == "crate")
+        && !found.is_empty()
+        && found.iter().all(|it| is_item(it.keyword))
+        && !is_imported_from_afar(&name)
+        && !scope.all(Keyword::Use).any(|it| may_import(it))
 }

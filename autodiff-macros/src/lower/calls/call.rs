@@ -292,7 +292,8 @@ impl Lower<'_> {
             Ty::Shared(_) => Route::Shared,
             _ if self.marks.has(Mark::Viewed, variable.var) && !variable.starts_constant
                 || Fact::OnlyReads.holds_for(&call.method)
-                || crate::foreign::only_reads(&call.method.to_string()) =>
+                || crate::foreign::only_reads(&call.method.to_string())
+                    && !self.is_skipped_and_own(expr) =>
             {
                 Route::Direct
             }

@@ -1,8 +1,9 @@
 //! A float in a field that is marked `skip` or `buffer`. It is a constant, and so is what is computed from it.
 
 use quote::{format_ident, quote_spanned};
-use syn::{Data, Expr, Member, Type};
+use syn::{Data, Expr, Ident, Member, Type};
 
+use crate::foreign::is_namesake;
 use crate::ir::Ty;
 use crate::lower::context::Lower;
 use crate::lower::model::value::Value;
@@ -12,8 +13,8 @@ use crate::neighbours;
 use crate::signature::types;
 
 impl Lower<'_> {
-    /// The field without a shadow, if `expr` is such a field of a parameter.
-    pub fn skipped_float(&mut self, expr: &Expr) -> Option<Value> {
+    /// The parameter, and the field's name and type, if `expr` is a field with one of those marks.
+    fn skipped_field<'e>(&self, expr: &'e Expr) -> Option<(Value, &'e Ident, Type)> {
         let Expr::Field(syn::ExprField {
             base,
             member: Member::Named(name),
@@ -41,11 +42,20 @@ impl Lower<'_> {
             .fields
             .iter()
             .find(|it| it.ident.as_ref() == Some(name))?;
-        if !field.attrs.iter().any(leaves_out) || !self.is_float_type(&field.ty) {
-            return None;
-        }
+        let is_skipped = field.attrs.iter().any(leaves_out);
+        is_skipped.then(|| (variable.value.clone(), name, field.ty.clone()))
+    }
 
-        let (whole, span) = (variable.value.clone(), name.span());
+    /// Whether it is such a field, of a type that the crate declares.
+    pub fn is_skipped_and_own(&self, expr: &Expr) -> bool {
+        matches!(self.skipped_field(expr), Some((.., Type::Path(ty))) if is_namesake(&ty.path, 0))
+    }
+
+    /// The field without a shadow, if it is a float.
+    pub fn skipped_float(&mut self, expr: &Expr) -> Option<Value> {
+        let field = self.skipped_field(expr);
+        let (whole, name, _) = field.filter(|(.., ty)| self.is_float_type(ty))?;
+        let span = name.span();
         let (code, accessor) = (&whole.code, format_ident!("field_{}", name, span = span));
         let stars = (0..whole.ty.references()).map(|_| quote_spanned!(span=> *));
         self.ir.emit_plain(quote_spanned! {span=>

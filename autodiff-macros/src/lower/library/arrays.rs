@@ -11,6 +11,7 @@ use crate::known::{ArrayFunction, ArrayMacro};
 use crate::lower::context::Lower;
 use crate::lower::model::value::Value;
 use crate::lower::syntax::forms::bare;
+use crate::neighbours::{macro_name, own_macro};
 
 /// Whether this looks like a call of a free function of `ndarray`.
 pub fn is_array_function(name: &str, args: &[&Expr]) -> bool {
@@ -58,36 +59,41 @@ impl Lower<'_> {
         let Some(name) = path.segments.last().filter(|_| HAS_ARRAYS) else {
             return Ok(None);
         };
-        Ok(Some(match ArrayMacro::named(&name.ident.to_string()) {
-            Some(ArrayMacro::Ranges) => {
-                let ranges = self.observed(expr).code;
-                self.ir.evaluate(
+        let is_own = || macro_name(path).and_then(own_macro).is_some();
+        Ok(Some(
+            match ArrayMacro::named(&name.ident.to_string()).filter(|_| !is_own()) {
+                Some(ArrayMacro::Ranges) => {
+                    let ranges = self.observed(expr).code;
+                    self.ir.evaluate(
                     quote_spanned!(span=> __rt::discrete(__rt::integrations::is_array(#ranges))),
                     Ty::Unknown,
                 )
-            }
-            Some(ArrayMacro::Array) => {
-                let mut nested =
-                    call.parse_body_with(Punctuated::<_, Token![,]>::parse_terminated)?;
-                let mut found = Vec::new();
-                nested
-                    .iter_mut()
-                    .for_each(|part| elements(part, &mut found));
-                let values = self.replace_operands(found)?;
-                let code = quote_spanned!(span=> __rt::integrations::is_array(#path![#nested]));
-                self.filled(code, values.into_iter().enumerate())
-            }
-            Some(ArrayMacro::Matrix) => {
-                let mut rows = call.parse_body_with(rows)?;
-                let (height, width) = (rows.len(), rows.first().map_or(0, Vec::len));
-                let values = self.replace_operands(rows.iter_mut().flatten().collect())?;
-                let rows = rows.iter().map(|row| quote!(#(#row),*));
-                let code = quote_spanned!(span=> __rt::integrations::is_matrix(#path![#(#rows);*]));
-                let by_column = (0..height).flat_map(|i| (0..width).map(move |j| i + j * height));
-                self.filled(code, by_column.zip(values))
-            }
-            None => return Ok(None),
-        }))
+                }
+                Some(ArrayMacro::Array) => {
+                    let mut nested =
+                        call.parse_body_with(Punctuated::<_, Token![,]>::parse_terminated)?;
+                    let mut found = Vec::new();
+                    nested
+                        .iter_mut()
+                        .for_each(|part| elements(part, &mut found));
+                    let values = self.replace_operands(found)?;
+                    let code = quote_spanned!(span=> __rt::integrations::is_array(#path![#nested]));
+                    self.filled(code, values.into_iter().enumerate())
+                }
+                Some(ArrayMacro::Matrix) => {
+                    let mut rows = call.parse_body_with(rows)?;
+                    let (height, width) = (rows.len(), rows.first().map_or(0, Vec::len));
+                    let values = self.replace_operands(rows.iter_mut().flatten().collect())?;
+                    let rows = rows.iter().map(|row| quote!(#(#row),*));
+                    let code =
+                        quote_spanned!(span=> __rt::integrations::is_matrix(#path![#(#rows);*]));
+                    let by_column =
+                        (0..height).flat_map(|i| (0..width).map(move |j| i + j * height));
+                    self.filled(code, by_column.zip(values))
+                }
+                None => return Ok(None),
+            },
+        ))
     }
 
     /// Evaluates the expressions, and leaves the code of its value in the place of each.

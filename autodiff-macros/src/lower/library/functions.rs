@@ -4,7 +4,7 @@ use quote::{quote, quote_spanned};
 use syn::{Expr, ExprCall, ExprPath, Ident, Result, parse_quote_spanned, spanned::Spanned};
 
 use super::arrays::is_array_function;
-use crate::foreign::is_array;
+use crate::foreign::{is_array, is_namesake};
 use crate::ir::{FlowKind, Ty};
 use crate::known::{ArrayConstructor, Fact, FloatFunction, StdType, float_method_arity};
 use crate::lower::context::Lower;
@@ -35,7 +35,8 @@ impl Lower<'_> {
         let owner_type = StdType::named(&owner);
         // An array's sizes are no floats, so a type that is given one there is the user's.
         let is_size = |arg: &&Expr| !self.infer(arg).has_floats();
-        let constructor = ArrayConstructor::named(&name).filter(|_| is_array(&owner));
+        let constructor = ArrayConstructor::named(&name)
+            .filter(|_| is_array(&owner) && !is_namesake(&path.path, 1));
         let in_module = |module: &str| owner == module || owner.is_empty() && path.qself.is_none();
         let borrows = |arg: &Expr| owner == "mem" || matches!(self.infer(arg), Ty::Exclusive(_));
         Ok(Some(match (name.as_str(), &args[..]) {
@@ -43,7 +44,10 @@ impl Lower<'_> {
                 self.iterator_value(&Expr::Call(call.clone()))?
             }
             ("detach", [arg]) if !is_associated(path) => self.detach(path, arg)?,
-            _ if is_array_function(&name, &args) && in_module("ndarray") => {
+            _ if is_array_function(&name, &args)
+                && in_module("ndarray")
+                && !is_namesake(&path.path, 0) =>
+            {
                 self.array_function(path, call)?
             }
             _ if constructor == Some(ArrayConstructor::FromSizes) && args.iter().all(is_size) => {
