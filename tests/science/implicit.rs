@@ -89,6 +89,30 @@ fn a_system_in_lanes() {
     );
 }
 
+/// Both equations depend on both unknowns alike, so only their slopes keep the system regular.
+#[differentiate(second_order)]
+fn halves(p: &[f64]) -> Vec<f64> {
+    let found = vec![(p[0] + p[1]) / 2.0, (p[0] - p[1]) / 2.0];
+    implicit::solution(found, |u: &[f64]| {
+        vec![u[0] + u[1] - p[0], u[0] - u[1] - p[1]]
+    })
+}
+
+#[differentiate(second_order)]
+fn area(p: &[f64]) -> f64 {
+    let u = halves(p);
+    u[0] * u[1]
+}
+
+#[test]
+fn sparse_derivatives_of_a_solution() {
+    let sparsity = &mut differentiate::Sparsity::new();
+    let jacobian = halves::sparse_jacobian(&[3.0, 1.0], sparsity);
+    assert_eq!(jacobian.values(), [0.5, 0.5, 0.5, -0.5]);
+    let hessian = area::sparse_hessian(&[3.0, 1.0], sparsity).to_dense();
+    assert_same(hessian.as_slice(), &[0.5, 0.0, 0.0, -0.5]);
+}
+
 /// Differences along a chain, whose first link is held by a spring.
 #[differentiate(wrt(load))]
 fn chain(load: f64, found: &[f64], spring: f64, equations: usize) -> f64 {
@@ -122,6 +146,34 @@ fn a_singular_system_is_refused() {
     for n in [3, 500] {
         assert_close(&[chain::grad(2.0, &vec![2.0; n], 1e-3, n)], &[1.0]);
         assert_refused(|| chain::grad(2.0, &vec![2.0; n], 0.0, n), "singular");
+    }
+}
+
+/// Each unknown follows the one before, and the first is the square root of `p`.
+#[differentiate(second_order, wrt(p))]
+fn fold(p: f64, found: &[f64]) -> f64 {
+    let u = implicit::solution(found.to_vec(), |u: &[f64]| {
+        let mut residuals = vec![u[0] * u[0] - p];
+        for i in 1..u.len() {
+            residuals.push(1e6 * (u[i] - u[i - 1]));
+        }
+        residuals
+    });
+    u[u.len() - 1]
+}
+
+#[test]
+fn a_point_next_to_a_multiple_root_is_refused() {
+    assert_refused(|| cube_root::grad(0.0, 1e-17), "singular");
+    assert_refused(|| cube_root::jvp(0.0, -1e-7, 1.0, 0.0), "singular");
+    assert_close(&[cube_root::grad(1e-30, 1.000000001e-10).0 * 3e-20], &[1.0]);
+    for n in [2, 50] {
+        let found = vec![1.000000001e-7; n];
+        assert_refused(|| fold::grad(0.0, &found), "singular");
+        assert_refused(|| fold::jvp(0.0, &found, 1.0), "singular");
+        assert_refused(|| fold::hvp(0.0, &found, 1.0), "singular");
+        let slopes = [fold::grad(1e-14, &found), fold::jvp(1e-14, &found, 1.0).1];
+        assert_close(&slopes, &[5e6; 2]);
     }
 }
 

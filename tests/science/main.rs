@@ -11,6 +11,7 @@ mod closure_rules;
 mod fallible;
 mod implicit;
 mod nested_jacobian;
+mod objects;
 mod sparse_hessian;
 mod sparse_jacobian;
 

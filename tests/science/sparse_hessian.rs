@@ -47,7 +47,7 @@ fn two_hubs_take_few_products() {
     let (x, direction) = (uneven(size), uneven(size + 1).split_off(1));
     let cold = runs(|| network::sparse_hessian(&x, &edges, 1.0, &mut sparsity));
     let warm = runs(|| network::sparse_hessian(&x, &edges, 1.0, &mut sparsity));
-    assert!(cold < size / 2 && warm == 4, "{cold} and {warm} runs");
+    assert!(cold < size / 2 && warm == 5, "{cold} and {warm} runs");
 
     let hessian = network::sparse_hessian(&x, &edges, 1.0, &mut sparsity);
     assert_close(
@@ -101,4 +101,54 @@ fn on_the_simplex(x: [f64; 2]) -> f64 {
 fn a_function_may_refuse_the_neighbouring_point() {
     let hessian = on_the_simplex::sparse_hessian([0.5, 0.5], &mut Sparsity::new());
     assert!(hessian.triplets().eq([(0, 1, 1.0), (1, 0, 1.0)]));
+}
+
+/// Every row has a large entry, beside which the others are lost in rounding.
+#[differentiate(second_order, wrt(x))]
+fn faint(x: &[f64], pairs: [(usize, usize); 2], weight: f64) -> f64 {
+    let mut sum = 0.0;
+    for &own in x {
+        sum += own * own;
+    }
+    for (a, b) in pairs {
+        sum += weight * (x[a] * x[b]);
+    }
+    let gap = x[4] - x[5];
+    sum + 1e-30 * if gap > 0.0 { gap.powi(2) } else { gap.abs() }
+}
+
+#[test]
+fn a_new_entry_is_noticed_however_small() {
+    let mut sparsity = Sparsity::new();
+    for (pairs, weight, last) in [
+        ([(0, 1), (2, 3)], 0.0, 9.0),
+        ([(0, 1), (2, 3)], 1e-200, 9.0),
+        ([(0, 2), (1, 3)], 1e-200, 9.0),
+        ([(0, 2), (1, 3)], 1e-200, 1.0),
+    ] {
+        let x = [1.5, 2.0, 3.0, 4.0, 5.0, last];
+        let hessian = faint::sparse_hessian(&x, pairs, weight, &mut sparsity).to_dense();
+        assert_eq!(pairs.map(|pair| hessian[pair]), [weight; 2]);
+        assert_eq!(hessian[(4, 5)], if last < 5.0 { -2e-30 } else { 0.0 });
+    }
+}
+
+#[differentiate(second_order)]
+fn checked(x: &[f32]) -> Result<f32, String> {
+    if x.len() < 3 {
+        return Err("too short".into());
+    }
+    let squares: f32 = x.iter().map(|own| own * own).sum();
+    Ok(squares + 1e-20 * x[0] * if x[0] > 0.0 { x[1] } else { x[2] })
+}
+
+#[test]
+fn a_fallible_loss_of_single_precision() {
+    let mut sparsity = Sparsity::new();
+    for (first, column) in [(2.0, 1), (-2.0, 2)] {
+        let hessian = checked::sparse_hessian(&[first, 3.0, 4.0], &mut sparsity).unwrap();
+        let row = hessian.triplets().filter(|entry| entry.0 == 0);
+        assert!(row.eq([(0, 0, 2.0), (0, column, 1e-20)]));
+    }
+    assert!(checked::sparse_hessian(&[], &mut sparsity).is_err());
 }

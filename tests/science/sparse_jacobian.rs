@@ -1,4 +1,4 @@
-use crate::support::{assert_close, assert_same, numeric_jacobian, uneven};
+use crate::support::{assert_close, numeric_jacobian, uneven};
 use crate::{differences, note_run, positions, runs, times};
 use differentiate::Sparsity;
 use differentiate::prelude::*;
@@ -186,9 +186,9 @@ fn mixed_jvp(x: &[f64], share: f64, dx: &[f64]) -> (Vec<f64>, Vec<f64>) {
 #[test]
 fn a_rule_of_lanes_hides_no_entry() {
     let mut sparsity = Sparsity::new();
-    for share in [0.0, 2.0, 3.0] {
+    for share in [0.0, 1e-30, 2.0, 3.0] {
         let jacobian = mixed::sparse_jacobian(&[1.0, 1.0], share, &mut sparsity);
-        assert_same(jacobian.to_dense().as_slice(), &[1.0, share, 0.0, 1.0]);
+        assert_eq!(jacobian.to_dense().as_slice(), [1.0, share, 0.0, 1.0]);
     }
 }
 

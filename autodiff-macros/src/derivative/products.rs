@@ -176,7 +176,8 @@ fn directions(rule: &UserRule, kind: &TokenStream, lane: &TokenStream) -> TokenS
             lane,
         );
         let borrow = types::shared_referent(quantity.ty).map(|_| quote!(&));
-        quote!(#borrow #direction,)
+        let rt = runtime();
+        quote!(#borrow #rt::for_lanes::<#kind, _>(#direction),)
     })
 }
 
@@ -197,6 +198,7 @@ fn forward(rule: &UserRule, jvp: &TokenStream) -> TokenStream {
         let mut __push = |__lane: usize| {
             let (__value, __direction) = #jvp(#arguments #directions #through);
             #check
+            let __direction = #rt::from_lanes::<#kind, _>(__direction);
             <#result_type as #rt::Differentiable>::write_lane::<#kind>(&__direction, &mut __pushed, __lane);
             __value
         };

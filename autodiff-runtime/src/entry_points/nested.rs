@@ -5,7 +5,7 @@
 use super::Inputs;
 use crate::protocol::{
     Call, Differentiable, Dual, Kind, Leaves, Shadow, Single, axis, chain, dot, edit_leaves,
-    flatten, gradient_in, leaf_count, shadow_of,
+    flatten, from_lanes, gradient_in, leaf_count, shadow_of,
 };
 use alloc::boxed::Box;
 use alloc::vec::Vec;
@@ -78,11 +78,11 @@ impl<A: Inputs, R: Differentiable + ?Sized> Run<A, R> {
             let (moved, turned) = (flat(&mut arguments, lane), flat(&mut directions, lane));
             let mut result = self.output.clone();
             edit_leaves(&mut result, |output, _| dot(&rows[output][0], &moved));
-            R::write_lane::<K>(&result, &mut pushed.0, lane);
+            R::write_lane::<K>(&from_lanes::<K, _>(result.clone()), &mut pushed.0, lane);
             edit_leaves(&mut result, |output, _| {
                 dot(&rows[output][0], &turned) + dot(&rows[output][1], &moved)
             });
-            R::write_lane::<K>(&result, &mut pushed.1, lane);
+            R::write_lane::<K>(&from_lanes::<K, _>(result), &mut pushed.1, lane);
         }
         pushed
     }
@@ -205,8 +205,8 @@ pub fn push_gradient<A: Inputs, R: Differentiable + ?Sized, K: Kind, V>(
             lane,
         )));
         let [gradient, product] = run.row(0);
-        R::write_lane::<K>(&run.tangent(), &mut pushed.0, lane);
-        A::write_lane::<K>(&product, &mut pushed.1, lane);
+        R::write_lane::<K>(&from_lanes::<K, _>(run.tangent()), &mut pushed.0, lane);
+        A::write_lane::<K>(&from_lanes::<K, _>(product), &mut pushed.1, lane);
         ((value, gradient), run.floats)
     };
     let (result, floats) = push(0);

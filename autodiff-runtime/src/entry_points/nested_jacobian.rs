@@ -6,7 +6,7 @@ use super::nested::{check_repeats, gradients_in, shadows_of};
 use super::{Inputs, Matrix, Run};
 use crate::protocol::{
     Call, Differentiable, Kind, Number, Real, Seq, Shadow, Single, axis, edit_leaves, flatten,
-    leaf_count,
+    from_lanes, leaf_count,
 };
 use alloc::vec::Vec;
 
@@ -78,7 +78,8 @@ pub fn push_jacobian<A: Inputs, R: Differentiable + ?Sized, K: Kind, F: Real>(
         for row in 0..run.floats.len() {
             let [slopes, changes] = run.row(row).map(|gradients| flatten(&gradients));
             for &column in &columns {
-                *pushed.item(entries.len()).lane_mut(lane) = F::real_from_f64(changes[column]);
+                *pushed.item(entries.len()).lane_mut(lane) =
+                    F::real_from_f64(from_lanes::<K, _>(changes[column]));
                 entries.push(F::real_from_f64(slopes[column]));
             }
         }

@@ -59,6 +59,7 @@ macro_rules! for_each_kind {
         { type $K = $crate::Lanes; $($code)* }
         { type $K = $crate::sparse::Reach; $($code)* }
         { type $K = $crate::sparse::Trail; $($code)* }
+        { type $K = $crate::sparse::Circuit; $($code)* }
     };
 }
 

@@ -11,6 +11,9 @@ use num_traits::Float;
 const RELATIVE_STEP: f64 = 1e-3;
 /// and this share of the largest unknown, or of one.
 const ABSOLUTE_STEP: f64 = 1e-5;
+/// A solver never quite reaches a multiple root, but half a step from near one changes the slope
+/// by a quarter or more. Near a simple root it changes by the error of the derivative.
+const LARGEST_DRIFT: f64 = 0.15;
 
 /// What a sibling's mode offers.
 #[derive(Clone, Copy, PartialEq)]
@@ -27,12 +30,22 @@ pub enum Linearised {
 }
 
 impl Linearised {
-    pub fn scalar(found: f64, residual: f64, slope: f64, location: &Location<'_>) -> Self {
+    pub fn scalar(
+        found: f64,
+        residual: f64,
+        slope: f64,
+        slope_at: impl FnOnce(f64) -> f64,
+        location: &Location<'_>,
+    ) -> Self {
         check_finite(&[residual], &[slope], location);
         if slope == 0.0 {
             singular(&[residual], location);
         }
-        check_step(&[found], &[residual / slope], location);
+        let step = residual / slope;
+        check_step(&[found], &[step], location);
+        if moves(found, step) {
+            check_drift(slope_at(found - step / 2.0) / slope - 1.0, location);
+        }
         Self::Slope(slope)
     }
 
@@ -41,6 +54,7 @@ impl Linearised {
         residuals: &[f64],
         product: Product,
         multiply: &mut dyn FnMut(&[f64]) -> Vec<f64>,
+        multiply_at: &mut dyn FnMut(Vec<f64>, &[f64]) -> Vec<f64>,
         location: &Location<'_>,
     ) -> Self {
         let (size, equations) = (found.len(), residuals.len());
@@ -54,10 +68,20 @@ impl Linearised {
         check_finite(residuals, &values, location);
         let factors =
             Factors::new(&pattern, values).unwrap_or_else(|| singular(residuals, location));
-        let (system, mut step) = (Self::System(factors, product), residuals.to_vec());
-        system.solve(Product::WithJacobian, &mut step);
+        let step = factors.solve(product == Product::WithJacobian, residuals);
         check_step(found, &step, location);
-        system
+        if found
+            .iter()
+            .zip(&step)
+            .any(|(&own, &step)| moves(own, step))
+        {
+            let halfway = found.iter().zip(step).map(|(own, step)| own - step / 2.0);
+            check_drift(
+                factors.distance(|vector| multiply_at(halfway.collect(), vector)),
+                location,
+            );
+        }
+        Self::System(factors, product)
     }
 
     /// Undoes that `product`.
@@ -65,10 +89,9 @@ impl Linearised {
         match self {
             Self::Slope(slope) => vector[0] /= slope,
             _ if vector.iter().all(|&entry| entry == 0.0) => {}
-            Self::System(factors, known) if *known == product => {
-                vector.copy_from_slice(&factors.solve_transposed(vector))
+            Self::System(factors, known) => {
+                vector.copy_from_slice(&factors.solve(*known == product, vector))
             }
-            Self::System(factors, _) => vector.copy_from_slice(&factors.solve(vector)),
         }
     }
 }
@@ -125,6 +148,24 @@ fn check_step(found: &[f64], step: &[f64], location: &Location<'_>) {
                 ),
             );
         }
+    }
+}
+
+/// Whether a step is more than rounding.
+#[inline]
+fn moves(unknown: f64, step: f64) -> bool {
+    Float::abs(step) > 16.0 * f64::EPSILON * Float::abs(unknown)
+}
+
+/// A NaN from beyond the equations' domain proves nothing.
+fn check_drift(drift: f64, location: &Location<'_>) {
+    if Float::abs(drift) > LARGEST_DRIFT {
+        refuse(
+            location,
+            format_args!(
+                "the equations are singular next to the point, or the solver did not converge: their slopes change greatly within a step of Newton's method"
+            ),
+        );
     }
 }
 

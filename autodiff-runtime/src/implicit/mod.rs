@@ -6,6 +6,8 @@
 mod factors;
 mod linearised;
 mod siblings;
+#[cfg(feature = "std")]
+mod sparse_lu;
 
 use alloc::vec::Vec;
 

@@ -11,7 +11,7 @@ use core::any::type_name;
 use core::panic::Location;
 
 /// One float, or a list of them.
-trait Unknowns {
+trait Unknowns: Sized {
     type Shadow<N: Number<f64>>: Shadow;
     type Floats: AsRef<[f64]> + AsMut<[f64]>;
 
@@ -28,6 +28,7 @@ trait Unknowns {
         residuals: &Self,
         product: Product,
         multiply: impl FnMut(&[f64]) -> Self::Floats,
+        multiply_at: impl FnMut(Self, &[f64]) -> Self::Floats,
         location: &Location<'_>,
     ) -> Linearised;
 
@@ -52,9 +53,11 @@ impl Unknowns for f64 {
         residual: &f64,
         _: Product,
         mut multiply: impl FnMut(&[f64]) -> [f64; 1],
+        mut multiply_at: impl FnMut(f64, &[f64]) -> [f64; 1],
         location: &Location<'_>,
     ) -> Linearised {
-        Linearised::scalar(*self, *residual, multiply(&[1.0])[0], location)
+        let slope_at = |point| multiply_at(point, &[1.0])[0];
+        Linearised::scalar(*self, *residual, multiply(&[1.0])[0], slope_at, location)
     }
     #[inline]
     fn count(&self) -> usize {
@@ -84,9 +87,17 @@ impl Unknowns for Vec<f64> {
         residuals: &Self,
         product: Product,
         mut multiply: impl FnMut(&[f64]) -> Self,
+        mut multiply_at: impl FnMut(Self, &[f64]) -> Self,
         location: &Location<'_>,
     ) -> Linearised {
-        Linearised::system(self, residuals, product, &mut multiply, location)
+        Linearised::system(
+            self,
+            residuals,
+            product,
+            &mut multiply,
+            &mut multiply_at,
+            location,
+        )
     }
     #[inline]
     fn count(&self) -> usize {
@@ -159,13 +170,16 @@ macro_rules! siblings {
             {
                 call.check_callee(type_name::<Self>());
                 let len = $found.count();
-                let (residuals, pullback) = equations($argument, call.depth().call());
-                let multiply = |weights: &[f64]| {
+                let run = |$found: &$U| equations($argument, call.depth().call());
+                let (residuals, pullback) = run(&$found);
+                let by_unknowns = |pullback: &Pullback<_, _, S>, weights: &[f64]| {
                     let mut adjoints = <shadow!($twin, f64)>::zero();
                     pullback.pull(seeded::<$U, f64>(weights), (&mut adjoints,), Call::new(&mut Env::zero(), &[]));
                     <$U>::floats::<f64>(&mut adjoints, len, 0)
                 };
-                let system = $found.linearise(&residuals, Product::WithTranspose, multiply, call.location());
+                let multiply = |weights: &[f64]| by_unknowns(&pullback, weights);
+                let multiply_at = |point, weights: &[f64]| by_unknowns(&run(&point).1, weights);
+                let system = $found.linearise(&residuals, Product::WithTranspose, multiply, multiply_at, call.location());
                 let pullback = Pullback::new((port(&()), port(&())), move |mut seed, (_, captured), _: Call<'_>| {
                     solve_negated::<$U, f64>(&system, Product::WithTranspose, &mut seed, len, 0);
                     pullback.pull(seed, (nothing(),), Call::new(captured, &[]));
@@ -184,14 +198,20 @@ macro_rules! siblings {
             {
                 call.check_callee(type_name::<Self>());
                 let len = $found.count();
-                let run = |mut own: shadow!($twin, K::Of<f64>), mut captured: TangentEnv| {
+                let run = |$found: &$U, mut own: shadow!($twin, K::Of<f64>), mut captured: TangentEnv| {
                     equations($argument, Call::new(&mut captured, &[]).within(call.depth()), (lent!($twin, own, len),))
                 };
-                let (residuals, mut tangent) = run(Shadow::zero(), LentShadow::new(captured, &port(&())).get().to_shadow());
-                let multiply = |direction: &[f64]| {
-                    <$U>::floats::<K::Of<f64>>(&mut run(seeded::<$U, K::Of<f64>>(direction), Shadow::zero()).1, len, 0)
+                let (residuals, mut tangent) = run(&$found, Shadow::zero(), LentShadow::new(captured, &port(&())).get().to_shadow());
+                if !K::HAS_SLOPES {
+                    // As in `from_lanes`. Without slopes, the system would also seem singular.
+                    return ($found, <$U>::shadow::<K::Of<f64>>(len, |_| seeded::<f64, _>(&[f64::NAN])));
+                }
+                let push = |point: &$U, direction: &[f64]| {
+                    <$U>::floats::<K::Of<f64>>(&mut run(point, seeded::<$U, K::Of<f64>>(direction), Shadow::zero()).1, len, 0)
                 };
-                let system = $found.linearise(&residuals, Product::WithJacobian, multiply, call.location());
+                let multiply = |direction: &[f64]| push(&$found, direction);
+                let multiply_at = |point, direction: &[f64]| push(&point, direction);
+                let system = $found.linearise(&residuals, Product::WithJacobian, multiply, multiply_at, call.location());
                 for lane in 0..K::LANES {
                     solve_negated::<$U, K::Of<f64>>(&system, Product::WithJacobian, &mut tangent, len, lane);
                 }
@@ -215,7 +235,7 @@ macro_rules! siblings {
             {
                 call.check_callee(type_name::<Self>());
                 let (len, captured): (_, TangentEnv) = ($found.count(), LentShadow::new(captured, &port(&())).get().to_shadow());
-                let run = |mut own: shadow!($twin, f64)| {
+                let run = |$found: &$U, mut own: shadow!($twin, f64)| {
                     equations($argument, Call::new(&mut captured.clone(), &[]).within(call.depth()), (lent!($twin, own, len),))
                 };
                 let by_unknowns = move |pullback: &Pullback<_, _, S>, weights: &[f64]| {
@@ -223,13 +243,15 @@ macro_rules! siblings {
                     pullback.pull(seeded::<$U, Pair<f64>>(weights), (&mut adjoints,), Call::new(&mut Env::zero(), &[]));
                     adjoints
                 };
-                let (residuals, mut tangent, held) = run(Shadow::zero());
-                let multiply = |weights: &[f64]| <$U>::floats::<Pair<f64>>(&mut by_unknowns(&held, weights), len, 0);
-                let system = $found.linearise(&residuals, Product::WithTranspose, multiply, call.location());
+                let (residuals, mut tangent, held) = run(&$found, Shadow::zero());
+                let pull = |pullback: &_, weights: &[f64]| <$U>::floats::<Pair<f64>>(&mut by_unknowns(pullback, weights), len, 0);
+                let multiply = |weights: &[f64]| pull(&held, weights);
+                let multiply_at = |point, weights: &[f64]| pull(&run(&point, Shadow::zero()).2, weights);
+                let system = $found.linearise(&residuals, Product::WithTranspose, multiply, multiply_at, call.location());
                 solve_negated::<$U, f64>(&system, Product::WithJacobian, &mut tangent, len, 0);
 
                 // In this run the solution moves too, so the pullback knows how the Jacobian changes.
-                let (_, _, moving) = run(Clone::clone(&tangent));
+                let (_, _, moving) = run(&$found, Clone::clone(&tangent));
                 let pullback = Pullback::new((port(&()), port(&())), move |mut seed, (_, captured), _: Call<'_>| {
                     solve_negated::<$U, Pair<f64>>(&system, Product::WithTranspose, &mut seed, len, 0);
                     let mut changed = by_unknowns(&moving, <$U>::floats::<Pair<f64>>(&mut seed, len, 0).as_ref());
@@ -246,6 +268,6 @@ macro_rules! siblings {
     )*};
 }
 siblings! {
-    root: f64, passed as f64 = |found| found, through Value;
-    solution: Vec<f64>, passed as &[f64] = |found| &found, through Slice;
+    root: f64, passed as f64 = |found| *found, through Value;
+    solution: Vec<f64>, passed as &[f64] = |found| found, through Slice;
 }

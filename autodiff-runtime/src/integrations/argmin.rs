@@ -1,7 +1,7 @@
 //! What `argmin`'s solvers ask of a Jacobian or a Hessian.
 
-use super::elimination::Factors;
 use crate::entry_points::Matrix;
+use crate::rules::elimination::Factors;
 use alloc::vec::Vec;
 use argmin_math::{ArgminDot, ArgminInv, ArgminTranspose, Error};
 

@@ -12,8 +12,6 @@ mod argmin;
 pub mod complex;
 #[cfg(any(feature = "nalgebra", feature = "ndarray", feature = "num-complex"))]
 pub mod dense;
-#[cfg(any(feature = "argmin", feature = "nalgebra"))]
-pub mod elimination;
 #[cfg(feature = "libm")]
 pub mod libm;
 #[cfg(feature = "nalgebra")]

@@ -43,9 +43,7 @@ pub(super) unsafe fn release(block: NonNull<u8>, request: Layout) {
     unsafe { dealloc(block.as_ptr(), layout) }
 }
 
-/// Gives back to the system the memory that this thread keeps for its next derivative, at most 256 MiB.
-///
-/// Each thread has its own. For rayon's, call `rayon::broadcast(|_| release_memory())` as well.
+/// Gives back to the system the blocks that this thread keeps, at most 256 MiB.
 pub fn release_memory() {
     #[cfg(feature = "std")]
     free_lists::release();

@@ -1,6 +1,6 @@
 //! Values and gradients as flat lists of floats, in field order.
 
-use crate::protocol::{Leaves, Real, Visitor, chain, for_each_leaf};
+use crate::protocol::{Kind, Leaves, Real, Visitor, chain, for_each_leaf};
 use alloc::vec::Vec;
 
 /// Replaces each float by `edit(position, float)`.
@@ -22,6 +22,25 @@ pub fn edit_leaves(gradient: &mut (impl Leaves + ?Sized), edit: impl FnMut(usize
         }
     }
     gradient.visit_leaves_mut(&mut Editor { position: 0, edit });
+}
+
+/// The tangents that a rule has worked out lane by lane. No checksum can follow such a rule, so
+/// for one they become NaN, which matches none.
+#[inline]
+pub fn from_lanes<K: Kind, G: Leaves>(mut tangents: G) -> G {
+    if !K::HAS_SLOPES {
+        edit_leaves(&mut tangents, |_, _| f64::NAN);
+    }
+    tangents
+}
+
+/// The tangents for a user's rule, which might never return from a NaN.
+#[inline]
+pub fn for_lanes<K: Kind, G: Leaves>(mut tangents: G) -> G {
+    if !K::HAS_SLOPES {
+        edit_leaves(&mut tangents, |_, _| 1.0);
+    }
+    tangents
 }
 
 /// The unit vector along one float, in the shape of `zero`.

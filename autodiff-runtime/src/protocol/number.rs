@@ -9,6 +9,8 @@ pub trait Kind: Sized + 'static {
     const LANES: usize;
     /// Whether its numbers are derivatives, which the fast path may compute in its own way.
     const IS_DERIVATIVE: bool = true;
+    /// Whether slopes multiply its numbers, as they do derivatives.
+    const HAS_SLOPES: bool = true;
     type Of<F: Real>: Number<F>;
 }
 

@@ -9,6 +9,7 @@
 pub(crate) mod activations;
 pub mod arrays;
 pub mod elementary;
+pub mod elimination;
 pub(crate) mod float_methods;
 mod more_methods;
 mod operators;

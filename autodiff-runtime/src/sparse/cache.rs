@@ -21,7 +21,11 @@ pub(super) enum Contents {
         /// That of each output, when the pattern was found.
         trails: Vec<f64>,
     },
-    Hessian(Plan),
+    Hessian {
+        plan: Plan,
+        /// The [`Circuit`](super::Circuit) of the result, when the pattern was found.
+        circuit: Vec<f64>,
+    },
 }
 
 impl Sparsity {
@@ -34,7 +38,7 @@ impl Sparsity {
 impl fmt::Debug for Sparsity {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut summary = f.debug_struct("Sparsity");
-        if let Contents::Jacobian { plan, .. } | Contents::Hessian(plan) = &self.0 {
+        if let Contents::Jacobian { plan, .. } | Contents::Hessian { plan, .. } = &self.0 {
             summary
                 .field("shape", &(plan.pattern.rows(), plan.pattern.columns))
                 .field("entries", &plan.pattern.indices.len())

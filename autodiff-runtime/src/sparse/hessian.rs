@@ -1,14 +1,16 @@
 //! `f::sparse_hessian`.
 //!
 //! The second-order sibling works on true numbers only. So its pattern is the entries that are not
-//! zero at the given point, or at a point next to it.
+//! zero at the given point, or at a point next to it. It is kept while the forward sibling shows the
+//! same [`Circuit`], and a product with a random vector agrees.
 
 use super::cache::Contents;
+use super::jacobian::{Forward, checksums};
 use super::plan::Plan;
 use super::products::{Products, floats_of};
-use super::{Pattern, SparseMatrix, Sparsity, probe, search, weight};
-use crate::entry_points::if_possible;
-use crate::protocol::{Leaves, Real, Visitor, edit_leaves, leaf_count};
+use super::{Circuit, Pattern, SparseMatrix, Sparsity, probe, search, weight};
+use crate::entry_points::{Inputs, if_possible};
+use crate::protocol::{Differentiable, Leaves, Real, Visitor, edit_leaves, leaf_count};
 use alloc::{vec, vec::Vec};
 
 /// One Hessian-vector product. Generated code shows it copies of the arguments as it does for `check`.
@@ -51,11 +53,14 @@ impl Visitor for Trial {
 }
 
 /// `inputs` is a zero gradient. `multiply` is given a direction in its shape.
-pub fn hessian<G: Leaves, F: Real>(
-    mut inputs: G,
+pub fn hessian<A: Inputs, R: Differentiable + ?Sized, F: Real>(
+    mut inputs: A::Gradients,
     sparsity: &mut Sparsity,
-    multiply: &dyn Fn(&mut Trial, &G),
+    forward: Forward<'_, A, R, Circuit>,
+    multiply: &dyn Fn(&mut Trial, &A::Gradients),
 ) -> SparseMatrix<F> {
+    edit_leaves(&mut inputs, |at, _| weight(at, 2));
+    let (_, circuit) = checksums::<A, R, Circuit>(&inputs, forward);
     let mut matrix = Hessian {
         size: leaf_count(&inputs),
         is_nearby: false,
@@ -64,8 +69,12 @@ pub fn hessian<G: Leaves, F: Real>(
             multiply(trial, &inputs);
         },
     };
-    if let Contents::Hessian(plan) = &sparsity.0
+    if let Contents::Hessian {
+        plan,
+        circuit: known,
+    } = &sparsity.0
         && plan.pattern.columns == matrix.size
+        && *known == circuit
     {
         let values = plan.values(&mut matrix);
         if probe::agrees::<F>(&plan.pattern, &values, &mut matrix) {
@@ -75,7 +84,7 @@ pub fn hessian<G: Leaves, F: Real>(
     sparsity.0 = Contents::Empty;
     let plan = Plan::symmetric(matrix.pattern());
     let hessian = SparseMatrix::new(&plan.pattern, plan.values(&mut matrix));
-    sparsity.0 = Contents::Hessian(plan);
+    sparsity.0 = Contents::Hessian { plan, circuit };
     hessian
 }
 

@@ -45,11 +45,7 @@ pub fn jacobian<'a, A: Inputs, R: Differentiable + ?Sized, F: Real>(
         }
         _ => edit_leaves(&mut inputs, |at, _| Trail::start(at)),
     }
-    let mut tangents = Shadow::zero();
-    A::write_lane::<Trail>(&inputs, &mut tangents, 0);
-    let (output, mut pushed) = trail(&mut tangents);
-    let trails = floats_of(&gradient_in::<R, Trail>(output.clone(), &mut pushed, 0));
-    drop((tangents, pushed));
+    let (output, trails) = checksums::<A, R, Trail>(&inputs, trail);
 
     let mut matrix = Jacobian::<A, R, F> {
         shape: (trails.len(), columns),
@@ -70,7 +66,7 @@ pub fn jacobian<'a, A: Inputs, R: Differentiable + ?Sized, F: Real>(
         && *known == trails
     {
         let values = plan.values(&mut matrix);
-        // Trails can cancel inside a tensor or a rule that works on lanes.
+        // Beside the general path, a second opinion costs little.
         if fast.is_some() || probe::agrees::<F>(&plan.pattern, &values, &mut matrix) {
             return SparseMatrix::new(&plan.pattern, values);
         }
@@ -85,6 +81,18 @@ pub fn jacobian<'a, A: Inputs, R: Differentiable + ?Sized, F: Real>(
         trails,
     };
     jacobian
+}
+
+/// The result's zero gradient, and the marks of its floats if the inputs have `starts`.
+pub(super) fn checksums<A: Inputs, R: Differentiable + ?Sized, K: Kind>(
+    starts: &A::Gradients,
+    forward: Forward<'_, A, R, K>,
+) -> (R::Gradient, Vec<f64>) {
+    let mut tangents = Shadow::zero();
+    A::write_lane::<K>(starts, &mut tangents, 0);
+    let (output, mut pushed) = forward(&mut tangents);
+    let marks = floats_of(&gradient_in::<R, K>(output.clone(), &mut pushed, 0));
+    (output, marks)
 }
 
 struct Jacobian<'a, A: Inputs, R: Differentiable + ?Sized, F> {

@@ -1,6 +1,6 @@
 //! Kinds of tangent that follow what an output depends on, whatever its slope happens to be.
 
-use super::products::LANES;
+use super::{products::LANES, random::GOLDEN};
 use crate::protocol::{Chain, Kind, Number, Pair, Ratio, Real, Reciprocal, Shadow, Tracked, chain};
 use core::marker::PhantomData;
 use core::ops::{Add, AddAssign, Mul, Neg, Sub, SubAssign};
@@ -46,12 +46,43 @@ pub enum Trail {}
 const MODULUS: f64 = 3_399_666_693_878_029.0 / (1_u64 << 52) as f64;
 
 impl Trail {
+    /// Small, so that a short sum does not wrap around. Never zero.
     pub(super) fn start(position: usize) -> f64 {
-        let fraction = super::weight(position, 2) - 1.0;
-        if fraction < MODULUS {
-            fraction
-        } else {
-            fraction - MODULUS
+        (super::random::hash(position, 2) >> 16 | 1) as f64 * f64::EPSILON
+    }
+}
+
+/// A checksum of the steps that lead to a float: how they are wired, and which of their slopes are
+/// zero, one or a literal. A [`Trail`] cannot tell `a * b + c * d` from `a * c + b * d`, and a Hessian can.
+pub enum Circuit {}
+
+impl Circuit {
+    /// A number in `1.0..2.0`. It is one to one in each argument, so a long sum forgets no difference.
+    #[inline]
+    fn mix<F: Real>(a: F, b: F) -> F {
+        if a.is_nan() | b.is_nan() {
+            return F::nan();
+        }
+        let width = match size_of::<F>() {
+            4 => f32::MANTISSA_DIGITS - 1,
+            _ => f64::MANTISSA_DIGITS - 1,
+        };
+        let (unused, mask) = (f64::MANTISSA_DIGITS - 1 - width, (1_u64 << width) - 1);
+        let round = |state: u64, mark: F| {
+            let bits = mark.real_to_f64().to_bits();
+            let state = (state ^ bits >> unused ^ bits >> 52).wrapping_mul(GOLDEN) & mask;
+            state ^ state >> (width / 2)
+        };
+        let state = round(round(round(0, a), b), F::one());
+        F::real_from_f64(f64::from_bits(1_f64.to_bits() | state << unused))
+    }
+
+    /// A constant has no mark, and keeps none.
+    #[inline]
+    fn step<F: Real>(mark: F, label: f64) -> F {
+        match mark == F::zero() {
+            true => mark,
+            false => Self::mix(mark, F::real_from_f64(label)),
         }
     }
 }
@@ -63,6 +94,11 @@ pub trait Marking: Kind {
     #[inline(always)]
     fn scaled<F: Real>(mark: F, _product: F) -> F {
         mark
+    }
+    /// The same, where the slope is written in the code.
+    #[inline(always)]
+    fn scaled_by_literal<F: Real>(mark: F, product: F) -> F {
+        Self::scaled(mark, product)
     }
 }
 
@@ -94,26 +130,56 @@ impl Marking for Trail {
     #[inline(always)]
     fn sum<F: Real>(a: F, b: F) -> F {
         let (sum, modulus) = (a + b, F::real_from_f64(MODULUS));
-        sum - if sum >= modulus { modulus } else { F::zero() }
+        if sum >= modulus {
+            // A select would lengthen the chain of dependent operations threefold.
+            core::hint::cold_path();
+            return sum - modulus;
+        }
+        sum
     }
 }
 
-impl Kind for Reach {
-    const LANES: usize = LANES;
-    const IS_DERIVATIVE: bool = false;
-    type Of<F: Real> = Marks<F, Self, LANES>;
+impl Marking for Circuit {
+    #[inline]
+    fn sum<F: Real>(a: F, b: F) -> F {
+        match a == F::zero() || b == F::zero() {
+            true => a + b,
+            false => Self::mix(a, b),
+        }
+    }
+
+    /// Where a slope is zero or one, a function may be straight, and bend further on.
+    #[inline]
+    fn scaled<F: Real>(mark: F, product: F) -> F {
+        let label = match product.abs() {
+            size if size == F::zero() => 1.125,
+            size if size == mark.abs() => 1.25,
+            _ => 1.375,
+        };
+        Self::step(mark, label)
+    }
+
+    #[inline]
+    fn scaled_by_literal<F: Real>(mark: F, _: F) -> F {
+        Self::step(mark, 1.5)
+    }
 }
 
-impl Kind for Bits {
-    const LANES: usize = 1;
-    const IS_DERIVATIVE: bool = false;
-    type Of<F: Real> = Marks<F, Self, 1>;
+macro_rules! kinds {
+    ($($Kind:ty: $lanes:expr, has slopes: $has_slopes:literal;)*) => {$(
+        impl Kind for $Kind {
+            const LANES: usize = $lanes;
+            const IS_DERIVATIVE: bool = false;
+            const HAS_SLOPES: bool = $has_slopes;
+            type Of<F: Real> = Marks<F, Self, { $lanes }>;
+        }
+    )*};
 }
-
-impl Kind for Trail {
-    const LANES: usize = 1;
-    const IS_DERIVATIVE: bool = false;
-    type Of<F: Real> = Marks<F, Self, 1>;
+kinds! {
+    Reach: LANES, has slopes: true;
+    Bits: 1, has slopes: false;
+    Trail: 1, has slopes: false;
+    Circuit: 1, has slopes: false;
 }
 
 pub struct Marks<F, M, const N: usize>([F; N], PhantomData<fn() -> M>);
@@ -193,7 +259,8 @@ impl<F: Real, M: Marking, const N: usize> Mul<F> for Marks<F, M, N> {
     type Output = Self;
     #[inline(always)]
     fn mul(self, factor: F) -> Self {
-        chain(self, factor)
+        let scaled = |mark| M::scaled_by_literal(mark, chain(mark, factor));
+        Self(self.0.map(scaled), PhantomData)
     }
 }
 

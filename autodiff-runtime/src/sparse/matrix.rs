@@ -2,6 +2,7 @@
 
 use super::Pattern;
 use crate::entry_points::Matrix;
+use crate::memory::{is_type, retyped};
 use crate::protocol::Real;
 use alloc::{vec, vec::Vec};
 
@@ -45,7 +46,10 @@ impl<T: Real> SparseMatrix<T> {
     pub(super) fn new(pattern: &Shared<Pattern>, values: Vec<f64>) -> Self {
         Self {
             pattern: Shared::clone(pattern),
-            values: values.into_iter().map(T::real_from_f64).collect(),
+            values: match is_type::<T, f64>() {
+                true => retyped(values),
+                false => values.into_iter().map(T::real_from_f64).collect(),
+            },
         }
     }
 

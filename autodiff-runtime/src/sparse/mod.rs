@@ -22,6 +22,8 @@ mod search;
 pub use cache::Sparsity;
 pub use hessian::{Trial, hessian};
 pub use jacobian::{Optimised, jacobian};
-pub use marks::{Bits, Reach, Trail};
+pub use marks::{Bits, Circuit, Reach, Trail};
 pub use matrix::SparseMatrix;
+#[cfg(feature = "std")]
+pub(crate) use plan::FEW_COLUMNS;
 pub(crate) use {pattern::Pattern, plan::entries, products::Products, random::weight};

@@ -9,7 +9,7 @@ use alloc::{vec, vec::Vec};
 /// What a reverse sweep costs, in lanes of a forward one.
 const COST_OF_PULL: usize = 2;
 /// A matrix of up to this many columns is not worth a search.
-const FEW_COLUMNS: usize = 32;
+pub const FEW_COLUMNS: usize = 32;
 
 #[derive(Clone)]
 pub struct Plan {

@@ -97,8 +97,8 @@ impl Entry<'_> {
     /// `__push`: the forward sibling on `Inputs::Shadows`, which gives the result's zero gradient and
     /// its tangent. Jacobians need it in several kinds, and this way rustc checks it once.
     pub(super) fn pushing_function(&self) -> TokenStream {
-        if self.signature.is_float(&self.signature.output) || !self.signature.closures().is_empty()
-        {
+        let is_float = self.signature.is_float(&self.signature.output);
+        if is_float && !self.signature.second_order || !self.signature.closures().is_empty() {
             return TokenStream::new();
         }
         let (rt, kind, inputs) = (&self.rt, any_kind(), inputs_type(&self.quantities));

@@ -124,11 +124,21 @@ impl Entry<'_> {
             nested_pairs(&self.quantities, Quantity::zero_gradient),
             self.restore_arguments(),
         );
-        let assemble = quote!(#rt::sparse::hessian::<_, #float>(__inputs, __sparsity, &|__trial, #pattern| { #restore #nearby #product }));
+        let (inputs, result) = (inputs_type(&self.quantities), self.result.owned_type());
+        let circuit = quote!(#rt::sparse::Circuit);
+        let forward = self.push(&circuit);
+        let assemble = quote! {
+            #rt::sparse::hessian::<#inputs, #result, #float>(
+                __inputs,
+                __sparsity,
+                &|__shadows| { #restore #forward },
+                &|__trial, #pattern| { #restore #nearby #product },
+            )
+        };
         let (save, assemble) = (self.save_arguments(), self.after_one_plain_call(assemble));
         self.function(
             "sparse_hessian",
-            &self.generics(&[single(), dual()], needs),
+            &self.generics(&[single(), dual(), circuit], needs),
             self.cache_parameter(),
             self.type_or_failure(matrix),
             quote!(let __inputs = #zeros; #save #assemble),

@@ -1,7 +1,7 @@
 //! The rules of inverses, determinants, solutions and the Cholesky factor. Matrices lie column after column.
 
 use crate::integrations::dense::names::*;
-use crate::integrations::elimination::{Factors, cofactors};
+use crate::rules::elimination::{Factors, cofactors};
 use alloc::vec::Vec;
 use core::ops::Add;
 

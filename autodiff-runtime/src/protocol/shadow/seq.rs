@@ -42,7 +42,12 @@ impl<S: Shadow> Seq<S> {
     #[inline]
     pub fn item(&mut self, index: usize) -> &mut S {
         if self.0.len() <= index {
-            self.grow(index + 1);
+            // A loop that fills a vector in order comes here in every turn.
+            if self.0.len() == index {
+                self.0.push(S::zero());
+            } else {
+                self.grow(index + 1);
+            }
         }
         &mut self.0[index]
     }
