@@ -35,10 +35,19 @@ pub mod parameters;
 pub use autodiff_macros::{Differentiable, derivative, differentiate};
 pub use autodiff_runtime::{
     Activations, CheckError, Differentiable, Gradient, Matrix, NoGradient, Real, SparseMatrix,
-    Sparsity, checkpoint, detach, implicit, release_memory, relu, sigmoid, softplus, zero_gradient,
+    Sparsity, checkpoint, detach, implicit, relu, sigmoid, softplus, zero_gradient,
 };
 #[cfg(feature = "tensor")]
 pub use autodiff_tensor::{Mask, Operand, Tensor};
+
+/// Gives back to the system the memory that this thread keeps for its next derivative and its next tensors.
+///
+/// Each thread has its own. For rayon's, call `rayon::broadcast(|_| release_memory())` as well.
+pub fn release_memory() {
+    autodiff_runtime::release_memory();
+    #[cfg(feature = "tensor")]
+    autodiff_tensor::release_spares();
+}
 
 /// What `f::trace` returns.
 #[cfg(feature = "inspect")]

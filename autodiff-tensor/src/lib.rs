@@ -8,6 +8,8 @@ mod array;
 mod derivatives;
 mod operations;
 
+#[doc(hidden)]
+pub use array::storage::release_spares;
 pub use operations::{ConvOptions, Mask, Operand};
 
 // `#[differentiate]` finds the runtime at `::differentiate::__private`, here as anywhere.

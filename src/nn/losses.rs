@@ -1,7 +1,7 @@
 //! Losses, each averaged over its examples.
 
 use crate::{Mask, Real, Tensor, detach, differentiate};
-use alloc::{vec, vec::Vec};
+use alloc::vec::Vec;
 
 /// The mean of the squared differences.
 ///
@@ -23,21 +23,7 @@ pub fn mse<F: Real>(prediction: &Tensor<F>, target: &Tensor<F>) -> F {
 #[track_caller]
 pub fn cross_entropy<F: Real>(logits: &Tensor<F>, classes: &[usize]) -> F {
     check_one_class_each(detach(logits), classes);
-    // The predicted class is left out of the sum, where its 1 would drown a small loss.
-    let (predicted, column): (Vec<usize>, [usize; 2]) = (logits.argmax(1), [classes.len(), 1]);
-    let is_predicted = one_in_each_row(detach(logits).shape(), &predicted);
-    let margins = logits - logits.gather(1, &column, &predicted);
-    let doubt: F = margins
-        .exp()
-        .masked_fill(&is_predicted, F::zero())
-        .sum_over(&[1])
-        .ln_1p()
-        .mean();
-    let shortfall: F = margins
-        .masked_fill(&is_predicted, F::zero())
-        .gather(1, &column, classes)
-        .mean();
-    doubt - shortfall
+    logits.cross_entropy_unchecked(classes)
 }
 
 /// [`cross_entropy`] over the examples whose class is not `ignored`, such as the padding of a text.
@@ -82,15 +68,6 @@ pub fn binary_cross_entropy_with_logits<F: Real>(logits: &Tensor<F>, target: &Te
 /// Where the product of the two would be infinity times zero.
 fn rightly_ruled_out<F: Real>(odds: &Tensor<F>, chance: &Tensor<F>) -> Mask {
     odds.equal(F::neg_infinity()) & chance.equal(F::zero())
-}
-
-/// Is set at one column in each row of a matrix.
-fn one_in_each_row(shape: &[usize], columns: &[usize]) -> Mask {
-    let mut is_set = vec![false; shape[0] * shape[1]];
-    for (row, column) in columns.iter().enumerate() {
-        is_set[row * shape[1] + column] = true;
-    }
-    Mask::new(shape, &is_set)
 }
 
 #[track_caller]

@@ -12,6 +12,7 @@ mod functions;
 mod layers;
 mod mistakes;
 mod operations;
+mod pooling;
 mod products;
 mod threads;
 

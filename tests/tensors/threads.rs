@@ -37,6 +37,22 @@ fn broadcasting_is_right_across_blocks_and_threads() {
 }
 
 #[test]
+fn reductions_and_pooling_are_exact_on_threads() {
+    let x = integers(&[3, 7, 120, 110], 3);
+    let all = || [x.sum_over(&[2]), x.max_over(&[1, 3]), x.max_pool2d(2, 2)];
+    let [sums, maxima, pooled] = on_threads(2, all);
+    let ones = Tensor::ones(&[120]);
+    assert_eq!(sums, ones.matmul(&x));
+    for index in 0..3 {
+        assert_eq!(
+            maxima.select(0, index),
+            x.select(0, index).max_over(&[0, 2])
+        );
+    }
+    assert_eq!(pooled, x.reshape(&[3, 7, 60, 2, 55, 2]).max_over(&[3, 5]));
+}
+
+#[test]
 fn large_products_are_exact_on_threads() {
     for (a, b) in [
         (&[210, 200][..], &[200, 210][..]),

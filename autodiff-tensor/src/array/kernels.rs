@@ -34,19 +34,6 @@ pub fn add<F: Real>(sums: &mut [F], terms: &[F]) {
     }
 }
 
-pub fn has_nan<F: Real>(values: &[F]) -> bool {
-    with_avx2(
-        #[inline(always)]
-        || {
-            let mut any = false;
-            for value in values {
-                any |= value.is_nan();
-            }
-            any
-        },
-    )
-}
-
 /// Fills `copies` with runs of `each` copies of a value, going round `values`. None of them is empty or zero.
 pub fn repeat<F: Real>(values: &[F], each: usize, copies: &mut [F]) {
     if each == 1 {
@@ -73,6 +60,18 @@ pub fn transpose<F: Real>(matrix: &[F], columns: usize, transpose: &mut [F]) {
             }
         }
     }
+}
+
+/// The position of the first maximum. A NaN beats everything.
+#[inline]
+pub fn argmax<F: Real>(values: impl Iterator<Item = F>) -> usize {
+    let better = |old: (usize, F), new: (usize, F)| match (new.1 > old.1)
+        | new.1.is_nan() & !old.1.is_nan()
+    {
+        true => new,
+        false => old,
+    };
+    values.enumerate().reduce(better).map_or(0, |best| best.0)
 }
 
 /// Pairwise, so that the error of a long sum stays small.

@@ -1,8 +1,8 @@
 //! Shapes, axes and broadcasting, without derivatives.
 
 use crate::Tensor;
-use crate::array::kernels;
 use crate::array::storage::is_same_shape;
+use crate::array::{kernels, threads};
 use autodiff_runtime::Real;
 use autodiff_runtime::rules::arrays::stretch;
 use ndarray::{ArrayViewMut, Dimension, Ix2, IxDyn};
@@ -161,7 +161,7 @@ impl<F: Real> Tensor<F> {
         &self,
         kept: &[usize],
         result: &[usize],
-        reduce: impl Fn(&[F], [usize; 3], &mut [F]),
+        reduce: impl Fn(&[F], [usize; 3], &mut [F]) + Sync,
     ) -> Self {
         let own = self.shape();
         let added = own.len() - kept.len();
@@ -170,8 +170,15 @@ impl<F: Real> Tensor<F> {
         let Some(last) = last else {
             return self.reshaped(result);
         };
-        let step = |values: &Self, sizes: [usize; 3], shape: &[usize]| {
-            Self::written(shape, |results| reduce(&values.flat(), sizes, results))
+        let step = |values: &Self, [before, along, after]: [usize; 3], shape: &[usize]| {
+            let values: &[F] = &values.flat();
+            Self::written(shape, |results| match threads::for_elements(values.len()) {
+                1 => reduce(values, [before, along, after], results),
+                threads => threads::split(results, after, threads, &|first, results| {
+                    let own = &values[first * along * after..][..results.len() * along];
+                    reduce(own, [results.len() / after, along, after], results)
+                }),
+            })
         };
         let (mut values, mut before, mut run) = (self.clone(), 1, 1);
         for (axis, &size) in own[..=last].iter().enumerate() {

@@ -113,7 +113,7 @@ pub fn write<F: Real>(
 ) {
     let ((rows, depth), columns) = (a.dim(), b.ncols());
     let multiplications = product.len().saturating_mul(depth);
-    let threads = sharing.threads(multiplications);
+    let threads = || sharing.threads(multiplications);
     if multiplications <= TINY {
         for row in 0..rows {
             for column in 0..columns {
@@ -124,15 +124,22 @@ pub fn write<F: Real>(
     } else if b.strides()[0] == 1 && columns.saturating_sub(rows) * depth > 2 * product.len() {
         // `gemm` would transpose all of `b`. It is less work to transpose `a` and the product.
         let flipped = Tensor::written(&[columns, rows], |flipped| {
-            gemm(b.t(), a.t(), threads, flipped)
+            gemm(b.t(), a.t(), threads(), flipped)
         });
         kernels::transpose(&flipped.flat(), rows, product);
     } else {
-        gemm(a, b, threads, product);
+        gemm(a, b, threads(), product);
     }
-    if factors == Factors::Derivatives && kernels::has_nan(product) {
+    if factors == Factors::Derivatives && may_have_nan(product, columns) {
         apply_zero_rule(a, b, product);
     }
+}
+
+/// A factor that is not finite spoils a whole row or column, so the first of each tells.
+fn may_have_nan<F: Real>(product: &[F], columns: usize) -> bool {
+    let any = |found, entry: &F| found | !entry.is_finite();
+    let in_first_row = product.iter().take(columns).fold(false, any);
+    (product.iter().step_by(columns.max(1))).fold(in_first_row, any)
 }
 
 /// Computes each NaN of `product` again. The other entries have no term that the zero rule would change.

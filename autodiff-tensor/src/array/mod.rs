@@ -6,6 +6,7 @@ mod gemm;
 pub mod kernels;
 pub mod layout;
 pub mod matrices;
+pub mod pooling;
 pub mod storage;
 pub mod threads;
 pub mod windows;

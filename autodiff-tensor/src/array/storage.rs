@@ -9,7 +9,7 @@ use ndarray::{ArcArray, IxDyn};
 use std::{any::Any, cell::RefCell};
 use std::{collections::BTreeMap, sync::Arc};
 
-/// The most that a thread keeps for each float type. Beyond it, everything is let go.
+/// What a thread may always keep for each float type. Beyond its limit, everything is let go.
 const BYTE_LIMIT: usize = 1 << 28;
 /// What a spare takes besides its elements, roughly.
 const OVERHEAD: usize = 256;
@@ -131,8 +131,51 @@ fn give_back<F: Real>(storage: &Arc<Storage<F>>) {
 
 #[derive(Default)]
 struct Spares<F> {
-    by_len: BTreeMap<usize, Shelf<F>>,
+    /// By [`label`].
+    shelves: BTreeMap<u64, Shelf<F>>,
     bytes: usize,
+    swing: Swing,
+}
+
+/// The most bytes that a thread has dropped and then asked for again: the size of a training step.
+/// Neither what it drops once nor what it trades with other threads adds to that.
+#[derive(Default)]
+struct Swing {
+    /// How far its use is below the highest so far.
+    fall: usize,
+    deepest_fall: usize,
+    widest: usize,
+}
+
+impl Swing {
+    #[inline]
+    fn dropped(&mut self, bytes: usize) {
+        self.fall = self.fall.saturating_add(bytes);
+        self.deepest_fall = self.deepest_fall.max(self.fall);
+    }
+
+    #[inline]
+    fn asked(&mut self, bytes: usize) {
+        self.fall = self.fall.saturating_sub(bytes);
+        self.widest = self.widest.max(self.deepest_fall - self.fall);
+    }
+
+    /// Spares serve only their own size, so a step needs more of them than it holds at once.
+    #[inline]
+    fn limit(&self) -> usize {
+        BYTE_LIMIT.max(self.widest.saturating_mul(2))
+    }
+}
+
+/// The arrays on a shelf are equally long. Small ones also tend to have one shape, since changing
+/// that takes longer than filling them.
+#[inline]
+fn label(shape: &[usize], len: usize) -> u64 {
+    let variety = match shape {
+        [first, ..] if len <= 64 => first.wrapping_add(64 * shape.len()) % 256,
+        _ => 0,
+    };
+    (len as u64).saturating_mul(256) | variety as u64
 }
 
 #[derive(Default)]
@@ -144,13 +187,14 @@ struct Shelf<F> {
 
 impl<F: Real> Spares<F> {
     fn weight(len: usize) -> usize {
-        len * size_of::<F>() + OVERHEAD
+        len.saturating_mul(size_of::<F>()).saturating_add(OVERHEAD)
     }
 
     /// A spare with as many elements as `shape`, which it has too if a recent one does.
     fn take(&mut self, shape: &[usize]) -> Option<Arc<Storage<F>>> {
         let len = count(shape);
-        let unused = &mut self.by_len.get_mut(&len)?.unused;
+        self.swing.asked(Self::weight(len));
+        let unused = &mut self.shelves.get_mut(&label(shape, len))?.unused;
         let last = unused.len().checked_sub(1)?;
         let mut recent = (last.saturating_sub(7)..=last).rev();
         let alike = recent.find(|&index| is_same_shape(unused[index].array.shape(), shape));
@@ -160,7 +204,9 @@ impl<F: Real> Spares<F> {
     }
 
     fn put(&mut self, spare: &Arc<Storage<F>>) {
-        if let Some(shelf) = self.make_room(spare.array.len()) {
+        let len = count(spare.array.shape());
+        self.swing.dropped(Self::weight(len));
+        if let Some(shelf) = self.make_room(spare.array.shape(), len) {
             shelf.unused.push(spare.clone());
         }
     }
@@ -168,29 +214,36 @@ impl<F: Real> Spares<F> {
     fn zeros(&mut self, shape: &[usize]) -> Arc<Storage<F>> {
         let len = count(shape);
         let mut known = self
-            .by_len
-            .get(&len)
+            .shelves
+            .get(&label(shape, len))
             .into_iter()
             .flat_map(|shelf| &shelf.zeros);
         if let Some(zeros) = known.find(|zeros| is_same_shape(zeros.array.shape(), shape)) {
             return zeros.clone();
         }
         let zeros = Arc::new(zeroed(shape));
-        if let Some(shelf) = self.make_room(len) {
+        if let Some(shelf) = self.make_room(shape, len) {
             shelf.zeros.push(zeros.clone());
         }
         zeros
     }
 
     /// Counts one more array of `len` elements, unless it is too large to keep.
-    fn make_room(&mut self, len: usize) -> Option<&mut Shelf<F>> {
+    fn make_room(&mut self, shape: &[usize], len: usize) -> Option<&mut Shelf<F>> {
         let weight = Self::weight(len);
-        if self.bytes > BYTE_LIMIT.checked_sub(weight)? {
-            *self = Self::default();
+        if self.bytes > self.swing.limit().checked_sub(weight)? {
+            self.shelves.clear();
+            self.bytes = 0;
         }
         self.bytes += weight;
-        Some(self.by_len.entry(len).or_default())
+        Some(self.shelves.entry(label(shape, len)).or_default())
     }
+}
+
+/// Lets go of what this thread keeps.
+pub fn release_spares() {
+    with_spares::<f32, _>(std::mem::take);
+    with_spares::<f64, _>(std::mem::take);
 }
 
 /// `None` while the thread shuts down.
@@ -204,4 +257,37 @@ fn with_spares<F: Real, R>(action: impl FnOnce(&mut Spares<F>) -> R) -> Option<R
         single.downcast_mut().or(double.downcast_mut()).map(action)
     };
     SPARES.try_with(|all| of_type(&mut all.borrow_mut())).ok()?
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Half the fixed limit. Pages that are never touched cost nothing.
+    fn large() -> Tensor {
+        Tensor::written(&[BYTE_LIMIT / 8], |_| {})
+    }
+
+    fn kept() -> usize {
+        with_spares::<f32, _>(|spares| spares.bytes).unwrap()
+    }
+
+    #[test]
+    fn a_step_beyond_the_fixed_limit_is_kept_once_it_repeats() {
+        drop([large(), large(), large()]);
+        assert!(kept() <= BYTE_LIMIT);
+        drop([large(), large(), large()]);
+        assert!(kept() > 3 * BYTE_LIMIT / 2);
+        release_spares();
+        assert_eq!(kept(), 0);
+    }
+
+    #[test]
+    fn tensors_from_another_thread_do_not_pile_up() {
+        for _ in 0..8 {
+            drop(std::thread::spawn(large).join());
+            drop(Tensor::<f32>::written(&[1000], |_| {}));
+            assert!(kept() <= BYTE_LIMIT);
+        }
+    }
 }

@@ -115,6 +115,10 @@ pub fn forward<F: Real, A: Forms<F>, O: Outcome<F>, K: Kind>(
                 },
             );
             if let Some(tangent) = sum.get() {
+                if !K::HAS_SLOPES {
+                    // As in `from_lanes`.
+                    tangent.values_mut().fill(F::nan());
+                }
                 O::put::<K>(&mut result, lane, tangent);
             }
         }

@@ -3,7 +3,7 @@
 use crate::Tensor;
 use crate::array::zip;
 use autodiff_runtime::{Kind, Number, Pair, Real, Seq, Shadow, Tracked, chain};
-use std::{any::Any, iter, mem};
+use std::{any::Any, iter, mem, sync::Arc};
 
 type Multiply<F> = fn(&Tensor<F>, &Tensor<F>) -> Tensor<F>;
 
@@ -15,18 +15,29 @@ pub enum Lane<F> {
     Dense(Tensor<F>),
     /// A product of the two that is computed when read. The adjoint of a network's input never is.
     Deferred(Multiply<F>, Tensor<F>, Tensor<F>),
+    /// The same for a product with settings, which is worth an allocation.
+    Pending(Arc<dyn Fn() -> Tensor<F> + Send + Sync>),
 }
 
 impl<F: Real> Lane<F> {
     /// `None` for zero.
     #[inline]
     pub fn get(&mut self) -> Option<&mut Tensor<F>> {
-        if let Self::Deferred(multiply, a, b) = self {
-            *self = Self::Dense(multiply(a, b));
+        if let Self::Deferred(..) | Self::Pending(_) = self {
+            self.compute();
         }
         match self {
             Self::Dense(tensor) => Some(tensor),
             _ => None,
+        }
+    }
+
+    #[inline(never)]
+    fn compute(&mut self) {
+        match self {
+            Self::Deferred(multiply, a, b) => *self = Self::Dense(multiply(a, b)),
+            Self::Pending(product) => *self = Self::Dense(product()),
+            _ => {}
         }
     }
 

@@ -84,16 +84,14 @@ impl<F: Real> Tensor<F> {
     /// is at most half their size.
     #[track_caller]
     pub fn max_pool2d_padded(&self, size: usize, stride: usize, padding: usize) -> Tensor<F> {
-        self.patches("max_pool2d", size, [stride, padding], true)
-            .max_over(&[2])
+        self.window_maxima(size, [stride, padding])
     }
 
     /// [`avg_pool2d`](Self::avg_pool2d) with `padding` zeros on each side, at most half the size of a
     /// window. They count in the means, as they do by default in PyTorch.
     #[track_caller]
     pub fn avg_pool2d_padded(&self, size: usize, stride: usize, padding: usize) -> Tensor<F> {
-        self.patches("avg_pool2d", size, [stride, padding], false)
-            .mean_over(&[2])
+        self.patches(size, [stride, padding]).mean_over(&[2])
     }
 }
 

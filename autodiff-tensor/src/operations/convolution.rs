@@ -9,6 +9,7 @@ use crate::derivatives::form::{Fixed, Whole};
 use crate::derivatives::primitive::{Jacobian, Motion, primitives};
 use crate::derivatives::shadow::Lane;
 use autodiff_runtime::{Inert, Real};
+use std::sync::Arc;
 
 /// The settings of [`Tensor::conv2d_with`], with the meanings that they have in PyTorch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -130,10 +131,11 @@ impl<F: Real> Convolved<F> {
     }
 
     /// The adjoint of `input`, if the other input were `other`.
-    fn adjoint(&self, input: usize, seed: &Tensor<F>, other: &Tensor<F>) -> Tensor<F> {
+    fn adjoint(&self, input: usize, seed: &Tensor<F>, other: &Tensor<F>) -> Lane<F> {
+        let (convolution, seed, other) = (self.convolution, seed.clone(), other.clone());
         match input {
-            IMAGES => self.convolution.images_adjoint(seed, other),
-            _ => self.convolution.weight_adjoint(seed, other),
+            IMAGES => Lane::Pending(Arc::new(move || convolution.images_adjoint(&seed, &other))),
+            _ => Lane::Dense(convolution.weight_adjoint(&seed, &other)),
         }
     }
 }
@@ -149,12 +151,12 @@ impl<F: Real> Jacobian<F> for Convolved<F> {
     }
 
     fn pull(&self, input: usize, seed: &Tensor<F>, sum: &mut Lane<F>) {
-        sum.add(self.adjoint(input, seed, &self.inputs[1 - input]));
+        sum.merge(self.adjoint(input, seed, &self.inputs[1 - input]));
     }
 
     fn bend(&self, input: usize, seed: &Tensor<F>, motion: &Motion<F>, sum: &mut Lane<F>) {
         if let Some(tangent) = motion.input(1 - input) {
-            sum.add(self.adjoint(input, seed, tangent));
+            sum.merge(self.adjoint(input, seed, tangent));
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod composite;
 mod convolution;
+mod cross_entropy;
 mod elementwise;
 mod gelu;
 mod indexing;

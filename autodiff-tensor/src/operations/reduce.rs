@@ -50,15 +50,7 @@ primitives! {
         let values: &[F] = &self.flat();
         let best = |lane: usize| {
             let first = lane / after * along * after + lane % after;
-            let value = |index| values[first + index * after];
-            let beats = |new: F, old: F| new > old || new.is_nan() && !old.is_nan();
-            (0..along).fold(0, |best, index| {
-                if beats(value(index), value(best)) {
-                    index
-                } else {
-                    best
-                }
-            })
+            kernels::argmax((0..along).map(|index| values[first + index * after]))
         };
         ((0..before * after).map(best).collect(), ())
     }
@@ -169,7 +161,7 @@ impl Reduction {
         &self,
         x: &Tensor<F>,
         worst: F,
-        beats: impl Fn(F, F) -> bool,
+        beats: impl Fn(F, F) -> bool + Sync,
     ) -> Tensor<F> {
         let better = |old: F, new: F| {
             if beats(new, old) | new.is_nan() {
@@ -185,7 +177,7 @@ impl Reduction {
     }
 
     #[track_caller]
-    fn extreme<F: Real, B: Fn(F, F) -> bool + 'static>(
+    fn extreme<F: Real, B: Fn(F, F) -> bool + Sync + 'static>(
         self,
         operation: &str,
         x: &Tensor<F>,
