@@ -71,6 +71,28 @@ fn a_truncated_or_absent_file_is_an_error() {
 }
 
 #[test]
+fn a_file_of_another_kind_is_named() {
+    let path = empty_folder("lookalikes").join("model.safetensors");
+    let files: [(&[u8], _); 5] = [
+        (b"PK\x03\x04\0\0\x08\x08\0\0", "`torch.save`"),
+        (
+            b"\x80\x02\x8a\x0al\xfc\x9cF\xf9 j\xa8P\x19.",
+            "`torch.save`",
+        ),
+        (
+            b"version https://git-lfs.github.com/spec/v1\n",
+            "git lfs pull",
+        ),
+        (b"<!DOCTYPE html>\n<html>", "a web page"),
+        (b"{\n  \"metadata\": {},\n  \"weight_map\": {}\n}", "shards"),
+    ];
+    for (bytes, cause) in files {
+        fs::write(&path, bytes).unwrap();
+        assert_refused(Model::zeros(), &path, cause);
+    }
+}
+
+#[test]
 fn a_lenient_load_takes_what_fits_and_reports_the_rest() {
     let mut model = Model::<f32>::zeros();
     model.layers.extend_from_within(..1);

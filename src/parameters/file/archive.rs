@@ -7,7 +7,7 @@ use safetensors::tensor::{Metadata, TensorInfo};
 use safetensors::{Dtype, SafeTensors};
 
 use super::records::{Record, Role};
-use super::{LoadReport, VERSION, VERSION_KEY};
+use super::{LoadReport, VERSION, VERSION_KEY, lookalikes};
 
 pub struct Archive<'a> {
     header: Metadata,
@@ -34,8 +34,11 @@ enum Misfit {
 
 impl<'a> Archive<'a> {
     pub fn parse(bytes: &'a [u8]) -> Result<Self, String> {
-        let (_, header) = SafeTensors::read_metadata(bytes)
-            .map_err(|error| format!("it is truncated, or not a safetensors file ({error})"))?;
+        let (_, header) =
+            SafeTensors::read_metadata(bytes).map_err(|error| match lookalikes::name(bytes) {
+                Some(name) => format!("it is not a safetensors file, but {name}"),
+                None => format!("it is truncated, or not a safetensors file ({error})"),
+            })?;
         let version = header
             .metadata()
             .as_ref()

@@ -7,6 +7,7 @@ pub(crate) mod archive;
 mod encoding;
 mod error;
 pub(crate) mod fill;
+mod lookalikes;
 pub(crate) mod records;
 mod replace;
 mod report;
