@@ -98,15 +98,23 @@ pub fn functions(name: &Ident) -> Vec<Rc<Declaration>> {
 
 /// Whether the attribute's file imports the name from another crate.
 pub fn is_imported_from_afar(name: &str) -> bool {
-    let is_module = |word: &str| {
-        matches!(word, "crate" | "self" | "super")
-            || whole_crate()
-                .named(word)
-                .any(|it| it.keyword == Keyword::Mod)
-    };
     own_file()
         .all(Keyword::Use)
-        .any(|it| it.mentions(name) && it.root != name && !is_module(&it.root))
+        .any(|it| it.mentions(name) && it.root != name && !may_be_own_module(&it.root))
+}
+
+/// Whether an import in the attribute's file that starts with this word may stay in the crate.
+/// A module that is named like another crate hides that crate only where it is in scope.
+fn may_be_own_module(word: &str) -> bool {
+    let is_relative = |word: &str| matches!(word, "crate" | "self" | "super");
+    let declares = |index: Rc<Index>| index.named(word).any(|it| it.keyword == Keyword::Mod);
+    let brings_it = |it: &Rc<Declaration>| {
+        it.root != word && it.mentions(word) || is_relative(&it.root) && it.mentions("*")
+    };
+    is_relative(word)
+        || declares(own_file())
+        || declares(whole_crate())
+            && (BUILD.edition == 2015 || own_file().all(Keyword::Use).any(brings_it))
 }
 
 fn in_file(file: &Path) -> Rc<Index> {
