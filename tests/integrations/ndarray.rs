@@ -300,7 +300,29 @@ mod returned_views {
         a.reversed_axes()
     }
 
+    #[differentiate(second_order)]
+    fn last_row(a: &Array2<f64>) -> ArrayView1<f64> {
+        a.row(a.nrows() - 1)
+    }
+
+    #[differentiate]
+    fn ends<'a>(a: &'a Array2<f64>) -> (ArrayView1<'a, f64>, Option<&'a f64>) {
+        (a.column(0), a.last())
+    }
+
+    #[test]
+    fn a_view_of_a_borrowed_array_is_checked() {
+        let a = grid(X);
+        last_row::check(&a).unwrap();
+        ends::check(&a).unwrap();
+    }
+
     programs! {
+        fn of_a_borrowed_array(x) {
+            let a = grid(x);
+            mix(&last_row(&a)) * a[[0, 1]]
+        }
+
         fn with_unwritten_lifetimes(x) {
             let a = grid(x);
             mix(&a) *  mix(&turned(a.view()))

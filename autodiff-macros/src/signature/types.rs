@@ -41,6 +41,17 @@ pub fn bare(ty: &Type) -> &Type {
     }
 }
 
+/// The references around a type, outermost first.
+pub fn layers(ty: &Type) -> impl Iterator<Item = &syn::TypeReference> {
+    fn reference(ty: &Type) -> Option<&syn::TypeReference> {
+        match bare(ty) {
+            Type::Reference(reference) => Some(reference),
+            _ => None,
+        }
+    }
+    std::iter::successors(reference(ty), |outer| reference(&outer.elem))
+}
+
 /// The type behind any number of references.
 pub fn referent(ty: &Type) -> &Type {
     match bare(ty) {

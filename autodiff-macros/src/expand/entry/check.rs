@@ -7,7 +7,7 @@ use syn::{Type, TypeReference, WherePredicate};
 use super::Entry;
 use super::quantity::{Quantity, nested_pairs};
 use crate::expand::ports::{dual, single};
-use crate::signature::types;
+use crate::signature::types::{self, layers};
 
 impl Entry<'_> {
     pub(super) fn check(&self) -> TokenStream {
@@ -216,15 +216,4 @@ impl Entry<'_> {
             let mut #name = #(&#borrows)* *#copy;
         }
     }
-}
-
-/// The references around a type, outermost first.
-fn layers(ty: &Type) -> impl Iterator<Item = &TypeReference> {
-    fn reference(ty: &Type) -> Option<&TypeReference> {
-        match types::bare(ty) {
-            Type::Reference(reference) => Some(reference),
-            _ => None,
-        }
-    }
-    std::iter::successors(reference(ty), |outer| reference(&outer.elem))
 }

@@ -107,6 +107,14 @@ impl<'a> Quantity<'a> {
         if self.is_number() {
             return quote!(&#name);
         }
+        // `check` also calls the function on copies, which do not live as long as the type says.
+        let mut lifetimes = self.signature.generics.lifetimes();
+        if self.position == self.signature.params.len()
+            && lifetimes.any(|param| types::mentions(ty, &param.lifetime.ident))
+        {
+            let stars = types::layers(self.ty).map(|_| quote!(*));
+            return quote!(&#(#stars)* #name);
+        }
         let Some(uncertain) = self.signature.uncertainty(uncertain::core_of(ty)) else {
             return quote!(::core::convert::identity::<&#ty>(&#name));
         };
