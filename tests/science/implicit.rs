@@ -24,6 +24,31 @@ fn a_root_in_every_mode() {
     );
 }
 
+/// The cube root of the square root of `p`, and the same through a system.
+#[differentiate(second_order)]
+fn sixth_root(p: f64, is_system: bool) -> f64 {
+    implicit::root(detach(p).powf(1.0 / 6.0), |outer: f64| {
+        let found = detach(p).sqrt() / detach(outer);
+        let inner = if is_system {
+            implicit::solution(vec![found], |u: &[f64]| vec![(u[0] * outer).powi(2) - p])[0]
+        } else {
+            implicit::root(found, |u: f64| (u * outer).powi(2) - p)
+        };
+        outer * outer - inner
+    })
+}
+
+#[test]
+fn an_equation_that_holds_a_root() {
+    let slope = 2.0 / (6.0 * 64.0);
+    for is_system in [false, true] {
+        assert_same(&[sixth_root::grad(64.0, is_system)], &[slope]);
+        assert_same(&[sixth_root::jvp(64.0, is_system, 1.0).1], &[slope]);
+        let bend = sixth_root::hvp(64.0, is_system, 1.0);
+        assert_same(&[bend], &[-5.0 / 6.0 * slope / 64.0]);
+    }
+}
+
 /// It is not symmetric, and its diagonal is one place off, so that it needs pivoting.
 #[differentiate(second_order)]
 fn ring(u: &[f64], p: &[f64]) -> Vec<f64> {

@@ -70,13 +70,17 @@ impl Factors {
         largest(&self.lu.solve(true, unit.collect())).max(size / 2.0)
     }
 
-    /// By what share another matrix differs from the transpose, along the direction that is hardest to solve for.
-    pub fn distance(&self, multiply: impl FnOnce(&[f64]) -> Vec<f64>) -> f64 {
+    /// By what share another matrix differs from the transpose, along the direction in which it
+    /// differs most. One round of power iteration finds that direction, and a second measures it.
+    pub fn distance(&self, mut multiply: impl FnMut(&[f64]) -> Vec<f64>) -> f64 {
+        let mut change = |direction: &[f64]| -> Vec<f64> {
+            let product = multiply(&scaled(direction, &self.row_scales));
+            let again = self.lu.solve(true, scaled(&product, &self.column_scales));
+            again.iter().zip(direction).map(|(a, b)| a - b).collect()
+        };
         let start = (0..self.row_scales.len()).map(|at| weight(at, 0));
-        let direction = self.lu.solve(true, start.collect());
-        let product = multiply(&scaled(&direction, &self.row_scales));
-        let again = self.lu.solve(true, scaled(&product, &self.column_scales));
-        let changes = again.iter().zip(&direction).map(|(a, b)| Float::abs(a - b));
+        let direction = change(&self.lu.solve(true, start.collect()));
+        let changes = change(&direction).into_iter().map(Float::abs);
         changes.fold(0.0, f64::max) / largest(&direction)
     }
 

@@ -77,7 +77,7 @@ impl Linearised {
         {
             let halfway = found.iter().zip(step).map(|(own, step)| own - step / 2.0);
             check_drift(
-                factors.distance(|vector| multiply_at(halfway.collect(), vector)),
+                factors.distance(|vector| multiply_at(halfway.clone().collect(), vector)),
                 location,
             );
         }
