@@ -98,23 +98,34 @@ pub fn functions(name: &Ident) -> Vec<Rc<Declaration>> {
 
 /// Whether the attribute's file imports the name from another crate.
 pub fn is_imported_from_afar(name: &str) -> bool {
-    own_file()
-        .all(Keyword::Use)
-        .any(|it| it.mentions(name) && it.root != name && !may_be_own_module(&it.root))
+    imports_from_afar(&own_file(), name)
 }
 
-/// Whether an import in the attribute's file that starts with this word may stay in the crate.
-/// A module that is named like another crate hides that crate only where it is in scope.
-fn may_be_own_module(word: &str) -> bool {
-    let is_relative = |word: &str| matches!(word, "crate" | "self" | "super");
-    let declares = |index: Rc<Index>| index.named(word).any(|it| it.keyword == Keyword::Mod);
+/// The same for the file where the name is written, which is another if a macro writes the attribute.
+pub fn is_written_beside_import(name: &Ident) -> bool {
+    let file = name.span().local_file();
+    file.is_some_and(|file| imports_from_afar(&in_file(&file), &name.to_string()))
+}
+
+fn imports_from_afar(file: &Index, name: &str) -> bool {
+    (file.all(Keyword::Use))
+        .any(|it| it.mentions(name) && it.root != name && !may_be_own_module(file, &it.root))
+}
+
+/// Whether an import that starts with this word may stay in the crate. A module that is named like
+/// another crate hides that crate only where it is in scope.
+fn may_be_own_module(file: &Index, word: &str) -> bool {
+    let declares = |index: &Index| index.named(word).any(|it| it.keyword == Keyword::Mod);
+    // In an inline module, `super` is the file itself.
+    let is_outer =
+        |it: &Declaration| it.root == "crate" || it.root == "super" && it.module.is_none();
     let brings_it = |it: &Rc<Declaration>| {
-        it.root != word && it.mentions(word) || is_relative(&it.root) && it.mentions("*")
+        it.root != word && it.mentions(word) || is_outer(it) && it.mentions("*")
     };
-    is_relative(word)
-        || declares(own_file())
-        || declares(whole_crate())
-            && (BUILD.edition == 2015 || own_file().all(Keyword::Use).any(brings_it))
+    matches!(word, "crate" | "self" | "super")
+        || declares(file)
+        || declares(&whole_crate())
+            && (BUILD.edition == 2015 || file.all(Keyword::Use).any(brings_it))
 }
 
 fn in_file(file: &Path) -> Rc<Index> {

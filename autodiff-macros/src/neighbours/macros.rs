@@ -5,7 +5,7 @@ use std::rc::Rc;
 use proc_macro2::TokenStream;
 use syn::Ident;
 
-use super::files::{is_imported_from_afar, own_file, whole_crate};
+use super::files::{is_imported_from_afar, is_written_beside_import, own_file, whole_crate};
 use super::scan::Keyword;
 use crate::known::StdMacro;
 
@@ -40,6 +40,7 @@ pub fn own_macro(name: &Ident) -> Option<TokenStream> {
     let item = syn::parse_str::<syn::ItemMacro>(&only.text).ok()?;
     let is_conditional = item.attrs.iter().any(|it| it.path().is_ident("cfg"));
     let is_std = StdMacro::named(&text).is_some();
-    (is_in_scope && !only.is_nested && !is_conditional && !is_std && !is_imported_from_afar(&text))
+    let is_imported = is_imported_from_afar(&text) || is_written_beside_import(name);
+    (is_in_scope && !only.is_nested && !is_conditional && !is_std && !is_imported)
         .then_some(item.mac.tokens)
 }
