@@ -2,7 +2,8 @@
 
 use super::cache::Contents;
 use super::plan::Plan;
-use super::products::{Groups, LANES, Products, Read, floats_of, gather, nonzero, set_lane};
+use super::products::{Groups, LANES, Products, floats_of, nonzero, set_lane};
+use super::reads::Reads;
 use super::{Bits, Reach, SparseMatrix, Sparsity, Trail, probe, search};
 use crate::entry_points::Inputs;
 use crate::fast::Columns;
@@ -63,7 +64,7 @@ pub fn jacobian<'a, A: Inputs, R: Differentiable + ?Sized, F: Real>(
         ..
     } = &sparsity.0
         && plan.pattern.columns == columns
-        && *known == trails
+        && are_equal(known, &trails)
     {
         let values = plan.values(&mut matrix);
         // Beside the general path, a second opinion costs little.
@@ -83,7 +84,13 @@ pub fn jacobian<'a, A: Inputs, R: Differentiable + ?Sized, F: Real>(
     jacobian
 }
 
-/// The result's zero gradient, and the marks of its floats if the inputs have `starts`.
+/// Unlike `==`, it does not stop early, and so is vectorised.
+#[inline]
+fn are_equal(a: &[f64], b: &[f64]) -> bool {
+    a.len() == b.len() && (a.iter().zip(b)).fold(true, |all, (a, b)| all & (a == b))
+}
+
+/// The marks of the result if the inputs have `starts`, as a gradient and as a list.
 pub(super) fn checksums<A: Inputs, R: Differentiable + ?Sized, K: Kind>(
     starts: &A::Gradients,
     forward: Forward<'_, A, R, K>,
@@ -91,7 +98,8 @@ pub(super) fn checksums<A: Inputs, R: Differentiable + ?Sized, K: Kind>(
     let mut tangents = Shadow::zero();
     A::write_lane::<K>(starts, &mut tangents, 0);
     let (output, mut pushed) = forward(&mut tangents);
-    let marks = floats_of(&gradient_in::<R, K>(output.clone(), &mut pushed, 0));
+    let output = gradient_in::<R, K>(output, &mut pushed, 0);
+    let marks = floats_of(&output);
     (output, marks)
 }
 
@@ -99,7 +107,7 @@ struct Jacobian<'a, A: Inputs, R: Differentiable + ?Sized, F> {
     shape: (usize, usize),
     /// Room for a direction.
     inputs: A::Gradients,
-    /// A zero gradient.
+    /// Room for a cotangent.
     output: R::Gradient,
     reach: Forward<'a, A, R, Reach>,
     lanes: Forward<'a, A, R, Lanes>,
@@ -161,7 +169,7 @@ impl<A: Inputs, R: Differentiable + ?Sized, F: Real> Products for Jacobian<'_, A
         floats_of(&self.pull.get_or_insert_with(self.vjp)(cotangent))
     }
 
-    fn read_sums(&mut self, groups: Groups<'_>, reads: &[Read], values: &mut [f64]) {
+    fn read_sums(&mut self, groups: Groups<'_>, reads: &Reads, values: &mut Vec<f64>) {
         if let Some((fast, _)) = self.fast {
             edit_leaves(&mut self.inputs, |at, _| {
                 f64::from(groups.lane(at).min(LANES) as i32 + 1)
@@ -169,7 +177,7 @@ impl<A: Inputs, R: Differentiable + ?Sized, F: Real> Products for Jacobian<'_, A
             let mut sums = Columns::new();
             if fast(&self.inputs, &mut sums).is_some() {
                 self.check_rows(sums.len());
-                return gather(sums.as_flattened(), reads, values);
+                return reads.gather(sums.as_flattened(), values);
             }
         }
         let mut sums = vec![[0.0; LANES]; self.shape.0];
@@ -179,7 +187,7 @@ impl<A: Inputs, R: Differentiable + ?Sized, F: Real> Products for Jacobian<'_, A
             |lane| groups.sum(lane),
             |lane, product| set_lane(&mut sums, lane, &product),
         );
-        gather(sums.as_flattened(), reads, values);
+        reads.gather(sums.as_flattened(), values);
     }
 
     fn width(&self) -> usize {

@@ -17,6 +17,7 @@ mod plan;
 mod probe;
 mod products;
 mod random;
+mod reads;
 mod search;
 
 pub use cache::Sparsity;

@@ -2,7 +2,8 @@
 
 use super::colouring::{self, Colours};
 use super::matrix::Shared;
-use super::products::{Groups, LANES, Products, Read, gather};
+use super::products::{Groups, LANES, Products};
+use super::reads::Reads;
 use super::{Pattern, search};
 use alloc::{vec, vec::Vec};
 
@@ -16,10 +17,10 @@ pub struct Plan {
     pub pattern: Shared<Pattern>,
     columns: Colours,
     /// For each run of [`LANES`] colours of columns.
-    pushed: Vec<Vec<Read>>,
+    pushed: Vec<Reads>,
     rows: Colours,
     /// For each colour of rows.
-    pulled: Vec<Vec<Read>>,
+    pulled: Vec<Reads>,
 }
 
 /// The entries of a matrix that is needed once.
@@ -45,7 +46,7 @@ impl Plan {
         let mut plan = Self::unread(pattern, columns, rows);
         for (row, column, at) in Shared::clone(&plan.pattern).entries() {
             match is_pulled[row] {
-                true => plan.pulled[plan.rows.of[row] as usize].push(read(column, at)),
+                true => plan.pulled[plan.rows.of[row] as usize].push(column, at),
                 false => plan.read_pushed(row, column, at),
             }
         }
@@ -73,8 +74,8 @@ impl Plan {
     fn unread(pattern: Pattern, columns: Colours, rows: Colours) -> Self {
         Self {
             pattern: Shared::new(pattern),
-            pushed: vec![Vec::new(); columns.count.div_ceil(LANES)],
-            pulled: vec![Vec::new(); rows.count],
+            pushed: vec![Reads::default(); columns.count.div_ceil(LANES)],
+            pulled: vec![Reads::default(); rows.count],
             columns,
             rows,
         }
@@ -82,7 +83,7 @@ impl Plan {
 
     fn read_pushed(&mut self, row: usize, column: usize, at: usize) {
         let colour = self.columns.of[column] as usize;
-        self.pushed[colour / LANES].push(read(row * LANES + colour % LANES, at));
+        self.pushed[colour / LANES].push(row * LANES + colour % LANES, at);
     }
 
     pub fn colours(&self) -> usize {
@@ -90,7 +91,7 @@ impl Plan {
     }
 
     pub fn values(&self, matrix: &mut dyn Products) -> Vec<f64> {
-        let mut values = vec![0.0; self.pattern.indices.len()];
+        let mut values = Vec::with_capacity(self.pattern.indices.len());
         for (groups, reads) in
             Groups::runs(&self.columns.of, self.columns.count, LANES).zip(&self.pushed)
         {
@@ -103,20 +104,9 @@ impl Plan {
                 .iter()
                 .map(|&own| f64::from(own == colour))
                 .collect();
-            gather(&matrix.pull(&weights), reads, &mut values);
+            reads.gather(&matrix.pull(&weights), &mut values);
         }
         values
-    }
-}
-
-fn read(from: usize, to: usize) -> Read {
-    let narrow = |position| {
-        u32::try_from(position)
-            .expect("a sparse derivative has fewer than 2³² entries and 2²⁹ rows")
-    };
-    Read {
-        from: narrow(from),
-        to: narrow(to),
     }
 }
 

@@ -1,6 +1,6 @@
 //! A matrix that is known only by its products with vectors.
 
-use super::weight;
+use super::{reads::Reads, weight};
 use crate::protocol::{Kind, Lanes, Leaves, Real, Visitor};
 use alloc::{vec, vec::Vec};
 
@@ -53,20 +53,6 @@ impl<'a> Groups<'a> {
     }
 }
 
-/// An entry of the matrix, and its place in a product.
-#[derive(Clone, Copy)]
-pub struct Read {
-    pub from: u32,
-    pub to: u32,
-}
-
-#[inline]
-pub fn gather<F: Real>(product: &[F], reads: &[Read], values: &mut [f64]) {
-    for read in reads {
-        values[read.to as usize] = product[read.from as usize].real_to_f64();
-    }
-}
-
 pub trait Products {
     fn shape(&self) -> (usize, usize);
 
@@ -81,14 +67,14 @@ pub trait Products {
     fn pull(&mut self, weights: &[f64]) -> Vec<f64>;
 
     /// Sums each group's columns, and reads from those sums, which lie [`LANES`] to a row.
-    fn read_sums(&mut self, groups: Groups<'_>, reads: &[Read], values: &mut [f64]) {
+    fn read_sums(&mut self, groups: Groups<'_>, reads: &Reads, values: &mut Vec<f64>) {
         let (rows, columns) = self.shape();
         let mut sums = vec![[0.0; LANES]; rows];
         for lane in 0..groups.count {
             let direction: Vec<f64> = (0..columns).map(groups.sum(lane)).collect();
             set_lane(&mut sums, lane, &self.push(&direction));
         }
-        gather(sums.as_flattened(), reads, values);
+        reads.gather(sums.as_flattened(), values);
     }
 
     /// How many groups [`reached`](Self::reached) takes at once.
