@@ -15,6 +15,7 @@ mod operations;
 mod pooling;
 mod products;
 mod threads;
+mod windows;
 
 use differentiate::{Real, Tensor};
 use ndarray::{ArrayD, Slice};

@@ -78,7 +78,7 @@ impl Convolution {
                 images.fill(F::zero());
                 for tile in self.tiles(images.len() / self.image_len()) {
                     let seed = self.gathered(&seed[first * self.result_len()..], &tile);
-                    let terms = Tensor::written(&[self.taps(), tile.columns], |terms| {
+                    Tensor::written(&[self.taps(), tile.columns], |terms| {
                         write(
                             self.filters(weight, &tile).t(),
                             seed.matrix(),
@@ -86,10 +86,11 @@ impl Convolution {
                             sharing,
                             terms,
                         );
-                    });
-                    let terms: &[F] = &terms.flat();
-                    self.for_each_track(&tile, |track, plane, tap| {
-                        track.add_back(&terms[tap], &mut images[plane])
+                        self.for_each_track(&tile, |track, plane, tap| {
+                            if let Some(track) = track {
+                                track.add_back_padded(&mut terms[tap], &mut images[plane]);
+                            }
+                        });
                     });
                 }
             });
@@ -190,7 +191,7 @@ impl Convolution {
     fn for_each_track(
         &self,
         tile: &Tile,
-        mut each: impl FnMut(&Track, Range<usize>, Range<usize>),
+        mut each: impl FnMut(Option<&Track>, Range<usize>, Range<usize>),
     ) {
         let (channels, elements, pixels) = (
             self.weight[1],
@@ -206,13 +207,11 @@ impl Convolution {
                     ((piece.image * self.groups + tile.group) * channels + channel) * pixels;
                 for (element, track) in tracks.iter().enumerate() {
                     let tap = (channel * elements + element) * tile.columns;
-                    if let Some(track) = track {
-                        each(
-                            track,
-                            plane..plane + pixels,
-                            tap + piece.columns.start..tap + piece.columns.end,
-                        );
-                    }
+                    each(
+                        track.as_ref(),
+                        plane..plane + pixels,
+                        tap + piece.columns.start..tap + piece.columns.end,
+                    );
                 }
             }
         }
@@ -241,9 +240,9 @@ impl Convolution {
 
     fn patches<F: Real>(&self, images: &[F], tile: &Tile) -> Tensor<F> {
         Tensor::written(&[self.taps(), tile.columns], |patches| {
-            patches.fill(F::zero());
-            self.for_each_track(tile, |track, plane, tap| {
-                track.read(&images[plane], &mut patches[tap])
+            self.for_each_track(tile, |track, plane, tap| match track {
+                Some(track) => track.read_padded(&images[plane], &mut patches[tap]),
+                None => patches[tap].fill(F::zero()),
             });
         })
     }

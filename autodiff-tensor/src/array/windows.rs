@@ -134,6 +134,23 @@ impl Track {
         })
     }
 
+    /// The runs and the gaps between them as one run, if those are as wide among the pixels as among the windows.
+    #[inline]
+    fn span(&self) -> Option<(Range<usize>, Range<usize>)> {
+        let len = (self.rows - 1) * self.pitches[1] + self.len;
+        let [pixels, windows] = self.starts.map(|start| start..start + len);
+        (self.stride == 1 && self.pitches[0] == self.pitches[1]).then_some((pixels, windows))
+    }
+
+    /// Column after column, since gaps are narrow.
+    #[inline]
+    fn clear_gaps<F: Real>(&self, span: &mut [F]) {
+        for column in self.len..self.pitches[1] {
+            let gap = span.iter_mut().skip(column).step_by(self.pitches[1]);
+            gap.for_each(|value| *value = F::zero());
+        }
+    }
+
     /// Copies from a plane of the image to each window's place in `values`.
     #[inline]
     pub fn read<F: Real>(&self, plane: &[F], values: &mut [F]) {
@@ -141,10 +158,29 @@ impl Track {
             let (pixels, values) = (&plane[pixels], &mut values[windows]);
             match self.stride {
                 1 => values.copy_from_slice(pixels),
+                // With a constant stride, the loop is vectorised.
+                2 => {
+                    let (pairs, last) = pixels.as_chunks::<2>();
+                    (values.iter_mut().zip(pairs)).for_each(|(value, pair)| *value = pair[0]);
+                    values[pairs.len()] = last[0];
+                }
                 stride => (values.iter_mut().enumerate())
                     .for_each(|(index, value)| *value = pixels[index * stride]),
             }
         }
+    }
+
+    /// Also writes zeros for the padding.
+    #[inline]
+    pub fn read_padded<F: Real>(&self, plane: &[F], values: &mut [F]) {
+        let Some((pixels, windows)) = self.span() else {
+            values.fill(F::zero());
+            return self.read(plane, values);
+        };
+        values[..windows.start].fill(F::zero());
+        values[windows.end..].fill(F::zero());
+        values[windows.clone()].copy_from_slice(&plane[pixels]);
+        self.clear_gaps(&mut values[windows]);
     }
 
     /// The transpose of [`read`](Self::read).
@@ -158,5 +194,15 @@ impl Track {
                     .for_each(|(index, &term)| sums[index * stride] += term),
             }
         }
+    }
+
+    /// The same, but faster, as it may overwrite the terms of the padding.
+    #[inline]
+    pub fn add_back_padded<F: Real>(&self, terms: &mut [F], plane: &mut [F]) {
+        let Some((pixels, windows)) = self.span() else {
+            return self.add_back(terms, plane);
+        };
+        self.clear_gaps(&mut terms[windows.clone()]);
+        super::kernels::add(&mut plane[pixels], &terms[windows]);
     }
 }
