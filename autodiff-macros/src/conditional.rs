@@ -1,9 +1,9 @@
 //! `#[cfg]` inside a body. A macro cannot evaluate one, so the item is written out twice, with and
 //! without what the attribute marks, and rustc drops one copy before it expands the other.
 
+use autodiff_source::visit_mut::{self, VisitMut};
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
-use syn::visit_mut::{self, VisitMut};
 use syn::{Item, punctuated::Punctuated};
 
 /// Both copies of `item` under `attribute`, if one of its bodies has a `#[cfg]`.

@@ -1,7 +1,7 @@
 //! `macro_rules!` wraps each `$expr` in an invisible group. rustc forgets what such a group binds
 //! once a procedural macro has rebuilt it, so `x - $e` would change its meaning.
 
-use syn::visit_mut::{self, VisitMut};
+use autodiff_source::visit_mut::{self, VisitMut};
 use syn::{Expr, Item, parse_quote};
 
 pub fn make_visible(mut item: Item) -> Item {

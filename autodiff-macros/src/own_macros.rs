@@ -6,11 +6,11 @@
 use std::cell::Cell;
 
 use autodiff_source::macro_rules::{self, Token};
+use autodiff_source::visit::Visit;
+use autodiff_source::visit_mut::{self, VisitMut};
 use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident};
 use syn::parse::Parser;
-use syn::visit::Visit;
-use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, Ident, Macro, Stmt, parse_quote_spanned};
 
 use crate::grouping::parenthesise;
@@ -206,7 +206,7 @@ impl Visit<'_> for Declared {
                 self.test(&local.pat);
                 self.visit_local_init(init);
             }
-            _ => syn::visit::visit_local(self, local),
+            _ => autodiff_source::visit::visit_local(self, local),
         }
     }
 
@@ -215,6 +215,6 @@ impl Visit<'_> for Declared {
         if !is_capitalised || !self.is_in_test || neighbours::is_symbol(&binder.ident) {
             self.names.push(binder.ident.clone());
         }
-        syn::visit::visit_pat_ident(self, binder);
+        autodiff_source::visit::visit_pat_ident(self, binder);
     }
 }

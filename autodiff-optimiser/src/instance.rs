@@ -1,9 +1,9 @@
 //! A generic function is compiled once for each *instance*: a choice of types for its parameters.
 
+use autodiff_source::visit::Visit;
+use autodiff_source::visit_mut::VisitMut;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use syn::visit::Visit;
-use syn::visit_mut::VisitMut;
 use syn::{
     FnArg, Generics, Ident, Lifetime, Path, Signature, TraitBound, Type, TypeParamBound,
     WherePredicate,

@@ -6,6 +6,8 @@ mod command_line;
 mod edition;
 mod folders;
 pub mod macro_rules;
+pub mod visit;
+pub mod visit_mut;
 
 pub use build::{BUILD, Build};
 pub use edition::with_modern_paths;

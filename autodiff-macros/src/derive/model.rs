@@ -1,9 +1,9 @@
 //! A struct or an enum, as a list of variants.
 
+use autodiff_source::visit_mut::VisitMut;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
-use syn::visit_mut::VisitMut;
 use syn::{
     Data, DeriveInput, Error, Fields, GenericParam, Generics, Ident, Lifetime, LitStr, Member,
     Type, Visibility, WherePredicate, parse_quote,

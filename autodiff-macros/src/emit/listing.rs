@@ -1,8 +1,8 @@
 //! `f::SOURCE`: the reverse sibling on its scalar path, printed without the guards that only rustc reads.
 
+use autodiff_source::visit_mut::{self, VisitMut};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, Stmt, parse_quote};
 
 use super::{Emitter, is_erased};

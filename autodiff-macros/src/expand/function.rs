@@ -1,8 +1,8 @@
 //! A free function and its twin, or a method that carries the attribute itself.
 
+use autodiff_source::visit::Visit;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
-use syn::visit::Visit;
 use syn::{FnArg, Ident, Item, ItemFn, parse_quote};
 
 use super::outline::Outline;

@@ -2,10 +2,10 @@
 //! It then repeats the attribute, with a mark that holds its answer.
 
 use autodiff_source::BUILD;
+use autodiff_source::visit::{self, Visit};
 use proc_macro2::{TokenStream, TokenTree};
 use quote::quote;
 use syn::parse::{ParseStream, Parser};
-use syn::visit::{self, Visit};
 use syn::{Block, Expr, ItemFn};
 
 use super::entry;

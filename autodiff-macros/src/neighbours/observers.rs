@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use syn::visit::{self, Visit};
+use autodiff_source::visit::{self, Visit};
 use syn::{Expr, Ident, Member, ReturnType};
 
 use super::files::{functions, whole_crate};

@@ -2,10 +2,10 @@
 
 use std::mem;
 
+use autodiff_source::visit::{self, Visit};
 use proc_macro2::Span;
 use quote::{ToTokens, format_ident};
 use syn::punctuated::Punctuated;
-use syn::visit::{self, Visit};
 use syn::{
     GenericArgument, Generics, Ident, Lifetime, PathArguments, ReturnType, Token, TraitBound, Type,
     TypeParamBound, WherePredicate, parse_quote,

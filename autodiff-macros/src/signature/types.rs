@@ -1,9 +1,9 @@
 //! What can be told about a type from how it is written.
 
+use autodiff_source::visit::{self, Visit};
+use autodiff_source::visit_mut::{self, VisitMut};
 use proc_macro2::TokenTree;
 use quote::ToTokens;
-use syn::visit::{self, Visit};
-use syn::visit_mut::{self, VisitMut};
 use syn::{GenericArgument, Ident, Lifetime, PathArguments, PathSegment, Type};
 
 const DISCRETE: &[&str] = &[

@@ -3,9 +3,9 @@
 //! Generated code names such a type through the runtime's `Carrier`, which has no gradient in place
 //! of an error. So a missing derive is reported once, by one assertion, and not at every mention.
 
+use autodiff_source::visit_mut::{self, VisitMut};
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::visit_mut::{self, VisitMut};
 use syn::{Ident, Type, parse_quote};
 
 use super::types;

@@ -3,9 +3,9 @@
 
 use std::collections::BTreeSet;
 
+use autodiff_source::visit::{self, Visit};
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::ToTokens;
-use syn::visit::{self, Visit};
 use syn::{Expr, FnArg, Ident, Item, ItemFn, Pat, Stmt, Type};
 
 use crate::among;

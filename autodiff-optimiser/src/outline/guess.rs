@@ -1,7 +1,7 @@
 //! What the type of a constant may be, where it is not written. A guess is compared with the real type before it is used.
 
+use autodiff_source::visit::{self, Visit};
 use quote::ToTokens;
-use syn::visit::{self, Visit};
 use syn::{Expr, Item, ReturnType, Stmt};
 
 use super::body::{Body, Statement, Variable, name_of};

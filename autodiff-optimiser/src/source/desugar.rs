@@ -4,10 +4,11 @@
 mod std_macros;
 mod template;
 
+use autodiff_source::visit::Visit;
+use autodiff_source::visit_mut::{self, VisitMut};
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::punctuated::Punctuated;
-use syn::visit_mut::{self, VisitMut};
 use syn::{
     Arm, Attribute, Block, Expr, Item, Lifetime, Macro, Pat, ReturnType, Stmt, Token, parse_quote,
     parse_quote_spanned,
@@ -357,13 +358,13 @@ fn chained(condition: Expr, then: Expr) -> Expr {
 
 fn binds(pattern: &Pat) -> bool {
     struct Find(bool);
-    impl syn::visit::Visit<'_> for Find {
+    impl Visit<'_> for Find {
         fn visit_pat_ident(&mut self, name: &syn::PatIdent) {
             self.0 |= !name.ident.to_string().starts_with(char::is_uppercase);
         }
     }
     let mut find = Find(false);
-    syn::visit::Visit::visit_pat(&mut find, pattern);
+    find.visit_pat(pattern);
     find.0
 }
 

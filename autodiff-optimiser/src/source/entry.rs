@@ -3,10 +3,10 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
+use autodiff_source::visit_mut::{self, VisitMut};
 use proc_macro2::{Delimiter, Spacing, Span, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::parse::{ParseStream, Parser};
-use syn::visit_mut::{self, VisitMut};
 use syn::{Attribute, Generics, ImplItem, Item, Visibility};
 
 use super::attributes::is_inert;

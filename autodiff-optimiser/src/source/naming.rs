@@ -2,8 +2,8 @@
 
 use std::collections::{HashSet, VecDeque};
 
+use autodiff_source::visit_mut::{self, VisitMut};
 use quote::ToTokens;
-use syn::visit_mut::{self, VisitMut};
 use syn::{Generics, ImplItem, Item, parse_quote};
 
 use super::{Base, Crate, Definition, Entry, Kind, ModuleId, Namespace, has_attribute, names_of};

@@ -5,9 +5,9 @@
 
 use std::collections::BTreeSet;
 
+use autodiff_source::visit::{self, Visit};
 use proc_macro2::{Group, Spacing, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
-use syn::visit::{self, Visit};
 use syn::{Expr, FnArg, ImplItem, Item, Lit, ReceiverKind};
 
 use super::{Entry, words};

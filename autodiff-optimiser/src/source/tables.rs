@@ -2,8 +2,8 @@
 
 use std::cell::Cell;
 
+use autodiff_source::visit_mut::{self, VisitMut};
 use quote::{ToTokens, format_ident};
-use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, Item, Type};
 
 use super::{Crate, Definition, Entry, Kind, ModuleId, Namespace, names_of};

@@ -4,9 +4,9 @@ mod attempts;
 mod shortcuts;
 
 use autodiff_source::BUILD;
+use autodiff_source::visit::{self, Visit};
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote};
-use syn::visit::{self, Visit};
 use syn::{Expr, Ident, ItemFn, Path, Type};
 
 use super::Entry;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use syn::visit::{self, Visit};
+use autodiff_source::visit::{self, Visit};
 use syn::{Block, Expr, Ident, Type};
 
 use crate::ir::{Callee, Locator, Program, Stmt};

@@ -4,8 +4,8 @@
 
 use std::rc::Rc;
 
+use autodiff_source::visit_mut::{self, VisitMut};
 use quote::{format_ident, quote_spanned};
-use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, Ident, Member, Pat, PatIdent, Result, parse_quote_spanned};
 
 use crate::ir::Ty;

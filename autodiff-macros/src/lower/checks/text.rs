@@ -1,8 +1,8 @@
 //! Floats that pass through text. Text is a constant, free to go anywhere, so this follows it by
 //! name and only marks the calls that may read floats back from it.
 
+use autodiff_source::visit::{self, Visit};
 use quote::{format_ident, quote};
-use syn::visit::{self, Visit};
 use syn::{Expr, ExprMethodCall, Macro, Pat, parse_quote_spanned, spanned::Spanned};
 
 use crate::ir::Ty;

@@ -1,5 +1,6 @@
 //! Has the borrow checker refuse a write that code copied as it stands makes unseen.
 
+use autodiff_source::visit::{self, Visit};
 use proc_macro2::{Span, TokenStream};
 use quote::quote_spanned;
 use syn::{Expr, Ident, spanned::Spanned};
@@ -24,7 +25,7 @@ impl Lower<'_> {
             free: &uses.names,
             inside_macro: false,
         };
-        syn::visit::Visit::visit_expr(&mut watched, expr);
+        Visit::visit_expr(&mut watched, expr);
         let mut borrows = watched.borrows;
         let handed = uses.handed.iter().filter_map(variable_name);
         let values = handed.filter_map(|name| self.scope.get(name)?.value());
@@ -95,7 +96,7 @@ impl Watched<'_> {
     }
 }
 
-impl<'a> syn::visit::Visit<'a> for Watched<'_> {
+impl<'a> Visit<'a> for Watched<'_> {
     fn visit_expr(&mut self, expr: &'a Expr) {
         if self.inside_macro && self.watch(expr) {
             return;
@@ -111,13 +112,13 @@ impl<'a> syn::visit::Visit<'a> for Watched<'_> {
             }
             self.watch(receiver);
         }
-        syn::visit::visit_expr(self, expr);
+        visit::visit_expr(self, expr);
     }
 
     fn visit_macro(&mut self, call: &'a syn::Macro) {
         let outer = std::mem::replace(&mut self.inside_macro, true);
         for argument in macros::arguments(call).unwrap_or_default() {
-            syn::visit::Visit::visit_expr(self, &argument);
+            Visit::visit_expr(self, &argument);
         }
         self.inside_macro = outer;
     }

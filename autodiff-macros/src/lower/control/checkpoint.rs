@@ -1,8 +1,8 @@
 //! `checkpoint(|| ..)`, and `#[checkpoint]` on a block or a loop.
 
+use autodiff_source::visit::{self, Visit};
 use proc_macro2::Span;
 use quote::{quote, quote_spanned};
-use syn::visit::{self, Visit};
 use syn::{Error, Expr, ExprPath, Ident, Result, spanned::Spanned};
 
 use crate::ir::{Arm, Block, Checkpoint, Form, Ty, VarId};

@@ -1,6 +1,6 @@
 //! A getter: a function that returns a shared reference into its first parameter, and does nothing else.
 
-use syn::visit::{self, Visit};
+use autodiff_source::visit::{self, Visit};
 
 use crate::ir::lender_of;
 use crate::ir::{

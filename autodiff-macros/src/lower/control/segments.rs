@@ -1,8 +1,8 @@
 //! A checkpointed loop, as a loop over checkpoints.
 
+use autodiff_source::visit::{self, Visit};
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
-use syn::visit::{self, Visit};
 use syn::{Error, Expr, Result, parse_quote_spanned, spanned::Spanned};
 
 use crate::ir::Ty;

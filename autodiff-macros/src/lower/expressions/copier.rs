@@ -1,8 +1,8 @@
 //! Gives syntax its final names, and points its jumps at their new labels.
 
+use autodiff_source::visit_mut::{self, VisitMut};
 use proc_macro2::{Group, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
-use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, Ident, Lifetime, parse_quote_spanned, spanned::Spanned};
 
 use crate::lower::model::scope::{Binding, Scope};

@@ -1,8 +1,8 @@
 //! Where an iterator cannot stay lazy, its items are computed ahead of their use. This refuses to, if that would show.
 
+use autodiff_source::visit::Visit;
 use proc_macro2::LineColumn;
 use quote::{quote, quote_spanned};
-use syn::visit::Visit;
 use syn::{Expr, Ident, Result, spanned::Spanned};
 
 use crate::ir::{FlowKind, Ty};

@@ -3,9 +3,9 @@
 //! Rayon's own iterator yields the plain items, each tagged with its position. All that touches a
 //! derivative moves into one closure, from a tagged item to a term, which the runtime sums in parallel.
 
+use autodiff_source::visit_mut::{self, VisitMut};
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
-use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, ExprCall, ExprMethodCall, Ident, Result, parse_quote_spanned, spanned::Spanned};
 
 use crate::ir::Ty;

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use syn::visit::{self, Visit};
+use autodiff_source::visit::{self, Visit};
 use syn::{BinOp, Block, Expr, ExprCall, ExprMethodCall, Ident, Macro, Pat};
 
 use super::findings::{Finding, Findings};

@@ -1,7 +1,7 @@
 //! The calls that may read floats back from text.
 
+use autodiff_source::visit_mut::{self, VisitMut};
 use quote::quote_spanned;
-use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, Macro, parse_quote_spanned, spanned::Spanned};
 
 use super::findings::Findings;

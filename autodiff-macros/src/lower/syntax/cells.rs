@@ -1,7 +1,7 @@
 //! The uses of cells, which can change behind a shared reference.
 
+use autodiff_source::visit::{self, Visit};
 use proc_macro2::LineColumn;
-use syn::visit::{self, Visit};
 use syn::{Expr, ExprMethodCall, Ident};
 
 use super::forms::bare;

@@ -3,10 +3,10 @@
 
 use std::collections::HashMap;
 
+use autodiff_source::visit::{self, Visit};
 use proc_macro2::LineColumn;
 use quote::ToTokens;
 use syn::ext::IdentExt;
-use syn::visit::{self, Visit};
 use syn::{Block, Expr, Ident, Pat, Stmt};
 
 use super::paths::name_of;

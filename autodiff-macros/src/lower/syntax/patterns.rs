@@ -1,7 +1,7 @@
 //! Questions that the form of a pattern answers.
 
-use syn::visit::Visit;
-use syn::visit_mut::{self, VisitMut};
+use autodiff_source::visit::Visit;
+use autodiff_source::visit_mut::{self, VisitMut};
 use syn::{Pat, PatIdent};
 
 use super::paths::is_constant;
@@ -13,7 +13,7 @@ pub fn binders(pattern: &Pat) -> Vec<&PatIdent> {
     impl<'a> Visit<'a> for Binders<'a> {
         fn visit_pat_ident(&mut self, binder: &'a PatIdent) {
             self.0.push(binder);
-            syn::visit::visit_pat_ident(self, binder);
+            autodiff_source::visit::visit_pat_ident(self, binder);
         }
 
         fn visit_expr(&mut self, _: &'a syn::Expr) {}

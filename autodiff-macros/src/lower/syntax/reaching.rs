@@ -1,7 +1,7 @@
 //! The part of a statement whose writes the code after it can see.
 
+use autodiff_source::visit_mut::{self, VisitMut};
 use quote::quote;
-use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, Lifetime, Stmt, parse_quote};
 
 use super::forms::root;

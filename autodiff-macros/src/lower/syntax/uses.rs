@@ -1,7 +1,7 @@
 //! What a piece of syntax mentions and may do, found without lowering it.
 
+use autodiff_source::visit::{self, Visit};
 use proc_macro2::{TokenStream, TokenTree};
-use syn::visit::{self, Visit};
 use syn::{Expr, Ident, Member, Pat};
 
 use super::forms::{bare, field_path, is_compound, root, variable_name};

@@ -5,8 +5,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
+use autodiff_source::visit::{self, Visit};
 use syn::Expr;
-use syn::visit::{self, Visit};
 
 use crate::evaluate::Evaluator;
 use crate::evaluate::model::types::{Class, Shape, TypeId};

@@ -1,7 +1,7 @@
 //! Building an expression from others.
 
+use autodiff_source::visit_mut::{self, VisitMut};
 use syn::Expr;
-use syn::visit_mut::{self, VisitMut};
 
 pub fn take(expr: &mut Expr) -> Expr {
     std::mem::replace(expr, Expr::PLACEHOLDER)

@@ -6,9 +6,9 @@ mod tests;
 use std::collections::HashSet;
 
 use autodiff_source::macro_rules::{Macro, Token, read, write};
+use autodiff_source::visit::{self, Visit};
 use proc_macro2::{Delimiter, TokenStream};
 use quote::quote;
-use syn::visit::{self, Visit};
 
 use super::words;
 use crate::among;
