@@ -23,13 +23,15 @@ pub fn dispatch<R, F: FnOnce(Isa) -> Option<R>>(body: F) -> Option<R> {
     };
     match Avx512::detect() {
         Some(widest) => widest.run(
+            body,
             #[inline(always)]
-            move || body(isa()),
+            move |body| body(isa()),
         ),
         // A third copy, for processors that are by now rare, is not worth its build time.
         None => Avx2::detect()?.run(
+            body,
             #[inline(always)]
-            move || body(isa()),
+            move |body| body(isa()),
         ),
     }
 }

@@ -12,16 +12,20 @@ macro_rules! instruction_sets {
                 ($(std::arch::is_x86_feature_detected!($feature))&&+).then_some(Self(()))
             }
 
-            /// Only what is inlined into `body` gets them.
+            /// Gives `call(body)`. Only what is inlined into `call` gets the features.
             #[inline(always)]
-            pub(crate) fn run<R, F: FnOnce() -> R>(self, body: F) -> R {
-                #[inline]
-                #[target_feature($(enable = $feature),+)]
-                fn enabled<R, F: FnOnce() -> R>(body: F) -> R {
-                    body()
+            pub(crate) fn run<F, R>(self, body: F, call: impl FnOnce(F) -> R) -> R {
+                // rustc compiles a method of the closure once, beside the closure. An `#[inline]`
+                // function would be compiled again in each codegen unit that calls it.
+                trait Body: Sized {
+                    #[target_feature($(enable = $feature),+)]
+                    unsafe fn enabled<R>(self, call: impl FnOnce(Self) -> R) -> R {
+                        call(self)
+                    }
                 }
+                impl<F> Body for F {}
                 // SAFETY: `self` proves the features.
-                unsafe { enabled(body) }
+                unsafe { body.enabled(call) }
             }
         }
     )*};
@@ -38,7 +42,11 @@ instruction_sets! {
 pub fn with_avx2<R, F: FnOnce() -> R>(body: F) -> R {
     #[cfg(all(feature = "std", target_arch = "x86_64"))]
     if let Some(wide) = Avx2::detect() {
-        return wide.run(body);
+        return wide.run(
+            body,
+            #[inline(always)]
+            |body| body(),
+        );
     }
     body()
 }
