@@ -139,6 +139,9 @@ fn generic_carriers(signature: &Signature) -> Vec<(Type, bool)> {
     if signature.owner.kind == OwnerKind::Trait {
         params.push(Ident::new("Self", Span::call_site()));
     }
+    if params.is_empty() {
+        return Vec::new();
+    }
     let carriers = carriers(signature);
     let is_exempt =
         |name: &Ident| signature.floats.contains(name) || signature.only_iterated.contains(name);

@@ -37,33 +37,38 @@ pub fn expand(
         return quote!(#function #marker #siblings);
     }
 
-    let mut siblings = Siblings::new(signature, &function.attrs, parse_quote!(pub));
-    siblings.guard = guards::against_shadowed_function();
-    let opened = nested::open_to_callers(&siblings.signature, &function.block);
+    let opened = nested::open_to_callers(&signature, &function.block);
     let outlined = match &outline {
-        _ if !opened.is_empty() => None,
-        Outline::Made(own) if crate::compile::compile(&siblings.signature, &own.body).is_ok() => {
-            Some(own)
+        Outline::Made(own) if opened.is_empty() => {
+            let (mut siblings, mut refusals) = (
+                free_siblings(function, signature.clone()),
+                Errors::default(),
+            );
+            let members = siblings.define(&own.body, &mut refusals);
+            refusals
+                .0
+                .is_empty()
+                .then_some((siblings.signature, members, Some(&own.outcome)))
         }
         _ => None,
     };
-    if outlined.is_none() && siblings.signature.has_entry_points() {
-        siblings.shortcuts =
-            entry::Shortcuts::new(&siblings.signature, function).if_constant(&opened);
-    }
-    let as_written = siblings.signature.params.clone();
-    for position in opened {
-        siblings.signature.params[position].role = Role::Differentiated;
-    }
-    let mut members = siblings.define(outlined.map_or(&function.block, |own| &own.body), errors);
-    siblings.signature.params = as_written;
-    let signature = &mut siblings.signature;
+    let (mut signature, mut members, outcome) = outlined.unwrap_or_else(|| {
+        let (as_written, mut siblings) =
+            (signature.params.clone(), free_siblings(function, signature));
+        if siblings.signature.has_entry_points() {
+            siblings.shortcuts =
+                entry::Shortcuts::new(&siblings.signature, function).if_constant(&opened);
+        }
+        for position in opened {
+            siblings.signature.params[position].role = Role::Differentiated;
+        }
+        let members = siblings.define(&function.block, errors);
+        siblings.signature.params = as_written;
+        (siblings.signature, members, None)
+    });
+    let signature = &mut signature;
     if signature.has_entry_points() {
-        members.extend(entry::points(
-            signature,
-            Some(function),
-            outlined.map(|own| &own.outcome),
-        ));
+        members.extend(entry::points(signature, Some(function), outcome));
         #[cfg(feature = "inspect")]
         {
             let listing = crate::compile::listing(signature, function);
@@ -82,6 +87,12 @@ pub fn expand(
     let one_address =
         (!is_hinted && neighbours::is_pointed_to(&function.sig)).then(|| quote!(#[inline(never)]));
     quote!(#one_address #function #twin)
+}
+
+fn free_siblings(function: &ItemFn, signature: Signature) -> Siblings {
+    let mut siblings = Siblings::new(signature, &function.attrs, parse_quote!(pub));
+    siblings.guard = guards::against_shadowed_function();
+    siblings
 }
 
 /// `None` for a method, or after a mistake.
