@@ -7,6 +7,9 @@ const MAX_BODY: usize = 10_000;
 /// For all derivatives of all instances.
 const MAX_TOTAL: usize = 5 * MAX_BODY;
 
+/// Up to here, a second copy of a body costs a build little.
+const SMALL_BODY: usize = 2_000;
+
 /// What LLVM takes for a statement with lanes and for a loop, if a plain statement is one step.
 const WIDE: usize = 8;
 const LOOP: usize = 16;
@@ -29,6 +32,16 @@ pub fn admit(program: &Program) -> Result<(), String> {
     within(steps(program), MAX_BODY)
 }
 
+/// Whether to compile it for AVX-512 as well, which gains little where few of the steps are in lanes.
+pub fn repays_widest_registers(program: &Program) -> bool {
+    let mut in_lanes = 0;
+    walk(&program.body, &mut |stmt| {
+        in_lanes += WIDE * usize::from(is_wide(program, stmt))
+    });
+    let steps = steps(program);
+    steps <= SMALL_BODY || 4 * in_lanes >= steps
+}
+
 fn within(steps: usize, limit: usize) -> Result<(), String> {
     if steps <= limit {
         return Ok(());
@@ -41,13 +54,17 @@ fn within(steps: usize, limit: usize) -> Result<(), String> {
 fn steps(program: &Program) -> usize {
     let mut steps = 0;
     walk(&program.body, &mut |stmt| {
-        let mut vars = stmt.defines().iter().copied().chain(stmt.operands());
         steps += match stmt {
             Stmt::Declare(_) => 0,
             Stmt::Loop(_) => LOOP,
-            _ if vars.any(|var| program.tables[var].ty.is_wide()) => WIDE,
+            _ if is_wide(program, stmt) => WIDE,
             _ => 1,
         }
     });
     steps
+}
+
+fn is_wide(program: &Program, stmt: &Stmt) -> bool {
+    let mut vars = stmt.defines().iter().copied().chain(stmt.operands());
+    vars.any(|var| program.tables[var].ty.is_wide())
 }

@@ -25,8 +25,8 @@ pub struct Compiled {
 
 pub struct Body {
     pub code: String,
-    /// Whether it is to be compiled for each instruction set.
-    pub is_dispatched: bool,
+    /// The runtime's function that chooses its instruction set, if the target's own is not enough.
+    pub dispatcher: Option<&'static str>,
 }
 
 pub fn instances(name: &Ident, generics: &Generics) -> Result<Vec<Instance>, String> {
@@ -252,12 +252,16 @@ fn finish(program: Program, wanted: &Wanted) -> Body {
     walk(&program.body, &mut |stmt| {
         has_loops |= matches!(stmt, Stmt::Loop(_))
     });
+    let is_dispatched = match wanted.derivative {
+        Derivative::Columns => true,
+        Derivative::Work => false,
+        _ => has_loops,
+    };
     Body {
         code: emit::body(&program, has_loops),
-        is_dispatched: match wanted.derivative {
-            Derivative::Columns => true,
-            Derivative::Work => false,
-            _ => has_loops,
-        },
+        dispatcher: is_dispatched.then(|| match budget::repays_widest_registers(&program) {
+            true => "dispatch",
+            false => "dispatch_narrow",
+        }),
     }
 }

@@ -3,7 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use proc_macro2::{Group, Span, TokenStream, TokenTree};
-use quote::{ToTokens, quote};
+use quote::{ToTokens, format_ident, quote};
 use syn::{FnArg, Pat, Signature, Type};
 
 use crate::assumptions::Assumptions;
@@ -115,9 +115,9 @@ fn outcome(
 
 fn wrapped(gates: &str, body: Body) -> Result<TokenStream, String> {
     let code = tokens(&(gates.to_owned() + &body.code))?;
-    Ok(match body.is_dispatched {
-        true => quote!(__f::dispatch(#[inline(always)] move |__isa| { #code })),
-        false => code,
+    Ok(match body.dispatcher.map(|name| format_ident!("{name}")) {
+        Some(dispatch) => quote!(__f::#dispatch(#[inline(always)] move |__isa| { #code })),
+        None => code,
     })
 }
 
@@ -153,7 +153,12 @@ fn wanted(header: &Signature) -> Wanted {
 }
 
 fn tokens(code: &str) -> Result<TokenStream, String> {
-    code.parse().map_err(|_| bug("its code does not parse"))
+    // `proc_macro2` reads the text twice, the first time only to turn rustc's error into one of its own.
+    let tokens = match cfg!(debug_assertions) {
+        true => code.parse().ok(),
+        false => code.parse::<proc_macro::TokenStream>().ok().map(Into::into),
+    };
+    tokens.ok_or_else(|| bug("its code does not parse"))
 }
 
 fn respanned(tokens: TokenStream, span: Span) -> TokenStream {

@@ -19,7 +19,7 @@ pub use arithmetic::*;
 pub use assumptions::*;
 pub use core::mem::swap;
 pub use core::option::Option::{None, Some};
-pub use dispatch::{Isa, dispatch};
+pub use dispatch::{Isa, dispatch, dispatch_narrow};
 pub use eager::*;
 pub use floats::Floats;
 pub use matrices::*;

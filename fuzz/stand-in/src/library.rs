@@ -29,6 +29,8 @@ pub mod __private {
             body(isa()?)
         }
 
+        pub use dispatch as dispatch_narrow;
+
         fn isa() -> Option<Isa> {
             autodiff_runtime::fast::dispatch(Some)
         }
