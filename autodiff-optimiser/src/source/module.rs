@@ -5,7 +5,6 @@ use std::collections::HashMap;
 
 use syn::Visibility;
 
-use super::resolve::Progress;
 use super::{Crate, Entry, Surroundings, names_of};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -50,6 +49,38 @@ pub struct Import {
     /// For each namespace.
     pub progress: [RefCell<Progress>; 2],
 }
+
+#[derive(Clone, Default)]
+pub enum Progress {
+    #[default]
+    Fresh,
+    Begun,
+    Done(Lookup),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Namespace {
+    Types,
+    Values,
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Definition {
+    Module(ModuleId),
+    Item(&'static Entry),
+    Variant(&'static Entry, usize),
+    /// The type by which the general path finds this rule.
+    Rule(&'static Entry),
+    /// A path that begins with another crate.
+    Foreign(Vec<String>),
+}
+
+/// Something that was not read may have a say.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Unsure;
+
+/// `None` if there is no such name.
+pub type Lookup = Result<Option<Definition>, Unsure>;
 
 impl Import {
     pub fn new(entry: &'static Entry, path: Vec<String>) -> Import {

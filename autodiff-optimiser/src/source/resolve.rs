@@ -9,41 +9,9 @@ use syn::Item;
 
 use autodiff_facts::constants::FLOAT_CONSTANTS;
 
-use super::module::{Declaration, Import};
+use super::module::{Declaration, Definition, Import, Lookup, Namespace, Progress, Unsure};
 use super::{BUILD, Crate, Entry, Kind, ModuleId, imports};
 use crate::among;
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Namespace {
-    Types,
-    Values,
-}
-
-#[derive(Clone, PartialEq)]
-pub enum Definition {
-    Module(ModuleId),
-    Item(&'static Entry),
-    Variant(&'static Entry, usize),
-    /// The type by which the general path finds this rule.
-    Rule(&'static Entry),
-    /// A path that begins with another crate.
-    Foreign(Vec<String>),
-}
-
-/// Something that was not read may have a say.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Unsure;
-
-/// `None` if there is no such name.
-pub type Lookup = Result<Option<Definition>, Unsure>;
-
-#[derive(Clone, Default)]
-pub enum Progress {
-    #[default]
-    Fresh,
-    Begun,
-    Done(Lookup),
-}
 
 impl Crate {
     /// What `name` is in the code of `module`. If nothing, it is a crate, of the prelude, or of a foreign glob.
