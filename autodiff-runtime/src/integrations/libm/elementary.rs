@@ -8,18 +8,25 @@ use crate::rules::float_methods::{Partials, float_ports, float_pullback};
 use crate::rules::float_methods::{SinCosPullback, SinCosSiblings};
 use crate::rules::{self, Smooth, constant};
 
-macro_rules! twins {
-    ($($name:ident $parameters:tt $(as $Slope:ident)? = $rule:path;)*) => { pastey::paste! {$(
-        twins!(@one f64, $name $parameters [$($Slope)?] $rule);
-        twins!(@one f32, [<$name f>] $parameters [$($Slope)?] $rule);
-    )*}};
-    (@one $F:ty, $name:ident ($($x:ident),+ $(; $n:ident)?) $slope:tt $rule:path) => { pastey::paste! {
+/// The function, and its twin.
+macro_rules! declare {
+    ($name:ident) => {
         pub use libm::$name;
 
         #[allow(non_camel_case_types, reason = "a twin has its function's name")]
         pub enum $name {}
 
         of_libm!($name);
+    };
+}
+
+macro_rules! twins {
+    ($($name:ident $parameters:tt $(as $Slope:ident)? = $rule:path;)*) => { pastey::paste! {$(
+        twins!(@one f64, $name $parameters [$($Slope)?] $rule);
+        twins!(@one f32, [<$name f>] $parameters [$($Slope)?] $rule);
+    )*}};
+    (@one $F:ty, $name:ident ($($x:ident),+ $(; $n:ident)?) $slope:tt $rule:path) => { pastey::paste! {
+        declare!($name);
 
         impl $name {
             #[inline]
@@ -110,12 +117,7 @@ fn power_of_ten<X: Smooth>(_: X, y: X) -> (X,) {
 
 macro_rules! sines_and_cosines {
     ($($name:ident: $F:ty),*) => {$(
-        pub use libm::$name;
-
-        #[allow(non_camel_case_types, reason = "a twin has its function's name")]
-        pub enum $name {}
-
-        of_libm!($name);
+        declare!($name);
 
         impl $name {
             #[inline]
@@ -143,12 +145,7 @@ sines_and_cosines!(sincos: f64, sincosf: f32);
 /// The remainder is that of `remainder`, and the quotient has no derivative.
 macro_rules! remainders_and_quotients {
     ($($name:ident = $rest:ident: $F:ty),*) => {$(
-        pub use libm::$name;
-
-        #[allow(non_camel_case_types, reason = "a twin has its function's name")]
-        pub enum $name {}
-
-        of_libm!($name);
+        declare!($name);
 
         impl $name {
             #[inline]
