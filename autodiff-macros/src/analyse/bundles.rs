@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use quote::quote;
 
-use super::outline::Outline;
+use super::numbering::Numbering;
 use crate::ir::{
     Arm, Block, Branch, Fetch, Flow, FlowKind, Form, Function, Place, Program, Relation,
     ShadowType, Step, Stmt, Ty, VarId, Vars,
@@ -19,15 +19,15 @@ fn spare_copies(function: &mut Function, vars: &mut Vars) {
     for closure in function.body.closures_mut() {
         spare_copies(closure, vars);
     }
-    let (outline, mut edits) = (Outline::of(function), Edits::default());
+    let (numbering, mut edits) = (Numbering::of(function), Edits::default());
     let mut mentions: BTreeMap<VarId, Vec<usize>> = BTreeMap::new();
-    for (position, stmt) in outline.stmts.iter().enumerate() {
+    for (position, stmt) in numbering.stmts.iter().enumerate() {
         for place in stmt.places() {
             mentions.entry(place.root).or_default().push(position);
         }
     }
     for (var, mentions) in mentions {
-        if let Some(bundle) = Bundle::of(var, mentions, &outline, vars) {
+        if let Some(bundle) = Bundle::of(var, mentions, &numbering, vars) {
             bundle.spare_copies(function, vars, &mut edits);
         }
     }
@@ -67,7 +67,7 @@ impl Edits {
 
 struct Bundle<'b, 'a> {
     var: VarId,
-    outline: &'b Outline<'a>,
+    numbering: &'b Numbering<'a>,
     declared: usize,
     ty: &'a ShadowType,
     /// The copies that fill it.
@@ -80,15 +80,15 @@ impl<'b, 'a> Bundle<'b, 'a> {
     fn of(
         var: VarId,
         mut mentions: Vec<usize>,
-        outline: &'b Outline<'a>,
+        numbering: &'b Numbering<'a>,
         vars: &Vars,
     ) -> Option<Self> {
-        let declared = outline.scopes.start(var)?;
-        let Stmt::Declare(_, Some(ty)) = outline.stmts[declared] else {
+        let declared = numbering.scopes.start(var)?;
+        let Stmt::Declare(_, Some(ty)) = numbering.stmts[declared] else {
             return None;
         };
         mentions.dedup();
-        let part = |&position: &usize| match outline.stmts[position] {
+        let part = |&position: &usize| match numbering.stmts[position] {
             Stmt::Flow(flow) if flow.to.root == var && flow.kind == FlowKind::Copy => {
                 let is_fixed = !flow.to.path.is_empty() && flow.to.reads().is_empty();
                 let is_from_elsewhere = flow.from.as_ref().is_none_or(|from| from.root != var);
@@ -100,10 +100,10 @@ impl<'b, 'a> Bundle<'b, 'a> {
         let users = mentions.split_off(parts.len());
         let is_lent = users
             .iter()
-            .any(|&user| matches!(outline.stmts[user], Stmt::Call(_)));
+            .any(|&user| matches!(numbering.stmts[user], Stmt::Call(_)));
         (is_lent && !vars[var].mutable).then_some(Bundle {
             var,
-            outline,
+            numbering,
             declared,
             ty,
             parts,
@@ -144,9 +144,9 @@ impl<'b, 'a> Bundle<'b, 'a> {
 
     /// Whether the statement is in the block that declares the bundle.
     fn is_always_run(&self, position: usize) -> bool {
-        self.outline
+        self.numbering
             .around(position)
-            .eq(self.outline.around(self.declared))
+            .eq(self.numbering.around(self.declared))
     }
 
     fn is_large(&self, flow: &Flow, vars: &Vars) -> bool {
@@ -166,7 +166,7 @@ impl<'b, 'a> Bundle<'b, 'a> {
             .count()
             > 1;
         for &user in &self.users {
-            let stmt = self.outline.stmts[user];
+            let stmt = self.numbering.stmts[user];
             let mut note = |stmt: &Stmt| {
                 is_written |= stmt
                     .accesses()
@@ -188,22 +188,22 @@ impl<'b, 'a> Bundle<'b, 'a> {
 
     /// The position of the outermost loop in whose every turn `flow` copies the same.
     fn outermost_steady_loop(&self, position: usize, flow: &Flow) -> Option<usize> {
-        let (outline, from) = (
-            self.outline,
+        let (numbering, from) = (
+            self.numbering,
             flow.from.as_ref().filter(|_| !self.is_written(&flow.to))?,
         );
         let is_steady = |body: &std::ops::Range<usize>| {
-            let is_older = |var| outline.scopes.start(var) < Some(body.start - 1);
-            let mut written = outline.stmts[body.clone()]
+            let is_older = |var| numbering.scopes.start(var) < Some(body.start - 1);
+            let mut written = numbering.stmts[body.clone()]
                 .iter()
                 .flat_map(|stmt| stmt.accesses().1);
-            let mut around = outline.around(position).filter(|at| body.contains(at));
+            let mut around = numbering.around(position).filter(|at| body.contains(at));
             is_older(from.root)
                 && from.reads().into_iter().all(is_older)
                 && !written.any(|place| place.may_overlap(from))
-                && !around.any(|at| outline.stmts[at].is_checkpoint())
+                && !around.any(|at| numbering.stmts[at].is_checkpoint())
         };
-        let mut bodies = outline.loops_around(position).map(|(_, body)| body);
+        let mut bodies = numbering.loops_around(position).map(|(_, body)| body);
         bodies
             .find(|body| is_steady(body))
             .map(|body| body.start - 1)
@@ -239,7 +239,7 @@ impl<'b, 'a> Bundle<'b, 'a> {
                     == from.path.len().checked_sub(1)
             }
         };
-        let meanwhile = &self.outline.stmts[position + 1..=call];
+        let meanwhile = &self.numbering.stmts[position + 1..=call];
         let is_wanted = |stmt: &&Stmt| {
             !stmt.exits().is_empty() || stmt.places().iter().any(|place| place.may_overlap(from))
         };
@@ -259,7 +259,7 @@ impl<'b, 'a> Bundle<'b, 'a> {
         let after = edits.after.entry(call).or_default();
         after.extend(moved(from, &flow.to));
         let is_write_back = |user: &&usize| {
-            matches!(self.outline.stmts[**user], Stmt::Flow(Flow { from: Some(part), .. })
+            matches!(self.numbering.stmts[**user], Stmt::Flow(Flow { from: Some(part), .. })
                 if matches!(part.relation_to(&flow.to), Relation::Inside(_)))
         };
         for &back in self.users.iter().filter(is_write_back) {

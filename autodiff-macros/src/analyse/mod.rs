@@ -6,7 +6,7 @@ mod checkpoints;
 mod fusion;
 mod jumps;
 mod kernel;
-mod outline;
+mod numbering;
 mod pointers;
 mod saves;
 mod single_use;

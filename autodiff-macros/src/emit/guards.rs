@@ -20,7 +20,7 @@ fn named_function(arg: &Arg) -> Option<&Callee> {
 }
 
 /// Whether the call has a callable argument, and it or that argument names a free function, which a plain one may shadow.
-pub fn is_rehearsed(call: &Call) -> bool {
+pub fn has_names_to_confirm(call: &Call) -> bool {
     let has_callable = call
         .args
         .iter()
@@ -36,8 +36,8 @@ pub fn is_rehearsed(call: &Call) -> bool {
 
 impl Emitter<'_> {
     /// The statements that check the names in such a call, and the plain call from which rustc infers their generic arguments.
-    pub(super) fn rehearsal(&self, call: &Call) -> Option<(TokenStream, TokenStream)> {
-        (is_rehearsed(call) && self.path != Path::Listed).then_some(())?;
+    pub(super) fn confirmation_of_names(&self, call: &Call) -> Option<(TokenStream, TokenStream)> {
+        (has_names_to_confirm(call) && self.path != Path::Listed).then_some(())?;
         let (span, mut checks, mut args) = (call.span, TokenStream::new(), Vec::new());
         for (position, arg) in call.args.iter().enumerate() {
             args.push(match (&arg.value, named_function(arg)) {

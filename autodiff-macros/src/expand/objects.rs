@@ -30,7 +30,7 @@ pub fn expand(declaration: &mut ItemTrait, methods: &[(Signature, TraitItemFn)])
                 siblings.extend(shell.stand_in(mode));
                 continue;
             }
-            let slot = Slot {
+            let slot = VtableEntry {
                 shell: &shell,
                 mode,
                 owner: name,
@@ -98,13 +98,13 @@ fn is_dispatched(signature: &Signature, item: &TraitItemFn) -> bool {
 }
 
 /// One sibling's place in the vtable. Tangents of any kind travel in one tuple, as `dyn Any`.
-struct Slot<'a> {
+struct VtableEntry<'a> {
     shell: &'a Siblings,
     mode: Mode,
     owner: &'a Ident,
 }
 
-impl Slot<'_> {
+impl VtableEntry<'_> {
     fn name(&self) -> Ident {
         format_ident!("__object{}", self.shell.name(self.mode))
     }

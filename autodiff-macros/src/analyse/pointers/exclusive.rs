@@ -4,15 +4,15 @@ use syn::{Error, Result};
 
 use super::rewrite::{rewrite, too_far};
 use super::table::{Sort, Table};
-use crate::analyse::outline::Outline;
+use crate::analyse::numbering::Numbering;
 use crate::ir::{Function, Place, Stmt, VarId, Vars};
 
 /// A call is written out once for each way in which its arguments may point.
 const MAX_COMBINATIONS: usize = 81;
 
 pub fn follow(function: &mut Function, vars: &mut Vars) -> Result<()> {
-    let outline = Outline::of(function);
-    let declared = outline.stmts.iter().filter_map(|stmt| stmt.declares());
+    let numbering = Numbering::of(function);
+    let declared = numbering.stmts.iter().filter_map(|stmt| stmt.declares());
     let places: Vec<Place> = declared
         .filter(|&var| vars[var].pointer.is_some())
         .map(Place::from)
@@ -20,21 +20,27 @@ pub fn follow(function: &mut Function, vars: &mut Vars) -> Result<()> {
     if places.is_empty() {
         return Ok(());
     }
-    let table = Table::new(Sort::Exclusive, &places, Default::default(), &outline, vars);
-    check(&table, &outline, vars)?;
+    let table = Table::new(
+        Sort::Exclusive,
+        &places,
+        Default::default(),
+        &numbering,
+        vars,
+    );
+    check(&table, &numbering, vars)?;
     for target in table.pointers.iter().flat_map(|pointer| &pointer.targets) {
         vars[target.root].lent = true;
     }
-    let scopes = outline.scopes;
+    let scopes = numbering.scopes;
     rewrite(function, vars, &table, &scopes)
 }
 
-fn check(table: &Table, outline: &Outline, vars: &Vars) -> Result<()> {
+fn check(table: &Table, numbering: &Numbering, vars: &Vars) -> Result<()> {
     for pointer in &table.pointers {
         // The backward sweep has a locator only in the turn that found it.
         let is_found_anew = |locator: VarId| {
-            let found = outline.scopes.start(locator).unwrap_or_default();
-            outline.loops_within(pointer.place.root, found).count() > 0
+            let found = numbering.scopes.start(locator).unwrap_or_default();
+            numbering.loops_within(pointer.place.root, found).count() > 0
         };
         if pointer.has_too_many_targets()
             || pointer
@@ -46,7 +52,7 @@ fn check(table: &Table, outline: &Outline, vars: &Vars) -> Result<()> {
             return Err(too_far(pointer.place.root, vars));
         }
     }
-    for stmt in &outline.stmts {
+    for stmt in &numbering.stmts {
         if let Stmt::Call(call) = stmt
             && table.combinations(stmt).1 > MAX_COMBINATIONS
         {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use proc_macro2::TokenStream;
 use quote::quote_spanned;
 
-use crate::analyse::outline::Outline;
+use crate::analyse::numbering::Numbering;
 use crate::ir::{
     Call, Callee, Function, Place, Step, Stmt, Ty, Var, VarId, Vars, View, lender_of, type_of,
 };
@@ -24,14 +24,18 @@ pub struct Getter {
 }
 
 /// By their results. Only speed depends on the choice: each costs some code, and may spare a copy.
-pub fn find(function: &Function, outline: &Outline, vars: &mut Vars) -> BTreeMap<VarId, Getter> {
+pub fn find(
+    function: &Function,
+    numbering: &Numbering,
+    vars: &mut Vars,
+) -> BTreeMap<VarId, Getter> {
     let mut uses: BTreeMap<VarId, Vec<(&Stmt, &Place)>> = BTreeMap::new();
     let mut used_in_loops = BTreeSet::new();
-    for (position, stmt) in outline.stmts.iter().enumerate() {
+    for (position, stmt) in numbering.stmts.iter().enumerate() {
         for place in stmt.accesses().0 {
             uses.entry(place.root).or_default().push((stmt, place));
             used_in_loops.extend(
-                outline
+                numbering
                     .loops_within(place.root, position)
                     .map(|_| place.root),
             );
@@ -49,7 +53,7 @@ pub fn find(function: &Function, outline: &Outline, vars: &mut Vars) -> BTreeMap
         .collect();
     let mut getters = BTreeMap::new();
     // Last first, since a getter may be called on the result of another.
-    for (position, stmt) in outline.stmts.iter().enumerate().rev() {
+    for (position, stmt) in numbering.stmts.iter().enumerate().rev() {
         let Stmt::Call(call) = stmt else { continue };
         let (Some(uses), Some(lender)) = (uses.get(&call.result), lender_of(call, vars)) else {
             continue;
@@ -79,7 +83,7 @@ pub fn find(function: &Function, outline: &Outline, vars: &mut Vars) -> BTreeMap
         // A free function mostly computes its result, and a loop over that outweighs one copy.
         let is_made_once = matches!(call.callee, Callee::Function(_))
             && used_in_loops.contains(&call.result)
-            && outline.loops_around(position).count() == 0;
+            && numbering.loops_around(position).count() == 0;
         if call.result == function.result
             || is_made_once
             || !matches!(ty, Ty::Unknown | Ty::Shared(_) | Ty::Optional(_))

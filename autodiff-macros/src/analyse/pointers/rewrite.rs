@@ -8,7 +8,7 @@ use syn::{Error, Result};
 
 use super::registers::{Address, Registers, patterns};
 use super::table::{Sort, Table};
-use crate::analyse::outline::Scopes;
+use crate::analyse::numbering::Scopes;
 use crate::ir::{
     ArgValue, Arm, Block, Branch, Call, Flow, FlowKind, Form, Function, Locate, Locator, Place,
     Relation, Scalar, ShadowType, Step, Stmt, Ty, VarId, Vars, target_of,

@@ -8,7 +8,7 @@ use syn::Result;
 use super::getters;
 use super::rewrite::rewrite;
 use super::table::{Pointer, Sort, Table};
-use crate::analyse::outline::Outline;
+use crate::analyse::numbering::Numbering;
 use crate::ir::{
     Block, Call, Callee, Flow, FlowKind, Function, Int, Locate, Locator, Loop, Place, Relation,
     Step, Stmt, Ty, Vars,
@@ -22,30 +22,34 @@ const MAX_DEPTH: usize = 6;
 
 pub fn follow(function: &mut Function, vars: &mut Vars) -> Result<()> {
     drop_full_ranges(&mut function.body, vars);
-    let outline = Outline::of(function);
-    let mut getters = getters::find(function, &outline, vars);
-    let mut places = references(getters.values().map(|getter| &getter.place), &outline, vars);
+    let numbering = Numbering::of(function);
+    let mut getters = getters::find(function, &numbering, vars);
+    let mut places = references(
+        getters.values().map(|getter| &getter.place),
+        &numbering,
+        vars,
+    );
     places.retain(|place| {
         let is_part_of_result = getters
             .get(&place.root)
             .is_some_and(|getter| getter.place != *place);
-        let is_declared = outline.scopes.start(place.root).is_some_and(|start| {
-            matches!(outline.stmts[start], Stmt::Declare(..)) || getters.contains_key(&place.root)
+        let is_declared = numbering.scopes.start(place.root).is_some_and(|start| {
+            matches!(numbering.stmts[start], Stmt::Declare(..)) || getters.contains_key(&place.root)
         });
         is_declared && !is_part_of_result && place.root != function.result
     });
     while !places.is_empty() {
         getters.retain(|_, getter| places.contains(&getter.place));
-        let mut table = Table::new(Sort::Shared, &places, getters.clone(), &outline, vars);
+        let mut table = Table::new(Sort::Shared, &places, getters.clone(), &numbering, vars);
         let survey = Survey {
             table: &table,
-            outline: &outline,
+            numbering: &numbering,
             vars,
         };
         let copied = survey.need_copies();
         if copied.is_empty() {
             table.trusted = survey.trusted_calls();
-            let scopes = outline.scopes;
+            let scopes = numbering.scopes;
             return rewrite(function, vars, &table, &scopes);
         }
         let kept = (0..places.len()).filter(|id| !copied.contains(id));
@@ -77,8 +81,8 @@ fn drop_full_ranges(block: &mut Block, vars: &Vars) {
     }
 }
 
-fn copies<'a>(outline: &Outline<'a>) -> impl Iterator<Item = (&'a Flow, &'a Place)> {
-    outline.stmts.iter().filter_map(|stmt| match stmt {
+fn copies<'a>(numbering: &Numbering<'a>) -> impl Iterator<Item = (&'a Flow, &'a Place)> {
+    numbering.stmts.iter().filter_map(|stmt| match stmt {
         Stmt::Flow(flow) if matches!(flow.kind, FlowKind::Copy | FlowKind::Move) => {
             Some((flow, flow.from.as_ref()?))
         }
@@ -89,7 +93,7 @@ fn copies<'a>(outline: &Outline<'a>) -> impl Iterator<Item = (&'a Flow, &'a Plac
 /// The fixed places that are given a reference to something large, and those that it is handed on to.
 fn references<'p>(
     results: impl Iterator<Item = &'p Place>,
-    outline: &Outline,
+    numbering: &Numbering,
     vars: &Vars,
 ) -> Vec<Place> {
     let mut found: BTreeMap<_, _> = results
@@ -97,7 +101,7 @@ fn references<'p>(
         .collect();
     loop {
         let mut has_grown = false;
-        for (flow, from) in copies(outline) {
+        for (flow, from) in copies(numbering) {
             let handed_on = found.get(&from.root).into_iter().flatten();
             let mut given: Vec<Place> = handed_on
                 .filter_map(|known| match from.relation_to(known) {
@@ -131,7 +135,7 @@ fn references<'p>(
 
 struct Survey<'s, 'a> {
     table: &'s Table,
-    outline: &'s Outline<'a>,
+    numbering: &'s Numbering<'a>,
     vars: &'s Vars,
 }
 
@@ -139,7 +143,7 @@ impl Survey<'_, '_> {
     /// Some of the pointers that must be copies after all, or none if all can stay.
     fn need_copies(&self) -> BTreeSet<usize> {
         let mut copied = BTreeSet::new();
-        for position in 0..self.outline.stmts.len() {
+        for position in 0..self.numbering.stmts.len() {
             copied.extend(self.needs_storage(position));
         }
         if copied.is_empty() {
@@ -155,7 +159,7 @@ impl Survey<'_, '_> {
 
     /// The pointers that `stmt` writes into, or uses as part of something larger.
     fn needs_storage(&self, position: usize) -> Vec<usize> {
-        let (table, stmt) = (self.table, self.outline.stmts[position]);
+        let (table, stmt) = (self.table, self.numbering.stmts[position]);
         let (reads, writes) = stmt.accesses();
         let copy = match stmt {
             Stmt::Flow(flow) if table.moves_pointers(flow) => Some(flow),
@@ -171,7 +175,7 @@ impl Survey<'_, '_> {
                 let is_lent_option = is_call
                     && matches!(place.ty(self.vars).peeled(), Ty::Optional(_))
                     && !is_result
-                    && self.outline.loops_within(place.root, position).count() == 0;
+                    && self.numbering.loops_within(place.root, position).count() == 0;
                 for (id, relation) in table.near(place) {
                     let is_fine = match relation {
                         Relation::Inside([]) if is_written => {
@@ -218,15 +222,15 @@ impl Survey<'_, '_> {
 
     /// For each pointer, the statements from the first to the last that it may be needed across.
     fn lives(&self) -> Vec<Range<usize>> {
-        let unused = self.outline.stmts.len()..0;
+        let unused = self.numbering.stmts.len()..0;
         let mut lives = vec![unused; self.table.pointers.len()];
-        for (position, stmt) in self.outline.stmts.iter().enumerate() {
+        for (position, stmt) in self.numbering.stmts.iter().enumerate() {
             let (reads, writes) = stmt.accesses();
             // A flow reads before it writes.
             let reading_ends = position + usize::from(!matches!(stmt, Stmt::Flow(_)));
             for (places, end) in [(reads, reading_ends), (writes, position + 1)] {
                 for place in places {
-                    let repeated = self.outline.loops_within(place.root, position).next();
+                    let repeated = self.numbering.loops_within(place.root, position).next();
                     let span = repeated.map_or(position..end, |(_, body)| body.clone());
                     for (id, _) in self.table.near(place) {
                         lives[id] = lives[id].start.min(span.start)..lives[id].end.max(span.end);
@@ -244,12 +248,12 @@ impl Survey<'_, '_> {
 
     /// Whether all that it may point to outlives it, and is not written while it is in use.
     fn has_steady_targets(&self, id: usize, life: &Range<usize>) -> bool {
-        let (pointer, scopes) = (&self.table.pointers[id], &self.outline.scopes);
+        let (pointer, scopes) = (&self.table.pointers[id], &self.numbering.scopes);
         let root = pointer.place.root;
         let is_older = |var| scopes.start(var) < scopes.start(root);
         let mut written = Vec::new();
         for position in life.clone() {
-            let writes = self.outline.stmts[position].accesses().1;
+            let writes = self.numbering.stmts[position].accesses().1;
             written.extend(
                 writes
                     .into_iter()
@@ -270,7 +274,7 @@ impl Survey<'_, '_> {
         let mut trusted = BTreeSet::new();
         for (pointer, life) in self.table.pointers.iter().zip(self.lives()) {
             trusted.extend(life.filter(|&position| {
-                let written = self.outline.stmts[position].accesses().1;
+                let written = self.numbering.stmts[position].accesses().1;
                 let is_target = |receiver: &&Place| {
                     pointer
                         .targets
@@ -287,13 +291,13 @@ impl Survey<'_, '_> {
     /// Whether the statement calls a method that is taken to write its receiver, but cannot change the
     /// pointer's target: the plain code still borrows that, since it goes on to index the reference.
     fn only_reads_receiver(&self, position: usize, pointer: &Pointer) -> bool {
-        let (outline, result) = (self.outline, pointer.place.root);
+        let (numbering, result) = (self.numbering, pointer.place.root);
         let Stmt::Call(
             call @ Call {
                 callee: Callee::Method { .. },
                 ..
             },
-        ) = outline.stmts[position]
+        ) = numbering.stmts[position]
         else {
             return false;
         };
@@ -319,24 +323,27 @@ impl Survey<'_, '_> {
         let name = self.vars[result].name.to_string();
         let indexes = |stmt: &&Stmt| matches!(stmt, Stmt::Locate(Locate { by: Locator::Index { base, .. }, .. }) if base.to_string() == name);
         // A statement comes before those inside it, whose jumps are also its own.
-        let ahead = (position..outline.stmts.len()).take_while(|&later| {
-            !outline.scopes.has_ended(call.result, later) && outline.stmts[later].exits().is_empty()
+        let ahead = (position..numbering.stmts.len()).take_while(|&later| {
+            !numbering.scopes.has_ended(call.result, later)
+                && numbering.stmts[later].exits().is_empty()
         });
         let end = ahead.last().map_or(position, |last| last + 1);
-        let mut repeated = outline.loops_within(result, position).map(|(_, body)| body);
+        let mut repeated = numbering
+            .loops_within(result, position)
+            .map(|(_, body)| body);
         let start = repeated
             .find(|body| body.end == end)
             .map_or(position, |body| body.start);
-        outline.stmts[start..end].iter().any(indexes)
+        numbering.stmts[start..end].iter().any(indexes)
     }
 
     /// Those that are set once and then read from end to end. The loop costs more than the copy, and
     /// is faster on it than on a choice of places, or on one whose type is not known.
     fn cheaper_as_copies(&self) -> Vec<usize> {
         let (mut traversed, mut cursors) = (Vec::new(), BTreeSet::new());
-        for (position, stmt) in self.outline.stmts.iter().enumerate() {
+        for (position, stmt) in self.numbering.stmts.iter().enumerate() {
             if let Stmt::Flow(flow) = stmt
-                && self.outline.loops_within(flow.to.root, position).count() > 0
+                && self.numbering.loops_within(flow.to.root, position).count() > 0
             {
                 cursors.extend(self.table.moved_by(flow).into_iter().map(|(id, _)| id));
             }
@@ -344,7 +351,7 @@ impl Survey<'_, '_> {
                 let Some((id, rest)) = self.table.holder(place) else {
                     continue;
                 };
-                let mut loops = self.outline.loops_within(place.root, position);
+                let mut loops = self.numbering.loops_within(place.root, position);
                 let is_traversed = match (rest.first(), stmt) {
                     (Some(step @ (Step::Index(_) | Step::Located(_))), _) => {
                         loops.any(|(repeat, _)| self.traverses(repeat, step)) && !self.is_direct(id)
@@ -362,7 +369,7 @@ impl Survey<'_, '_> {
             }
         }
         // A loop may read only the front of all that is left to a cursor.
-        for (flow, from) in copies(self.outline) {
+        for (flow, from) in copies(self.numbering) {
             if matches!(self.table.holder(from), Some((id, [])) if cursors.contains(&id)) {
                 cursors.extend(self.table.moved_by(flow).into_iter().map(|(id, _)| id));
             }
@@ -395,7 +402,7 @@ impl Survey<'_, '_> {
             Step::Index(index) => index.clone(),
             Step::Located(locator) => {
                 let Stmt::Locate(locate) =
-                    self.outline.stmts[self.outline.scopes.start(*locator)?]
+                    self.numbering.stmts[self.numbering.scopes.start(*locator)?]
                 else {
                     return None;
                 };

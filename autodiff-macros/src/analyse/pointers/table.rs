@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::getters::Getter;
-use crate::analyse::outline::Outline;
+use crate::analyse::numbering::Numbering;
 use crate::ir::{Flow, FlowKind, Form, Int, Place, Relation, Step, Stmt, VarId, Vars};
 
 /// A pointer that walks down a list or a tree would have no end of targets.
@@ -55,7 +55,7 @@ impl Table {
         sort: Sort,
         places: &[Place],
         getters: BTreeMap<VarId, Getter>,
-        outline: &Outline,
+        numbering: &Numbering,
         vars: &Vars,
     ) -> Table {
         let mut table = Table {
@@ -76,31 +76,32 @@ impl Table {
         }
         if sort == Sort::Shared {
             for id in 0..places.len() {
-                table.pointers[id].may_be_null = !table.is_set_before_use(id, outline);
+                table.pointers[id].may_be_null = !table.is_set_before_use(id, numbering);
             }
         }
-        while table.spread_targets(outline, vars) {}
+        while table.spread_targets(numbering, vars) {}
         table
     }
 
     /// It is not if an arm yields a constant, which has no flow at all.
-    fn is_set_before_use(&self, id: usize, outline: &Outline) -> bool {
+    fn is_set_before_use(&self, id: usize, numbering: &Numbering) -> bool {
         let root = self.pointers[id].place.root;
-        let Some(declared) = outline
+        let Some(declared) = numbering
             .scopes
             .start(root)
             .filter(|_| !self.getters.contains_key(&root))
         else {
             return true;
         };
-        let is_beside = |&position: &usize| outline.around(position).eq(outline.around(declared));
-        let in_scope = (declared..outline.stmts.len())
-            .take_while(|&position| !outline.scopes.has_ended(root, position));
+        let is_beside =
+            |&position: &usize| numbering.around(position).eq(numbering.around(declared));
+        let in_scope = (declared..numbering.stmts.len())
+            .take_while(|&position| !numbering.scopes.has_ended(root, position));
         self.surely_sets(
             id,
             in_scope
                 .filter(is_beside)
-                .map(|position| outline.stmts[position]),
+                .map(|position| numbering.stmts[position]),
         )
     }
 
@@ -126,9 +127,9 @@ impl Table {
     }
 
     /// Returns whether it learnt anything.
-    fn spread_targets(&mut self, outline: &Outline, vars: &Vars) -> bool {
+    fn spread_targets(&mut self, numbering: &Numbering, vars: &Vars) -> bool {
         let mut has_grown = false;
-        for stmt in &outline.stmts {
+        for stmt in &numbering.stmts {
             let moved = match stmt {
                 Stmt::Flow(flow) => {
                     let emptied = self.emptied_by(flow, vars).into_iter().map(|id| (id, None));

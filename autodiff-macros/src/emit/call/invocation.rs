@@ -7,7 +7,7 @@ use syn::{Ident, spanned::Spanned};
 use super::lending::or_nothing;
 use crate::analyse::Path;
 use crate::emit::callee::{import_twin, sibling_name, sibling_path, split_turbofish};
-use crate::emit::guards::is_rehearsed;
+use crate::emit::guards::has_names_to_confirm;
 use crate::emit::{Emitter, Side};
 use crate::ir::{Arg, ArgValue, Call, Callable, Callee, ErrorFate, Route};
 use crate::mode::Mode;
@@ -62,7 +62,7 @@ impl Emitter<'_> {
             _ => None,
         };
         let identity = (matches!(call.callee, Callee::Function(_))
-            && (call.plain_arguments().is_some() || is_rehearsed(call))
+            && (call.plain_arguments().is_some() || has_names_to_confirm(call))
             && self.path != Path::Listed)
             .then(|| quote_spanned!(span=> .callee(::core::any::type_name_of_val(&__callee))));
         let error = match call.error {

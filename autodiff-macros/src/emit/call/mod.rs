@@ -102,7 +102,7 @@ impl Emitter<'_> {
             }
         };
         let link = self.link(result, &self.own_type(result));
-        if let Some((preamble, plain)) = self.rehearsal(call) {
+        if let Some((preamble, plain)) = self.confirmation_of_names(call) {
             return quote!(#own_tangent #preamble #binding = if false { loop {} #plain } else #ruled; #link);
         }
         let Some((preamble, plain)) = self.plain_call(call).filter(|_| self.path != Path::Listed)

@@ -116,9 +116,9 @@ impl Lower<'_> {
                 pat,
                 ..
             }) => {
-                let may_hold_loan =
+                let may_hold_borrow =
                     !uses.lent.is_empty() && !matches!(self.infer(&init.expr), Ty::Float(_));
-                may_hold_loan
+                may_hold_borrow
                     || patterns::borrows(pat)
                     || matches!(bare(&init.expr), Expr::Closure(_))
             }

@@ -7,7 +7,7 @@ use crate::ir::{Block, Function, Loop, Stmt, VarId};
 
 /// A position is an index into `stmts`. A statement comes before those inside it.
 #[derive(Default)]
-pub struct Outline<'a> {
+pub struct Numbering<'a> {
     pub stmts: Vec<&'a Stmt>,
     /// Outer before inner, each with the positions of its body.
     pub loops: Vec<(&'a Loop, Range<usize>)>,
@@ -34,12 +34,12 @@ impl Scopes {
     }
 }
 
-impl<'a> Outline<'a> {
+impl<'a> Numbering<'a> {
     pub fn of(function: &'a Function) -> Self {
-        let mut outline = Outline::default();
-        outline.add(&function.body, None);
-        outline.loops.sort_by_key(|(_, body)| body.start);
-        outline
+        let mut numbering = Numbering::default();
+        numbering.add(&function.body, None);
+        numbering.loops.sort_by_key(|(_, body)| body.start);
+        numbering
     }
 
     fn add(&mut self, block: &'a Block, parent: Option<usize>) {
