@@ -30,15 +30,15 @@ pub fn expand(declaration: &mut ItemTrait, methods: &[(Signature, TraitItemFn)])
                 siblings.extend(shell.stand_in(mode));
                 continue;
             }
-            let slot = VtableEntry {
+            let entry = VtableEntry {
                 shell: &shell,
                 mode,
                 owner: name,
             };
-            let (header, body) = (slot.header(), slot.body());
+            let (header, body) = (entry.header(), entry.body());
             declared.extend(quote!(#conditions #header;));
             defined.extend(quote!(#conditions #header { #body }));
-            siblings.extend(shell.with_body(mode, &slot.call()));
+            siblings.extend(shell.with_body(mode, &entry.call()));
         }
     }
 

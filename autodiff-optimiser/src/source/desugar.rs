@@ -1,20 +1,22 @@
 //! Leaves the evaluator less Rust to know: loops become calls, every jump a `break` out of a labelled
 //! block, and std's macros and ranges calls to its library.
 
+mod attributes;
 mod std_macros;
 mod template;
 
 use autodiff_source::visit::Visit;
 use autodiff_source::visit_mut::{self, VisitMut};
-use proc_macro2::{Span, TokenStream, TokenTree};
+use proc_macro2::Span;
 use quote::{ToTokens, quote};
 use syn::punctuated::Punctuated;
 use syn::{
-    Arm, Attribute, Block, Expr, Item, Lifetime, Macro, Pat, ReturnType, Stmt, Token, parse_quote,
+    Arm, Block, Expr, Item, Lifetime, Pat, ReturnType, Stmt, Token, parse_quote,
     parse_quote_spanned,
 };
 
 use crate::among;
+use attributes::{Attributes, OutsideBodies, set_apart};
 use template::{filled, take};
 
 /// `None` if an attribute may change what the item declares.
@@ -35,49 +37,6 @@ pub fn desugar(mut item: Item, is_macro_of_std: &dyn Fn(&str) -> bool) -> Option
     desugar.visit_item_mut(&mut item);
     attributes.visit_item_mut(&mut item);
     (!attributes.may_act).then_some(item)
-}
-
-/// Keeps a method's attributes from spoiling the others of its impl.
-fn set_apart(member: &mut syn::ImplItem) {
-    if let syn::ImplItem::Fn(method) = member
-        && !method.attrs.iter().all(super::attributes::is_inert)
-    {
-        method.attrs.clear();
-        method.block = as_block(unsupported("a method whose attribute may change it"));
-    }
-}
-
-#[derive(Default)]
-struct Attributes {
-    may_act: bool,
-}
-
-impl VisitMut for Attributes {
-    fn visit_attribute_mut(&mut self, attribute: &mut Attribute) {
-        self.may_act |= !super::attributes::is_inert(attribute);
-    }
-
-    fn visit_macro_mut(&mut self, call: &mut Macro) {
-        self.may_act |= has_attribute_mark(call.tokens.clone());
-    }
-}
-
-fn has_attribute_mark(tokens: TokenStream) -> bool {
-    tokens.into_iter().any(|token| match token {
-        TokenTree::Group(group) => has_attribute_mark(group.stream()),
-        TokenTree::Punct(mark) => mark.as_char() == '#',
-        _ => false,
-    })
-}
-
-struct OutsideBodies<'a>(&'a mut Attributes);
-
-impl VisitMut for OutsideBodies<'_> {
-    fn visit_block_mut(&mut self, _: &mut Block) {}
-
-    fn visit_expr_mut(&mut self, expr: &mut Expr) {
-        self.0.visit_expr_mut(expr);
-    }
 }
 
 struct Desugar<'d> {

@@ -161,3 +161,20 @@ impl Differences {
         }
     }
 }
+
+/// How far `product` may be off by rounding alone, for a move of `unit`. An entry of a gradient that
+/// cancels to nearly zero keeps the errors of its terms, which the other entries and the value stand in for.
+pub(super) fn noise_of_product(
+    value: f64,
+    gradient: &[f64],
+    product: &[f64],
+    unit: f64,
+    epsilon: f64,
+) -> f64 {
+    let largest = |floats: &[f64]| {
+        let finite = floats.iter().filter(|float| float.is_finite());
+        finite.fold(0.0, |size: f64, float| size.max(float.abs()))
+    };
+    Float::sqrt(epsilon) * (largest(product) + largest(gradient) / unit)
+        + 64.0 * epsilon * value.abs() / unit / unit
+}

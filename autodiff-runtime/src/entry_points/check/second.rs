@@ -1,9 +1,12 @@
 //! `hvp` against finite differences of `grad`: the same search, on the gradient as the function.
 
-use super::{Checker, Order, Random, Run, Survey, modes};
+use super::Run;
+use super::checker::Checker;
+use super::random::Random;
+use super::trial::{Order, Survey};
+use crate::entry_points::modes;
 use alloc::string::String;
 use alloc::vec::Vec;
-use num_traits::Float;
 
 /// How far a nearby point is, in proportion to each input.
 const NEARBY: f64 = 2e-3;
@@ -28,15 +31,4 @@ pub(super) fn findings(run: Run<'_>, inputs: &Survey, value: f64) -> Vec<String>
         return Vec::new();
     }
     findings
-}
-
-/// How far `product` may be off by rounding alone, for a move of `unit`. An entry of a gradient that
-/// cancels to nearly zero keeps the errors of its terms, which the other entries and the value stand in for.
-pub(super) fn noise(value: f64, gradient: &[f64], product: &[f64], unit: f64, epsilon: f64) -> f64 {
-    let largest = |floats: &[f64]| {
-        let finite = floats.iter().filter(|float| float.is_finite());
-        finite.fold(0.0, |size: f64, float| size.max(float.abs()))
-    };
-    Float::sqrt(epsilon) * (largest(product) + largest(gradient) / unit)
-        + 64.0 * epsilon * value.abs() / unit / unit
 }
