@@ -15,8 +15,9 @@ pub fn drop_unused_bounds(signature: &mut Signature, program: Option<&Program>) 
         return;
     }
     let (mut applied, mut hands_on) = (Vec::new(), false);
-    let mut note = |stmt: &Stmt| match stmt {
-        Stmt::Call(call) => match &call.callee {
+    let mut note = |stmt: &Stmt| {
+        let Stmt::Call(call) = stmt else { return };
+        match &call.callee {
             Callee::Operator(name) => applied.push(name.to_string()),
             Callee::Closure(..) => {}
             Callee::Method { name, .. }
@@ -25,8 +26,7 @@ pub fn drop_unused_bounds(signature: &mut Signature, program: Option<&Program>) 
                         .iter()
                         .any(|it| it.holds_for(name)) => {}
             _ => hands_on = true,
-        },
-        _ => {}
+        }
     };
     if let Some(program) = program {
         program.function.body.walk_with_closures(&mut note);
