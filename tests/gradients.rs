@@ -307,3 +307,23 @@ fn check_names_the_entry_that_disagrees() {
     assert!(message.contains("weights[1]"), "{message}");
     assert!(!message.contains("weights[0]"), "{message}");
 }
+
+/// Each `*` doubles the methods.
+macro_rules! chained {
+    ([$($method:ident)*] * $($more:tt)*) => { chained!([$($method)* $($method)*] $($more)*); };
+    ([$($method:ident)*]) => {
+        #[differentiate]
+        fn chained(x: f64) -> f64 {
+            x$(.$method())*
+        }
+    };
+}
+
+#[test]
+fn a_chain_of_hundreds_of_methods_compiles() {
+    chained!([sin sin sin sin sin] * * * * * *);
+
+    let step = |(x, slope): (f64, f64), _| (x.sin(), slope * x.cos());
+    let (_, slope) = (0..320).fold((0.5, 1.0), step);
+    assert_close(&[chained::grad(0.5)], &[slope]);
+}

@@ -154,6 +154,7 @@ impl<'a> Lower<'a> {
     /// `span` is only asked for on an error: that of an expression takes as long as printing it.
     pub fn deeper<T>(
         &mut self,
+        levels: usize,
         span: impl FnOnce() -> Span,
         lower: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<T> {
@@ -164,7 +165,7 @@ impl<'a> Lower<'a> {
                 format!("this function has more than {MAX_STEPS} steps: {advice}"),
             ));
         }
-        if self.context.depth == MAX_NESTING {
+        if self.context.depth >= MAX_NESTING {
             let advice = "move part of it into a `let` or another #[differentiate] function";
             return Err(Error::new(
                 span(),
@@ -172,7 +173,7 @@ impl<'a> Lower<'a> {
             ));
         }
         let mut context = self.context.clone();
-        context.depth += 1;
+        context.depth += levels;
         self.within(context, lower)
     }
 }

@@ -19,6 +19,9 @@ use crate::among;
 use attributes::{Attributes, OutsideBodies, set_apart};
 use template::{filled, take};
 
+/// Past this depth of expressions the compiler's own stack is at risk.
+const MAX_DEPTH: usize = 600;
+
 /// `None` if an attribute may change what the item declares.
 pub fn desugar(mut item: Item, is_macro_of_std: &dyn Fn(&str) -> bool) -> Option<Item> {
     let mut attributes = Attributes::default();
@@ -31,6 +34,7 @@ pub fn desugar(mut item: Item, is_macro_of_std: &dyn Fn(&str) -> bool) -> Option
         is_macro_of_std,
         targets: Vec::new(),
         labels: 0,
+        depth: 0,
         parameters: Vec::new(),
         knows_error: false,
     };
@@ -43,6 +47,7 @@ struct Desugar<'d> {
     is_macro_of_std: &'d dyn Fn(&str) -> bool,
     targets: Vec<Target>,
     labels: usize,
+    depth: usize,
     /// The type parameters so far.
     parameters: Vec<String>,
     /// Whether the type of the error that a `?` would return is written out.
@@ -409,6 +414,11 @@ impl VisitMut for Desugar<'_> {
     }
 
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        if self.depth == MAX_DEPTH {
+            *expr = unsupported("an expression that is too deeply nested");
+            return;
+        }
+        self.depth += 1;
         *expr = match self.rewritten(take(expr)) {
             Rewrite::Simpler(simpler) => self.desugared(simpler),
             Rewrite::Same(Expr::Break(jump)) => self.jump(Jump::Break, jump.label, jump.expr),
@@ -456,5 +466,6 @@ impl VisitMut for Desugar<'_> {
                 other
             }
         };
+        self.depth -= 1;
     }
 }

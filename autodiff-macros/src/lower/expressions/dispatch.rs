@@ -19,6 +19,7 @@ impl Lower<'_> {
     /// Lowers an expression whose context tells something of its type.
     pub fn expecting(&mut self, expr: &Expr, expected: &Ty) -> Result<Value> {
         self.deeper(
+            1,
             || expr.span(),
             |this| {
                 let expr = bare(expr);

@@ -43,7 +43,9 @@ fn unrepeatable(adapter: &syn::Ident) -> syn::Error {
 impl Lower<'_> {
     /// Lowers anything that a `for` loop can run over.
     pub fn stream(&mut self, expr: &Expr) -> Result<Stream> {
+        // An adapter takes twice the stack of another expression.
         let stream = self.deeper(
+            2,
             || expr.span(),
             |this| match bare(expr) {
                 Expr::Range(range) => this.range_stream(range),
