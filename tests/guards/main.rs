@@ -26,6 +26,7 @@ mod callables;
 mod clones;
 mod elements;
 mod iterators;
+mod namesakes;
 mod order;
 mod references;
 mod temporaries;

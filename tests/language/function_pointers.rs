@@ -37,6 +37,15 @@ fn response_number(n: usize) -> fn(f64) -> f64 { if n == 0 { doubled } else { cu
 fn squared_error(curve: fn(&[f64], f64) -> f64, b: &[f64]) -> f64 { (curve(b, 0.9) - 1.0).powi(2) }
 
 #[differentiate]
+fn read(x: &[f64], at: &mut usize) -> f64 {
+    *at += 1;
+    x[*at - 1]
+}
+
+#[differentiate]
+fn applied(v: f64, response: fn(f64) -> f64) -> f64 { response(v) }
+
+#[differentiate]
 pub fn f(x: &[f64]) -> f64 {
     let mut total: f64 = CURVES.iter().map(|curve| curve(x, 1.3)).sum();
     for problem in &PROBLEMS {
@@ -45,6 +54,8 @@ pub fn f(x: &[f64]) -> f64 {
     for n in 0..2 {
         total += Unit { gain: x[0], response: response_number(n) }.apply(x[1]);
     }
+    let mut at = 0;
+    total += applied(read(x, &mut at), response_number(at));
     let chosen = if x[0] > x[1] { cubed } else { doubled };
     total * CURVES[1](x, x[1]) + chosen(x[1])
 }

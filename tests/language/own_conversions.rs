@@ -89,6 +89,24 @@ fn ends(values: impl AsRef<[f64]>) -> f64 {
     values[0] * values[values.len() - 1].sin()
 }
 
+#[derive(Differentiable)]
+struct Many { items: Vec<f64>, middle: std::ops::Range<usize> }
+
+#[differentiate]
+impl AsRef<[f64]> for Many {
+    fn as_ref(&self) -> &[f64] { &self.items }
+}
+
+#[differentiate]
+fn scaled(factor: impl Into<f64>, v: f64) -> f64 { factor.into() * v }
+
+#[differentiate]
+fn of_many(x: &[f64]) -> f64 {
+    let many = Many { items: x.to_vec(), middle: 1..3 };
+    let product: f64 = [&many].iter().map(|it| it.as_ref()[0] * many.as_ref()[2]).sum();
+    scaled(2u8, product) * scaled(x[1], x[many.middle].iter().sum::<f64>())
+}
+
 #[differentiate]
 pub fn f(x: &[f64]) -> f64 {
     let angle: Angle = x[0].into();
@@ -100,5 +118,5 @@ pub fn f(x: &[f64]) -> f64 {
     let lent = Few::One([x[2]]).as_ref()[0] * route.few.as_ref().as_ref().iter().sum::<f64>();
     area(angle) + area(all) * area((x[0], 2.0)) + f64::from(again) * turned.0
         + route.start.as_ref().unwrap().x * legs * lent
-        + ends(x) * ends([x[1], x[0]]) * ends(&x.to_vec())
+        + of_many(x) + ends(x) * ends([x[1], x[0]]) * ends(&x.to_vec())
 }

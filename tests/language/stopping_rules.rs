@@ -1,4 +1,4 @@
-//! A plain `&mut dyn Trait` that only judges differentiated values.
+//! A plain `&mut dyn Trait` that only compares differentiated values.
 use differentiate::prelude::*;
 
 pub const X: &[f64] = &[0.7, 1.3];
@@ -11,14 +11,12 @@ impl Halt for f64 {
     fn halts_at(&mut self, step: f64) -> bool { step.abs() < *self }
 }
 
-struct Stalled { earlier_step: f64, turns: usize }
+struct Patient { tolerance: f64, turns: usize }
 
-impl Halt for Stalled {
+impl Halt for Patient {
     fn halts_at(&mut self, step: f64) -> bool {
-        let is_stalled = step.abs() >= self.earlier_step;
-        self.earlier_step = step.abs();
         self.turns += 1;
-        is_stalled
+        self.turns > 8 && step.abs() < 2.0 * self.tolerance
     }
 }
 
@@ -36,6 +34,6 @@ fn heron(a: f64, rule: &mut dyn Halt) -> f64 {
 
 #[differentiate]
 pub fn f(x: &[f64]) -> f64 {
-    let mut stalled = Stalled { earlier_step: f64::MAX, turns: 0 };
-    heron(x[0], &mut 1e-14f64) * heron(x[1], &mut stalled)
+    let mut patient = Patient { tolerance: 1e-14, turns: 0 };
+    heron(x[0], &mut 1e-14f64) * heron(x[1], &mut patient)
 }

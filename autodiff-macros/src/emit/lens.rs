@@ -27,7 +27,15 @@ pub fn lens(accessor: &Accessor) -> TokenStream {
     let arms: Vec<_> = accessor
         .places
         .iter()
-        .map(|place| emitter.focus(place, &mut indices))
+        .map(|place| {
+            let focus = emitter.focus(place, &mut indices);
+            if !accessor.gives_slice || matches!(place.path.last(), Some(Step::Range(..))) {
+                return focus;
+            }
+            let result = emitter.plain_name(function.result);
+            indices.push(quote!(let __length = #result.len();));
+            quote!(__rt::at(#focus, __rt::run(0, __length)))
+        })
         .collect();
     let focus = match accessor
         .selector

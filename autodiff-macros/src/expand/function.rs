@@ -82,11 +82,21 @@ pub fn expand(
         .is_none()
         .then(|| guards::of_underived(signature));
     let twin = twin(function, signature, &members, &quote!(#confirmations));
-    // Each copy that inlining makes would have an address of its own.
+    match neighbours::is_pointed_to(&function.sig) {
+        true => with_own_address(function).into_iter().chain(twin).collect(),
+        false => quote!(#function #twin),
+    }
+}
+
+/// Each copy that inlining makes has another address, and functions with the same code get the same one,
+/// though their derivatives may differ.
+fn with_own_address(function: &ItemFn) -> TokenStream {
+    let (mut function, name) = (function.clone(), function.sig.ident.to_string());
+    let mark = syn::parse_quote!(::core::hint::black_box(::core::concat!(::core::module_path!(), "::", #name)););
+    function.block.stmts.insert(0, mark);
     let is_hinted = function.attrs.iter().any(|it| it.path().is_ident("inline"));
-    let one_address =
-        (!is_hinted && neighbours::is_pointed_to(&function.sig)).then(|| quote!(#[inline(never)]));
-    quote!(#one_address #function #twin)
+    let one_copy = (!is_hinted).then(|| quote!(#[inline(never)]));
+    quote!(#one_copy #function)
 }
 
 fn free_siblings(function: &ItemFn, signature: Signature) -> Siblings {

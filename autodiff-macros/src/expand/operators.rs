@@ -9,6 +9,7 @@ use super::members::{Method, owner};
 use super::ports::{Channel, any_kind, kinds_of};
 use super::sibling::Siblings;
 use super::{Errors, bounds, function, names};
+use crate::ir::Ty;
 use crate::library_path::runtime;
 use crate::mode::Mode;
 use crate::signature::{Options, OwnerKind, Signature, types};
@@ -41,6 +42,15 @@ pub fn expand(
     if !is_arithmetic && name != "Index" && name != "AsRef" {
         // Writes go through the place that `Index` selects.
         return (name == "IndexMut").then(TokenStream::new);
+    }
+    // The siblings would belong to that type, which the orphan rule forbids.
+    let is_foreign = !matches!(Ty::of(&block.self_ty, &[]), Ty::Unknown);
+    if is_foreign && (name == "Sum" || name == "Product") {
+        let message = format!(
+            "#[differentiate] follows an impl of `{name}` only for a type of this crate: use `map` or `fold` in its place"
+        );
+        errors.push(syn::Error::new_spanned(&block.self_ty, message));
+        return Some(TokenStream::new());
     }
     let method = methods.first().filter(|method| !method.options.skip);
     let operator = method.and_then(|method| Operator::new(block, method, is_arithmetic, errors));
@@ -312,7 +322,8 @@ impl<'a> Operator<'a> {
         let lends = argument.is_none().then(|| {
             let generics = self.generics(Mode::Reverse);
             let (generics, _, where_clause) = generics.split_for_impl();
-            quote!(impl #generics #rt::Lends for #self_ty #where_clause {})
+            let target = self.outside(types::referent(&self.siblings.signature.output));
+            quote!(impl #generics #rt::Lends for #self_ty #where_clause { type Target = #target; })
         });
         quote! {
             #private #lends

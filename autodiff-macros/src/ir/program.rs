@@ -25,6 +25,8 @@ pub struct Accessor {
     pub places: Vec<Place>,
     /// Whether those parameters are slices, whose lens must know their length.
     pub is_on_slice: bool,
+    /// Whether the result is a slice, to which Rust may have coerced a whole `Vec`.
+    pub gives_slice: bool,
 }
 
 /// A function that returns a shared reference into its first parameter.

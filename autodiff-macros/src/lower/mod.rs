@@ -28,7 +28,6 @@ use crate::signature::Signature;
 use context::Lower;
 use model::value::Goal;
 use state::findings::Findings;
-pub use syntax::forms::is_compound;
 use syntax::uses::Uses;
 
 pub fn function(signature: &Signature, body: &syn::Block) -> Result<Program> {
@@ -51,6 +50,7 @@ pub fn accessor(signature: &Signature, body: &syn::Block) -> Result<Accessor> {
         selector,
         places,
         is_on_slice,
+        gives_slice: is_slice(&signature.output),
     })
 }
 

@@ -1,8 +1,8 @@
 //! Finding and reading the files. Each is scanned once for each run of the compiler.
 
-use std::cell::RefCell;
-use std::collections::HashMap;
+use std::cell::{OnceCell, RefCell};
 use std::collections::hash_map::Entry;
+use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -18,6 +18,8 @@ use super::scan::{Declaration, Keyword, scan};
 pub struct Index {
     by_name: HashMap<String, Vec<Rc<Declaration>>>,
     by_keyword: HashMap<Keyword, Vec<Rc<Declaration>>>,
+    /// The names of the functions that it chooses among by pointer.
+    pub chosen: OnceCell<HashSet<String>>,
 }
 
 impl Index {

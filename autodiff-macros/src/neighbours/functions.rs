@@ -58,6 +58,16 @@ pub fn has_function(name: &Ident) -> bool {
     !functions(name).is_empty()
 }
 
+/// Whether a type of the crate has a method of this name outside any trait.
+pub fn has_inherent(name: &Ident) -> bool {
+    let is_inherent = |it: &Rc<Declaration>| {
+        it.block
+            .as_ref()
+            .is_some_and(|block| !block.mentions("for"))
+    };
+    functions(name).iter().any(is_inherent)
+}
+
 /// Whether each method of this name is annotated, and takes `&mut self`.
 pub fn changes_receiver(name: &Ident) -> bool {
     let found = functions(name);

@@ -2,7 +2,8 @@
 //!
 //! This reads text and resolves no names, so an answer is only a hint. It may choose between ways
 //! of expanding only where a wrong choice fails to compile, or panics. There are two exceptions:
-//! [`own_macro`] answers only where Rust's rules leave no doubt, and [`only_judges`] only from the text of every such method.
+//! [`own_macro`] answers only where Rust's rules leave no doubt, and [`judging_trait`] only from the text of every
+//! impl, with a path by which rustc confirms the receiver.
 
 mod files;
 mod functions;
@@ -16,12 +17,13 @@ mod traits;
 mod types;
 
 pub use functions::{
-    changes_receiver, has_function, is_fallible, is_function, is_in_impl, returns_iterator,
+    changes_receiver, has_function, has_inherent, is_fallible, is_function, is_in_impl,
+    returns_iterator,
 };
 pub use impls::{annotated_impls, plain_implementors};
 pub use macros::{macro_name, own_macro};
 pub use modules::BesideModule;
-pub use observers::only_judges;
+pub use observers::judging_trait;
 pub use pointers::{Pointee, is_pointed_to, pointees, pointer_parameters};
 pub use traits::{is_object, is_object_method, trait_method, trait_named};
 pub use types::{is_float_field, is_map_field, is_own, is_symbol, type_named, underived};

@@ -1,119 +1,130 @@
-//! Plain methods that take `&mut self` and only judge their arguments, as a rule for stopping does.
+//! Plain methods that take `&mut self` and only compare their arguments, as a rule for stopping does.
 
 use std::rc::Rc;
 
 use autodiff_source::visit::{self, Visit};
-use syn::{Expr, Ident, Member, ReturnType};
+use quote::ToTokens;
+use syn::{BinOp, Expr, FnArg, Ident, Pat, Path, ReturnType, Visibility};
 
 use super::files::{functions, whole_crate};
+use super::modules::path_to;
 use super::scan::{Declaration, Keyword, pieces};
-use crate::known::{Fact, StdMacro};
+use crate::known::float_method_arity;
 use crate::signature::types;
 
-/// Whether no method of this name gives a float, or keeps one where a derivative could miss it.
-pub fn only_judges(name: &Ident) -> bool {
-    let found = functions(name);
-    let judges = |method: &Rc<Declaration>| {
-        let mut kept = Kept::default();
-        if !method.body.is_empty() {
-            kept.visit_block(&syn::parse_str(&method.body).ok()?);
-        }
-        (gives_no_floats(method)
-            && !kept.is_unclear
-            && kept.fields.iter().all(|it| stays_unread(it)))
-        .then_some(())
-    };
-    found.iter().any(|it| it.is_in_impl) && found.iter().all(|it| judges(it).is_some())
+/// The path of the crate's trait `of`, if no impl of its `method` can keep an argument.
+/// The trait must be private to the crate, so that the files show every impl.
+pub fn judging_trait(of: &Ident, method: &Ident) -> Option<Path> {
+    let (all, name) = (whole_crate(), of.to_string());
+    let mut traits = all.named(&name).filter(|it| it.keyword == Keyword::Trait);
+    let declaration = traits
+        .next()
+        .filter(|it| !it.is_nested && !it.is_in_macro && traits.next().is_none())?;
+    let parsed = syn::parse_str::<syn::ItemTrait>(&declaration.text).ok()?;
+    let declares =
+        |item: &syn::TraitItem| matches!(item, syn::TraitItem::Fn(it) if it.sig.ident == *method);
+    let may_be_unseen = matches!(parsed.vis, Visibility::Public(_))
+        || !parsed.attrs.is_empty()
+        || all.named("$").any(|it| it.keyword == Keyword::Fn);
+    if may_be_unseen
+        || !parsed.items.iter().any(declares)
+        || !functions(method).iter().all(only_compares)
+    {
+        return None;
+    }
+    path_to(declaration, &name, method.span())
 }
 
-fn gives_no_floats(function: &Declaration) -> bool {
-    let header = function.text.trim_end_matches(['{', ';']);
-    syn::parse_str::<syn::ItemFn>(&format!("{header} {{}}")).is_ok_and(|parsed| {
-        let lends = |input: &syn::FnArg| matches!(input, syn::FnArg::Typed(it) if types::exclusive_referent(&it.ty).is_some());
-        !function.is_annotated
-            && !parsed.sig.inputs.iter().any(lends)
-            && match &parsed.sig.output {
-                ReturnType::Default => true,
-                ReturnType::Type(_, ty) => types::is_discrete(ty),
+fn only_compares(method: &Rc<Declaration>) -> bool {
+    let header = method.text.trim_end_matches(['{', ';']);
+    let body = if method.body.is_empty() {
+        "{}"
+    } else {
+        &method.body
+    };
+    let Ok(parsed) = syn::parse_str::<syn::ItemFn>(&format!("{header} {body}")) else {
+        return false;
+    };
+    let mut uses = Uses::default();
+    for input in &parsed.sig.inputs {
+        let FnArg::Typed(input) = input else { continue };
+        let referent = types::shared_referent(&input.ty).unwrap_or(&input.ty);
+        let number = types::element(referent).unwrap_or(referent);
+        let is_float = types::ident(number).is_some_and(|it| it == "f64" || it == "f32");
+        match &*input.pat {
+            _ if types::exclusive_referent(&input.ty).is_some() => return false,
+            _ if types::is_discrete(&input.ty) => {}
+            Pat::Wild(_) => {}
+            Pat::Ident(it) if is_float && it.subpat.is_none() => {
+                uses.arguments.push(it.ident.to_string())
             }
-    })
-}
-
-/// Whether each function that reads a field of this name is a plain one that gives no float.
-fn stays_unread(field: &str) -> bool {
-    let reads = |body: &str| {
-        pieces(body).windows(2).any(|it| it == [".", field]) || has_pattern_with(body, field)
-    };
-    let all = whole_crate();
-    let mut readers = all
-        .all(Keyword::Fn)
-        .filter(|it| it.body.contains(field) && reads(&it.body));
-    readers.all(|it| gives_no_floats(it))
-}
-
-fn has_pattern_with(body: &str, field: &str) -> bool {
-    struct Find<'a>(&'a str, bool);
-    impl Visit<'_> for Find<'_> {
-        fn visit_field_pat(&mut self, pattern: &syn::FieldPat) {
-            self.1 |= matches!(&pattern.member, Member::Named(name) if name == self.0);
-            visit::visit_field_pat(self, pattern);
+            _ => return false,
         }
     }
-    let mut find = Find(field, false);
-    syn::parse_str(body)
-        .map(|block| find.visit_block(&block))
-        .is_err()
-        || find.1
+    uses.visit_block(&parsed.block);
+    let gives_verdict = match &parsed.sig.output {
+        ReturnType::Default => true,
+        ReturnType::Type(_, ty) => types::is_discrete(ty),
+    };
+    gives_verdict && parsed.attrs.is_empty() && !uses.may_keep
 }
 
-/// The fields that a body assigns anything but a literal to.
 #[derive(Default)]
-struct Kept {
-    fields: Vec<String>,
-    /// Whether it may change anything in another way.
-    is_unclear: bool,
+struct Uses {
+    arguments: Vec<String>,
+    /// Whether one of them stands anywhere but in a formula that is compared.
+    may_keep: bool,
 }
 
-impl Kept {
-    fn assign(&mut self, target: &Expr, value: &Expr) {
-        match target {
-            _ if matches!(value, Expr::Lit(_)) => {}
-            Expr::Field(syn::ExprField {
-                member: Member::Named(name),
-                ..
-            }) => self.fields.push(name.to_string()),
-            Expr::Path(_) => {}
-            _ => self.is_unclear = true,
-        }
+impl Uses {
+    fn has_argument(&self, code: &impl ToTokens) -> bool {
+        let text = code.to_token_stream().to_string();
+        let is_argument = |word: &&str| {
+            self.arguments
+                .iter()
+                .any(|it| it.trim_start_matches("r#") == *word)
+        };
+        pieces(&text).iter().any(is_argument)
     }
-}
 
-impl Visit<'_> for Kept {
-    fn visit_expr(&mut self, expr: &Expr) {
+    fn is_formula(&self, expr: &Expr) -> bool {
         match expr {
-            Expr::Assign(assign) => self.assign(&assign.left, &assign.right),
-            Expr::Binary(binary) if crate::lower::is_compound(&binary.op) => {
-                self.assign(&binary.left, &binary.right)
+            Expr::Lit(_) | Expr::Path(_) => true,
+            Expr::Field(it) => self.is_formula(&it.base),
+            Expr::Paren(it) => self.is_formula(&it.expr),
+            Expr::Unary(it) => self.is_formula(&it.expr),
+            Expr::Index(it) => self.is_formula(&it.expr) && self.is_formula(&it.index),
+            Expr::Binary(it) => {
+                use BinOp::{Add, Div, Mul, Sub};
+                matches!(it.op, Add(_) | Sub(_) | Mul(_) | Div(_))
+                    && self.is_formula(&it.left)
+                    && self.is_formula(&it.right)
             }
-            Expr::MethodCall(call) => {
-                self.is_unclear |=
-                    !Fact::OnlyReads.holds_for(&call.method) || !functions(&call.method).is_empty()
+            Expr::MethodCall(it) => {
+                float_method_arity(&it.method.to_string()) == Some(it.args.len())
+                    && functions(&it.method).is_empty()
+                    && self.is_formula(&it.receiver)
+                    && (it.args.iter()).all(|it| self.is_formula(it) && !self.has_argument(it))
             }
-            Expr::Call(call) => {
-                self.is_unclear |=
-                    !matches!(&*call.func, Expr::Path(it) if it.path.is_ident("Some"))
-            }
-            Expr::Unsafe(_) => self.is_unclear = true,
-            _ => {}
+            _ => false,
         }
-        visit::visit_expr(self, expr);
+    }
+}
+
+impl Visit<'_> for Uses {
+    fn visit_expr(&mut self, expr: &Expr) {
+        use BinOp::{Eq, Ge, Gt, Le, Lt, Ne};
+        match expr {
+            Expr::Binary(it)
+                if matches!(it.op, Lt(_) | Le(_) | Gt(_) | Ge(_) | Eq(_) | Ne(_))
+                    && self.is_formula(&it.left)
+                    && self.is_formula(&it.right) => {}
+            Expr::Path(_) | Expr::Verbatim(_) => self.may_keep |= self.has_argument(expr),
+            _ => visit::visit_expr(self, expr),
+        }
     }
 
-    fn visit_macro(&mut self, call: &syn::Macro) {
-        let known = call
-            .path
-            .get_ident()
-            .and_then(|name| StdMacro::named(&name.to_string()));
-        self.is_unclear |= !known.is_some_and(|it| it.only_checks() || it == StdMacro::Report);
+    fn visit_macro(&mut self, _: &syn::Macro) {
+        self.may_keep = true;
     }
 }

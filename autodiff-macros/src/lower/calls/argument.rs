@@ -57,6 +57,16 @@ impl Lower<'_> {
         receiver: Option<(&Expr, Value)>,
         exprs: &[&Expr],
     ) -> Result<Vec<Argument>> {
+        self.arguments_with(receiver, exprs, &[])
+    }
+
+    /// `pointers` has the position and the arity of each that is a `fn` pointer.
+    pub(super) fn arguments_with(
+        &mut self,
+        receiver: Option<(&Expr, Value)>,
+        exprs: &[&Expr],
+        pointers: &[(usize, usize)],
+    ) -> Result<Vec<Argument>> {
         let (mut values, mut callables) = (Vec::new(), Vec::new());
         let offset = usize::from(receiver.is_some());
 
@@ -64,7 +74,12 @@ impl Lower<'_> {
         for (position, expr) in exprs.iter().enumerate() {
             if self.is_callable(expr) {
                 let early = self.callable_before(expr, &exprs[position + 1..])?;
-                callables.push((position + offset, expr, early));
+                callables.push((position + offset, expr, early, None));
+                continue;
+            }
+            if let Some(&(_, arity)) = pointers.iter().find(|it| it.0 == position) {
+                let pointer = self.pointer_argument(expr, arity)?;
+                callables.push((position + offset, expr, None, Some(pointer)));
                 continue;
             }
             let value = self.with_value_used(true, |this| this.expr(expr))?;
@@ -128,8 +143,9 @@ impl Lower<'_> {
                 ..self.argument(value)
             });
         }
-        for (position, expr, early) in callables {
-            arguments.insert(position, self.callable_argument(expr, early)?);
+        for (position, expr, early, pointer) in callables {
+            let argument = pointer.map_or_else(|| self.callable_argument(expr, early), Ok)?;
+            arguments.insert(position, argument);
         }
         Ok(arguments)
     }

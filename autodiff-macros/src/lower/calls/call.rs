@@ -19,7 +19,7 @@ use crate::lower::syntax::forms::{bare, variable_name};
 use crate::lower::syntax::paths::{callee_at, is_capitalised, names_function};
 use crate::lower::syntax::refusal::{refuse, refuse_bits};
 use crate::neighbours;
-use crate::signature::{OwnerKind, Role};
+use crate::signature::{OwnerKind, Role, types};
 
 /// Whether a call's result is a `&mut`, which its name or its use must tell.
 fn returns_borrow(name: &syn::Ident, expected: &Ty) -> bool {
@@ -190,13 +190,11 @@ impl Lower<'_> {
         if let Some(value) = self.library_method(call, &receiver, expected)? {
             return Ok(value);
         }
-        if !receiver.is_active() && receiver.writable && neighbours::only_judges(name) {
-            let args = args
-                .iter()
-                .map(|arg| Ok(self.discard_derivative(arg)?.code));
-            let (args, code) = (args.collect::<Result<Vec<_>>>()?, &receiver.code);
+        if let Some(method) = self.judging_method(&receiver, name) {
+            let args = self.operands(args)?;
+            let (args, code) = (args.iter().map(|it| &it.code), &receiver.code);
             let verdict =
-                quote_spanned!(name.span()=> __rt::discrete(#code.#name #turbofish(#(#args),*)));
+                quote_spanned!(name.span()=> __rt::discrete(#method(&mut *#code, #(#args),*)));
             return Ok(self.ir.evaluate(verdict, Ty::Unknown));
         }
         let receiver = self.named_borrow(&call.receiver, receiver, &args);
@@ -263,6 +261,22 @@ impl Lower<'_> {
             self.ir.confirm_clone(&original, &value, name.span());
         }
         Ok(value)
+    }
+
+    /// `<dyn Trait>::name`, if the receiver is a constant `&mut dyn Trait` that only compares the arguments.
+    fn judging_method(&self, receiver: &Value, name: &syn::Ident) -> Option<TokenStream> {
+        let written = self
+            .parameter_type(receiver)
+            .filter(|_| !receiver.is_active())?;
+        let syn::Type::TraitObject(object) = types::bare(types::exclusive_referent(written)?)
+        else {
+            return None;
+        };
+        let Some(syn::TypeParamBound::Trait(bound)) = object.bounds.first() else {
+            return None;
+        };
+        let of = neighbours::judging_trait(&bound.path.segments.last()?.ident, name)?;
+        Some(quote_spanned!(name.span()=> <dyn #of>::#name))
     }
 
     /// How to borrow a receiver that may have no derivative at all: a skipped field, a generator.

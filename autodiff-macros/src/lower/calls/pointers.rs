@@ -29,10 +29,10 @@ impl Lower<'_> {
         };
         known.retain(|it| it.pointer == ty);
         let paths = Vec::from_iter(known.iter().map(|it| &it.path));
-        let (may_differ, last) = (known.iter().any(|it| it.detaches), paths.len() - 1);
+        let last = paths.len() - 1;
         let cases = (0..last).map(|case| quote!(#case)).chain([quote!(_)]);
         let choice = parse_quote_spanned! {span=>
-            match __rt::detach(__rt::confirm::position_of((#pointer).clone(), [#(#paths),*], #may_differ)) {
+            match __rt::detach(__rt::confirm::position_of((#pointer).clone(), [#(#paths),*])) {
                 #(#cases => #paths(#args),)*
             }
         };
@@ -49,55 +49,37 @@ impl Lower<'_> {
         })
     }
 
-    /// Like `arguments`. A sibling takes a closure in the place of a pointer, so it gets one that calls the pointer.
+    /// Like `arguments`, for a callee that may have parameters which are pointers.
     pub fn arguments_of(
         &mut self,
         callee: &Ident,
         receiver: Option<(&Expr, Value)>,
         exprs: &[&Expr],
     ) -> Result<Vec<Argument>> {
-        let mut pointers = neighbours::pointer_parameters(callee);
-        pointers
-            .retain(|(position, _)| exprs.get(*position).is_some_and(|it| !self.is_callable(it)));
-        if pointers.is_empty() {
-            return self.arguments(receiver, exprs);
-        }
-        let (mut given, offset) = (
-            Vec::from_iter(exprs.iter().copied().cloned()),
-            usize::from(receiver.is_some()),
+        self.arguments_with(receiver, exprs, &neighbours::pointer_parameters(callee))
+    }
+
+    /// A sibling takes a closure in the place of a pointer, so it gets one that calls the pointer.
+    pub(super) fn pointer_argument(&mut self, expr: &Expr, arity: usize) -> Result<Argument> {
+        let (span, pointer) = (expr.span(), self.discard_derivative(expr)?);
+        let (name, pointer) = (
+            self.ir.names.temporary("function", span),
+            self.ir.keep(pointer),
         );
-        self.in_scope(self.scope.clone(), |this| {
-            let mut plain = Vec::new();
-            for (position, ty) in &pointers {
-                let (span, pointer) = (
-                    exprs[*position].span(),
-                    this.discard_derivative(exprs[*position])?,
-                );
-                let (name, pointer) = (
-                    this.ir.names.temporary("function", span),
-                    this.ir.keep(pointer),
-                );
-                plain.push((position + offset, pointer.code.clone()));
-                this.bind_let(
-                    &syn::parse_quote!(#name),
-                    Value {
-                        fresh: false,
-                        ..pointer
-                    },
-                    Vec::new(),
-                )?;
-                let names = Vec::from_iter(
-                    (0..ty.inputs.len()).map(|at| format_ident!("__x{at}", span = span)),
-                );
-                given[*position] = parse_quote_spanned!(span=> |#(#names),*| #name(#(#names),*));
-            }
-            let mut arguments = this.arguments(receiver, &Vec::from_iter(&given))?;
-            for (position, pointer) in plain {
-                if let ArgValue::Callable { plain, .. } = &mut arguments[position].arg.value {
-                    *plain = pointer;
-                }
-            }
-            Ok(arguments)
-        })
+        let code = pointer.code.clone();
+        let mut argument = self.in_scope(self.scope.clone(), |this| {
+            let pointer = Value {
+                fresh: false,
+                ..pointer
+            };
+            this.bind_let(&syn::parse_quote!(#name), pointer, Vec::new())?;
+            let names = Vec::from_iter((0..arity).map(|at| format_ident!("__x{at}", span = span)));
+            let closure = parse_quote_spanned!(span=> |#(#names),*| #name(#(#names),*));
+            this.callable_argument(&closure, None)
+        })?;
+        if let ArgValue::Callable { plain, .. } = &mut argument.arg.value {
+            *plain = code;
+        }
+        Ok(argument)
     }
 }

@@ -215,11 +215,8 @@ impl Lower<'_> {
             span,
         };
         self.ir.stmts.push(Stmt::Locate(Locate { locator, by }));
-        // A place that is written is also checked, so its code must not use up its index.
-        let index = match base.writable
-            && !self.types().is_position(&expr.index)
-            && !is_literal(&expr.index)
-        {
+        // The code of a place may be used more than once, so it must not use up its index.
+        let index = match !self.types().is_position(&expr.index) && !is_literal(&expr.index) {
             true => quote_spanned!(span=> ::core::clone::Clone::clone(&#index)),
             false => index,
         };

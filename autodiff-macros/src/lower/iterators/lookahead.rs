@@ -16,34 +16,42 @@ use crate::lower::syntax::forms::bare;
 use crate::lower::syntax::paths::{iterator_function, name_of};
 use crate::lower::syntax::uses::Uses;
 
+/// What an iterator does, and the way out.
+type Obstacle = (&'static str, &'static str);
+
+pub fn cannot_collect(stream: &Stream, (what, way_out): Obstacle) -> syn::Error {
+    let message = format!(
+        "#[differentiate] would have to run this iterator to its end here, and it {what}: {way_out}"
+    );
+    syn::Error::new(stream.written, message)
+}
+
 impl Lower<'_> {
     pub fn collect_ahead(&mut self, stream: &Stream) -> Result<Value> {
-        let (what, way_out) = if stream.supply.may_be_endless {
-            ("may be endless", "end it with `take`, or use a `for` loop")
+        match self.obstacle_to_collecting(stream) {
+            Some(obstacle) => Err(cannot_collect(stream, obstacle)),
+            None if stream.may_resume() => self.collect_to_first_none(stream),
+            None => self.collect(stream),
+        }
+    }
+
+    /// Why it would show if items were computed that nobody asks for.
+    pub fn obstacle_to_collecting(&self, stream: &Stream) -> Option<Obstacle> {
+        let collect_first = "`collect` it first, or use a `for` loop";
+        if stream.supply.may_be_endless {
+            Some(("may be endless", "end it with `take`, or use a `for` loop"))
         } else if stream.supply.is_shared {
-            (
+            Some((
                 "advances another",
                 "`collect` the items that you need first",
-            )
+            ))
         } else if self.has_effects(stream) {
-            (
-                "may change a variable",
-                "`collect` it first, or use a `for` loop",
-            )
+            Some(("may change a variable", collect_first))
         } else if self.depends_on_a_changing_cell(stream) {
-            (
-                "uses a cell that may change meanwhile",
-                "`collect` it first, or use a `for` loop",
-            )
-        } else if stream.may_resume() {
-            return self.collect_to_first_none(stream);
+            Some(("uses a cell that may change meanwhile", collect_first))
         } else {
-            return self.collect(stream);
-        };
-        let message = format!(
-            "#[differentiate] would have to run this iterator to its end here, and it {what}: {way_out}"
-        );
-        Err(syn::Error::new(stream.written, message))
+            None
+        }
     }
 
     /// Only run time tells whether a closure ended the items, and whether any more are asked for.

@@ -1,17 +1,18 @@
 //! Calls that may reach an annotated impl of `From`, `Sum`, `Product` or `AsRef`.
 
 use proc_macro2::{Span, TokenStream};
-use quote::{quote, quote_spanned};
+use quote::{format_ident, quote, quote_spanned};
 use syn::{ExprMethodCall, ExprPath, Ident, Result, spanned::Spanned};
 
 use crate::ir::{Callee, FlowKind, Locate, Locator, Step, Stmt, Ty};
 use crate::lower::context::Lower;
+use crate::lower::iterators::lookahead::cannot_collect;
 use crate::lower::model::stream::Stream;
 use crate::lower::model::value::Value;
 use crate::lower::state::marks::Mark;
 use crate::lower::syntax::forms::given_type;
-use crate::neighbours::annotated_impls;
-use crate::signature::types;
+use crate::neighbours::{annotated_impls, has_inherent};
+use crate::signature::{OwnerKind, types};
 
 impl Lower<'_> {
     /// `receiver.into()` or `receiver.as_ref()`, unless that is surely std's.
@@ -21,11 +22,12 @@ impl Lower<'_> {
             return None;
         }
         let parameter = self.parameter_type(receiver);
-        if name == "into"
-            && (parameter.is_some_and(|ty| self.signature.converted_to(ty).is_some())
-                || !annotated_impls("From").is_empty())
-        {
-            let making = quote_spanned!(span=> __rt::Making::ANY);
+        let target = parameter
+            .and_then(|ty| self.signature.converted_to(ty))
+            .cloned();
+        if name == "into" && (target.is_some() || !annotated_impls("From").is_empty()) {
+            let made = target.as_ref().map_or(quote!(_), |ty| quote!(#ty));
+            let making = quote_spanned!(span=> __rt::Making::<_, #made>::ANY);
             return Some(self.made(
                 "From",
                 receiver.clone(),
@@ -55,15 +57,34 @@ impl Lower<'_> {
             self.ir
                 .whole(receiver.clone())
                 .part(Step::Located(locator), quote!(), Ty::Unknown);
-        Some(self.ir.derived(
-            quote_spanned!(span=> #code.#name()),
-            Ty::Unknown,
-            part,
-            FlowKind::Copy,
-        ))
+        let lent =
+            quote_spanned!(span=> (&__rt::Probe::of(&#code)).confirm_lent(&#code, #code.#name()));
+        Some(self.ir.derived(lent, Ty::Unknown, part, FlowKind::Copy))
     }
 
-    fn parameter_type(&self, value: &Value) -> Option<&syn::Type> {
+    /// A compile error if `into` or `try_into` is a method of the receiver's own, and not std's.
+    pub fn check_is_std_into(&mut self, name: &Ident, receiver: &Value) {
+        if !receiver.is_active()
+            || !receiver.ty.is_unknown()
+            || name != "into" && name != "try_into"
+        {
+            return;
+        }
+        // A bound's `into` would fail the check too.
+        let (own, owner) = (&self.signature.generics, &self.signature.owner);
+        let has_bounds = matches!(owner.kind, OwnerKind::Trait | OwnerKind::Unseen)
+            || own
+                .type_params()
+                .chain(owner.generics.type_params())
+                .next()
+                .is_some();
+        if !has_bounds || has_inherent(name) {
+            let (code, takes) = (&receiver.code, format_ident!("takes_{name}"));
+            self.ir.emit_plain(quote_spanned!(name.span()=> if false { __rt::confirm::#takes(&#code)(#code.#name()) }));
+        }
+    }
+
+    pub fn parameter_type(&self, value: &Value) -> Option<&syn::Type> {
         let position = self.marks[Mark::Parameter]
             .iter()
             .position(|&var| value.var == Some(var))?;
@@ -91,6 +112,8 @@ impl Lower<'_> {
                 .ir
                 .evaluate(quote_spanned!(span=> #path(#code)), Ty::Unknown);
         }
+        self.ir
+            .emit_plain(quote_spanned!(span=> __rt::confirm::is_from(#path, &#code);));
         let making = quote_spanned!(span=> __rt::Making::as_by(#path, &#code));
         self.made(
             "From",
@@ -121,6 +144,18 @@ impl Lower<'_> {
         };
         if !is_own {
             return Ok(None);
+        }
+        // The impl may stop early, or ask again after a `None`.
+        let obstacle = self.obstacle_to_collecting(items).or(match () {
+            _ if items.supply.acts => Some(("may change a variable", "`collect` it first")),
+            _ if items.may_resume() => Some(("may go on after a `None`", "add `fuse()`")),
+            _ => None,
+        });
+        match obstacle {
+            // The usual sum takes only numbers.
+            Some(_) if given_type(call).is_none() => return Ok(None),
+            Some(obstacle) => return Err(cannot_collect(items, obstacle)),
+            None => {}
         }
         let all = self.collect(items)?;
         let code = &all.code;

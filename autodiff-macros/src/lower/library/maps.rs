@@ -58,14 +58,14 @@ impl Lower<'_> {
         let value = match self.as_map_method(call) {
             None | Some(MapMethod::Entries(_) | MapMethod::Values(_)) => return Ok(None),
             Some(MapMethod::Keys) => {
-                let map = self.place(&call.receiver, false)?.code;
+                let map = self.confirmed_map(call)?.code;
                 let key = args.first().map(|key| self.discard_derivative(key));
                 let key = key.transpose()?.map(|key| key.code);
                 self.ir
                     .evaluate(quote_spanned!(span=> #map.#name(#key)), Ty::Unknown)
             }
             Some(MapMethod::Clear) => {
-                let map = self.place(&call.receiver, false)?;
+                let map = self.confirmed_map(call)?;
                 let code = quote_spanned!(span=> __flow!(v, ()); __plain!(v.clear()););
                 self.template(code, [("v", map.into())])?
             }
@@ -88,6 +88,18 @@ impl Lower<'_> {
             Some(method) => self.look_up(call, method)?,
         };
         Ok(Some(value))
+    }
+
+    /// The receiver of a method that looks for no slot, so that nothing else would show a wrong hint.
+    fn confirmed_map(&mut self, call: &ExprMethodCall) -> Result<Value> {
+        let map = self.place(&call.receiver, false)?;
+        if map.is_active() {
+            let code = &map.code;
+            self.ir.emit_plain(
+                quote_spanned!(call.method.span()=> if false { #code.is_one_of_stds_maps(); }),
+            );
+        }
+        Ok(map)
     }
 
     fn look_up(&mut self, call: &ExprMethodCall, method: MapMethod) -> Result<Value> {
@@ -175,10 +187,19 @@ impl Lower<'_> {
     fn insert_all(&mut self, pairs: &Stream, map: &Value) -> Result<bool> {
         let (span, mut is_active) = (pairs.written, false);
         self.drive(pairs, &mut |this, pair, _| {
-            let split = quote_spanned!(span=> let (key, value) = pair; (key, value));
-            let fields = this.template(split, [("pair", pair.into())])?.fields;
-            let [key, value] =
-                <[Value; 2]>::try_from(fields.unwrap_or_default()).unwrap_or_default();
+            let [key, value] = match pair.is_active() {
+                true => {
+                    let split = quote_spanned!(span=> let (key, value) = pair; (key, value));
+                    let fields = this.template(split, [("pair", pair.into())])?.fields;
+                    <[Value; 2]>::try_from(fields.unwrap_or_default())
+                        .map_err(|_| syn::Error::new(span, "#[differentiate] cannot take these pairs apart: `insert` them in a loop"))?
+                }
+                false => {
+                    let code = &pair.code;
+                    let pair = this.ir.evaluate(quote_spanned!(span=> match #code { (__key, __value) => (__key, __value) }), Ty::Unknown).code;
+                    [quote!(#pair.0), quote!(#pair.1)].map(|part| this.ir.evaluate(part, Ty::Unknown))
+                }
+            };
             is_active |= value.is_active();
             let key = this.as_key(key);
             let (at, stars) = (

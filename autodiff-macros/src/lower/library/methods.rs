@@ -42,6 +42,7 @@ impl Lower<'_> {
             return Ok(None);
         }
         if Fact::Copies.holds_for(&text) && arity == 0 {
+            self.check_is_std_into(name, receiver);
             if let Some(converted) = self.conversion(call, receiver) {
                 return Ok(Some(converted));
             }

@@ -151,6 +151,16 @@ impl<'a> Evaluator<'a> {
         if earlier.is_empty() || is_blanket {
             return Ok(());
         }
+        // std implements these for references too, and Rust would find that impl first.
+        let forwarded = "AsRef AsMut Borrow BorrowMut Clone Deref DerefMut Hash PartialEq PartialOrd Ord \
+            Iterator DoubleEndedIterator ExactSizeIterator";
+        let of_trait = method.member.and_then(|member| member.block.std_trait());
+        let depth = |step: &str| step.matches('&').count();
+        if of_trait.is_some_and(|name| among(name, forwarded))
+            && earlier.iter().any(|step| depth(step) > depth(&own))
+        {
+            return Err(contested(name));
+        }
         let Some(venue) = self.venue()? else {
             return Ok(());
         };

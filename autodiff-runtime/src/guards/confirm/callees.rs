@@ -2,6 +2,7 @@
 
 use crate::protocol::Call;
 use core::any::type_name_of_val;
+use core::convert::Infallible;
 use core::panic::Location;
 
 /// Panics unless `found`, which the plain call runs, is the trait's method `declared`.
@@ -50,17 +51,41 @@ pub trait FunctionPointer: PartialEq {}
 #[diagnostic::do_not_recommend]
 impl<P: PartialEq> FunctionPointer for P {}
 
-/// Which of the `known` functions is `called`. Two with the same code may share an address, though their derivatives `may_differ`.
+/// Panics unless `found`, which the plain call runs on `_argument`, is `From::from`.
 #[inline]
 #[track_caller]
-pub fn position_of<P: FunctionPointer, const N: usize>(
-    called: P,
-    known: [P; N],
-    may_differ: bool,
-) -> usize {
+pub fn is_from<A, B: From<A>, F: FnOnce(A) -> B>(found: F, _argument: &A) {
+    let (found, declared) = (type_name_of_val(&found), type_name_of_val(&B::from));
+    assert!(
+        found == declared,
+        "#[differentiate] takes `{found}` for `{declared}`, which it hides: rename it"
+    );
+}
+
+/// What std's `into` can make of any `T`, and a type's own method of that name cannot.
+pub struct NotAnInherentInto<T>(T);
+
+impl<T> From<T> for NotAnInherentInto<T> {
+    fn from(value: T) -> Self {
+        Self(value)
+    }
+}
+
+/// Takes what `into` gives for `_receiver`, in code that never runs.
+pub fn takes_into<T>(_receiver: &T) -> fn(NotAnInherentInto<T>) -> ! {
+    |_| unreachable!()
+}
+
+/// The same, for `try_into`.
+pub fn takes_try_into<T>(_receiver: &T) -> fn(Result<NotAnInherentInto<T>, Infallible>) -> ! {
+    |_| unreachable!()
+}
+
+/// Which of the `known` functions is `called`.
+#[inline]
+#[track_caller]
+pub fn position_of<P: FunctionPointer, const N: usize>(called: P, known: [P; N]) -> usize {
     let mut matching = (0..N).filter(|&position| known[position] == called);
-    let first = matching
-        .next()
-        .filter(|_| !may_differ || matching.next().is_none());
+    let first = matching.next().filter(|_| matching.next().is_none());
     first.expect("#[differentiate] cannot tell which annotated function this pointer stands for: annotate the function, or call it by name")
 }

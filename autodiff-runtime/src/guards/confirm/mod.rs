@@ -15,7 +15,9 @@ mod wrapper;
 pub use crate::protocol::{Element, same_element};
 pub use crate::std_types::Ahead;
 pub use blank::Blank;
-pub use callees::{check_rule_callee, confirm_method, position_of};
+pub use callees::{
+    check_rule_callee, confirm_method, is_from, position_of, takes_into, takes_try_into,
+};
 pub use errors::{may_hold_reported, may_report};
 pub use positions::Order;
 pub use targets::{MayChange, has_shadow, is_key, may_change, unchanged};
@@ -31,7 +33,7 @@ pub mod methods {
     pub use super::positions::{
         AreOverloaded as _, ArePrimitive as _, IsInteger as _, IsNoInteger as _,
     };
-    pub use super::targets::{HasNoTarget as _, HasTarget as _};
+    pub use super::targets::{HasNoTarget as _, HasTarget as _, IsMap as _};
     pub use super::text::{
         CountsFloats as _, CountsNoFloats as _, GivesFloats as _, GivesNoFloats as _,
         GivesOther as _,

@@ -109,3 +109,13 @@ pub fn is_key(has_no_floats: bool) {
         "#[differentiate] keeps no derivative in the key of a map: `detach` the key"
     );
 }
+
+/// A type that only has the name of a map, or a field that only has the name of one, lacks this method.
+pub trait IsMap {
+    #[inline(always)]
+    fn is_one_of_stds_maps(&self) {}
+}
+
+impl<Key, T> IsMap for alloc::collections::BTreeMap<Key, T> {}
+#[cfg(feature = "std")]
+impl<Key, T, Hasher> IsMap for std::collections::HashMap<Key, T, Hasher> {}
