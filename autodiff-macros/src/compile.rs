@@ -3,6 +3,7 @@
 use proc_macro2::TokenStream;
 
 use crate::{analyse, emit, ir::Program, ir::Stmt, lower, mode::Mode, signature::Signature};
+use crate::{own_iterators, own_macros};
 
 /// A body that can be emitted in any mode.
 pub struct Compiled(Program);
@@ -15,9 +16,14 @@ pub fn compile(signature: &Signature, body: &syn::Block) -> syn::Result<Compiled
 }
 
 fn analysed(signature: &Signature, body: &syn::Block) -> syn::Result<Program> {
-    let mut program = lower::function(signature, body).or_else(|error| {
-        lower::function(signature, &crate::own_macros::expand(body).ok_or(error)?)
-    })?;
+    let lowered = |body: &syn::Block| {
+        let renamed = own_iterators::rename(signature, body);
+        lower::function(signature, renamed.as_ref().unwrap_or(body))
+    };
+    let mut program = match own_macros::expand_declarations(body) {
+        Some(expanded) => lowered(&expanded)?,
+        None => lowered(body).or_else(|error| lowered(&own_macros::expand(body).ok_or(error)?))?,
+    };
     analyse::follow_exclusive_references(&mut program)?;
     analyse::prune(&mut program);
     analyse::follow_shared_references(&mut program)?;
@@ -68,6 +74,10 @@ pub fn listing(signature: &Signature, function: &syn::ItemFn) -> String {
 pub fn lens(signature: &Signature, body: &syn::Block) -> syn::Result<TokenStream> {
     let mut accessor = lower::accessor(signature, body)?;
     analyse::keep_only_paths(&mut accessor.program, &accessor.places);
+    // A call that stays may change a float.
+    if (accessor.program.function.body).any(|stmt| matches!(stmt, Stmt::Call(_))) {
+        return Err(lower::not_an_accessor(signature));
+    }
     Ok(emit::lens(&accessor))
 }
 

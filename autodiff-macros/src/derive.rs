@@ -21,6 +21,8 @@ pub fn differentiable(item: TokenStream) -> TokenStream {
     let input = errors.check(syn::parse2(item));
     let model = input.and_then(|input| Model::new(input, &mut errors));
     let getters = model.as_ref().map(getters);
+    let fields = model.iter().flat_map(Model::fields);
+    let confirmations = TokenStream::from_iter(fields.flat_map(|it| it.confirmation.clone()));
     let generated = model.map(|model| {
         if model.fields().all(|field| field.is_skipped) {
             return without_gradient(&model);
@@ -39,7 +41,7 @@ pub fn differentiable(item: TokenStream) -> TokenStream {
         .collect()
     });
     let (allow_lints, errors) = (allow_lints(), errors.into_tokens());
-    quote!(#allow_lints const _: () = { #generated #getters }; #errors)
+    quote!(#allow_lints const _: () = { #generated #getters #confirmations }; #errors)
 }
 
 /// For the fast path of a function in another module, which cannot name a private field.

@@ -10,6 +10,7 @@ pub mod function;
 mod getter;
 mod guards;
 mod impls;
+mod inherent;
 pub mod members;
 pub mod names;
 pub mod nested;
@@ -109,6 +110,10 @@ impl Errors {
 
     pub fn check<T>(&mut self, result: syn::Result<T>) -> Option<T> {
         result.map_err(|error| self.push(error)).ok()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 
     pub fn into_tokens(self) -> TokenStream {

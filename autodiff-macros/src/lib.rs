@@ -20,7 +20,9 @@ mod library_path;
 mod lower;
 mod mode;
 mod neighbours;
+mod own_iterators;
 mod own_macros;
+mod second_names;
 mod signature;
 mod words;
 

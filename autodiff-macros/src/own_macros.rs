@@ -1,7 +1,7 @@
 //! Expands the crate's own `macro_rules!`, for a body that cannot be differentiated as it stands.
 //!
-//! rustc cannot confirm an expansion. So a macro counts only if no other in the crate has its name,
-//! no import does, no `cfg` is on it, and it stands outside any function.
+//! rustc cannot confirm an expansion. So a macro counts only if no `cfg` is on it, and either the body
+//! itself declares it, or it stands outside any function and no other macro or import has its name.
 
 use std::cell::Cell;
 
@@ -14,7 +14,9 @@ use syn::parse::Parser;
 use syn::{Block, Expr, Ident, Macro, Stmt, parse_quote_spanned};
 
 use crate::grouping::parenthesise;
+use crate::known::StdMacro;
 use crate::neighbours;
+use crate::signature::types;
 
 /// rustc's own limit.
 const MAX_DEPTH: usize = 128;
@@ -26,8 +28,38 @@ pub fn expand(body: &Block) -> Option<Block> {
     (expander.count > 0).then_some(body)
 }
 
+/// The same, only if a macro declares one of the caller's variables. Lowering would not see that.
+pub fn expand_declarations(body: &Block) -> Option<Block> {
+    struct Find(bool);
+    impl Visit<'_> for Find {
+        fn visit_stmt_macro(&mut self, call: &syn::StmtMacro) {
+            let name = neighbours::macro_name(&call.mac.path);
+            self.0 |= name.is_some_and(|it| StdMacro::named(&it.to_string()).is_none());
+        }
+    }
+    let mut find = Find(false);
+    find.visit_block(body);
+    let (mut body, mut expander) = (find.0.then(|| body.clone())?, Expander::default());
+    expander.visit_block_mut(&mut body);
+    expander.has_declared.then_some(body)
+}
+
+/// A macro that the body declares.
+struct Local {
+    name: Ident,
+    /// `None` under an attribute.
+    rules: Option<TokenStream>,
+    /// How many variables were declared before it. Its rules cannot mean a later one.
+    variables: usize,
+}
+
 #[derive(Default)]
 struct Expander {
+    /// The innermost is last.
+    locals: Vec<Local>,
+    /// All that have been declared so far.
+    variables: Vec<Ident>,
+    has_declared: bool,
     count: usize,
     depth: usize,
     /// Whether an outer macro has handed on tokens that rustc would keep from choosing a rule.
@@ -37,7 +69,10 @@ struct Expander {
 impl Expander {
     fn statements(&mut self, call: &Macro) -> Option<Vec<Stmt>> {
         let name = neighbours::macro_name(&call.path).filter(|_| self.depth < MAX_DEPTH)?;
-        let called = macro_rules::Macro::parse(neighbours::own_macro(name)?)?;
+        let is_called = |it: &&Local| call.path.is_ident(&it.name);
+        let local = self.locals.iter().rfind(is_called);
+        let rules = local.map_or_else(|| neighbours::own_macro(name), |it| it.rules.clone());
+        let called = macro_rules::Macro::parse(rules?)?;
         if called.arm_count() > 1 && self.has_shown_fragments {
             return None;
         }
@@ -53,6 +88,8 @@ impl Expander {
             }
         };
         let transcribe = |rename: &dyn Fn(&Ident) -> Ident| {
+            // Those of a local macro already mean the variables around it.
+            let span = local.is_none().then_some(span);
             let tokens =
                 choice.transcribe(&mut |own, before| make_hygienic(own, before, span, rename))?;
             Block::parse_within
@@ -65,10 +102,16 @@ impl Expander {
             .iter()
             .for_each(|stmt| declared.visit_stmt(stmt));
         let number = self.count;
-        let mut statements = transcribe(&|word| match declared.names.contains(word) {
-            true => format_ident!("__{}_in_macro{}", word, number, span = span),
-            false => word.clone(),
-        })?;
+        let later = local.map_or(&[][..], |it| &self.variables[it.variables..]);
+        let is_shadowed = Cell::new(false);
+        let mut statements = transcribe(&|word| {
+            if declared.names.contains(word) {
+                return format_ident!("__{}_in_macro{}", word, number, span = span);
+            }
+            is_shadowed.set(is_shadowed.get() || later.contains(word));
+            word.clone()
+        })
+        .filter(|_| !is_shadowed.get())?;
         self.count += 1;
         self.depth += 1;
         let outer = self.has_shown_fragments;
@@ -88,8 +131,19 @@ impl Expander {
                 if let Some(Stmt::Expr(_, semicolon @ None)) = inner.last_mut() {
                     *semicolon = call.semi_token;
                 }
+                self.has_declared |= inner.iter().any(|it| declares_one_of(it, &call.mac));
                 statements.append(&mut inner);
             } else {
+                if let Stmt::Item(syn::Item::Macro(item)) = &stmt
+                    && let Some(name) = item.ident.clone()
+                {
+                    let is_plain = item.attrs.iter().all(|it| it.path().is_ident("doc"));
+                    self.locals.push(Local {
+                        name,
+                        rules: is_plain.then(|| item.mac.tokens.clone()),
+                        variables: self.variables.len(),
+                    });
+                }
                 self.visit_stmt_mut(&mut stmt);
                 statements.push(stmt);
             }
@@ -99,7 +153,14 @@ impl Expander {
 
 impl VisitMut for Expander {
     fn visit_block_mut(&mut self, block: &mut Block) {
+        let outer = self.locals.len();
         self.expand_statements(&mut block.stmts);
+        self.locals.truncate(outer);
+    }
+
+    fn visit_pat_ident_mut(&mut self, binder: &mut syn::PatIdent) {
+        self.variables.push(binder.ident.clone());
+        visit_mut::visit_pat_ident_mut(self, binder);
     }
 
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
@@ -134,8 +195,22 @@ impl VisitMut for Expander {
     fn visit_item_mut(&mut self, _: &mut syn::Item) {}
 }
 
-/// A token of the macro's own gets `span`, and a word goes through `rename` unless it names a member.
-fn make_hygienic(own: &mut Token, before: &[Token], span: Span, rename: &dyn Fn(&Ident) -> Ident) {
+/// Whether `stmt` is a `let` of a name that `call` was given.
+fn declares_one_of(stmt: &Stmt, call: &Macro) -> bool {
+    let mut declared = Declared::default();
+    if let Stmt::Local(local) = stmt {
+        declared.visit_pat(&local.pat);
+    }
+    (declared.names.iter()).any(|name| types::mentions(&call.tokens, name))
+}
+
+/// A token of the macro's own gets any `span`, and a word goes through `rename` unless it names a member.
+fn make_hygienic(
+    own: &mut Token,
+    before: &[Token],
+    span: Option<Span>,
+    rename: &dyn Fn(&Ident) -> Ident,
+) {
     let is_member = before
         .last()
         .is_some_and(|last| matches!(last.text(), "." | "::"));
@@ -145,10 +220,10 @@ fn make_hygienic(own: &mut Token, before: &[Token], span: Span, rename: &dyn Fn(
                 if let (TokenTree::Ident(word), false) = (&mut *tree, is_member) {
                     *word = rename(word);
                 }
-                tree.set_span(span);
+                tree.set_span(span.unwrap_or(tree.span()));
             }
         }
-        Token::Group(_, own, _) => *own = span,
+        Token::Group(_, own, _) => *own = span.unwrap_or(*own),
         Token::Fragment(..) => {}
     }
 }

@@ -147,6 +147,7 @@ impl Signature {
             }
         }
         generics::extract_closures(&mut params, &mut generics);
+        generics::make_keys_static(&mut params);
 
         let is_in_trait = matches!(owner.kind, OwnerKind::Trait | OwnerKind::TraitImpl);
         let bounds = match is_in_trait {
@@ -235,6 +236,17 @@ impl Signature {
     /// The `X` of one that is `AsRef<[X]>`.
     pub fn lent_elements(&self, ty: &Type) -> Option<&Type> {
         types::element(self.argument_of("AsRef", ty)?)
+    }
+
+    /// Whether it is a type parameter that only its bound `Sum` lets the function add up.
+    pub fn is_summed(&self, ty: &Type) -> bool {
+        let is_it = |bound: &implied::Bound| {
+            let is_same = |other: &Type| types::spelling(other) == types::spelling(ty);
+            bound.by.ident == "Sum"
+                && is_same(&bound.on)
+                && types::type_arguments(&bound.by).all(is_same)
+        };
+        !self.is_float(ty) && self.bounds.iter().any(is_it)
     }
 
     fn argument_of(&self, conversion: &str, ty: &Type) -> Option<&Type> {

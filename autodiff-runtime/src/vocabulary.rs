@@ -14,8 +14,8 @@ pub use num_traits;
 pub mod methods {
     pub use crate::guards::confirm::methods::*;
     pub use crate::guards::refusal::{
-        WithIndex as _, WithOperator as _, WithOperatorOfRight as _, WithoutIndex as _,
-        WithoutOperator as _,
+        OfFirstOrder as _, WithIndex as _, WithOperator as _, WithOperatorOfRight as _,
+        WithoutIndex as _, WithoutOperator as _,
     };
     pub use crate::guards::{
         RouteBorrowed as _, RouteNoObject as _, RouteObject as _, RouteOpaque as _,

@@ -163,6 +163,7 @@ programs! {
 programs! {
     language at "../language":
     borrowed_chunks: smooth,
+    #[general] builders: smooth,
     chosen_among_constants: smooth,
     #[general] closures_in_closures: smooth,
     #[general] combined_methods: smooth,
@@ -176,11 +177,14 @@ programs! {
     #[general] function_pointers: smooth,
     generator_in_and_out: smooth,
     generic_numbers: smooth,
+    #[general] generic_operators: smooth,
     #[general] getters: smooth,
     iterator_parameters: smooth,
+    #[general] keyed_by_text: smooth,
     #[general] lazy_iterators: smooth,
     #[general] local_closures: smooth,
     #[general] loops_over_temporaries: smooth,
+    #[general] macros_and_scopes: smooth,
     #[general] maps: smooth,
     mathematical_names: smooth,
     misleading_names: smooth,
@@ -189,6 +193,7 @@ programs! {
     #[general] operator_shapes: smooth,
     #[general] optional_borrows: smooth,
     #[general] own_conversions: smooth,
+    #[general] own_iter_method: smooth,
     #[general] own_macros: smooth,
     #[general] own_methods_named_like_std: smooth,
     published_generics: smooth,
@@ -203,5 +208,6 @@ programs! {
     #[general] stopping_rules: smooth,
     #[general] traded_buffers: smooth,
     #[general] trait_receivers: smooth,
+    #[general] types_without_floats: smooth,
     #[general] unused_bounds: smooth,
 }

@@ -95,8 +95,8 @@ impl<'a> Target<'a> {
             pub fn __stands_for #generics(__passed: &__Passed) #bounds {
                 let __own = #path;
                 if false { let _: #output = __own(#(#rt::never::<#parameters>()),*); }
-                let __names = [::core::any::type_name::<__Passed>(), ::core::any::type_name_of_val(&__own)];
-                #rt::check_callee(::core::panic::Location::caller(), __names[0], __names[1]);
+                let signature_names = [::core::any::type_name::<__Passed>(), ::core::any::type_name_of_val(&__own)];
+                #rt::check_callee(::core::panic::Location::caller(), signature_names[0], signature_names[1]);
             }
         }
     }

@@ -14,7 +14,7 @@ use crate::expand::Errors;
 use crate::library_path::runtime;
 use crate::signature::types::{self, mentions};
 use crate::signature::uncertain::Uncertain;
-use crate::signature::value_params;
+use crate::signature::{constants, value_params};
 
 pub struct Model {
     pub name: Ident,
@@ -53,6 +53,8 @@ pub struct Field {
     pub saving: Saving,
     pub rename: Option<LitStr>,
     pub uncertain: Option<Uncertain>,
+    /// For one that is skipped because the files show its type to have neither floats nor the derive.
+    pub confirmation: Option<TokenStream>,
 }
 
 /// What a field is to a file.
@@ -78,12 +80,26 @@ impl Model {
         let written_generics = generics.clone();
         let arguments = generics.split_for_impl().1;
         let self_ty: Type = parse_quote!(#name #arguments);
+        let mut generic_names = value_params(&generics);
+        generic_names.push(format_ident!("Self"));
         let mut variants: Vec<Variant> = match data {
-            Data::Struct(data) => vec![Variant::new(None, data.fields, &self_ty, errors)],
+            Data::Struct(data) => vec![Variant::new(
+                None,
+                data.fields,
+                &self_ty,
+                &generic_names,
+                errors,
+            )],
             Data::Enum(data) => (data.variants.into_iter())
                 .map(|variant| Variant {
                     rename: errors.check(Options::of_variant(&variant.attrs)).flatten(),
-                    ..Variant::new(Some(variant.ident), variant.fields, &self_ty, errors)
+                    ..Variant::new(
+                        Some(variant.ident),
+                        variant.fields,
+                        &self_ty,
+                        &generic_names,
+                        errors,
+                    )
                 })
                 .collect(),
             Data::Union(data) => {
@@ -93,8 +109,6 @@ impl Model {
             }
         };
 
-        let mut generic_names = value_params(&generics);
-        generic_names.push(format_ident!("Self"));
         let fields = variants.iter_mut().flat_map(|variant| &mut variant.fields);
         for (position, field) in fields.filter(|field| !field.is_skipped).enumerate() {
             field.uncertain =
@@ -186,7 +200,13 @@ impl Model {
 }
 
 impl Variant {
-    fn new(name: Option<Ident>, fields: Fields, self_ty: &Type, errors: &mut Errors) -> Self {
+    fn new(
+        name: Option<Ident>,
+        fields: Fields,
+        self_ty: &Type,
+        generics: &[Ident],
+        errors: &mut Errors,
+    ) -> Self {
         let style = match fields {
             Fields::Named(_) => Style::Named,
             Fields::Unnamed(_) => Style::Tuple,
@@ -202,11 +222,18 @@ impl Variant {
                         mark: Some(Mark::Skip),
                         rename: None,
                     });
+            let is_setting = |ty: &Type| {
+                constants::is_own_discrete(ty) && !generics.iter().any(|param| mentions(ty, param))
+            };
+            let confirmation = (mark.is_none() && is_setting(&ty))
+                .then(|| constants::confirm_underived(&ty, generics, "rename one of them"))
+                .flatten();
             let saving = match mark {
                 Some(Mark::Skip) => Saving::Never,
                 Some(Mark::Buffer) => Saving::Buffer,
                 None if types::is_named(&ty, &["PhantomData"]) => Saving::Never,
                 None if types::is_discrete(&ty) => Saving::IfInFile,
+                None if is_setting(&ty) => Saving::Never,
                 None => Saving::Parameter,
             };
             Field {
@@ -221,6 +248,7 @@ impl Variant {
                 rename,
                 ty,
                 uncertain: None,
+                confirmation,
             }
         };
         let fields = fields.members().zip(&fields).map(field).collect();

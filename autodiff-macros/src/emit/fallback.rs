@@ -40,6 +40,7 @@ pub fn declare(function: &Function, mode: Mode) -> TokenStream {
                     generics: 0,
                     may_be_inert: true,
                     only_reads: false,
+                    is_of_trait: false,
                     is_local: false,
                 };
                 missing.add_to(&mut callees);
@@ -143,6 +144,8 @@ struct Missing {
     may_be_inert: bool,
     /// Whether every call only reads its receiver.
     only_reads: bool,
+    /// Whether it is an associated function that its owner has from an annotated trait.
+    is_of_trait: bool,
     /// Whether it is declared around its one call, where it cannot clash with another's sibling.
     is_local: bool,
 }
@@ -183,6 +186,7 @@ fn is_entry_point(call: &Call, path: &syn::ExprPath) -> bool {
 
 impl Missing {
     fn of(call: &Call) -> Option<Missing> {
+        let mut is_of_trait = false;
         let (name, form, generics) = match &call.callee {
             Callee::Method {
                 name, turbofish, ..
@@ -202,6 +206,7 @@ impl Missing {
                 let owner = owner
                     .map(|owner| owner.ident.to_string())
                     .unwrap_or_default();
+                is_of_trait = neighbours::is_trait_function(&owner, &last.ident);
                 (
                     &last.ident,
                     // A sibling in a trait, as those of another crate's types are, would tie with a fallback on any type.
@@ -209,6 +214,7 @@ impl Missing {
                         Form::EntryPoint
                     } else if (call.certain
                         || neighbours::trait_method(&last.ident).is_some()
+                        || is_of_trait
                         || foreign::is_constructor(&owner, &last.ident.to_string())
                             && !foreign::is_namesake(&path.path, 1))
                         && !foreign::lacks_rules(&owner)
@@ -229,6 +235,7 @@ impl Missing {
             generics,
             may_be_inert: !call.certain,
             only_reads: matches!(call.callee, Callee::Method { route, .. } if route.only_reads()),
+            is_of_trait,
             is_local: form == Form::EntryPoint
                 || form == Form::AssociatedOnAnyType && foreign::HAS_ARRAYS,
         })
@@ -238,7 +245,9 @@ impl Missing {
     fn local(self) -> Option<Missing> {
         match self.form {
             Form::Associated
-                if self.may_be_inert && neighbours::trait_method(&self.name).is_none() =>
+                if self.may_be_inert
+                    && !self.is_of_trait
+                    && neighbours::trait_method(&self.name).is_none() =>
             {
                 Some(Missing {
                     form: Form::AssociatedOnDerivedType,
@@ -276,6 +285,9 @@ impl Missing {
         let bound = match self.form {
             Form::AssociatedOnAnyType => None,
             Form::AssociatedOnDerivedType => Some(quote!(__rt::Inert<__rt::refusal::Innermost>+)),
+            _ if neighbours::is_annotated_in_traits(&self.name) => {
+                Some(quote!(__rt::Inert<__rt::refusal::OfStd>+))
+            }
             _ => Some(quote!(__rt::Inert+)),
         };
         let generics = (0..self.generics).map(|position| format_ident!("__G{position}"));

@@ -8,7 +8,7 @@ use super::ports::{dual, is_single, single};
 use crate::known;
 use crate::library_path::runtime;
 use crate::signature::implied::Bound;
-use crate::signature::{Signature, types};
+use crate::signature::{OwnerKind, Signature, types};
 
 pub struct Operator {
     name: &'static str,
@@ -46,6 +46,16 @@ impl Operator {
             })
         };
         all.extend(carriers.iter().filter_map(conversion));
+        let sum = |term: &Type| {
+            let rt = runtime();
+            (signature.is_summed(term) && signature.applies("Sum")).then(|| Operator {
+                name: "Sum",
+                left: parse_quote!(#rt::alloc::vec::IntoIter<#term>),
+                right: parse_quote!(#rt::Making<#rt::op::Sum, #term>),
+                output: term.clone(),
+            })
+        };
+        all.extend(carriers.iter().filter_map(sum));
         all.sort_by_cached_key(Operator::key);
         all.dedup_by_key(|it| it.key());
         all
@@ -90,8 +100,13 @@ impl Operator {
         self.name.ends_with("Assign")
     }
 
+    /// Whether it has one operand, and the right one only names the result.
+    fn makes(&self) -> bool {
+        matches!(self.name, "From" | "Sum")
+    }
+
     /// Its siblings exist for shadows of this kind, and take those of the operands.
-    pub fn predicates(&self, kind: &TokenStream) -> Vec<WherePredicate> {
+    pub fn predicates(&self, kind: &TokenStream, owner: OwnerKind) -> Vec<WherePredicate> {
         let (rt, marker) = (runtime(), format_ident!("{}", self.name));
         let Self {
             left,
@@ -103,7 +118,7 @@ impl Operator {
             |ty: &Type, kind: &TokenStream| quote!(<#ty as #rt::Differentiable>::Shadow<#kind>);
         let shapes = |kind: &TokenStream| {
             let unit = parse_quote!(());
-            let right = if self.name == "From" { &unit } else { right };
+            let right = if self.makes() { &unit } else { right };
             let [left, right] = [left, right].map(|ty| shadow(ty, kind));
             let left = match self.assigns() {
                 true => quote!(#rt::Mutable<#rt::Value<#left>>),
@@ -111,13 +126,18 @@ impl Operator {
             };
             (left, quote!(#rt::Value<#right>), shadow(output, kind))
         };
+        let mut marker = quote!(#rt::op::#marker);
+        // Calls infer a free function's types. On an impl, rustc fails to match such a bound with its trait's.
+        if owner == OwnerKind::Module {
+            marker = quote!(<#left as #rt::Known<<#right as #rt::Known<#marker>>::Then>>::Then);
+        }
         let (subject, operands) = match self.assigns() {
             true => (
-                quote!(for<'__target> #rt::op::#marker),
+                quote!(for<'__target> #marker),
                 quote!(&'__target mut #left, #right),
             ),
-            false if self.name == "From" => (quote!(#output), quote!(#left, #right)),
-            false => (quote!(#rt::op::#marker), quote!(#left, #right)),
+            false if self.makes() => (quote!(#output), quote!(#left, #right)),
+            false => (marker, quote!(#left, #right)),
         };
         let (left, right, result) = shapes(kind);
         let common = quote!(Output = #output, Left = #left, Right = #right);

@@ -99,7 +99,11 @@ pub fn for_shadows(signature: &Signature, kinds: &[TokenStream]) -> Vec<WherePre
         }
     }
     for operator in operators(signature) {
-        predicates.extend(kinds.iter().flat_map(|kind| operator.predicates(kind)));
+        predicates.extend(
+            kinds
+                .iter()
+                .flat_map(|kind| operator.predicates(kind, signature.owner.kind)),
+        );
     }
     predicates
 }

@@ -7,7 +7,7 @@ use syn::{FnArg, Ident, Item, ItemFn, parse_quote};
 
 use super::outline::Outline;
 use super::sibling::Siblings;
-use super::{Errors, allow_lints, attributes, entry, guards, names, nested};
+use super::{Errors, allow_lints, attributes, entry, guards, inherent, names, nested};
 use crate::neighbours::{self, BesideModule};
 use crate::signature::{Options, Owner, OwnerKind, Role, Signature, value_params};
 
@@ -27,15 +27,23 @@ pub fn expand(
         kind,
         ..Owner::default()
     };
+    if is_method {
+        let mut members = inherent::Members::default();
+        let method = inherent::Method {
+            attrs: &function.attrs,
+            visibility: &function.vis,
+            written: &function.sig,
+            body: &function.block,
+            options,
+            owner: &owner,
+        };
+        members.add(&method, errors);
+        let members = members.code;
+        return quote!(#function #members);
+    }
     let Some(signature) = signature(&function.sig, options, &owner, errors) else {
         return function.to_token_stream();
     };
-    if is_method {
-        let marker = guards::mark_annotated(&signature, &function.attrs, &function.vis);
-        let mut siblings = Siblings::new(signature, &function.attrs, function.vis.clone());
-        let siblings = siblings.define(&function.block, errors);
-        return quote!(#function #marker #siblings);
-    }
 
     let opened = nested::open_to_callers(&signature, &function.block);
     let outlined = match &outline {

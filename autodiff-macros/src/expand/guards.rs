@@ -8,7 +8,7 @@ use syn::{Attribute, Ident, ItemTrait, Path, Type, TypeReference, Visibility};
 use super::attributes;
 use crate::library_path::runtime;
 use crate::mode::Mode;
-use crate::signature::{Param, Role, Signature, types, value_params};
+use crate::signature::{Param, Role, Signature, constants, types, value_params};
 
 /// A plain function can shadow an imported one and leave its twin visible. The twin's path is
 /// that of its own function.
@@ -171,21 +171,10 @@ pub fn skipped_member(name: &Ident, attrs: &[Attribute]) -> TokenStream {
 
 /// A parameter that is wrongly taken for a constant would shift the others' places in the gradient.
 pub fn of_underived(signature: &Signature) -> TokenStream {
-    let rt = crate::library_path::runtime();
-    let constants = signature
-        .params
-        .iter()
-        .filter(|own| !own.is_differentiated());
-    let confirm = |param: &crate::signature::Param| {
-        let name = crate::signature::constants::taken_for_underived(param)?;
-        let name = crate::signature::types::ident(name)
-            .filter(|&name| signature.type_params().all(|own| own != name))?;
-        let message = format!(
-            "#[differentiate] took `{name}` for another type of that name, without the derive: list the parameters in `wrt(..)`"
-        );
-        Some(
-            quote!(::core::assert!({ use #rt::entry_points::IsNot; !<#rt::entry_points::Is<#name>>::DIFFERENTIABLE }, #message);),
-        )
+    let generics = signature.generic_names();
+    let confirm = |param: &Param| {
+        constants::confirm_underived(&param.ty, &generics, "list the parameters in `wrt(..)`")
     };
+    let constants = signature.params.iter().filter(|it| !it.is_differentiated());
     constants.filter_map(confirm).collect()
 }

@@ -6,11 +6,12 @@ use syn::{Error, Generics, Ident, ImplItem, ItemImpl, Path, Visibility, parse_qu
 
 use super::members::{Method, methods, owner};
 use super::sibling::Siblings;
-use super::{Errors, allow_lints, attributes, function, guards, names, operators};
+use super::{Errors, allow_lints, attributes, function, guards, inherent, names, operators};
 use crate::known::StdType;
 use crate::library_path::runtime;
 use crate::mode::Mode;
-use crate::signature::{Options, OwnerKind, Signature, types};
+use crate::neighbours;
+use crate::signature::{Options, OwnerKind, Receiver, Signature, constants, types};
 
 /// These are called by std's own code, which has no derivative.
 const UNSUPPORTED_TRAITS: &[&str] = &[
@@ -23,29 +24,64 @@ const UNSUPPORTED_TRAITS: &[&str] = &[
     "Drop",
     "Extend",
     "FromIterator",
+    "FromStr",
     "Into",
     "IntoIterator",
     "Iterator",
     "PartialEq",
     "PartialOrd",
+    "TryFrom",
+    "TryInto",
 ];
 
-pub fn expand(mut block: ItemImpl, options: &Options, errors: &mut Errors) -> TokenStream {
-    let mut methods = methods(&mut block, options, errors);
+pub fn expand(block: ItemImpl, options: &Options, errors: &mut Errors) -> TokenStream {
+    let empty_gradient = empty_gradient(&block);
+    let expanded = with_siblings(block, options, errors);
+    quote!(#expanded #empty_gradient)
+}
+
+/// A type without floats needs no derive: the first annotated impl of a trait does its work.
+fn empty_gradient(block: &ItemImpl) -> Option<TokenStream> {
+    let (rt, (path, _)) = (runtime(), block.trait_.as_ref()?);
+    let name =
+        types::ident(&block.self_ty).filter(|_| constants::gets_empty_gradient(&block.self_ty))?;
+    let (line, first) = neighbours::first_impl_beside(name)?;
+    let is_first = line == block.impl_token.span.start().line
+        && first.to_token_stream().to_string() == path.to_token_stream().to_string();
+    let lints = allow_lints();
+    is_first.then(|| {
+        quote! {
+            #lints const _: () = {
+                use ::core::{mem::size_of_val, option::Option::{self, None}};
+                #rt::without_gradient!(@with [] #name);
+                impl #rt::Inert for #name {}
+            };
+        }
+    })
+}
+
+fn with_siblings(mut block: ItemImpl, options: &Options, errors: &mut Errors) -> TokenStream {
+    let mut options = options.clone();
+    // The trait leaves its impls no choice.
+    let last = block.trait_.as_ref().and_then(|it| it.0.segments.last());
+    options.second_order |= last.is_some_and(|it| neighbours::is_of_second_order(&it.ident));
+    let mut methods = methods(&mut block, &options, errors);
     let Some((path, _)) = block.trait_.clone() else {
         return beside(&block, &inherent(&block, &methods, errors));
     };
     let name = &path.segments.last().expect("a path has a segment").ident;
     let is_among = |names: &[&str]| names.iter().any(|known| name == known);
+    let is_of_std = path.segments.len() > 1
+        && ["std", "core", "alloc"].contains(&&*path.segments[0].ident.to_string());
     // std's traits cannot hold siblings, so the type holds those of its constructors, if their names are free.
     let own = types::last_segment(&block.self_ty).map(|last| &last.ident);
     let namesakes = || {
-        crate::neighbours::annotated_impls("From")
+        neighbours::annotated_impls(&name.to_string())
             .into_iter()
             .filter(|it| own.is_some_and(|own| own == it))
     };
     let is_constructor = name == "Default"
-        || name == "From"
+        || is_among(&["From", "TryFrom"])
             && own.is_some_and(|it| StdType::named(&it.to_string()).is_none())
             && namesakes().count() < 2;
     let mut generated = operators::expand(&block, name, &methods, errors);
@@ -61,7 +97,15 @@ pub fn expand(mut block: ItemImpl, options: &Options, errors: &mut Errors) -> To
     }
     if let Some(generated) = generated {
         beside(&block, &generated)
-    } else if is_among(UNSUPPORTED_TRAITS) {
+    } else if neighbours::plain_trait(&path).is_some() {
+        let message = format!("the trait `{name}` needs #[differentiate] too");
+        errors.push(Error::new(name.span(), message));
+        // With these, callers report nothing more.
+        (methods.iter_mut()).for_each(|method| method.item.vis = parse_quote!(pub));
+        let is_own_type = own.and_then(neighbours::type_named).is_some();
+        let siblings = is_own_type.then(|| inherent(&block, &methods, &mut Errors::default()));
+        beside(&block, &siblings.unwrap_or_default())
+    } else if is_among(UNSUPPORTED_TRAITS) || is_of_std {
         let message = format!(
             "an impl of `{name}` cannot be differentiated; remove #[differentiate] here, and in \
              differentiated code use the fields, or an annotated method of the type"
@@ -85,17 +129,19 @@ fn beside(block: &ItemImpl, generated: &TokenStream) -> TokenStream {
 
 fn inherent(block: &ItemImpl, methods: &[Method], errors: &mut Errors) -> TokenStream {
     let owner = owner(block, OwnerKind::Impl);
-    let mut members = TokenStream::new();
-    let mut signatures = Vec::new();
+    let mut members = inherent::Members::default();
     for Method { item, options } in methods.iter().filter(|method| !method.options.skip) {
-        let Some(signature) = function::signature(&item.sig, options, &owner, errors) else {
-            continue;
+        let method = inherent::Method {
+            attrs: &item.attrs,
+            visibility: &item.vis,
+            written: &item.sig,
+            body: &item.block,
+            options,
+            owner: &owner,
         };
-        members.extend(guards::mark_annotated(&signature, &item.attrs, &item.vis));
-        let mut siblings = Siblings::new(signature, &item.attrs, item.vis.clone());
-        members.extend(siblings.define(&item.block, errors));
-        signatures.push(siblings.signature);
+        members.add(&method, errors);
     }
+    let (members, signatures) = (members.code, members.signatures);
     let markers = names::declare(&signatures);
     let (generics, _, where_clause) = block.generics.split_for_impl();
     let self_ty = &block.self_ty;
@@ -116,6 +162,9 @@ fn of_annotated_trait(
             members.extend(guards::skipped_member(&item.sig.ident, &item.attrs));
         } else if let Some(mut signature) = function::signature(&item.sig, options, &owner, errors)
         {
+            if errors.check(confirm_derive(&signature)).is_none() {
+                break;
+            }
             let is_supported = errors
                 .check(settle_outer_floats(&mut signature, path))
                 .is_some();
@@ -134,6 +183,29 @@ fn of_annotated_trait(
     }
     block.items.push(ImplItem::Verbatim(members));
     block.into_token_stream()
+}
+
+/// Only a trait's `&self` takes a value that has floats and no derive.
+fn confirm_derive(signature: &Signature) -> syn::Result<()> {
+    let Some(own) = &signature.self_ty else {
+        return Ok(());
+    };
+    let is_own = |ty: &syn::Type| types::spelling(ty) == types::spelling(own);
+    let carriers = super::bounds::carriers(signature);
+    let mut typed = carriers
+        .iter()
+        .skip((signature.receiver != Receiver::Typed).into());
+    if !typed.any(|ty| types::find(ty, is_own).is_some())
+        || !constants::is_underived(&signature.owner)
+        || constants::gets_empty_gradient(own)
+    {
+        return Ok(());
+    }
+    let (name, method) = (types::spelling(own), &signature.name);
+    let message = format!(
+        "`{name}` is not `Differentiable`, as `{method}` needs: add `#[derive(Differentiable)]` to the type"
+    );
+    Err(Error::new_spanned(own, message))
 }
 
 /// The siblings can only treat the block's type parameter as a float if the trait's declarations

@@ -31,7 +31,7 @@ pub fn declare<'a>(signatures: impl IntoIterator<Item = &'a Signature>) -> Token
     let markers = markers.values();
     quote! {
         #answers
-        mod __names {
+        mod signature_names {
             #(pub enum #markers {})*
         }
     }
@@ -56,7 +56,7 @@ fn name_type(signature: &Signature, name: &Ident) -> Option<TokenStream> {
     match signature.owner.kind {
         OwnerKind::Module | OwnerKind::Impl => {
             let marker = marker(name);
-            Some(quote!(__names::#marker))
+            Some(quote!(signature_names::#marker))
         }
         // There is nowhere to declare a marker.
         OwnerKind::Unseen => Some(spelled(name)),

@@ -26,6 +26,7 @@ use syn::{Ident, Result};
 use crate::ir::{Accessor, Getter, Program};
 use crate::signature::Signature;
 use context::Lower;
+pub use control::accessor::not_an_accessor;
 use model::value::Goal;
 use state::findings::Findings;
 use syntax::uses::Uses;

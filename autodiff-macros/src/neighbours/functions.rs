@@ -7,6 +7,7 @@ use syn::Ident;
 use super::files::{functions, items_named, own_file, whole_crate};
 use super::scan::{Declaration, Keyword};
 use crate::known::Fact;
+use crate::second_names::SecondName;
 
 /// Whether a capitalised name is that of a function, and not of a tuple struct or a variant.
 pub fn is_function(name: &Ident) -> bool {
@@ -36,6 +37,9 @@ pub fn is_fallible(name: &Ident) -> bool {
 
 /// Whether each function of this name is annotated, and returns `impl Iterator`.
 pub fn returns_iterator(name: &Ident) -> bool {
+    if SecondName::names_own_iterator(name) {
+        return true;
+    }
     let gives_items = |it: &Rc<Declaration>| {
         let output = it
             .text

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use quote::ToTokens;
 use syn::{Ident, ItemImpl, Type};
 
 use super::files::{functions, items_named, module_of, whole_crate};
@@ -67,4 +68,24 @@ pub fn plain_implementors(of: &Ident, method: &Ident) -> Vec<Ident> {
         .filter(|_| is_at_hand)
         .filter_map(implementor)
         .collect()
+}
+
+/// The line and the trait of the first annotated impl for a type, in the type's own module.
+pub fn first_impl_beside(name: &Ident) -> Option<(usize, syn::Path)> {
+    let (text, all) = (name.to_string(), whole_crate());
+    let [declaration] = &items_named(&text)[..] else {
+        return None;
+    };
+    let is_certain =
+        |it: &Declaration| !it.is_nested && !it.is_in_macro && !it.text.contains("cfg");
+    let of_trait = |it: &Rc<Declaration>| {
+        let block = syn::parse_str::<ItemImpl>(&format!("{}}}", it.text)).ok()?;
+        let is_beside = is_certain(it) && module_of(it) == module_of(declaration);
+        let is_for_it = types::ident(&block.self_ty) == Some(name);
+        (is_for_it && is_beside).then_some((it.line, block.trait_?.0))
+    };
+    all.all(Keyword::Impl)
+        .filter(|it| it.is_annotated && it.mentions(&text))
+        .filter_map(of_trait)
+        .min_by_key(|(line, path)| (*line, path.to_token_stream().to_string()))
 }

@@ -9,6 +9,7 @@ mod files;
 mod functions;
 mod impls;
 mod macros;
+mod methods;
 mod modules;
 mod observers;
 mod pointers;
@@ -20,10 +21,16 @@ pub use functions::{
     changes_receiver, has_function, has_inherent, is_fallible, is_function, is_in_impl,
     returns_iterator,
 };
-pub use impls::{annotated_impls, plain_implementors};
+pub use impls::{annotated_impls, first_impl_beside, plain_implementors};
 pub use macros::{macro_name, own_macro};
+pub use methods::{has_own_iterators, is_builder, iterator_owners};
 pub use modules::BesideModule;
 pub use observers::judging_trait;
 pub use pointers::{Pointee, is_pointed_to, pointees, pointer_parameters};
-pub use traits::{is_object, is_object_method, trait_method, trait_named};
-pub use types::{is_float_field, is_map_field, is_own, is_symbol, type_named, underived};
+pub use traits::{
+    is_annotated_in_traits, is_object, is_object_method, is_of_second_order, is_trait_function,
+    plain_trait, trait_method, trait_named,
+};
+pub use types::{
+    is_field_of_type, is_float_field, is_map_field, is_own, is_symbol, type_named, underived,
+};

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use syn::{Ident, ItemTrait, TraitItem, Type};
 
 use super::files::{functions, items_named, whole_crate};
+use super::impls::annotated_impls;
 use super::scan::{Declaration, Keyword};
 
 /// The one trait of this name.
@@ -89,4 +90,53 @@ pub fn is_object(declaration: &ItemTrait) -> bool {
 /// Whether a method of this name may be called on an object.
 pub fn is_object_method(name: &Ident) -> bool {
     matches!(&traits_with(name)[..], [only] if is_object(only)) && trait_method(name).is_some()
+}
+
+/// The crate's trait at `path`, if no attribute of it could be `#[differentiate]`.
+pub fn plain_trait(path: &syn::Path) -> Option<ItemTrait> {
+    let name = &path.segments.last()?.ident;
+    let is_near = path.segments.len() == 1
+        || ["crate", "self", "super"].contains(&&*path.segments[0].ident.to_string());
+    let is_inert = |it: &syn::Attribute| ["doc", "allow"].iter().any(|own| it.path().is_ident(own));
+    let is_as_written = items_named(&name.to_string())
+        .iter()
+        .all(|it| !it.is_in_macro);
+    trait_named(name).filter(|it| is_near && is_as_written && it.attrs.iter().all(is_inert))
+}
+
+/// Whether the crate's trait of this name has `second_order` on all its methods.
+pub fn is_of_second_order(name: &Ident) -> bool {
+    let asks = |it: &syn::Attribute| {
+        let word = Ident::new("second_order", name.span());
+        it.path()
+            .segments
+            .last()
+            .is_some_and(|last| last.ident == "differentiate")
+            && crate::signature::types::mentions(&it.meta, &word)
+    };
+    trait_named(name).is_some_and(|it| it.attrs.iter().any(asks))
+}
+
+/// Whether an annotated trait has a function of this name, and no impl of anything else has a plain one.
+pub fn is_annotated_in_traits(name: &Ident) -> bool {
+    let found = functions(name);
+    if !found.iter().any(|it| it.is_nested && !it.is_in_impl) {
+        return false;
+    }
+    let traits = Vec::from_iter(traits_with(name).iter().map(|it| it.ident.to_string()));
+    let is_of_one = |block: &Rc<Declaration>| {
+        block.mentions("for") && traits.iter().any(|it| block.mentions(it))
+    };
+    !traits.is_empty()
+        && (found.iter()).all(|it| it.is_annotated || it.block.as_ref().is_none_or(is_of_one))
+}
+
+/// Whether `owner::name` seems to be such a function.
+pub fn is_trait_function(owner: &str, name: &Ident) -> bool {
+    let has_impl = |it: &ItemTrait| {
+        annotated_impls(&it.ident.to_string())
+            .iter()
+            .any(|ty| ty == owner)
+    };
+    is_annotated_in_traits(name) && (owner == "Self" || traits_with(name).iter().any(has_impl))
 }

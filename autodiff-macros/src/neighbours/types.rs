@@ -1,10 +1,13 @@
 //! The crate's structs, enums and constants.
 
+use std::rc::Rc;
+
 use syn::{Ident, Type};
 
 use super::files::{is_imported_from_afar, items_named, own_file, whole_crate};
 use super::scan::{Declaration, Keyword};
 use crate::ir::Ty;
+use crate::signature::types;
 
 /// The one struct or enum of this name.
 pub fn type_named(name: &Ident) -> Option<syn::DeriveInput> {
@@ -60,6 +63,13 @@ pub fn is_map_field(name: &Ident) -> bool {
         && each_field(name, |ty| matches!(Ty::of(ty, &[]).peeled(), Ty::Map(_)))
 }
 
+/// The same, for one of the `named` types.
+pub fn is_field_of_type(name: &Ident, named: &[Ident]) -> bool {
+    each_field(name, |ty| {
+        types::last_segment(types::referent(ty)).is_some_and(|it| named.contains(&it.ident))
+    })
+}
+
 fn each_field(name: &Ident, test: impl Fn(&Type) -> bool) -> bool {
     let (text, all) = (name.to_string(), whole_crate());
     let structs = all.all(Keyword::Struct).filter(|it| it.mentions(&text));
@@ -73,29 +83,36 @@ fn each_field(name: &Ident, test: impl Fn(&Type) -> bool) -> bool {
     !types.is_empty() && types.iter().all(test)
 }
 
-/// Whether a capitalised name in a pattern is a symbol of mathematics, such as `T` or `K_max`,
+/// Whether a capitalised name in a pattern is a symbol of mathematics, such as `T`, `Re` or `K_max`,
 /// that no constant or variant has.
 pub fn is_symbol(name: &Ident) -> bool {
     let name = name.to_string();
     let stem = name.split('_').next().unwrap_or_default();
-    if !stem.chars().skip(1).all(|letter| letter.is_ascii_digit()) {
+    let all = whole_crate();
+    // A longer name may well be another crate's variant, which any glob could bring.
+    let is_near_glob = |it: &Rc<Declaration>| {
+        !it.mentions("*") || ["differentiate", "super", "crate", "self"].contains(&&*it.root)
+    };
+    let is_letter = stem.chars().skip(1).all(|letter| letter.is_ascii_digit());
+    let is_word = stem.contains(char::is_lowercase) && name != "None";
+    if !(is_letter || is_word && all.all(Keyword::Use).all(is_near_glob)) {
         return false;
     }
-    let all = whole_crate();
     let may_import = |it: &Declaration| {
         it.mentions("*")
             && !["prelude", "super", "crate"]
                 .iter()
                 .any(|own| it.mentions(own))
     };
+    let may_declare = |it: &Rc<Declaration>| {
+        it.mentions("enum") || it.pieces().windows(2).any(|pair| pair == ["const", "$"])
+    };
     all.named(&name).next().is_none()
         && !all
             .all(Keyword::Enum)
             .chain(all.all(Keyword::Use))
             .any(|it| it.mentions(&name))
-        && !all
-            .all(Keyword::Macro)
-            .any(|it| it.mentions("const") || it.mentions("enum"))
+        && !all.all(Keyword::Macro).any(may_declare)
         && !own_file().all(Keyword::Use).any(|it| may_import(it))
 }
 

@@ -1,9 +1,12 @@
 //! The parameters that are constants though no `wrt` says so. A constant parameter refuses a
 //! differentiated argument, so none of this can lose a derivative.
 
-use syn::{Data, DeriveInput, Generics, Type, TypeParamBound};
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::{Data, DeriveInput, Generics, Ident, TraitItem, Type, TypeParamBound};
 
 use super::{Owner, OwnerKind, Param, bounds_of, types};
+use crate::library_path::runtime;
 use crate::neighbours;
 
 /// The traits of things that are only ever drawn from or written to.
@@ -17,7 +20,10 @@ pub fn has_constant_type(param: &Param, generics: &Generics, owner: &Owner) -> b
     }
     match types::ident(ty) {
         Some(name) if generics.type_params().any(|own| own.ident == *name) => {
-            bounds_of(generics, name).any(is_service)
+            let bounds = Vec::from_iter(bounds_of(generics, name));
+            bounds.iter().any(|it| is_service(it))
+                || types::exclusive_referent(&param.ty).is_some()
+                    && matches!(bounds[..], [only] if is_own_service(only))
         }
         Some(name) if owner.generics.type_params().any(|own| own.ident == *name) => false,
         // An impl has to follow its trait.
@@ -34,9 +40,28 @@ pub fn lacking_derive(param: &Param) -> Option<Type> {
         .then(|| ty.clone())
 }
 
-/// The type in a parameter that is taken to lack the derive.
-pub fn taken_for_underived(param: &Param) -> Option<&Type> {
-    Some(held(&param.ty)).filter(|ty| underived(ty).is_some())
+/// Whether `ty` holds only one of the crate's types that has neither floats nor the derive.
+pub fn is_own_discrete(ty: &Type) -> bool {
+    underived(held(ty)).is_some_and(|it| is_discrete(&it))
+}
+
+/// If `ty` is taken to hold a type without the derive, an assertion of that, which ends in `way_out`.
+pub fn confirm_underived(ty: &Type, generics: &[Ident], way_out: &str) -> Option<TokenStream> {
+    let (rt, ty) = (runtime(), held(ty));
+    underived(ty)?;
+    let name = types::ident(ty).filter(|name| !generics.contains(name))?;
+    let message = format!(
+        "#[differentiate] took `{name}` for another type of that name, without the derive: {way_out}"
+    );
+    let is_derived =
+        quote!({ use #rt::entry_points::IsNot; <#rt::entry_points::Is<#name>>::DIFFERENTIABLE });
+    (!gets_empty_gradient(ty)).then(|| quote!(::core::assert!(!#is_derived, #message);))
+}
+
+/// Whether an annotated impl of a trait makes up for the derive, as the type has no floats.
+pub fn gets_empty_gradient(ty: &Type) -> bool {
+    types::ident(ty)
+        .is_some_and(|name| is_own_discrete(ty) && neighbours::first_impl_beside(name).is_some())
 }
 
 /// Whether all that the method can do with its arguments is to keep them in a type without a derive.
@@ -66,7 +91,7 @@ pub fn only_configures(params: &[Param], output: &Type, owner: &Owner) -> bool {
             .is_some_and(|it| !is_discrete(&it))
 }
 
-fn is_underived(owner: &Owner) -> bool {
+pub fn is_underived(owner: &Owner) -> bool {
     owner.self_ty.as_ref().and_then(underived).is_some()
 }
 
@@ -104,8 +129,20 @@ fn first_argument(ty: &Type) -> Option<&Type> {
 }
 
 fn is_discrete(declaration: &DeriveInput) -> bool {
-    let has_no_floats =
-        |fields: &syn::Fields| fields.iter().all(|field| types::is_discrete(&field.ty));
+    is_discrete_within(declaration, &[])
+}
+
+/// `outer` are the types that hold it, and that it may hold in turn.
+fn is_discrete_within(declaration: &DeriveInput, outer: &[&Ident]) -> bool {
+    let outer = [outer, &[&declaration.ident]].concat();
+    let is_own = |ty: &Type| {
+        declaration.generics.params.is_empty()
+            && underived(held(ty))
+                .is_some_and(|it| outer.contains(&&it.ident) || is_discrete_within(&it, &outer))
+    };
+    let has_no_floats = |fields: &syn::Fields| {
+        (fields.iter()).all(|field| types::is_discrete(&field.ty) || is_own(&field.ty))
+    };
     match &declaration.data {
         Data::Struct(record) => has_no_floats(&record.fields),
         Data::Enum(choice) => choice.variants.iter().all(|it| has_no_floats(&it.fields)),
@@ -121,4 +158,18 @@ fn is_service(bound: &TypeParamBound) -> bool {
         SERVICES.iter().any(|name| last.ident == name)
             && neighbours::trait_named(&last.ident).is_none()
     })
+}
+
+/// A plain trait of the crate's that changes its receiver, as a generator of noise does.
+fn is_own_service(bound: &TypeParamBound) -> bool {
+    let TypeParamBound::Trait(bound) = bound else {
+        return false;
+    };
+    let changes_receiver = |item: &TraitItem| {
+        matches!(item, TraitItem::Fn(own) if own.sig.receiver().is_some_and(|it| {
+            matches!(it.kind, syn::ReceiverKind::Reference(_, _, Some(_)))
+        }))
+    };
+    neighbours::plain_trait(&bound.path)
+        .is_some_and(|it| it.supertraits.is_empty() && it.items.iter().any(changes_receiver))
 }

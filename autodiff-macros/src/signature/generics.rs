@@ -173,10 +173,15 @@ fn remove_closure_bounds(generics: &mut Generics, name: &Ident) {
 pub fn floats(scopes: [&Generics; 2], implied: &[Bound]) -> Vec<Ident> {
     let is_float = |name: &&Ident| {
         let mut bounds = scopes.iter().flat_map(|scope| bounds_of(scope, name));
-        bounds.any(|bound| trait_named(bound, FLOAT_TRAITS).is_some())
-            || implied
-                .iter()
-                .any(|it| types::ident(&it.on) == Some(name) && it.by.ident == "Float")
+        let is_for_floats = |bound: &TraitBound| {
+            (bound.path.segments.last()).is_some_and(|last| !has_own_float_methods(&last.ident))
+        };
+        bounds.any(|bound| trait_named(bound, FLOAT_TRAITS).is_some_and(is_for_floats))
+            || implied.iter().any(|it| {
+                types::ident(&it.on) == Some(name)
+                    && it.by.ident == "Float"
+                    && !has_own_float_methods(&it.by.ident)
+            })
     };
     let declared = scopes.iter().flat_map(|scope| scope.type_params());
     declared
@@ -184,6 +189,31 @@ pub fn floats(scopes: [&Generics; 2], implied: &[Bound]) -> Vec<Ident> {
         .filter(is_float)
         .cloned()
         .collect()
+}
+
+/// Whether the trait is the crate's, and declares methods that would clash with those of a float.
+fn has_own_float_methods(name: &Ident) -> bool {
+    let clashes = |item: &syn::TraitItem| matches!(item, syn::TraitItem::Fn(own) if crate::known::is_float_method(&own.sig.ident));
+    crate::neighbours::trait_named(name).is_some_and(|it| it.items.iter().any(clashes))
+}
+
+/// The shadow of a map keeps its keys, so they may borrow only for `'static`.
+pub fn make_keys_static(params: &mut [Param]) {
+    let fix = &mut |ty: &mut Type| {
+        if types::is_named(ty, &["HashMap", "BTreeMap"])
+            && let Type::Path(map) = ty
+            && let Some(last) = map.path.segments.last_mut()
+            && let PathArguments::AngleBracketed(angled) = &mut last.arguments
+            && let Some(GenericArgument::Type(key)) = angled.args.first_mut()
+        {
+            types::edit_lifetimes(key, &mut |lifetime| {
+                *lifetime = Lifetime::new("'static", lifetime.span());
+            });
+        }
+    };
+    for param in params.iter_mut().filter(|it| it.is_differentiated()) {
+        types::rewrite(&mut param.ty, fix);
+    }
 }
 
 pub fn iterator_item<'a>(scopes: [&'a Generics; 2], name: &Ident) -> Option<&'a Type> {

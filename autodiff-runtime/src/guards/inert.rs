@@ -20,6 +20,8 @@ macro_rules! inert {
     (@one [$($generics:tt)*] $type:ty) => {
         #[diagnostic::do_not_recommend]
         impl<$($generics)*> Inert for $type {}
+        #[diagnostic::do_not_recommend]
+        impl<$($generics)*> Inert<crate::guards::refusal::OfStd> for $type {}
     };
     ($generics:tt $($type:ty),*) => { $(inert!(@one $generics $type);)* };
 }

@@ -116,6 +116,8 @@ pass! {
 pub enum Innermost {}
 /// A case of [`Inert`]: a container of std that never holds a derivative.
 pub enum Untracked {}
+/// A case of [`Inert`] that leaves out the user's types, on which a stand-in would tie with a trait's sibling.
+pub enum OfStd {}
 /// A case of [`Inert`] that no type meets. rustc shows the trait's message for a missing method
 /// only if the receiver's own type fails it.
 pub enum Explained {}
@@ -138,16 +140,16 @@ impl<Op, K, L, R> Operation<Op, K, L, R> {
     }
 }
 
-pub trait WithOperator<Op> {
+pub trait WithOperator<Op, L, R> {
     #[inline(always)]
-    fn __rule(&self) -> Operator<Op> {
+    fn __rule(&self) -> Operator<Op, L, R> {
         Operator(PhantomData)
     }
 }
 
-pub trait WithOperatorOfRight<Marker> {
+pub trait WithOperatorOfRight<Marker, L, R> {
     #[inline(always)]
-    fn __rule(&self) -> Operator<Marker> {
+    fn __rule(&self) -> Operator<Marker, L, R> {
         Operator(PhantomData)
     }
 }
@@ -159,21 +161,22 @@ pub trait WithoutOperator {
     }
 }
 
-impl<Op: ForwardOp<L, R, K>, K: Kind, L, R> WithOperator<Op> for Operation<Op, K, L, R> {}
-impl<Op, K: Kind, L, R> WithOperatorOfRight<R::Marker> for &Operation<Op, K, L, R> where
+impl<Op: ForwardOp<L, R, K>, K: Kind, L, R> WithOperator<Op, L, R> for Operation<Op, K, L, R> {}
+impl<Op, K: Kind, L, R> WithOperatorOfRight<R::Marker, L, R> for &Operation<Op, K, L, R> where
     R: RightOperand<Op, Marker: ForwardOp<L, R, K>>
 {
 }
 impl<Op, K, L, R> WithoutOperator for &Operation<Op, K, L, R> {}
 
-/// The siblings of the operator `Op`.
-pub struct Operator<Op>(PhantomData<Op>);
+/// The siblings of the operator `Op`. Were the operands left to inference, rustc would try a generic
+/// impl such as `V<T> + V<T>` on ever larger types.
+pub struct Operator<Op, L, R>(PhantomData<(Op, L, R)>);
 
 #[allow(clippy::type_complexity)]
-impl<Op> Operator<Op> {
+impl<Op, L, R> Operator<Op, L, R> {
     #[inline(always)]
     #[track_caller]
-    pub fn reverse<L, R>(
+    pub fn reverse(
         self,
         (left, right): (L, R),
         call: Call<'_>,
@@ -189,7 +192,7 @@ impl<Op> Operator<Op> {
 
     #[inline(always)]
     #[track_caller]
-    pub fn forward<L, R, K: Kind>(
+    pub fn forward<K: Kind>(
         self,
         (left, right): (L, R),
         call: Call<'_, K>,
@@ -203,10 +206,13 @@ impl<Op> Operator<Op> {
     {
         Op::forward(left, right, call, tangents)
     }
+}
 
+#[allow(clippy::type_complexity)]
+impl<Op: SecondOp<L, R>, L, R> Operator<Op, L, R> {
     #[inline(always)]
     #[track_caller]
-    pub fn second<L, R>(
+    pub fn second(
         self,
         (left, right): (L, R),
         call: Call<'_>,
@@ -218,11 +224,36 @@ impl<Op> Operator<Op> {
         Op::Output,
         Op::Tangent,
         Pullback<(Op::Left, Op::Right), Op::Seed, Op::Sweep>,
-    )
-    where
-        Op: SecondOp<L, R>,
-    {
+    ) {
         Op::second(left, right, call, tangents)
+    }
+}
+
+/// Found only if the inherent method does not apply.
+pub trait OfFirstOrder: Sized {
+    fn second(self, _: impl Sized, _: impl Sized, _: impl Sized) -> FirstOrder<Self> {
+        never()
+    }
+}
+
+impl<Op, L, R> OfFirstOrder for Operator<Op, L, R> {}
+
+#[doc(hidden)]
+pub struct FirstOrder<Operator>(PhantomData<Operator>);
+
+#[diagnostic::on_unimplemented(
+    message = "this operator has no second derivative for these types: write #[differentiate(second_order)] on its impl",
+    label = "applied in a `second_order` function"
+)]
+pub trait HasSecondOrder {
+    type Results;
+}
+
+/// Never applies: it only swaps the message for that of its bound.
+impl<O: HasSecondOrder> OperatorResults for FirstOrder<O> {
+    type Results = O::Results;
+    fn results(self) -> O::Results {
+        never()
     }
 }
 

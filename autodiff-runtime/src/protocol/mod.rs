@@ -9,6 +9,7 @@ mod arity;
 mod call;
 mod conversion;
 pub mod copy;
+mod deferred;
 mod derived;
 mod differentiable;
 mod flat;
@@ -23,6 +24,7 @@ mod shape;
 mod stored;
 mod type_query;
 
+pub use deferred::Known;
 pub use op::{ForwardOp, ReverseOp, SecondOp, with_unit_operand};
 pub use {
     call::*, conversion::*, derived::*, differentiable::*, flat::*, leaves::*, number::*,

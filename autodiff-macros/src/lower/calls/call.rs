@@ -136,6 +136,9 @@ impl Lower<'_> {
         if Fact::ExposesBits.holds_for(&text) {
             return Err(refuse_bits(call));
         }
+        if let Some(value) = self.builder_chain(call, expected)? {
+            return Ok(value);
+        }
         if let Some(value) = self.map_method(call)? {
             return Ok(value);
         }

@@ -6,6 +6,7 @@ use crate::ir::{Function, Place, Stmt, Ty, VarId};
 use crate::lower::context::Lower;
 use crate::lower::model::value::Shadow;
 use crate::lower::state::marks::Mark;
+use crate::signature::Signature;
 
 impl Lower<'_> {
     /// Lowers a function that returns a reference, to the shadow of that.
@@ -57,10 +58,14 @@ impl Lower<'_> {
             matches!(stmt, Stmt::Flow(_)) && stmt.accesses().1.into_iter().any(is_in_parameter)
         });
         let Some(places) = places.filter(|_| !changes) else {
-            let message = "#[differentiate] can follow a returned `&mut` or an `Index` impl only if it picks a field or an \
-                element of a parameter and changes nothing: return an index or a value instead";
-            return Err(Error::new_spanned(&self.signature.output, message));
+            return Err(not_an_accessor(self.signature));
         };
         Ok((function, selector, places))
     }
+}
+
+pub fn not_an_accessor(signature: &Signature) -> Error {
+    let message = "#[differentiate] can follow a returned `&mut` or an `Index` impl only if it picks a field or an \
+        element of a parameter and changes nothing: return an index or a value instead";
+    Error::new_spanned(&signature.output, message)
 }

@@ -7,6 +7,7 @@ use syn::{BinOp, Expr, Ident, Result, parse_quote_spanned, spanned::Spanned};
 use crate::ir::{Callee, ScalarOp, Ty};
 use crate::lower::context::Lower;
 use crate::lower::model::value::Value;
+use crate::lower::syntax::forms::bare;
 
 /// The name of an arithmetic operator's trait, compound or not.
 pub fn trait_name(op: &BinOp) -> Option<&'static str> {
@@ -76,6 +77,11 @@ impl Lower<'_> {
         let plain = quote!(#a #op #b);
         if !first.is_active() && !second.is_active() {
             return Ok(self.ir.evaluate(plain, first.ty.arithmetic(&second.ty)));
+        }
+        // A generic function's result may get its type from the operator, and would not from the rule.
+        if !second.is_active() && second.ty == Ty::Unknown && matches!(bare(right), Expr::Call(_)) {
+            self.ir
+                .emit_plain(quote_spanned!(span=> if false { let _ = #plain; loop {} }));
         }
         Ok(self.call_sibling(
             Callee::Operator(Ident::new(name, span)),

@@ -124,7 +124,7 @@ impl Lower<'_> {
         )
     }
 
-    /// `sum` or `product`, if the result may be of a type with an annotated impl of that.
+    /// `sum` or `product`, if the result may be of a type parameter, or of a type with an annotated impl of that.
     pub fn own_total(
         &mut self,
         items: &Stream,
@@ -142,7 +142,14 @@ impl Lower<'_> {
                 .any(|it| given.ident == it || given.ident == "Self"),
             (None, all) => !all.is_empty() && *expected == Ty::Unknown,
         };
-        if !is_own {
+        let is_summed = |ty: &syn::Type| name == "sum" && self.signature.is_summed(ty);
+        let is_generic = match given_type(call) {
+            Some(given) => is_summed(given),
+            None => {
+                *expected == Ty::Unknown && self.signature.bounds.iter().any(|it| is_summed(&it.on))
+            }
+        };
+        if !is_own && !is_generic {
             return Ok(None);
         }
         // The impl may stop early, or ask again after a `None`.

@@ -12,10 +12,18 @@ use crate::lower::model::scope::Binding;
 use crate::lower::model::value::Value;
 use crate::lower::syntax::paths::{is_associated, iterator_function, last_names};
 use crate::lower::syntax::refusal::refuse_bits;
+use crate::signature::types;
 
 impl Lower<'_> {
     /// Lowers `call` if it is one of the functions that the compiler knows.
     pub fn library_function(&mut self, path: &ExprPath, call: &ExprCall) -> Result<Option<Value>> {
+        // `<f64>::exp`, as a macro has to write it.
+        if let Some(owner) = path.qself.as_ref().filter(|it| it.as_token.is_none())
+            && let Some(float) = types::ident(&owner.ty).filter(|_| self.ty(&owner.ty).is_float())
+        {
+            let member = &path.path.segments;
+            return self.library_function(&syn::parse_quote!(#float::#member), call);
+        }
         let ((owner, name), span) = (last_names(path), call.span());
         let args: Vec<&Expr> = call.args.iter().collect();
         let method = Ident::new(name.trim_start_matches("r#"), path.span());

@@ -10,7 +10,7 @@ use crate::lower::context::Lower;
 use crate::lower::expressions::error::has_no_floats;
 use crate::lower::model::stream::{Item, Stream, View};
 use crate::lower::model::value::{Value, can_alias};
-use crate::lower::syntax::forms::bare;
+use crate::lower::syntax::forms::{bare, field_path};
 use crate::neighbours;
 
 fn value_type(map: &Value) -> Ty {
@@ -55,6 +55,9 @@ impl Lower<'_> {
     /// Lowers `call` if it is a method of a map, and gives no iterator.
     pub fn map_method(&mut self, call: &ExprMethodCall) -> Result<Option<Value>> {
         let (name, span, args) = (&call.method, call.method.span(), &call.args);
+        if let Some(steps) = self.modified_in_steps(call) {
+            return self.expr(&steps).map(Some);
+        }
         let value = match self.as_map_method(call) {
             None | Some(MapMethod::Entries(_) | MapMethod::Values(_)) => return Ok(None),
             Some(MapMethod::Keys) => {
@@ -100,6 +103,27 @@ impl Lower<'_> {
             );
         }
         Ok(map)
+    }
+
+    /// `map.entry(key).and_modify(f)`, and what follows it, in terms of `get_mut`.
+    fn modified_in_steps(&self, call: &ExprMethodCall) -> Option<Expr> {
+        let (modify, last) = match bare(&call.receiver) {
+            Expr::MethodCall(inner) if inner.method == "and_modify" => (inner, Some(call)),
+            _ if call.method == "and_modify" && !self.context.is_value_used => (call, None),
+            _ => return None,
+        };
+        let (map, key) = entry_of(&modify.receiver)
+            .filter(|(map, _)| field_path(map).is_some() && self.is_map(map))?;
+        let (span, change) = (modify.method.span(), modify.args.first()?);
+        let last = last.map(|last| ExprMethodCall {
+            receiver: parse_quote_spanned!(span=> #map.entry(__key)),
+            ..last.clone()
+        });
+        Some(parse_quote_spanned! {span=> {
+            let __key = #key;
+            if let Some(__value) = #map.get_mut(&__key) { (#change)(__value); }
+            #last
+        }})
     }
 
     fn look_up(&mut self, call: &ExprMethodCall, method: MapMethod) -> Result<Value> {

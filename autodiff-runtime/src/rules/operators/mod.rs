@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod conversions;
+mod sums;
 
 use crate::protocol::op::{Neg, operator_siblings};
 use crate::protocol::{

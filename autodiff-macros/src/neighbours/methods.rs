@@ -1,0 +1,54 @@
+//! The inherent methods that are called under a [second name](crate::second_names).
+
+use std::rc::Rc;
+
+use syn::{Ident, ImplItemFn, ItemImpl, ReturnType};
+
+use super::files::{functions, whole_crate};
+use super::scan::{Declaration, Keyword};
+use crate::known::Fact;
+use crate::second_names::SecondName;
+use crate::signature::types;
+
+/// The type of an annotated inherent method, if that method has `second`.
+fn owner_with(method: &Rc<Declaration>, second: SecondName) -> Option<Ident> {
+    let block = method.block.as_ref().filter(|_| method.is_annotated)?;
+    let block: ItemImpl = syn::parse_str(&format!("{}}}", block.text)).ok()?;
+    let text = format!("{}{}", method.text.strip_suffix('{')?, method.body);
+    let parsed: ImplItemFn = syn::parse_str(&text).ok()?;
+    let has_it = SecondName::of(&parsed.sig, &parsed.block) == Some(second);
+    let owner = types::last_segment(&block.self_ty)?;
+    // A result of another type would come from `DerefMut`.
+    let gives_another = match &parsed.sig.output {
+        ReturnType::Type(_, ty) => types::exclusive_referent(ty)
+            .is_some_and(|it| !types::is_named(it, &["Self", &owner.ident.to_string()])),
+        ReturnType::Default => false,
+    };
+    (has_it && !gives_another && block.trait_.is_none()).then(|| owner.ident.clone())
+}
+
+/// Whether each method of this name changes its receiver, and returns it.
+pub fn is_builder(name: &Ident) -> bool {
+    let found = functions(name);
+    let is_one = |it: &Rc<Declaration>| {
+        it.text.contains("-> &mut") && owner_with(it, SecondName::WithoutResult).is_some()
+    };
+    !found.is_empty() && found.iter().all(is_one)
+}
+
+/// The types whose method of this name, which is also std's, returns `impl Iterator`.
+pub fn iterator_owners(name: &Ident) -> Vec<Ident> {
+    let found = functions(name);
+    let candidates = found.iter().filter(|it| it.mentions("impl"));
+    candidates
+        .filter_map(|it| owner_with(it, SecondName::OwnIterator))
+        .collect()
+}
+
+/// Whether any name may have such owners.
+pub fn has_own_iterators() -> bool {
+    let is_one = |it: &Rc<Declaration>| {
+        it.is_annotated && it.is_in_impl && it.mentions("impl") && Fact::Source.holds_for(&it.name)
+    };
+    whole_crate().all(Keyword::Fn).any(is_one)
+}
