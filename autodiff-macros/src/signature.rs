@@ -16,7 +16,7 @@ use syn::{
     parse_quote, parse_quote_spanned,
 };
 
-pub use generics::{bounds_of, value_params};
+pub use generics::{bounds_of, closure_bound, value_params};
 pub use options::Options;
 use uncertain::Uncertain;
 

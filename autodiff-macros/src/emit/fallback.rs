@@ -54,6 +54,7 @@ pub fn declare(function: &Function, mode: Mode) -> TokenStream {
         .map(|(number, missing)| missing.declare(&number.to_string(), mode));
     accessors(&places)
         .into_iter()
+        .chain(unknown_fields(&places, mode).into_iter().flatten())
         .chain(callees.flatten())
         .collect()
 }
@@ -131,6 +132,25 @@ pub fn accessors(places: &[&Place]) -> TokenStream {
         ),
     );
     quote!(#fields #variants)
+}
+
+/// `field_x` for a struct without such a field, where no struct of the crate's has one. Only the reverse sibling refuses it.
+fn unknown_fields(places: &[&Place], mode: Mode) -> Option<TokenStream> {
+    let steps = places.iter().flat_map(|place| &place.path);
+    let names = BTreeSet::from_iter(steps.filter_map(|step| match step {
+        Step::Field(name) if name.parse::<usize>().is_err() => Some(name),
+        _ => None,
+    }));
+    let unknown = names
+        .into_iter()
+        .filter(|name| !neighbours::has_field(name));
+    let methods = Vec::from_iter(unknown.map(|name| format_ident!("field_{name}")));
+    let refusal = (mode == Mode::Reverse)
+        .then(|| quote!(where for<'__deferred> __rt::refusal::Missing: __rt::refusal::OwnField));
+    (!methods.is_empty()).then(|| quote! {
+        trait __NoField { #(fn #methods(&mut self) -> &mut __rt::NoGradient #refusal { __rt::never() })* }
+        impl<__T: __rt::Record> __NoField for __T {}
+    })
 }
 
 /// A sibling that may not exist.

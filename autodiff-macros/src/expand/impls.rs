@@ -11,7 +11,9 @@ use crate::known::StdType;
 use crate::library_path::runtime;
 use crate::mode::Mode;
 use crate::neighbours;
-use crate::signature::{Options, OwnerKind, Receiver, Signature, constants, types};
+use crate::signature::{
+    Options, OwnerKind, Receiver, Signature, bounds_of, closure_bound, constants, types,
+};
 
 /// These are called by std's own code, which has no derivative.
 const UNSUPPORTED_TRAITS: &[&str] = &[
@@ -112,9 +114,19 @@ fn with_siblings(mut block: ItemImpl, options: &Options, errors: &mut Errors) ->
         );
         errors.push(Error::new(name.span(), message));
         block.into_token_stream()
+    } else if is_for_closures(&block) {
+        let message = "an impl for all closures cannot be differentiated; remove #[differentiate] here, \
+            and implement the trait for a struct, or pass the closure as an `impl Fn` parameter";
+        errors.push(Error::new_spanned(&block.self_ty, message));
+        block.into_token_stream()
     } else {
         of_annotated_trait(block, &path, &methods, errors)
     }
+}
+
+fn is_for_closures(block: &ItemImpl) -> bool {
+    types::ident(&block.self_ty)
+        .is_some_and(|name| bounds_of(&block.generics, name).any(|it| closure_bound(it).is_some()))
 }
 
 /// The block as written, and `generated` in a scope of its own.

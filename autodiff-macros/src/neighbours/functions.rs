@@ -4,7 +4,8 @@ use std::rc::Rc;
 
 use syn::Ident;
 
-use super::files::{functions, items_named, own_file, whole_crate};
+use super::files::{functions, items_named, module_of, own_file, whole_crate};
+use super::modules::own_module;
 use super::scan::{Declaration, Keyword};
 use crate::known::Fact;
 use crate::second_names::SecondName;
@@ -76,4 +77,43 @@ pub fn has_inherent(name: &Ident) -> bool {
 pub fn changes_receiver(name: &Ident) -> bool {
     let found = functions(name);
     !found.is_empty() && (found.iter()).all(|it| it.is_annotated && it.text.contains("&mut self"))
+}
+
+/// How many parameters the function of this name has, if the attribute's own module declares it.
+pub fn parameter_count(name: &Ident) -> Option<usize> {
+    let text = name.to_string();
+    let [only] = &items_named(&text)[..] else {
+        return None;
+    };
+    let is_certain = only.keyword == Keyword::Fn
+        && !(only.is_nested || only.is_in_macro || only.text.contains("cfg"))
+        && only.is_annotated
+        && !own_file().all(Keyword::Use).any(|it| it.mentions(&text))
+        && Some(module_of(only)) == own_module();
+    let parsed =
+        syn::parse_str::<syn::ItemFn>(&format!("{}}}", is_certain.then_some(&only.text)?)).ok()?;
+    Some(parsed.sig.inputs.len())
+}
+
+/// Whether each function of this name can take a closure only as a trait that closures implement.
+pub fn takes_closures_as_trait(name: &Ident) -> bool {
+    let has_closures = |it: &Declaration| {
+        ["Fn", "FnMut", "FnOnce"]
+            .iter()
+            .any(|word| it.mentions(word))
+    };
+    let (all, found) = (whole_crate(), functions(name));
+    let is_for_closures = |own: &&Rc<Declaration>| {
+        let mut blocks = all.all(Keyword::Impl);
+        blocks.any(|it| it.mentions(&own.name) && it.mentions("for") && has_closures(it))
+    };
+    let takes_one = |function: &Rc<Declaration>| {
+        let mut bounds = all
+            .all(Keyword::Trait)
+            .filter(|it| function.mentions(&it.name));
+        !has_closures(function)
+            && !function.text.contains("fn(")
+            && bounds.any(|it| is_for_closures(&it))
+    };
+    !found.is_empty() && found.iter().all(takes_one)
 }

@@ -19,7 +19,7 @@ mod types;
 
 pub use functions::{
     changes_receiver, has_function, has_inherent, is_fallible, is_function, is_in_impl,
-    returns_iterator,
+    parameter_count, returns_iterator, takes_closures_as_trait,
 };
 pub use impls::{annotated_impls, first_impl_beside, plain_implementors};
 pub use macros::{macro_name, own_macro};
@@ -32,5 +32,6 @@ pub use traits::{
     plain_trait, trait_method, trait_named,
 };
 pub use types::{
-    is_field_of_type, is_float_field, is_map_field, is_own, is_symbol, type_named, underived,
+    has_field, is_field_of_type, is_float_field, is_map_field, is_own, is_symbol, type_named,
+    underived,
 };

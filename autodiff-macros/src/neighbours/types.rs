@@ -46,6 +46,13 @@ pub fn underived(name: &Ident) -> Option<syn::DeriveInput> {
     type_named(name)
 }
 
+/// Whether any struct or enum may have a field of this name.
+pub fn has_field(name: &str) -> bool {
+    let all = whole_crate();
+    let mut types = all.all(Keyword::Struct).chain(all.all(Keyword::Enum));
+    types.any(|it| it.mentions(name))
+}
+
 /// Whether each struct with a field of this name has a float there.
 pub fn is_float_field(name: &Ident) -> bool {
     each_field(

@@ -288,7 +288,7 @@ pub fn bounds_of<'a>(
     inline.map(|param| &param.bounds).chain(in_clause).flatten()
 }
 
-fn closure_bound(bound: &TypeParamBound) -> Option<&TraitBound> {
+pub fn closure_bound(bound: &TypeParamBound) -> Option<&TraitBound> {
     trait_named(bound, CLOSURE_TRAITS)
 }
 

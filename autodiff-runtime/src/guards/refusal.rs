@@ -93,6 +93,12 @@ impl<R: HasAnnotatedImpl + ?Sized> MethodResults for OfPlainImpl<R> {
     }
 }
 
+#[diagnostic::on_unimplemented(
+    message = "#[differentiate] follows only a struct's own fields, and not those behind `Deref`",
+    label = "no field of this differentiated value"
+)]
+pub trait OwnField {}
+
 /// Real results, which are tuples, pass the gates.
 macro_rules! pass {
     ($($Trait:ident ($($T:ident),*);)*) => {$(

@@ -87,6 +87,14 @@ impl Lower<'_> {
         if !names_function(path) {
             return self.construct(&path.path, call);
         }
+        // Each sibling would report this again, with a count of its own.
+        if let Some(count) = path.path.get_ident().and_then(neighbours::parameter_count)
+            && count != args.len()
+        {
+            let message =
+                format!("`{name}` is called with the wrong number of arguments: it takes {count}");
+            return Err(syn::Error::new(name.span(), message));
+        }
         let arguments = self.arguments_of(name, None, &args)?;
         if returns_borrow(name, expected) {
             return self.accessor_call(callee_at(path), arguments, call.span());

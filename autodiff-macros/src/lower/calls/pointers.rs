@@ -7,6 +7,7 @@ use super::argument::Argument;
 use crate::ir::{ArgValue, Ty};
 use crate::lower::context::Lower;
 use crate::lower::model::value::Value;
+use crate::lower::syntax::refusal::refuse;
 use crate::neighbours::{self, Pointee};
 
 impl Lower<'_> {
@@ -56,6 +57,16 @@ impl Lower<'_> {
         receiver: Option<(&Expr, Value)>,
         exprs: &[&Expr],
     ) -> Result<Vec<Argument>> {
+        if let Some(closure) = exprs.iter().find(|it| self.is_callable(it))
+            && neighbours::takes_closures_as_trait(callee)
+        {
+            let way_out = "take it as an `impl Fn` parameter, or implement the trait for a struct";
+            return Err(refuse(
+                closure,
+                "through a closure that is passed as a trait of yours",
+                way_out,
+            ));
+        }
         self.arguments_with(receiver, exprs, &neighbours::pointer_parameters(callee))
     }
 

@@ -57,8 +57,21 @@ impl Lower<'_> {
         let second = self.expecting(right, &operand_type)?;
         let one_is_float = first.ty.is_float() || second.ty.is_float();
         let is_primitive = |ty: &Ty| matches!(ty.peeled(), Ty::Float(Some(name)) if name == "f32" || name == "f64");
-        let mixes = |a: &Value, b: &Value| is_primitive(&a.ty) && *b.ty.peeled() == Ty::Int;
-        if mixes(&first, &second) || mixes(&second, &first) {
+        let mixes = |a: &Value, b: &Value, written: &Expr| {
+            is_primitive(&a.ty)
+                && (b.ty.is_int() || b.ty == Ty::Unknown && self.infer(written).is_int())
+        };
+        if let (Ty::Float(Some(one)), Ty::Float(Some(other))) =
+            (first.ty.peeled(), second.ty.peeled())
+            && is_primitive(&first.ty)
+            && is_primitive(&second.ty)
+            && one != other
+        {
+            let message =
+                format!("this mixes `{one}` and `{other}`: convert one of them with `as`");
+            return Err(syn::Error::new(span, message));
+        }
+        if mixes(&first, &second, right) || mixes(&second, &first, left) {
             // A type error, left for rustc to report once. `discrete` confirms that it is one.
             let [a, b] = [&first, &second].map(|Value { code, ty, .. }| match ty.is_float() {
                 true => code.clone(),
