@@ -1,7 +1,7 @@
 //! Gives `value.iter()` and its like their [second name](crate::second_names), where the text shows
 //! the receiver to be of a type that has its own.
 
-use syn::visit_mut::{self, VisitMut};
+use autodiff_source::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, Ident, Member, Pat, Type};
 
 use crate::known::Fact;

@@ -6,7 +6,7 @@
 use std::cell::Cell;
 
 use autodiff_source::macro_rules::{self, Token};
-use autodiff_source::visit::Visit;
+use autodiff_source::visit::{self, Visit};
 use autodiff_source::visit_mut::{self, VisitMut};
 use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident};
@@ -32,7 +32,10 @@ pub fn expand(body: &Block) -> Option<Block> {
 pub fn expand_declarations(body: &Block) -> Option<Block> {
     struct Find(bool);
     impl Visit<'_> for Find {
-        fn visit_stmt_macro(&mut self, call: &syn::StmtMacro) {
+        fn visit_stmt(&mut self, stmt: &Stmt) {
+            let Stmt::Macro(call) = stmt else {
+                return visit::visit_stmt(self, stmt);
+            };
             let name = neighbours::macro_name(&call.mac.path);
             self.0 |= name.is_some_and(|it| StdMacro::named(&it.to_string()).is_none());
         }
@@ -281,7 +284,7 @@ impl Visit<'_> for Declared {
                 self.test(&local.pat);
                 self.visit_local_init(init);
             }
-            _ => autodiff_source::visit::visit_local(self, local),
+            _ => visit::visit_local(self, local),
         }
     }
 
@@ -290,6 +293,6 @@ impl Visit<'_> for Declared {
         if !is_capitalised || !self.is_in_test || neighbours::is_symbol(&binder.ident) {
             self.names.push(binder.ident.clone());
         }
-        autodiff_source::visit::visit_pat_ident(self, binder);
+        visit::visit_pat_ident(self, binder);
     }
 }

@@ -1,8 +1,8 @@
 //! Some methods cannot be followed under their own names. Each gets a hidden copy with a second
 //! name, which callers use. No other type has that name, so rustc confirms the receiver.
 
+use autodiff_source::visit::{self, Visit};
 use quote::format_ident;
-use syn::visit::{self, Visit};
 use syn::{Block, Expr, Ident, ReturnType, Stmt, Type};
 
 use crate::known::Fact;

@@ -16,6 +16,18 @@ fn shadowed(x: f64) -> f64 {
 }
 
 #[differentiate]
+fn macro_defined_while_constant(x: f64) -> f64 {
+    let mut total = 0.0;
+    macro_rules! twice {
+        () => {
+            total * 2.0
+        };
+    }
+    total += x;
+    twice!() * x
+}
+
+#[differentiate]
 pub fn f(x: &[f64]) -> f64 {
     let (mut total, term) = (0.0, x[1]);
     macro_rules! add {
@@ -27,5 +39,5 @@ pub fn f(x: &[f64]) -> f64 {
     for i in 0..x.len() {
         add!(x[i] * term);
     }
-    total * shadowed(x[2])
+    total * shadowed(x[2]) + macro_defined_while_constant(x[1])
 }

@@ -1,7 +1,7 @@
 //! A field whose type lacks the derive.
 use differentiate::prelude::*;
 
-struct Settings;
+struct Settings(f64);
 
 #[derive(Differentiable)]
 struct Model {

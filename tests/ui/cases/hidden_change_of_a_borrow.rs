@@ -13,18 +13,6 @@ fn repointed_by_its_argument(x: f64) -> f64 {
 }
 
 #[differentiate]
-fn macro_defined_while_constant(x: f64) -> f64 {
-    let mut total = 0.0;
-    macro_rules! twice {
-        () => {
-            total * 2.0
-        };
-    }
-    total += x;
-    twice!() * x
-}
-
-#[differentiate]
 fn visit(pair: &mut (f64, f64), visitor: impl Fn(&mut (f64, f64))) {
     visitor(pair);
 }
