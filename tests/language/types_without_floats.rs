@@ -55,9 +55,13 @@ impl Noise for Alternating {
 #[differentiate]
 fn noisy_peak(kernel: impl Kernel, width: f64, noise: &mut impl Noise) -> f64 { kernel.into_peak(width + noise.draw()) }
 
+/// The fields of a range are in no struct of this crate.
+#[differentiate]
+fn over(interval: std::ops::Range<f64>, height: f64) -> f64 { (interval.end - interval.start) * height }
+
 #[differentiate]
 pub fn f(x: &[f64]) -> f64 {
     let smoother = Smoother { kernel: Gaussian, width: x[1], layout: Layout { link: Link::Log, copies: 3 } };
     let of_field = Gaussian.at(smoother.width) * Gaussian::mass(smoother.width);
-    smoother.at(x[0]) * noisy_peak(Gaussian, x[2], &mut Alternating(false)) + of_field
+    smoother.at(x[0]) * noisy_peak(Gaussian, x[2], &mut Alternating(false)) + over(1.0..3.0, of_field)
 }

@@ -190,6 +190,7 @@ programs! {
     misleading_names: smooth,
     moving_slice: smooth,
     #[general] named_like_modules: smooth,
+    #[general] objects_in_place: smooth,
     #[general] operator_shapes: smooth,
     #[general] optional_borrows: smooth,
     #[general] own_conversions: smooth,

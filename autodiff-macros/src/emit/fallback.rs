@@ -149,7 +149,7 @@ fn unknown_fields(places: &[&Place], mode: Mode) -> Option<TokenStream> {
         .then(|| quote!(where for<'__deferred> __rt::refusal::Missing: __rt::refusal::OwnField));
     (!methods.is_empty()).then(|| quote! {
         trait __NoField { #(fn #methods(&mut self) -> &mut __rt::NoGradient #refusal { __rt::never() })* }
-        impl<__T: __rt::Record> __NoField for __T {}
+        impl<__T: __rt::Record + __rt::Tracked> __NoField for __T {}
     })
 }
 

@@ -140,3 +140,11 @@ pub fn is_trait_function(owner: &str, name: &Ident) -> bool {
     };
     is_annotated_in_traits(name) && (owner == "Self" || traits_with(name).iter().any(has_impl))
 }
+
+/// Whether the crate has objects of any annotated trait.
+pub fn has_objects() -> bool {
+    let all = whole_crate();
+    let is_named = |own: &Rc<Declaration>| all.all(Keyword::Dyn).any(|it| it.mentions(&own.name));
+    all.all(Keyword::Trait)
+        .any(|it| it.is_annotated && is_named(it))
+}

@@ -3,6 +3,7 @@
 pub mod copier;
 pub mod dispatch;
 pub mod error;
+mod fixed;
 pub mod index;
 pub mod literals;
 pub mod macro_call;

@@ -77,6 +77,12 @@ impl Lower<'_> {
                 }
                 Ok(pointer.seen_as(quote_spanned!(op.span()=> (#op #code)), ty))
             }
+            // In a variable it would get no expected type, and would not be promoted to a static.
+            Expr::Reference(borrow)
+                if borrow.mutability.is_none() && self.may_hold_fixed_objects(&borrow.expr) =>
+            {
+                Ok(Value::plain(quote!((#borrow)), self.infer(expr)))
+            }
             Expr::Reference(borrow) => {
                 let (mut target, exclusive) = (
                     self.place_for(purpose, &borrow.expr, false)?,
