@@ -45,6 +45,7 @@ pub fn count_instead(program: &mut Program, position: usize) {
     if counter.has_unknown_loop {
         counter.add(UNKNOWN, &mut code);
     }
+    program.success = None;
     program.result = counter.tables.read_cell(&mut code, counter.work);
     program.body = code;
     program.outputs.clear();

@@ -40,6 +40,7 @@ macro_rules! assert_fast {
 
 mod budget;
 mod callers;
+mod const_parameters;
 mod corners;
 mod edges;
 mod extremes;
@@ -48,6 +49,7 @@ mod handing_over;
 mod language;
 mod library;
 mod loops;
+mod macros;
 mod memory;
 mod nests;
 mod one_pass;
@@ -57,6 +59,8 @@ mod rules;
 mod segments;
 mod sequences;
 mod signatures;
+mod std_traits;
+mod variants;
 mod whole_crate;
 
 /// Distinct numbers between 0.1 and 0.9. No number of lanes divides 37.

@@ -189,9 +189,9 @@ programs! {
     mathematical_names: smooth,
     misleading_names: smooth,
     moving_slice: smooth,
-    #[general] named_like_modules: smooth,
+    named_like_modules: smooth,
     #[general] objects_in_place: smooth,
-    #[general] operator_shapes: smooth,
+    operator_shapes: smooth,
     #[general] optional_borrows: smooth,
     #[general] own_conversions: smooth,
     #[general] own_iter_method: smooth,
@@ -210,5 +210,5 @@ programs! {
     #[general] traded_buffers: smooth,
     #[general] trait_receivers: smooth,
     #[general] types_without_floats: smooth,
-    #[general] unused_bounds: smooth,
+    unused_bounds: smooth,
 }

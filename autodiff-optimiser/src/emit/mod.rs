@@ -62,10 +62,13 @@ pub fn body(program: &Program, has_loops: bool) -> String {
     }
     let deliver = |output: &Output| format!("*{} = {};\n", output.name(), name(output.array));
     let outputs: String = program.outputs.iter().map(deliver).collect();
+    let result = match program.success {
+        Some(variant) => format!("{variant}({})", emitter.var(program.result)),
+        None => emitter.var(program.result),
+    };
     format!(
-        "{before}{code}{recycle}{}{cut}{after}{outputs}__f::Some({})",
+        "{before}{code}{recycle}{}{cut}{after}{outputs}__f::Some({result})",
         emitter.block(&program.body),
-        emitter.var(program.result)
     )
 }
 

@@ -77,7 +77,10 @@ impl Emitter<'_> {
             (Step::Referent | Step::Field(_) | Step::Private(..), _) => self.field(memory, &place, step),
             (Step::Hidden(_), _) => unreachable!("such a program is declined"),
             (Step::Is(variant), _) => format!("(match &{place} {{ {variant} {{ .. }} => true, _ => false }})"),
-            (Step::Payload(variant, field), _) => format!("(*match &{place} {{ {variant} {{ {field}: __part, .. }} => __part, _ => break 'missing {fallback} }})"),
+            (Step::Payload { variant, of_gradient, field }, _) => {
+                let variant = if matches!(self.tables[memory].kind, MemoryKind::Input(_)) { variant } else { of_gradient };
+                format!("(*match {borrow}{place} {{ {variant} {{ {field}: __part, .. }} => __part, _ => break 'missing {fallback} }})")
+            }
             (Step::Index, _) => match (indices.next(), missing) {
                 (None, _) => place,
                 (Some(index), Missing::Impossible) => format!("{place}[{index}]"),
@@ -90,6 +93,13 @@ impl Emitter<'_> {
         self.place(memory, rows, 0, Missing::Impossible)
     }
 
+    fn may_be_missing(&self, slot: &Slot) -> bool {
+        slot.lenient
+            || self.tables[slot.memory]
+                .path()
+                .is_some_and(|path| path.is_conditional())
+    }
+
     /// `finish` turns the place into the value.
     fn reading(
         &self,
@@ -99,10 +109,7 @@ impl Emitter<'_> {
         finish: impl Fn(String) -> String,
     ) -> String {
         let fallback = zero(ty);
-        let has_payload = self.tables[slot.memory]
-            .path()
-            .is_some_and(|path| path.is_conditional());
-        if !slot.lenient && !has_payload {
+        if !self.may_be_missing(slot) {
             return finish(self.place(slot.memory, &slot.indices, lane, Missing::Impossible));
         }
         format!(
@@ -112,7 +119,7 @@ impl Emitter<'_> {
     }
 
     fn writing(&self, slot: &Slot, lane: usize, finish: impl Fn(String) -> String) -> String {
-        if slot.lenient {
+        if self.may_be_missing(slot) {
             format!(
                 "'missing: {{ {} }}",
                 finish(self.place(slot.memory, &slot.indices, lane, Missing::IsNotWritten))

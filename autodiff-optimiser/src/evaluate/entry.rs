@@ -1,17 +1,18 @@
 //! The call that is differentiated: its arguments come from the caller, and its result goes back.
 
 use quote::ToTokens;
-use syn::{FnArg, ReturnType, Type};
+use syn::{FnArg, GenericArgument, PathArguments, ReturnType, Type};
 
 use super::model::types::{Class, Length, TypeId};
 use super::model::value::{Binding, Place, TUPLE, Value};
 use super::{Evaluator, Outcome, decline};
 use crate::evaluate::model::regions::Part;
-use crate::ir::{Output, Var};
+use crate::ir::{Output, Program};
 use crate::job::Job;
 use crate::source::words;
 
-const OTHER_RESULT: &str = "its result is neither a float nor an array or a `Vec` of floats";
+const OTHER_RESULT: &str =
+    "its result is not a float, or an array, a `Vec`, an `Option` or a `Result` of floats";
 
 /// A job's types, read anew: rustc's tokens do not mix with those of the source.
 pub struct WrittenTypes {
@@ -37,12 +38,8 @@ impl WrittenTypes {
 }
 
 impl<'a> Evaluator<'a> {
-    /// The number is the result, or the weighted sum of a sequence, or zero if the function returns nothing.
-    pub(super) fn entry(
-        &mut self,
-        job: &Job,
-        written_types: &'a WrittenTypes,
-    ) -> Outcome<(Var, Vec<Output>)> {
+    /// The program has no code yet. Its result is the function's, or the weighted sum of a sequence, or else zero.
+    pub(super) fn entry(&mut self, job: &Job, written_types: &'a WrittenTypes) -> Outcome<Program> {
         let mut function = self.function(self.function)?;
         function.is_plain = false;
         let (differentiated, mut given) = (job.differentiated, Vec::new());
@@ -83,7 +80,7 @@ impl<'a> Evaluator<'a> {
         self.recursion.must_not_panic = !written.is_empty();
         let result = self.inline(&function, &given, args)?;
 
-        let (mut outputs, mut float) = (Vec::new(), None);
+        let (mut outputs, mut float, mut success) = (Vec::new(), None, None);
         for (position, place) in written {
             let floats = self.read(&place)?;
             let (output, ty) = self.output(floats, position)?;
@@ -97,6 +94,19 @@ impl<'a> Evaluator<'a> {
             {
                 self.small_number(float, 0)
             }
+            (Value::Enum { name, .. }, ReturnType::Type(_, ty), _)
+                if let Some(written) = first_argument(ty) =>
+            {
+                success = Some(match &**name {
+                    "Option" => "::core::option::Option::Some",
+                    "Result" => "::core::result::Result::Ok",
+                    _ => return Err(decline(OTHER_RESULT)),
+                });
+                let number = self.at_site("success", |this| {
+                    this.method(Place::Value(result.clone()), "unwrap", Vec::new())
+                })?;
+                self.ascribe(number, written)?.scalar()?
+            }
             (Value::Array(..) | Value::Sequence(_), ReturnType::Type(_, ty), _)
                 if !is_one_name(ty) =>
             {
@@ -108,7 +118,12 @@ impl<'a> Evaluator<'a> {
             }
             _ => return Err(decline(OTHER_RESULT)),
         };
-        Ok((number, outputs))
+        Ok(Program {
+            result: number,
+            success,
+            outputs,
+            ..Program::default()
+        })
     }
 
     /// Copies a sequence of floats to an array of its own. Also returns their type.
@@ -143,6 +158,19 @@ impl<'a> Evaluator<'a> {
             };
             Ok((output, element))
         })
+    }
+}
+
+fn first_argument(ty: &Type) -> Option<&Type> {
+    match ty {
+        Type::Path(named)
+            if let PathArguments::AngleBracketed(given) =
+                &named.path.segments.last()?.arguments
+                && let GenericArgument::Type(first) = given.args.first()? =>
+        {
+            Some(first)
+        }
+        _ => None,
     }
 }
 

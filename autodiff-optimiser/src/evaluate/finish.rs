@@ -7,9 +7,7 @@ use super::model::types::TypeId;
 use crate::activity::Nodes;
 use crate::assumptions::Assumptions;
 use crate::evaluate::model::regions::Part;
-use crate::ir::{
-    Block, Literal, Memory, Op, Output, Program, Rule, Scalar, Stmt, Type, Var, WriteKind,
-};
+use crate::ir::{Block, Literal, Memory, Op, Program, Rule, Scalar, Stmt, Type, Var, WriteKind};
 
 /// A region's memory, and the innermost loop whose iterations each have it to themselves.
 struct Home {
@@ -38,11 +36,7 @@ fn drop_idle_slopes(block: &mut Block, varied: &Nodes) {
 }
 
 impl Evaluator<'_> {
-    pub(super) fn finish(
-        mut self,
-        result: Var,
-        outputs: Vec<Output>,
-    ) -> Result<(Program, Assumptions), String> {
+    pub(super) fn finish(mut self, outcome: Program) -> Result<(Program, Assumptions), String> {
         self.check_whole()
             .map_err(|reason| self.located(None, reason))?;
         self.confirm_defaults()?;
@@ -55,11 +49,9 @@ impl Evaluator<'_> {
         let mut program = Program {
             tables: std::mem::take(&mut self.tables),
             body,
-            result,
-            outputs,
-            ..Program::default()
+            ..outcome
         };
-        if !program.tables[result].ty.is_float() {
+        if !program.tables[program.result].ty.is_float() {
             return Err(self.located(None, "its result is no float"));
         }
         let varied = Nodes::varied(&program);
@@ -73,7 +65,7 @@ impl Evaluator<'_> {
             return Err("the length of an array is not known here");
         }
         if self.pending.has_awaited {
-            return Err("the type of a `Default::default()` is not known here");
+            return Err("the type of a `Default::default()` or an `into()` is not known here");
         }
         if self.pending.prints && self.recursion.calls_for_real {
             return Err("it calls a recursive function, and may print");

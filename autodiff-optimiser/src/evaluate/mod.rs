@@ -54,7 +54,7 @@ pub fn evaluate(
             Err(Stop::Retry) => continue,
             Err(Stop::Declined(reason)) => reason,
             _ if !evaluator.obstacles.is_empty() => return Err(evaluator.obstacles()),
-            Ok((result, outputs)) => return evaluator.finish(result, outputs),
+            Ok(outcome) => return evaluator.finish(outcome),
             Err(_) => "it always prints, formats or panics".to_owned(),
         };
         evaluator.note_obstacle(reason);
@@ -69,10 +69,10 @@ struct Lessons {
     site_types: HashMap<Site, TypeId>,
     /// The loops that are too large to unroll, and the long ones that are worth it.
     unrolls: HashMap<Site, bool>,
-    /// Of the arrays from `from_fn`.
-    lengths: HashMap<Site, usize>,
     /// The `collect`s into an `Option` or a `Result`, each with the name of that.
     fallible_collects: HashMap<Site, Name>,
+    /// The sums and products whose items are no numbers, with the type of those.
+    summands: HashMap<Site, TypeId>,
     tables_read: TablesRead,
     /// The functions that call themselves too often to be inlined.
     routines: HashSet<*const syn::Signature>,
@@ -95,6 +95,8 @@ struct Pending<'a> {
     has_open_length: bool,
     has_awaited: bool,
     has_function_pointer: bool,
+    /// The type of an item that a sum or a product has just failed on.
+    unsummed: Option<TypeId>,
     /// Whether a written type was not known, and so may be a collection.
     has_foreign_types: bool,
     borrowed_number_calls: Vec<names::rivals::BorrowedNumberCall>,
@@ -146,7 +148,7 @@ struct Evaluator<'a> {
     foldable: BTreeSet<Var>,
     /// How many calls of `powi` had another exponent.
     open_powers: usize,
-    /// How often an `Index` or `IndexMut` of the user's has been called.
+    /// How often an `Index`, an `IndexMut` or a `Deref` of the user's has given an element.
     own_indexings: usize,
     assumptions: Assumptions,
     mode: Mode,

@@ -50,8 +50,12 @@ pub enum Step {
     Hidden(String),
     /// By the next of a slot's indices.
     Index,
-    /// The path of a variant, and one of its fields.
-    Payload(String, String),
+    /// A field of a variant, with the paths of that and of the gradient's.
+    Payload {
+        variant: String,
+        of_gradient: String,
+        field: String,
+    },
     /// Through a reference to a number, which a gradient does not have.
     Referent,
     /// Whether the value is this variant.
@@ -115,7 +119,7 @@ impl Path {
     pub fn is_conditional(&self) -> bool {
         self.steps
             .iter()
-            .any(|step| matches!(step, Step::Payload(..)))
+            .any(|step| matches!(step, Step::Payload { .. }))
     }
 
     pub fn depth(&self) -> usize {

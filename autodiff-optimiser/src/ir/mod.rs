@@ -27,6 +27,8 @@ pub struct Program {
     pub tables: Tables,
     pub body: Block,
     pub result: Var,
+    /// The path of the variant that holds the result, if the function may fail.
+    pub success: Option<&'static str>,
     pub outputs: Vec<Output>,
     pub products: Products,
 }

@@ -190,7 +190,7 @@ impl Display for Path {
             Step::Field(field) | Step::Private(field, _) => write!(out, ".{field}"),
             Step::Hidden(_) => out.write_str(".?"),
             Step::Index => out.write_str("[]"),
-            Step::Payload(variant, field) => write!(out, ".{variant}.{field}"),
+            Step::Payload { variant, field, .. } => write!(out, ".{variant}.{field}"),
             Step::Referent => out.write_str(".*"),
             Step::Is(variant) => write!(out, ".is({variant})"),
         })

@@ -11,6 +11,7 @@ use syn::{Attribute, Generics, ImplItem, Item, Visibility};
 
 use super::attributes::is_inert;
 use super::conditions::{is_mark, is_off};
+use super::macros::Macros;
 use super::{Crate, ModuleId, desugar, has_attribute, replay};
 use crate::among;
 
@@ -25,6 +26,8 @@ pub struct Entry {
     pub visibility: Visibility,
     /// Whether one of the crate's macros wrote it.
     pub is_expanded: bool,
+    /// Those that its bodies may call.
+    pub(super) macros: Macros,
     pub(super) tokens: Vec<TokenTree>,
     parsed: OnceCell<Option<Item>>,
 }
@@ -65,6 +68,7 @@ impl Entry {
             attributes,
             visibility,
             is_expanded: false,
+            macros: Macros::default(),
             tokens,
             parsed: OnceCell::new(),
         }
@@ -128,9 +132,15 @@ impl Entry {
         }
     }
 
-    /// As it is written, but with a tag on each literal.
+    /// As it is written, but with the crate's macros expanded, and then a tag on each literal.
     pub(super) fn tagged(&self) -> Option<Item> {
-        let mut item = syn::parse2(replay::tagged(self.stream(), self.id, &mut 0)).ok()?;
+        let (mut tokens, words) = (self.stream(), self.words());
+        if words.iter().any(|word| self.macros.named(word).is_some()) {
+            let mut item = syn::parse2(tokens).ok()?;
+            self.macros.expand_bodies(&mut item);
+            tokens = item.into_token_stream();
+        }
+        let mut item = syn::parse2(replay::tagged(tokens, self.id, &mut 0)).ok()?;
         if let Item::Impl(block) = &mut item {
             block.items.retain(|member| match member {
                 ImplItem::Fn(own) => !is_off(&own.attrs),
@@ -138,7 +148,7 @@ impl Entry {
                 _ => true,
             });
         }
-        if self.words().iter().any(|word| word == "cfg") {
+        if words.iter().any(|word| word == "cfg") {
             DropStatementsThatAreOff.visit_item_mut(&mut item);
         }
         Some(item)

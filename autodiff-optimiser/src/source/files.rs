@@ -64,6 +64,10 @@ impl Crate {
     ) -> &'static Entry {
         let entry = Box::leak(Box::new(Entry::new(self.entries.len(), module, tokens)));
         entry.is_expanded = is_expanded;
+        // A call that an expansion has left has lost the bounds of its fragments.
+        if !is_expanded {
+            entry.macros = self.macros.clone();
+        }
         self.entries.push(entry);
         entry
     }

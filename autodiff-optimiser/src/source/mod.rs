@@ -129,7 +129,8 @@ impl Crate {
         }
     }
 
-    /// Reads `code` as a function beside `function`, which nothing can name.
+    /// Reads `code` as a function beside `function`, which nothing can name. It knows none of the crate's
+    /// macros, in which a `return` may hide.
     pub fn add_nest(&self, function: &Entry, code: &str) -> &'static Entry {
         let tokens = lex::lex_text(code).expect("it was written from tokens");
         let mut nests = self.nests.borrow_mut();

@@ -160,6 +160,15 @@ impl Crate {
         {
             found.retain(|(_, own)| !matches!(own, Definition::Foreign(_)));
         }
+        // A function beside a module of its name leaves that name to the module.
+        if found
+            .iter()
+            .any(|(_, own)| matches!(own, Definition::Module(_)))
+        {
+            found.retain(
+                |(_, own)| !matches!(own, Definition::Item(item) if item.kind == Kind::Function),
+            );
+        }
         match &found[..] {
             [] => {}
             // If it is not compiled, its name may lead elsewhere.

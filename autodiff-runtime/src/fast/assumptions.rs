@@ -4,7 +4,7 @@ use core::marker::PhantomData;
 
 /// What names are taken to mean when their module neither declares nor imports them.
 pub mod prelude {
-    pub use alloc::{boxed::Box, vec, vec::Vec};
+    pub use alloc::{boxed::Box, string::String, vec, vec::Vec};
     pub use core::mem::drop;
     pub use core::option::Option::{self, None, Some};
     pub use core::result::Result::{self, Err, Ok};

@@ -1,8 +1,8 @@
 //! The fast code inside a sibling. It gives the whole gradient at once, and the pullback only scales that.
 
 use crate::protocol::{
-    Call, Erased, Leaves, Lend, Port, PortList, Pullback, Real, Segment, Shadow, Storage, Sweep,
-    Visitor, add_scaled, dot, flatten, for_each_leaf,
+    Call, Differentiable, Erased, Kind, Leaves, Lend, Port, PortList, Pullback, Real, Segment,
+    Shadow, Storage, Sweep, Visitor, add_scaled, dot, edit_leaves, flatten, for_each_leaf,
 };
 use core::convert::Infallible;
 
@@ -77,6 +77,22 @@ pub fn attempt<R>(attempt: impl FnOnce() -> Option<R>) -> Option<R> {
 #[inline]
 pub fn add_share<P: Storage + ?Sized, N: Shadow>(target: &mut P, share: &P::Owned, seed: &N) {
     add_scaled::<P, P::Owned, N>(target, share, seed.clone());
+}
+
+/// The adjoint of the float in a successful `R`, whose gradient is like `zero`.
+#[inline]
+pub fn number_in<R: Differentiable, K: Kind>(zero: &R::Gradient, mut seed: R::Shadow<K>) -> f64 {
+    let (mut gradient, mut number) = (zero.clone(), 0.0);
+    R::read_lane::<K>(&mut gradient, &mut seed, 0);
+    for_each_leaf(&gradient, |float| number = float);
+    number
+}
+
+/// The tangent of a successful result.
+#[inline]
+pub fn holding<G: Leaves>(mut zero: G, slope: impl Real) -> G {
+    edit_leaves(&mut zero, |_, _| slope.real_to_f64());
+    zero
 }
 
 #[inline]

@@ -15,6 +15,7 @@ mod threads;
 
 pub use crate::memory::Buffer;
 pub use crate::memory::{is_type, retyped, viewed};
+pub use crate::protocol::Gradient;
 pub use arithmetic::*;
 pub use assumptions::*;
 pub use core::mem::swap;

@@ -19,7 +19,7 @@ pub struct Fast<'a> {
     entry: &'a Entry<'a>,
     function: &'a ItemFn,
     returns: Returns<'a>,
-    /// What each fast function returns: the result, or else the type of its floats.
+    /// The result, or else the type of its floats.
     number: &'a Type,
     written: Vec<Written<'a>>,
 }
@@ -28,6 +28,8 @@ pub struct Fast<'a> {
 enum Returns<'a> {
     /// Or whatever else goes by one name, which the optimiser then declines.
     Number,
+    /// A float in an `Option` or a `Result`. A failure is left to the general path.
+    Fallible,
     /// Of floats, with the length of an array.
     Sequence(Option<&'a Expr>),
     Nothing,
@@ -76,10 +78,13 @@ impl Entry<'_> {
                 (Returns::Nothing, written[0].float)
             }
             other if types::ident(other).is_some() => (Returns::Number, other),
+            other if let Some(float) = success(other).filter(|own| signature.is_float(own)) => {
+                (Returns::Fallible, float)
+            }
             other => types::element(other)
                 .filter(|element| signature.is_float(element))
                 .map(|float| (Returns::Sequence(None), float))
-                .ok_or("its result is neither a float nor an array or a `Vec` of floats")?,
+                .ok_or("its result is not a float, or an array, a `Vec`, an `Option` or a `Result` of floats")?,
         };
         let function = self.function.ok_or("it has a hand-written rule")?;
         if BUILD.has_debug_assertions {
@@ -138,6 +143,12 @@ fn has_associated_types(signature: &Signature) -> bool {
     find.1
 }
 
+/// The optimiser declines a type that only has the name of an `Option` or a `Result`.
+fn success(ty: &Type) -> Option<&Type> {
+    let first = types::type_arguments(types::last_segment(ty)?).next();
+    first.filter(|_| types::is_named(ty, &["Option", "Result"]))
+}
+
 fn written(signature: &Signature) -> Option<Vec<Written<'_>>> {
     let mut written = Vec::new();
     for (position, param) in signature.params.iter().enumerate() {
@@ -164,7 +175,11 @@ fn local(purpose: &str, position: usize) -> Ident {
 
 impl Fast<'_> {
     fn has_product(&self) -> bool {
-        self.entry.signature.second_order && matches!(self.returns, Returns::Number)
+        self.entry.signature.second_order && self.has_gradient()
+    }
+
+    fn has_gradient(&self) -> bool {
+        matches!(self.returns, Returns::Number | Returns::Fallible)
     }
 
     fn has_tangent(&self) -> bool {
@@ -191,7 +206,11 @@ impl Fast<'_> {
             let name = Ident::new(name, Span::call_site());
             quote!(fn #name #generics(#inputs #rest) -> ::core::option::Option<#returned> #where_clause;)
         };
-        let derivative = |name, rest| header(name, rest, quote!(#number));
+        let returned = match self.returns {
+            Returns::Fallible => &signature.output,
+            _ => *number,
+        };
+        let derivative = |name, rest| header(name, rest, quote!(#returned));
 
         let buffers = |purpose, borrow: TokenStream| {
             entry.each(|quantity| {
@@ -218,7 +237,7 @@ impl Fast<'_> {
             ["input", "gradient", "output", "pushed"].map(|purpose| local(purpose, last));
 
         let (mut headers, result) = match self.returns {
-            Returns::Number => (
+            Returns::Number | Returns::Fallible => (
                 vec![derivative("__fast_gradient", quote!(#gradients #outputs))],
                 quote!(#gradient: &mut #number,),
             ),

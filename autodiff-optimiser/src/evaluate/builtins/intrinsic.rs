@@ -3,7 +3,7 @@
 use crate::evaluate::model::types::{Class, Length, Shape, TypeId};
 use crate::evaluate::model::value::{Place, TUPLE, Value};
 use crate::evaluate::{Evaluator, Outcome, decline};
-use crate::ir::{Literal, Memory, Op, Var, written_in};
+use crate::ir::{Literal, Memory, Op, Scalar, written_in};
 use crate::source::BUILD;
 
 impl<'a> Evaluator<'a> {
@@ -66,7 +66,9 @@ impl<'a> Evaluator<'a> {
             }
             ("add" | "multiply", [left, right]) => {
                 let op = if name == "add" { Op::Add } else { Op::Multiply };
-                let right = self.peeled(right.clone())?.scalar()?;
+                let item = self.type_of(right);
+                let right = self.peeled(right.clone())?.scalar();
+                let right = right.inspect_err(|_| self.pending.unsummed = Some(item))?;
                 self.users_arithmetic(op, left.scalar()?, right)
                     .map(Value::Scalar)
             }
@@ -76,6 +78,23 @@ impl<'a> Evaluator<'a> {
             ("select", [condition, chosen, otherwise]) => self
                 .select(condition.scalar()?, chosen.scalar()?, otherwise.scalar()?)
                 .map(Value::Scalar),
+            ("f32_from_bits" | "f64_from_bits", [bits]) => {
+                let (float, whole) = if name.starts_with("f32") {
+                    ("f32", "u32")
+                } else {
+                    ("f64", "u64")
+                };
+                let [ty, whole] =
+                    [Scalar::Float(float), Scalar::Int(whole)].map(|own| self.types.scalar(own));
+                self.types.unify(whole, self.var_types[bits.scalar()?.0])?;
+                let function = Op::Function(format!("{float}::from_bits").into());
+                Ok(Value::Scalar(self.define(ty, function, &[bits.scalar()?])))
+            }
+            ("settled", [number]) => {
+                let ty = self.type_of(number);
+                self.pending.must_be_settled.push((ty, Class::Integer));
+                Ok(number.clone())
+            }
             ("convert", [number]) => {
                 let (to, number_type) = (
                     self.type_at_site("number"),
@@ -204,46 +223,20 @@ impl<'a> Evaluator<'a> {
         })
     }
 
-    /// `None` if it may come from the one element that stands in for an array of open length.
-    pub fn settled_length(&mut self, array: &Value<'a>) -> Outcome<Option<Var>> {
-        let (length, ty) = (
-            self.length(&Place::Value(array.clone()))?,
-            self.type_of(array),
-        );
-        let is_fixed = matches!(self.types.region(ty).length, Length::Fixed(_));
-        Ok((is_fixed || !self.pending.has_open_length).then_some(length))
-    }
-
     /// An array as long as `model`, or as its use will tell.
     fn array(&mut self, element: &Value<'a>, model: Option<&Value<'a>>) -> Outcome<Value<'a>> {
-        let known = model
-            .map(|model| self.settled_length(model))
-            .transpose()?
-            .flatten();
-        let length = known.map_or(Length::Open, |known| {
-            self.tables
-                .whole(known)
-                .map_or(Length::Dynamic, |known| Length::Fixed(known as usize))
-        });
-        let region = self.region_at_site(length);
-        self.types.learn(region, |region| {
-            region.has_arrays = true;
-            if region.length == Length::Open {
-                region.length = length;
+        let of_model = model.map(|model| self.type_of(model));
+        let (region, count) = match (model, of_model.and_then(|ty| self.types.region(ty).count)) {
+            (_, Some(count)) => self.array_at_site(count)?,
+            (Some(model), None) => {
+                let region = self.region_at_site(Length::Dynamic);
+                self.types
+                    .learn(region, |region| region.has_arrays = true)?;
+                (region, self.length(&Place::Value(model.clone()))?)
             }
-        })?;
-        let count = match (known, self.types.region(region).length) {
-            (Some(known), _) => known,
-            (_, Length::Fixed(length)) => {
-                // The region forgets its length if it is sent to memory.
-                self.lessons.lengths.insert(self.site, length);
-                self.index(length)
-            }
-            _ if let Some(&length) = self.lessons.lengths.get(&self.site) => self.index(length),
-            _ => {
-                // One element will do to go on with. A loop would send the arrays that it indexes to memory.
-                self.pending.has_open_length = true;
-                self.index(1)
+            (None, None) => {
+                let count = self.types.add(Shape::Unknown);
+                self.array_at_site(count)?
             }
         };
         self.build(region, count, &mut |this, index| {

@@ -4,13 +4,12 @@ use std::collections::BTreeSet;
 
 use autodiff_facts::methods::{self, Receiver};
 
-/// They depend on a `Vec`'s capacity or on std's own algorithm, give a `&mut` in an `Option`, are ndarray's, or are rare.
-const GENERAL_ONLY: [&str; 6] = [
+/// They depend on a `Vec`'s capacity or on std's own algorithm, give a `&mut` in an `Option`, or are ndarray's.
+const GENERAL_ONLY: [&str; 5] = [
     "as_deref_mut",
     "as_mut",
     "as_slice_mut",
     "capacity",
-    "rfold",
     "select_nth_unstable_by",
 ];
 

@@ -10,6 +10,7 @@ use crate::ir::{Op, Rule, Scalar, Var};
 #[derive(Clone, Copy)]
 enum Typed {
     Same,
+    Signed,
     Unsigned,
     As(Scalar),
 }
@@ -18,7 +19,7 @@ const BOOL: Typed = Typed::As(Scalar::Bool);
 const BITS: Typed = Typed::As(Scalar::Int("u32"));
 
 /// Those of integers that never panic, with the types of their argument and their result.
-const OF_INTEGERS: [(&str, Typed, Typed); 5] = [
+const OF_INTEGERS: [(&str, Typed, Typed); 8] = [
     (
         "min max signum saturating_add saturating_sub saturating_mul saturating_neg saturating_abs wrapping_neg \
          wrapping_abs swap_bytes reverse_bits midpoint",
@@ -26,7 +27,7 @@ const OF_INTEGERS: [(&str, Typed, Typed); 5] = [
         Typed::Same,
     ),
     (
-        "rotate_left rotate_right wrapping_pow saturating_pow wrapping_shl wrapping_shr",
+        "rotate_left rotate_right wrapping_pow saturating_pow wrapping_shl wrapping_shr unbounded_shl unbounded_shr",
         BITS,
         Typed::Same,
     ),
@@ -40,7 +41,22 @@ const OF_INTEGERS: [(&str, Typed, Typed); 5] = [
         Typed::Same,
         BOOL,
     ),
-    ("abs_diff unsigned_abs", Typed::Same, Typed::Unsigned),
+    (
+        "abs_diff unsigned_abs cast_unsigned",
+        Typed::Same,
+        Typed::Unsigned,
+    ),
+    ("cast_signed", Typed::Same, Typed::Signed),
+    (
+        "wrapping_add_signed wrapping_sub_signed saturating_add_signed saturating_sub_signed",
+        Typed::Signed,
+        Typed::Same,
+    ),
+    (
+        "wrapping_add_unsigned wrapping_sub_unsigned saturating_add_unsigned saturating_sub_unsigned",
+        Typed::Unsigned,
+        Typed::Same,
+    ),
 ];
 /// Those that panic where their `checked_` forms have no result.
 const PARTIAL: [(&str, &str, Typed); 7] = [
@@ -57,19 +73,22 @@ const PARTIAL: [(&str, &str, Typed); 7] = [
     ("ilog10", "checked_ilog10", BITS),
 ];
 /// The library asks for one of these as `__fits_add` and so on.
-const CHECKED: [&str; 6] = [
+const CHECKED: [&str; 9] = [
     "checked_add",
     "checked_sub",
     "checked_mul",
     "checked_div",
     "checked_pow",
     "checked_neg",
+    "checked_abs",
+    "checked_add_signed",
+    "checked_sub_signed",
 ];
 
-const ONLY_SIGNED: &str =
-    "abs signum is_positive is_negative unsigned_abs saturating_neg saturating_abs wrapping_abs";
-const ONLY_UNSIGNED: &str =
-    "div_ceil next_multiple_of is_multiple_of is_power_of_two next_power_of_two";
+const ONLY_SIGNED: &str = "abs signum is_positive is_negative unsigned_abs saturating_neg saturating_abs wrapping_abs checked_abs cast_unsigned \
+    wrapping_add_unsigned wrapping_sub_unsigned saturating_add_unsigned saturating_sub_unsigned";
+const ONLY_UNSIGNED: &str = "div_ceil next_multiple_of is_multiple_of is_power_of_two next_power_of_two cast_signed \
+    checked_add_signed checked_sub_signed wrapping_add_signed wrapping_sub_signed saturating_add_signed saturating_sub_signed";
 
 /// On the wrong kind of integer, it is some trait's method.
 pub struct OneSidedCall {
@@ -116,7 +135,11 @@ fn signature(class: Class, name: &str) -> Option<(Op, Typed, Typed)> {
             let checked = CHECKED.into_iter().find(|own| own.ends_with(operation))?;
             (
                 Op::Fits(checked),
-                if operation == "pow" { BITS } else { Same },
+                match operation {
+                    "pow" => BITS,
+                    "add_signed" | "sub_signed" => Typed::Signed,
+                    _ => Same,
+                },
                 BOOL,
             )
         }
@@ -190,10 +213,13 @@ impl<'a> Evaluator<'a> {
         let scalar = match (typed, self.types.shape(receiver)) {
             (Typed::Same, _) => return Some(receiver),
             (Typed::As(scalar), _) => scalar,
+            (Typed::Signed, Shape::Scalar(own)) => {
+                Scalar::named(&format!("i{}", &own.name()[1..]))?
+            }
             (Typed::Unsigned, Shape::Scalar(own)) => {
                 Scalar::named(&format!("u{}", &own.name()[1..]))?
             }
-            (Typed::Unsigned, _) => return None,
+            (Typed::Signed | Typed::Unsigned, _) => return None,
         };
         Some(self.types.scalar(scalar))
     }

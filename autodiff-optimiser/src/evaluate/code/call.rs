@@ -1,7 +1,7 @@
 //! Calls. Every one is inlined.
 
 use quote::ToTokens;
-use syn::{Expr, FnArg, ReceiverKind, ReturnType};
+use syn::{Expr, FnArg, Pat, ReceiverKind, ReturnType};
 
 use crate::evaluate::model::types::{Layout, TypeId};
 use crate::evaluate::model::value::{Binding, Callee, Function, Place, Value};
@@ -150,6 +150,17 @@ impl<'a> Evaluator<'a> {
                 return self.method(Place::Value(receiver), name, args);
             }
             Callee::Conversion {
+                to,
+                is_optional: false,
+                ..
+            } if let [value @ (Value::Record(..) | Value::Enum { .. })] = &args[..] => {
+                return self.converted(value.clone(), *to);
+            }
+            Callee::Narrowing(to) => {
+                args.push(Value::Scalar(self.small_number(*to, 0)));
+                return self.library_call("__narrowed", args);
+            }
+            Callee::Conversion {
                 from,
                 to,
                 is_optional,
@@ -222,7 +233,11 @@ impl<'a> Evaluator<'a> {
         }
         self.calls.push(function.clone());
         let result = self.in_scope(scope, |this| {
+            if let Some(member) = function.member {
+                this.remember_counts(&this.impl_block(member.block)?.generics)?;
+            }
             this.bind_generics(&signature.generics, given);
+            this.remember_counts(&signature.generics)?;
             signature
                 .inputs
                 .iter()
@@ -239,7 +254,10 @@ impl<'a> Evaluator<'a> {
     fn bind_parameter(&mut self, input: &'a FnArg, arg: Value<'a>) -> Outcome<()> {
         match input {
             FnArg::Typed(typed) => {
-                let arg = self.ascribe(arg, &typed.ty)?;
+                let mut arg = self.ascribe(arg, &typed.ty)?;
+                if matches!(&*typed.pat, Pat::Ident(own) if own.mutability.is_some()) {
+                    arg = self.as_passed(input, arg)?;
+                }
                 self.bind(&typed.pat, Place::Value(arg))
             }
             FnArg::Receiver(receiver) => {

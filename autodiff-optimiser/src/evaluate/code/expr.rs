@@ -188,6 +188,9 @@ impl<'a> Evaluator<'a> {
         {
             Some(Binding::Variable(place)) => Ok(place.clone()),
             Some(Binding::Blocked) => Err(Stop::Blocked),
+            Some(&Binding::ConstParameter(count, ty)) => {
+                Ok(Place::Value(Value::Scalar(self.count_value(count, ty)?)))
+            }
             _ => {
                 self.note_arguments(&path.path)?;
                 self.item_value(&path.path).map(Place::Value)
@@ -228,7 +231,11 @@ impl<'a> Evaluator<'a> {
 
     fn indexed(&mut self, expr: &'a syn::ExprIndex, is_exclusive: bool) -> Outcome<Place<'a>> {
         let start = self.stmts.len();
-        let base = self.place(&expr.expr, is_exclusive)?;
+        let mut base = self.place(&expr.expr, is_exclusive)?;
+        if !is_exclusive && let Some(slice) = self.slice_behind(&base, "index")? {
+            self.own_indexings += 1;
+            base = slice;
+        }
         self.rule_out_coercion(&expr.expr, &base, false)?;
         let base = self.peel(base)?;
         let middle = self.stmts.len();
@@ -256,8 +263,11 @@ impl<'a> Evaluator<'a> {
         }
         let length = self.length(&base)?;
         if let Value::Scalar(index) = index {
-            let is_inside = self.compare(Op::Less, index, length)?;
-            self.require(is_inside)?;
+            // Otherwise the pass goes on, to learn the length.
+            if !self.pending.has_open_length {
+                let is_inside = self.compare(Op::Less, index, length)?;
+                self.require(is_inside)?;
+            }
             return self.element(&base, index);
         }
         match self.method(Place::Value(index), "__bounds", vec![Value::Scalar(length)])? {
@@ -316,20 +326,20 @@ impl<'a> Evaluator<'a> {
     }
 
     fn repeated(&mut self, repeat: &'a syn::ExprRepeat) -> Outcome<Value<'a>> {
-        let (element, count) = (
-            self.expr(&repeat.expr)?,
-            self.without_witnesses(|this| this.expr(&repeat.len))?
-                .scalar()?,
-        );
-        let index = self.types.index();
-        self.types.unify(index, self.var_types[count.0])?;
-        let region = self.region_at_site(
-            self.tables
-                .whole(count)
-                .map_or(Length::Dynamic, |count| Length::Fixed(count as usize)),
-        );
-        self.types
-            .learn(region, |region| region.has_arrays = true)?;
+        let (element, count) = (self.expr(&repeat.expr)?, self.written_count(&repeat.len)?);
+        let (region, count) = if let Shape::Opaque = self.types.shape(count) {
+            let region = self.region_at_site(Length::Dynamic);
+            self.types
+                .learn(region, |region| region.has_arrays = true)?;
+            let count = self
+                .without_witnesses(|this| this.expr(&repeat.len))?
+                .scalar()?;
+            let index = self.types.index();
+            self.types.unify(index, self.var_types[count.0])?;
+            (region, count)
+        } else {
+            self.array_at_site(count)?
+        };
         self.build(region, count, &mut |this, _| {
             this.clone_value(element.clone(), false)
         })

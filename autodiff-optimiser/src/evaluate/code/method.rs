@@ -41,7 +41,15 @@ impl<'a> Evaluator<'a> {
         let mut receiver = self.place(&call.receiver, is_exclusive)?;
         let is_temporary = !super::expr::is_place(&call.receiver);
         let mut borrows = self.borrows(&receiver)?;
+        if let Some(slice) = self.slice_behind(&receiver, &name)? {
+            (receiver, borrows) = (slice, vec!["&"]);
+        }
         self.rule_out_coercion(&call.receiver, &receiver, false)?;
+        let whole = self.type_of_place(&receiver);
+        if !resumes(&name) && self.is_in_users_code() && self.is_of_own_iterator(whole, &name) {
+            let items = self.take(&receiver)?;
+            receiver = Place::Value(self.at_site("items", |this| this.own_items(items))?);
+        }
         let target = self.peel(receiver.clone())?;
         let ty = self.type_of_place(&target);
         let own = self.own_method(ty, &name, &borrows)?;
@@ -133,6 +141,9 @@ impl<'a> Evaluator<'a> {
             Some(owner) => {
                 let (name, items) = (format!("{owner}___collected"), self.take(&receiver)?);
                 self.library_call(&name, vec![items])?
+            }
+            None if among(&name, "sum product") && self.is_in_users_code() => {
+                self.total(receiver, &name)?
             }
             None => self.method(receiver, &name, args)?,
         };
@@ -227,7 +238,7 @@ impl<'a> Evaluator<'a> {
         .to_owned()
     }
 
-    fn std_method(&self, owner: &str, name: &str) -> Option<Function<'a>> {
+    pub fn std_method(&self, owner: &str, name: &str) -> Option<Function<'a>> {
         let in_library = |prefix: &str| self.library_function(&format!("{prefix}_{name}"));
         let is_iterator = among(owner, "__Indexed __Pushed");
         in_library(owner.trim_start_matches('_'))
@@ -282,6 +293,12 @@ impl<'a> Evaluator<'a> {
                 let items = self.take(&receiver)?;
                 self.library_call("__parallel", vec![items])
             }
+            (Value::Record(..) | Value::Enum { .. } | Value::Array(..), "into")
+                if self.dereference(&receiver)?.is_none() =>
+            {
+                let value = self.take(&receiver)?;
+                self.converted_for_its_use(value)
+            }
             // That of an array is an array, and that of its slice a `Vec`.
             (Value::Array(region, _) | Value::Sequence(Sequence { region, .. }), "to_owned")
                 if self.types.region(*region).has_arrays =>
@@ -309,14 +326,12 @@ impl<'a> Evaluator<'a> {
     }
 
     /// `IntoIterator`
-    fn iterator(&mut self, items: Value<'a>) -> Outcome<Value<'a>> {
+    pub fn iterator(&mut self, items: Value<'a>) -> Outcome<Value<'a>> {
         let target = self.peeled(items.clone())?;
         let owner = self.owner(&target);
         let way = match items {
             _ if among(&owner, "__Indexed __Pushed") => return Ok(target),
-            _ if owner.contains("::") => {
-                return Err(decline("it loops over a type of its own"));
-            }
+            _ if owner.contains("::") => return self.own_items(items),
             Value::Exclusive(_) => "iter_mut",
             Value::Shared(_) => "iter",
             _ => "items",

@@ -9,3 +9,4 @@ pub mod operations;
 pub mod pattern;
 pub mod recursion;
 pub mod routine;
+mod std_traits;

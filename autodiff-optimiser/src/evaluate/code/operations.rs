@@ -72,6 +72,16 @@ impl<'a> Evaluator<'a> {
                     self.not(is_equal)
                 }))
             }
+            (left, right, None)
+                if matches!(
+                    binary.op,
+                    BinOp::Lt(_) | BinOp::Le(_) | BinOp::Gt(_) | BinOp::Ge(_)
+                ) && self.owner(&left) == self.owner(&right)
+                    && self.derives(&left, "PartialOrd")
+                    && let (Some(left), Some(right)) = (self.rank(&left)?, self.rank(&right)?) =>
+            {
+                self.binary(&binary.op, left, right).map(Value::Scalar)
+            }
             _ => Err(decline("it compares values that are not numbers")),
         }
     }
@@ -147,6 +157,26 @@ impl<'a> Evaluator<'a> {
             _ => {}
         }
         Ok(Value::Scalar(self.cast(*number, to)))
+    }
+
+    /// The one number by which a derived `PartialOrd` orders a newtype or an enum without fields.
+    fn rank(&mut self, value: &Value<'a>) -> Outcome<Option<Var>> {
+        match value {
+            Value::Scalar(number) => Ok(Some(*number)),
+            Value::Record(name, fields)
+                if name.contains("::")
+                    && let [only] = &fields[..] =>
+            {
+                self.rank(only)
+            }
+            Value::Enum { name, .. }
+                if let Some(Item::Enum(item)) = self.declaration(name)
+                    && item.variants.iter().all(|own| own.fields.is_empty()) =>
+            {
+                self.discriminant(value)
+            }
+            _ => Ok(None),
+        }
     }
 
     /// Of one of the crate's enums, whose explicit ones must be literals.

@@ -5,6 +5,7 @@ use syn::{Pat, PatIdent, RangeLimits};
 
 use super::expr::is_place;
 use crate::evaluate::model::signature::Passing;
+use crate::evaluate::model::types::Layout;
 use crate::evaluate::model::value::{Binding, Callee, Place, Value};
 use crate::evaluate::{Evaluator, Outcome, decline};
 use crate::ir::{Op, Var};
@@ -279,15 +280,22 @@ impl<'a> Evaluator<'a> {
                 self.compare(Op::Equal, left, right)
             }
             (Value::Record(own, left), Value::Record(other, right)) if own == other => {
-                let all = self.truth(true);
-                left.into_iter()
-                    .zip(right)
-                    .try_fold(all, |all, (left, right)| {
-                        self.equal(left, right).and_then(|own| self.both(all, own))
-                    })
+                self.all_equal(left, right)
+            }
+            (Value::Array(_, left), Value::Array(_, right)) if left.len() == right.len() => {
+                self.all_equal(left, right)
             }
             _ => Err(decline("it compares values that are not numbers")),
         }
+    }
+
+    fn all_equal(&mut self, left: Vec<Value<'a>>, right: Vec<Value<'a>>) -> Outcome<Var> {
+        let all = self.truth(true);
+        left.into_iter()
+            .zip(right)
+            .try_fold(all, |all, (left, right)| {
+                self.equal(left, right).and_then(|own| self.both(all, own))
+            })
     }
 
     fn variant_pattern(
@@ -415,6 +423,11 @@ impl<'a> Evaluator<'a> {
             let part = match rest {
                 Some(rest) if rest == position => {
                     let is_ref_mut = matches!(pattern, Pat::Ident(binder) if binder.by_ref.and(binder.mutability).is_some());
+                    // The rest of an array is a shorter one, in the same region.
+                    let whole = self.type_of_place(place);
+                    if !matches!(self.types.layout(whole), Layout::Registers(_)) {
+                        self.types.learn(whole, |region| region.count = None)?;
+                    }
                     self.slice(
                         place,
                         index,

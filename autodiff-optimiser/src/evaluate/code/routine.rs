@@ -90,7 +90,7 @@ impl<'a> Evaluator<'a> {
         let mut parameters = Vec::new();
         for (position, arg) in args.into_iter().enumerate() {
             parameters.push(if self.lessons.varying.contains(&(self.site, position)) {
-                let arg = self.as_passed(function, position, arg)?;
+                let arg = self.as_passed(&function.signature.inputs[position], arg)?;
                 let cells = self.at_site(position, |this| {
                     let ty = this.type_at_site("parameter");
                     this.store_in(ty, &arg).map(|()| this.declared_cells(ty))
@@ -138,10 +138,19 @@ impl<'a> Evaluator<'a> {
     ) -> Outcome<Value<'a>> {
         let ways_out = Vec::from_iter(args.iter().flat_map(ways_out));
         let block = |function: &Function| function.member.map(|own| own.block.entry.id);
+        // Another call may have other constants, which its arguments need not show.
+        let of_impl = function
+            .member
+            .map(|own| self.impl_block(own.block))
+            .transpose()?;
+        let is_one_instance = (of_impl.map(|own| &own.generics).into_iter())
+            .chain([&function.signature.generics])
+            .all(|own| own.const_params().next().is_none());
         let is_alike = |own: &&Routine| {
             std::ptr::eq(own.function.signature, function.signature)
                 && block(&own.function) == block(function)
                 && given.is_empty()
+                && is_one_instance
                 && own.orders == self.orders()
                 && (own.quiet_below == self.mode.quiet_below || ways_out.is_empty())
                 && !self.mode.is_lenient
@@ -164,7 +173,7 @@ impl<'a> Evaluator<'a> {
                     return Err(Stop::Retry);
                 }
                 Parameter::Varying(cells) => {
-                    let arg = self.as_passed(function, position, arg.clone())?;
+                    let arg = self.as_passed(&function.signature.inputs[position], arg.clone())?;
                     self.write(cells, &arg, WriteKind::Set)?;
                 }
             }
@@ -201,13 +210,8 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Coerces an argument to a slice, which cells can hold.
-    fn as_passed(
-        &mut self,
-        function: &Function<'a>,
-        position: usize,
-        arg: Value<'a>,
-    ) -> Outcome<Value<'a>> {
-        let FnArg::Typed(typed) = &function.signature.inputs[position] else {
+    pub fn as_passed(&mut self, input: &FnArg, arg: Value<'a>) -> Outcome<Value<'a>> {
+        let FnArg::Typed(typed) = input else {
             return Ok(arg);
         };
         match &*typed.ty {

@@ -1,11 +1,12 @@
 //! The types that the user wrote. Each is checked against its value, so that a guess of the
 //! evaluator's, such as that `collect` makes a `Vec`, cannot go unnoticed.
 
+use quote::ToTokens;
 use syn::{Fields, GenericArgument, GenericParam, Generics, Item, PathArguments, Type};
 
 use crate::among;
 use crate::evaluate::model::types::{Length, Region, Shape, TypeId};
-use crate::evaluate::model::value::{Binding, Function, Place, Scope, TUPLE, Value};
+use crate::evaluate::model::value::{Binding, Callee, Function, Place, Scope, TUPLE, Value};
 use crate::evaluate::names::resolve::Origin;
 use crate::evaluate::names::traits::Access;
 use crate::evaluate::{Evaluator, Outcome, decline};
@@ -21,7 +22,6 @@ impl<'a> Evaluator<'a> {
         if let Type::Infer(_) = ty {
             return Ok(value);
         }
-        self.bind_lengths(&value, ty)?;
         let written = self.written_type(ty)?;
         let value = match *self.types.shape(written) {
             Shape::Reference {
@@ -50,45 +50,13 @@ impl<'a> Evaluator<'a> {
             .dropped_types
             .append(&mut self.pending.absent_payloads);
         self.revise_collect(own, written)?;
+        // Of all references, only these say that no array was coerced to a slice.
+        if matches!(ty, Type::Reference(to) if matches!(*to.elem, Type::Array(_))) {
+            self.types
+                .agree(self.referent(own), self.referent(written))?;
+        }
         self.types.agree(own, written)?;
         Ok(value)
-    }
-
-    /// Gives a const parameter in `[_; N]` the length of the array that is passed.
-    fn bind_lengths(&mut self, value: &Value<'a>, ty: &'a Type) -> Outcome<()> {
-        match ty {
-            Type::Reference(reference) => self.bind_lengths(value, &reference.elem),
-            Type::Array(array) => {
-                let whole = self.peeled(value.clone())?;
-                let own = self.type_of(&whole);
-                let is_open = matches!(self.types.shape(own), Shape::Sequence(region) if region.length == Length::Open);
-                if let syn::Expr::Path(path) = &array.len
-                    && !is_open
-                    && let Some(name) = path.path.get_ident()
-                    && let Some(Binding::Variable(Place::Value(Value::Opaque))) =
-                        self.scope.get(&name.to_string())
-                {
-                    let index = self.types.index();
-                    // The pass will be repeated, so any number will do.
-                    let length = self
-                        .settled_length(&whole)?
-                        .unwrap_or_else(|| self.var(index));
-                    self.scope
-                        .bind(name, Binding::Variable(Place::Value(Value::Scalar(length))));
-                }
-                let (whole, first) = (Place::Value(whole), self.index(0));
-                match *array.elem {
-                    Type::Array(_) => self
-                        .leniently(|this| {
-                            this.element(&whole, first)
-                                .and_then(|first| this.read(&first))
-                        })
-                        .and_then(|first| self.bind_lengths(&first, &array.elem)),
-                    _ => Ok(()),
-                }
-            }
-            _ => Ok(()),
-        }
     }
 
     /// `given` are the arguments other than lifetimes, as far as they are known.
@@ -104,11 +72,12 @@ impl<'a> Evaluator<'a> {
                         .bind(&parameter.ident, Binding::TypeParameter(ty));
                 }
                 GenericParam::Const(parameter) => {
-                    given.next();
-                    self.scope.bind(
-                        &parameter.ident,
-                        Binding::Variable(Place::Value(Value::Opaque)),
-                    );
+                    let count = given
+                        .next()
+                        .unwrap_or_else(|| self.types.add(Shape::Unknown));
+                    let written = Scalar::named(&parameter.ty.to_token_stream().to_string());
+                    self.scope
+                        .bind(&parameter.ident, Binding::ConstParameter(count, written));
                 }
                 GenericParam::Lifetime(_) => {}
             }
@@ -136,17 +105,9 @@ impl<'a> Evaluator<'a> {
                 Length::Dynamic,
             )),
             Type::Array(array) => {
-                let length = self
-                    .without_witnesses(|this| this.expr(&array.len))?
-                    .scalar()
-                    .ok()
-                    .and_then(|length| self.tables.whole(length));
-                let length =
-                    length.map_or(Length::Dynamic, |length| Length::Fixed(length as usize));
-                Shape::Sequence(Region {
-                    has_arrays: true,
-                    ..Region::new(self.written_type(&array.elem)?, length)
-                })
+                let count = self.written_count(&array.len)?;
+                let element = self.written_type(&array.elem)?;
+                Shape::Sequence(self.array_region(element, count))
             }
             Type::Tuple(tuple) => Shape::Record(
                 TUPLE.into(),
@@ -167,7 +128,7 @@ impl<'a> Evaluator<'a> {
         Ok(self.types.add(shape))
     }
 
-    /// Those of the last name in `path` that has any. A constant among them is opaque.
+    /// Those of the last name in `path` that has any.
     pub fn path_arguments(&mut self, path: &'a syn::Path) -> Outcome<Vec<TypeId>> {
         let given = path
             .segments
@@ -185,8 +146,13 @@ impl<'a> Evaluator<'a> {
         given: impl Iterator<Item = &'a GenericArgument>,
     ) -> Outcome<Vec<TypeId>> {
         let of = |argument: &'a GenericArgument| match argument {
+            GenericArgument::Type(Type::Path(named))
+                if let Some(count) = self.named_count(named) =>
+            {
+                Some(count)
+            }
             GenericArgument::Type(ty) => Some(self.written_type(ty)),
-            GenericArgument::Const(_) => Some(Ok(self.types.add(Shape::Opaque))),
+            GenericArgument::Const(value) => Some(self.written_count(value)),
             _ => None,
         };
         given.filter_map(of).collect()
@@ -247,6 +213,23 @@ impl<'a> Evaluator<'a> {
             {
                 return Ok(self.owned_sequence(slice.element));
             }
+            (Origin::Std, ["marker", "PhantomData"], _) => {
+                self.pending.dropped_types.extend(given);
+                return Ok(self.types.add(Shape::Opaque));
+            }
+            // As with `impl Iterator`, the value tells.
+            (
+                Origin::Std,
+                [
+                    "slice",
+                    "Iter" | "IterMut" | "Chunks" | "ChunksExact" | "Windows",
+                ]
+                | ["vec", "IntoIter"],
+                _,
+            ) => {
+                self.pending.dropped_types.extend(given);
+                return Ok(self.types.add(Shape::Unknown));
+            }
             (Origin::Std, ["ops", "Range"], &[end]) => {
                 return Ok(self
                     .types
@@ -286,6 +269,8 @@ impl<'a> Evaluator<'a> {
                 GenericParam::Type(own) if let Some((_, default)) = &own.default => {
                     self.in_declaration(entry, generics, &given, |this| this.written_type(default))?
                 }
+                GenericParam::Const(own) if let Some((_, default)) = &own.default => self
+                    .in_declaration(entry, generics, &given, |this| this.written_count(default))?,
                 _ => self.types.add(Shape::Unknown),
             };
             given.push(ty);
@@ -424,15 +409,25 @@ impl<'a> Evaluator<'a> {
                     .map(|(position, field)| self.at_site(position, |this| this.default_of(field)));
                 Ok(Value::Record(name, fields.collect::<Outcome<_>>()?))
             }
+            Shape::Enum(name, _)
+                if self.declares_derive(&name, "Default")
+                    && let Some(entry) = self.own_type(ty)
+                    && let Some(Item::Enum(item)) = self.source.item(entry)
+                    && let Some(position) = (item.variants.iter())
+                        .position(|own| has_attribute(&own.attrs, "default", "")) =>
+            {
+                self.note_instance(ty);
+                self.call(&Callee::Variant(entry, item, position), Vec::new())
+            }
             Shape::Sequence(region) if !region.has_arrays => {
                 self.listed(Vec::new(), Length::Dynamic)
             }
             Shape::Sequence(Region {
                 element,
-                length: length @ Length::Fixed(count),
+                count: Some(count),
                 ..
             }) => {
-                let (region, count) = (self.region_at_site(length), self.index(count));
+                let (region, count) = self.array_at_site(count)?;
                 self.build(region, count, &mut |this, _| {
                     this.at_site("element", |this| this.default_of(element))
                 })
@@ -467,11 +462,15 @@ impl<'a> Evaluator<'a> {
     }
 
     /// An impl for another right side, or for a reference, can stand beside a derived one.
-    fn may_write_equality(&self, ty: TypeId) -> bool {
-        let is_it =
-            |block: &Impl| block.std_trait() == Some("PartialEq") && self.may_be(ty, &block.base);
+    fn may_write_comparison(&self, ty: TypeId, name: &str) -> bool {
+        let method = match name {
+            "PartialEq" => "eq",
+            "PartialOrd" => "partial_cmp",
+            _ => return false,
+        };
+        let is_it = |block: &Impl| block.std_trait() == Some(name) && self.may_be(ty, &block.base);
         self.own_type(ty).is_some_and(|own| {
-            self.source.impls().iter().any(is_it) || self.source.survey.may_write(&own.name, "eq")
+            self.source.impls().iter().any(is_it) || self.source.survey.may_write(&own.name, method)
         })
     }
 
@@ -479,7 +478,7 @@ impl<'a> Evaluator<'a> {
         match self.types.shape(ty) {
             Shape::Record(owner, parts) | Shape::Enum(owner, parts) => {
                 self.declares_derive(owner, name)
-                    && !(name == "PartialEq" && self.may_write_equality(ty))
+                    && !self.may_write_comparison(ty, name)
                     && parts.iter().all(|&part| self.type_derives(part, name))
             }
             Shape::Sequence(region) => self.type_derives(region.element, name),

@@ -160,10 +160,7 @@ impl<'a> Evaluator<'a> {
                         _ => Step::Field(own),
                     };
                     let mut path = path.then(step);
-                    path.is_differentiated &= !field.is_some_and(|field| {
-                        let has = |word| has_attribute(&field.attrs, "differentiable", word);
-                        has("skip") || has("buffer")
-                    });
+                    path.is_differentiated &= !field.is_some_and(is_constant);
                     fields.push(self.read_input(ty, path, indices)?);
                 }
                 Value::Record(name, fields)
@@ -222,6 +219,17 @@ impl<'a> Evaluator<'a> {
                 })
             }
         };
+        // Only the derive gives a gradient the variants of its value, and an alias names it only without arguments.
+        let gradient = match self.source.by_key(&name) {
+            _ if &*name == "Option" => Some(owner.clone()),
+            Some(entry)
+                if has_attribute(&entry.attributes, "derive", "Differentiable")
+                    && item.generics.params.is_empty() =>
+            {
+                Some(format!("__f::Gradient::<{owner}>"))
+            }
+            _ => None,
+        };
         let (mut tag, mut variants) = (self.index(0), Vec::new());
         for (position, (variant, &ty)) in item.variants.iter().zip(types).enumerate() {
             let (variant_path, boolean) = (
@@ -238,7 +246,18 @@ impl<'a> Evaluator<'a> {
             };
             let mut fields = Vec::new();
             for (position, (field, ty)) in variant.fields.iter().zip(field_types).enumerate() {
+                let mut path = path.then(Step::Payload {
+                    variant: variant_path.clone(),
+                    of_gradient: format!(
+                        "{}::{}",
+                        gradient.as_deref().unwrap_or_default(),
+                        variant.ident
+                    ),
+                    field: member(Some(field), position),
+                });
+                path.is_differentiated &= !is_constant(field);
                 if path.is_differentiated
+                    && gradient.is_none()
                     && !matches!(
                         self.types.shape(ty),
                         Shape::Scalar(Scalar::Int(_) | Scalar::Bool)
@@ -246,14 +265,7 @@ impl<'a> Evaluator<'a> {
                 {
                     return Ok(Value::Opaque);
                 }
-                fields.push(self.read_input(
-                    ty,
-                    path.then(Step::Payload(
-                        variant_path.clone(),
-                        member(Some(field), position),
-                    )),
-                    indices,
-                )?);
+                fields.push(self.read_input(ty, path, indices)?);
             }
             variants.push(Some(Value::tuple(fields)));
         }
@@ -299,6 +311,11 @@ impl<'a> Evaluator<'a> {
             })
         })
     }
+}
+
+fn is_constant(field: &syn::Field) -> bool {
+    let has = |word| has_attribute(&field.attrs, "differentiable", word);
+    has("skip") || has("buffer")
 }
 
 fn member(field: Option<&syn::Field>, position: usize) -> String {

@@ -339,12 +339,21 @@ impl<'a> Evaluator<'a> {
         } else {
             Length::Dynamic
         };
-        let (has_arrays, original) = (self.types.region(region).has_arrays, Place::Value(value));
+        let (
+            &Region {
+                has_arrays, count, ..
+            },
+            original,
+        ) = (self.types.region(region), Place::Value(value));
         // The iterations of an unrolled loop share a site, but may differ in length.
         self.at_site(("clone", fixed), |this| {
             let copy = this.region_at_site(fixed);
-            this.types
-                .learn(copy, |copy| copy.has_arrays |= has_arrays)?;
+            this.types.learn(copy, |copy| {
+                copy.has_arrays |= has_arrays;
+                if fixed == Length::Dynamic && !copy.is_merged {
+                    copy.count = count;
+                }
+            })?;
             this.build(copy, length, &mut |this, index| {
                 let element = this.element(&original, index)?;
                 let element = this.read(&element)?;

@@ -228,7 +228,7 @@ impl<'a> Evaluator<'a> {
                 .collect()
         };
         Some(match self.types.shape(ty).clone() {
-            Shape::Unknown | Shape::Same(_) => return None,
+            Shape::Unknown | Shape::Same(_) | Shape::Count(_) => return None,
             Shape::Opaque => Value::Opaque,
             Shape::Number(_) | Shape::Scalar(_) => Value::Scalar(numbers.next()?),
             Shape::Record(name, fields) => {

@@ -30,6 +30,8 @@ pub enum Shape {
         target: TypeId,
         is_exclusive: bool,
     },
+    /// The value of a const parameter, or the length in an array's type.
+    Count(u64),
     /// Can be passed around, but not looked into.
     Opaque,
 }
@@ -45,6 +47,8 @@ pub enum Class {
 pub struct Region {
     pub element: TypeId,
     pub length: Length,
+    /// The length in the type that all its sequences have. Unlike `length`, it outlasts a move to memory.
+    pub count: Option<TypeId>,
     /// Whether it holds arrays, which are copied where a `Vec` would move.
     pub has_arrays: bool,
     /// Whether it holds arrays and also `Vec`s or slices.
@@ -99,6 +103,7 @@ impl Region {
         Region {
             element,
             length,
+            count: None,
             has_arrays,
             is_mixed: false,
             is_merged: false,
@@ -140,7 +145,14 @@ impl Types {
         self.recycled.clear();
     }
 
-    pub fn add(&mut self, shape: Shape) -> TypeId {
+    pub fn add(&mut self, mut shape: Shape) -> TypeId {
+        if let Shape::Sequence(region @ Region { count: None, .. }) = &mut shape {
+            region.count = match region.length {
+                Length::Open => Some(self.add(Shape::Unknown)),
+                Length::Fixed(length) => Some(self.add(Shape::Count(length as u64))),
+                Length::Dynamic => None,
+            };
+        }
         self.shapes.push(shape);
         TypeId(self.shapes.len() - 1)
     }
@@ -190,6 +202,13 @@ impl Types {
         }
     }
 
+    pub fn count(&self, ty: TypeId) -> Option<u64> {
+        match self.shape(ty) {
+            Shape::Count(count) => Some(*count),
+            _ => None,
+        }
+    }
+
     pub fn layout(&mut self, ty: TypeId) -> Layout {
         self.laid_out.insert(self.root(ty));
         self.region(ty).layout()
@@ -225,7 +244,7 @@ impl Types {
             is_length,
         };
         match self.shape(ty).clone() {
-            Shape::Unknown | Shape::Same(_) | Shape::Opaque => {
+            Shape::Unknown | Shape::Same(_) | Shape::Count(_) | Shape::Opaque => {
                 self.laid_out.insert(self.root(ty));
                 Vec::new()
             }
@@ -332,6 +351,7 @@ impl Types {
                 self.fill(b, a)
             }
             (Shape::Scalar(one), Shape::Scalar(other)) if one == other => Ok(()),
+            (Shape::Count(one), Shape::Count(other)) if one == other => Ok(()),
             (Shape::Opaque, Shape::Opaque) => Ok(()),
             (Shape::Record(one, own), Shape::Record(other, others))
             | (Shape::Enum(one, own), Shape::Enum(other, others))
@@ -363,17 +383,18 @@ impl Types {
                 {
                     return Err(decline("the length of an array is not known here"));
                 }
-                self.relate(a, b, merges)
+                match are_sequences {
+                    true => self.relate_slices(a, b, merges),
+                    false => self.relate(a, b, merges),
+                }
             }
             (Shape::Sequence(one), Shape::Sequence(other)) => {
-                self.relate(one.element, other.element, merges)?;
-                match (merges, one.length, other.length) {
-                    (true, ..) => self.merge(a, b),
-                    (false, Length::Open, known) if other.has_arrays => {
-                        self.learn(a, |region| region.length = known)
-                    }
-                    _ => self.learn(a, |region| region.is_declared |= other.is_declared),
+                if let Some((own, other)) = one.count.zip(other.count)
+                    && self.count(own).and(self.count(other)).is_none()
+                {
+                    self.relate(own, other, true)?;
                 }
+                self.relate_slices(a, b, merges)
             }
             _ => Err(decline(
                 "it has a type or a conversion that is not known here",
@@ -381,8 +402,30 @@ impl Types {
         }
     }
 
+    /// For two sequences whose types may have different lengths.
+    fn relate_slices(&mut self, a: TypeId, b: TypeId, merges: bool) -> Outcome<()> {
+        let (a, b) = (self.root(a), self.root(b));
+        let (one, other) = (self.region(a).clone(), self.region(b).clone());
+        self.relate(one.element, other.element, merges)?;
+        match (merges, one.length, other.length) {
+            _ if a == b => Ok(()),
+            (true, ..) => self.merge(a, b),
+            (false, Length::Open, known) if other.has_arrays => {
+                self.learn(a, |region| region.length = known)
+            }
+            _ => self.learn(a, |region| region.is_declared |= other.is_declared),
+        }
+    }
+
     fn merge(&mut self, a: TypeId, b: TypeId) -> Outcome<()> {
         let mut merged = self.region(a).clone();
+        let is_same = |&own: &TypeId| {
+            self.region(b).count.is_some_and(|other| {
+                self.root(own) == self.root(other)
+                    || self.count(own).is_some() && self.count(own) == self.count(other)
+            })
+        };
+        merged.count = merged.count.filter(is_same);
         merged.absorb(self.region(b));
         let outcomes = [a, b].map(|ty| self.learn(ty, |region| *region = merged.clone()));
         self.redirect(b, a);

@@ -10,7 +10,7 @@ use syn::{Item, ItemEnum, ItemStruct};
 use super::captures::ClosureId;
 use super::outcome::{Name, Outcome, decline};
 use super::types::TypeId;
-use crate::ir::{Slot, Var};
+use crate::ir::{Scalar, Slot, Var};
 use crate::source::{Definition, Entry, Member, ModuleId, Namespace};
 
 pub const TUPLE: &str = "()";
@@ -83,6 +83,8 @@ pub enum Callee<'a> {
         to: TypeId,
         is_optional: bool,
     },
+    /// `usize::try_from`
+    Narrowing(TypeId),
     Constant(Value<'a>),
     Default(TypeId),
     Libm(String),
@@ -222,6 +224,8 @@ pub enum Binding<'a> {
     /// A variable that an obstacle has left without a value.
     Blocked,
     TypeParameter(TypeId),
+    /// With its written type.
+    ConstParameter(TypeId, Option<Scalar>),
     /// What `Self` is, or one of its associated types, and where that is written.
     Type(&'a syn::Type, Scope<'a>),
     /// The position of a block among the evaluator's.

@@ -41,7 +41,9 @@ impl<'a> Evaluator<'a> {
             this.bind_generics(&block.generics, &[]);
             this.scope
                 .bind(&"Self", Binding::Type(&block.self_ty, this.scope.clone()));
-            if let Some(owner) = owner.filter(|_| block.generics.type_params().next().is_some()) {
+            if let Some(owner) =
+                owner.filter(|_| block.generics.params.len() > block.generics.lifetimes().count())
+            {
                 let own = this.written_type(&block.self_ty)?;
                 this.types.agree(owner, this.referent(own))?;
             }

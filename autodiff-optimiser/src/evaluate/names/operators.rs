@@ -14,16 +14,23 @@ impl<'a> Evaluator<'a> {
         left: &Value<'a>,
         right: Option<&Value<'a>>,
     ) -> Outcome<Function<'a>> {
+        let operands = [Some(left), right].into_iter().flatten();
+        let operands = Vec::from_iter(operands.map(|own| self.type_of(own)));
+        self.method_of_std_trait(name, method, &operands)
+    }
+
+    /// `operands` are `Self`, and then any argument of the trait.
+    pub fn method_of_std_trait(
+        &mut self,
+        name: &str,
+        method: &str,
+        operands: &[TypeId],
+    ) -> Outcome<Function<'a>> {
         let missing = || {
             decline(&format!(
                 "it uses `{name}` on types whose impl is not written out in this crate"
             ))
         };
-        let operands: Vec<TypeId> = [Some(left), right]
-            .into_iter()
-            .flatten()
-            .map(|own| self.type_of(own))
-            .collect();
         let mut found = Vec::new();
         for block in self.source.impls() {
             if block.std_trait() != Some(name)

@@ -55,6 +55,7 @@ impl<'a> Evaluator<'a> {
                     Item::Const(constant) => {
                         return self.constant(&constant.ty, &constant.expr, scope, None);
                     }
+                    Item::Static(own) => return self.constant(&own.ty, &own.expr, scope, None),
                     _ => None,
                 }
             }
@@ -90,6 +91,7 @@ impl<'a> Evaluator<'a> {
                 let ty = self.types.scalar(scalar);
                 return self.associated_value(ty, name, Access::Path, path);
             }
+            (Std, ["marker", "PhantomData"]) => return Ok(Value::Opaque),
             (Prelude, ["Default", "default"]) => {
                 Some(Callee::Default(self.type_at_site("default")))
             }
@@ -206,6 +208,12 @@ impl<'a> Evaluator<'a> {
                     is_optional: false,
                 });
             }
+            &Shape::Scalar(Scalar::Float(float)) if is_path && name == "from_bits" => {
+                return self.callee_value(Callee::Intrinsic(format!("{float}_from_bits")));
+            }
+            Shape::Scalar(Scalar::Int(_)) if is_path && name == "try_from" => {
+                return self.callee_value(Callee::Narrowing(ty));
+            }
             Shape::Scalar(_) if is_path && self.is_of_std(ty, name) => {
                 return self.callee_value(Callee::Method(name.to_owned(), Some(ty)));
             }
@@ -218,7 +226,9 @@ impl<'a> Evaluator<'a> {
             shape,
             Shape::Unknown | Shape::Number(_) | Shape::Reference { .. }
         );
-        let found = if is_open && !self.has_rival(ty, name) {
+        // Any `From` of the crate's for a number takes no number, and `T::from` is then declined.
+        let is_cast = name == "from" && matches!(shape, Shape::Scalar(_));
+        let found = if (is_open || is_cast) && !self.has_rival(ty, name) {
             None
         } else {
             self.member(ty, name, access)?

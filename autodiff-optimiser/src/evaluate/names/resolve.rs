@@ -15,7 +15,7 @@ use crate::source::{
 };
 
 /// As in the runtime's `fast::prelude`.
-const PRELUDE: &str = "Vec Box drop Option None Some Result Err Ok Default Clone";
+const PRELUDE: &str = "Vec Box String drop Option None Some Result Err Ok Default Clone";
 
 /// What a path leads to, or through.
 #[derive(Clone)]
@@ -192,6 +192,11 @@ impl<'a> Evaluator<'a> {
             match stmt {
                 Stmt::Item(Item::Use(item)) => imports.add(item),
                 Stmt::Item(item @ Item::Const(constant)) => items.push((&constant.ident, item)),
+                Stmt::Item(item @ Item::Static(own))
+                    if matches!(own.mutability, syn::StaticMutability::None) =>
+                {
+                    items.push((&own.ident, item))
+                }
                 Stmt::Item(item @ Item::Fn(function))
                     if !has_attribute(&function.attrs, "derivative", "") =>
                 {

@@ -1,9 +1,11 @@
-//! The crate's own `macro_rules!`, where they are called for items. Any doubt leaves a call to the survey.
+//! The crate's own `macro_rules!`. Any doubt leaves a call as it is, and so to the survey.
 
+mod bodies;
 #[cfg(test)]
 mod tests;
 
 use std::collections::HashSet;
+use std::rc::Rc;
 
 use autodiff_source::macro_rules::{Macro, Token, read, write};
 use autodiff_source::visit::{self, Visit};
@@ -17,8 +19,8 @@ use crate::among;
 const MAX_CALLS: usize = 256;
 
 /// The macros in textual scope, in the order of their definitions.
-#[derive(Default)]
-pub struct Macros(Vec<(String, Option<Macro>)>);
+#[derive(Clone, Default)]
+pub struct Macros(Rc<Vec<(String, Option<Rc<Macro>>)>>);
 
 /// One call, with those that it leads to.
 struct Expansion<'m> {
@@ -26,12 +28,14 @@ struct Expansion<'m> {
     calls: usize,
     /// The names that both a macro and its caller wrote. As variables, hygiene would tell them apart.
     shared: HashSet<String>,
+    /// The names that the macros themselves wrote, call after call.
+    written: Vec<String>,
 }
 
 impl Macros {
     /// One whose `rules` are not certain still hides the earlier ones of its name.
     pub fn define(&mut self, name: String, rules: Option<TokenStream>) {
-        self.0.push((name, rules.and_then(Macro::parse)));
+        Rc::make_mut(&mut self.0).push((name, rules.and_then(Macro::parse).map(Rc::new)));
     }
 
     pub fn count(&self) -> usize {
@@ -40,25 +44,23 @@ impl Macros {
 
     /// Keeps the first `count`.
     pub fn end_scope(&mut self, count: usize) {
-        self.0.truncate(count);
+        Rc::make_mut(&mut self.0).truncate(count);
     }
 
     /// After definitions that were not read, and may hide any.
     pub fn forget(&mut self) {
-        self.0.iter_mut().for_each(|(_, arms)| *arms = None);
+        Rc::make_mut(&mut self.0)
+            .iter_mut()
+            .for_each(|(_, arms)| *arms = None);
     }
 
-    fn named(&self, name: &str) -> Option<&Macro> {
-        self.0.iter().rfind(|(own, _)| own == name)?.1.as_ref()
+    pub fn named(&self, name: &str) -> Option<&Macro> {
+        self.0.iter().rfind(|(own, _)| own == name)?.1.as_deref()
     }
 
     /// The items that a call such as `name!(..);` stands for.
     pub fn expand(&self, call: TokenStream) -> Option<TokenStream> {
-        let mut expansion = Expansion {
-            macros: self,
-            calls: 0,
-            shared: HashSet::new(),
-        };
+        let mut expansion = Expansion::new(self);
         let items = expansion.items(&read(call))?;
         (expansion.calls > 0).then_some(())?;
         let items = write(&items, &spliced);
@@ -70,7 +72,16 @@ impl Macros {
     }
 }
 
-impl Expansion<'_> {
+impl<'m> Expansion<'m> {
+    fn new(macros: &'m Macros) -> Self {
+        Expansion {
+            macros,
+            calls: 0,
+            shared: HashSet::new(),
+            written: Vec::new(),
+        }
+    }
+
     fn items(&mut self, mut tokens: &[Token]) -> Option<Vec<Token>> {
         let mut items = Vec::new();
         while let [first, rest @ ..] = tokens {
@@ -103,13 +114,17 @@ impl Expansion<'_> {
             return None;
         }
         let names = words(write(given, &spliced));
-        called.choose(given)?.transcribe(&mut |own, _| {
+        called.choose(given)?.transcribe(&mut |own, before| {
+            if before.last().is_some_and(|last| last.text() == ".") {
+                return;
+            }
             // A label counts without its mark.
             let own = own.text().trim_start_matches('\'').trim_start_matches("r#");
             let namesakes = names
                 .iter()
                 .filter(|name| name.trim_start_matches("r#") == own);
             self.shared.extend(namesakes.cloned());
+            self.written.extend([own.to_owned(), format!("r#{own}")]);
         })
     }
 }

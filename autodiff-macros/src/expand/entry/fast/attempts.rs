@@ -49,7 +49,7 @@ impl Fast<'_> {
 
     /// Adds to each quantity's `buffer`.
     pub fn try_gradient(&self) -> Option<TokenStream> {
-        matches!(self.returns, Returns::Number).then(|| {
+        self.has_gradient().then(|| {
             let (buffers, outputs) = (self.pass(quote!(), "buffer"), self.lend("output"));
             self.or_go_on(
                 self.call("__fast_gradient", quote!(#buffers #outputs)),
@@ -103,7 +103,7 @@ impl Fast<'_> {
             let (tangents, tangent) = (self.declare("pushed"), self.tangent());
             let attempt = self.or_go_on(quote!({ #checks #tangents #tangent }), quote!(__outcome));
             match self.returns {
-                Returns::Number => attempt,
+                Returns::Number | Returns::Fallible => attempt,
                 // Outputs pass through buffers, which only a loop repays.
                 _ => quote!(if Self::__HAS_LOOPS { #attempt }),
             }
@@ -114,10 +114,15 @@ impl Fast<'_> {
     pub(super) fn tangent(&self) -> TokenStream {
         let (rt, number) = (&self.entry.rt, self.number);
         let (before, result, pair) = match self.returns {
-            Returns::Number => (
+            Returns::Number | Returns::Fallible => (
                 quote!(let mut __slope = <#number as ::core::default::Default>::default();),
                 quote!(&mut __slope,),
-                quote!((__number, __slope)),
+                if let Returns::Fallible = self.returns {
+                    let zero = self.entry.result.zero_gradient();
+                    quote!({ let __value = __number; let __slope = #rt::fast::holding(#zero, __slope); (__value, __slope) })
+                } else {
+                    quote!((__number, __slope))
+                },
             ),
             Returns::Sequence(length) => {
                 let convert = match length {

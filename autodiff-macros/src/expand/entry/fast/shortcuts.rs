@@ -30,13 +30,13 @@ impl Shortcuts {
             return Self::default();
         };
         // One gradient is the whole derivative only if one number is all that comes out.
-        let is_scalar = matches!(fast.returns, Returns::Number) && fast.written.is_empty();
+        let is_scalar = fast.has_gradient() && fast.written.is_empty();
         Self {
             reverse: is_scalar.then(|| fast.if_it_repays(None, fast.reverse())),
             forward: fast
                 .has_tangent()
                 .then(|| fast.if_it_repays(Some(any_kind()), fast.forward())),
-            second: (is_scalar && fast.has_product())
+            second: (is_scalar && fast.has_product() && matches!(fast.returns, Returns::Number))
                 .then(|| fast.if_it_repays(None, fast.second())),
         }
     }
@@ -99,7 +99,16 @@ impl Fast<'_> {
             );
             quote!(if __call.wants(#position) { #rt::fast::add_share(#target, &#share, &__seed); })
         });
-        quote!(#rt::Pullback::new(__ports, move |__seed: #seed, #targets, __call: #rt::Call<'_>| { #additions }).erased())
+        let (zero, number) = matches!(self.returns, Returns::Fallible)
+            .then(|| {
+                let (result, zero) = (entry.result.owned_type(), entry.result.zero_gradient());
+                (
+                    quote!(let __zero = #zero;),
+                    quote!(let __seed = #rt::fast::number_in::<#result, #kind>(&__zero, __seed);),
+                )
+            })
+            .unzip();
+        quote!({ #zero #rt::Pullback::new(__ports, move |__seed: #seed, #targets, __call: #rt::Call<'_>| { #number #additions }).erased() })
     }
 
     fn reverse(&self) -> TokenStream {
@@ -118,7 +127,7 @@ impl Fast<'_> {
             quote!(let #share = #shadow;)
         });
         let pullback = self.pullback(&single);
-        quote!(#zeros let __value = #call?; #shares ::core::option::Option::Some((__value, #pullback)))
+        quote!(#zeros let __value = #call?; #shares let __pullback = #pullback; ::core::option::Option::Some((__value, __pullback)))
     }
 
     /// Binds each quantity's `direction` to one lane of its `tangent`.
