@@ -22,6 +22,8 @@ pub mod protocol;
 pub mod random;
 pub mod reference;
 pub mod timing;
+#[cfg(feature = "crates")]
+pub mod vector;
 
 /// A result whose error is a message for the person at the terminal.
 pub type Outcome<T = ()> = Result<T, String>;

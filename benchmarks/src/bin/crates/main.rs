@@ -1,5 +1,6 @@
 //! Programs of several files, with traits, operators and generics: each derivative over its plain function.
 
+mod foreign;
 #[allow(dead_code, clippy::all, reason = "the program keeps its own style")]
 mod hierarchical;
 mod mesh;
@@ -7,6 +8,7 @@ mod orbits;
 mod pairs;
 mod regression;
 mod solver;
+mod tables;
 
 use benchmarks::check;
 use benchmarks::random::Random;
@@ -49,4 +51,6 @@ fn main() {
     pairs::run();
     solver::run();
     mesh::run();
+    tables::run();
+    foreign::run();
 }
