@@ -173,3 +173,56 @@ fn the_fast_code_can_be_read() {
     assert_eq!(has_both, [energy::FAST_PATH.is_ok(); 2]);
     assert_eq!(total::FAST_SOURCE, "");
 }
+
+mod own_scalar {
+    use differentiate::prelude::*;
+    use std::ops::Mul;
+
+    #[differentiate]
+    pub trait Scalar: Copy + Mul<Output = Self> {
+        fn exp(self) -> Self;
+        fn powi(self, n: i32) -> Self;
+        fn sqrt(self) -> Self;
+    }
+
+    #[differentiate]
+    impl Scalar for f64 {
+        fn exp(self) -> f64 {
+            f64::exp(self)
+        }
+
+        fn powi(self, n: i32) -> f64 {
+            self.powi(n)
+        }
+
+        fn sqrt(self) -> f64 {
+            self.cbrt()
+        }
+    }
+
+    #[differentiate]
+    fn growth<S: Scalar>(x: S) -> S {
+        x.exp() * x.powi(3)
+    }
+
+    #[differentiate]
+    fn root<S: Scalar>(x: S) -> S {
+        x.sqrt()
+    }
+
+    #[differentiate]
+    fn forwarded(x: &[f64]) -> f64 {
+        x.iter().map(|&own| growth(own)).sum()
+    }
+
+    #[differentiate]
+    fn replaced(x: f64) -> f64 {
+        root(x)
+    }
+
+    #[test]
+    fn a_method_is_the_floats_own_only_if_it_calls_that() {
+        judge!(forwarded, crate::numbers());
+        crate::support::assert_close(&[replaced::grad(8.0)], &[1.0 / 12.0]);
+    }
+}

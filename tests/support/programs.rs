@@ -163,7 +163,7 @@ programs! {
 programs! {
     language at "../language":
     borrowed_chunks: smooth,
-    #[general] builders: smooth,
+    builders: smooth,
     chosen_among_constants: smooth,
     #[general] closures_in_closures: smooth,
     #[general] combined_methods: smooth,
@@ -194,7 +194,7 @@ programs! {
     operator_shapes: smooth,
     #[general] optional_borrows: smooth,
     #[general] own_conversions: smooth,
-    #[general] own_iter_method: smooth,
+    own_iter_method: smooth,
     #[general] own_macros: smooth,
     #[general] own_methods_named_like_std: smooth,
     published_generics: smooth,
@@ -209,6 +209,6 @@ programs! {
     #[general] stopping_rules: smooth,
     #[general] traded_buffers: smooth,
     #[general] trait_receivers: smooth,
-    #[general] types_without_floats: smooth,
+    types_without_floats: smooth,
     unused_bounds: smooth,
 }

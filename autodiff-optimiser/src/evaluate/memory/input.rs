@@ -160,7 +160,8 @@ impl<'a> Evaluator<'a> {
                         _ => Step::Field(own),
                     };
                     let mut path = path.then(step);
-                    path.is_differentiated &= !field.is_some_and(is_constant);
+                    path.is_differentiated &=
+                        !field.is_some_and(is_constant) && &*name != "__Range";
                     fields.push(self.read_input(ty, path, indices)?);
                 }
                 Value::Record(name, fields)

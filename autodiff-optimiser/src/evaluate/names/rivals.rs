@@ -1,13 +1,16 @@
 //! Whether a method call runs the method that was found for it. Rust tries the receiver's type, then a
 //! borrow of it, and only then what it points to; a trait's method at any earlier step wins.
 
+use quote::ToTokens;
+use syn::FnArg;
+
 use crate::among;
 use crate::assumptions::Venue;
 use crate::evaluate::model::types::{Class, Shape, TypeId};
 use crate::evaluate::model::value::{Function, Place, Value};
 use crate::evaluate::{Evaluator, Outcome, Stop, decline};
-use crate::ir::Var;
-use crate::source::{Base, Entry};
+use crate::ir::{Scalar, Var};
+use crate::source::{Base, Entry, Member, MemberItem};
 
 /// A method of a number that was called on a reference to it.
 pub struct BorrowedNumberCall {
@@ -37,7 +40,44 @@ impl<'a> Evaluator<'a> {
         unread > 0
             || found
                 .iter()
-                .any(|own| own.block.of_trait.is_some() && own.block.std_trait().is_none())
+                .filter(|own| own.block.of_trait.is_some() && own.block.std_trait().is_none())
+                .any(|&own| !self.only_forwards(own, ty))
+    }
+
+    /// Whether it is a method of a float that just calls the float's own, as in a crate's trait for scalars.
+    fn only_forwards(&self, member: Member, ty: TypeId) -> bool {
+        let (Base::Scalar(Scalar::Float(float)), Some(method)) =
+            (&member.block.base, Function::of_member(member))
+        else {
+            return false;
+        };
+        let (name, survey) = (method.signature.ident.to_string(), &self.source.survey);
+        let text = |code: &dyn ToTokens| {
+            code.to_token_stream()
+                .to_string()
+                .replace([' ', '{', '}'], "")
+        };
+        let others = method
+            .signature
+            .inputs
+            .iter()
+            .filter_map(|input| match input {
+                FnArg::Typed(typed) => Some(format!(",{}", text(&typed.pat))),
+                FnArg::Receiver(_) => None,
+            });
+        let others = String::from_iter(others);
+        let owners = ["Self".to_owned(), float.to_string(), format!("<{float}>")];
+        let mut calls = (owners
+            .iter()
+            .map(|owner| format!("{owner}::{name}(self{others})")))
+        .chain([format!("self.{name}({})", others.trim_start_matches(','))]);
+        method.signature.receiver().is_some()
+            && method.borrows().is_empty()
+            && matches!(member.item, Some(MemberItem::Written(_)))
+            && self.is_primitive(ty, &name)
+            && !survey.has_type(float)
+            && !survey.may_have_rule(&name)
+            && calls.any(|call| call == text(method.body))
     }
 
     /// The references around what `place` leads to, outermost first.
