@@ -43,8 +43,8 @@ impl<S: Shadow> Seq<S> {
     pub fn item(&mut self, index: usize) -> &mut S {
         if self.0.len() <= index {
             // A loop that fills a vector in order comes here in every turn.
-            if self.0.len() == index {
-                self.0.push(S::zero());
+            if self.0.len() == index && self.0.room() > 0 {
+                self.0.push_reserved(S::zero());
             } else {
                 self.grow(index + 1);
             }
