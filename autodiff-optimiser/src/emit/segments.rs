@@ -39,9 +39,9 @@ pub fn find(program: &Program) -> Vec<Segmented<'_>> {
     found
 }
 
-fn outermost(block: &[Stmt]) -> Vec<&Loop> {
-    let of = |stmt| match stmt {
-        &Stmt::Loop(ref repeat) => vec![repeat],
+fn outermost<'p>(block: &'p [Stmt]) -> Vec<&'p Loop> {
+    let of = |stmt: &'p Stmt| match stmt {
+        Stmt::Loop(repeat) => vec![repeat],
         other => other
             .blocks()
             .into_iter()

@@ -93,9 +93,9 @@ fn is_dense(nest: &Loop, variance: &Variance, tables: &Tables) -> bool {
 }
 
 /// How deep loops are nested in `block`, and those that lie at that depth.
-fn deepest(block: &[Stmt]) -> (usize, Vec<&Loop>) {
-    let of = |stmt| match stmt {
-        &Stmt::Loop(ref repeat) => match deepest(&repeat.body) {
+fn deepest<'p>(block: &'p [Stmt]) -> (usize, Vec<&'p Loop>) {
+    let of = |stmt: &'p Stmt| match stmt {
+        Stmt::Loop(repeat) => match deepest(&repeat.body) {
             (0, _) => vec![(1, vec![repeat])],
             (depth, loops) => vec![(depth + 1, loops)],
         },
