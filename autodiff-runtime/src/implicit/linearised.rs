@@ -22,6 +22,10 @@ pub enum Product {
     WithTranspose,
 }
 
+/// Takes a point and a vector.
+type MultiplyAt<'a> = &'a mut dyn FnMut(Vec<f64>, &[f64]) -> Vec<f64>;
+
+#[allow(clippy::large_enum_variant, reason = "a solution has only one")]
 pub enum Linearised {
     /// One unknown takes no allocation.
     Slope(f64),
@@ -54,7 +58,7 @@ impl Linearised {
         residuals: &[f64],
         product: Product,
         multiply: &mut dyn FnMut(&[f64]) -> Vec<f64>,
-        multiply_at: &mut dyn FnMut(Vec<f64>, &[f64]) -> Vec<f64>,
+        multiply_at: MultiplyAt<'_>,
         location: &Location<'_>,
     ) -> Self {
         let (size, equations) = (found.len(), residuals.len());

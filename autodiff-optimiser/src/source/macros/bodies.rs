@@ -4,10 +4,10 @@ use std::collections::HashSet;
 
 use autodiff_source::macro_rules::{Token, read, write};
 use autodiff_source::visit::Visit;
+use autodiff_source::visit_mut::VisitMut;
 use proc_macro2::{Delimiter, TokenStream};
 use quote::ToTokens;
 use syn::parse::Parse;
-use syn::visit_mut::VisitMut;
 use syn::{Block, Expr, Item};
 
 use super::{Expansion, Macros, Variables, spliced};
