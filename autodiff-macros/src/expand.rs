@@ -29,7 +29,7 @@ use syn::{Error, Item};
 
 use crate::checkpoint_marks;
 use crate::library_path::library;
-use crate::signature::Options;
+use crate::signature::{Options, Owner, Signature};
 
 use outline::Outline;
 
@@ -89,6 +89,35 @@ pub fn differentiate(arguments: TokenStream, item: TokenStream) -> TokenStream {
     };
     let errors = errors.into_tokens();
     quote!(#expanded #errors)
+}
+
+/// Reads a signature. If only the options are at fault, goes on without them, so that callers
+/// still find the siblings.
+pub fn read_signature(
+    written: &syn::Signature,
+    options: &Options,
+    owner: &Owner,
+    errors: &mut Errors,
+) -> Option<Signature> {
+    errors
+        .check(Signature::new(written, options, owner))
+        .or_else(|| {
+            let mut wrt = options.wrt.clone()?;
+            let everything = Signature::new(written, &Options::default(), owner).ok()?;
+            wrt.retain(|name| everything.differentiated().any(|param| param.name == *name));
+            wrt.sort();
+            wrt.dedup();
+            let wrt = (!wrt.is_empty()).then_some(wrt);
+            Signature::new(
+                written,
+                &Options {
+                    wrt,
+                    ..options.clone()
+                },
+                owner,
+            )
+            .ok()
+        })
 }
 
 fn misplaced(item: &Item) -> &'static str {

@@ -41,7 +41,7 @@ pub fn expand(
         let members = members.code;
         return quote!(#function #members);
     }
-    let Some(signature) = signature(&function.sig, options, &owner, errors) else {
+    let Some(signature) = super::read_signature(&function.sig, options, &owner, errors) else {
         return function.to_token_stream();
     };
 
@@ -137,35 +137,6 @@ fn is_method(function: &ItemFn) -> bool {
     let mut finder = FindSelf(function.sig.receiver().is_some());
     finder.visit_item_fn(function);
     finder.0 || neighbours::is_in_impl(&function.sig.ident)
-}
-
-/// Reads a signature. If only the options are at fault, goes on without them, so that callers
-/// still find the siblings.
-pub fn signature(
-    written: &syn::Signature,
-    options: &Options,
-    owner: &Owner,
-    errors: &mut Errors,
-) -> Option<Signature> {
-    errors
-        .check(Signature::new(written, options, owner))
-        .or_else(|| {
-            let mut wrt = options.wrt.clone()?;
-            let everything = Signature::new(written, &Options::default(), owner).ok()?;
-            wrt.retain(|name| everything.differentiated().any(|param| param.name == *name));
-            wrt.sort();
-            wrt.dedup();
-            let wrt = (!wrt.is_empty()).then_some(wrt);
-            Signature::new(
-                written,
-                &Options {
-                    wrt,
-                    ..options.clone()
-                },
-                owner,
-            )
-            .ok()
-        })
 }
 
 /// The type that shares the function's name and holds `members`, which may use `private` items.

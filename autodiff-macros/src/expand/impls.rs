@@ -6,7 +6,7 @@ use syn::{Error, Generics, Ident, ImplItem, ItemImpl, Path, Visibility, parse_qu
 
 use super::members::{Method, methods, owner};
 use super::sibling::Siblings;
-use super::{Errors, allow_lints, attributes, function, guards, inherent, names, operators};
+use super::{Errors, allow_lints, attributes, guards, inherent, names, operators};
 use crate::known::StdType;
 use crate::library_path::runtime;
 use crate::mode::Mode;
@@ -172,7 +172,8 @@ fn of_annotated_trait(
     for Method { item, options } in methods {
         if options.skip {
             members.extend(guards::skipped_member(&item.sig.ident, &item.attrs));
-        } else if let Some(mut signature) = function::signature(&item.sig, options, &owner, errors)
+        } else if let Some(mut signature) =
+            super::read_signature(&item.sig, options, &owner, errors)
         {
             if errors.check(confirm_derive(&signature)).is_none() {
                 break;

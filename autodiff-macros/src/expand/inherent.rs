@@ -5,7 +5,7 @@ use quote::quote;
 use syn::{Attribute, Block, Visibility};
 
 use super::sibling::Siblings;
-use super::{Errors, attributes, function, guards};
+use super::{Errors, attributes, guards};
 use crate::second_names::SecondName;
 use crate::signature::{Options, Owner, Signature};
 
@@ -57,7 +57,7 @@ impl Members {
             attrs, visibility, ..
         } = *method;
         let Some(signature) =
-            function::signature(method.written, method.options, method.owner, errors)
+            super::read_signature(method.written, method.options, method.owner, errors)
         else {
             return;
         };

@@ -8,7 +8,7 @@ use syn::{FnArg, Generics, Ident, ImplItem, ItemImpl, ReturnType, Type, Visibili
 use super::members::{Method, owner};
 use super::ports::{Channel, any_kind, kinds_of};
 use super::sibling::Siblings;
-use super::{Errors, bounds, function, names};
+use super::{Errors, bounds, names};
 use crate::ir::Ty;
 use crate::library_path::runtime;
 use crate::mode::Mode;
@@ -88,7 +88,7 @@ impl<'a> Operator<'a> {
             ..method.options.clone()
         };
         let owner = owner(block, OwnerKind::Impl);
-        let signature = function::signature(&written, &options, &owner, errors)?;
+        let signature = super::read_signature(&written, &options, &owner, errors)?;
         let mut siblings = Siblings::new(signature, &method.item.attrs, Visibility::Inherited);
         // A body may call a method of the operator's name, which must not find these.
         siblings.is_suffixed = false;

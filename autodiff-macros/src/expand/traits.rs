@@ -5,7 +5,7 @@ use quote::quote;
 use syn::{Ident, ItemTrait, TraitItem, TraitItemFn, Visibility, parse_quote};
 
 use super::sibling::Siblings;
-use super::{Errors, bounds, function, getter, guards, objects, receiver};
+use super::{Errors, bounds, getter, guards, objects, receiver};
 use crate::compile::compile;
 use crate::neighbours;
 use crate::signature::{Options, Owner, OwnerKind, Receiver, Signature, implied, types};
@@ -28,7 +28,8 @@ pub fn expand(mut declaration: ItemTrait, options: &Options, errors: &mut Errors
         };
         if options.skip {
             members.extend(guards::skipped_member(&method.sig.ident, &method.attrs));
-        } else if let Some(signature) = function::signature(&method.sig, &options, &owner, errors) {
+        } else if let Some(signature) = super::read_signature(&method.sig, &options, &owner, errors)
+        {
             methods.push((signature, method.clone()));
         }
     }
