@@ -82,12 +82,20 @@ impl<'a, F: Real> Matrices<'a, F> {
     /// The matrix at the broadcast position `index` of the batch.
     #[inline]
     fn at(self, index: &[usize]) -> ArrayView2<'a, F> {
-        let mut view = self.tensor.array().view();
-        for &position in &index[index.len() + 2 - view.ndim()..] {
-            let last = view.len_of(Axis(0)) - 1;
-            view.index_axis_inplace(Axis(0), position.min(last));
-        }
-        let matrix: ArrayView2<F> = view.into_dimensionality().expect("two axes are left");
+        let array = self.tensor.array();
+        let matrix = match (array.shape(), array.as_slice()) {
+            // A view with any number of axes takes as long to make as a tiny product.
+            (&[rows, columns], Some(values)) => ArrayView2::from_shape((rows, columns), values),
+            _ => {
+                let mut view = array.view();
+                for &position in &index[index.len() + 2 - view.ndim()..] {
+                    let last = view.len_of(Axis(0)) - 1;
+                    view.index_axis_inplace(Axis(0), position.min(last));
+                }
+                view.into_dimensionality()
+            }
+        };
+        let matrix = matrix.expect("two axes are left");
         match self.is_transposed {
             true => matrix.reversed_axes(),
             false => matrix,

@@ -17,7 +17,7 @@ const TIMED: [usize; 4] = [8, 3, 224, 224];
 /// Small, so that rounding is unlikely to move a value across a kink of ReLU.
 const COMPARED: [usize; 4] = [8, 3, 48, 48];
 const CLASSES: usize = 1000;
-const ROUNDS: usize = 5;
+const ROUNDS: usize = 10;
 
 fn main() -> Result<()> {
     let weights = env::args()
