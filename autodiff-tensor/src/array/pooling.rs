@@ -115,9 +115,7 @@ impl Pooling {
         });
         by_window.fill(F::zero());
         self.each(shares, &mut by_window, |&mut wins, count| *count += wins);
-        self.each(shares, &mut by_window, |wins, &mut count| {
-            *wins = *wins / count
-        });
+        self.each(shares, &mut by_window, |wins, &mut count| *wins /= count);
     }
 
     fn patches_len(&self) -> usize {
