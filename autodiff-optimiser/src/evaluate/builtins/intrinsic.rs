@@ -96,10 +96,12 @@ impl<'a> Evaluator<'a> {
                 Ok(number.clone())
             }
             ("convert", [number]) => {
-                let (to, number_type) = (
-                    self.type_at_site("number"),
-                    self.types.add(Shape::Number(Class::Any)),
-                );
+                let (to, from) = (self.type_at_site("number"), self.type_of(number));
+                let number_type = match self.types.shape(from) {
+                    // No other number can hold it.
+                    Shape::Scalar(Scalar::Float("f64")) => from,
+                    _ => self.types.add(Shape::Number(Class::Any)),
+                };
                 self.types.unify(to, number_type)?;
                 Ok(Value::Scalar(self.define(
                     to,
