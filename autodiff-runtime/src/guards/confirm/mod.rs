@@ -10,6 +10,7 @@ mod targets;
 mod text;
 mod tolerant;
 mod unwritten;
+mod variables;
 mod wrapper;
 
 pub use crate::protocol::{Element, same_element};
@@ -24,6 +25,7 @@ pub use targets::{MayChange, has_shadow, is_key, may_change, unchanged};
 pub use text::{may_hold_floats, not_a_float, not_floats, note_text, parsed};
 pub use tolerant::{Loss, NotPlain, Tolerant, lost_derivative, note_loss};
 pub use unwritten::Unwritten;
+pub use variables::{address_of, same_variables};
 
 /// The traits that choose, by method resolution, whether there is anything to check.
 pub mod methods {
