@@ -89,7 +89,11 @@ fn powers<const N: usize>(x: f64) -> [f64; N] {
 #[differentiate]
 fn instances(x: &[f64]) -> f64 {
     let five: [f64; 5] = powers(x[1]);
-    power::<true, 2>(x[0]) + power::<false, 3>(x[1]) + five[4] + powers::<{ 1 + 1 }>(x[2])[1]
+    power::<true, 2>(x[0])
+        + power::<false, 3>(x[1])
+        + x.iter().copied().map(power::<true, 1>).sum::<f64>()
+        + five[4]
+        + powers::<{ 1 + 1 }>(x[2])[1]
 }
 
 #[test]

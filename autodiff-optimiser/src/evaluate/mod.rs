@@ -165,7 +165,8 @@ struct Evaluator<'a> {
     /// The innermost of the user's expressions.
     at: Option<Span>,
     depth: usize,
-    type_depth: usize,
+    /// The declarations whose fields are being read.
+    open_types: Vec<&'static Entry>,
     calls: Vec<Function<'a>>,
     recursion: code::recursion::Recursion<'a>,
     /// How many places so far hand the call to the general path, whether or not the function panics there.
@@ -208,7 +209,7 @@ impl<'a> Evaluator<'a> {
             site: 0,
             at: None,
             depth: 0,
-            type_depth: 0,
+            open_types: Vec::new(),
             calls: Vec::new(),
             loops: Vec::new(),
             joins: Vec::new(),

@@ -6,10 +6,11 @@ use syn::{Expr, FnArg, Pat, ReceiverKind, ReturnType};
 use crate::evaluate::model::types::{Layout, TypeId};
 use crate::evaluate::model::value::{Binding, Callee, Function, Place, Value};
 use crate::evaluate::names::path::unknown;
+use crate::evaluate::names::resolve::Origin;
 use crate::evaluate::names::rivals::contested;
 use crate::evaluate::names::traits::Access;
 use crate::evaluate::{Evaluator, Outcome, Passed, decline};
-use crate::source::{Base, ModuleId, Namespace, words};
+use crate::source::{Base, Definition, Entry, ModuleId, Namespace, words};
 
 impl<'a> Evaluator<'a> {
     pub fn function_call(&mut self, call: &'a syn::ExprCall) -> Outcome<Value<'a>> {
@@ -28,28 +29,8 @@ impl<'a> Evaluator<'a> {
             return self.intrinsic("print", Vec::new());
         }
         let (function, args) = (self.expr(&call.func)?, self.exprs(&call.args)?);
-        match (&function, &*call.func) {
-            (Value::Function(callee), Expr::Path(path))
-                if let Callee::Defined(function) = &**callee =>
-            {
-                let given = self.path_arguments(&path.path)?;
-                let is_own = path
-                    .path
-                    .segments
-                    .last()
-                    .is_some_and(|last| !last.arguments.is_none())
-                    || function.member.is_none();
-                if let Some((owner, entry)) =
-                    function.owner.and_then(|ty| Some((ty, self.own_type(ty)?)))
-                    && !is_own
-                    && !given.is_empty()
-                {
-                    let written = self.named_owner(&path.path, entry, &given)?;
-                    self.types.agree(owner, written)?;
-                }
-                self.inline(function, if is_own { &given } else { &[] }, args)
-            }
-            (Value::Function(callee), _)
+        match &function {
+            Value::Function(callee)
                 if let (
                     Callee::Conversion {
                         from: None,
@@ -69,17 +50,43 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    /// Gives a function the generic arguments in the path that names it. Any other value stays.
+    pub fn instantiated(&mut self, value: Value<'a>, path: &'a syn::Path) -> Outcome<Value<'a>> {
+        let Value::Function(callee) = &value else {
+            return Ok(value);
+        };
+        let (Callee::Defined(function), given) = (&**callee, self.path_arguments(path)?) else {
+            return Ok(value);
+        };
+        if given.is_empty() {
+            return Ok(value);
+        }
+        let is_own = function.member.is_none()
+            || path
+                .segments
+                .last()
+                .is_some_and(|last| !last.arguments.is_none());
+        if is_own {
+            return Ok(Value::Function(
+                Callee::Instance(function.clone(), given).into(),
+            ));
+        }
+        if let Some((owner, entry)) = function.owner.and_then(|ty| Some((ty, self.own_type(ty)?))) {
+            let written = self.named_owner(path, entry, &given)?;
+            self.types.agree(owner, written)?;
+        }
+        Ok(value)
+    }
+
     /// The type before the last name of `path`, with the arguments that it is given there.
     fn named_owner(
         &mut self,
         path: &syn::Path,
-        entry: &'static crate::source::Entry,
-        given: &[crate::evaluate::model::types::TypeId],
-    ) -> Outcome<crate::evaluate::model::types::TypeId> {
+        entry: &'static Entry,
+        given: &[TypeId],
+    ) -> Outcome<TypeId> {
         match self.resolve(path, Namespace::Values).0 {
-            crate::evaluate::names::resolve::Origin::Own(crate::source::Definition::Item(
-                alias,
-            )) => self.declared_type(alias, given),
+            Origin::Own(Definition::Item(alias)) => self.declared_type(alias, given),
             _ => self.declared_type(entry, &[]),
         }
     }
@@ -102,6 +109,7 @@ impl<'a> Evaluator<'a> {
     pub fn call(&mut self, callee: &Callee<'a>, mut args: Vec<Value<'a>>) -> Outcome<Value<'a>> {
         Ok(match callee {
             Callee::Defined(function) => return self.inline(function, &[], args),
+            Callee::Instance(function, given) => return self.inline(function, given, args),
             Callee::Intrinsic(name) => return self.intrinsic(name, args),
             Callee::Ruled(rule) => return self.ruled_call(rule, args),
             Callee::Libm(name) => return self.libm_call(name, args),

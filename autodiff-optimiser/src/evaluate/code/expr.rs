@@ -179,7 +179,8 @@ impl<'a> Evaluator<'a> {
 
     fn named_place(&mut self, path: &'a syn::ExprPath) -> Outcome<Place<'a>> {
         if let Some(owner) = &path.qself {
-            return self.qualified(path, owner).map(Place::Value);
+            let value = self.qualified(path, owner)?;
+            return self.instantiated(value, &path.path).map(Place::Value);
         }
         match path
             .path
@@ -193,7 +194,8 @@ impl<'a> Evaluator<'a> {
             }
             _ => {
                 self.note_arguments(&path.path)?;
-                self.item_value(&path.path).map(Place::Value)
+                let value = self.item_value(&path.path)?;
+                self.instantiated(value, &path.path).map(Place::Value)
             }
         }
     }

@@ -13,9 +13,6 @@ use crate::evaluate::{Evaluator, Outcome, decline};
 use crate::ir::Scalar;
 use crate::source::{Definition, Entry, Impl, ModuleId, Namespace, has_attribute};
 
-/// A type that nests deeper than this is taken to be recursive.
-const MAX_TYPE_DEPTH: usize = 24;
-
 impl<'a> Evaluator<'a> {
     /// Applies the coercions that the type asks for.
     pub fn ascribe(&mut self, value: Value<'a>, ty: &'a Type) -> Outcome<Value<'a>> {
@@ -87,15 +84,7 @@ impl<'a> Evaluator<'a> {
     pub fn written_type(&mut self, ty: &'a Type) -> Outcome<TypeId> {
         let shape = match ty {
             Type::Paren(inner) => return self.written_type(&inner.elem),
-            Type::Path(path) if path.qself.is_none() => {
-                if self.type_depth == MAX_TYPE_DEPTH {
-                    return Err(decline("it uses a type that contains itself"));
-                }
-                self.type_depth += 1;
-                let named = self.named_type(&path.path);
-                self.type_depth -= 1;
-                return named;
-            }
+            Type::Path(path) if path.qself.is_none() => return self.named_type(&path.path),
             Type::Reference(to) => Shape::Reference {
                 target: self.written_type(&to.elem)?,
                 is_exclusive: to.mutability.is_some(),
@@ -286,6 +275,19 @@ impl<'a> Evaluator<'a> {
     }
 
     pub fn declared_type(&mut self, entry: &'static Entry, given: &[TypeId]) -> Outcome<TypeId> {
+        if self.open_types.contains(&entry) {
+            return Err(decline(&format!(
+                "it uses `{}`, which contains itself",
+                entry.name
+            )));
+        }
+        self.open_types.push(entry);
+        let ty = self.spelled_out(entry, given);
+        self.open_types.pop();
+        ty
+    }
+
+    fn spelled_out(&mut self, entry: &'static Entry, given: &[TypeId]) -> Outcome<TypeId> {
         let shape = match self.source.item(entry) {
             Some(Item::Struct(item)) => Shape::Record(
                 entry.key(),

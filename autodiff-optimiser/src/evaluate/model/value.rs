@@ -69,6 +69,8 @@ pub struct Chosen {
 
 pub enum Callee<'a> {
     Defined(Function<'a>),
+    /// With the types of its turbofish.
+    Instance(Function<'a>, Vec<TypeId>),
     /// The function that this rule is of.
     Ruled(&'static Entry),
     Struct(&'static Entry, &'a ItemStruct),
