@@ -8,7 +8,7 @@ use core::{array, mem};
 #[diagnostic::on_unimplemented(
     message = "a differentiated value goes where no derivative is kept: derive `Differentiable` for the type, or `detach` the value",
     label = "the derivative would be lost here",
-    note = "none is kept in a `skip` field, a type without `#[derive(Differentiable)]`, a stored `&mut`, the error of a `Result`, or a parameter outside `wrt`"
+    note = "none is kept in a `skip` field, a type without `#[derive(Differentiable)]`, a trait object, a stored `&mut`, the error of a `Result`, or a parameter outside `wrt`"
 )]
 pub trait Flow<Destination>: Sized {
     fn forward(tangent: Self) -> Destination;
