@@ -3,6 +3,7 @@
 use alloc::collections::{BTreeMap, BTreeSet, VecDeque};
 use alloc::{boxed::Box, rc::Rc, string::String, vec::Vec};
 use core::ops::{Range, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive};
+use core::time::Duration;
 use core::{cmp::Ordering, marker::PhantomData};
 
 /// Stands in for a receiver that is not `Differentiable`.
@@ -26,7 +27,7 @@ macro_rules! inert {
     ($generics:tt $($type:ty),*) => { $(inert!(@one $generics $type);)* };
 }
 inert!([] i8, i16, i32, i64, i128, isize, u8, u16, u32, u64, u128, usize);
-inert!([] bool, char, str, String, (), Ordering, RangeFull, Opaque);
+inert!([] bool, char, str, String, (), Ordering, RangeFull, Duration, Opaque);
 inert!([T: ?Sized] PhantomData<T>);
 inert!([T: Inert + ?Sized] &T, &mut T, Box<T>, Rc<T>);
 #[cfg(target_has_atomic = "ptr")]

@@ -6,6 +6,7 @@ use crate::protocol::{
 use alloc::boxed::Box;
 use alloc::string::String;
 use core::ops::{Range, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive};
+use core::time::Duration;
 use core::{cmp::Ordering, marker::PhantomData};
 
 macro_rules! floats {
@@ -106,7 +107,16 @@ macro_rules! integers {
 integers!(i8, i16, i32, i64, isize, u8, u16, u32, u64, usize, bool);
 
 without_gradient!(i128, u128);
-without_gradient!(char, str, String, (), Ordering, RangeFull, NoGradient);
+without_gradient!(
+    char,
+    str,
+    String,
+    (),
+    Ordering,
+    RangeFull,
+    Duration,
+    NoGradient
+);
 without_gradient!(@with [T: ?Sized] PhantomData<T>);
 // A range keeps no derivative, so a differentiated bound is refused where the range is built.
 without_gradient!(@with [T] Range<T>);
