@@ -70,10 +70,10 @@ pub fn expand(declaration: &mut ItemTrait, methods: &[(Signature, TraitItemFn)])
             impl<__T: #name> #hidden for __T { #defined }
             impl dyn #hidden + '_ { #siblings }
 
-            struct __Has<T>(T);
-            impl<T: #name> __Has<T> { const IMPL: bool = true; }
+            struct __Has<__T>(__T);
+            impl<__T: #name> __Has<__T> { const IMPL: bool = true; }
             trait __Lacks { const IMPL: bool = false; }
-            impl<T> __Lacks for __Has<T> {}
+            impl<__T> __Lacks for __Has<__T> {}
             #(#objects)*
         };
     };
