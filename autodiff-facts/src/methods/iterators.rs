@@ -34,9 +34,9 @@ pub const ROWS: &[Row] = rows! {
     inspect: [SharedAdapter], Item(f) => quote_spanned!(span=> f(&item); item);
 
     fold: [Consumer], Items(a, f) =>
-        quote_spanned!(span=> let mut folded = a; for item in items { folded = f(folded, item); } folded);
+        quote_spanned!(span=> let mut folded = a; for __passed in items { folded = f(folded, __passed); } folded);
     rfold: [Consumer], Items(a, f) => quote_spanned!(span=> items.rev().fold(a, f));
-    for_each: [Consumer], Items(f) => quote_spanned!(span=> for item in items { f(item); });
+    for_each: [Consumer], Items(f) => quote_spanned!(span=> for __passed in items { f(__passed); });
     count: [Consumer, ObservesItems], Items() =>
         quote_spanned!(span=> let mut count = 0usize; for _ in items { count += 1; } count);
     last: [], Items() => quote_spanned!(span=> let mut last = None; for item in items { last = Some(item); } last);
@@ -48,8 +48,8 @@ pub const ROWS: &[Row] = rows! {
         folded);
     try_fold: [Consumer, Resumes], Items(a, f) => quote_spanned!(span=> 'tried: {
         let mut folded = a;
-        for item in items {
-            let attempt = f(folded, item);
+        for __passed in items {
+            let attempt = f(folded, __passed);
             match __view!(__rt::try_step(attempt), Some(attempt[0])) {
                 Ok(next) => folded = next,
                 Err(failed) => break 'tried failed,
@@ -68,7 +68,7 @@ pub const ROWS: &[Row] = rows! {
         None
     });
     find_map: [Consumer, Resumes], Items(f) =>
-        quote_spanned!(span=> 'found: { for item in items { if let Some(it) = f(item) { break 'found Some(it); } } None });
+        quote_spanned!(span=> 'found: { for __passed in items { if let Some(it) = f(__passed) { break 'found Some(it); } } None });
     nth: [Resumes], Items(a) =>
         quote_spanned!(span=> 'found: { for item in items.skip(a) { break 'found Some(item); } None });
     position: [Consumer, ObservesItems, Resumes], Items(f) => quote_spanned!(span=> 'found: {
@@ -76,11 +76,11 @@ pub const ROWS: &[Row] = rows! {
         None
     });
     any: [Predicate, Consumer, ObservesItems, Resumes], Items(f) => quote_spanned!(span=> 'found: {
-        for item in items { let is_it: bool = f(item); if is_it { break 'found true; } }
+        for __passed in items { let is_it: bool = f(__passed); if is_it { break 'found true; } }
         false
     });
     all: [Predicate, Consumer, ObservesItems, Resumes], Items(f) => quote_spanned!(span=> 'found: {
-        for item in items { let is_it: bool = f(item); if !is_it { break 'found false; } }
+        for __passed in items { let is_it: bool = f(__passed); if !is_it { break 'found false; } }
         true
     });
     unzip: [Consumer], Items() =>

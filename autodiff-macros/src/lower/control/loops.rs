@@ -1,7 +1,7 @@
 //! `loop`, `while` and `for`.
 
 use quote::quote;
-use syn::{Result, parse_quote_spanned};
+use syn::{Pat, Result, parse_quote_spanned};
 
 use super::jumps::label_of;
 use crate::ir::{Loop, Stmt, Ty};
@@ -99,7 +99,13 @@ impl Lower<'_> {
                 join,
             });
             this.in_scope(scope.clone(), |this| {
-                this.bind_let(&repeat.pat, item, lenders.clone())?;
+                match &*repeat.pat {
+                    // A template's name for an item that it only passes to its closure.
+                    Pat::Ident(name) if name.ident == "__passed" && must_stay_apart(&item) => {
+                        this.scope.bind(&name.ident, item.into());
+                    }
+                    pattern => this.bind_let(pattern, item, lenders.clone())?,
+                }
                 this.loop_body(&repeat.body)
             })?;
             this.targets.pop();
@@ -107,4 +113,16 @@ impl Lower<'_> {
         })?;
         Ok(Value::unit())
     }
+}
+
+/// Whether an item is a tuple with a constant of unknown type. If that type lacks the derive, a
+/// variable that held the whole tuple would have no shadow for the other parts.
+fn must_stay_apart(item: &Value) -> bool {
+    fn has_unknown_constant(value: &Value) -> bool {
+        match &value.fields {
+            Some(fields) => fields.iter().any(has_unknown_constant),
+            None => !value.is_active() && value.ty.has_unknown(),
+        }
+    }
+    item.is_active() && !item.ty.has_exclusive() && has_unknown_constant(item)
 }
