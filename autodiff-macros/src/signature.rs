@@ -104,6 +104,8 @@ pub struct Owner {
     pub kind: OwnerKind,
     pub generics: Generics,
     pub self_ty: Option<Type>,
+    /// Whether it is a trait whose siblings a slice must have too.
+    pub is_for_slices: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]

@@ -9,7 +9,7 @@ use super::ports::{any_kind, dual, kinds_of, single};
 use crate::library_path::runtime;
 use crate::mode::Mode;
 use crate::signature::uncertain::Uncertain;
-use crate::signature::{ClosureType, OwnerKind, Receiver, Signature, types};
+use crate::signature::{ClosureType, Owner, OwnerKind, Receiver, Signature, types};
 
 pub fn kinds(mode: Mode) -> Vec<TokenStream> {
     match mode {
@@ -79,10 +79,7 @@ pub fn for_shadows(signature: &Signature, kinds: &[TokenStream]) -> Vec<WherePre
         });
     }
 
-    if signature.owner.kind == OwnerKind::Trait {
-        // Keeps the trait dyn-compatible.
-        predicates.push(parse_quote!(Self: ::core::marker::Sized));
-    }
+    predicates.extend(sized_self(&signature.owner));
     for (part, needs_static) in generic_carriers(signature) {
         predicates.push(differentiable_part(signature, &part, kinds));
         if needs_static {
@@ -106,6 +103,12 @@ pub fn for_shadows(signature: &Signature, kinds: &[TokenStream]) -> Vec<WherePre
         );
     }
     predicates
+}
+
+/// The bound on a trait's generated members that keeps it dyn-compatible.
+pub fn sized_self(owner: &Owner) -> Option<WherePredicate> {
+    (owner.kind == OwnerKind::Trait && !owner.is_for_slices)
+        .then(|| parse_quote!(Self: ::core::marker::Sized))
 }
 
 pub fn operators(signature: &Signature) -> Vec<Operator> {

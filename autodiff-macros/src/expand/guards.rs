@@ -5,10 +5,10 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::{Attribute, Ident, ItemTrait, Path, Type, TypeReference, Visibility};
 
-use super::attributes;
+use super::{attributes, bounds};
 use crate::library_path::runtime;
 use crate::mode::Mode;
-use crate::signature::{Param, Role, Signature, constants, types, value_params};
+use crate::signature::{Owner, Param, Role, Signature, constants, types, value_params};
 
 /// A plain function can shadow an imported one and leave its twin visible. The twin's path is
 /// that of its own function.
@@ -114,10 +114,14 @@ fn plain_argument(param: &Param) -> TokenStream {
 /// A plain impl of an annotated trait has no siblings for its methods, and could override a provided
 /// one and inherit the derivative of the default. So the trait's own siblings call a member that
 /// fails to build, and that only `#[differentiate]` overrides. Returns the member and the call.
-pub fn against_plain_impls(declaration: &ItemTrait, is_object: bool) -> (TokenStream, TokenStream) {
+pub fn against_plain_impls(
+    declaration: &ItemTrait,
+    owner: &Owner,
+    is_object: bool,
+) -> (TokenStream, TokenStream) {
     let (name, (_, arguments, _)) = (&declaration.ident, declaration.generics.split_for_impl());
     let (member, message) = (
-        annotated_impl_member(),
+        annotated_impl_member(owner),
         format!(
             "a differentiated value reaches a plain impl of `{name}`: add #[differentiate] to that impl"
         ),
@@ -155,18 +159,20 @@ pub fn on_plain_implementors(declaration: &ItemTrait, method: &Signature) -> Tok
     quote!(#(#attributes impl #implementors { #siblings })*)
 }
 
-pub fn annotated_impl_member() -> TokenStream {
+pub fn annotated_impl_member(owner: &Owner) -> TokenStream {
+    let sized = bounds::sized_self(owner).into_iter();
     quote! {
         #[doc(hidden)]
-        fn put_the_differentiate_attribute_on_this_impl() where Self: ::core::marker::Sized
+        fn put_the_differentiate_attribute_on_this_impl() #(where #sized)*
     }
 }
 
 /// For the same reason, an impl may only skip a method that its trait skips: both get this member.
-pub fn skipped_member(name: &Ident, attrs: &[Attribute]) -> TokenStream {
+pub fn skipped_member(name: &Ident, attrs: &[Attribute], owner: &Owner) -> TokenStream {
     let attributes = attributes::for_sibling(attrs);
+    let sized = bounds::sized_self(owner).into_iter();
     let member = format_ident!("skipping_{}_as_the_trait_does", name, span = name.span());
-    quote!(#attributes fn #member() where Self: ::core::marker::Sized {})
+    quote!(#attributes fn #member() #(where #sized)* {})
 }
 
 /// A parameter that is wrongly taken for a constant would shift the others' places in the gradient.

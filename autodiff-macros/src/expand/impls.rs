@@ -167,11 +167,11 @@ fn of_annotated_trait(
     errors: &mut Errors,
 ) -> TokenStream {
     let owner = owner(&block, OwnerKind::TraitImpl);
-    let required = guards::annotated_impl_member();
+    let required = guards::annotated_impl_member(&owner);
     let mut members = quote!(#required {});
     for Method { item, options } in methods {
         if options.skip {
-            members.extend(guards::skipped_member(&item.sig.ident, &item.attrs));
+            members.extend(guards::skipped_member(&item.sig.ident, &item.attrs, &owner));
         } else if let Some(mut signature) =
             super::read_signature(&item.sig, options, &owner, errors)
         {

@@ -31,5 +31,6 @@ pub fn owner(block: &ItemImpl, kind: OwnerKind) -> Owner {
         kind,
         generics: block.generics.clone(),
         self_ty: Some((*block.self_ty).clone()),
+        ..Owner::default()
     }
 }

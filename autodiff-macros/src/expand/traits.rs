@@ -15,9 +15,10 @@ pub fn expand(mut declaration: ItemTrait, options: &Options, errors: &mut Errors
         kind: OwnerKind::Trait,
         generics: declaration.generics.clone(),
         self_ty: None,
+        is_for_slices: neighbours::is_for_slices(&declaration.ident),
     };
     let is_object = neighbours::is_object(&declaration);
-    let (mut members, guard) = guards::against_plain_impls(&declaration, is_object);
+    let (mut members, guard) = guards::against_plain_impls(&declaration, &owner, is_object);
     let mut methods = Vec::new();
     for item in &mut declaration.items {
         let TraitItem::Fn(method) = item else {
@@ -27,7 +28,11 @@ pub fn expand(mut declaration: ItemTrait, options: &Options, errors: &mut Errors
             continue;
         };
         if options.skip {
-            members.extend(guards::skipped_member(&method.sig.ident, &method.attrs));
+            members.extend(guards::skipped_member(
+                &method.sig.ident,
+                &method.attrs,
+                &owner,
+            ));
         } else if let Some(signature) = super::read_signature(&method.sig, &options, &owner, errors)
         {
             methods.push((signature, method.clone()));

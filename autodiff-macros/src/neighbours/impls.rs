@@ -10,7 +10,7 @@ use super::modules::own_module;
 use super::scan::{Declaration, Keyword};
 use crate::signature::types;
 
-fn impls_of(name: &str) -> Vec<(Rc<Declaration>, ItemImpl)> {
+pub fn impls_of(name: &str) -> Vec<(Rc<Declaration>, ItemImpl)> {
     let parse = |it: &Rc<Declaration>| {
         let block = syn::parse_str::<ItemImpl>(&format!("{}}}", it.text)).ok()?;
         let is_of_it = block.trait_.as_ref()?.0.segments.last()?.ident == name;

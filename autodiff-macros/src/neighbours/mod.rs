@@ -28,8 +28,8 @@ pub use modules::BesideModule;
 pub use observers::judging_trait;
 pub use pointers::{Pointee, is_pointed_to, pointees, pointer_parameters};
 pub use traits::{
-    has_objects, is_annotated_in_traits, is_object, is_object_method, is_of_second_order,
-    is_trait_function, plain_trait, trait_method, trait_named,
+    has_objects, is_annotated_in_traits, is_for_slices, is_object, is_object_method,
+    is_of_second_order, is_trait_function, plain_trait, trait_method, trait_named,
 };
 pub use types::{
     has_field, is_field_of_type, is_float_field, is_map_field, is_own, is_symbol, type_named,

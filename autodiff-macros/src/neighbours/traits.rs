@@ -5,7 +5,7 @@ use std::rc::Rc;
 use syn::{Ident, ItemTrait, TraitItem, Type};
 
 use super::files::{functions, items_named, whole_crate};
-use super::impls::annotated_impls;
+use super::impls::{annotated_impls, impls_of};
 use super::scan::{Declaration, Keyword};
 
 /// The one trait of this name.
@@ -85,6 +85,21 @@ pub fn is_object(declaration: &ItemTrait) -> bool {
         && of_kind(Keyword::Dyn).any(names_it)
         && of_kind(Keyword::Trait).filter(|it| it.name == name).count() == 1
         && !of_kind(Keyword::Impl).any(is_unsized)
+}
+
+/// Whether the trait has an annotated impl for a slice of one type, and the crate has no objects of it.
+pub fn is_for_slices(name: &Ident) -> bool {
+    let (name, all) = (name.to_string(), whole_crate());
+    let is_for_slice = |(it, block): &(Rc<Declaration>, syn::ItemImpl)| {
+        it.is_annotated
+            && block.generics.params.is_empty()
+            && matches!(*block.self_ty, Type::Slice(_))
+    };
+    let of_kind = |keyword| all.all(keyword).filter(|it| it.mentions(&name));
+    of_kind(Keyword::Impl).any(|it| it.is_annotated && it.text.contains('['))
+        && of_kind(Keyword::Dyn).next().is_none()
+        && of_kind(Keyword::Trait).filter(|it| it.name == name).count() == 1
+        && impls_of(&name).iter().any(is_for_slice)
 }
 
 /// Whether a method of this name may be called on an object.
