@@ -108,6 +108,10 @@ pub struct Layer<const I: usize, const O: usize> {
 
 #[differentiate]
 impl<const I: usize, const O: usize> Layer<I, O> {
+    #[allow(
+        clippy::needless_range_loop,
+        reason = "the indices send the arrays to memory"
+    )]
     fn apply(&self, input: &[f64; I]) -> [f64; O] {
         let mut output = [0.0; O];
         for o in 0..O {

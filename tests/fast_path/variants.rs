@@ -157,7 +157,8 @@ mod namesake {
 
     #[test]
     fn another_type_may_be_called_result() {
-        let tangent = bounds::jvp(&[1.0, 2.0], &vec![3.0, 4.0]).1;
+        let direction = vec![3.0, 4.0];
+        let tangent = bounds::jvp(&[1.0, 2.0], &direction).1;
         assert_eq!((tangent.low, tangent.high), (3.0, 7.0));
     }
 }

@@ -133,6 +133,18 @@ fn is_guard(stmt: &Stmt) -> bool {
     }
 }
 
+impl Tidy {
+    /// In `<T as Trait>::name`, the trait may come to end earlier.
+    fn shorten(&mut self, owner: &mut Option<syn::QSelf>, path: &mut syn::Path) {
+        let length = path.segments.len();
+        self.visit_path_mut(path);
+        if let Some(owner) = owner {
+            self.visit_type_mut(&mut owner.ty);
+            owner.position = owner.position.saturating_sub(length - path.segments.len());
+        }
+    }
+}
+
 impl VisitMut for Tidy {
     fn visit_block_mut(&mut self, block: &mut syn::Block) {
         block.stmts.retain(|stmt| !is_guard(stmt));
@@ -182,7 +194,15 @@ impl VisitMut for Tidy {
                 *expr = plainer;
                 self.visit_expr_mut(expr);
             }
+            None if let Expr::Path(named) = expr => self.shorten(&mut named.qself, &mut named.path),
             None => visit_mut::visit_expr_mut(self, expr),
+        }
+    }
+
+    fn visit_type_mut(&mut self, ty: &mut syn::Type) {
+        match ty {
+            syn::Type::Path(named) => self.shorten(&mut named.qself, &mut named.path),
+            _ => visit_mut::visit_type_mut(self, ty),
         }
     }
 

@@ -14,7 +14,13 @@ const GENERAL_ONLY: [&str; 5] = [
 ];
 
 /// The general path has these only for constants.
-const FAST_ONLY: [&str; 3] = ["get_or_insert_with", "is_none_or", "next_if"];
+const FAST_ONLY: [&str; 5] = [
+    "binary_search",
+    "get_or_insert_with",
+    "is_none_or",
+    "next_if",
+    "resize_with",
+];
 
 /// Each method of `library.rs.in`, with its owner. Rayon's are left out.
 fn in_library() -> impl Iterator<Item = (&'static str, &'static str)> {
