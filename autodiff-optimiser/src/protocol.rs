@@ -61,6 +61,8 @@ impl Request {
             listing: String::new(),
         });
         let imports = quote!(use #runtime::{self as __rt, fast as __f};);
+        // The rows of a small Jacobian then share their forward sweep.
+        let inlining = if has_loops { quote!(#[inline]) } else { quote!(#[inline(always)]) };
         let listing = cfg!(feature = "inspect").then(|| {
             quote!(pub const FAST_SOURCE: &'static str = if Self::FAST_PATH.is_ok() { #listing } else { "" };)
         });
@@ -70,7 +72,7 @@ impl Request {
             const __HAS_LOOPS: bool = #has_loops;
             #tables
             #listing
-            #(#[inline] #headers { #imports Self::FAST_PATH.ok()?; #bodies })*
+            #(#inlining #headers { #imports Self::FAST_PATH.ok()?; #bodies })*
         }
     }
 }

@@ -42,7 +42,7 @@ pub fn choices(repeat: &Loop, tables: &Tables, reach: Reach) -> Vec<usize> {
         Reach::Outermost
             if lanes <= 4 && variance().is_some_and(|own| is_dense(repeat, &own, tables)) =>
         {
-            vec![4 * lanes, lanes]
+            vec![4 * lanes, 2 * lanes]
         }
         // The registers share the bookkeeping of the inner loops.
         _ => vec![2 * lanes],
