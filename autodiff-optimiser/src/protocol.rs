@@ -62,7 +62,11 @@ impl Request {
         });
         let imports = quote!(use #runtime::{self as __rt, fast as __f};);
         // The rows of a small Jacobian then share their forward sweep.
-        let inlining = if has_loops { quote!(#[inline]) } else { quote!(#[inline(always)]) };
+        let inlining = if has_loops {
+            quote!(#[inline])
+        } else {
+            quote!(#[inline(always)])
+        };
         let listing = cfg!(feature = "inspect").then(|| {
             quote!(pub const FAST_SOURCE: &'static str = if Self::FAST_PATH.is_ok() { #listing } else { "" };)
         });

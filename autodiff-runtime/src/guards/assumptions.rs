@@ -4,7 +4,7 @@
 use alloc::{boxed::Box, rc::Rc, vec::Vec};
 use core::any::type_name_of_val;
 
-use crate::guards::Inert;
+use crate::protocol::Inert;
 use crate::protocol::{Differentiable, Leaves};
 
 /// Keeps variables borrowed until it is dropped. The borrow checker quotes the name if they change.

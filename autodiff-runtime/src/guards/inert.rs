@@ -1,5 +1,6 @@
 //! The types that are known to hold no derivative.
 
+use crate::protocol::Inert;
 use alloc::collections::{BTreeMap, BTreeSet, VecDeque};
 use alloc::{boxed::Box, rc::Rc, string::String, vec::Vec};
 use core::ops::{Range, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive};
@@ -9,13 +10,6 @@ use core::{cmp::Ordering, marker::PhantomData};
 /// Stands in for a receiver that is not `Differentiable`.
 #[derive(Clone, Copy, Debug)]
 pub struct Opaque;
-
-/// A type that is known to hold no derivative. The other cases are in [`crate::guards::refusal`].
-#[diagnostic::on_unimplemented(
-    message = "a differentiated value is passed to a function that has no derivative: add #[differentiate] to it, give it a #[derivative] rule, or `detach` the value",
-    label = "the derivative would be lost here"
-)]
-pub trait Inert<Case = ()> {}
 
 macro_rules! inert {
     (@one [$($generics:tt)*] $type:ty) => {

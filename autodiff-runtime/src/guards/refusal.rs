@@ -3,7 +3,7 @@
 //! rustc prints identical errors once. So what is missing resolves, in every mode, to a stand-in
 //! whose result a gate rejects in the same words. The choice is made as in [`crate::protocol::Probe`].
 
-use crate::guards::Inert;
+use crate::protocol::Inert;
 use crate::protocol::op::RightOperand;
 use crate::protocol::{Call, ForwardOp, Kind, Lend, Locate, Pullback, ReverseOp, SecondOp, never};
 use alloc::collections::VecDeque;

@@ -89,3 +89,10 @@ pub fn is_nonzero<X: Differentiable + ?Sized, K: Kind>(
     }
     found
 }
+
+/// A type that is known to hold no derivative. Its impls and the other cases are with the guards.
+#[diagnostic::on_unimplemented(
+    message = "a differentiated value is passed to a function that has no derivative: add #[differentiate] to it, give it a #[derivative] rule, or `detach` the value",
+    label = "the derivative would be lost here"
+)]
+pub trait Inert<Case = ()> {}

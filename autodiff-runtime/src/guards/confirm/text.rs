@@ -1,6 +1,6 @@
 //! Text keeps no derivative, so floats must not be read from text that differentiated ones went into.
 
-use crate::guards::Inert;
+use crate::protocol::Inert;
 use crate::protocol::{Differentiable, Leaves, Probe};
 use core::any::type_name;
 

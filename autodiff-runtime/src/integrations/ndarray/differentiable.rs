@@ -1,9 +1,9 @@
 //! The gradients and shadows of arrays, views and their iterators.
 
 use super::geometry::position;
-use crate::guards::Inert;
 use crate::integrations::dense::{names::*, parts::iterators};
 use crate::integrations::{BuiltBy, Ndarray};
+use crate::protocol::Inert;
 use crate::protocol::{
     Differentiable, Leaves, Locate, MatrixOrder, Segment, Seq, ShadowOf, Visitor,
 };

@@ -1,10 +1,9 @@
 //! Std's own impls of `From` that keep a value's floats.
 
-use crate::guards::Inert;
 use crate::protocol::op::{self, operator_siblings};
 use crate::protocol::{
-    Call, Differentiable, Dual, Lend, LentShadow, Making, NoGradient, Pullback, Shadow, ShadowOf,
-    Single, Sweep, Value, convert, port, unchecked,
+    Call, Differentiable, Dual, Inert, Lend, LentShadow, Making, NoGradient, Pullback, Shadow,
+    ShadowOf, Single, Sweep, Value, convert, port, unchecked,
 };
 use alloc::{boxed::Box, collections::VecDeque, vec::Vec};
 
