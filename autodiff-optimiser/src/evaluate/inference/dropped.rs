@@ -149,9 +149,10 @@ impl<'a> Evaluator<'a> {
                     .filter(|name| self.may_make_own_type(name)),
             );
             let is_made = |&ty: &TypeId| {
-                makers
-                    .iter()
-                    .any(|&name| name == "Into" || self.may_implement(ty, name))
+                self.own_type(ty) != self.own_type(guess.ty)
+                    && makers
+                        .iter()
+                        .any(|&name| name == "Into" || self.may_implement(ty, name))
             };
             let is_seen = !own_dropped.iter().any(is_made)
                 && guess
