@@ -12,7 +12,7 @@ use crate::ir::{
 };
 
 /// How many operations take as long as sending one byte to main memory and back.
-const OPERATIONS_PER_BYTE: f64 = 1.0;
+const OPERATIONS_PER_BYTE: f64 = 0.5;
 
 /// An outermost loop and its transpose.
 pub struct Segmented<'p> {
