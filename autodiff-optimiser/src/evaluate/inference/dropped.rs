@@ -164,10 +164,9 @@ impl<'a> Evaluator<'a> {
                 Shape::Record(_, parts) => parts.clone(),
                 _ => vec![guess.ty],
             };
-            let has_no_bounds = guess
-                .context
-                .as_ref()
-                .is_some_and(|own| !own.hides_types.get());
+            // A type of the crate's was found as the only one that such items make.
+            let has_no_bounds = self.own_type(guess.ty).is_some()
+                || (guess.context.as_ref()).is_some_and(|own| !own.hides_types.get());
             parts.iter().all(is_declared) || is_seen && has_no_bounds && !drops_foreign
         };
         match self.pending.guesses.iter().find(|own| !is_sure(own)) {
