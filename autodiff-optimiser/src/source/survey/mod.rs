@@ -4,6 +4,7 @@
 mod scan;
 mod tokens;
 
+use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
@@ -67,7 +68,17 @@ struct Impl {
     trait_name: Option<String>,
     /// The name of the type, if it is written as one.
     target: Option<String>,
+    /// Known once the survey is whole. Every operator and method call asks for it.
+    kind: OnceCell<Target>,
     methods: Vec<String>,
+}
+
+enum Target {
+    OfStd,
+    Own,
+    /// The crate has a type with the name of one of std's.
+    OwnOrOfStd,
+    Any,
 }
 
 /// The methods that std's traits have beyond those that an impl must write.
@@ -114,21 +125,28 @@ impl Survey {
 
     /// The impls that may be for the struct or enum `owner`, or else for a type of std.
     fn impls_for(&self, owner: Option<&str>) -> impl Iterator<Item = &Impl> {
-        let is_own = move |name: &&str| {
-            self.types.contains(*name)
-                && !self.aliases.contains(*name)
-                && (owner.is_some() || !among(name, "Vec Option Result Range Ordering"))
-        };
         self.impls.iter().filter(move |block| {
-            let target = block.target.as_deref();
-            if target.is_some_and(|name| {
-                name == "[]" || Scalar::named(name).is_some() && !self.has_type(name)
-            }) {
-                return owner.is_none();
+            match (block.kind.get_or_init(|| self.kind_of(block)), owner) {
+                (Target::Any, _) | (Target::OfStd | Target::OwnOrOfStd, None) => true,
+                (Target::Own | Target::OwnOrOfStd, Some(_)) => block.target.as_deref() == owner,
+                (Target::OfStd, Some(_)) | (Target::Own, None) => false,
             }
-            let target = target.filter(is_own);
-            target.is_none() || target == owner
         })
+    }
+
+    fn kind_of(&self, block: &Impl) -> Target {
+        match block.target.as_deref() {
+            Some(name) if name == "[]" || Scalar::named(name).is_some() && !self.has_type(name) => {
+                Target::OfStd
+            }
+            Some(name) if self.types.contains(name) && !self.aliases.contains(name) => {
+                match among(name, "Vec Option Result Range Ordering") {
+                    true => Target::OwnOrOfStd,
+                    false => Target::Own,
+                }
+            }
+            _ => Target::Any,
+        }
     }
 
     /// How many impls of traits may give `owner` a method of this name.

@@ -125,6 +125,7 @@ impl Survey {
                 self.impls.extend(derived.into_iter().map(|derived| Impl {
                     trait_name: Some(derived),
                     target: Some(name.clone()),
+                    kind: Default::default(),
                     methods: Vec::new(),
                 }));
                 &mut self.types
@@ -300,6 +301,7 @@ impl Impl {
             target: sides
                 .next()
                 .filter(|name| !parameters.contains(&name.as_str())),
+            kind: Default::default(),
             trait_name: sides.next(),
             methods,
         }
