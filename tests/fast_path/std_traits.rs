@@ -266,3 +266,40 @@ fn times_taken(x: f64) -> f64 {
 fn a_write_goes_through_deref_mut() {
     assert_eq!(times_taken::grad(1.0), 11.0);
 }
+
+struct Countdown(usize);
+
+impl Iterator for Countdown {
+    type Item = usize;
+
+    fn next(&mut self) -> Option<usize> {
+        self.0 = self.0.checked_sub(1)?;
+        Some(self.0)
+    }
+}
+
+macro_rules! no_count {
+    () => {
+        fn count(self) -> usize {
+            0
+        }
+    };
+}
+
+impl Countdown {
+    no_count!();
+}
+
+fn counted() -> usize {
+    Countdown(2).count()
+}
+
+#[differentiate]
+fn at_the_count(x: &[f64]) -> f64 {
+    x[counted()]
+}
+
+#[test]
+fn a_method_from_a_macro_comes_before_the_iterators() {
+    assert_eq!(at_the_count::grad(&[1.0; 3]), [1.0, 0.0, 0.0]);
+}

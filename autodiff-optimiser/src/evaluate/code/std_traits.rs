@@ -9,7 +9,6 @@ use crate::evaluate::model::signature::Passing;
 use crate::evaluate::model::types::{Shape, TypeId};
 use crate::evaluate::model::value::{Callee, Function, Place, Value};
 use crate::evaluate::{Evaluator, Outcome, Stop, decline};
-use crate::source::Base;
 
 impl<'a> Evaluator<'a> {
     /// `From::from`, of a value that is no number.
@@ -85,8 +84,7 @@ impl<'a> Evaluator<'a> {
         let (found, unread) = self.candidates(ty, name);
         let is_alone = found.is_empty()
             && unread == 0
-            && self.source.survey.inherent_methods(&own.name, name) == 0
-            && !self.source.has_written_members(&Base::Own(own.key()))
+            && !self.has_unread_inherent(own, name)
             && !self.source.survey.may_be_extended(&own.name)
             && (name == "index" || self.surroundings().foreign.is_empty());
         if !only_reads || !is_alone || among(name, "try_into") {
@@ -124,7 +122,7 @@ impl<'a> Evaluator<'a> {
         let (found, unread) = self.candidates(ty, name);
         matches!(found[..], [only] if only.item.is_none() && only.block.std_trait() == Some("Iterator"))
             && unread == 0
-            && self.source.survey.inherent_methods(&own.name, name) == 0
+            && !self.has_unread_inherent(own, name)
             && !self.source.survey.may_be_extended(&own.name)
             && self.std_method("__Pushed", name).is_some()
     }

@@ -133,10 +133,7 @@ impl<'a> Evaluator<'a> {
             }
         }
         let is_through_type = matches!(access, Access::Method(_) | Access::Path);
-        let has_unread_inherent = owner.is_some_and(|own| {
-            survey.inherent_methods(&own.name, name) > 0
-                || self.source.has_written_members(&Base::Own(own.key()))
-        });
+        let has_unread_inherent = owner.is_some_and(|own| self.has_unread_inherent(own, name));
         let (inherent, of_traits): (Vec<_>, Vec<_>) = found
             .into_iter()
             .partition(|own| own.block.of_trait.is_none());
@@ -179,6 +176,12 @@ impl<'a> Evaluator<'a> {
                 "it uses `{name}`, whose code is not written out"
             ))),
         }
+    }
+
+    /// Whether an impl or a macro that was only surveyed may give `owner` an inherent item `name`.
+    pub fn has_unread_inherent(&self, owner: &Entry, name: &str) -> bool {
+        self.source.survey.inherent_methods(&owner.name, name) > 0
+            || self.source.has_written_members(&Base::Own(owner.key()))
     }
 
     /// Rust passes over a private item.
