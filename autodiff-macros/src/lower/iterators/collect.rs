@@ -7,7 +7,7 @@ use syn::{Expr, ExprMethodCall, Result, spanned::Spanned};
 use crate::foreign::HAS_ARRAYS;
 use crate::ir::{FlowKind, Int, ShadowType, Stmt, Ty};
 use crate::lower::context::Lower;
-use crate::lower::model::stream::Stream;
+use crate::lower::model::scope::Stream;
 use crate::lower::model::value::Value;
 use crate::lower::syntax::forms::given_type;
 

@@ -6,7 +6,8 @@ use syn::Result;
 
 use crate::ir::{Arm, Form, Int, Plain, Step, Stmt, Ty, VarId};
 use crate::lower::context::Lower;
-use crate::lower::model::stream::{Item, Run, View};
+use crate::lower::model::scope::Item;
+use crate::lower::model::stream::{Run, View};
 use crate::lower::model::value::{Hold, Value};
 use crate::lower::state::joins::JoinId;
 

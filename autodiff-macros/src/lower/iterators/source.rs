@@ -6,7 +6,8 @@ use syn::{Expr, ExprMethodCall, Result, spanned::Spanned};
 
 use crate::ir::{Int, Ty};
 use crate::lower::context::Lower;
-use crate::lower::model::stream::{Item, Run, Stream, View};
+use crate::lower::model::scope::{Item, Stream};
+use crate::lower::model::stream::{Run, View};
 use crate::lower::model::value::{Value, can_alias};
 use crate::lower::syntax::refusal::refuse;
 

@@ -7,7 +7,8 @@ use syn::{Expr, Result, spanned::Spanned};
 
 use crate::known::Fact;
 use crate::lower::context::Lower;
-use crate::lower::model::stream::{Item, Length, Pace, Stage, Stream};
+use crate::lower::model::scope::{Item, Stage, Stream};
+use crate::lower::model::stream::{Length, Pace};
 use crate::lower::syntax::forms::bare;
 
 impl Lower<'_> {

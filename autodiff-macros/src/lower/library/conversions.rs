@@ -7,7 +7,7 @@ use syn::{ExprMethodCall, ExprPath, Ident, Result, spanned::Spanned};
 use crate::ir::{Callee, FlowKind, Locate, Locator, Step, Stmt, Ty};
 use crate::lower::context::Lower;
 use crate::lower::iterators::lookahead::cannot_collect;
-use crate::lower::model::stream::Stream;
+use crate::lower::model::scope::Stream;
 use crate::lower::model::value::Value;
 use crate::lower::state::marks::Mark;
 use crate::lower::syntax::forms::given_type;

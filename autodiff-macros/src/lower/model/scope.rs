@@ -9,7 +9,7 @@ use quote::{quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::{Expr, ExprClosure, Ident};
 
-use super::stream::Stream;
+use super::stream;
 use super::value::Value;
 use crate::ir::{Ty, VarId};
 use crate::lower::syntax::forms::{root, variable_name};
@@ -230,6 +230,10 @@ pub struct Closure {
     /// Whether it is a `move` closure that changes its own copies of what it captures.
     pub has_state: bool,
 }
+
+pub type Stream = stream::Stream<Rc<Closure>>;
+pub type Item = stream::Item<Rc<Closure>>;
+pub type Stage = stream::Stage<Rc<Closure>>;
 
 impl Closure {
     pub fn literal(&self) -> Option<&ExprClosure> {

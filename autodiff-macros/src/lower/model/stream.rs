@@ -3,13 +3,11 @@
 //! std's own iterator yields the plain items, each tagged with its position in the sequence that it
 //! came from, and an [`Item`] says how to rebuild the user's item and find its shadow. Adapters
 //! whose closures decide what is yielded become [`Stage`]s of the loop's body.
-
-use std::rc::Rc;
+//! A chain only carries its closures, of type `C`.
 
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 
-use super::scope::Closure;
 use super::value::Value;
 use crate::ir::{Int, IntOp, Ty};
 
@@ -58,11 +56,11 @@ impl Supply {
 }
 
 #[derive(Clone)]
-pub struct Stream {
+pub struct Stream<C> {
     /// An expression for the iterator of tagged items.
     pub source: TokenStream,
-    pub item: Item,
-    pub stages: Vec<Stage>,
+    pub item: Item<C>,
+    pub stages: Vec<Stage<C>>,
     /// The end of the range, if it is `0..end` in full.
     pub end: Option<Int>,
     pub supply: Supply,
@@ -72,7 +70,7 @@ pub struct Stream {
 }
 
 #[derive(Clone)]
-pub enum Item {
+pub enum Item<C> {
     Constant(Ty),
     Integer(Option<Run>),
     /// Comes as `(position, item)`.
@@ -81,11 +79,11 @@ pub enum Item {
         view: View,
         run: Option<Run>,
     },
-    Pair(Box<Item>, Box<Item>),
+    Pair(Box<Item<C>>, Box<Item<C>>),
     /// Comes as `Ok` from the first of two chained iterators and `Err` from the second.
-    Either(Box<Item>, Box<Item>),
-    Mapped(Box<Item>, Rc<Closure>),
-    Copied(Box<Item>, syn::Ident),
+    Either(Box<Item<C>>, Box<Item<C>>),
+    Mapped(Box<Item<C>>, C),
+    Copied(Box<Item<C>>, syn::Ident),
 }
 
 /// Evenly spaced positions, which the backward sweep computes instead of saving.
@@ -113,17 +111,17 @@ pub enum View {
 }
 
 #[derive(Clone)]
-pub enum Stage {
+pub enum Stage<C> {
     /// An adapter that takes a closure, by name.
-    Adapter(syn::Ident, Rc<Closure>),
-    Scan(Value, Rc<Closure>),
+    Adapter(syn::Ident, C),
+    Scan(Value, C),
     Flatten,
     Copied(syn::Ident),
     Enumerate,
     Skip(Value),
     Take(Value),
     StepBy(Value),
-    Zip(Box<Stream>),
+    Zip(Box<Stream<C>>),
     /// Sets a plain variable as an item passes.
     Set(TokenStream, bool),
     /// Changes nothing, since a loop ends at the first `None` anyway.
@@ -131,7 +129,7 @@ pub enum Stage {
     /// Turns a pair round.
     Flip,
     /// Drops its item for the next one of this stream.
-    Pull(Box<Stream>),
+    Pull(Box<Stream<C>>),
 }
 
 impl Run {
@@ -151,7 +149,7 @@ impl Run {
     }
 }
 
-impl Item {
+impl<C> Item<C> {
     pub fn change_runs(&mut self, change: &impl Fn(Run) -> Option<Run>) {
         match self {
             Item::Constant(_) => {}
@@ -173,7 +171,7 @@ impl Item {
         }
     }
 
-    pub fn without_runs(mut self) -> Item {
+    pub fn without_runs(mut self) -> Self {
         self.change_runs(&|_| None);
         self
     }
@@ -191,8 +189,8 @@ impl Item {
     }
 }
 
-impl Stream {
-    pub fn new(source: TokenStream, item: Item, span: Span) -> Stream {
+impl<C: Clone> Stream<C> {
+    pub fn new(source: TokenStream, item: Item<C>, span: Span) -> Self {
         Stream {
             source,
             item,
@@ -204,7 +202,7 @@ impl Stream {
         }
     }
 
-    pub fn staged(mut self, stage: Stage) -> Stream {
+    pub fn staged(mut self, stage: Stage<C>) -> Self {
         self.stages.push(stage);
         Stream { end: None, ..self }
     }
@@ -214,8 +212,8 @@ impl Stream {
         self,
         name: &syn::Ident,
         argument: TokenStream,
-        item: impl FnOnce(Item) -> Item,
-    ) -> Stream {
+        item: impl FnOnce(Item<C>) -> Item<C>,
+    ) -> Self {
         let source = self.source;
         Stream::new(
             quote_spanned!(name.span()=> ::core::iter::Iterator::#name(#source, #argument)),
@@ -231,7 +229,7 @@ impl Stream {
 
     /// The same, for a loop that may stop between two items. A `for` would have taken the next one
     /// already, which shows unless the source is a sequence or a range of the loop's own.
-    pub fn on_demand(&self) -> Option<Stream> {
+    pub fn on_demand(&self) -> Option<Self> {
         if self.item.has_runs() || matches!(self.stages.first(), Some(Stage::Pull(_))) {
             return None;
         }
@@ -248,7 +246,7 @@ impl Stream {
         Some(turns)
     }
 
-    pub fn duplicated(mut self, span: Span) -> Stream {
+    pub fn duplicated(mut self, span: Span) -> Self {
         for stage in &mut self.stages {
             if let Stage::Zip(other) = stage {
                 **other = other.clone().duplicated(span);
@@ -262,7 +260,7 @@ impl Stream {
     }
 
     /// For an iterator that is advanced from several places.
-    pub fn shared(self) -> Stream {
+    pub fn shared(self) -> Self {
         let source = self.source;
         Stream {
             source: quote!(&mut #source),
@@ -273,7 +271,7 @@ impl Stream {
     }
 }
 
-impl Stage {
+impl<C> Stage<C> {
     /// Whether it can give a `None`, and more items after that.
     pub fn may_pause(&self) -> bool {
         matches!(self, Stage::Scan(..))
@@ -281,9 +279,9 @@ impl Stage {
     }
 }
 
-impl Stream {
+impl<C: Clone> Stream<C> {
     pub fn may_resume(&self) -> bool {
-        let ends_for_good = |stage: &&Stage| {
+        let ends_for_good = |stage: &&Stage<C>| {
             matches!(stage, Stage::Fuse | Stage::Flatten)
                 || matches!(stage, Stage::Adapter(name, _) if name == "flat_map")
         };
@@ -294,9 +292,9 @@ impl Stream {
             .any(Stage::may_pause)
     }
 
-    pub fn closures(&self) -> Vec<&Closure> {
+    pub fn closures(&self) -> Vec<&C> {
         let of_stages = self.stages.iter().flat_map(|stage| match stage {
-            Stage::Adapter(_, closure) | Stage::Scan(_, closure) => vec![&**closure],
+            Stage::Adapter(_, closure) | Stage::Scan(_, closure) => vec![closure],
             Stage::Zip(other) | Stage::Pull(other) => other.closures(),
             _ => Vec::new(),
         });
@@ -304,8 +302,8 @@ impl Stream {
     }
 }
 
-impl Item {
-    fn closures(&self) -> Vec<&Closure> {
+impl<C> Item<C> {
+    fn closures(&self) -> Vec<&C> {
         match self {
             Item::Mapped(inner, closure) => [inner.closures(), vec![closure]].concat(),
             Item::Copied(inner, _) => inner.closures(),
