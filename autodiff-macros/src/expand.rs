@@ -2,6 +2,7 @@
 //! mode, around the bodies that the compiler produces.
 
 mod arithmetic;
+mod associated;
 pub mod attributes;
 mod bounds;
 mod demands;

@@ -162,6 +162,7 @@ programs! {
 
 programs! {
     language at "../language":
+    #[general] associated_types: smooth,
     borrowed_chunks: smooth,
     builders: smooth,
     chosen_among_constants: smooth,

@@ -4,6 +4,7 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::{Error, Generics, Ident, ImplItem, ItemImpl, Path, Visibility, parse_quote};
 
+use super::associated::AssociatedTypes;
 use super::members::{Method, methods, owner};
 use super::sibling::Siblings;
 use super::{Errors, allow_lints, attributes, guards, inherent, names, operators};
@@ -71,6 +72,8 @@ fn with_siblings(mut block: ItemImpl, options: &Options, errors: &mut Errors) ->
     let Some((path, _)) = block.trait_.clone() else {
         return beside(&block, &inherent(&block, &methods, errors));
     };
+    let in_bodies = AssociatedTypes::in_bodies(&block);
+    (methods.iter_mut()).for_each(|method| in_bodies.spell_out(&mut method.item.block));
     let name = &path.segments.last().expect("a path has a segment").ident;
     let is_among = |names: &[&str]| names.iter().any(|known| name == known);
     let is_of_std = path.segments.len() > 1
@@ -141,12 +144,15 @@ fn beside(block: &ItemImpl, generated: &TokenStream) -> TokenStream {
 
 fn inherent(block: &ItemImpl, methods: &[Method], errors: &mut Errors) -> TokenStream {
     let owner = owner(block, OwnerKind::Impl);
+    let associated = AssociatedTypes::of(block);
     let mut members = inherent::Members::default();
     for Method { item, options } in methods.iter().filter(|method| !method.options.skip) {
+        let mut written = item.sig.clone();
+        associated.spell_out(&mut written);
         let method = inherent::Method {
             attrs: &item.attrs,
             visibility: &item.vis,
-            written: &item.sig,
+            written: &written,
             body: &item.block,
             options,
             owner: &owner,

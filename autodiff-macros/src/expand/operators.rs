@@ -3,8 +3,9 @@
 
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
-use syn::{FnArg, Generics, Ident, ImplItem, ItemImpl, ReturnType, Type, Visibility, parse_quote};
+use syn::{Generics, Ident, ImplItem, ItemImpl, Type, Visibility, parse_quote};
 
+use super::associated::AssociatedTypes;
 use super::members::{Method, owner};
 use super::ports::{Channel, any_kind, kinds_of};
 use super::sibling::Siblings;
@@ -75,9 +76,7 @@ impl<'a> Operator<'a> {
         errors: &mut Errors,
     ) -> Option<Self> {
         let mut written = method.item.sig.clone();
-        if let Some(output) = associated_output(block) {
-            spell_out_output(&mut written, output);
-        }
+        AssociatedTypes::of(block).spell_out(&mut written);
         let wrt = if is_arithmetic {
             method.options.wrt.clone()
         } else {
@@ -354,30 +353,4 @@ fn associated_output(block: &ItemImpl) -> Option<&Type> {
         ImplItem::Type(associated) if associated.ident == "Output" => Some(&associated.ty),
         _ => None,
     })
-}
-
-/// Replaces `Self::Output`, which means nothing outside the block.
-fn spell_out_output(written: &mut syn::Signature, output: &Type) {
-    let inputs = written.inputs.iter_mut().filter_map(|input| match input {
-        FnArg::Typed(typed) => Some(&mut typed.ty),
-        FnArg::Receiver(_) => None,
-    });
-    let returned = match &mut written.output {
-        ReturnType::Type(_, ty) => Some(ty),
-        ReturnType::Default => None,
-    };
-    for ty in inputs.chain(returned) {
-        types::rewrite(ty, &mut |inner| {
-            if let Type::Path(path) = inner
-                && path
-                    .path
-                    .segments
-                    .iter()
-                    .map(|segment| segment.ident.to_string())
-                    .eq(["Self", "Output"])
-            {
-                *inner = output.clone();
-            }
-        });
-    }
 }
