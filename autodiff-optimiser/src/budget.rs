@@ -1,6 +1,11 @@
-//! How much code one function may become. LLVM's time grows about as the square of a body's size.
+//! How long one function may take to read, and how much code it may become. LLVM's time grows about as the square of a body's size.
+
+use std::cell::Cell;
 
 use crate::ir::{Program, Stmt, walk};
+
+/// The expressions that may be evaluated for one answer, over all passes, instances and trials.
+const MAX_EXPRESSIONS: usize = 150_000;
 
 /// For any one derivative, in steps.
 const MAX_BODY: usize = 10_000;
@@ -13,6 +18,23 @@ const SMALL_BODY: usize = 2_000;
 /// What LLVM takes for a statement with lanes and for a loop, if a plain statement is one step.
 const WIDE: usize = 8;
 const LOOP: usize = 16;
+
+#[derive(Default)]
+pub struct Effort {
+    expressions: Cell<usize>,
+}
+
+impl Effort {
+    pub fn spend(&self) -> Result<(), String> {
+        self.expressions.update(|count| count + 1);
+        if self.expressions.get() <= MAX_EXPRESSIONS {
+            return Ok(());
+        }
+        Err(format!(
+            "it would take too long to build: working out its types evaluates more than the budget of {MAX_EXPRESSIONS} expressions"
+        ))
+    }
+}
 
 #[derive(Default)]
 pub struct Budget {

@@ -8,7 +8,7 @@ use syn::{Generics, Ident};
 
 use crate::activity::Nodes;
 use crate::assumptions::Assumptions;
-use crate::budget::{self, Budget};
+use crate::budget::{self, Budget, Effort};
 use crate::instance::{self, Instance};
 use crate::ir::{Products, Program, Step, Stmt, walk};
 use crate::job::{Derivative, Job, Wanted};
@@ -53,17 +53,27 @@ pub struct Trial {
 }
 
 /// Tries a function that is not generic, or a nest of it. The error says why it cannot be evaluated.
-pub fn trial(name: &Ident, nest: Option<&str>, differentiated: &[bool]) -> Result<Trial, String> {
-    let (program, _) = evaluated(&Job {
+pub fn trial(
+    name: &Ident,
+    nest: Option<&str>,
+    differentiated: &[bool],
+    effort: &Effort,
+) -> Result<Trial, String> {
+    let (mut program, _) = evaluated(&Job {
         name,
         nest,
         differentiated,
         types: &[],
         instance: &Instance::new(),
         wanted: &[],
+        effort,
     })?;
     // A type that was guessed may not fit.
     program.verify()?;
+    // What is hidden may turn out to be unused.
+    if check_privacy(&program).is_err() {
+        tidy::normalise(&mut program);
+    }
     check_privacy(&program).map(|()| Trial {
         has_loops: work::has_loops(&program),
         is_varied: Nodes::varied(&program).var(program.result),
@@ -114,7 +124,7 @@ fn check_privacy(program: &Program) -> Result<(), String> {
             .and_then(|memory| program.tables[memory].path());
         reasons.extend(
             path.iter()
-                .flat_map(|path| &path.steps)
+                .flat_map(|path| path.all_steps())
                 .find_map(|step| match step {
                     Step::Hidden(reason) => Some(reason.clone()),
                     _ => None,

@@ -2,6 +2,7 @@
 
 use syn::Ident;
 
+use crate::budget::Effort;
 use crate::instance::Instance;
 
 pub struct Job<'j> {
@@ -15,6 +16,7 @@ pub struct Job<'j> {
     pub types: &'j [String],
     pub instance: &'j Instance,
     pub wanted: &'j [Wanted],
+    pub effort: &'j Effort,
 }
 
 /// A function to write.

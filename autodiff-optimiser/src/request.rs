@@ -7,7 +7,7 @@ use quote::{ToTokens, format_ident, quote};
 use syn::{FnArg, Pat, Signature, Type};
 
 use crate::assumptions::Assumptions;
-use crate::budget::Budget;
+use crate::budget::{Budget, Effort};
 use crate::compile::{Body, compile, instances};
 use crate::job::{Derivative, Job, Wanted};
 use crate::protocol::{Answer, Request};
@@ -39,6 +39,7 @@ impl Request {
             listing: String::new(),
         };
         let (mut budget, nest) = (Budget::default(), outline::code_of(&self.function));
+        let effort = Effort::default();
         for instance in &instances(name, &first.generics)? {
             let job = Job {
                 name,
@@ -47,6 +48,7 @@ impl Request {
                 types: &types,
                 instance,
                 wanted: &wanted,
+                effort: &effort,
             };
             let compiled = compile(&job, &mut budget)
                 .map_err(|reason| instance::qualified(instance, &reason))?;

@@ -40,6 +40,7 @@ macro_rules! assert_fast {
 
 mod budget;
 mod callers;
+mod collections;
 mod const_parameters;
 mod corners;
 mod edges;

@@ -1,18 +1,21 @@
 //! Loops that are optimised though their function has more than the optimiser takes.
 
-use std::collections::HashMap;
+use std::hash::{BuildHasherDefault, DefaultHasher};
 use std::sync::Mutex;
 
 use crate::numbers;
 use crate::support::{assert_close, numeric_gradient, uneven};
 use differentiate::prelude::*;
 
-fn settings() -> HashMap<&'static str, f64> {
-    [("width", 0.7), ("gain", 1.5)].into()
+/// With its own hasher, it is not one that the optimiser knows.
+type Map<K, V> = std::collections::HashMap<K, V, BuildHasherDefault<DefaultHasher>>;
+
+fn settings() -> Map<&'static str, f64> {
+    Map::from_iter([("width", 0.7), ("gain", 1.5)])
 }
 
 #[differentiate(second_order, wrt(x))]
-fn looked_up(x: &[f64], settings: &HashMap<&str, f64>) -> f64 {
+fn looked_up(x: &[f64], settings: &Map<&str, f64>) -> f64 {
     let n = x.len();
     let mut total = 0.0;
     let width = settings["width"];
@@ -80,7 +83,7 @@ fn effects_happen_once_and_in_order() {
 }
 
 #[differentiate(wrt(x))]
-fn misjudged(x: &[f64], steps: &HashMap<u8, u8>) -> f64 {
+fn misjudged(x: &[f64], steps: &Map<u8, u8>) -> f64 {
     let step = steps[&0];
     let mut total = 0.0;
     for a in x {
@@ -93,7 +96,7 @@ fn misjudged(x: &[f64], steps: &HashMap<u8, u8>) -> f64 {
 
 #[test]
 fn a_type_that_was_guessed_wrongly_is_not_believed() {
-    let (x, steps) = (numbers(), HashMap::from([(0, 250)]));
+    let (x, steps) = (numbers(), Map::from_iter([(0, 250)]));
     let slope = 2.0 * 5.0 * x.iter().sum::<f64>();
     assert_close(&misjudged::grad(&x, &steps), &[slope; 37]);
     assert!(misjudged::FAST_PATH.is_err());
@@ -128,13 +131,14 @@ fn data_that_plain_code_has_made() {
 #[cfg(not(debug_assertions))]
 #[test]
 fn each_has_a_nest() {
+    assert_eq!(__nest_of_looked_up::FAST_PATH, Ok(()));
     assert_eq!(__nest_of_logged::FAST_PATH, Ok(()));
     assert_eq!(__nest_of_with_noise::FAST_PATH, Ok(()));
 }
 
 #[differentiate(wrt(x))]
 #[allow(clippy::needless_late_init, reason = "that is what is tested")]
-fn assigned_later(x: &[f64], settings: &HashMap<&str, f64>) -> f64 {
+fn assigned_later(x: &[f64], settings: &Map<&str, f64>) -> f64 {
     let scale;
     if settings.is_empty() {
         scale = x[1];
@@ -158,7 +162,7 @@ fn penalty(count: f64) -> f64 {
 }
 
 #[differentiate(wrt(x))]
-fn counted(x: &[f64], settings: &HashMap<&str, f64>) -> f64 {
+fn counted(x: &[f64], settings: &Map<&str, f64>) -> f64 {
     let mut count = 0.0;
     for a in x {
         for b in x {
@@ -244,4 +248,92 @@ fn what_the_rest_of_the_function_decides_is_not_guessed() {
     let slope = 2.0 * (255.0 + 2.0) * numbers().iter().sum::<f64>();
     let gradient = typed_elsewhere::grad(&numbers(), [WIDTH as u8; 2]);
     assert_close(&gradient, &[slope; 37]);
+}
+
+#[differentiate]
+fn weighted(x: &[f64], weight: impl Fn(f64) -> f64) -> f64 {
+    let scale = weight(1.0);
+    let mut total = 0.0;
+    for a in x {
+        for b in x {
+            total += a * b * scale;
+        }
+    }
+    total
+}
+
+#[differentiate(wrt(x))]
+fn through_a_closure(x: &[f64], settings: &Map<&str, f64>) -> f64 {
+    weighted(x, |own| own * x[0] * settings["gain"])
+}
+
+#[differentiate(wrt(x))]
+fn with_marks(x: &[f64], settings: &Map<&str, f64>) -> f64 {
+    let x̄ = x[0] * settings["gain"];
+    let mut scale = 1.0;
+    scale += x̄;
+    let mut total = 0.0;
+    for a in x {
+        for b in x {
+            total += a * b * scale;
+        }
+    }
+    total
+}
+
+#[differentiate(wrt(x))]
+fn with_two_spellings(x: &[f64], settings: &Map<&str, f64>) -> f64 {
+    let r#mean = x[0] * settings["gain"];
+    let mut scale = 1.0;
+    scale += mean;
+    let mut total = 0.0;
+    for a in x {
+        for b in x {
+            total += a * b * scale;
+        }
+    }
+    total
+}
+
+#[test]
+fn a_derivative_from_before_the_loop_is_not_taken_for_a_constant() {
+    let (x, settings) = (numbers(), settings());
+    let expected = numeric_gradient(|x| through_a_closure(x, &settings), &x);
+    assert_close(&through_a_closure::grad(&x, &settings), &expected);
+    let expected = numeric_gradient(|x| with_marks(x, &settings), &x);
+    assert_close(&with_marks::grad(&x, &settings), &expected);
+    assert_close(&with_two_spellings::grad(&x, &settings), &expected);
+}
+
+thread_local!(static DROPS: std::cell::Cell<u32> = const { std::cell::Cell::new(0) });
+
+struct Guard(usize);
+
+impl Guard {
+    fn finish(self) -> usize {
+        self.0
+    }
+}
+
+impl Drop for Guard {
+    fn drop(&mut self) {
+        DROPS.set(DROPS.get() + 1);
+    }
+}
+
+#[differentiate]
+fn consumes(x: &[f64]) -> f64 {
+    let guard: Guard = Guard(100);
+    let mut total = 0.0;
+    for _ in 0..guard.finish() {
+        for own in x {
+            total += own * own;
+        }
+    }
+    total * f64::from(DROPS.get())
+}
+
+#[test]
+fn a_method_that_consumes_its_receiver_drops_it_there() {
+    assert_close(&consumes::grad(&[1.0; 37]), &[200.0; 37]);
 }

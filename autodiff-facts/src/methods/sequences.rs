@@ -32,6 +32,7 @@ pub const ROWS: &[Row] = rows! {
             if start <= end && end <= n { Some(&v[start..end]) } else { None }),
         _ => quote_spanned!(span=> if a < v.len() { Some(&v[a]) } else { None }),
     };
+    front | back: [OnlyReads];
     first: [OnlyReads, Harmless, GivesOptional], SureSequence() =>
         quote_spanned!(span=> if v.is_empty() { None } else { Some(&v[0]) });
     last: [OnlyReads, Harmless, GivesOptional], SureSequence() =>

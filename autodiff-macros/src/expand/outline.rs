@@ -10,7 +10,7 @@ use syn::{Block, Expr, ItemFn};
 
 use super::entry;
 use crate::library_path::library;
-use crate::signature::{Param, Signature};
+use crate::signature::{Role, Signature};
 
 pub enum Outline {
     NotAsked,
@@ -62,7 +62,11 @@ pub fn request(
         return None;
     }
     let (library, second_order) = (library(), signature.second_order);
-    let differentiated = signature.params.iter().map(Param::is_differentiated);
+    // A closure's captures may carry a derivative.
+    let differentiated = signature
+        .params
+        .iter()
+        .map(|own| !matches!(own.role, Role::Constant));
     Some(quote! {
         #library::__outline! { #library (#arguments) [#(#differentiated)*] #second_order #may_be_whole #function }
     })

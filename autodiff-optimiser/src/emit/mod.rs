@@ -7,6 +7,7 @@ mod operation;
 mod parallel;
 mod segments;
 mod slot;
+mod way;
 mod window;
 
 use std::collections::{BTreeMap, BTreeSet};

@@ -1,50 +1,21 @@
 //! The code of reads and writes.
 
 use super::operation::each_lane;
+use super::way::{Missing, Way, root};
 use super::{Emitter, name, zero};
 use crate::ir::{Memory, MemoryKind, Slot, Step, Type, Var, WriteKind};
-
-/// How a missing element is met.
-#[derive(Clone, Copy)]
-enum Missing<'m> {
-    Impossible,
-    /// By leaving the block `'missing` with this value.
-    Reads(&'m str),
-    IsNotWritten,
-}
 
 impl Emitter<'_> {
     /// The outermost sequence on the way to an input's numbers, and the steps from there on.
     fn outermost(&self, memory: Memory) -> Option<(String, &[Step])> {
         let info = &self.tables[memory];
-        let prefix = match info.kind {
-            MemoryKind::Gradient(_) => "gradient",
-            MemoryKind::Direction(_) => "direction",
-            _ => "input",
-        };
         let path = info.path()?;
-        let root = path
-            .root
-            .as_ref()
-            .map_or_else(String::clone, |position| format!("(*__{prefix}{position})"));
-        let is_field = |step: &&Step| matches!(step, Step::Field(_) | Step::Private(..));
-        let (fields, rest) = path
+        let is_outer = |step: &&Step| step.is_field() || matches!(step, Step::Listed(_));
+        let (outer, rest) = path
             .steps
-            .split_at(path.steps.iter().take_while(is_field).count());
-        Some((
-            fields
-                .iter()
-                .fold(root, |place, step| self.field(memory, &place, step)),
-            rest,
-        ))
-    }
-
-    fn field(&self, memory: Memory, place: &str, step: &Step) -> String {
-        match (step, &self.tables[memory].kind) {
-            (Step::Private(_, getter), MemoryKind::Input(_)) => format!("{getter}(&{place})"),
-            (Step::Field(field) | Step::Private(field, _), _) => format!("{place}.{field}"),
-            _ => place.to_owned(),
-        }
+            .split_at(path.steps.iter().take_while(is_outer).count());
+        let mut way = Way::new(&info.kind, Vec::new(), Missing::Impossible);
+        Some((way.follow(root(path, &info.kind), outer), rest))
     }
 
     /// The slice that a variable holds from the start, so that no loop loads its address and length again.
@@ -67,26 +38,8 @@ impl Emitter<'_> {
             Some(outermost) => outermost,
             None => (name(memory), &[Step::Index][..]),
         };
-        let mut indices = indices.iter().map(|&index| self.lane(index, lane));
-        let (borrow, get, fallback) = match missing {
-            Missing::IsNotWritten => ("&mut ", "get_mut", ""),
-            Missing::Reads(fallback) => ("&", "get", fallback),
-            Missing::Impossible => ("&", "", ""),
-        };
-        steps.iter().fold(root, |place, step| match (step, missing) {
-            (Step::Referent | Step::Field(_) | Step::Private(..), _) => self.field(memory, &place, step),
-            (Step::Hidden(_), _) => unreachable!("such a program is declined"),
-            (Step::Is(variant), _) => format!("(match &{place} {{ {variant} {{ .. }} => true, _ => false }})"),
-            (Step::Payload { variant, of_gradient, field }, _) => {
-                let variant = if matches!(self.tables[memory].kind, MemoryKind::Input(_)) { variant } else { of_gradient };
-                format!("(*match {borrow}{place} {{ {variant} {{ {field}: __part, .. }} => __part, _ => break 'missing {fallback} }})")
-            }
-            (Step::Index, _) => match (indices.next(), missing) {
-                (None, _) => place,
-                (Some(index), Missing::Impossible) => format!("{place}[{index}]"),
-                (Some(index), _) => format!("(*match <[_]>::{get}({borrow}{place}[..], {index}) {{ __f::Some(__part) => __part, _ => break 'missing {fallback} }})"),
-            },
-        })
+        let indices = indices.iter().map(|&index| self.lane(index, lane));
+        Way::new(&self.tables[memory].kind, indices.collect(), missing).follow(root, steps)
     }
 
     pub(super) fn sequence(&self, memory: Memory, rows: &[Var]) -> String {
@@ -135,6 +88,14 @@ impl Emitter<'_> {
             indices: rows.to_vec(),
             lenient: true,
         };
+        let info = &self.tables[input];
+        if let Some(path) = info.path()
+            && let [outer @ .., Step::Listed(function)] = &path.steps[..]
+        {
+            let whole = Way::new(&info.kind, Vec::new(), Missing::Impossible)
+                .follow(root(path, &info.kind), outer);
+            return format!("::core::iter::Iterator::size_hint(&{function}(&{whole})).0");
+        }
         self.reading(&slot, Type::INDEX, lane, |sequence| {
             format!("{sequence}[..].len()")
         })

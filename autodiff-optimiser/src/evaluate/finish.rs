@@ -64,7 +64,7 @@ impl Evaluator<'_> {
         if self.pending.has_open_length {
             return Err("the length of an array is not known here");
         }
-        if self.pending.has_awaited {
+        if !self.pending.awaited.is_empty() {
             return Err("the type of a `Default::default()` or an `into()` is not known here");
         }
         if self.pending.prints && self.recursion.calls_for_real {

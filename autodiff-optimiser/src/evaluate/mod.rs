@@ -21,6 +21,7 @@ use proc_macro2::Span;
 use super::ir::{Block, Program, Tables, Var};
 use super::source::{Crate, Entry, ModuleId};
 use crate::assumptions::Assumptions;
+use crate::budget::Effort;
 use crate::job::{Derivative, Job};
 use code::control::Join;
 use memory::tables::TablesRead;
@@ -29,7 +30,6 @@ use model::regions::Regions;
 use model::types::{Shape, TypeId, Types};
 use model::value::{Function, Scope};
 
-const MAX_PASSES: usize = 64;
 /// Past this depth the compiler's own stack is at risk.
 const MAX_DEPTH: usize = 400;
 /// Past this the function would take too long to compile.
@@ -46,11 +46,15 @@ pub fn evaluate(
         .wanted
         .iter()
         .any(|own| own.derivative == Derivative::Product);
-    for _ in 0..MAX_PASSES {
+    loop {
+        job.effort.spend()?;
         types.begin_pass();
-        let mut evaluator = Evaluator::new(source, function, &mut types, &mut lessons);
+        let mut evaluator = Evaluator::new(source, function, &mut types, &mut lessons, job.effort);
         evaluator.mode.orders = 1 + usize::from(is_second_order);
-        let reason = match evaluator.entry(job, &written_types) {
+        let outcome = evaluator.entry(job, &written_types);
+        let is_learnt = |&ty: &TypeId| !matches!(evaluator.types.shape(ty), Shape::Unknown);
+        let reason = match outcome {
+            _ if evaluator.pending.awaited.iter().any(is_learnt) => continue,
             Err(Stop::Retry) => continue,
             Err(Stop::Declined(reason)) => reason,
             _ if !evaluator.obstacles.is_empty() => return Err(evaluator.obstacles()),
@@ -60,7 +64,6 @@ pub fn evaluate(
         evaluator.note_obstacle(reason);
         return Err(evaluator.obstacles());
     }
-    Err("its types take too long to work out".to_owned())
 }
 
 /// What one pass leaves for the next, besides the types.
@@ -69,8 +72,8 @@ struct Lessons {
     site_types: HashMap<Site, TypeId>,
     /// The loops that are too large to unroll, and the long ones that are worth it.
     unrolls: HashMap<Site, bool>,
-    /// The `collect`s into an `Option` or a `Result`, each with the name of that.
-    fallible_collects: HashMap<Site, Name>,
+    /// The `collect`s into anything but a `Vec`, each with the name of that.
+    collected_into: HashMap<Site, Name>,
     /// The sums and products whose items are no numbers, with the type of those.
     summands: HashMap<Site, TypeId>,
     tables_read: TablesRead,
@@ -93,7 +96,8 @@ struct Pending<'a> {
     constant_numbers: Vec<Passed<Var>>,
     constant_regions: Vec<Passed<TypeId>>,
     has_open_length: bool,
-    has_awaited: bool,
+    /// The types that a `Default::default()` or an `into()` had to do without.
+    awaited: Vec<TypeId>,
     has_function_pointer: bool,
     /// The type of an item that a sum or a product has just failed on.
     unsummed: Option<TypeId>,
@@ -139,6 +143,7 @@ struct Evaluator<'a> {
     home: ModuleId,
     types: &'a mut Types,
     lessons: &'a mut Lessons,
+    effort: &'a Effort,
 
     tables: Tables,
     var_types: Vec<TypeId>,
@@ -182,6 +187,7 @@ impl<'a> Evaluator<'a> {
         function: &'static Entry,
         types: &'a mut Types,
         lessons: &'a mut Lessons,
+        effort: &'a Effort,
     ) -> Self {
         Evaluator {
             source,
@@ -189,6 +195,7 @@ impl<'a> Evaluator<'a> {
             home: function.module,
             types,
             lessons,
+            effort,
             tables: Tables::default(),
             var_types: Vec::new(),
             memory_types: Vec::new(),
@@ -268,6 +275,8 @@ impl<'a> Evaluator<'a> {
                 "it is too large or too deeply nested, with its callees",
             ));
         }
+        // The next pass says why.
+        self.effort.spend().map_err(|_| Stop::Retry)?;
         self.depth += 1;
         let outcome = inside(self);
         self.depth -= 1;

@@ -60,6 +60,20 @@ pub enum Step {
     Referent,
     /// Whether the value is this variant.
     Is(String),
+    /// To the references that this function iterates over, as a sequence.
+    Listed(String),
+    /// To the result of a function of std, which takes a reference to the value and then this argument.
+    Call(String, Vec<Piece>),
+}
+
+/// A part of the code of an argument.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Piece {
+    Code(String),
+    /// The next of a slot's indices.
+    Index,
+    /// An input, which takes as many of them as it needs.
+    Place(Path),
 }
 
 /// A cell, or an element.
@@ -115,18 +129,53 @@ impl Path {
         longer
     }
 
-    /// Whether it leads into a variant.
+    /// Its own steps, and those of the inputs in its arguments.
+    pub fn all_steps(&self) -> Vec<&Step> {
+        let mut all = Vec::from_iter(&self.steps);
+        for piece in self.pieces() {
+            if let Piece::Place(path) = piece {
+                all.extend(path.all_steps());
+            }
+        }
+        all
+    }
+
+    fn pieces(&self) -> impl Iterator<Item = &Piece> {
+        self.steps.iter().flat_map(|step| match step {
+            Step::Call(_, pieces) => &pieces[..],
+            _ => &[],
+        })
+    }
+
+    pub fn is_of_fields(&self) -> bool {
+        self.steps.iter().all(Step::is_field)
+    }
+
+    /// Whether it may lead nowhere, as into another variant.
     pub fn is_conditional(&self) -> bool {
         self.steps
             .iter()
-            .any(|step| matches!(step, Step::Payload { .. }))
+            .any(|step| matches!(step, Step::Payload { .. } | Step::Call(..)))
     }
 
+    /// How many indices it takes.
     pub fn depth(&self) -> usize {
+        let in_arguments = self.pieces().map(|piece| match piece {
+            Piece::Code(_) => 0,
+            Piece::Index => 1,
+            Piece::Place(path) => path.depth(),
+        });
         self.steps
             .iter()
             .filter(|step| **step == Step::Index)
             .count()
+            + in_arguments.sum::<usize>()
+    }
+}
+
+impl Step {
+    pub fn is_field(&self) -> bool {
+        matches!(self, Step::Field(_) | Step::Private(..))
     }
 }
 
@@ -150,7 +199,10 @@ impl MemoryInfo {
 
     /// Whether the elements at consecutive last indices lie side by side.
     pub fn is_contiguous(&self) -> bool {
-        self.path()
-            .is_none_or(|path| path.steps.last() == Some(&Step::Index) && !path.is_conditional())
+        self.path().is_none_or(|path| match path.steps[..] {
+            [.., Step::Listed(_), Step::Index] => false,
+            [.., Step::Index] => !path.is_conditional(),
+            _ => false,
+        })
     }
 }

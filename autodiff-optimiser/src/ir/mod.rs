@@ -17,7 +17,7 @@ use std::ops::{Index, IndexMut};
 use std::rc::Rc;
 
 pub use indices::{Linear, Slope};
-pub use memory::{Memory, MemoryInfo, MemoryKind, Path, Slot, Step};
+pub use memory::{Memory, MemoryInfo, MemoryKind, Path, Piece, Slot, Step};
 pub use op::{Expr, Literal, Op};
 pub use rule::{Expense, Form, Reads, Rule};
 pub use walk::{Definitions, changes, declared_in, defined_in, reach, walk, written_in};

@@ -192,6 +192,7 @@ impl Display for Path {
             Step::Index => out.write_str("[]"),
             Step::Payload { variant, field, .. } => write!(out, ".{variant}.{field}"),
             Step::Referent => out.write_str(".*"),
+            Step::Listed(function) | Step::Call(function, _) => write!(out, ".({function})"),
             Step::Is(variant) => write!(out, ".is({variant})"),
         })
     }

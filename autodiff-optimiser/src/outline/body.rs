@@ -9,6 +9,7 @@ use quote::ToTokens;
 use syn::{Expr, FnArg, Ident, Item, ItemFn, Pat, Stmt, Type};
 
 use crate::among;
+use crate::budget::Effort;
 use crate::ir::Rule;
 use crate::source::words;
 
@@ -23,6 +24,8 @@ pub struct Body<'f> {
     pub items: Vec<&'f Item>,
     /// In the order of their declarations.
     pub variables: Vec<Variable<'f>>,
+    /// Of all trials of its parts.
+    pub effort: Effort,
 }
 
 pub struct Statement<'f> {
@@ -92,7 +95,7 @@ fn all_words(tokens: TokenStream) -> Vec<String> {
         TokenTree::Group(group) => all_words(group.stream()),
         other => other
             .to_string()
-            .split(|own: char| !own.is_alphanumeric() && own != '_' && own != '#')
+            .split(|own: char| own.is_ascii() && !own.is_alphanumeric() && own != '_' && own != '#')
             .map(str::to_owned)
             .collect(),
     };
@@ -182,11 +185,20 @@ fn is_one_name(pattern: &Pat) -> bool {
 impl<'f> Body<'f> {
     /// `None` if it may declare what cannot be seen here. `differentiated` is for each parameter.
     pub fn of(function: &'f ItemFn, differentiated: &[bool]) -> Option<Self> {
+        let names = all_words(function.to_token_stream());
+        let has_two_spellings = |raw: &String| {
+            raw.strip_prefix("r#")
+                .is_some_and(|bare| names.iter().any(|own| own == bare))
+        };
+        if names.iter().any(has_two_spellings) {
+            return None;
+        }
         let mut body = Body {
             function,
             statements: Vec::new(),
             items: Vec::new(),
             variables: Vec::new(),
+            effort: Effort::default(),
         };
         for (input, &is_varied) in function.sig.inputs.iter().zip(differentiated) {
             let FnArg::Typed(typed) = input else {

@@ -14,6 +14,7 @@ use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::{Expr, Ident, ItemFn, Stmt};
 
+use crate::budget::Effort;
 use crate::compile;
 use crate::protocol::OutlineRequest;
 use crate::source::words;
@@ -48,7 +49,13 @@ impl OutlineRequest {
     fn outlined(&self) -> Option<(TokenStream, TokenStream)> {
         let function: ItemFn = syn::parse2(self.item.clone()).ok()?;
         let obstacles = match self.may_be_whole {
-            true => compile::trial(&function.sig.ident, None, &self.differentiated).err()?,
+            true => compile::trial(
+                &function.sig.ident,
+                None,
+                &self.differentiated,
+                &Effort::default(),
+            )
+            .err()?,
             false => "its signature is not one that the fast path takes".to_owned(),
         };
         let body = Body::of(&function, &self.differentiated)?;

@@ -303,7 +303,13 @@ impl<'b> Nest<'b> {
         {
             return None;
         }
-        compile::trial(&body.function.sig.ident, Some(&code), &differentiated).ok()
+        compile::trial(
+            &body.function.sig.ident,
+            Some(&code),
+            &differentiated,
+            &body.effort,
+        )
+        .ok()
     }
 
     pub fn parameters(&self) -> String {

@@ -20,7 +20,11 @@ impl Crate {
     pub(super) fn read(root: &Path, detached: Option<&PathBuf>) -> Crate {
         let mut source = Crate::default();
         source.modules.resize_with(3, Module::default);
-        let library = include_str!("../evaluate/builtins/library.rs.in").parse();
+        let library = concat!(
+            include_str!("../evaluate/builtins/library.rs.in"),
+            include_str!("../evaluate/builtins/collections.rs.in")
+        )
+        .parse();
         for tokens in split(library.expect("the library is Rust")).1 {
             let entry = source.add_entry(ModuleId::LIBRARY, tokens, false);
             source.declare(entry, &entry.name, Declaration::Item(entry));

@@ -104,8 +104,8 @@ impl Crate {
     }
 
     /// The path of a function that takes a reference to the struct, and gives one of its fields or a
-    /// reference to that: the one that `Differentiable` derives, or else the user's own getter if the field
-    /// is a number or a sequence of std's, and so has no `Deref` of the user's.
+    /// reference to that: the one that `Differentiable` derives, or else the user's own getter, if no
+    /// `Deref` of the user's can come into it.
     pub fn getter(
         &'static self,
         owner: &'static Entry,
@@ -119,28 +119,88 @@ impl Crate {
                 field.trim_start_matches("r#")
             ));
         }
+        self.accessor(owner, viewer, &|block, output, body| {
+            let declared = self
+                .field_type(owner, field)
+                .filter(|_| block == owner.module);
+            let is_declared = |ty| {
+                declared.as_deref() == Some(ty) && !declared.iter().any(|own| own.starts_with('&'))
+            };
+            // A reference to anything else may have come through `Deref`.
+            let is_sequence =
+                is_of_std && (output.starts_with("&[") || output.starts_with("&Vec<"));
+            let is_number = is_of_std && crate::ir::Scalar::named(output).is_some();
+            body == format!("self.{field}") && (is_number || is_declared(output))
+                || body == format!("&self.{field}")
+                    && (is_sequence || output.strip_prefix('&').is_some_and(is_declared))
+        })
+    }
+
+    /// The path of a method that only iterates over a field, which is a sequence of std's.
+    pub fn lister(
+        &'static self,
+        owner: &'static Entry,
+        field: &str,
+        viewer: ModuleId,
+    ) -> Option<String> {
+        // `iter` is then the slice's own.
+        let has_no_rival = |module| {
+            let all = self.surroundings(module);
+            !all.is_incomplete
+                && all.foreign.is_empty()
+                && self
+                    .members("iter", |base| !matches!(base, Base::Own(_)))
+                    .is_empty()
+                && self.survey.trait_methods(None, "iter", &|_| true) == 0
+        };
+        self.accessor(owner, viewer, &|module, output, body| {
+            body == format!("self.{field}.iter()")
+                && (output.starts_with("implIterator<")
+                    || output.starts_with("implExactSizeIterator<"))
+                && has_no_rival(module)
+        })
+    }
+
+    /// An inherent `fn(&self)` that `fits`, given its module, its result's type and its body without spaces.
+    fn accessor(
+        &'static self,
+        owner: &'static Entry,
+        viewer: ModuleId,
+        fits: &dyn Fn(ModuleId, &str, &str) -> bool,
+    ) -> Option<String> {
+        let (path, generics) = (self.path_to(owner, viewer)?, self.generics(owner)?);
         let is_own = |block: &&super::Impl| {
             block.of_trait.is_none()
                 && block.base == Base::Own(owner.key())
                 && self.exists(block.entry.module, viewer)
+                && generics.params.len() == generics.lifetimes().count()
         };
         self.impls().iter().filter(is_own).find_map(|block| {
-            let Item::Impl(parsed) = block.entry.tagged()? else {
+            let (Item::Impl(parsed), module) = (block.entry.tagged()?, block.entry.module) else {
                 return None;
             };
             parsed.items.iter().find_map(|item| match item {
                 ImplItem::Fn(method)
-                    if is_of_std
-                        && only_gives(method, field)
-                        && self.generics(owner)?.params.len()
-                            == self.generics(owner)?.lifetimes().count()
-                        && self.is_visible(&method.vis, block.entry.module, viewer)? =>
+                    if let Some((output, body)) = output_and_body(method)
+                        && fits(module, &output, &body)
+                        && self.is_visible(&method.vis, module, viewer)? =>
                 {
                     Some(format!("{path}::{}", method.sig.ident))
                 }
                 _ => None,
             })
         })
+    }
+
+    /// As it is written, without spaces.
+    fn field_type(&self, owner: &'static Entry, name: &str) -> Option<String> {
+        let Item::Struct(item) = self.item(owner)? else {
+            return None;
+        };
+        let mut fields = item.fields.members().zip(&item.fields);
+        fields
+            .find(|(member, _)| text(member) == name)
+            .map(|(_, field)| text(&field.ty))
     }
 
     /// The types that meet those of `bounds` which are the crate's traits, as `viewer` names them.
@@ -193,26 +253,25 @@ impl Crate {
     }
 }
 
-/// Whether it is `fn(&self)`, and returns the field as a number, or as a reference to it or its slice.
-fn only_gives(method: &syn::ImplItemFn, field: &str) -> bool {
-    let text = |code: &dyn ToTokens| code.to_token_stream().to_string().replace(' ', "");
+fn text(code: &dyn ToTokens) -> String {
+    code.to_token_stream().to_string().replace(' ', "")
+}
+
+/// `None` unless it is a plain `fn(&self)` of one statement.
+fn output_and_body(method: &syn::ImplItemFn) -> Option<(String, String)> {
     let mut bare: syn::Signature = parse_quote!(fn name(&self));
     (bare.ident, bare.output, bare.constness) = (
         method.sig.ident.clone(),
         method.sig.output.clone(),
         method.sig.constness,
     );
-    let syn::ReturnType::Type(_, output) = &method.sig.output else {
-        return false;
+    let (syn::ReturnType::Type(_, output), [only]) = (&method.sig.output, &method.block.stmts[..])
+    else {
+        return None;
     };
-    let (output, body) = (text(output), text(&method.block));
-    let is_number = crate::ir::Scalar::named(&output).is_some();
-    // A reference to anything else may have come through `Deref`.
-    let is_sequence = output.starts_with("&[") || output.starts_with("&Vec<");
-    text(&bare) == text(&method.sig)
-        && method.attrs.iter().all(super::attributes::is_inert)
-        && (is_number && body == format!("{{self.{field}}}")
-            || is_sequence && body == format!("{{&self.{field}}}"))
+    let is_plain =
+        text(&bare) == text(&method.sig) && method.attrs.iter().all(super::attributes::is_inert);
+    is_plain.then(|| (text(output), text(only)))
 }
 
 struct Respelling<'r> {

@@ -16,6 +16,7 @@ mod threads;
 pub use crate::memory::Buffer;
 pub use crate::memory::{is_type, retyped, viewed};
 pub use crate::protocol::Gradient;
+pub use alloc::collections;
 pub use arithmetic::*;
 pub use assumptions::*;
 pub use core::mem::swap;

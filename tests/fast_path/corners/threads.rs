@@ -77,3 +77,30 @@ mod choice_between_an_outer_and_an_own_sequence {
 
     judge_at!(&[0.7, 1.3, 2.1, 0.4]);
 }
+
+mod slice_in_an_argument_that_is_not_sync {
+    use differentiate::prelude::*;
+    use rayon::prelude::*;
+
+    struct Settings {
+        weights: Option<Vec<f64>>,
+        _calls: std::cell::Cell<usize>,
+    }
+
+    #[differentiate(wrt(x))]
+    fn f(x: &[f64], settings: &Settings) -> f64 {
+        match &settings.weights {
+            Some(weights) => x.par_iter().zip(weights).map(|(a, b)| a * b).sum(),
+            None => 0.0,
+        }
+    }
+
+    #[test]
+    fn compiles() {
+        let settings = Settings {
+            weights: Some(vec![3.0, 4.0]),
+            _calls: 0.into(),
+        };
+        assert_eq!(f::grad(&[1.0, 2.0], &settings), [3.0, 4.0]);
+    }
+}

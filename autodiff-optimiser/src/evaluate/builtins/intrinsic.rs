@@ -12,6 +12,9 @@ impl<'a> Evaluator<'a> {
         if name.starts_with(char::is_uppercase) {
             return Ok(Value::Record(format!("__{name}").into(), args));
         }
+        if let Some(result) = self.keyed_intrinsic(name, &args)? {
+            return Ok(result);
+        }
         let unit = |()| Value::unit();
         match (name, &args[..]) {
             ("fail", []) => Err(self.fail()),
@@ -116,6 +119,10 @@ impl<'a> Evaluator<'a> {
                 let ty = self.type_of(model);
                 self.default_of(ty)
             }
+            ("default_element", [Value::Shared(sequence)]) => {
+                let region = self.type_of(sequence);
+                self.default_of(self.types.region(region).element)
+            }
             ("default_inside", [option]) => {
                 self.payload_type(option).and_then(|ty| self.default_of(ty))
             }
@@ -172,7 +179,7 @@ impl<'a> Evaluator<'a> {
         })
     }
 
-    /// `Ord::cmp`, of integers, tuples and `Reverse`.
+    /// `Ord::cmp`, of integers, tuples, `Reverse`, and newtypes and enums that derive it.
     fn order(&mut self, left: &Value<'a>, right: &Value<'a>) -> Outcome<Value<'a>> {
         match (self.peeled(left.clone())?, self.peeled(right.clone())?) {
             (left @ Value::Scalar(_), right) => self.library_call("__order", vec![left, right]),
@@ -190,6 +197,13 @@ impl<'a> Evaluator<'a> {
                 let earlier =
                     self.order(&Value::tuple(left.to_vec()), &Value::tuple(right.to_vec()))?;
                 self.library_call("Ordering_then", vec![earlier, last])
+            }
+            (left, right)
+                if self.derives(&left, "Ord")
+                    && self.derives(&left, "PartialOrd")
+                    && let (Some(left), Some(right)) = (self.rank(&left)?, self.rank(&right)?) =>
+            {
+                self.order(&Value::Scalar(left), &Value::Scalar(right))
             }
             _ => Err(decline("it compares values that are not numbers")),
         }

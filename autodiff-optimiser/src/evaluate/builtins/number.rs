@@ -76,7 +76,10 @@ impl<'a> Evaluator<'a> {
                     .learn(region, |region| region.has_arrays = true)?;
                 return Ok(bytes.shared());
             }
-            Lit::Str(_) => return Ok(Value::Opaque.shared()),
+            Lit::Str(text) => {
+                let code = crate::ir::Piece::Code(format!("{:?}", text.value()));
+                return Ok(Value::Text((code, Vec::new()).into()).shared());
+            }
             _ => return Err(decline("it has a literal of a kind that is not known here")),
         };
         let is_untyped = matches!(shape, Shape::Number(_)) && self.is_in_users_code();

@@ -253,6 +253,11 @@ impl<'a> Evaluator<'a> {
                 .try_for_each(|(input, arg)| this.bind_parameter(input, arg))?;
             this.note_types_in_bounds(signature)?;
             let result = this.block(function.body)?;
+            if let (Some(syn::Stmt::Expr(last, None)), ReturnType::Type(_, ty)) =
+                (function.body.stmts.last(), &signature.output)
+            {
+                this.confirm_number(last, ty)?;
+            }
             this.returned(result, &signature.output)
         });
         self.calls.pop();

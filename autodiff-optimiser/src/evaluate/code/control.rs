@@ -67,6 +67,9 @@ impl<'a> Evaluator<'a> {
             return self.bind_uninitialised(&local.pat);
         };
         let place = self.scrutinee(&init.expr, [&local.pat])?;
+        if let syn::Pat::Type(typed) = &local.pat {
+            self.confirm_number(&init.expr, &typed.ty)?;
+        }
         let Some((_, otherwise)) = &init.diverge else {
             return self.bind(&local.pat, place);
         };
@@ -258,7 +261,21 @@ impl<'a> Evaluator<'a> {
         if !self.loops.is_empty() {
             return Err(decline("it has a parallel sum inside another loop"));
         }
-        self.rolled_loop(count, true, body)
+        let start = self.stmts.len();
+        self.rolled_loop(count, true, body)?;
+        // The threads get any other input through its whole argument.
+        let mut needs_whole = false;
+        ir::walk(&self.stmts[start..], &mut |stmt| {
+            let path = stmt.reads().and_then(|memory| self.tables[memory].path());
+            let first = path.and_then(|own| own.steps.iter().find(|step| !step.is_field()));
+            needs_whole |= first.is_some_and(|own| *own != ir::Step::Index);
+        });
+        match needs_whole && self.pending.has_foreign_types {
+            true => Err(decline(
+                "its parallel sum reads an argument that may not be `Sync`",
+            )),
+            false => Ok(()),
+        }
     }
 
     fn rolled_loop(

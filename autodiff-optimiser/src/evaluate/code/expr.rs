@@ -5,6 +5,7 @@ use std::rc::Rc;
 use quote::ToTokens;
 use syn::{Expr, Fields, Item, Member, UnOp};
 
+use crate::evaluate::model::collection::Collection;
 use crate::evaluate::model::types::{Length, Shape};
 use crate::evaluate::model::value::{Binding, Callee, Place, Value};
 use crate::evaluate::names::path::unknown;
@@ -245,6 +246,20 @@ impl<'a> Evaluator<'a> {
         // Rust finds an array only after it has the index.
         if changes(&self.stmts[middle..], &self.stmts[start..middle]) {
             return Err(decline("an index changes what it is an index of"));
+        }
+        if let Shape::Record(name, _) = self.types.shape(ty)
+            && let Some(collection) = Collection::named(name)
+        {
+            let args = vec![self.borrow(base.clone(), false)?, index];
+            if collection.family() == "map" {
+                let value = self.library_call("map___index", args)?;
+                return self
+                    .dereference(&Place::Value(value))?
+                    .ok_or_else(|| unknown(expr));
+            }
+            let position = self.library_call("__in_ring", args)?.scalar()?;
+            let ring = self.part(&base, 0).ok_or_else(|| unknown(expr))?;
+            return self.element(&ring, position);
         }
         if let Shape::Record(..) = self.types.shape(ty) {
             let (name, method) = if is_exclusive {

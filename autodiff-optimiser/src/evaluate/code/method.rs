@@ -6,6 +6,7 @@ use syn::{Expr, GenericArgument};
 
 use crate::among;
 use crate::evaluate::inference::dropped::Guess;
+use crate::evaluate::model::collection::Collection;
 use crate::evaluate::model::signature::Passing;
 use crate::evaluate::model::types::{Class, Shape, TypeId};
 use crate::evaluate::model::value::{Function, Place, Sequence, Value};
@@ -137,7 +138,7 @@ impl<'a> Evaluator<'a> {
         if self.is_in_users_code() {
             self.check_receiver(&receiver, &borrows, &name, &args)?;
         }
-        let result = match self.lessons.fallible_collects.get(&self.site) {
+        let result = match self.lessons.collected_into.get(&self.site) {
             Some(owner) => {
                 let (name, items) = (format!("{owner}___collected"), self.take(&receiver)?);
                 self.library_call(&name, vec![items])?
@@ -231,6 +232,7 @@ impl<'a> Evaluator<'a> {
             (_, Some(Class::Integer)) => "integer",
             (_, Some(Class::Any)) => "number",
             (Shape::Scalar(_), _) => "bool",
+            (Shape::Record(name, _), _) if let Some(own) = Collection::named(name) => own.family(),
             (Shape::Record(name, _) | Shape::Enum(name, _), _) => name,
             (Shape::Sequence(_), _) => "sequence",
             _ => "opaque",
@@ -299,6 +301,7 @@ impl<'a> Evaluator<'a> {
                 let value = self.take(&receiver)?;
                 self.converted_for_its_use(value)
             }
+            (Value::Text(_), "as_str") => Ok(value.shared()),
             // That of an array is an array, and that of its slice a `Vec`.
             (Value::Array(region, _) | Value::Sequence(Sequence { region, .. }), "to_owned")
                 if self.types.region(*region).has_arrays =>

@@ -160,7 +160,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// The one number by which a derived `PartialOrd` orders a newtype or an enum without fields.
-    fn rank(&mut self, value: &Value<'a>) -> Outcome<Option<Var>> {
+    pub fn rank(&mut self, value: &Value<'a>) -> Outcome<Option<Var>> {
         match value {
             Value::Scalar(number) => Ok(Some(*number)),
             Value::Record(name, fields)

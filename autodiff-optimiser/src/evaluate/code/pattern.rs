@@ -279,6 +279,7 @@ impl<'a> Evaluator<'a> {
             ) if name == other && (is_bare(&own) || is_bare(&variants)) => {
                 self.compare(Op::Equal, left, right)
             }
+            (Value::Text(left), Value::Text(right)) => Ok(self.equal_texts(&left, &right)),
             (Value::Record(own, left), Value::Record(other, right)) if own == other => {
                 self.all_equal(left, right)
             }

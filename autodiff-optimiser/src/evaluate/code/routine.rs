@@ -63,6 +63,7 @@ fn is_same(one: &Value, other: &Value) -> bool {
         }
         (Value::Function(one), Value::Function(other)) => Rc::ptr_eq(one, other),
         (Value::Opaque, Value::Opaque) => true,
+        (Value::Text(one), Value::Text(other)) => one == other,
         _ => false,
     }
 }

@@ -8,6 +8,7 @@ use quote::ToTokens;
 
 use super::defaults::DEFAULTS;
 use crate::among;
+use crate::evaluate::model::collection::Collection;
 use crate::evaluate::model::types::{Class, Shape, TypeId};
 use crate::evaluate::model::value::Context;
 use crate::evaluate::{Evaluator, Outcome, Site, Stop};
@@ -25,21 +26,38 @@ pub struct Guess<'a> {
 }
 
 impl<'a> Evaluator<'a> {
-    /// Starts another pass if what a `collect` made is written as an `Option` or a `Result`.
+    /// Starts another pass if what a `collect` made is written as an `Option`, a `Result` or another collection.
     pub fn revise_collect(&mut self, made: TypeId, written: TypeId) -> Outcome<()> {
         let is_it = |own: &&Guess| {
             own.makers == "FromIterator" && self.types.root(own.ty) == self.types.root(made)
         };
-        if let Shape::Enum(name, _) = self.types.shape(written)
-            && among(name, "Option Result")
+        if let Shape::Enum(name, _) | Shape::Record(name, _) = self.types.shape(written)
+            && (among(name, "Option Result") || Collection::named(name).is_some())
             && let Some(guess) = self.pending.guesses.iter().rfind(is_it)
             && self
                 .lessons
-                .fallible_collects
+                .collected_into
                 .insert(guess.site, name.clone())
                 .is_none()
         {
             return Err(Stop::Retry);
+        }
+        Ok(())
+    }
+
+    /// For an expression that was just evaluated, and whose type is written right beside it.
+    pub fn confirm_number(&mut self, expr: &syn::Expr, ty: &'a syn::Type) -> Outcome<()> {
+        let site = self.at_site(std::ptr::from_ref(expr), |this| this.site);
+        if self
+            .pending
+            .guesses
+            .last()
+            .is_some_and(|own| own.site == site)
+        {
+            let written = self.written_type(ty)?;
+            if let Shape::Scalar(_) = self.types.shape(written) {
+                self.pending.guesses.pop();
+            }
         }
         Ok(())
     }
@@ -135,10 +153,11 @@ impl<'a> Evaluator<'a> {
     pub fn confirm_guesses(&self) -> Result<(), String> {
         let own_dropped =
             BTreeSet::from_iter(self.all_dropped().filter(|&ty| self.own_type(ty).is_some()));
-        let drops_foreign = self.pending.has_foreign_types
-            && self
-                .all_dropped()
-                .any(|ty| matches!(self.types.shape(ty), Shape::Opaque));
+        let drops_collection = self.all_dropped().any(|ty| match self.types.shape(ty) {
+            Shape::Opaque => self.pending.has_foreign_types,
+            Shape::Record(name, _) => Collection::named(name).is_some(),
+            _ => false,
+        });
         let is_declared =
             |&ty: &TypeId| matches!(self.types.shape(ty), Shape::Sequence(own) if own.is_declared);
         let is_sure = |guess: &&Guess| {
@@ -161,13 +180,14 @@ impl<'a> Evaluator<'a> {
                     .is_some_and(|own| self.has_seen(own.code));
             let parts = match self.types.shape(guess.ty) {
                 Shape::Number(_) | Shape::Scalar(_) => return makers.is_empty() || is_seen,
+                Shape::Record(name, _) if Collection::named(name).is_some() => return true,
                 Shape::Record(_, parts) => parts.clone(),
                 _ => vec![guess.ty],
             };
             // A type of the crate's was found as the only one that such items make.
             let has_no_bounds = self.own_type(guess.ty).is_some()
                 || (guess.context.as_ref()).is_some_and(|own| !own.hides_types.get());
-            parts.iter().all(is_declared) || is_seen && has_no_bounds && !drops_foreign
+            parts.iter().all(is_declared) || is_seen && has_no_bounds && !drops_collection
         };
         match self.pending.guesses.iter().find(|own| !is_sure(own)) {
             Some(own) => Err(self.located(

@@ -5,11 +5,12 @@ use quote::ToTokens;
 use syn::{Fields, GenericArgument, GenericParam, Generics, Item, PathArguments, Type};
 
 use crate::among;
+use crate::evaluate::model::collection::Collection;
 use crate::evaluate::model::types::{Length, Region, Shape, TypeId};
 use crate::evaluate::model::value::{Binding, Callee, Function, Place, Scope, TUPLE, Value};
 use crate::evaluate::names::resolve::Origin;
 use crate::evaluate::names::traits::Access;
-use crate::evaluate::{Evaluator, Outcome, decline};
+use crate::evaluate::{Evaluator, Outcome, Stop, decline};
 use crate::ir::Scalar;
 use crate::source::{Definition, Entry, Impl, ModuleId, Namespace, has_attribute};
 
@@ -53,7 +54,22 @@ impl<'a> Evaluator<'a> {
                 .agree(self.referent(own), self.referent(written))?;
         }
         self.types.agree(own, written)?;
-        Ok(value)
+        match value {
+            Value::Awaited(ty) => self.stand_in(ty),
+            _ => Ok(value),
+        }
+    }
+
+    /// Any value of an awaited type. With it the pass goes on to learn the other such types, and is then repeated.
+    fn stand_in(&mut self, ty: TypeId) -> Outcome<Value<'a>> {
+        match self.types.shape(ty) {
+            Shape::Unknown => Ok(Value::Awaited(ty)),
+            _ if !self.types.regions(ty).is_empty() => Err(Stop::Retry),
+            _ => {
+                let cells = self.declared_cells(ty);
+                self.read(&cells)
+            }
+        }
     }
 
     /// `given` are the arguments other than lifetimes, as far as they are known.
@@ -202,6 +218,14 @@ impl<'a> Evaluator<'a> {
             {
                 return Ok(self.owned_sequence(slice.element));
             }
+            (Origin::Prelude, ["String"], []) => return Ok(self.types.text()),
+            (_, _, []) if self.is_str(path) => return Ok(self.types.text()),
+            (Origin::Std, &["collections", .., name], given)
+                if Collection::named(name)
+                    .is_some_and(|own| own.type_parameters() == given.len()) =>
+            {
+                self.source.library_entry(name)
+            }
             (Origin::Std, ["marker", "PhantomData"], _) => {
                 self.pending.dropped_types.extend(given);
                 return Ok(self.types.add(Shape::Opaque));
@@ -238,6 +262,12 @@ impl<'a> Evaluator<'a> {
                 Ok(self.types.add(Shape::Opaque))
             }
         }
+    }
+
+    fn is_str(&self, path: &syn::Path) -> bool {
+        path.is_ident("str")
+            && matches!(self.first_name("str", Namespace::Types), Ok(None))
+            && !self.source.survey.has_type("str")
     }
 
     /// Adds the type arguments that were left out.
@@ -381,13 +411,34 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    /// Whether dropping it may run other code than std's for numbers, texts and sequences.
+    pub fn may_have_destructor(&mut self, value: &Value<'a>) -> bool {
+        let mut pending = match value {
+            Value::Opaque => return true,
+            Value::Record(..) | Value::Enum { .. } | Value::Array(..) | Value::Sequence(_)
+                if !value.is_iterator() =>
+            {
+                vec![self.type_of(value)]
+            }
+            _ => return false,
+        };
+        while let Some(ty) = pending.pop() {
+            match self.types.shape(ty) {
+                _ if self.own_type(ty).is_some() && self.may_implement(ty, "Drop") => return true,
+                Shape::Opaque if self.pending.has_foreign_types => return true,
+                Shape::Record(_, parts) | Shape::Enum(_, parts) => pending.extend(parts),
+                Shape::Sequence(region) => pending.push(region.element),
+                _ => {}
+            }
+        }
+        false
+    }
+
     /// `Default::default()`
     pub fn default_of(&mut self, ty: TypeId) -> Outcome<Value<'a>> {
         match self.types.shape(ty).clone() {
             Shape::Unknown => {
-                // Learning the type then starts another pass.
-                self.types.leaves(ty);
-                self.pending.has_awaited = true;
+                self.pending.awaited.push(ty);
                 Ok(Value::Awaited(ty))
             }
             Shape::Scalar(_) | Shape::Number(_) => Ok(Value::Scalar(self.small_number(ty, 0))),

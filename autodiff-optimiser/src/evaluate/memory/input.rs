@@ -4,10 +4,11 @@ use std::rc::Rc;
 
 use syn::Item;
 
+use crate::evaluate::model::collection::Collection;
 use crate::evaluate::model::types::{Layout, Shape, TypeId};
 use crate::evaluate::model::value::{Sequence, Value};
 use crate::evaluate::{Evaluator, Outcome, decline};
-use crate::ir::{Memory, MemoryKind, Op, Path, Scalar, Slot, Step, Var};
+use crate::ir::{Memory, MemoryKind, Op, Path, Piece, Scalar, Slot, Step, Var};
 use crate::source::{Entry, has_attribute};
 
 impl<'a> Evaluator<'a> {
@@ -54,6 +55,7 @@ impl<'a> Evaluator<'a> {
                     self.owned_copy(value)
                 }
             }
+            Value::Record(ref name, _) if Collection::named(name).is_some() => Ok(value),
             other => {
                 let is_array = matches!(other, Value::Array(..));
                 if is_array && self.holds_sequences(&other) {
@@ -99,7 +101,7 @@ impl<'a> Evaluator<'a> {
         memory
     }
 
-    fn read_number(&mut self, ty: TypeId, path: Path, indices: &[Var]) -> Var {
+    pub(super) fn read_number(&mut self, ty: TypeId, path: Path, indices: &[Var]) -> Var {
         let lenient = path.is_conditional();
         let slot = Slot {
             memory: self.input_memory(ty, path),
@@ -140,6 +142,9 @@ impl<'a> Evaluator<'a> {
                 )?
                 .shared()
             }
+            Shape::Record(name, parts) if Collection::named(&name).is_some() => {
+                self.read_collection(name, &parts, path, indices)?
+            }
             Shape::Record(name, types) => {
                 let whole = ty;
                 let declared = match self.declaration(&name) {
@@ -155,7 +160,7 @@ impl<'a> Evaluator<'a> {
                     };
                     let step = match self.own_type(whole) {
                         Some(entry) if !self.sees_field(whole, position, self.home) => {
-                            self.private_field(entry, own, ty)
+                            self.private_field(entry, own, ty, &path)
                         }
                         _ => Step::Field(own),
                     };
@@ -168,17 +173,28 @@ impl<'a> Evaluator<'a> {
             }
             Shape::Enum(name, types) => self.read_enum(name, &types, &path, indices)?,
             Shape::Sequence(_) => self.read_sequence(ty, path, indices)?,
+            // Only the memory of a listing is held in a variable.
+            _ if self.types.is_text(ty)
+                && !path.steps.iter().any(|own| matches!(own, Step::Listed(_))) =>
+            {
+                let path = Path {
+                    is_differentiated: false,
+                    ..path
+                };
+                Value::Text((Piece::Place(path), indices.to_vec()).into())
+            }
             _ => Value::Opaque,
         })
     }
 
-    fn private_field(&self, owner: &'static Entry, field: String, ty: TypeId) -> Step {
-        let is_of_std = matches!(
-            self.types.shape(self.referent(ty)),
-            Shape::Scalar(_) | Shape::Sequence(_)
-        );
+    fn private_field(&self, owner: &'static Entry, field: String, ty: TypeId, path: &Path) -> Step {
+        let shape = self.types.shape(self.referent(ty));
+        let is_of_std = matches!(shape, Shape::Scalar(_) | Shape::Sequence(_));
+        let may_list =
+            matches!(shape, Shape::Sequence(_)) && path.is_of_fields() && !path.is_differentiated;
         match self.source.getter(owner, (&field, is_of_std), self.home) {
             Some(getter) => Step::Private(field, getter),
+            None if may_list && let Some(lister) = self.source.lister(owner, &field, self.home) => Step::Listed(lister),
             None => Step::Hidden(self.located(Some(owner.span), &format!(
                 "the field `{field}` of `{}` is private to another module: derive `Differentiable`, or make it `pub(crate)`",
                 owner.name

@@ -1,6 +1,7 @@
 //! Where values are kept, and how they are read and written.
 
 pub mod chosen;
+mod collections;
 pub mod input;
 pub mod places;
 pub mod recycle;

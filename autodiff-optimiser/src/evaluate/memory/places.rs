@@ -34,7 +34,9 @@ impl<'a> Evaluator<'a> {
                 target: self.type_of_place(place),
                 is_exclusive: true,
             },
-            Value::Closure(..) | Value::Function(_) | Value::Opaque => Shape::Opaque,
+            Value::Closure(..) | Value::Function(_) | Value::Opaque | Value::Text(_) => {
+                Shape::Opaque
+            }
         };
         self.types.add(shape)
     }

@@ -250,6 +250,9 @@ impl<'a> Evaluator<'a> {
         let Container::Elsewhere(old) = self.container(place)? else {
             return Err(decline("it pushes onto an array"));
         };
+        if let Layout::Input(_) = self.types.layout(old.region) {
+            return Err(decline("it changes a collection that it was given"));
+        }
         let one = self.index(1);
         let (top, end) = (
             self.raise(old.region, one)?,

@@ -87,7 +87,7 @@ impl<'a> Evaluator<'a> {
     /// Reads by value, which copies an array unless neither it nor the copy is ever written.
     pub fn take(&mut self, place: &Place<'a>) -> Outcome<Value<'a>> {
         let value = self.read(place)?;
-        if matches!(value, Value::Opaque) && self.source.is_nest(self.function) {
+        if self.source.is_nest(self.function) && self.may_have_destructor(&value) {
             return Err(decline("a nest would not drop what it moves"));
         }
         self.with_own_arrays(value, false)

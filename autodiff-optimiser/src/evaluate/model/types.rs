@@ -95,6 +95,8 @@ pub struct Types {
     shared: BTreeSet<TypeId>,
     /// The regions of which this pass has taken itself to know every sequence.
     recycled: BTreeSet<TypeId>,
+    /// The opaque type that `str` and `String` are written as.
+    text: Option<TypeId>,
 }
 
 impl Region {
@@ -163,6 +165,37 @@ impl Types {
 
     pub fn index(&mut self) -> TypeId {
         self.scalar(Scalar::Int("usize"))
+    }
+
+    pub fn text(&mut self) -> TypeId {
+        let text = self.text.unwrap_or_else(|| self.add(Shape::Opaque));
+        *self.text.insert(text)
+    }
+
+    pub fn is_text(&self, ty: TypeId) -> bool {
+        self.text == Some(self.root(ty))
+    }
+
+    /// The same type of Rust's, for sequences that lie elsewhere.
+    pub fn with_new_regions(&mut self, ty: TypeId) -> TypeId {
+        let mut shape = self.shape(ty).clone();
+        match &mut shape {
+            Shape::Record(_, parts) | Shape::Enum(_, parts) => {
+                parts
+                    .iter_mut()
+                    .for_each(|part| *part = self.with_new_regions(*part));
+            }
+            Shape::Reference { target, .. } => *target = self.with_new_regions(*target),
+            Shape::Sequence(region) => {
+                *region = Region {
+                    count: region.count,
+                    has_arrays: region.has_arrays,
+                    ..Region::new(self.with_new_regions(region.element), region.length)
+                }
+            }
+            _ => return ty,
+        }
+        self.add(shape)
     }
 
     pub fn root(&self, mut ty: TypeId) -> TypeId {

@@ -10,7 +10,7 @@ use syn::{Item, ItemEnum, ItemStruct};
 use super::captures::ClosureId;
 use super::outcome::{Name, Outcome, decline};
 use super::types::TypeId;
-use crate::ir::{Scalar, Slot, Var};
+use crate::ir::{Piece, Scalar, Slot, Var};
 use crate::source::{Definition, Entry, Member, ModuleId, Namespace};
 
 pub const TUPLE: &str = "()";
@@ -35,6 +35,8 @@ pub enum Value<'a> {
     Closure(&'a syn::ExprClosure, Scope<'a>),
     Function(Rc<Callee<'a>>),
     Opaque,
+    /// A literal or an input, with the indices that lead to it. Once stored, it is opaque.
+    Text(Rc<(Piece, Vec<Var>)>),
     /// Stands in for a `Default::default()` until its use tells its type.
     Awaited(TypeId),
 }
@@ -167,7 +169,11 @@ impl<'a> Value<'a> {
 
 pub fn is_storable(value: &Value) -> bool {
     match value {
-        Value::Scalar(_) | Value::Sequence(_) | Value::Opaque | Value::Awaited(_) => true,
+        Value::Scalar(_)
+        | Value::Sequence(_)
+        | Value::Opaque
+        | Value::Text(_)
+        | Value::Awaited(_) => true,
         Value::Record(_, parts) | Value::Array(_, parts) => parts.iter().all(is_storable),
         Value::Enum { variants, .. } => variants.iter().flatten().all(is_storable),
         Value::Shared(target) => is_storable(target),

@@ -9,6 +9,7 @@ use syn::{ImplItem, Item, TraitItem};
 use super::resolve::Origin;
 use super::traits::Access;
 use crate::among;
+use crate::evaluate::model::collection::Collection;
 use crate::evaluate::model::types::{Class, Shape, TypeId};
 use crate::evaluate::model::value::{Binding, Callee, Code, Context, Function, Scope, Value};
 use crate::evaluate::{Evaluator, Outcome, Stop, decline};
@@ -94,6 +95,9 @@ impl<'a> Evaluator<'a> {
             (Std, ["marker", "PhantomData"]) => return Ok(Value::Opaque),
             (Prelude, ["Default", "default"]) => {
                 Some(Callee::Default(self.type_at_site("default")))
+            }
+            (Std, &["collections", .., owner, "default"]) if Collection::named(owner).is_some() => {
+                self.std_function(owner, "new")
             }
             (Std | Prelude, &[.., owner, name]) => self.std_function(owner, name),
             (Library, &[name] | &["prelude", name]) => self

@@ -140,7 +140,10 @@ impl Survey {
                 Target::OfStd
             }
             Some(name) if self.types.contains(name) && !self.aliases.contains(name) => {
-                match among(name, "Vec Option Result Range Ordering") {
+                match among(
+                    name,
+                    "Vec Option Result Range Ordering VecDeque HashMap BTreeMap HashSet BTreeSet",
+                ) {
                     true => Target::OwnOrOfStd,
                     false => Target::Own,
                 }
