@@ -62,6 +62,11 @@ impl SecondName {
     }
 }
 
+/// The name of a hidden method beside `builder`, which only returns the receiver that rustc finds for both.
+pub fn receiver_of(builder: &Ident) -> Ident {
+    format_ident!("__receiver_of_{}", builder, span = builder.span())
+}
+
 fn may_return_early(body: &Block) -> bool {
     struct Find(bool);
     impl Visit<'_> for Find {

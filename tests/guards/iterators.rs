@@ -98,3 +98,40 @@ fn a_zip_whose_end_is_in_doubt_is_refused() {
     let expected = ["iterators.rs", "#[differentiate]", "shorter side first"];
     assert_refused(|| running::grad(&[1.0, 2.0], 1), &expected);
 }
+
+mod size_hints {
+    use differentiate::prelude::*;
+
+    #[derive(Differentiable)]
+    struct Mean(f64);
+
+    #[differentiate(second_order)]
+    impl std::iter::Sum for Mean {
+        fn sum<I: Iterator<Item = Mean>>(items: I) -> Mean {
+            let count = items.size_hint().0.max(1);
+            let mut total = 0.0;
+            for item in items {
+                total += item.0;
+            }
+            Mean(total / count as f64)
+        }
+    }
+
+    right! {
+        an_exact_one_is_kept: |x| { x.iter().skip(1).map(|v| Mean(v * v)).sum::<Mean>().0 }
+    }
+
+    #[test]
+    #[cfg(debug_assertions)]
+    fn that_of_a_constant_source_is_confirmed() {
+        #[differentiate]
+        fn per_word(x: f64) -> f64 {
+            let words = "two words".split(' ');
+            words
+                .map(|word| Mean(x * word.len() as f64))
+                .sum::<Mean>()
+                .0
+        }
+        crate::assert_refused(|| per_word::grad(1.0), &["size_hint"]);
+    }
+}

@@ -13,7 +13,9 @@ macro_rules! right {
 
             let x = crate::support::uneven(6);
             let want = crate::support::numeric_gradient(f, &x);
-            crate::support::assert_close(&f::grad(&x), &want);
+            let (value, gradient) = f::value_and_grad(&x);
+            crate::support::assert_same(&[value], &[f(&x)]);
+            crate::support::assert_close(&gradient, &want);
             let forward: Vec<f64> = (0..6).map(|i| f::jvp(&x, &crate::support::axis(6, i)).1).collect();
             crate::support::assert_close(&forward, &want);
             crate::support::assert_within(&f::hvp(&x, &x), &crate::support::numeric_jvp(|x| f::grad(x), &x, &x), 1e-5);
@@ -22,16 +24,22 @@ macro_rules! right {
 }
 
 mod borrows;
+mod builders;
 mod callables;
 mod clones;
+mod closures;
+mod copies;
 mod elements;
 mod iterators;
+mod macros;
+mod maps;
 mod namesakes;
 mod order;
 mod references;
 mod temporaries;
 mod text;
 mod unseen;
+mod variants;
 
 use differentiate::prelude::*;
 use support::panics::panic_of;

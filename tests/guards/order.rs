@@ -118,3 +118,33 @@ right! {
         sums[0] * x[1]
     }
 }
+
+mod sources {
+    use differentiate::prelude::*;
+
+    #[differentiate(second_order)]
+    fn cut<'a>(rest: &mut &'a [f64], count: usize) -> &'a [f64] {
+        let (first, others) = rest.split_at(count);
+        *rest = others;
+        first
+    }
+
+    right! {
+        a_source_is_made_before_an_adapters_argument: |x| {
+            let mut r = x;
+            let zipped: f64 = r.iter().zip(cut(&mut r, 1)).map(|(a, b)| a * b.sin()).sum();
+            let chained: f64 = r.iter().chain(cut(&mut r, 1)).map(|a| a * a).sum();
+            let skipped: f64 = r.windows(2).skip({ r = &r[1..]; 1 }).map(|w| w[0] * w[1]).sum();
+            let paired: f64 = std::iter::zip(r, cut(&mut r, 1)).map(|(a, b)| a * b.cos()).sum();
+            zipped * chained + skipped * paired
+        }
+        a_source_is_made_before_a_consumers_argument: |x| {
+            let mut r = x;
+            r.iter().fold(cut(&mut r, 2)[1], |all, v| all.sin() + v) * r[0]
+        }
+        a_constant_source_is_too: |x| {
+            let mut r: &[f64] = &[1.0, 2.0, 3.0];
+            r.iter().zip({ r = &r[1..]; x }).map(|(a, b)| a * b * b).sum::<f64>() * r[0]
+        }
+    }
+}

@@ -135,29 +135,3 @@ fn an_error_cannot_be_read_through_a_variable() {
 
     assert_refused(|| reads::grad(3.0), &["in an error"]);
 }
-
-mod redeclared {
-    use differentiate::prelude::*;
-
-    // Under a condition, it is not expanded.
-    #[cfg(test)]
-    macro_rules! double {
-        ($name:ident) => {
-            let $name = 2.0 * $name;
-        };
-    }
-
-    #[differentiate]
-    fn scaled(x: f64) -> f64 {
-        let gain = 3.0;
-        double!(gain);
-        gain * x
-    }
-
-    #[test]
-    #[cfg(debug_assertions)]
-    #[should_panic(expected = "declares a variable again")]
-    fn a_macro_that_hides_a_constant() {
-        scaled::grad(1.0);
-    }
-}

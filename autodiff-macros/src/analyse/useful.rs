@@ -93,6 +93,11 @@ fn shadows_in(ty: &ShadowType) -> Vec<VarId> {
 fn remove_useless(block: &mut Block, useful: &BTreeSet<VarId>) {
     let keep = |mut stmt: Stmt| match stmt {
         Stmt::Declare(var, _) | Stmt::Link(var, _) if !useful.contains(&var) => None,
+        // A pointer may take the shadow's place later, so the first answer stands.
+        Stmt::Plain(ref mut plain) if let Some(var) = plain.guards => {
+            plain.guards = None;
+            useful.contains(&var).then_some(stmt)
+        }
         Stmt::Flow(flow) if !useful.contains(&flow.to.root) => None,
         Stmt::Locate(locate)
             if !useful.contains(&locate.locator) && matches!(locate.by, Locator::Index { .. }) =>

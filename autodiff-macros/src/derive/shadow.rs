@@ -138,6 +138,7 @@ fn record(model: &Model, name: &Ident, parts: &[Part]) -> TokenStream {
         }
 
         impl #parameters #rt::Tracked for #name #arguments #where_clause {}
+        impl #parameters #rt::DerivedShadow for #name #arguments #where_clause {}
 
         impl #parameters #rt::Shadow for #name #arguments #where_clause {
             const INERT: bool = false;

@@ -6,7 +6,7 @@ use syn::{Attribute, Block, Visibility};
 
 use super::sibling::Siblings;
 use super::{Errors, attributes, guards};
-use crate::second_names::SecondName;
+use crate::second_names::{SecondName, receiver_of};
 use crate::signature::{Options, Owner, Signature};
 
 pub struct Method<'a> {
@@ -44,6 +44,12 @@ impl Members {
         let (attributes, visibility) = (attributes::for_sibling(method.attrs), method.visibility);
         self.code
             .extend(quote!(#attributes #visibility #written #body));
+        if second == SecondName::WithoutResult {
+            let name = receiver_of(&method.written.ident);
+            self.code.extend(
+                quote!(#attributes #[inline] #visibility fn #name(&mut self) -> &mut Self { self }),
+            );
+        }
         let copy = Method {
             written: &written,
             body: &body,

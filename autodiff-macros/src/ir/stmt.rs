@@ -84,6 +84,8 @@ pub struct Plain {
     pub assigns: Option<(Place, TokenStream)>,
     /// For an assignment: the temporary that is its right side, if nothing else uses it.
     pub temporary: Option<VarId>,
+    /// For a check: the variable without whose derivative it is needless.
+    pub guards: Option<VarId>,
 }
 
 #[derive(Clone)]

@@ -14,6 +14,7 @@ mod modules;
 mod observers;
 mod pointers;
 mod scan;
+mod size_hints;
 mod traits;
 mod types;
 
@@ -27,11 +28,12 @@ pub use methods::{has_own_iterators, is_builder, iterator_owners};
 pub use modules::BesideModule;
 pub use observers::judging_trait;
 pub use pointers::{Pointee, is_pointed_to, pointees, pointer_parameters};
+pub use size_hints::{callers, reaches_size_hint};
 pub use traits::{
     has_objects, is_annotated_in_traits, is_for_slices, is_object, is_object_method,
     is_of_second_order, is_trait_function, plain_trait, trait_method, trait_named,
 };
 pub use types::{
-    has_field, is_field_of_type, is_float_field, is_map_field, is_own, is_symbol, type_named,
-    underived,
+    has_field, is_field_of_type, is_float_field, is_map_field, is_own, is_renamed, is_symbol,
+    may_be_own_error, type_named, underived,
 };

@@ -147,3 +147,32 @@ pub fn is_own(path: &syn::Path, segment: usize, others: &[&str]) -> bool {
         && !is_imported_from_afar(&name)
         && !scope.all(Keyword::Use).any(|it| may_import(it))
 }
+
+/// Whether an import may give this name to a variant that is declared under another.
+pub fn is_renamed(name: &Ident) -> bool {
+    let (name, all) = (name.to_string(), whole_crate());
+    let renames = |import: &Rc<Declaration>| {
+        let is_struct = |old: &str| {
+            all.named(old).any(|it| it.keyword == Keyword::Struct)
+                && !all.all(Keyword::Enum).any(|it| it.mentions(old))
+        };
+        (import.pieces().windows(3)).any(
+            |it| matches!(*it, [old, "as", new] if new == name && old != new && !is_struct(old)),
+        )
+    };
+    all.all(Keyword::Use)
+        .filter(|it| it.mentions("as") && it.mentions(&name))
+        .any(renames)
+}
+
+/// Whether the crate may import a variant named `Err` from an enum of its own.
+pub fn may_be_own_error() -> bool {
+    let all = whole_crate();
+    let is_imported = |owner: &Rc<Declaration>| {
+        all.all(Keyword::Use)
+            .any(|it| it.mentions(&owner.name) && (it.mentions("*") || it.mentions("Err")))
+    };
+    all.all(Keyword::Enum)
+        .filter(|it| it.mentions("Err"))
+        .any(is_imported)
+}

@@ -7,3 +7,4 @@ pub mod flows;
 pub mod names;
 pub mod pointers;
 pub mod scalar;
+pub mod std_copies;

@@ -1,14 +1,16 @@
 //! A chain of methods that return their `&mut self`, as one statement for each.
 
+use proc_macro2::TokenStream;
 use quote::quote_spanned;
-use syn::{Expr, ExprMethodCall, Ident, Result, parse_quote_spanned};
+use syn::{Expr, ExprMethodCall, Result, parse_quote_spanned};
 
 use crate::ir::Ty;
 use crate::lower::context::Lower;
+use crate::lower::model::scope::Binding;
 use crate::lower::model::value::Value;
 use crate::lower::syntax::forms::{bare, field_path, is_place};
 use crate::neighbours::is_builder;
-use crate::second_names::SecondName;
+use crate::second_names::{SecondName, receiver_of};
 
 impl Lower<'_> {
     /// Lowers `call` if it follows builders, or is one whose result is dropped.
@@ -32,24 +34,64 @@ impl Lower<'_> {
         }
 
         let span = call.method.span();
-        let name = Ident::new("__built", span);
-        let (binding, built): (_, Expr) = match start {
-            _ if field_path(start).is_some() => (None, start.clone()),
-            _ => {
-                let borrow = is_place(start).then(|| quote_spanned!(span=> &mut));
-                let binding = quote_spanned!(span=> let mut #name = #borrow #start;);
-                (Some(binding), parse_quote_spanned!(span=> #name))
-            }
-        };
-        let on_built = |call: &ExprMethodCall, method| ExprMethodCall {
-            receiver: Box::new(built.clone()),
+        let (mut start, mut code) = (start.clone(), TokenStream::new());
+        // Each mention of a `const` is a new value.
+        if let Some(root) = leftmost_path(&mut start)
+            && self
+                .scope
+                .binding_of(root)
+                .and_then(Binding::value)
+                .is_none()
+        {
+            let constant = std::mem::replace(root, parse_quote_spanned!(span=> __constant));
+            code.extend(quote_spanned!(span=> let mut __constant = #constant;));
+        }
+        if field_path(&start).is_none() {
+            let borrow = is_place(&start).then(|| quote_spanned!(span=> &mut));
+            code.extend(quote_spanned!(span=> let mut __start = #borrow #start;));
+            start = parse_quote_spanned!(span=> __start);
+        }
+        let on = |receiver: &Expr, call: &ExprMethodCall, method| ExprMethodCall {
+            receiver: Box::new(receiver.clone()),
             method,
             ..call.clone()
         };
-        let steps =
-            (steps.iter()).map(|it| on_built(it, SecondName::WithoutResult.after(&it.method)));
-        let last = (!ends_in_builder).then(|| on_built(call, call.method.clone()));
-        let block = parse_quote_spanned!(span=> { #binding #(#steps;)* #last });
-        self.expecting(&block, expected).map(Some)
+        let step = |receiver, it: &ExprMethodCall| {
+            on(receiver, it, SecondName::WithoutResult.after(&it.method))
+        };
+        let (first, built) = (step(&start, steps[0]), parse_quote_spanned!(span=> __built));
+        code.extend(quote_spanned!(span=> #first;));
+
+        // The later methods are looked up on what the first returns, which a pointer's `DerefMut` may have found.
+        if steps.len() > 1 || !ends_in_builder {
+            let (receiver, later) = (
+                receiver_of(&steps[0].method),
+                steps[1..].iter().map(|it| step(&built, it)),
+            );
+            let last = (!ends_in_builder).then(|| on(&built, call, call.method.clone()));
+            code.extend(quote_spanned! {span=>
+                let __built = __view!(#start.#receiver(), &mut *#start);
+                #(#later;)* #last
+            });
+        }
+        self.expecting(&parse_quote_spanned!(span=> { #code }), expected)
+            .map(Some)
+    }
+}
+
+fn leftmost_path(place: &mut Expr) -> Option<&mut Expr> {
+    match place {
+        Expr::Path(_) => Some(place),
+        Expr::Field(syn::ExprField { base: inner, .. })
+        | Expr::Index(syn::ExprIndex { expr: inner, .. })
+        | Expr::Unary(syn::ExprUnary {
+            expr: inner,
+            op: syn::UnOp::Deref(_),
+            ..
+        })
+        | Expr::Reference(syn::ExprReference { expr: inner, .. })
+        | Expr::Paren(syn::ExprParen { expr: inner, .. })
+        | Expr::Group(syn::ExprGroup { expr: inner, .. }) => leftmost_path(inner),
+        _ => None,
     }
 }

@@ -42,10 +42,18 @@ impl VisitMut for Fields {
 }
 
 impl Lower<'_> {
-    /// The scope of a `move` closure: it has its own copy of each variable that can still change.
+    /// The scope of a `move` closure: it has its own copy of each variable and closure that can still change.
     pub fn move_captures(&mut self, closure: &Expr) -> Result<Scope> {
-        let names = self.changeable(Uses::of(closure).names);
-        self.with_copies(names, |_| true)
+        let mut names = Uses::of(closure).names;
+        let mut scope = self.with_copies(self.changeable(names.clone()), |_| true)?;
+        names.sort();
+        names.dedup();
+        for name in names {
+            if let Some(Binding::Closure(inner)) = scope.get(&name).cloned() {
+                scope.bind(&name, self.passed_by_value(inner)?.into());
+            }
+        }
+        Ok(scope)
     }
 
     /// Rust moves only the fields that a closure uses. Where those are floats that it only reads, this

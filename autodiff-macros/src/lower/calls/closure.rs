@@ -20,21 +20,25 @@ impl Lower<'_> {
             Expr::Reference(borrow) => self.callable_in_place(&borrow.expr),
             Expr::Path(_) => {
                 let closure = self.callable_in_place(expr)?;
-                if !closure.has_state {
-                    return Ok(closure);
-                }
-                // It is passed by value, and if it is `Copy` the original keeps its state.
-                let scope = self.in_scope(closure.scope.clone(), |this| {
-                    this.move_captures(&closure.expr)
-                })?;
-                Ok(Rc::new(Closure {
-                    expr: closure.expr.clone(),
-                    scope,
-                    has_state: true,
-                }))
+                self.passed_by_value(closure)
             }
             _ => self.callable_in_place(expr),
         }
+    }
+
+    /// If a closure is `Copy`, the original keeps its state.
+    pub(super) fn passed_by_value(&mut self, closure: Rc<Closure>) -> Result<Rc<Closure>> {
+        if !closure.has_state {
+            return Ok(closure);
+        }
+        let scope = self.in_scope(closure.scope.clone(), |this| {
+            this.move_captures(&closure.expr)
+        })?;
+        Ok(Rc::new(Closure {
+            expr: closure.expr.clone(),
+            scope,
+            has_state: true,
+        }))
     }
 
     /// Like `callable`, for one that is called or borrowed where it is.

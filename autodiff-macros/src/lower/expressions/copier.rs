@@ -99,6 +99,19 @@ impl<'a> Copier<'a> {
         }
     }
 
+    /// What stands for a name that is used by value. A closure then takes a copy of its state.
+    fn moved(&self, name: &Ident) -> Option<TokenStream> {
+        let code = self.replacement(name)?;
+        let is_copied = self.free.contains(name)
+            && matches!(self.scope.get(name), Some(Binding::Closure(it)) if it.owns_its_state());
+        match is_copied.then(|| syn::parse2(code.clone())) {
+            Some(Ok(syn::ExprParen { expr, .. })) if matches!(*expr, Expr::Closure(_)) => {
+                Some(quote!((move #expr)))
+            }
+            _ => Some(code),
+        }
+    }
+
     fn rename_tokens(&self, tokens: TokenStream) -> TokenStream {
         let mut renamed = TokenStream::new();
         let (mut dots, mut in_path) = (0, false);
@@ -190,10 +203,16 @@ impl<'a> Copier<'a> {
 impl VisitMut for Copier<'_> {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
         if let Expr::Path(_) = expr
-            && let Some(code) = variable_name(expr).and_then(|name| self.replacement(name))
+            && let Some(code) = variable_name(expr).and_then(|name| self.moved(name))
         {
             *expr = Expr::Verbatim(code);
             return;
+        }
+        if let Expr::Call(syn::ExprCall { func: lent, .. })
+        | Expr::Reference(syn::ExprReference { expr: lent, .. }) = expr
+            && let Some(code) = variable_name(lent).and_then(|name| self.replacement(name))
+        {
+            **lent = Expr::Verbatim(code);
         }
         crate::grouping::parenthesise(expr);
         let name = |label: &Option<syn::Label>| label.as_ref().map(|label| label.name.clone());

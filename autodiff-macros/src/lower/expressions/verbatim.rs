@@ -1,11 +1,11 @@
 //! Copying syntax that no derivative passes through. Only names and jumps change.
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote, quote_spanned};
-use syn::{Expr, Ident, Lifetime, spanned::Spanned};
+use quote::{ToTokens, quote};
+use syn::{Expr, Lifetime, spanned::Spanned};
 
 use super::copier::copy_expr;
-use crate::ir::{Plain, Stmt, Ty};
+use crate::ir::{Plain, Stmt};
 use crate::lower::builder::names::key_words;
 use crate::lower::context::Lower;
 use crate::lower::model::value::Value;
@@ -56,30 +56,6 @@ impl Lower<'_> {
         self.ir.fresh_value(var, false)
     }
 
-    /// What a macro declares ends with that block. This finds out if it hides a number that it was given.
-    fn against_redeclaring(&self, expr: &Expr) -> (TokenStream, TokenStream) {
-        let given = matches!(expr, Expr::Macro(_)).then(|| Uses::of(expr).macro_names);
-        let is_number = |name: &&Ident| {
-            self.scope.variable(name).is_some_and(|variable| {
-                let var = &self.ir.vars[variable.var];
-                !var.mutable && matches!(var.ty, Ty::Float(_) | Ty::Int)
-            })
-        };
-        let numbers = given.iter().flatten().filter(is_number);
-        let addresses = Vec::from_iter(numbers.map(|name| {
-            let code = self.verbatim(&syn::parse_quote!(#name)).code;
-            quote!(__rt::confirm::address_of(&#code))
-        }));
-        if addresses.is_empty() {
-            return Default::default();
-        }
-        let before = quote!(__addresses);
-        (
-            quote!(let #before = [#(#addresses),*];),
-            quote_spanned!(expr.span()=> __rt::confirm::same_variables(#before, [#(#addresses),*]);),
-        )
-    }
-
     /// A statement that no differentiated value reaches.
     pub fn plain_statement(&mut self, expr: &Expr) {
         let copied = self.verbatim(expr);
@@ -87,8 +63,8 @@ impl Lower<'_> {
         // Inside a labelled block, a `break` or `continue` hidden in a macro does not compile.
         let hides_jumps = Uses::of(expr).has_macro;
         let code = if hides_jumps {
-            let (before, after) = self.against_redeclaring(expr);
-            quote!('no_hidden_jump: { #before #code; #after })
+            let check = self.against_hiding(expr, &code);
+            quote!(#check 'no_hidden_jump: { #code; })
         } else {
             quote!(#code;)
         };

@@ -125,6 +125,7 @@ impl Lower<'_> {
             return self.held_stream(&call.receiver);
         }
         let stream = self.stream(&call.receiver)?;
+        let stream = self.before_arguments(stream, &call.args);
         let is_direct = stream.stages.is_empty();
         Ok(
             match (text.as_str(), &call.args.iter().collect::<Vec<_>>()[..]) {

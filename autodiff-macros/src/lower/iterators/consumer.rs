@@ -50,6 +50,7 @@ impl Lower<'_> {
         } else {
             self.stream(&call.receiver)?
         };
+        let stream = self.before_arguments(stream, &call.args);
         let value = match name.as_str() {
             "sum" | "product" if let Some(total) = self.own_total(&stream, call, expected)? => {
                 total
@@ -109,6 +110,7 @@ impl Lower<'_> {
     /// An iterator that leaves the function or meets another: its items are computed now.
     pub fn iterator_value(&mut self, expr: &Expr) -> Result<Value> {
         let stream = self.stream(expr)?;
+        let stream = self.with_exact_length(stream, self.possible_takers())?;
         let items = self.collect_ahead(&stream)?;
         let (code, ty) = (
             items.code.clone(),

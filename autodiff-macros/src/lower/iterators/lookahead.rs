@@ -2,7 +2,7 @@
 
 use autodiff_source::visit::Visit;
 use proc_macro2::LineColumn;
-use quote::{quote, quote_spanned};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::{Expr, Ident, Result, spanned::Spanned};
 
 use crate::ir::{FlowKind, Ty};
@@ -15,6 +15,8 @@ use crate::lower::syntax::cells::CellUses;
 use crate::lower::syntax::forms::bare;
 use crate::lower::syntax::paths::{iterator_function, name_of};
 use crate::lower::syntax::uses::Uses;
+use crate::neighbours;
+use crate::words::identifiers;
 
 /// What an iterator does, and the way out.
 type Obstacle = (&'static str, &'static str);
@@ -33,6 +35,41 @@ impl Lower<'_> {
             None if stream.may_resume() => self.collect_to_first_none(stream),
             None => self.collect(stream),
         }
+    }
+
+    /// The functions that may be given an iterator which leaves this one.
+    pub fn possible_takers(&self) -> Vec<String> {
+        let words = identifiers(self.body.to_token_stream())
+            .into_iter()
+            .map(|it| it.to_string());
+        let mut names = Vec::from_iter(words.filter(|it| !Fact::Consumer.holds_for(it)));
+        if self.signature.gives_items {
+            names.extend(neighbours::callers(&self.signature.name));
+        }
+        names
+    }
+
+    /// For items that go to one of the `takers`, which would find their `size_hint` exact.
+    pub fn with_exact_length(&mut self, stream: Stream, takers: Vec<String>) -> Result<Stream> {
+        if !neighbours::reaches_size_hint(takers) {
+            return Ok(stream);
+        }
+        if stream.supply.is_uncounted {
+            let obstacle = (
+                "would then have another `size_hint`, which a callee reads",
+                "`collect` it first",
+            );
+            return Err(cannot_collect(&stream, obstacle));
+        }
+        let stream = self.stored(stream);
+        let source = &stream.source;
+        // After a stage, `take` may be what ends the source.
+        if !stream.stages.iter().any(|it| matches!(it, Stage::Take(_))) {
+            self.ir.emit_plain(
+                quote_spanned!(stream.written=> __rt::confirm::has_exact_length(&#source);),
+            );
+        }
+        Ok(stream)
     }
 
     /// Why it would show if items were computed that nobody asks for.
@@ -141,6 +178,8 @@ impl Lower<'_> {
                 Some(name) if Fact::BlursLength.holds_for(name) => Length::Doubtful,
                 _ => Length::AsSource,
             });
+            supply.is_uncounted |= supply.length == Length::Unknown
+                || name_of(chain).is_some_and(|name| name == "flat_map" || name == "flatten");
         }
         supply
     }

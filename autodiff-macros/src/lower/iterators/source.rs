@@ -100,7 +100,9 @@ impl Lower<'_> {
         }
         let chain = match (name, &args[..]) {
             ("zip", [first, second]) => {
-                let (first, second) = (self.stream(first)?, self.stream(second)?);
+                let first = self.stream(first)?;
+                let first = self.before_arguments(first, [*second]);
+                let second = self.stream(second)?;
                 return self.zip(first, second, span);
             }
             ("once", [item]) => quote_spanned!(span=> [#item].into_iter()),

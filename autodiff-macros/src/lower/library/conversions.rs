@@ -5,6 +5,7 @@ use quote::{format_ident, quote, quote_spanned};
 use syn::{ExprMethodCall, ExprPath, Ident, Result, spanned::Spanned};
 
 use crate::ir::{Callee, FlowKind, Locate, Locator, Step, Stmt, Ty};
+use crate::lower::builder::std_copies::if_derived;
 use crate::lower::context::Lower;
 use crate::lower::iterators::lookahead::cannot_collect;
 use crate::lower::model::scope::Stream;
@@ -59,7 +60,9 @@ impl Lower<'_> {
                 .part(Step::Located(locator), quote!(), Ty::Unknown);
         let lent =
             quote_spanned!(span=> (&__rt::Probe::of(&#code)).confirm_lent(&#code, #code.#name()));
-        Some(self.ir.derived(lent, Ty::Unknown, part, FlowKind::Copy))
+        let lent = self.ir.derived(lent, Ty::Unknown, part, FlowKind::Copy);
+        self.ir.confirm_lending(receiver, &lent, span);
+        Some(lent)
     }
 
     /// A compile error if `into` or `try_into` is a method of the receiver's own, and not std's.
@@ -70,7 +73,7 @@ impl Lower<'_> {
         {
             return;
         }
-        // A bound's `into` would fail the check too.
+        // A bound's `into` would fail the check too, so in generic code it is only for derived types.
         let (own, owner) = (&self.signature.generics, &self.signature.owner);
         let has_bounds = matches!(owner.kind, OwnerKind::Trait | OwnerKind::Unseen)
             || own
@@ -78,10 +81,24 @@ impl Lower<'_> {
                 .chain(owner.generics.type_params())
                 .next()
                 .is_some();
-        if !has_bounds || has_inherent(name) {
-            let (code, takes) = (&receiver.code, format_ident!("takes_{name}"));
-            self.ir.emit_plain(quote_spanned!(name.span()=> if false { __rt::confirm::#takes(&#code)(#code.#name()) }));
-        }
+        let (span, takes) = (name.span(), format_ident!("takes_{name}"));
+        let mut bounds = self.signature.bounds.iter();
+        let check = |code| quote_spanned!(span=> __rt::confirm::#takes(&#code)(#code.#name()));
+        let check = if !has_bounds || has_inherent(name) {
+            check(receiver.code.clone())
+        } else if name == "into"
+            && !bounds.any(|it| it.by.ident == "Into" && types::ident(&it.on).is_none())
+        {
+            let (suspect, check) = (
+                if_derived(receiver, span),
+                check(quote_spanned!(span=> __receiver)),
+            );
+            quote_spanned!(span=> let __receiver = #suspect.stand_in(); #check)
+        } else {
+            return;
+        };
+        self.ir
+            .emit_plain(quote_spanned!(span=> if false { #check }));
     }
 
     pub fn parameter_type(&self, value: &Value) -> Option<&syn::Type> {
@@ -164,6 +181,7 @@ impl Lower<'_> {
             Some(obstacle) => return Err(cannot_collect(items, obstacle)),
             None => {}
         }
+        let items = &self.with_exact_length(items.clone(), vec![name.to_string()])?;
         let all = self.collect(items)?;
         let code = &all.code;
         let all = self.ir.derived(

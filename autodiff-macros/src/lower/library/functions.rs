@@ -123,6 +123,9 @@ impl Lower<'_> {
                 if matches!(original.ty, Ty::Shared(_)) && (name == "clone" || name == "from") {
                     self.ir.confirm_clone(&original, &result, span);
                 }
+                if name == "from" {
+                    self.ir.confirm_std_copy(&method, &original, &result);
+                }
                 result
             }
             ("from" | "from_iter", [pairs]) if owner_type == Some(StdType::Map) => {

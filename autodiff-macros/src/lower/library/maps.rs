@@ -8,7 +8,7 @@ use crate::ir::{Locate, Locator, Step, Stmt, Ty};
 use crate::known::MapMethod;
 use crate::lower::context::Lower;
 use crate::lower::expressions::error::has_no_floats;
-use crate::lower::model::scope::{Item, Stream};
+use crate::lower::model::scope::{Binding, Item, Stream};
 use crate::lower::model::stream::View;
 use crate::lower::model::value::{Value, can_alias};
 use crate::lower::syntax::forms::{bare, field_path};
@@ -56,32 +56,36 @@ impl Lower<'_> {
     /// Lowers `call` if it is a method of a map, and gives no iterator.
     pub fn map_method(&mut self, call: &ExprMethodCall) -> Result<Option<Value>> {
         let (name, span, args) = (&call.method, call.method.span(), &call.args);
-        if let Some(steps) = self.modified_in_steps(call) {
+        if let Some(steps) = self.modified_in_steps(call)? {
             return self.expr(&steps).map(Some);
         }
         let value = match self.as_map_method(call) {
             None | Some(MapMethod::Entries(_) | MapMethod::Values(_)) => return Ok(None),
             Some(MapMethod::Keys) => {
-                let map = self.confirmed_map(call)?.code;
-                let key = args.first().map(|key| self.discard_derivative(key));
-                let key = key.transpose()?.map(|key| key.code);
+                let (map, key) = self.map_and_query(call)?;
+                self.confirm_map(&map, span);
+                let (map, key) = (map.code, key.map(|key| key.code));
                 self.ir
                     .evaluate(quote_spanned!(span=> #map.#name(#key)), Ty::Unknown)
             }
             Some(MapMethod::Clear) => {
-                let map = self.confirmed_map(call)?;
+                let map = self.place(&call.receiver, false)?;
+                self.confirm_map(&map, span);
                 let code = quote_spanned!(span=> __flow!(v, ()); __plain!(v.clear()););
                 self.template(code, [("v", map.into())])?
             }
             Some(MapMethod::Extend) => {
-                let (map, stream) = (self.place(&call.receiver, false)?, self.stream(&args[0])?);
+                let (map, stream) = (
+                    self.map_before(&call.receiver, args)?,
+                    self.stream(&args[0])?,
+                );
                 if self.insert_all(&stream, &map)? {
                     self.vary(&call.receiver, &map, true);
                 }
                 Value::unit()
             }
             Some(MapMethod::Insert) => {
-                let map = self.place(&call.receiver, false)?;
+                let map = self.map_before(&call.receiver, args)?;
                 let (key, new) = (self.new_key(&args[0])?, self.expr(&args[1])?);
                 if new.is_active() {
                     self.vary(&call.receiver, &map, true);
@@ -94,46 +98,74 @@ impl Lower<'_> {
         Ok(Some(value))
     }
 
-    /// The receiver of a method that looks for no slot, so that nothing else would show a wrong hint.
-    fn confirmed_map(&mut self, call: &ExprMethodCall) -> Result<Value> {
-        let map = self.place(&call.receiver, false)?;
-        if map.is_active() {
-            let code = &map.code;
-            self.ir.emit_plain(
-                quote_spanned!(call.method.span()=> if false { #code.is_one_of_stds_maps(); }),
-            );
-        }
+    /// The map that a method changes. The `later` arguments must not point it elsewhere.
+    fn map_before<'e>(
+        &mut self,
+        map: &Expr,
+        later: impl IntoIterator<Item = &'e Expr>,
+    ) -> Result<Value> {
+        let map = self.place(map, false)?;
+        self.check_not_repointed(&map, &Vec::from_iter(later));
         Ok(map)
     }
 
+    /// The receiver of `call` as it was before the argument, and any key or range that this gives.
+    fn map_and_query(&mut self, call: &ExprMethodCall) -> Result<(Value, Option<Value>)> {
+        let (map, later) = (
+            self.map_before(&call.receiver, &call.args)?,
+            Vec::from_iter(&call.args),
+        );
+        let map = self.before_replacing(map, &later);
+        let seen = self.note_target(&map, &later);
+        let query = later
+            .first()
+            .map(|it| self.discard_derivative(it))
+            .transpose()?;
+        self.confirm_target(seen, None);
+        Ok((map, query))
+    }
+
+    /// For a method that looks for no slot, so that nothing else would show a wrong hint.
+    fn confirm_map(&mut self, map: &Value, span: Span) {
+        if map.is_active() {
+            let code = &map.code;
+            self.ir
+                .emit_plain(quote_spanned!(span=> if false { #code.is_one_of_stds_maps(); }));
+        }
+    }
+
     /// `map.entry(key).and_modify(f)`, and what follows it, in terms of `get_mut`.
-    fn modified_in_steps(&self, call: &ExprMethodCall) -> Option<Expr> {
+    fn modified_in_steps(&mut self, call: &ExprMethodCall) -> Result<Option<Expr>> {
         let (modify, last) = match bare(&call.receiver) {
             Expr::MethodCall(inner) if inner.method == "and_modify" => (inner, Some(call)),
             _ if call.method == "and_modify" && !self.context.is_value_used => (call, None),
-            _ => return None,
+            _ => return Ok(None),
         };
-        let (map, key) = entry_of(&modify.receiver)
-            .filter(|(map, _)| field_path(map).is_some() && self.is_map(map))?;
-        let (span, change) = (modify.method.span(), modify.args.first()?);
+        let entry = entry_of(&modify.receiver)
+            .filter(|(map, _)| field_path(map).is_some() && self.is_map(map));
+        let (Some((map, key)), Some(change)) = (entry, modify.args.first()) else {
+            return Ok(None);
+        };
+        self.map_before(map, [key, change])?;
+        let span = modify.method.span();
         let last = last.map(|last| ExprMethodCall {
             receiver: parse_quote_spanned!(span=> #map.entry(__key)),
             ..last.clone()
         });
-        Some(parse_quote_spanned! {span=> {
+        // A closure with a name is passed by value, which may copy it.
+        let is_named = matches!(self.scope.binding_of(change), Some(Binding::Closure(_)));
+        let copy = is_named.then(|| quote_spanned!(span=> let mut #change = #change;));
+        Ok(Some(parse_quote_spanned! {span=> {
             let __key = #key;
-            if let Some(__value) = #map.get_mut(&__key) { (#change)(__value); }
+            { #copy if let Some(__value) = #map.get_mut(&__key) { (#change)(__value); } }
             #last
-        }})
+        }}))
     }
 
     fn look_up(&mut self, call: &ExprMethodCall, method: MapMethod) -> Result<Value> {
         let (name, span) = (&call.method, call.method.span());
-        let (map, key) = (
-            self.place(&call.receiver, false)?,
-            self.discard_derivative(&call.args[0])?,
-        );
-        let key = self.ir.keep(key);
+        let (map, key) = self.map_and_query(call)?;
+        let key = self.ir.keep(key.expect("it takes a key"));
         let (code, query) = (&map.code, &key.code);
         let stored = quote_spanned!(span=> #code.get_key_value(#query).map(|__entry| __entry.0));
         let at = self.entry_at(&map, quote_spanned!(span=> __rt::Slot::of(#stored)));
@@ -155,9 +187,10 @@ impl Lower<'_> {
             call.method.span(),
             entry_of(&call.receiver).expect("it is an entry's"),
         );
-        let (map, key) = (self.place(written, false)?, self.new_key(key)?);
+        let map = self.map_before(written, [key].into_iter().chain(&call.args))?;
+        let key = self.new_key(key)?;
         let start = match call.args.first() {
-            None => Value::plain(quote!(::core::default::Default::default()), Ty::Unknown),
+            None => Value::unit(),
             Some(make) if call.method == "or_insert_with" => {
                 let (code, key_code) = (&map.code, &key.code);
                 let is_new = quote_spanned!(span=> !#code.contains_key(&#key_code));
@@ -176,15 +209,16 @@ impl Lower<'_> {
         if start.is_active() {
             self.vary(written, &map, true);
         }
-        let (shape, start_code) = match call.method == "or_insert_with" {
-            true => (
+        let (shape, start_code) = match call.method.to_string().as_str() {
+            "or_insert_with" => (
                 quote_spanned!(span=> start[0]),
                 quote_spanned!(span=> or_insert_with(|| start.unwrap())),
             ),
-            false => (
+            "or_insert" => (
                 quote_spanned!(span=> start),
                 quote_spanned!(span=> or_insert(start)),
             ),
+            _ => (quote!(), quote_spanned!(span=> or_default())),
         };
         let start = self.ir.whole(start);
         let flow = (start.is_active()).then(
@@ -310,7 +344,7 @@ impl Lower<'_> {
             Some(MapMethod::Values(name)) => (name, false),
             _ => return Ok(None),
         };
-        let map = self.place(&call.receiver, false)?;
+        let (map, range) = self.map_and_query(&call)?;
         let name = match (name, &map.ty) {
             ("into_iter", Ty::Shared(_)) => "iter",
             ("into_iter", Ty::Exclusive(_)) => "iter_mut",
@@ -331,12 +365,8 @@ impl Lower<'_> {
             _ if is_exclusive || can_alias(&borrowed) => borrowed,
             _ => self.ir.copy(borrowed),
         };
-        let range = call
-            .args
-            .first()
-            .map(|range| self.discard_derivative(range));
         let (range, name) = (
-            range.transpose()?.map(|it| it.code),
+            range.map(|it| it.code),
             Ident::new(name, call.method.span()),
         );
         let slot = match (of.is_active(), is_owned) {

@@ -225,7 +225,7 @@ impl Lower<'_> {
         let (code, ty) = (&receiver.code, receiver.ty.peeled());
         let code = quote_spanned!(name.span()=> #code.#name #turbofish());
         let is_single = receiver.ty.references() <= 1;
-        match name.to_string().as_str() {
+        let ty = match name.to_string().as_str() {
             "into" if ty.is_float() => {
                 let result = self
                     .ir
@@ -233,37 +233,21 @@ impl Lower<'_> {
                 if result.is_active() {
                     self.ir.confirm_conversion(&result);
                 }
-                result
+                return result;
             }
+            // The result's type may not be known until later, so its shadow stays the receiver's.
             "try_into" => {
-                let held = Value::aggregate(
-                    code.clone(),
-                    Ty::Unknown,
-                    &[(vec![Step::PAYLOAD], receiver)],
-                );
-                Value {
-                    fresh: false,
-                    ..self.keep_parts(held)
-                }
+                let result = self.ir.evaluate(code, Ty::Unknown.optional());
+                let held = self.ir.confirm_trying(receiver, &result, name.span());
+                return Value::aggregate(result.code, result.ty, &[(vec![Step::PAYLOAD], held)]);
             }
-            "to_vec" => self
-                .ir
-                .derived(code, ty.element().sequence(), receiver, FlowKind::Copy),
-            "clone" | "to_owned" if is_single => {
-                self.ir.derived(code, ty.clone(), receiver, FlowKind::Copy)
-            }
-            _ => self.ir.derived(code, Ty::Unknown, receiver, FlowKind::Copy),
-        }
-    }
-
-    /// Evaluates an aggregate whose type may not be known until later, leaving its shadows apart.
-    fn keep_parts(&mut self, held: Value) -> Value {
-        let evaluated = self.ir.evaluate(held.code.clone(), Ty::Unknown.optional());
-        Value {
-            code: evaluated.code,
-            ty: evaluated.ty,
-            ..held
-        }
+            "to_vec" => ty.element().sequence(),
+            "clone" | "to_owned" if is_single => ty.clone(),
+            _ => Ty::Unknown,
+        };
+        let copy = self.ir.derived(code, ty, receiver.clone(), FlowKind::Copy);
+        self.ir.confirm_std_copy(name, &receiver, &copy);
+        copy
     }
 
     /// `Some` of a float that `code` converts from `source`.

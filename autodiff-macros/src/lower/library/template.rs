@@ -1,5 +1,7 @@
 //! Describing a function of std by a few lines of Rust, which are lowered in its place.
 
+use std::rc::Rc;
+
 use proc_macro2::TokenStream;
 use syn::{Error, Expr, Ident, Macro, Result, spanned::Spanned};
 
@@ -7,7 +9,7 @@ use crate::ir::{FlowKind, Ty};
 use crate::known::Intrinsic;
 use crate::lower::context::Lower;
 use crate::lower::expressions::place::Purpose;
-use crate::lower::model::scope::{Binding, Scope};
+use crate::lower::model::scope::{Binding, Closure, Scope};
 use crate::lower::model::value::{Shadow, Value};
 use crate::lower::syntax::forms::{root, variable_name};
 use crate::lower::syntax::macros;
@@ -23,6 +25,15 @@ impl Lower<'_> {
     ) -> Result<Value> {
         let mut scope = Scope::default();
         for (name, operand) in operands {
+            // The method has taken its copy of a closure, and the code only lends that.
+            let operand = match operand {
+                Binding::Closure(it) if it.has_state => Binding::Closure(Rc::new(Closure {
+                    expr: it.expr.clone(),
+                    scope: it.scope.clone(),
+                    has_state: false,
+                })),
+                other => other,
+            };
             scope.bind(&Ident::new(name, code.span()), operand);
         }
         let stmts = syn::parse::Parser::parse2(syn::Block::parse_within, code)?;

@@ -206,6 +206,14 @@ impl Scope {
         self.variable(root(place)?)
     }
 
+    /// The names of the variables, hidden ones too.
+    pub fn variable_names(&self) -> impl Iterator<Item = &Ident> {
+        let variables = self
+            .entries()
+            .filter(|it| matches!(it.binding, Binding::Variable(_)));
+        variables.map(|it| &it.name)
+    }
+
     fn entries(&self) -> impl Iterator<Item = &Entry> {
         std::iter::successors(self.innermost.as_deref(), |entry| entry.outer.as_deref())
     }
@@ -242,6 +250,22 @@ impl Closure {
         } else {
             None
         }
+    }
+
+    /// Whether all that it changes is its own, so that a copy of it leaves the original as it is.
+    pub fn owns_its_state(&self) -> bool {
+        let is_own = |binding: &Binding| match binding {
+            Binding::Closure(inner) => {
+                inner.owns_its_state() || !inner.scope.may_write(&inner.expr)
+            }
+            _ => true,
+        };
+        self.has_state
+            && self
+                .scope
+                .resolve(&Uses::of(&self.expr).names)
+                .iter()
+                .all(is_own)
     }
 
     /// What it mentions, with inlined closures replaced by what they mention.

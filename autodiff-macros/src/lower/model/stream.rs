@@ -20,6 +20,8 @@ pub struct Supply {
     /// Whether it is copied as it stands, and may change a variable.
     pub acts: bool,
     pub length: Length,
+    /// Whether an adapter keeps `size_hint` from being exact.
+    pub is_uncounted: bool,
 }
 
 /// What std knows of the number of items, which decides how its `zip` ends.
@@ -51,6 +53,7 @@ impl Supply {
             is_shared: self.is_shared || other.is_shared,
             acts: self.acts || other.acts,
             length: self.length.max(other.length),
+            is_uncounted: self.is_uncounted || other.is_uncounted,
         }
     }
 }

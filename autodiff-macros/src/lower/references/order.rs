@@ -6,7 +6,7 @@ use syn::{Expr, Ident};
 
 use crate::ir::{Ty, target_of};
 use crate::lower::context::Lower;
-use crate::lower::model::scope::Binding;
+use crate::lower::model::scope::{Binding, Stream};
 use crate::lower::model::value::Value;
 use crate::lower::syntax::forms::{bare, field_path, fields_overlap, outer_fields, root};
 use crate::lower::syntax::uses::Uses;
@@ -25,6 +25,23 @@ impl Lower<'_> {
             self.ir.keep(value)
         } else {
             value
+        }
+    }
+
+    /// Makes the source of a chain now, if an argument of its next link may replace what that is made of.
+    pub fn before_arguments<'e>(
+        &mut self,
+        stream: Stream,
+        args: impl IntoIterator<Item = &'e Expr>,
+    ) -> Stream {
+        let later = Vec::from_iter(args.into_iter().filter(|arg| !self.is_callable(arg)));
+        let source = Value {
+            writable: true,
+            ..Value::plain(&stream.source, Ty::Unknown)
+        };
+        match self.may_replace(&source, &later) {
+            true => self.stored(stream),
+            false => stream,
         }
     }
 

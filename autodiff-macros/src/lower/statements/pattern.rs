@@ -1,16 +1,17 @@
 //! Patterns: Rust does the matching, and each name that it binds is traced to part of a shadow.
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::punctuated::Punctuated;
-use syn::{Ident, Pat, PatIdent, Result};
+use syn::{Ident, Pat, PatIdent, Result, spanned::Spanned};
 
 use crate::ir::{Int, Step, Ty, VarId};
 use crate::lower::context::Lower;
-use crate::lower::model::value::{Hold, Value};
+use crate::lower::model::value::{Hold, Shadow, Value};
 use crate::lower::syntax::paths::{is_capitalised, is_constant};
 use crate::lower::syntax::patterns::{binders, holds_payload, variant_step};
 use crate::lower::syntax::refusal::refuse;
+use crate::neighbours::may_be_own_error;
 
 /// A pattern under its final names, with the part of the value that each name takes.
 pub struct Matched {
@@ -150,7 +151,11 @@ impl Walk<'_, '_> {
                     .iter_mut()
                     .try_for_each(|inner| self.pattern(inner, payload.clone(), borrow))
             }
-            Pat::TupleStruct(error) if error.path.is_ident("Err") => {
+            Pat::TupleStruct(error) if error.path.is_ident("Err") && !may_be_own_error() => {
+                if value.is_active() && error.elems.iter().any(|it| !binders(it).is_empty()) {
+                    let path = &error.path;
+                    self.lower.ir.emit_plain(quote_spanned!(path.span()=> if false { __rt::confirm::is_stds_error(#path); }));
+                }
                 let constant = Value::plain(&value.code, Ty::Unknown);
                 error
                     .elems
@@ -158,12 +163,12 @@ impl Walk<'_, '_> {
                     .try_for_each(|inner| self.pattern(inner, constant.clone(), borrow))
             }
             Pat::TupleStruct(variant) => {
-                let inside = part(&value, variant_step(&variant.path), Ty::Unknown);
+                let inside = inside_variant(&value, &variant.path)?;
                 self.positions(&mut variant.elems, &inside, borrow)
             }
             Pat::Tuple(tuple) => self.positions(&mut tuple.elems, &value, borrow),
             Pat::Struct(record) => {
-                let inside = part(&value, variant_step(&record.path), Ty::Unknown);
+                let inside = inside_variant(&value, &record.path)?;
                 record.fields.iter_mut().try_for_each(|field| {
                     field.colon_token.get_or_insert_default();
                     self.pattern(
@@ -280,6 +285,20 @@ impl Walk<'_, '_> {
         }
         Ok(())
     }
+}
+
+fn inside_variant(value: &Value, path: &syn::Path) -> Result<Value> {
+    let step = variant_step(path);
+    let is_error = matches!(&step, Step::Variant(name) if name == "Err");
+    // What is kept apart is the payload of a `Some` or an `Ok`, and rustc never sees this step into it.
+    if matches!(value.shadow, Shadow::Parts(_)) && !is_error {
+        return Err(refuse(
+            path,
+            "through this pattern",
+            "write it as `Some(..)` or `Ok(..)`",
+        ));
+    }
+    Ok(value.clone().part(step, value.code.clone(), Ty::Unknown))
 }
 
 /// Steps through the references around a value that a pattern takes apart.

@@ -2,10 +2,12 @@
 
 use autodiff_source::visit::Visit;
 use autodiff_source::visit_mut::{self, VisitMut};
+use quote::format_ident;
 use syn::{Pat, PatIdent};
 
-use super::paths::is_constant;
+use super::paths::{is_capitalised, is_constant};
 use crate::ir::Step;
+use crate::neighbours;
 
 /// The names in a pattern, constants among them.
 pub fn binders(pattern: &Pat) -> Vec<&PatIdent> {
@@ -45,12 +47,22 @@ pub fn is_slice(pattern: &Pat) -> bool {
     }
 }
 
+/// Whether `path` may be a variant under a name that is not its own.
+fn is_renamed(path: &syn::Path) -> bool {
+    let mut names = path.segments.iter().rev().map(|it| &it.ident);
+    names.next().is_some_and(neighbours::is_renamed) && !names.next().is_some_and(is_capitalised)
+}
+
 pub fn variant_step(path: &syn::Path) -> Step {
-    path.segments
-        .last()
-        .map_or(Step::Variant(String::new()), |last| {
-            Step::variant(&last.ident)
-        })
+    match path.segments.last() {
+        // A struct's shadow answers to any name, and an enum's only to those of its variants.
+        Some(last) if is_renamed(path) => Step::variant(&format_ident!(
+            "{}_is_renamed_so_write_the_variants_own_name",
+            last.ident
+        )),
+        Some(last) => Step::variant(&last.ident),
+        None => Step::Variant(String::new()),
+    }
 }
 
 /// Whether `path` is std's `Some` or `Ok`.
@@ -62,6 +74,7 @@ pub fn holds_payload(path: &syn::Path) -> bool {
         .map(|segment| segment.ident.to_string());
     matches!(names.next().as_deref(), Some("Some" | "Ok"))
         && matches!(names.next().as_deref(), None | Some("Option" | "Result"))
+        && !is_renamed(path)
 }
 
 /// The alternatives of a pattern, none of which has an `|` around a name.

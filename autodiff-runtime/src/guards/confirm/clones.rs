@@ -8,7 +8,7 @@ pub trait Copied<Original: Leaves + ?Sized, Copy: Leaves + Clone> {
     #[track_caller]
     fn confirm_clone(&self, (original, copy): &(&Original, &Copy)) {
         if may_clone_by_hand(*original) {
-            confirm(*original, *copy);
+            confirm(*original, *copy, |it| it.clone());
         }
     }
 }
@@ -21,7 +21,7 @@ pub trait Cloned<T: Leaves + Clone> {
     #[track_caller]
     fn confirm_clone(&self, (original,): &(&T,)) {
         if may_clone_by_hand(*original) {
-            confirm(*original, &T::clone(original));
+            confirm(*original, &T::clone(original), |it| it.clone());
         }
     }
 }
@@ -33,7 +33,7 @@ pub trait ClonedSlice<T: Leaves + Clone> {
     #[track_caller]
     fn confirm_clone(&self, (originals,): &(&[T],)) {
         if may_clone_by_hand(*originals) {
-            confirm(*originals, &originals.to_vec());
+            confirm(*originals, &originals.to_vec(), |it| it.clone());
         }
     }
 }
@@ -66,8 +66,13 @@ fn may_clone_by_hand(value: &(impl Leaves + ?Sized)) -> bool {
     finder.0
 }
 
+/// `copy` was made of `original`, and `again` makes another in that way.
 #[track_caller]
-fn confirm<T: Leaves + Clone>(original: &(impl Leaves + ?Sized), copy: &T) {
+pub(super) fn confirm<T: Leaves + Clone, R: Leaves>(
+    original: &(impl Leaves + ?Sized),
+    copy: &T,
+    again: impl FnOnce(T) -> R,
+) {
     /// Halving a zero, or swapping equal floats, would not show at the point itself.
     struct Scatter(f64);
     impl Visitor for Scatter {
@@ -81,7 +86,7 @@ fn confirm<T: Leaves + Clone>(original: &(impl Leaves + ?Sized), copy: &T) {
     nearby.visit_leaves_mut(&mut Scatter(0.0));
     assert!(
         fingerprint(original) == fingerprint(copy)
-            && fingerprint(&nearby) == fingerprint(&nearby.clone()),
+            && fingerprint(&nearby) == fingerprint(&again(nearby)),
         "#[differentiate] takes a clone for a copy, but cloning `{}` changes its floats: make the change in an annotated method, or `skip` the field",
         core::any::type_name::<T>()
     );

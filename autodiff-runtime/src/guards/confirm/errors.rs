@@ -12,6 +12,9 @@ pub fn may_report(has_no_floats: bool, is_read: bool) {
     );
 }
 
+/// What a pattern takes out of an `Err` is a constant, so a variant of the user's must not have that name.
+pub fn is_stds_error(_: fn(()) -> Result<(), ()>) {}
+
 /// Whether it is an error that could hold a float. Text has a guard of its own.
 #[inline]
 pub fn may_hold_reported<T, E>(result: &Result<T, E>) -> bool {

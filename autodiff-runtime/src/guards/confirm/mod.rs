@@ -4,13 +4,15 @@ mod blank;
 mod borrows;
 mod callees;
 mod clones;
+mod copies;
 mod errors;
+mod lengths;
+mod macros;
 mod positions;
 mod targets;
 mod text;
 mod tolerant;
 mod unwritten;
-mod variables;
 mod wrapper;
 
 pub use crate::protocol::{Element, same_element};
@@ -19,19 +21,30 @@ pub use blank::Blank;
 pub use callees::{
     check_rule_callee, confirm_method, is_from, position_of, takes_into, takes_try_into,
 };
-pub use errors::{may_hold_reported, may_report};
+pub use copies::{
+    WithBorrow, clones_as_std, converts_as_std, is_of_std, lends_as_std, tries_as_std,
+};
+pub use errors::{is_stds_error, may_hold_reported, may_report};
+pub use lengths::has_exact_length;
+pub use macros::{
+    NotGiven, differentiate_cannot_follow_a_macro_that_declares_a_variable_again, is_not_given,
+    like,
+};
 pub use positions::Order;
 pub use targets::{MayChange, has_shadow, is_key, may_change, unchanged};
 pub use text::{may_hold_floats, not_a_float, not_floats, note_text, parsed};
 pub use tolerant::{Loss, NotPlain, Tolerant, lost_derivative, note_loss};
 pub use unwritten::Unwritten;
-pub use variables::{address_of, same_variables};
 
 /// The traits that choose, by method resolution, whether there is anything to check.
 pub mod methods {
     pub use super::borrows::{LendsFloats as _, LendsNoFloats as _, LendsNothing as _};
     pub use super::callees::Twin as _;
     pub use super::clones::{Cloned as _, ClonedSlice as _, Copied as _, NotCloned as _};
+    pub use super::copies::{
+        HasLens as _, HasNoLens as _, IsDerived as _, IsInert as _, IsNotDerived as _,
+        IsNotInert as _,
+    };
     pub use super::positions::{
         AreOverloaded as _, ArePrimitive as _, IsInteger as _, IsNoInteger as _,
     };

@@ -21,7 +21,7 @@ pub use compound::Maybe;
 pub use flow::{Flow, convert};
 pub use keyed::{Keyed, Slot};
 pub use lens::{Lens, lens_of};
-pub use lent::{AsLent, Lends, LendsPart, LendsWhole};
+pub use lent::{AsLent, Lends, LendsPart, LendsWhole, Whole};
 pub use locate::{Locate, Span, Unlocated, locate, span_of};
 pub use view::{
     NoView, ProbeNoReference, ProbeReference, TwinWithoutView, VecView, View, through,
@@ -77,6 +77,9 @@ pub trait Tracked {}
 
 /// A shadow whose type proves that it holds no numbers.
 pub trait InertShadow {}
+
+/// A shadow that the derive has written.
+pub trait DerivedShadow {}
 
 /// The shadow of a struct, which stands for its own only variant.
 pub trait Record {}

@@ -1,0 +1,35 @@
+//! A macro that is not expanded, and hides no name, runs as it stands.
+
+use differentiate::prelude::*;
+use std::f64::consts::PI;
+
+// Under a condition, it is not expanded.
+#[cfg(test)]
+macro_rules! settle {
+    ($total:ident, $list:ident, $late:ident) => {
+        let gain = $list.into_iter().sum::<f64>();
+        $total += gain;
+        $late = 2.0;
+    };
+}
+
+const GAIN: f64 = 3.0;
+
+fn offset() -> f64 {
+    0.25
+}
+
+right! {
+    it_changes_moves_and_sets_its_variables: |x| {
+        let (mut total, list, gain) = (1.0, vec![1.0, 2.0], x[0]);
+        let late: f64;
+        for _ in 0..2 {
+            let list = list.clone();
+            let own: f64;
+            settle!(total, list, own);
+            total *= own;
+        }
+        settle!(total, list, late);
+        gain * total * late * GAIN * (PI * x[1] + offset()).sin()
+    }
+}
