@@ -195,6 +195,28 @@ fn the_callers_collections() {
 }
 
 #[differentiate(wrt(x))]
+fn reacted(x: &[f64], reactions: &[BTreeMap<String, i32>], study: &Study) -> f64 {
+    let rate = |orders: &BTreeMap<String, i32>| {
+        let mut rate = orders.len() as f64;
+        for (name, &order) in orders {
+            rate = rate.sqrt() * x[study.positions[name]].powi(order);
+        }
+        rate
+    };
+    reactions.iter().map(rate).sum()
+}
+
+#[test]
+fn maps_inside_a_sequence() {
+    let (x, study) = (numbers(), study());
+    let orders = |count: i32| (0..count % 5).map(|k| (format!("n{k}"), k - 1)).collect();
+    let reactions = Vec::from_iter((0..19).map(orders));
+    assert_fast!(reacted);
+    let gradient = numeric_gradient(|x| reacted(x, &reactions, &study), &x);
+    assert_close(&reacted::grad(&x, &reactions, &study), &gradient);
+}
+
+#[differentiate(wrt(x))]
 fn ignores_them(x: &[f64], study: &Study) -> f64 {
     let copy = study.clone();
     x[..copy.samples.len()].iter().map(|own| own * own).sum()

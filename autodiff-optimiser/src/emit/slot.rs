@@ -10,12 +10,15 @@ impl Emitter<'_> {
     fn outermost(&self, memory: Memory) -> Option<(String, &[Step])> {
         let info = &self.tables[memory];
         let path = info.path()?;
-        let is_outer = |step: &&Step| step.is_field() || matches!(step, Step::Listed(_));
-        let (outer, rest) = path
-            .steps
-            .split_at(path.steps.iter().take_while(is_outer).count());
+        let listing = path.outer_listing().filter(|&own| own < path.steps.len());
+        let fields = path.steps.iter().take_while(|own| own.is_field()).count();
+        let (outer, rest) = path.steps.split_at(listing.unwrap_or(fields));
         let mut way = Way::new(&info.kind, Vec::new(), Missing::Impossible);
-        Some((way.follow(root(path, &info.kind), outer), rest))
+        let mut place = way.follow(root(path, &info.kind), outer);
+        if listing.is_some() {
+            place = format!("::core::iter::Iterator::collect::<__rt::Vec<_>>({place})");
+        }
+        Some((place, rest))
     }
 
     /// The slice that a variable holds from the start, so that no loop loads its address and length again.
@@ -88,16 +91,10 @@ impl Emitter<'_> {
             indices: rows.to_vec(),
             lenient: true,
         };
-        let info = &self.tables[input];
-        if let Some(path) = info.path()
-            && let [outer @ .., Step::Listed(function)] = &path.steps[..]
-        {
-            let whole = Way::new(&info.kind, Vec::new(), Missing::Impossible)
-                .follow(root(path, &info.kind), outer);
-            return format!("::core::iter::Iterator::size_hint(&{function}(&{whole})).0");
-        }
-        self.reading(&slot, Type::INDEX, lane, |sequence| {
-            format!("{sequence}[..].len()")
+        let last = self.tables[input].path().and_then(|path| path.steps.last());
+        self.reading(&slot, Type::INDEX, lane, |sequence| match last {
+            Some(Step::Listed(_)) => format!("::core::iter::Iterator::size_hint(&{sequence}).0"),
+            _ => format!("{sequence}[..].len()"),
         })
     }
 

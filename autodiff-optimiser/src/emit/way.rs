@@ -39,12 +39,18 @@ impl<'w> Way<'w> {
 
     /// With one index too few, it ends at the sequence.
     pub fn follow(&mut self, start: String, steps: &[Step]) -> String {
-        steps
-            .iter()
-            .fold(start, |place, step| self.take(place, step))
+        let (mut place, mut earlier) = (start, None);
+        for step in steps {
+            place = self.take(
+                place,
+                step,
+                matches!(earlier.replace(step), Some(Step::Listed(_))),
+            );
+        }
+        place
     }
 
-    fn take(&mut self, place: String, step: &Step) -> String {
+    fn take(&mut self, place: String, step: &Step, is_iterator: bool) -> String {
         let is_input = matches!(self.kind, MemoryKind::Input(_));
         let (borrow, get, fallback) = match self.missing {
             Missing::IsNotWritten => ("&mut ", "get_mut", ""),
@@ -75,15 +81,17 @@ impl<'w> Way<'w> {
             }
             Step::Index => match (self.indices.next(), self.missing) {
                 (None, _) => place,
+                (Some(index), _) if is_iterator => part(
+                    format!("::core::iter::Iterator::nth(&mut {place}, {index})"),
+                    "__f::Some(__part)".to_owned(),
+                ),
                 (Some(index), Missing::Impossible) => format!("{place}[{index}]"),
                 (Some(index), _) => part(
                     format!("<[_]>::{get}({borrow}{place}[..], {index})"),
                     "__f::Some(__part)".to_owned(),
                 ),
             },
-            Step::Listed(function) => {
-                format!("::core::iter::Iterator::collect::<__rt::Vec<_>>({function}(&{place}))")
-            }
+            Step::Listed(function) => format!("{function}(&{place})"),
             Step::Call(function, pieces) => {
                 let argument = String::from_iter(pieces.iter().map(|piece| self.piece(piece)));
                 format!("{function}(&{place}, {argument})")

@@ -147,15 +147,22 @@ impl Path {
         })
     }
 
-    pub fn is_of_fields(&self) -> bool {
-        self.steps.iter().all(Step::is_field)
+    /// How many steps lead to a listing that is made once for the call. Any other finds each item anew.
+    pub fn outer_listing(&self) -> Option<usize> {
+        let fields = self.steps.iter().take_while(|own| own.is_field()).count();
+        matches!(self.steps.get(fields)?, Step::Listed(_)).then_some(fields + 1)
     }
 
     /// Whether it may lead nowhere, as into another variant.
     pub fn is_conditional(&self) -> bool {
-        self.steps
+        self.steps[self.outer_listing().unwrap_or(0)..]
             .iter()
-            .any(|step| matches!(step, Step::Payload { .. } | Step::Call(..)))
+            .any(|step| {
+                matches!(
+                    step,
+                    Step::Payload { .. } | Step::Call(..) | Step::Listed(_)
+                )
+            })
     }
 
     /// How many indices it takes.

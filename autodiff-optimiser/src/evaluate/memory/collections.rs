@@ -45,20 +45,14 @@ impl<'a> Evaluator<'a> {
     ) -> Outcome<Value<'a>> {
         let collection = Collection::named(&name).expect("the caller has checked");
         let hidden = |what| Step::Hidden(self.located(None, &format!("it {what}")));
-        let (in_argument, in_sequence, in_use) = (
-            hidden(format!("reads a `{name}` in a differentiated argument")),
-            hidden(format!(
-                "iterates over a `{name}` inside a sequence, a map or an enum"
-            )),
-            hidden(format!("copies or changes a `{name}` that it was given")),
-        );
+        let in_use = hidden(format!("copies or changes a `{name}` that it was given"));
         if std::mem::take(&mut path.is_differentiated) {
-            path.steps.push(in_argument);
+            path.steps.push(hidden(format!(
+                "reads a `{name}` in a differentiated argument"
+            )));
         }
         let listed = |this: &mut Self, part: usize, method| {
-            let mut own = path.then(Step::Listed(collection.method(method)));
-            own.steps
-                .extend((!path.is_of_fields()).then(|| in_sequence.clone()));
+            let own = path.then(Step::Listed(collection.method(method)));
             this.at_site(part, |this| this.read_input(parts[part], own, indices))
         };
         let table = |this: &mut Self| this.read_input(parts[1], path.then(in_use.clone()), indices);
@@ -106,6 +100,10 @@ impl<'a> Evaluator<'a> {
             };
         Ok(Some(match (name, rest, given) {
             ("is_given", [], given) => Value::Scalar(self.truth(given.is_some())),
+            ("is_inner", [], given) => {
+                let is_inner = given.is_some_and(|path| !path.steps.iter().all(Step::is_field));
+                Value::Scalar(self.truth(is_inner))
+            }
             ("is_in_order", [], given) => {
                 Value::Scalar(self.truth(given.is_some() || !collection.is_ordered()))
             }

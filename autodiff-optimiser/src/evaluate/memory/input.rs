@@ -173,10 +173,8 @@ impl<'a> Evaluator<'a> {
             }
             Shape::Enum(name, types) => self.read_enum(name, &types, &path, indices)?,
             Shape::Sequence(_) => self.read_sequence(ty, path, indices)?,
-            // Only the memory of a listing is held in a variable.
-            _ if self.types.is_text(ty)
-                && !path.steps.iter().any(|own| matches!(own, Step::Listed(_))) =>
-            {
+            // An argument cannot use the variable that holds such a listing.
+            _ if self.types.is_text(ty) && path.outer_listing().is_none() => {
                 let path = Path {
                     is_differentiated: false,
                     ..path
@@ -190,8 +188,7 @@ impl<'a> Evaluator<'a> {
     fn private_field(&self, owner: &'static Entry, field: String, ty: TypeId, path: &Path) -> Step {
         let shape = self.types.shape(self.referent(ty));
         let is_of_std = matches!(shape, Shape::Scalar(_) | Shape::Sequence(_));
-        let may_list =
-            matches!(shape, Shape::Sequence(_)) && path.is_of_fields() && !path.is_differentiated;
+        let may_list = matches!(shape, Shape::Sequence(_)) && !path.is_differentiated;
         match self.source.getter(owner, (&field, is_of_std), self.home) {
             Some(getter) => Step::Private(field, getter),
             None if may_list && let Some(lister) = self.source.lister(owner, &field, self.home) => Step::Listed(lister),
