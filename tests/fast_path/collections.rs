@@ -332,3 +332,19 @@ fn private_fields_behind_accessors() {
     let gradient = numeric_gradient(|x| logged(x, &log), &x);
     assert_close(&logged::grad(&x, &log), &gradient);
 }
+
+#[differentiate(wrt(x))]
+fn spelled(x: &[f64], word: &str) -> f64 {
+    let letters: f64 = word
+        .bytes()
+        .map(|letter| x[usize::from(letter - b'a')].powi(2))
+        .sum();
+    letters * x["ab".len()] * f64::from(word.as_bytes()[0])
+}
+
+#[test]
+fn the_bytes_of_a_text() {
+    assert_fast!(spelled);
+    let gradient = numeric_gradient(|x| spelled(x, "differentiate"), &numbers());
+    assert_close(&spelled::grad(&numbers(), "differentiate"), &gradient);
+}

@@ -193,3 +193,19 @@ fn traded_and_thinned(x: &[f64]) -> f64 {
 fn swapping_slices_and_dropping_repeats() {
     judge!(traded_and_thinned, numbers());
 }
+
+#[differentiate]
+fn warmed_up(x: &[f64]) -> f64 {
+    let mut level = x[0];
+    let levels = x.iter().map(|own| {
+        level = 0.8 * level + own * own;
+        level
+    });
+    let misfit: f64 = levels.zip(x).skip(5).map(|(a, b)| (a - b).powi(2)).sum();
+    misfit * level
+}
+
+#[test]
+fn a_closure_with_effects_runs_on_skipped_items_too() {
+    judge!(warmed_up, numbers());
+}

@@ -53,6 +53,7 @@ mod loops;
 mod macros;
 mod memory;
 mod nests;
+mod objects;
 mod one_pass;
 mod places;
 mod recursion;

@@ -57,8 +57,21 @@ pub fn expand(mut declaration: ItemTrait, options: &Options, errors: &mut Errors
             None => siblings.declare(),
         });
     }
+    members.extend(erasure(&declaration.ident));
     declaration.items.push(TraitItem::Verbatim(members));
     quote!(#declaration #beside #refusals)
+}
+
+/// By this the fast path finds out an object's type.
+fn erasure(name: &Ident) -> TokenStream {
+    let (rt, method) = (
+        crate::library_path::runtime(),
+        quote::format_ident!("__erased_{name}"),
+    );
+    quote! {
+        #[cfg(not(debug_assertions))] #[doc(hidden)] #[allow(non_snake_case, dead_code)]
+        fn #method(&self) -> #rt::fast::Erased<'_> { #rt::fast::Erased::new(self) }
+    }
 }
 
 fn bounds_on_self(name: &Ident) -> Vec<implied::Bound> {

@@ -63,7 +63,9 @@ impl<'w> Way<'w> {
         match step {
             Step::Referent => place,
             Step::Private(_, getter) if is_input => format!("{getter}(&{place})"),
-            Step::Field(field) | Step::Private(field, _) => format!("{place}.{field}"),
+            Step::Field(field) | Step::Private(field, _) | Step::Downcast(field) => {
+                format!("{place}.{field}")
+            }
             Step::Hidden(_) => unreachable!("such a program is declined"),
             Step::Is(variant) => {
                 format!("(match &{place} {{ {variant} {{ .. }} => true, _ => false }})")

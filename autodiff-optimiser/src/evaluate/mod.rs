@@ -13,7 +13,7 @@ mod model;
 mod names;
 mod obstacles;
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use proc_macro2::Span;
@@ -76,6 +76,10 @@ struct Lessons {
     collected_into: HashMap<Site, Name>,
     /// The sums and products whose items are no numbers, with the type of those.
     summands: HashMap<Site, TypeId>,
+    /// The `map`s whose closures have effects, and so take their items in order.
+    maps_in_order: HashSet<Site>,
+    /// The trait of each written `dyn`, and the type that each one inside itself stands for.
+    written_as: BTreeMap<TypeId, &'static Entry>,
     tables_read: TablesRead,
     /// The functions that call themselves too often to be inlined.
     routines: HashSet<*const syn::Signature>,
@@ -133,6 +137,8 @@ struct Mode {
     is_lenient: bool,
     /// Memory older than this must not be written.
     quiet_below: usize,
+    /// The `map`s whose closures are running, since that was set.
+    maps: Vec<Site>,
 }
 
 struct Evaluator<'a> {
@@ -264,8 +270,9 @@ impl<'a> Evaluator<'a> {
             &mut self.mode.quiet_below,
             self.tables.memories.len().max(1),
         );
+        let maps = std::mem::take(&mut self.mode.maps);
         let outcome = inside(self);
-        self.mode.quiet_below = outer;
+        (self.mode.quiet_below, self.mode.maps) = (outer, maps);
         outcome
     }
 

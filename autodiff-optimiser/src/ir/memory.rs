@@ -64,6 +64,8 @@ pub enum Step {
     Listed(String),
     /// To the result of a function of std, which takes a reference to the value and then this argument.
     Call(String, Vec<Piece>),
+    /// To the result of these method calls, which ask a trait object for one type.
+    Downcast(String),
 }
 
 /// A part of the code of an argument.

@@ -192,7 +192,9 @@ impl Display for Path {
             Step::Index => out.write_str("[]"),
             Step::Payload { variant, field, .. } => write!(out, ".{variant}.{field}"),
             Step::Referent => out.write_str(".*"),
-            Step::Listed(function) | Step::Call(function, _) => write!(out, ".({function})"),
+            Step::Listed(function) | Step::Call(function, _) | Step::Downcast(function) => {
+                write!(out, ".({function})")
+            }
             Step::Is(variant) => write!(out, ".is({variant})"),
         })
     }

@@ -1,5 +1,7 @@
 //! From a type parameter to the type that it stands for, where it need not be `'static`.
 
+use core::any::TypeId;
+use core::marker::PhantomData;
 use core::mem::{ManuallyDrop, transmute_copy};
 
 /// Whether two types differ in lifetimes at most.
@@ -21,4 +23,29 @@ pub fn retyped<A, B>(value: A) -> B {
 #[inline(always)]
 pub fn viewed<A, B>(value: &B) -> Option<&A> {
     is_type::<A, B>().then(|| retyped(value))
+}
+
+/// A reference that remembers the type of its target, for a trait object to hand out.
+pub struct Erased<'a> {
+    target: *const (),
+    ty: TypeId,
+    borrow: PhantomData<&'a ()>,
+}
+
+impl<'a> Erased<'a> {
+    #[inline(always)]
+    pub fn new<T: ?Sized>(target: &'a T) -> Self {
+        Erased {
+            target: core::ptr::from_ref(target).cast(),
+            ty: typeid::of::<T>(),
+            borrow: PhantomData,
+        }
+    }
+
+    /// As with [`viewed`], the caller must not lengthen the lifetimes in a `T`.
+    #[inline(always)]
+    pub fn downcast<T>(self) -> Option<&'a T> {
+        // SAFETY: the pointer is from a `&'a T`, but for lifetimes.
+        (self.ty == typeid::of::<T>()).then(|| unsafe { &*self.target.cast() })
+    }
 }

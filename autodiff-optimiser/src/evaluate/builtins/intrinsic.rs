@@ -53,6 +53,26 @@ impl<'a> Evaluator<'a> {
             )),
             ("endless", []) => Ok(Value::Scalar(self.endless())),
             ("has_effects", [body]) => self.has_effects(body),
+            // The site of a `map`, unless that must take its items in order.
+            ("map_site", []) => {
+                let site = self.site;
+                let (widest, is_free) = (
+                    self.types.scalar(Scalar::Int("u64")),
+                    !self.lessons.maps_in_order.contains(&site),
+                );
+                let site = self.literal(widest, Literal::Whole(site));
+                Ok(Value::tuple(vec![
+                    Value::Scalar(self.truth(is_free)),
+                    Value::Scalar(site),
+                ]))
+            }
+            ("mapped", [site, function, item]) => {
+                self.mode.maps.extend(self.tables.whole(site.scalar()?));
+                let mapped = self.apply(function, vec![item.clone()]);
+                self.mode.maps.pop();
+                mapped
+            }
+            ("boxed", [value]) => self.object_of(value.clone()),
             ("quietly", [body]) => self.quietly(|this| this.apply(body, Vec::new())),
             // An `Option` without a branch, so that it can hold a `&mut`.
             ("some_if", [condition, payload]) => self.some_if(condition, payload),

@@ -166,6 +166,11 @@ impl<'a> Evaluator<'a> {
                 self.rule_out_coercion(written, &pointer, false)?;
                 match self.dereference(&pointer)? {
                     Some(target) => Ok(target),
+                    None if let ty = self.type_of_place(&pointer)
+                        && self.is_object(ty) =>
+                    {
+                        Ok(pointer)
+                    }
                     None if let Value::Sequence(slice) = self.read(&pointer)? => {
                         Ok(Place::Value(Value::Sequence(slice)))
                     }

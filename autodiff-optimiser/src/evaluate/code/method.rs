@@ -53,6 +53,9 @@ impl<'a> Evaluator<'a> {
         }
         let target = self.peel(receiver.clone())?;
         let ty = self.type_of_place(&target);
+        if self.is_object(ty) {
+            return self.object_call(target, call);
+        }
         let own = self.own_method(ty, &name, &borrows)?;
         let passing = match &own {
             Some(method) if method.member.is_some_and(|member| member.block.borrows > 0) => {
@@ -247,7 +250,7 @@ impl<'a> Evaluator<'a> {
             .or_else(|| in_library("iterator").filter(|_| is_iterator))
     }
 
-    fn call_method(
+    pub fn call_method(
         &mut self,
         method: &Function<'a>,
         receiver: Place<'a>,
@@ -302,6 +305,16 @@ impl<'a> Evaluator<'a> {
                 self.converted_for_its_use(value)
             }
             (Value::Text(_), "as_str") => Ok(value.shared()),
+            (Value::Text(text), "as_bytes") => self.bytes_of(text),
+            (Value::Text(text), "bytes") => {
+                let bytes = self.bytes_of(text)?;
+                let items = self.iterator(bytes)?;
+                self.method(Place::Value(items), "copied", args)
+            }
+            (Value::Text(text), "len" | "is_empty") => {
+                let bytes = self.bytes_of(text)?;
+                self.method(Place::Value(bytes), name, args)
+            }
             // That of an array is an array, and that of its slice a `Vec`.
             (Value::Array(region, _) | Value::Sequence(Sequence { region, .. }), "to_owned")
                 if self.types.region(*region).has_arrays =>

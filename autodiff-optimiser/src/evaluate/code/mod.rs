@@ -5,6 +5,7 @@ pub mod closure;
 pub mod control;
 pub mod expr;
 pub mod method;
+pub mod objects;
 pub mod operations;
 pub mod pattern;
 pub mod recursion;

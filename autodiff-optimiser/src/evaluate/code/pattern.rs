@@ -306,7 +306,12 @@ impl<'a> Evaluator<'a> {
         inside: &mut dyn FnMut(&mut Self, &'a syn::Fields, &Place<'a>) -> Outcome<Var>,
     ) -> Outcome<Var> {
         match *self.constructor(path)? {
-            Callee::Struct(_, item) => inside(self, &item.fields, place),
+            Callee::Struct(_, item)
+                if let ty = self.type_of_place(place)
+                    && !self.is_object(ty) =>
+            {
+                inside(self, &item.fields, place)
+            }
             Callee::Variant(entry, item, position)
                 if let Value::Enum {
                     name,

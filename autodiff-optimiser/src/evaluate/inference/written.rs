@@ -30,13 +30,17 @@ impl<'a> Evaluator<'a> {
                 if is_exclusive && !matches!(value, Value::Exclusive(_)) {
                     return Err(decline("it converts a slice to a `&mut` array"));
                 }
-                let place = Place::Value(value);
+                let (place, wanted) = (Place::Value(value), target);
                 // A type parameter may stand for a reference itself.
                 let is_open = matches!(self.types.shape(target), Shape::Unknown);
                 let target = if is_open {
                     self.dereference(&place)?.unwrap_or(place)
                 } else {
                     self.peel(place)?
+                };
+                let target = match self.is_object(wanted) {
+                    true => self.unsized_place(target, is_exclusive)?,
+                    false => target,
                 };
                 self.borrow(target, is_exclusive)?
             }
@@ -122,6 +126,7 @@ impl<'a> Evaluator<'a> {
                     .map(|field| self.written_type(field))
                     .collect::<Outcome<_>>()?,
             ),
+            Type::TraitObject(object) if let Some(ty) = self.object_type(object) => return Ok(ty),
             Type::Infer(_) | Type::ImplTrait(_) | Type::Never(_) => Shape::Unknown,
             other => {
                 self.pending.has_function_pointer |= matches!(other, Type::FnPtr(_));
@@ -218,6 +223,12 @@ impl<'a> Evaluator<'a> {
             {
                 return Ok(self.owned_sequence(slice.element));
             }
+            (Origin::Prelude, ["Box"], &[inner])
+            | (Origin::Std, ["rc", "Rc"] | ["sync", "Arc"], &[inner])
+                if self.is_object(inner) =>
+            {
+                return Ok(inner);
+            }
             (Origin::Prelude, ["String"], []) => return Ok(self.types.text()),
             (_, _, []) if self.is_str(path) => return Ok(self.types.text()),
             (Origin::Std, &["collections", .., name], given)
@@ -306,10 +317,11 @@ impl<'a> Evaluator<'a> {
 
     pub fn declared_type(&mut self, entry: &'static Entry, given: &[TypeId]) -> Outcome<TypeId> {
         if self.open_types.contains(&entry) {
-            return Err(decline(&format!(
-                "it uses `{}`, which contains itself",
-                entry.name
-            )));
+            // A value has only so many levels, and tells their types.
+            let inner = self.types.add(Shape::Unknown);
+            self.pending.dropped_types.extend(given);
+            self.lessons.written_as.insert(inner, entry);
+            return Ok(inner);
         }
         self.open_types.push(entry);
         let ty = self.spelled_out(entry, given);

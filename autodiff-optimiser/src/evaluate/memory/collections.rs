@@ -5,7 +5,7 @@ use std::rc::Rc;
 use syn::Item;
 
 use crate::evaluate::model::collection::Collection;
-use crate::evaluate::model::types::{Layout, Shape, TypeId};
+use crate::evaluate::model::types::{Layout, Length, Region, Shape, TypeId};
 use crate::evaluate::model::value::{Sequence, TUPLE, Value};
 use crate::evaluate::{Evaluator, Name, Outcome, decline};
 use crate::ir::{Op, Path, Piece, Scalar, Step, Var};
@@ -111,7 +111,7 @@ impl<'a> Evaluator<'a> {
             ("digits", [key], _) => {
                 let mut digits = Vec::new();
                 self.digits(key, &mut digits)?;
-                let length = crate::evaluate::model::types::Length::Fixed(digits.len());
+                let length = Length::Fixed(digits.len());
                 self.listed(digits, length)?
             }
             ("ask", [key], Some(path)) => {
@@ -139,8 +139,8 @@ impl<'a> Evaluator<'a> {
         Some(path)
     }
 
-    /// The `Option<&V>` at the end of `path`. Its sequences lie elsewhere than those of any other path.
-    fn answer(&mut self, value: TypeId, path: Path, indices: &[Var]) -> Outcome<Value<'a>> {
+    /// The `Option<&V>` at the end of `path`.
+    pub fn answer(&mut self, value: TypeId, path: Path, indices: &[Var]) -> Outcome<Value<'a>> {
         let target = self.types.with_new_regions(value);
         let reference = self.types.add(Shape::Reference {
             target,
@@ -151,6 +151,11 @@ impl<'a> Evaluator<'a> {
             .library_entry("Option")
             .expect("it is in the library");
         let written = self.declared_type(option, &[reference])?;
+        self.read_result(written, path, indices)
+    }
+
+    /// Its sequences lie elsewhere than those of any other path.
+    fn read_result(&mut self, written: TypeId, path: Path, indices: &[Var]) -> Outcome<Value<'a>> {
         self.at_site(path.clone(), |this| {
             let own = this.type_at_site("answer");
             this.types.agree(own, written)?;
@@ -240,6 +245,24 @@ impl<'a> Evaluator<'a> {
         let widest = self.types.scalar(Scalar::Int("u64"));
         digits.push(Value::Scalar(self.cast(number, widest)));
         Ok(())
+    }
+
+    pub fn bytes_of(&mut self, (text, indices): &(Piece, Vec<Var>)) -> Outcome<Value<'a>> {
+        let whole = match text {
+            Piece::Place(path) => path.clone(),
+            Piece::Code(literal) => Path {
+                root: Err(literal.clone()),
+                steps: Vec::new(),
+                is_differentiated: false,
+            },
+            Piece::Index => unreachable!("that is no text"),
+        };
+        let byte = self.types.scalar(Scalar::Int("u8"));
+        let slice = self
+            .types
+            .add(Shape::Sequence(Region::new(byte, Length::Dynamic)));
+        let path = whole.then(Step::Call(format!("<{STR}>::as_bytes"), Vec::new()));
+        self.read_result(slice, path, indices).map(Value::shared)
     }
 
     /// Whether two texts are the same.

@@ -171,6 +171,13 @@ impl<'a> Evaluator<'a> {
                 }
                 Value::Record(name, fields)
             }
+            Shape::Unknown if let Some(own) = self.lessons.written_as.get(&ty) => {
+                return Err(decline(&format!(
+                    "an argument holds `{}`, which contains itself",
+                    own.name
+                )));
+            }
+            Shape::Enum(..) if self.is_object(ty) => self.read_object(ty, path, indices)?,
             Shape::Enum(name, types) => self.read_enum(name, &types, &path, indices)?,
             Shape::Sequence(_) => self.read_sequence(ty, path, indices)?,
             // An argument cannot use the variable that holds such a listing.

@@ -160,6 +160,11 @@ impl<'a> Evaluator<'a> {
         if let Place::Slots(ty, slots) = place {
             for slot in slots {
                 if slot.memory.0 < self.mode.quiet_below {
+                    if let Some(&map) = self.mode.maps.first()
+                        && self.lessons.maps_in_order.insert(map)
+                    {
+                        return Err(Stop::Retry);
+                    }
                     return Err(decline(
                         "a guard or an iterator's closure has effects, and may not run exactly once",
                     ));

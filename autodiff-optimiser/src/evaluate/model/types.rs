@@ -468,7 +468,24 @@ impl Types {
         outcomes.into_iter().collect()
     }
 
+    fn contains(&self, whole: TypeId, part: TypeId) -> bool {
+        self.root(whole) == part
+            || match self.shape(whole) {
+                Shape::Record(_, own) | Shape::Enum(_, own) => {
+                    own.iter().any(|&own| self.contains(own, part))
+                }
+                Shape::Reference { target, .. } => self.contains(*target, part),
+                Shape::Sequence(region) => self.contains(region.element, part),
+                _ => false,
+            }
+    }
+
     fn fill(&mut self, open: TypeId, known: TypeId) -> Outcome<()> {
+        if self.contains(known, open) {
+            return Err(decline(
+                "it builds or stores a recursive type to a depth that is not known here",
+            ));
+        }
         let is_stale = self.laid_out.remove(&open);
         self.redirect(open, known);
         if is_stale { Err(Stop::Retry) } else { Ok(()) }

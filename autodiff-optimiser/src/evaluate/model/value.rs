@@ -14,6 +14,7 @@ use crate::ir::{Piece, Scalar, Slot, Var};
 use crate::source::{Definition, Entry, Member, ModuleId, Namespace};
 
 pub const TUPLE: &str = "()";
+pub const OBJECT: &str = "dyn";
 
 #[derive(Clone)]
 pub enum Value<'a> {

@@ -15,7 +15,7 @@ use crate::ir::Scalar;
 use crate::source::{Base, Definition, Entry, Impl, Member, MemberItem, Namespace};
 
 /// The methods that the prelude's traits may give any type.
-const OF_PRELUDE: &str = "clone clone_from to_owned clone_into to_string into try_into from try_from default as_ref \
+pub const OF_PRELUDE: &str = "clone clone_from to_owned clone_into to_string into try_into from try_from default as_ref \
     as_mut borrow borrow_mut eq ne cmp partial_cmp lt le gt ge max min clamp into_iter extend from_iter drop";
 
 /// Those that an imported trait of std, or a known bound, may give a number or a sequence.
