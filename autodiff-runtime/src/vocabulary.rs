@@ -30,7 +30,7 @@ pub mod methods {
     pub use crate::rules::siblings::FloatSiblings;
     pub use crate::std_types::methods::collections::{
         CopySiblings as _, DequeSiblings as _, FillSiblings as _, OptionSiblings as _,
-        SliceSiblings as _, VecSiblings as _,
+        RepeatSiblings as _, SliceSiblings as _, VecSiblings as _,
     };
     pub use crate::std_types::methods::maps::{
         ArrayMap as _, IteratorMap as _, MappedMap as _, OptionMap as _, ResultMap as _,

@@ -168,7 +168,81 @@ fn a_method_named_like_a_reader_may_change_a_skipped_field() {
     assert_eq!(filtered::grad(&mut filter).gain, 2.0);
 }
 
+/// The types of its skipped fields are not declared in this crate.
+#[derive(Differentiable)]
+struct Sensor {
+    gain: f64,
+    #[differentiable(skip)]
+    stream: Box<Stream>,
+    #[differentiable(skip)]
+    pair: (Stream, Stream),
+}
+
+#[derive(Differentiable)]
+struct Rig(Vec<Sensor>);
+
+#[differentiate(second_order)]
+fn sensed(rig: &mut Rig) -> f64 {
+    let level = rig.0[0].stream.mean() * rig.0[0].pair.1.mean();
+    rig.0[0].gain * level
+}
+
+#[test]
+fn such_a_field_may_lie_deep_and_be_of_any_type() {
+    let mut rig = Rig(vec![Sensor {
+        gain: 3.0,
+        stream: Box::new(Stream(1.0)),
+        pair: (Stream(0.0), Stream(4.0)),
+    }]);
+    assert_eq!(sensed::grad(&mut rig).0[0].gain, 10.0);
+}
+
+#[cfg(feature = "ndarray")]
+mod beside_a_glob {
+    use differentiate::prelude::*;
+    use ndarray::prelude::*;
+
+    struct Array3(usize);
+
+    impl Array3 {
+        fn new(n: usize) -> Array3 {
+            Array3(n)
+        }
+    }
+
+    #[derive(Differentiable)]
+    struct Fit {
+        w: f64,
+        n: usize,
+        #[differentiable(skip)]
+        data: Array2<f64>,
+    }
+
+    #[differentiate]
+    fn fitted(fit: &mut Fit) -> f64 {
+        let (first, second) = (fit.data.row(0), fit.data.row(1));
+        fit.w * first.dot(&second) * Array3::new(fit.n).0 as f64
+    }
+
+    #[test]
+    fn an_own_item_hides_the_globs_and_a_skipped_array_is_only_read() {
+        let data = array![[1.0, 2.0], [3.0, 4.0]];
+        assert_eq!(fitted::grad(&mut Fit { w: 0.5, n: 2, data }).w, 22.0);
+    }
+}
+
+type Floats = Vec<f64>;
+
 programs! {
+    fn collected_under_another_name(x) {
+        let squares: Floats = x.iter().map(|x| x * x).collect();
+        let (twice, none) = (squares.repeat(2), squares.repeat(0));
+        let tail = squares.get(1..).unwrap();
+        let beyond = squares.get(2..=3).map_or(1.0, |part| part[0]);
+        let head = squares.get(..2).unwrap()[1] * squares.get(0).unwrap();
+        twice[0] * twice[3] * twice[5] + tail[0] * tail[1] * beyond + head + none.len() as f64
+    }
+
     fn written_through_a_row(x) {
         let mut grid = Grid { rows: vec![Row(0.0), Row(x[2])] };
         grid.row_mut(0).assign(x[0] * x[1]);

@@ -333,6 +333,8 @@ pub enum Route {
     ReadOnly,
     Shared,
     Exclusive,
+    /// It seems to be a skipped field. The fallback, which this leads to, accepts nothing else.
+    Skipped,
     /// It may be a trait object, whose siblings are another type's.
     Object,
 }

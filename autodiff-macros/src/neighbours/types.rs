@@ -4,7 +4,8 @@ use std::rc::Rc;
 
 use syn::{Ident, Type};
 
-use super::files::{is_imported_from_afar, items_named, own_file, whole_crate};
+use super::files::{is_imported_from_afar, items_named, module_of, own_file, whole_crate};
+use super::modules::own_module;
 use super::scan::{Declaration, Keyword};
 use crate::ir::Ty;
 use crate::signature::types;
@@ -134,18 +135,28 @@ pub fn is_own(path: &syn::Path, segment: usize, others: &[&str]) -> bool {
     else {
         return false;
     };
-    let may_import = |it: &Declaration| {
-        others.iter().any(|other| it.mentions(other)) && (it.mentions(&name) || it.mentions("*"))
+    let (found, file) = (items_named(&name), own_file());
+    // What a module declares or imports by name hides what its globs bring.
+    let hides_glob = |glob: &Rc<Declaration>| {
+        let is_here = |it: &Rc<Declaration>| !it.is_nested && own_module() == Some(module_of(it));
+        let mut imports =
+            (file.all(Keyword::Use)).filter(|it| it.mentions(&name) && !it.mentions("as"));
+        segment == 0
+            && (!glob.is_nested && found.iter().any(is_here)
+                || is_here(glob) && imports.any(is_here))
     };
-    let found = items_named(&name);
-    let is_near = own_file().named(&name).any(|it| !it.is_in_impl);
-    let scope = if is_near { own_file() } else { whole_crate() };
+    let may_import = |it: &Rc<Declaration>| {
+        others.iter().any(|other| it.mentions(other))
+            && (it.mentions(&name) || it.mentions("*") && !hides_glob(it))
+    };
+    let is_near = file.named(&name).any(|it| !it.is_in_impl);
+    let scope = if is_near { file.clone() } else { whole_crate() };
     let is_item = |keyword| matches!(keyword, Keyword::Fn | Keyword::Struct | Keyword::Enum);
     (segment == 0 || path.segments[0].ident == "crate")
         && !found.is_empty()
         && found.iter().all(|it| is_item(it.keyword))
         && !is_imported_from_afar(&name)
-        && !scope.all(Keyword::Use).any(|it| may_import(it))
+        && !scope.all(Keyword::Use).any(may_import)
 }
 
 /// Whether an import may give this name to a variant that is declared under another.

@@ -159,6 +159,7 @@ impl Emitter<'_> {
                     Route::Shared => {
                         quote_spanned!(span=> (&__rt::Probe::of(&#receiver)).route().shared(&#receiver))
                     }
+                    Route::Skipped => quote_spanned!(span=> __rt::ToOpaque.shared(&#receiver)),
                     Route::Object => {
                         quote_spanned!(span=> (&__rt::Probe::of(&#receiver)).route_object().shared(&#receiver))
                     }

@@ -313,12 +313,13 @@ impl Lower<'_> {
         }
         let is_field = matches!(bare(expr), Expr::Field(_));
         let consumes = call.method.to_string().starts_with("into");
+        let may_read_array = crate::foreign::only_reads(&call.method.to_string());
         match variable.value.ty {
             Ty::Shared(_) => Route::Shared,
+            _ if may_read_array && self.is_skipped(expr) => Route::Skipped,
             _ if self.marks.has(Mark::Viewed, variable.var) && !variable.starts_constant
                 || Fact::OnlyReads.holds_for(&call.method)
-                || crate::foreign::only_reads(&call.method.to_string())
-                    && !self.is_skipped_and_own(expr) =>
+                || may_read_array =>
             {
                 Route::Direct
             }

@@ -1,9 +1,8 @@
-//! A float in a field that is marked `skip` or `buffer`. It is a constant, and so is what is computed from it.
+//! Fields that are marked `skip` or `buffer`. They are constants, and so is what is computed from them.
 
 use quote::{format_ident, quote_spanned};
-use syn::{Data, Expr, Ident, Member, Type};
+use syn::{Data, Expr, Field, Type};
 
-use crate::foreign::is_namesake;
 use crate::ir::Ty;
 use crate::lower::context::Lower;
 use crate::lower::model::value::Value;
@@ -13,48 +12,56 @@ use crate::neighbours;
 use crate::signature::types;
 
 impl Lower<'_> {
-    /// The parameter, and the field's name and type, if `expr` is a field with one of those marks.
-    fn skipped_field<'e>(&self, expr: &'e Expr) -> Option<(Value, &'e Ident, Type)> {
-        let Expr::Field(syn::ExprField {
-            base,
-            member: Member::Named(name),
-            ..
-        }) = bare(expr)
-        else {
-            return None;
-        };
-        let variable = self
-            .scope
-            .variable_of(base)
-            .filter(|it| it.value.is_active())?;
-        let position = self.marks[Mark::Parameter]
-            .iter()
-            .position(|&var| var == variable.var)?;
-        let owner = self
-            .signature
-            .without_self(&self.signature.params[position].ty);
-        let declaration =
-            neighbours::type_named(&types::last_segment(types::referent(&owner))?.ident)?;
-        let Data::Struct(record) = declaration.data else {
-            return None;
-        };
-        let field = record
-            .fields
-            .iter()
-            .find(|it| it.ident.as_ref() == Some(name))?;
-        let is_skipped = field.attrs.iter().any(leaves_out);
-        is_skipped.then(|| (variable.value.clone(), name, field.ty.clone()))
+    /// The type of a parameter, or of a part of one that the crate's structs lead to.
+    fn declared_type(&self, expr: &Expr) -> Option<Type> {
+        match bare(expr) {
+            Expr::Field(_) => Some(self.declared_field(expr)?.ty),
+            Expr::Index(it) => {
+                types::element(types::referent(&self.declared_type(&it.expr)?)).cloned()
+            }
+            _ => {
+                let var = self.scope.variable_of(expr)?.var;
+                let position = self.marks[Mark::Parameter].iter().position(|&it| it == var);
+                let param = &self.signature.params[position?];
+                Some(self.signature.without_self(&param.ty))
+            }
+        }
     }
 
-    /// Whether it is such a field, of a type that the crate declares.
-    pub fn is_skipped_and_own(&self, expr: &Expr) -> bool {
-        matches!(self.skipped_field(expr), Some((.., Type::Path(ty))) if is_namesake(&ty.path, 0))
+    fn declared_field(&self, expr: &Expr) -> Option<Field> {
+        let Expr::Field(access) = bare(expr) else {
+            return None;
+        };
+        let owner = self.declared_type(&access.base)?;
+        let name = &types::last_segment(types::referent(&owner))?.ident;
+        let Data::Struct(record) = neighbours::type_named(name)?.data else {
+            return None;
+        };
+        let position = record.fields.members().position(|it| it == access.member);
+        record.fields.into_iter().nth(position?)
     }
 
-    /// The field without a shadow, if it is a float.
+    /// Whether it is a field with one of those marks, or a part of one.
+    pub fn is_skipped(&self, expr: &Expr) -> bool {
+        self.declared_field(expr).is_some_and(|it| is_left_out(&it))
+            || match bare(expr) {
+                Expr::Field(it) => self.is_skipped(&it.base),
+                Expr::Index(it) => self.is_skipped(&it.expr),
+                _ => false,
+            }
+    }
+
+    /// Such a field of a parameter without a shadow, if it is a float.
     pub fn skipped_float(&mut self, expr: &Expr) -> Option<Value> {
-        let field = self.skipped_field(expr);
-        let (whole, name, _) = field.filter(|(.., ty)| self.is_float_type(ty))?;
+        let Expr::Field(access) = bare(expr) else {
+            return None;
+        };
+        let variable = self.scope.variable_of(&access.base);
+        let whole = variable.filter(|it| it.value.is_active())?.value.clone();
+        let field = self.declared_field(expr).filter(is_left_out)?;
+        let (syn::Member::Named(name), Ty::Float(_)) = (&access.member, self.ty(&field.ty)) else {
+            return None;
+        };
         let span = name.span();
         let (code, accessor) = (&whole.code, format_ident!("field_{}", name, span = span));
         let stars = (0..whole.ty.references()).map(|_| quote_spanned!(span=> *));
@@ -69,13 +76,11 @@ impl Lower<'_> {
                 .seen_as(self.verbatim(expr).code, Ty::Unknown),
         )
     }
-
-    fn is_float_type(&self, ty: &Type) -> bool {
-        matches!(self.ty(ty), Ty::Float(_))
-    }
 }
 
-fn leaves_out(attribute: &syn::Attribute) -> bool {
-    let is_mark = |word: &&str| types::mentions(attribute, &format_ident!("{word}"));
-    attribute.path().is_ident("differentiable") && ["skip", "buffer"].iter().any(is_mark)
+fn is_left_out(field: &Field) -> bool {
+    field.attrs.iter().any(|attribute| {
+        let is_mark = |word: &&str| types::mentions(attribute, &format_ident!("{word}"));
+        attribute.path().is_ident("differentiable") && ["skip", "buffer"].iter().any(is_mark)
+    })
 }

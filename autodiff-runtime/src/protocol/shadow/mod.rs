@@ -22,7 +22,7 @@ pub use flow::{Flow, convert};
 pub use keyed::{Keyed, Slot};
 pub use lens::{Lens, lens_of};
 pub use lent::{AsLent, Lends, LendsPart, LendsWhole, Whole};
-pub use locate::{Locate, Span, Unlocated, locate, span_of};
+pub use locate::{Locate, Position, Span, Unlocated, locate, span_of};
 pub use view::{
     NoView, ProbeNoReference, ProbeReference, TwinWithoutView, VecView, View, through,
     unless_rivalled,

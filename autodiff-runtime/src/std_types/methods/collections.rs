@@ -8,18 +8,21 @@ use super::linear::{
     PortsOf, PullbackOf, Rearrangement, ResultOf, Transposed, rearranging_siblings,
 };
 use super::rearrangements::{
-    All, Clear, Count, End, Fill, Get, Insert, Peek, Pop, Push, Remove, Replace, Reverse, Swap,
-    Take, Truncate,
+    All, Clear, Count, End, Fill, Get, Insert, Lookup, Peek, Pop, Push, Remove, Repeat, Replace,
+    Reverse, Swap, Take, Truncate,
 };
-use crate::protocol::{Call, Differentiable, Dual, Kind, Lenders, Pullback, Single, port};
+use crate::protocol::{
+    Call, Differentiable, Dual, Kind, Lenders, Position, Pullback, Real, Single, port,
+};
 use alloc::{collections::VecDeque, vec::Vec};
-use core::marker::PhantomData;
+use core::{marker::PhantomData, slice::SliceIndex};
 
 rearranging_siblings! {
     trait SliceSiblings<T> for [T];
     fn len(&items) -> usize = Count;
     fn is_empty(&items) -> bool = Count;
-    fn get(&items, index: usize) -> Option<&T> = Get(index);
+    fn get[I: Position<Locator: Lookup> + SliceIndex<[T]>](&items, index: I) -> Option<&I::Output>
+        = Get<I::Locator>(index.resolve(items.len()));
     fn first(&items) -> Option<&T> = End(0);
     fn last(&items) -> Option<&T> = End(items.len().saturating_sub(1));
     fn swap(&[mut] items, a: usize, b: usize) -> () = Swap(a, b);
@@ -30,6 +33,12 @@ rearranging_siblings! {
 rearranging_siblings! {
     trait CopySiblings<T: Clone> for [T];
     fn to_vec(&items) -> Vec<T> = All;
+}
+
+// On a slice without floats, this would tie with the fallback.
+rearranging_siblings! {
+    trait RepeatSiblings<T: Real> for [T];
+    fn repeat(&items, times: usize) -> Vec<T> = Repeat(times);
 }
 
 /// What owns a slice has this method, and a slice itself does not.

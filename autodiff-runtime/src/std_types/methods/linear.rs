@@ -35,24 +35,24 @@ pub(super) type PullbackOf<R, T, K> = crate::protocol::Pullback<
 macro_rules! rearranging_siblings {
     (
         trait $Trait:ident<T $(: $Bound:ident)?> for $Receiver:ty;
-        $(fn $name:ident(&$([$mut:tt])? $this:ident $(, $argument:ident: $Argument:ty)*) -> $Output:ty = $R:ident $(($($state:expr),*))?;)*
+        $(fn $name:ident $([$G:ident: $($bounds:tt)*])? (&$([$mut:tt])? $this:ident $(, $argument:ident: $Argument:ty)*) -> $Output:ty = $R:ident $(<$A:ty>)? $(($($state:expr),*))?;)*
     ) => { pastey::paste! {
         pub trait $Trait<T: Differentiable> {$(
-            fn [<__reverse_ $name>](&$($mut)? self, $($argument: $Argument,)* call: Call<'_>) -> ($Output, PullbackOf<$R, T, Single>);
+            fn [<__reverse_ $name>]<$($G: $($bounds)*)?>(&$($mut)? self, $($argument: $Argument,)* call: Call<'_>) -> ($Output, PullbackOf<$R<$($A)?>, T, Single>);
 
-            fn [<__forward_ $name>]<K: Kind>(
-                &$($mut)? self, $($argument: $Argument,)* call: Call<'_, K>, tangents: impl Lenders<PortsOf<$R, T, K>>,
-            ) -> ($Output, ResultOf<$R, T, K>);
+            fn [<__forward_ $name>]<$($G: $($bounds)*,)? K: Kind>(
+                &$($mut)? self, $($argument: $Argument,)* call: Call<'_, K>, tangents: impl Lenders<PortsOf<$R<$($A)?>, T, K>>,
+            ) -> ($Output, ResultOf<$R<$($A)?>, T, K>);
 
-            fn [<__second_ $name>](
-                &$($mut)? self, $($argument: $Argument,)* call: Call<'_>, tangents: impl Lenders<PortsOf<$R, T, Single>>,
-            ) -> ($Output, ResultOf<$R, T, Single>, PullbackOf<$R, T, Dual>);
+            fn [<__second_ $name>]<$($G: $($bounds)*)?>(
+                &$($mut)? self, $($argument: $Argument,)* call: Call<'_>, tangents: impl Lenders<PortsOf<$R<$($A)?>, T, Single>>,
+            ) -> ($Output, ResultOf<$R<$($A)?>, T, Single>, PullbackOf<$R<$($A)?>, T, Dual>);
         )*}
 
         impl<T: Differentiable $(+ $Bound)?> $Trait<T> for $Receiver {$(
             #[inline]
             #[track_caller]
-            fn [<__reverse_ $name>](&$($mut)? self, $($argument: $Argument,)* call: Call<'_>) -> ($Output, PullbackOf<$R, T, Single>) {
+            fn [<__reverse_ $name>]<$($G: $($bounds)*)?>(&$($mut)? self, $($argument: $Argument,)* call: Call<'_>) -> ($Output, PullbackOf<$R<$($A)?>, T, Single>) {
                 call.check_receiver(&*self);
                 let $this = self;
                 let ports = (port(&*$this), $(port(&$argument),)*);
@@ -62,9 +62,9 @@ macro_rules! rearranging_siblings {
 
             #[inline]
             #[track_caller]
-            fn [<__forward_ $name>]<K: Kind>(
-                &$($mut)? self, $($argument: $Argument,)* call: Call<'_, K>, tangents: impl Lenders<PortsOf<$R, T, K>>,
-            ) -> ($Output, ResultOf<$R, T, K>) {
+            fn [<__forward_ $name>]<$($G: $($bounds)*,)? K: Kind>(
+                &$($mut)? self, $($argument: $Argument,)* call: Call<'_, K>, tangents: impl Lenders<PortsOf<$R<$($A)?>, T, K>>,
+            ) -> ($Output, ResultOf<$R<$($A)?>, T, K>) {
                 call.check_receiver(&*self);
                 let $this = self;
                 let (ports, rearrangement) = ((port(&*$this), $(port(&$argument),)*), $R $(($($state),*))?);
@@ -74,9 +74,9 @@ macro_rules! rearranging_siblings {
 
             #[inline]
             #[track_caller]
-            fn [<__second_ $name>](
-                &$($mut)? self, $($argument: $Argument,)* call: Call<'_>, tangents: impl Lenders<PortsOf<$R, T, Single>>,
-            ) -> ($Output, ResultOf<$R, T, Single>, PullbackOf<$R, T, Dual>) {
+            fn [<__second_ $name>]<$($G: $($bounds)*)?>(
+                &$($mut)? self, $($argument: $Argument,)* call: Call<'_>, tangents: impl Lenders<PortsOf<$R<$($A)?>, T, Single>>,
+            ) -> ($Output, ResultOf<$R<$($A)?>, T, Single>, PullbackOf<$R<$($A)?>, T, Dual>) {
                 let $this = self;
                 let ports = (port(&*$this), $(port(&$argument),)*);
                 let pullback = Pullback::from_sweep(ports, Transposed($R $(($($state),*))?, PhantomData));

@@ -2,7 +2,8 @@
 
 use super::linear::Rearrangement;
 use crate::protocol::{
-    Maybe, Mutable, NoGradient, PortList, Seq, Shadow, Slice, Storage, Unread, Value, take,
+    Maybe, Mutable, NoGradient, PortList, Seq, Shadow, Slice, Span, Storage, Unread, Value, read,
+    take,
 };
 use core::mem::replace;
 
@@ -48,17 +49,22 @@ rearrangements! {
     reverse(_) {}
 
     All on (items,): (Slice<S>,) => Seq<S>;
-    forward { crate::protocol::read(items) }
+    forward { read(items) }
     reverse(seed) { items.add_owned(seed) }
 
-    Get(index: usize) on (items, _): (Slice<S>, Position) => Maybe<S>;
-    forward { Maybe::new(items.get(index).cloned().unwrap_or_else(S::zero)) }
-    reverse(seed) { add_at(items, index, seed) }
+    Repeat(times: usize) on (items, _): (Slice<S>, Position) => Seq<S>;
+    forward { Seq::from_fn(items.len() * times, |k| items[k % items.len()].clone()) }
+    reverse(mut seed) {
+        let len = items.len();
+        for (k, copy) in seed.stored().iter_mut().take(len * times).enumerate() {
+            items[k % len].accumulate(take(copy));
+        }
+    }
 
     /// Reads the first or the last element of a slice.
     End(index: usize) on (items,): (Slice<S>,) => Maybe<S>;
     forward { Maybe::new(items.get(index).cloned().unwrap_or_else(S::zero)) }
-    reverse(seed) { add_at(items, index, seed) }
+    reverse(seed) { if let Some(item) = items.get_mut(index) { item.accumulate(seed.into_payload()) } }
 
     Swap(a: usize, b: usize) on (items, _, _): (Elements<S>, Position, Position) => NoGradient;
     forward { items.swap(a, b); NoGradient }
@@ -110,9 +116,43 @@ rearrangements! {
     reverse(seed) { value.accumulate(replace(slot, seed).into_payload()) }
 }
 
-#[inline]
-fn add_at<S: Shadow>(items: &mut [S], index: usize, seed: Maybe<S>) {
-    if let Some(item) = items.get_mut(index) {
-        item.accumulate(seed.into_payload());
+/// Reads an element or a range of them, if the slice has that.
+pub struct Get<L>(pub(super) L);
+
+pub trait Lookup: Copy {
+    type Part<S: Shadow>: Storage + ?Sized;
+    fn find<S: Shadow>(self, items: &mut [S]) -> Option<&mut Self::Part<S>>;
+}
+
+impl Lookup for usize {
+    type Part<S: Shadow> = S;
+    #[inline]
+    fn find<S: Shadow>(self, items: &mut [S]) -> Option<&mut S> {
+        items.get_mut(self)
+    }
+}
+
+impl Lookup for Span {
+    type Part<S: Shadow> = [S];
+    #[inline]
+    fn find<S: Shadow>(self, items: &mut [S]) -> Option<&mut [S]> {
+        items.get_mut(self.start..self.end)
+    }
+}
+
+impl<S: Shadow, L: Lookup> Rearrangement<S> for Get<L> {
+    type Ports = (Slice<S>, Position);
+    type Result = Maybe<<L::Part<S> as Storage>::Owned>;
+
+    #[inline]
+    fn forward(&self, (items, _): (&mut [S], &mut NoGradient)) -> Self::Result {
+        Maybe::new(self.0.find(items).map_or_else(Shadow::zero, read))
+    }
+
+    #[inline]
+    fn reverse(&self, seed: Self::Result, (items, _): (&mut [S], &mut NoGradient)) {
+        if let Some(part) = self.0.find(items) {
+            part.add_owned(seed.into_payload());
+        }
     }
 }
