@@ -128,10 +128,10 @@ pub struct Conformal<H>(pub H);
 
 impl<H: Holomorphic> Conformal<H> {
     #[inline]
-    fn slope<X: Smooth>(&self, operand: usize, at: &Point<X>) -> Z<X> {
+    fn slope<X: Smooth>(&self, at: &Point<X>) -> Z<X> {
         let argument = |i: usize| Z::of(at.operands.get(i).copied().unwrap_or_default());
         self.0
-            .slope(operand, [argument(0), argument(1)], Z::of(at.result))
+            .slope(at.operand, [argument(0), argument(1)], Z::of(at.result))
     }
 }
 
@@ -152,25 +152,13 @@ impl<H: Holomorphic> DenseRule for Conformal<H> {
     const READS_RESULT: bool = H::READS_RESULT;
 
     #[inline]
-    fn push<X: Coefficient, N: Along<X>>(
-        &self,
-        operand: usize,
-        at: &Point<X>,
-        tangent: &[N],
-        sum: &mut [N],
-    ) {
-        add_product(sum, tangent, self.slope(operand, at));
+    fn push<X: Coefficient, N: Along<X>>(&self, at: &Point<X>, tangent: &[N], sum: &mut [N]) {
+        add_product(sum, tangent, self.slope(at));
     }
 
     #[inline]
-    fn pull<X: Coefficient, N: Along<X>>(
-        &self,
-        operand: usize,
-        at: &Point<X>,
-        seed: &[N],
-        sum: &mut [N],
-    ) {
-        let Z(re, im) = self.slope(operand, at);
+    fn pull<X: Coefficient, N: Along<X>>(&self, at: &Point<X>, seed: &[N], sum: &mut [N]) {
+        let Z(re, im) = self.slope(at);
         add_product(sum, seed, Z(re, -im));
     }
 }

@@ -61,7 +61,7 @@ pub enum Planar {
 }
 
 impl DenseRule for Planar {
-    entries!(|self, _, at, entry| {
+    entries!(|self, at, entry| {
         let [re, im] = [at.operands[0][0], at.operands[0][1]];
         let (zero, one) = (constant::<X>(0.0), constant::<X>(1.0));
         let mut slopes = |to, (by_re, by_im)| {

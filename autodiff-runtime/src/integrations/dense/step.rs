@@ -92,14 +92,18 @@ impl<X: Coefficient, A: Layouts, L: Layout, R: DenseRule> Step<X, A, L, R> {
     }
 
     #[inline]
-    fn at_point(&self, visit: impl FnOnce(&Point<X>)) {
+    fn at_point(&self, operand: usize, visit: impl FnOnce(&Point<X>)) {
         let result = self.result.as_ref().map_or(&[][..], AsRef::as_ref);
-        match &self.operands {
-            Some(flats) => A::with_slices(flats, |operands| visit(&Point { operands, result })),
-            None => visit(&Point {
-                operands: &[],
+        let visit = |operands: &[&[X]]| {
+            visit(&Point {
+                operand,
+                operands,
                 result,
-            }),
+            })
+        };
+        match &self.operands {
+            Some(flats) => A::with_slices(flats, visit),
+            None => visit(&[]),
         }
     }
 
@@ -113,10 +117,8 @@ impl<X: Coefficient, A: Layouts, L: Layout, R: DenseRule> Step<X, A, L, R> {
         let push_all = |tangents: &mut TargetsOf<'_, A, N>, sum: &mut [N]| {
             self.rule.overwritten(|position| sum[position] = N::zero());
             let moves = |operand, is_untouched: bool| Self::is_asked(operand) && !is_untouched;
-            self.at_point(|at| {
-                self.layouts.visit(tangents, moves, |operand, tangent| {
-                    self.rule.push(operand, at, tangent, sum)
-                });
+            self.layouts.visit(tangents, moves, |operand, tangent| {
+                self.at_point(operand, |at| self.rule.push(at, tangent, sum));
             });
         };
         let mut result = Shadow::zero();
@@ -145,10 +147,8 @@ impl<X: Coefficient, A: Layouts, L: Layout, R: DenseRule> Sweep<L::Shadow<X>, A:
     fn sweep(&self, mut seed: L::Shadow<X>, mut targets: TargetsOf<'_, A, X>, call: Call<'_>) {
         let pull_all = |targets: &mut TargetsOf<'_, A, X>, seed: &mut [X]| {
             let wanted = |operand, _| Self::is_asked(operand) && call.wants(operand);
-            self.at_point(|at| {
-                self.layouts.visit(targets, wanted, |operand, sum| {
-                    self.rule.pull(operand, at, seed, sum)
-                });
+            self.layouts.visit(targets, wanted, |operand, sum| {
+                self.at_point(operand, |at| self.rule.pull(at, seed, sum));
             });
             self.rule.overwritten(|position| seed[position] = X::zero());
         };

@@ -16,28 +16,9 @@ fn transposed<N: Copy>(square: &[N]) -> Vec<N> {
         .collect()
 }
 
-/// `coefficients * terms`, where the first is square.
+/// `coefficients * terms`, where both are square.
 fn times<X: Coefficient, N: Along<X>>(coefficients: &[X], terms: &[N]) -> Vec<N> {
-    let (size, mut product) = (
-        size_of_square(coefficients),
-        alloc::vec![N::zero(); terms.len()],
-    );
-    let rule = Product {
-        rows: size,
-        inner: size,
-        columns: size,
-        left: 1,
-    };
-    rule.push(
-        1,
-        &Point {
-            operands: &[coefficients],
-            result: &[],
-        },
-        terms,
-        &mut product,
-    );
-    product
+    product_of([size_of_square(terms); 3], coefficients, terms)
 }
 
 /// `coefficients * terms * coefficients`
@@ -72,23 +53,11 @@ impl DenseRule for Inverse {
     const READS_OPERANDS: bool = false;
     const READS_RESULT: bool = true;
 
-    fn push<X: Coefficient, N: Along<X>>(
-        &self,
-        _: usize,
-        at: &Point<X>,
-        tangent: &[N],
-        sum: &mut [N],
-    ) {
+    fn push<X: Coefficient, N: Along<X>>(&self, at: &Point<X>, tangent: &[N], sum: &mut [N]) {
         add(sum, between(at.result, tangent).into_iter().map(N::neg));
     }
 
-    fn pull<X: Coefficient, N: Along<X>>(
-        &self,
-        _: usize,
-        at: &Point<X>,
-        seed: &[N],
-        sum: &mut [N],
-    ) {
+    fn pull<X: Coefficient, N: Along<X>>(&self, at: &Point<X>, seed: &[N], sum: &mut [N]) {
         add(
             sum,
             between(&transposed(at.result), seed)
@@ -101,7 +70,7 @@ impl DenseRule for Inverse {
 pub struct Determinant;
 
 impl DenseRule for Determinant {
-    entries!(|self, _, at, entry| {
+    entries!(|self, at, entry| {
         let (matrix, size) = (at.operands[0], size_of_square(at.operands[0]));
         // Those of the transpose, row after row, lie as the matrix does.
         for (k, cofactor) in cofactors(size, |i, j| matrix[j + i * size])
@@ -117,7 +86,7 @@ impl DenseRule for Determinant {
 pub struct LnDeterminant;
 
 impl DenseRule for LnDeterminant {
-    entries!(|self, _, at, entry| {
+    entries!(|self, at, entry| {
         let (matrix, size) = (at.operands[0], size_of_square(at.operands[0]));
         let of_transpose = Factors::new(size, |i, j| matrix[j + i * size]);
         for j in 0..size {
@@ -170,16 +139,10 @@ impl Solution {
 impl DenseRule for Solution {
     const READS_RESULT: bool = true;
 
-    fn push<X: Coefficient, N: Along<X>>(
-        &self,
-        operand: usize,
-        at: &Point<X>,
-        tangent: &[N],
-        sum: &mut [N],
-    ) {
+    fn push<X: Coefficient, N: Along<X>>(&self, at: &Point<X>, tangent: &[N], sum: &mut [N]) {
         let (matrix, size) = (at.operands[0], size_of_square(at.operands[0]));
         let mut residual = alloc::vec![N::zero(); sum.len()];
-        match operand {
+        match at.operand {
             0 => self.terms(size, sum.len(), |a, x, b| {
                 residual[b] = residual[b] - tangent[a].chain(at.result[x])
             }),
@@ -195,20 +158,14 @@ impl DenseRule for Solution {
         );
     }
 
-    fn pull<X: Coefficient, N: Along<X>>(
-        &self,
-        operand: usize,
-        at: &Point<X>,
-        seed: &[N],
-        sum: &mut [N],
-    ) {
+    fn pull<X: Coefficient, N: Along<X>>(&self, at: &Point<X>, seed: &[N], sum: &mut [N]) {
         let (matrix, size) = (at.operands[0], size_of_square(at.operands[0]));
         let of_b = solved(
             &Factors::new(size, |i, j| self.entry(matrix, size, j, i)),
             size,
             seed.to_vec(),
         );
-        match operand {
+        match at.operand {
             0 => self.terms(size, seed.len(), |a, x, b| {
                 sum[a] = sum[a] - of_b[b].chain(at.result[x])
             }),
@@ -245,13 +202,7 @@ impl DenseRule for LowerFactor {
     const READS_OPERANDS: bool = false;
     const READS_RESULT: bool = true;
 
-    fn push<X: Coefficient, N: Along<X>>(
-        &self,
-        _: usize,
-        at: &Point<X>,
-        tangent: &[N],
-        sum: &mut [N],
-    ) {
+    fn push<X: Coefficient, N: Along<X>>(&self, at: &Point<X>, tangent: &[N], sum: &mut [N]) {
         add(
             sum,
             times(
@@ -261,13 +212,7 @@ impl DenseRule for LowerFactor {
         );
     }
 
-    fn pull<X: Coefficient, N: Along<X>>(
-        &self,
-        _: usize,
-        at: &Point<X>,
-        seed: &[N],
-        sum: &mut [N],
-    ) {
+    fn pull<X: Coefficient, N: Along<X>>(&self, at: &Point<X>, seed: &[N], sum: &mut [N]) {
         let upper = transposed(at.result);
         add(
             sum,

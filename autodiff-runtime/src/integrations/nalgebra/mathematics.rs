@@ -17,8 +17,8 @@ pub struct Norm;
 impl DenseRule for Norm {
     const READS_RESULT: bool = true;
 
-    entries!(|self, operand, at, entry| if !is_zero(at.result[0]) {
-        let (own, other) = (at.operands[operand], at.operands.get(1 - operand));
+    entries!(|self, at, entry| if !is_zero(at.result[0]) {
+        let (own, other) = (at.operands[at.operand], at.operands.get(1 - at.operand));
         for (k, &x) in own.iter().enumerate() {
             entry(k, 0, other.map_or(x, |other| x - other[k]) / at.result[0]);
         }
@@ -29,11 +29,10 @@ pub struct SquaredNorm;
 
 impl DenseRule for SquaredNorm {
     entries!(
-        |self, _, at, entry| at.operands[0].iter().enumerate().for_each(|(k, &x)| entry(
-            k,
-            0,
-            x + x
-        ))
+        |self, at, entry| at.operands[0]
+            .iter()
+            .enumerate()
+            .for_each(|(k, &x)| entry(k, 0, x + x))
     );
 }
 
@@ -44,13 +43,7 @@ impl DenseRule for Normalized {
     const READS_RESULT: bool = true;
 
     #[inline]
-    fn push<X: Coefficient, N: Along<X>>(
-        &self,
-        _: usize,
-        at: &Point<X>,
-        tangent: &[N],
-        sum: &mut [N],
-    ) {
+    fn push<X: Coefficient, N: Along<X>>(&self, at: &Point<X>, tangent: &[N], sum: &mut [N]) {
         let norm = at.operands[0]
             .iter()
             .zip(at.result)
@@ -63,14 +56,8 @@ impl DenseRule for Normalized {
 
     /// The Jacobian is symmetric.
     #[inline]
-    fn pull<X: Coefficient, N: Along<X>>(
-        &self,
-        operand: usize,
-        at: &Point<X>,
-        seed: &[N],
-        sum: &mut [N],
-    ) {
-        self.push(operand, at, seed, sum);
+    fn pull<X: Coefficient, N: Along<X>>(&self, at: &Point<X>, seed: &[N], sum: &mut [N]) {
+        self.push(at, seed, sum);
     }
 }
 
@@ -78,8 +65,8 @@ impl DenseRule for Normalized {
 pub struct Angle;
 
 impl DenseRule for Angle {
-    entries!(|self, operand, at, entry| {
-        let (own, other) = (at.operands[operand], at.operands[1 - operand]);
+    entries!(|self, at, entry| {
+        let (own, other) = (at.operands[at.operand], at.operands[1 - at.operand]);
         let squared = inner_product(own, own);
         let along = inner_product(other, own) / squared;
         let rough = || other.iter().zip(own).map(|(&b, &a)| (b - along * a, a));
@@ -110,7 +97,7 @@ pub struct Extreme {
 impl DenseRule for Extreme {
     const READS_RESULT: bool = true;
 
-    entries!(|self, _, at, entry| {
+    entries!(|self, at, entry| {
         let (values, extreme) = (at.operands[0], at.result[0].value());
         let is_tied = |x: &X| x.value() == extreme || self.of_magnitudes && x.value() == -extreme;
         let share = constant::<X>(1.0 / values.iter().filter(|x| is_tied(x)).count() as f64);
@@ -132,10 +119,10 @@ impl DenseRule for Extreme {
 pub struct Cross;
 
 impl DenseRule for Cross {
-    entries!(|self, operand, at, entry| {
+    entries!(|self, at, entry| {
         let (other, sign) = (
-            at.operands[1 - operand],
-            constant::<X>([1.0, -1.0][operand]),
+            at.operands[1 - at.operand],
+            constant::<X>([1.0, -1.0][at.operand]),
         );
         let terms: &[_] = if other.len() == 2 {
             &[(0, 0, 1)]
@@ -155,25 +142,11 @@ impl DenseRule for CrossMatrix {
     const READS_OPERANDS: bool = false;
 
     entries!(
-        |self, _, _, entry| for (from, added, subtracted) in [(0, 5, 7), (1, 6, 2), (2, 1, 3)] {
+        |self, _, entry| for (from, added, subtracted) in [(0, 5, 7), (1, 6, 2), (2, 1, 3)] {
             entry(from, added, constant(1.0));
             entry(from, subtracted, constant(-1.0));
         }
     );
-}
-
-/// The transpose of the first operand times the second, both with columns of this length.
-pub struct TransposedProduct(usize);
-
-impl DenseRule for TransposedProduct {
-    entries!(|self, operand, at, entry| {
-        let (len, other) = (self.0, at.operands[1 - operand]);
-        let [rows, columns] = [0, 1].map(|side| at.operands[side].len() / len.max(1));
-        for (i, j) in (0..columns).flat_map(|j| (0..rows).map(move |i| (i, j))) {
-            let (own, theirs) = ([i, j][operand] * len, [j, i][operand] * len);
-            (0..len).for_each(|k| entry(own + k, i + j * rows, other[theirs + k]));
-        }
-    });
 }
 
 functions! {
@@ -238,9 +211,9 @@ siblings! {
         (self.metric_distance(other), Norm)
     }
     fn tr_mul[M: Extent, N: Extent,](self: &Self as By<R, C>, other: &Matrix<F, M, N, impl Storage<F, M, N>> as By<M, N>)
-    -> OMatrix<F, C, N> as By<C, N>, TransposedProduct
+    -> OMatrix<F, C, N> as By<C, N>, Product
     where [DefaultAllocator: Allocator<C, N>, ShapeConstraint: SameNumberOfRows<R, M>] {
-        (self.tr_mul(other), TransposedProduct(self.nrows()))
+        (self.tr_mul(other), Product(Order::LeftTransposed, [self.ncols(), self.nrows(), other.ncols()]))
     }
 }
 

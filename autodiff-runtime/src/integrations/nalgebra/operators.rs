@@ -52,11 +52,11 @@ macro_rules! elementwise {
 }
 elementwise!(Add AddAssign Sub SubAssign Div DivAssign Neg);
 
-algebra!(Mul MulAssign: Product, |left, right| match (left, right) {
-    (Some((rows, inner)), Some((_, columns))) => Product { rows: columns, inner, columns: rows, left: 1 },
-    (Some((rows, columns)), None) => Product { rows: rows * columns, inner: 1, columns: 1, left: 0 },
-    (None, matrix) => Product { rows: matrix.map_or(1, |(rows, columns)| rows * columns), inner: 1, columns: 1, left: 1 },
-});
+algebra!(Mul MulAssign: Product, |left, right| Product(Order::ByColumns, match (left, right) {
+    (Some((rows, inner)), Some((_, columns))) => [rows, inner, columns],
+    (Some((rows, columns)), None) => [rows * columns, 1, 1],
+    (None, matrix) => [1, 1, matrix.map_or(1, |(rows, columns)| rows * columns)],
+}));
 
 negations! {
     [R: Extent, C: Extent, S: Storage<F, R, C>] Matrix<F, R, C, S> => OMatrix<F, R, C> where [DefaultAllocator: Allocator<R, C>], |matrix| -matrix;

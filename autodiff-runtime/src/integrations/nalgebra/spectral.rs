@@ -46,11 +46,13 @@ impl<T: Copy> Table<T> {
     }
 
     fn times<N: Along<T>>(&self, terms: &Table<N>) -> Table<N> {
-        Table::new((self.rows, terms.columns), |i, j| {
-            (0..self.columns).fold(N::zero(), |sum, k| {
-                sum + terms.at(k, j).chain(self.at(i, k))
-            })
-        })
+        let (rows, columns) = (self.rows, terms.columns);
+        let entries = product_of([rows, self.columns, columns], &self.entries, &terms.entries);
+        Table {
+            rows,
+            columns,
+            entries,
+        }
     }
 }
 
@@ -240,13 +242,7 @@ impl Spectral {
 }
 
 impl DenseRule for Spectral {
-    fn push<X: Coefficient, N: Along<X>>(
-        &self,
-        _: usize,
-        at: &Point<X>,
-        tangent: &[N],
-        sum: &mut [N],
-    ) {
+    fn push<X: Coefficient, N: Along<X>>(&self, at: &Point<X>, tangent: &[N], sum: &mut [N]) {
         let Factors { u, v, values } = self.change(
             &self.at(at.operands[0]),
             tangent,
@@ -262,13 +258,7 @@ impl DenseRule for Spectral {
             .for_each(|(sum, term)| *sum = *sum + term);
     }
 
-    fn pull<X: Coefficient, N: Along<X>>(
-        &self,
-        _: usize,
-        at: &Point<X>,
-        seed: &[N],
-        sum: &mut [N],
-    ) {
+    fn pull<X: Coefficient, N: Along<X>>(&self, at: &Point<X>, seed: &[N], sum: &mut [N]) {
         let at = self.at(at.operands[0]);
         let (of_values, [has_u, has_v]) = (&seed[seed.len() - at.values.len()..], self.has_vectors);
         let count = of_values.len();

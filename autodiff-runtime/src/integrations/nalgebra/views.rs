@@ -48,7 +48,7 @@ pub struct Appended(usize);
 impl DenseRule for Appended {
     const READS_OPERANDS: bool = false;
 
-    entries!(|self, operand, _, entry| match operand {
+    entries!(|self, at, entry| match at.operand {
         0 => (0..self.0).for_each(|k| entry(k, k, constant(1.0))),
         _ => entry(0, self.0, constant(1.0)),
     });

@@ -47,9 +47,9 @@ pub struct Spaced(usize);
 impl DenseRule for Spaced {
     const READS_OPERANDS: bool = false;
 
-    entries!(|self, operand, _, entry| for k in 0..self.0 {
+    entries!(|self, at, entry| for k in 0..self.0 {
         let along = k as f64 / (self.0 - 1).max(1) as f64;
-        entry(0, k, constant([1.0 - along, along][operand]));
+        entry(0, k, constant([1.0 - along, along][at.operand]));
     });
 }
 

@@ -16,7 +16,7 @@ pub struct Deviation {
 impl DenseRule for Deviation {
     const READS_RESULT: bool = true;
 
-    entries!(|self, operand, at, entry| {
+    entries!(|self, at, entry| {
         let (values, y) = (at.operands[0], at.result[0]);
         let count = constant::<X>(values.len() as f64);
         let mut total = [constant::<X>(0.0)];
@@ -30,7 +30,7 @@ impl DenseRule for Deviation {
             true => ((freedom * y).recip(), y / (freedom + freedom)),
             false => (constant::<X>(2.0) / freedom, y / freedom),
         };
-        match operand {
+        match at.operand {
             0 => values
                 .iter()
                 .enumerate()
@@ -45,7 +45,7 @@ pub struct Power(i32);
 impl DenseRule for Power {
     const READS_RESULT: bool = true;
 
-    entries!(|self, _, at, entry: rules::Ratio<X>| for (k, (&x, &y)) in
+    entries!(|self, at, entry: rules::Ratio<X>| for (k, (&x, &y)) in
         at.operands[0].iter().zip(at.result).enumerate()
     {
         entry(k, k, rules::powi(x, self.0, y).0);
@@ -81,7 +81,7 @@ siblings! {
         let result = Dot::dot(self, other);
         let (rows, shape) = (self.shape().iter().rev().nth(1), other.lens());
         let (rows, columns) = (rows.copied().unwrap_or(1), shape.get(1).copied().unwrap_or(1));
-        (result, Product { rows, inner: shape[0], columns, left: 0 })
+        (result, Product(Order::ByRows, [rows, shape[0], columns]))
     }
 
     fn pow2(self: &Self as Run) -> Array<F, D> as Run, Power { (self.pow2(), Power(2)) }

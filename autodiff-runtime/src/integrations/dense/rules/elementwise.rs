@@ -73,15 +73,9 @@ impl<G: Function> Elementwise<G> {
         Self::new(count, [Positions::IN_ORDER])
     }
 
-    /// `number` times the derivative of the result's element `k` by `operand`.
+    /// `number` times the derivative of the result's element `k`.
     #[inline]
-    fn scale<X: Smooth, N: Along<X>>(
-        &self,
-        number: N,
-        operand: usize,
-        at: &Point<X>,
-        k: usize,
-    ) -> N {
+    fn scale<X: Smooth, N: Along<X>>(&self, number: N, at: &Point<X>, k: usize) -> N {
         let unread = constant(0.0);
         let argument = |i: usize| match G::READS_OPERANDS && i < G::ARITY {
             true => at.operands[i][self.sources[i].at(k)],
@@ -92,12 +86,8 @@ impl<G: Function> Elementwise<G> {
         } else {
             unread
         };
-        G::scale(
-            number,
-            operand,
-            [argument(0), argument(1), argument(2)],
-            result,
-        )
+        let arguments = [argument(0), argument(1), argument(2)];
+        G::scale(number, at.operand, arguments, result)
     }
 }
 
@@ -107,32 +97,17 @@ impl<G: Function> DenseRule for Elementwise<G> {
     const KEEPS_FIRST: bool = G::KEEPS_FIRST;
 
     #[inline]
-    fn push<X: Coefficient, N: Along<X>>(
-        &self,
-        operand: usize,
-        at: &Point<X>,
-        tangent: &[N],
-        sum: &mut [N],
-    ) {
+    fn push<X: Coefficient, N: Along<X>>(&self, at: &Point<X>, tangent: &[N], sum: &mut [N]) {
         for (k, sum) in sum[..self.count].iter_mut().enumerate() {
-            *sum = *sum + self.scale(tangent[self.sources[operand].at(k)], operand, at, k);
+            *sum = *sum + self.scale(tangent[self.sources[at.operand].at(k)], at, k);
         }
     }
 
     #[inline]
-    fn pull<X: Coefficient, N: Along<X>>(
-        &self,
-        operand: usize,
-        at: &Point<X>,
-        seed: &[N],
-        sum: &mut [N],
-    ) {
+    fn pull<X: Coefficient, N: Along<X>>(&self, at: &Point<X>, seed: &[N], sum: &mut [N]) {
         let mut sums = Sums::new(sum, self.count);
         for (k, &seed) in seed[..self.count].iter().enumerate() {
-            sums.add(
-                self.sources[operand].at(k),
-                self.scale(seed, operand, at, k),
-            );
+            sums.add(self.sources[at.operand].at(k), self.scale(seed, at, k));
         }
         sums.finish();
     }

@@ -77,7 +77,7 @@ pub fn copied<F, T: Dense<F>>(result: T) -> (T, Moves) {
 impl DenseRule for Moves {
     const READS_OPERANDS: bool = false;
 
-    entries!(|self, _, _, entry| for k in 0..self.count {
+    entries!(|self, _, entry| for k in 0..self.count {
         entry(self.from.at(k), self.to.at(k), constant(self.scale));
     });
 }
@@ -88,7 +88,7 @@ impl DenseRule for Store {
     const READS_OPERANDS: bool = false;
     const KEEPS_FIRST: bool = true;
 
-    entries!(|self, _, _, entry| for k in 0..self.0.count {
+    entries!(|self, _, entry| for k in 0..self.0.count {
         entry(self.0.from.at(k), self.0.to.at(k), constant(1.0));
     });
 
@@ -104,5 +104,5 @@ pub struct Placed(pub Positions);
 impl DenseRule for Placed {
     const READS_OPERANDS: bool = false;
 
-    entries!(|self, operand, _, entry| entry(0, self.0.at(operand), constant(1.0)));
+    entries!(|self, at, entry| entry(0, self.0.at(at.operand), constant(1.0)));
 }

@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 pub struct Multiplied;
 
 impl DenseRule for Multiplied {
-    entries!(|self, _, at, entry| {
+    entries!(|self, at, entry| {
         let factors = at.operands[0];
         let so_far =
             |product: &mut X, &factor: &X| Some(core::mem::replace(product, product.times(factor)));

@@ -1,7 +1,27 @@
-//! Where a rule adds up its terms.
+//! The numbers that a rule computes with, and where it adds them up.
 
-use super::Cell;
+use crate::protocol::Shadow;
+use crate::rules::{Scaled, Smooth};
 use alloc::{vec, vec::Vec};
+use core::ops::{Add, Neg, Sub};
+
+/// The shadow of one float.
+pub trait Cell:
+    Shadow + Copy + Add<Output = Self> + Sub<Output = Self> + Neg<Output = Self>
+{
+}
+
+impl<N: Shadow + Copy + Add<Output = N> + Sub<Output = N> + Neg<Output = N>> Cell for N {}
+
+/// A tangent or an adjoint, which coefficients of type `X` multiply.
+pub trait Along<X>: Cell + Scaled<X> {}
+
+impl<X, N: Cell + Scaled<X>> Along<X> for N {}
+
+/// A float, or one with its tangent.
+pub trait Coefficient: Smooth + Along<Self> {}
+
+impl<X: Smooth + Along<X>> Coefficient for X {}
 
 /// With more terms than this for each sum, `f32` would drift.
 const FEW_TERMS: usize = 32;
