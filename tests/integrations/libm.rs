@@ -27,6 +27,7 @@ programs! {
             + libm::asinh(x[1]) + libm::acosh(x[3]) + libm::atanh(x[2]) + libm::fabs(x[1]) * libm::fdim(x[3], x[0])
             + libm::copysign(x[0], x[1]) * libm::fmax(x[0], x[2]) * libm::fmin(x[0], x[2]) + libm::floor(x[3]) * x[0]
             + libm::ceil(x[0]) + libm::rint(x[0]) + libm::trunc(x[3]) + libm::round(x[3]) + round(x[1]) + s * c * c
+            + libm::remquo(x[4], x[3]).0 * x[0]
     }
 }
 

@@ -1,4 +1,4 @@
-//! The siblings of float methods, for receivers whose type the macro cannot see.
+//! The siblings of scalar rules: float methods on receivers whose type the macro cannot see, and `libm`'s functions.
 
 use crate::protocol::{
     Call, Chain, Kind, Lenders, Pair, Pullback, Real, Shadow, Sweep, Value, chain, port,
@@ -35,62 +35,54 @@ macro_rules! float_ports {
 /// The pullback of a float method whose floats have the shadow `$number`.
 macro_rules! float_pullback {
     ($number:ty, $slope:tt; $($x:ident)+ $(; $n:ident)?) => {
-        $crate::protocol::Pullback<
-            $crate::rules::float_methods::float_ports!($number; $($x)+ $(; $n)?),
+        Pullback<
+            float_ports!($number; $($x)+ $(; $n)?),
             $number,
-            $crate::rules::float_methods::Partials<$crate::rules::one_each!($($x)+: $crate::rules::slope_type!($number, $slope))>,
+            Partials<$crate::rules::one_each!($($x)+: $crate::rules::slope_type!($number, $slope))>,
         >
     };
 }
 
-/// The three siblings of one row of the table of rules, as provided methods of a trait.
+/// The three siblings of `$plain`, a function of floats of the type `$F` whose partial derivatives `$rule` gives.
+/// Their names end in `$suffix`, and the first parameter may be `self`.
 macro_rules! float_siblings {
-    ($name:ident($x:ident $(, $other:ident)* $(; $n:ident: $N:ty)?) $slope:tt) => { pastey::paste! {
+    ($vis:vis [$($suffix:tt)*] $plain:path, $rule:path, $F:ty: ($($x:ident),+ $(; $n:ident: $N:ty)?) $slope:tt) => { pastey::paste! {
         #[inline]
-        fn [<__reverse_ $name>](
-            self, $($other: Self,)* $($n: $N,)? _: $crate::protocol::Call<'_>,
-        ) -> (Self, $crate::rules::float_methods::float_pullback!(Self, $slope; $x $($other)* $(; $n)?)) {
-            let y = self.$name($($other,)* $($n)?);
-            let ports = ($crate::protocol::port(&self), $($crate::protocol::port(&$other),)* $($crate::protocol::port(&$n))?);
-            let partials = $crate::rules::$name(self, $($other,)* $($n,)? y);
-            (y, $crate::protocol::Pullback::from_sweep(ports, $crate::rules::float_methods::Partials(partials)))
+        $vis fn [<__reverse $($suffix)*>]($($x: $F,)+ $($n: $N,)? _: Call<'_>) -> ($F, float_pullback!($F, $slope; $($x)+ $(; $n)?)) {
+            let (y, ports) = ($plain($($x,)+ $($n)?), ($(port(&$x),)+ $(port(&$n))?));
+            (y, Pullback::from_sweep(ports, Partials($rule($($x,)+ $($n,)? y))))
         }
 
         #[inline]
-        fn [<__forward_ $name>]<K: $crate::protocol::Kind>(
-            self, $($other: Self,)* $($n: $N,)? _: $crate::protocol::Call<'_, K>,
-            tangents: impl $crate::protocol::Lenders<$crate::rules::float_methods::float_ports!(K::Of<Self>; $x $($other)* $(; $n)?)>,
-        ) -> (Self, K::Of<Self>) {
-            let y = self.$name($($other,)* $($n)?);
-            let ports = ($crate::protocol::port(&self), $($crate::protocol::port(&$other),)* $($crate::protocol::port(&$n))?);
-            let ([<by_ $x>], $([<by_ $other>],)*) = $crate::rules::$name(self, $($other,)* $($n,)? y);
-            let tangent = tangents.lend_all(&ports, |($x, $($other,)* ..)| {
-                $crate::protocol::chain(*$x, [<by_ $x>]) $(+ $crate::protocol::chain(*$other, [<by_ $other>]))*
-            });
-            (y, tangent)
+        $vis fn [<__forward $($suffix)*>]<K: Kind>(
+            $($x: $F,)+ $($n: $N,)? _: Call<'_, K>, tangents: impl Lenders<float_ports!(K::Of<$F>; $($x)+ $(; $n)?)>,
+        ) -> ($F, K::Of<$F>) {
+            let (y, ports) = ($plain($($x,)+ $($n)?), ($(port(&$x),)+ $(port(&$n))?));
+            let ($([<by_ $x>],)+) = $rule($($x,)+ $($n,)? y);
+            (y, tangents.lend_all(&ports, |($([<d_ $x>],)+ ..)| float_siblings!(@sum $(chain(*[<d_ $x>], [<by_ $x>])),+)))
         }
 
         #[inline]
-        fn [<__second_ $name>](
-            self, $($other: Self,)* $($n: $N,)? call: $crate::protocol::Call<'_>,
-            tangents: impl $crate::protocol::Lenders<$crate::rules::float_methods::float_ports!(Self; $x $($other)* $(; $n)?)>,
-        ) -> (Self, Self, $crate::rules::float_methods::float_pullback!($crate::protocol::Pair<Self>, $slope; $x $($other)* $(; $n)?)) {
-            let ports = ($crate::protocol::port(&self), $($crate::protocol::port(&$other),)* $($crate::protocol::port(&$n))?);
-            let (mut [<d_ $x>], $(mut [<d_ $other>],)*) = tangents.lend_all(&ports, |($x, $($other,)* ..)| (*$x, $(*$other,)*));
-            let tangents = (&mut [<d_ $x>], $(&mut [<d_ $other>],)* $($crate::rules::float_methods::no_tangent(&$n))?);
-            let (y, tangent) = self.[<__forward_ $name>]($($other,)* $($n,)? call, tangents);
-            let partials = $crate::rules::$name(
-                $crate::protocol::Pair::new(self, [<d_ $x>]),
-                $($crate::protocol::Pair::new($other, [<d_ $other>]),)*
-                $($n,)?
-                $crate::protocol::Pair::new(y, tangent),
-            );
-            let ports = ($crate::protocol::port(&self), $($crate::protocol::port(&$other),)* $($crate::protocol::port(&$n))?);
-            (y, tangent, $crate::protocol::Pullback::from_sweep(ports, $crate::rules::float_methods::Partials(partials)))
+        $vis fn [<__second $($suffix)*>](
+            $($x: $F,)+ $($n: $N,)? call: Call<'_>, tangents: impl Lenders<float_ports!($F; $($x)+ $(; $n)?)>,
+        ) -> ($F, $F, float_pullback!(Pair<$F>, $slope; $($x)+ $(; $n)?)) {
+            let ports = ($(port(&$x),)+ $(port(&$n))?);
+            let ($(mut [<d_ $x>],)+) = tangents.lend_all(&ports, |($([<d_ $x>],)+ ..)| ($(*[<d_ $x>],)+));
+            let tangents = ($(&mut [<d_ $x>],)+ $(no_tangent(&$n))?);
+            let (y, tangent) = Self::[<__forward $($suffix)*>]($($x,)+ $($n,)? call, tangents);
+            let partials = $rule($(Pair::new($x, [<d_ $x>]),)+ $($n,)? Pair::new(y, tangent));
+            (y, tangent, Pullback::from_sweep(($(port(&$x),)+ $(port(&$n))?), Partials(partials)))
         }
     }};
+    (@sum $first:expr $(, $rest:expr)*) => { $first $(+ $rest)* };
 }
-pub(crate) use {float_ports, float_pullback, float_siblings};
+
+/// What `float_siblings!` names.
+pub(crate) mod names {
+    pub(crate) use super::{Partials, no_tangent};
+    pub(crate) use crate::protocol::{Call, Kind, Lenders, Pair, Pullback, chain, port};
+    pub(crate) use {float_ports, float_pullback, float_siblings};
+}
 
 #[inline]
 pub(crate) fn no_tangent<T>(_: &T) -> &'static mut crate::protocol::NoGradient {

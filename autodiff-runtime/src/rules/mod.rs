@@ -57,17 +57,18 @@ macro_rules! rules {
 
 /// Rules that are also methods of floats, and so have siblings.
 macro_rules! method_rules {
-    ($($(#[$_mark:ident])* $name:ident($($x:ident),+ $(; $n:ident: $N:ty)?) -> $y:tt $(as $Slope:ident)? => $($partial:expr),+;)*) => {
-        rules! { $($name($($x),+ $(; $n: $N)?) -> $y $(as $Slope)? => $($partial),+;)* }
+    ($($(#[$_mark:ident])* $name:ident($x:ident $(, $other:ident)* $(; $n:ident: $N:ty)?) -> $y:tt $(as $Slope:ident)? => $($partial:expr),+;)*) => {
+        rules! { $($name($x $(, $other)* $(; $n: $N)?) -> $y $(as $Slope)? => $($partial),+;)* }
 
         // In a module of their own, where the methods of `Smooth` do not compete with those of `Float`.
         pub(crate) mod siblings {
             use super::more_methods::MoreMethods;
             use crate::rules::activations::Activations;
             use crate::protocol::Real;
+            use crate::rules::float_methods::names::*;
 
             pub trait FloatSiblings: Real {
-                $(crate::rules::float_methods::float_siblings!($name($($x),+ $(; $n: $N)?) [$($Slope)?]);)*
+                $(float_siblings!([_ $name] Self::$name, super::$name, Self: (self $(, $other)* $(; $n: $N)?) [$($Slope)?]);)*
             }
 
             impl<F: Real> FloatSiblings for F {}
@@ -77,7 +78,7 @@ macro_rules! method_rules {
         #[doc(hidden)]
         #[macro_export]
         macro_rules! for_each_float_method {
-            ($each:ident) => { $($each!($name($($x),+ $(; $n: $N)?));)* };
+            ($each:ident) => { $($each!($name($x $(, $other)* $(; $n: $N)?));)* };
         }
     };
 }

@@ -1,11 +1,8 @@
 //! The functions that std has too. They share its rules, and so its edge values.
 
 use super::of_libm;
-use crate::protocol::{
-    Call, Erased, Kind, Lenders, NoGradient, Pair, Pullback, Shadow, Sweep, Value, chain, port,
-};
-use crate::rules::float_methods::{Partials, float_ports, float_pullback};
-use crate::rules::float_methods::{SinCosPullback, SinCosSiblings};
+use crate::protocol::{Erased, NoGradient, Shadow, Sweep, Value};
+use crate::rules::float_methods::{SinCosPullback, SinCosSiblings, names::*};
 use crate::rules::{self, Smooth, constant};
 
 /// The function, and its twin.
@@ -25,38 +22,13 @@ macro_rules! twins {
         twins!(@one f64, $name $parameters [$($Slope)?] $rule);
         twins!(@one f32, [<$name f>] $parameters [$($Slope)?] $rule);
     )*}};
-    (@one $F:ty, $name:ident ($($x:ident),+ $(; $n:ident)?) $slope:tt $rule:path) => { pastey::paste! {
+    (@one $F:ty, $name:ident ($($x:ident),+ $(; $n:ident)?) $slope:tt $rule:path) => {
         declare!($name);
 
         impl $name {
-            #[inline]
-            pub fn __reverse($($x: $F,)+ $($n: i32,)? _: Call<'_>) -> ($F, float_pullback!($F, $slope; $($x)+ $(; $n)?)) {
-                let (y, ports) = ($name($($x,)+ $($n)?), ($(port(&$x),)+ $(port(&$n))?));
-                (y, Pullback::from_sweep(ports, Partials($rule($($x,)+ $($n,)? y))))
-            }
-
-            #[inline]
-            pub fn __forward<K: Kind>(
-                $($x: $F,)+ $($n: i32,)? _: Call<'_, K>, tangents: impl Lenders<float_ports!(K::Of<$F>; $($x)+ $(; $n)?)>,
-            ) -> ($F, K::Of<$F>) {
-                let (y, ports) = ($name($($x,)+ $($n)?), ($(port(&$x),)+ $(port(&$n))?));
-                let ($([<by_ $x>],)+) = $rule($($x,)+ $($n,)? y);
-                (y, tangents.lend_all(&ports, |($($x,)+ ..)| twins!(@sum $(chain(*$x, [<by_ $x>])),+)))
-            }
-
-            #[inline]
-            pub fn __second(
-                $($x: $F,)+ $($n: i32,)? call: Call<'_>, tangents: impl Lenders<float_ports!($F; $($x)+ $(; $n)?)>,
-            ) -> ($F, $F, float_pullback!(Pair<$F>, $slope; $($x)+ $(; $n)?)) {
-                let ($(mut [<d_ $x>],)+) = tangents.lend_all(&($(port(&$x),)+ $(port(&$n))?), |($($x,)+ ..)| ($(*$x,)+));
-                let tangents = ($(&mut [<d_ $x>],)+ $($crate::rules::float_methods::no_tangent(&$n))?);
-                let (y, tangent) = Self::__forward($($x,)+ $($n,)? call, tangents);
-                let partials = $rule($(Pair::new($x, [<d_ $x>]),)+ $($n,)? Pair::new(y, tangent));
-                (y, tangent, Pullback::from_sweep(($(port(&$x),)+ $(port(&$n))?), Partials(partials)))
-            }
+            float_siblings!(pub [] $name, $rule, $F: ($($x),+ $(; $n: i32)?) $slope);
         }
-    }};
-    (@sum $first:expr $(, $rest:expr)*) => { $first $(+ $rest)* };
+    };
 }
 
 twins! {
