@@ -6,19 +6,20 @@ mod options;
 mod products;
 mod scalar;
 mod target;
+mod user_rule;
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
-use syn::{Error, Ident, ItemFn};
+use quote::quote;
+use syn::{Error, ItemFn};
 
 use crate::expand::Errors;
 use crate::expand::entry::Entry;
 use crate::expand::sibling::Siblings;
-use crate::library_path::runtime;
 use crate::mode::Mode;
 use crate::signature::{Signature, types};
 use options::{Form, RuleOptions};
 use target::Target;
+use user_rule::UserRule;
 
 pub fn expand(arguments: TokenStream, item: TokenStream) -> TokenStream {
     let expanded = syn::parse2(item.clone())
@@ -109,60 +110,4 @@ fn refuse_writes(signature: &Signature) -> syn::Result<()> {
         return Err(Error::new_spanned(exclusive, message));
     }
     Ok(())
-}
-
-/// What the bodies of a rule's siblings are made from. Each binds `__value` and, as its mode asks,
-/// `__pushed` and `__pullback`.
-struct UserRule<'a> {
-    /// The signature of the function that the rule is for.
-    entry: Entry<'a>,
-    options: &'a RuleOptions,
-    name: &'a Ident,
-}
-
-impl UserRule<'_> {
-    /// The arguments, for one of several calls.
-    fn arguments(&self) -> TokenStream {
-        let names = self.entry.signature.params.iter().map(|param| &param.name);
-        quote!(#(::core::clone::Clone::clone(&#names),)*)
-    }
-
-    /// The arguments that `through(..)` asks for.
-    fn closure_derivatives(&self) -> TokenStream {
-        let variables = self.options.through.iter().map(closures::derivative_of);
-        quote!(#(#variables,)*)
-    }
-
-    /// Binds `__plain` to the function that the rule is for, having checked that the signatures agree.
-    fn plain_function(&self) -> TokenStream {
-        let (of, output) = (&self.options.of, &self.entry.signature.output);
-        let names = self.entry.signature.params.iter().map(|param| &param.name);
-        let rt = runtime();
-        let check = match self.entry.signature.closures().is_empty() {
-            true => quote!(#rt::confirm::check_rule_callee),
-            false => quote!(#rt::entry_points::check_generic_rule_callee),
-        };
-        quote! {
-            let __plain = #of;
-            if false {
-                let _: #output = __plain(#(#names),*);
-                loop {}
-            }
-            #check(&__plain, &__call);
-        }
-    }
-
-    /// A pullback that runs `statements` with `__seed`, and each quantity's `target`.
-    fn pullback(&self, statements: &TokenStream) -> TokenStream {
-        let (rt, targets) = (runtime(), self.entry.targets());
-        quote!(let __pullback = #rt::Pullback::new(__ports, move |mut __seed, #targets, _: #rt::Call<'_>| { #statements });)
-    }
-
-    fn target_name(&self) -> String {
-        self.options
-            .of
-            .to_token_stream()
-            .to_string()
-            .replace(" :: ", "::")
-    }
 }

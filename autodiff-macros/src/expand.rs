@@ -7,6 +7,7 @@ pub mod attributes;
 mod bounds;
 mod demands;
 pub mod entry;
+mod errors;
 pub mod function;
 mod getter;
 mod guards;
@@ -30,11 +31,12 @@ use syn::{Error, Item};
 
 use crate::checkpoint_marks;
 use crate::library_path::library;
-use crate::signature::{Options, Owner, Signature};
+use crate::signature::Options;
 
 use outline::Outline;
 
 pub use attributes::allow_lints;
+pub use errors::{Errors, read_signature};
 
 pub fn differentiate(arguments: TokenStream, item: TokenStream) -> TokenStream {
     let (mut errors, (outline, item)) = (Errors::default(), outline::split(item));
@@ -92,61 +94,10 @@ pub fn differentiate(arguments: TokenStream, item: TokenStream) -> TokenStream {
     quote!(#expanded #errors)
 }
 
-/// Reads a signature. If only the options are at fault, goes on without them, so that callers
-/// still find the siblings.
-pub fn read_signature(
-    written: &syn::Signature,
-    options: &Options,
-    owner: &Owner,
-    errors: &mut Errors,
-) -> Option<Signature> {
-    errors
-        .check(Signature::new(written, options, owner))
-        .or_else(|| {
-            let mut wrt = options.wrt.clone()?;
-            let everything = Signature::new(written, &Options::default(), owner).ok()?;
-            wrt.retain(|name| everything.differentiated().any(|param| param.name == *name));
-            wrt.sort();
-            wrt.dedup();
-            let wrt = (!wrt.is_empty()).then_some(wrt);
-            Signature::new(
-                written,
-                &Options {
-                    wrt,
-                    ..options.clone()
-                },
-                owner,
-            )
-            .ok()
-        })
-}
-
 fn misplaced(item: &Item) -> &'static str {
     match item {
         Item::Struct(_) | Item::Enum(_) => "a type takes #[derive(Differentiable)] instead",
         Item::Verbatim(_) => "put #[differentiate] on the whole trait, not on one of its methods",
         _ => "#[differentiate] goes on a function, a method, an `impl` block or a trait",
-    }
-}
-
-/// Collects errors, so that expansion goes on and all of them are reported together.
-#[derive(Default)]
-pub struct Errors(Vec<Error>);
-
-impl Errors {
-    pub fn push(&mut self, error: Error) {
-        self.0.push(error);
-    }
-
-    pub fn check<T>(&mut self, result: syn::Result<T>) -> Option<T> {
-        result.map_err(|error| self.push(error)).ok()
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    pub fn into_tokens(self) -> TokenStream {
-        self.0.into_iter().map(Error::into_compile_error).collect()
     }
 }

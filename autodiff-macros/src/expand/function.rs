@@ -54,7 +54,6 @@ pub fn expand(
             );
             let members = siblings.define(&own.body, &mut refusals);
             refusals
-                .0
                 .is_empty()
                 .then_some((siblings.signature, members, Some(&own.outcome)))
         }

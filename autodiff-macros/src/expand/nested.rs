@@ -19,7 +19,7 @@ use super::ports::{any_kind, dual, single};
 use super::sibling::Siblings;
 use crate::library_path::runtime;
 use crate::mode::Mode;
-use crate::signature::{Param, Role, Signature, types, value_params};
+use crate::signature::{Param, Signature, value_params};
 
 pub use widen::open_to_callers;
 
@@ -29,7 +29,7 @@ pub fn siblings(signature: &mut Signature, body: Option<&Block>) -> TokenStream 
     if !signature.second_order || signature.differentiated().next().is_none() {
         return TokenStream::new();
     }
-    if !signature.params.iter().all(is_repeatable) {
+    if !signature.params.iter().all(Param::is_repeatable) {
         return refusals::stand_ins(signature, &Mode::ALL, "Repeatable");
     }
 
@@ -55,10 +55,6 @@ pub fn siblings(signature: &mut Signature, body: Option<&Block>) -> TokenStream 
         "ThirdOrder",
     ));
     members
-}
-
-fn is_repeatable(param: &Param) -> bool {
-    !matches!(param.role, Role::Closure(_)) && types::exclusive_referent(&param.ty).is_none()
 }
 
 struct Nested<'a> {
@@ -222,15 +218,6 @@ impl<'a> Nested<'a> {
         )
     }
 
-    /// Adds each outer quantity's `adjoint` to its `target`.
-    fn add_adjoints(&self) -> TokenStream {
-        let rt = &self.rt;
-        self.outer.each(|quantity| {
-            let (target, adjoint) = (quantity.local("target"), quantity.local("adjoint"));
-            quote!(#rt::add(#target, #adjoint);)
-        })
-    }
-
     /// `check` for each parameter at risk, given the panic that says that its derivative was lost.
     fn for_each_at_risk(
         &self,
@@ -252,10 +239,20 @@ impl<'a> Nested<'a> {
         at_risk.map(check).collect()
     }
 
-    fn check_adjoints(&self) -> TokenStream {
-        self.for_each_at_risk(
+    /// A pullback that takes `seed` and `targets`, and whose `body` finds each outer quantity's `adjoint`.
+    fn pullback(&self, seed: TokenStream, targets: TokenStream, body: TokenStream) -> TokenStream {
+        let rt = &self.rt;
+        let checks = self.for_each_at_risk(
             |Quantity { position, .. }, fail| quote!(if __lost && __call.wants(#position) { #fail }),
-        )
+        );
+        let additions = self.outer.each(|quantity| {
+            let (target, adjoint) = (quantity.local("target"), quantity.local("adjoint"));
+            quote!(#rt::add(#target, #adjoint);)
+        });
+        quote! {
+            let __lost = __lost.get();
+            let __pullback = #rt::Pullback::new(__ports, move |#seed, #targets, __call: #rt::Call<'_>| { #checks #body #additions });
+        }
     }
 
     /// What goes before the run, which uses up the tangents, and what goes after it.

@@ -68,3 +68,35 @@ pub fn add_to_gradient<G: Differentiable<Gradient = G>>(
     shadow.scale(Pair::new(scale.real_to_f64(), 0.0));
     G::read_lane::<Single>(sum, &mut shadow, 0);
 }
+
+/// A field without floats and without a mark. Its type may not be `Leaves`, and then it is passed over.
+pub mod unmarked {
+    use crate::protocol::{Leaves, Segment, Visitor};
+
+    pub struct Unmarked<R>(pub R);
+
+    pub trait OfferLeaves {
+        fn offer(self, segment: Segment, visitor: &mut impl Visitor);
+    }
+
+    impl<T: Leaves + ?Sized> OfferLeaves for Unmarked<&T> {
+        #[inline]
+        fn offer(self, segment: Segment, visitor: &mut impl Visitor) {
+            visitor.unmarked(segment, self.0);
+        }
+    }
+
+    impl<T: Leaves + ?Sized> OfferLeaves for Unmarked<&mut T> {
+        #[inline]
+        fn offer(self, segment: Segment, visitor: &mut impl Visitor) {
+            visitor.unmarked_mut(segment, self.0);
+        }
+    }
+
+    pub trait OfferNothing {
+        #[inline]
+        fn offer(&self, _: Segment, _: &mut impl Visitor) {}
+    }
+
+    impl<R> OfferNothing for Unmarked<R> {}
+}

@@ -96,3 +96,15 @@ pub fn is_nonzero<X: Differentiable + ?Sized, K: Kind>(
     label = "the derivative would be lost here"
 )]
 pub trait Inert<Case = ()> {}
+
+/// The bound that siblings add to a user's `T: Float`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be differentiated as a float: use `f32` or `f64`"
+)]
+pub trait RealFor<K: Kind>:
+    Real + Differentiable<Shadow<K> = K::Of<Self>, Gradient = Self>
+{
+}
+
+impl<K: Kind> RealFor<K> for f32 {}
+impl<K: Kind> RealFor<K> for f64 {}

@@ -1,6 +1,5 @@
 //! The floating-point types that carry derivatives.
 
-use crate::protocol::{Differentiable, Kind};
 use core::fmt::Debug;
 use num_traits::{Float, NumAssignOps};
 
@@ -17,15 +16,6 @@ pub trait Real: Float + NumAssignOps + Default + Debug + Send + Sync + 'static {
     fn real_next_up(self) -> Self;
 }
 
-/// The bound that siblings add to a user's `T: Float`.
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` cannot be differentiated as a float: use `f32` or `f64`"
-)]
-pub trait RealFor<K: Kind>:
-    Real + Differentiable<Shadow<K> = K::Of<Self>, Gradient = Self>
-{
-}
-
 macro_rules! reals {
     ($($float:ty),*) => {$(
         impl Real for $float {
@@ -38,8 +28,6 @@ macro_rules! reals {
             #[inline]
             fn real_next_up(self) -> Self { self.next_up() }
         }
-
-        impl<K: Kind> RealFor<K> for $float {}
     )*};
 }
 reals!(f32, f64);

@@ -1,7 +1,14 @@
 //! A picture in Graphviz's language.
 
-use super::picture::Picture;
+use super::{Trace, picture::Picture};
 use alloc::{format, string::String, vec::Vec};
+
+impl Trace {
+    /// The graph in Graphviz's language.
+    pub fn to_dot(&self) -> String {
+        write(&Picture::of(self))
+    }
+}
 
 /// With a backslash before each of the `special` characters.
 fn escaped(text: &str, special: &str) -> String {
@@ -16,7 +23,7 @@ fn escaped(text: &str, special: &str) -> String {
         .collect()
 }
 
-pub fn write(picture: &Picture) -> String {
+fn write(picture: &Picture) -> String {
     let mut dot = String::from("digraph {\n  rankdir=LR;\n  node [fontname=\"monospace\"];\n");
     for (number, card) in picture.cards.iter().enumerate() {
         let colour = if card.has_anomaly { ", color=red" } else { "" };

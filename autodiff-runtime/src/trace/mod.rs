@@ -20,9 +20,8 @@ pub use anomaly::{Anomaly, Sweep};
 pub use graph::{Node, Operand, SourceLine, Variable};
 pub use values::Values;
 
-use alloc::{string::String, vec::Vec};
+use alloc::vec::Vec;
 use graph::Group;
-use picture::Picture;
 
 /// The operations of one call, each with its value and the gradient of the result by it.
 ///
@@ -71,15 +70,5 @@ impl Trace {
     /// The first operation that made a NaN or an infinity, in either sweep.
     pub fn anomaly(&self) -> Option<&Anomaly> {
         self.anomaly.as_ref()
-    }
-
-    /// The graph in Graphviz's language.
-    pub fn to_dot(&self) -> String {
-        dot::write(&Picture::of(self))
-    }
-
-    /// The graph as an image. It needs no Graphviz.
-    pub fn to_svg(&self) -> String {
-        svg::write(&Picture::of(self))
     }
 }

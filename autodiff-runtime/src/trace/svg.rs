@@ -1,5 +1,6 @@
 //! A picture as SVG. `layout` places the shapes and routes the arrows, and they are drawn here.
 
+use super::Trace;
 use super::picture::{Card, Picture};
 use alloc::{format, string::String, vec::Vec};
 use layout::core::base::Orientation;
@@ -45,7 +46,14 @@ fn columns_crossed(picture: &Picture) -> usize {
         .sum()
 }
 
-pub fn write(picture: &Picture) -> String {
+impl Trace {
+    /// The graph as an image. It needs no Graphviz.
+    pub fn to_svg(&self) -> String {
+        write(&Picture::of(self))
+    }
+}
+
+fn write(picture: &Picture) -> String {
     let mut graph = VisualGraph::new(Orientation::LeftToRight);
     // Its check for cycles follows every path, which can take minutes. Edges only lead to later cards.
     graph.dag.set_validate(false);

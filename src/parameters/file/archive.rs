@@ -6,8 +6,9 @@ use alloc::{format, vec, vec::Vec};
 use safetensors::tensor::{Metadata, TensorInfo};
 use safetensors::{Dtype, SafeTensors};
 
+use super::encoding::{self, VERSION, VERSION_KEY};
 use super::records::{Record, Role};
-use super::{LoadReport, VERSION, VERSION_KEY, lookalikes};
+use super::{LoadReport, lookalikes};
 
 pub struct Archive<'a> {
     header: Metadata,
@@ -131,7 +132,7 @@ impl<'a> Archive<'a> {
     ) -> Result<Source<'a>, Misfit> {
         let (name, (outer, strip_len)) = (&record.name, record.strips());
         let Some(first) = self.header.info(&strip_name(name, &vec![0; outer.len()])) else {
-            let dtype = super::encoding::dtype(record.numbers);
+            let dtype = encoding::dtype(record.numbers);
             return match record.strip_count() {
                 0 => Ok(Source {
                     dtype,

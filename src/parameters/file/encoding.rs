@@ -4,6 +4,10 @@ use autodiff_runtime::NumberType::{self, Bool, Float, Signed, Unsigned};
 use core::ops::RangeInclusive;
 use safetensors::Dtype;
 
+/// In version 1, which has no metadata, a matrix or an array is a tensor for each row or column.
+pub const VERSION: &str = "2";
+pub const VERSION_KEY: &str = "differentiate.format_version";
+
 const TYPES: [(Dtype, NumberType); 13] = [
     (Dtype::F32, Float(4)),
     (Dtype::F64, Float(8)),

@@ -23,10 +23,6 @@ use std::{fs, path::Path};
 use archive::Archive;
 use fill::Filler;
 
-/// In version 1, which has no metadata, a matrix or an array is a tensor for each row or column.
-const VERSION: &str = "2";
-const VERSION_KEY: &str = "differentiate.format_version";
-
 /// Writes the parameters and the buffers of `model` to a safetensors file.
 ///
 /// The file is replaced in one step, so that `path` never holds a part of it. It keeps its

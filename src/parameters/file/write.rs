@@ -9,8 +9,9 @@ use std::fs::File;
 use std::io::{self, BufWriter, Seek, SeekFrom, Write};
 use std::path::Path;
 
+use super::encoding::{self, VERSION, VERSION_KEY};
 use super::records::Record;
-use super::{Cause, VERSION, VERSION_KEY, encoding, replace::replace};
+use super::{Cause, replace::replace};
 use crate::parameters::cursor::Cursor;
 
 /// No reader of safetensors accepts more.

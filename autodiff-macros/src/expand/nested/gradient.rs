@@ -36,24 +36,19 @@ impl Nested<'_> {
             pair(quote!(__value), inner.gradients()),
         );
         let selected = self.selected();
-        let (rerun, targets) = (self.rerun(), outer.targets());
+        let rerun = self.rerun();
         let seed = pair(quote!(__of_value), self.inner_locals("seed"));
         let (seeds, adjoints) = (
             self.spread_shadows(|quantity| quantity.local("seed")),
             self.outer_locals("adjoint"),
         );
-        let additions = self.add_adjoints();
-        let check_adjoints = self.check_adjoints();
+        let pull = quote!(let #adjoints = __curvature.pull(&__of_value, #seeds););
+        let pullback = self.pullback(seed, outer.targets(), pull);
         let reverse = quote! {
             let (__value, __curvature) = #rt::entry_points::Curvature::<#types>::new(&#selected, |__direction| #run, || { #rerun }, &__call);
             let #gradients = ::core::clone::Clone::clone(&__curvature.gradient);
             let __of_value = #rt::NoGradient;
-            let __lost = __lost.get();
-            let __pullback = #rt::Pullback::new(__ports, move |#seed, #targets, __call: #rt::Call<'_>| {
-                #check_adjoints
-                let #adjoints = __curvature.pull(&__of_value, #seeds);
-                #additions
-            });
+            #pullback
             (#result, __pullback.erased())
         };
 

@@ -26,16 +26,12 @@ impl Nested<'_> {
         );
         let (selected, run) = (self.selected(), self.call_run(&quote!(__direction), true));
 
-        let (targets, adjoints) = (outer.targets(), self.outer_locals("adjoint"));
-        let (check_adjoints, additions) = (self.check_adjoints(), self.add_adjoints());
+        let adjoints = self.outer_locals("adjoint");
+        let pull = quote!(let #adjoints = __columns.pull::<#float>(__seed););
+        let pullback = self.pullback(quote!(__seed), outer.targets(), pull);
         let reverse = quote! {
             let (__matrix, __columns) = #rt::entry_points::Columns::<#types>::new::<#float>(&#selected, |__direction| #run.1, &__call);
-            let __lost = __lost.get();
-            let __pullback = #rt::Pullback::new(__ports, move |__seed, #targets, __call: #rt::Call<'_>| {
-                #check_adjoints
-                let #adjoints = __columns.pull::<#float>(__seed);
-                #additions
-            });
+            #pullback
             (__matrix, __pullback.erased())
         };
 

@@ -52,23 +52,14 @@ impl Nested<'_> {
             let __result = (__value, __run.tangent());
         };
 
-        let (targets, additions) = (whole.targets(), self.add_adjoints());
         let (adjoints, turned) = (self.outer_locals("adjoint"), self.outer_locals("turned"));
         let direction_additions = inner.each(|quantity| {
             let (target, adjoint) = (of_direction(quantity, "target"), quantity.local("turned"));
             quote!(#rt::add(#target, #adjoint);)
         });
-        let check_adjoints = self.check_adjoints();
-        let reverse = quote! {
-            #start
-            let __lost = __lost.get();
-            let __pullback = #rt::Pullback::new(__ports, move |__seed, #targets, __call: #rt::Call<'_>| {
-                #check_adjoints
-                let [#adjoints, #turned] = __run.pull_jvp(__seed);
-                #additions #direction_additions
-            });
-            (__result, __pullback.erased())
-        };
+        let pull = quote!(let [#adjoints, #turned] = __run.pull_jvp(__seed); #direction_additions);
+        let pullback = self.pullback(quote!(__seed), whole.targets(), pull);
+        let reverse = quote!(#start #pullback (__result, __pullback.erased()));
 
         let (kind, read, moved) = (
             any_kind(),

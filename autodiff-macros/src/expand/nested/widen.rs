@@ -73,7 +73,7 @@ pub fn open_to_callers(signature: &Signature, body: &Block) -> Vec<usize> {
         && !signature.returns_place()
         && Entry::new(signature).may_have_rows();
     if !has_jacobian
-        || !signature.params.iter().all(super::is_repeatable)
+        || !signature.params.iter().all(Param::is_repeatable)
         || !signature.params.iter().any(is_candidate)
     {
         return Vec::new();

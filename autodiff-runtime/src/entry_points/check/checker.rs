@@ -3,8 +3,8 @@
 use super::differences::{self, Differences, Sample, Verdict};
 use super::error::Rounded;
 use super::random::Random;
-use super::trial::{Order, Survey};
-use super::{Run, Task, Trial};
+use super::trial::{Order, Run, Survey};
+use super::{Task, Trial};
 use crate::entry_points::modes;
 use crate::protocol::dot;
 use alloc::string::String;

@@ -13,9 +13,7 @@ pub use trial::{Task, Trial};
 
 use alloc::vec;
 use checker::Checker;
-use trial::Order;
-
-type Run<'a> = &'a mut dyn FnMut(&mut Trial<'_>);
+use trial::{Order, Run};
 
 /// Checks the function that `run` calls.
 pub fn check(

@@ -1,9 +1,8 @@
 //! `hvp` against finite differences of `grad`: the same search, on the gradient as the function.
 
-use super::Run;
 use super::checker::Checker;
 use super::random::Random;
-use super::trial::{Order, Survey};
+use super::trial::{Order, Run, Survey};
 use crate::entry_points::modes;
 use alloc::string::String;
 use alloc::vec::Vec;

@@ -5,6 +5,9 @@ use crate::protocol::{Differentiable, Leaves, Real, Visitor, edit_leaves, flatte
 use alloc::string::String;
 use alloc::vec::Vec;
 
+/// Calls the function under check.
+pub(super) type Run<'a> = &'a mut dyn FnMut(&mut Trial<'_>);
+
 /// What to run.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Task {

@@ -1,37 +1,11 @@
 //! Calls. One whose callee reports its own statements adds no node; any other is an operation.
 
-use super::{Argument, Frame, Function, Place, Receivers, Recorder, Scope, Site};
+use super::{Argument, Frame, Function, OpenCall, Place, Receivers, Recorder, Scope, Site};
 use crate::protocol::Turn;
 use crate::trace::content::{Content, Step};
 use crate::trace::graph::GroupKind;
 use crate::trace::{Node, Operand};
 use alloc::{collections::BTreeMap, vec::Vec};
-
-type OwnedPlace = (u32, Vec<Step>);
-
-/// A call that has not returned yet.
-#[derive(Default)]
-pub struct OpenCall {
-    /// `None` for the traced call itself.
-    caller: Option<Scope>,
-    operation: (&'static str, u32),
-    /// A traced callee leaves them as they are when it returns.
-    pub arguments: Vec<Content>,
-    places: Vec<Option<OwnedPlace>>,
-    /// What the callee captures, if it is a closure, and where the caller keeps that.
-    captures: Content,
-    place_of_captures: Option<OwnedPlace>,
-    /// One bit for each argument behind a `&mut`.
-    written: u32,
-    /// One bit for each closure, which may write what it captures.
-    closures: u32,
-    /// From a traced callee.
-    pub result: Option<Content>,
-    /// What the closure of a method such as `map` has returned so far, by position.
-    mapped: Option<Content>,
-    /// For the traced call, the nodes of each input.
-    pub inputs: Vec<Content>,
-}
 
 impl Recorder {
     pub fn new(function: &'static Function, inputs: Vec<Option<(&'static str, Content)>>) -> Self {

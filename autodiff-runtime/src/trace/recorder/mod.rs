@@ -12,7 +12,6 @@ use alloc::{
     string::{String, ToString},
     vec::Vec,
 };
-use calls::OpenCall;
 use core::any::Any;
 
 /// One call of a function, and the loop of it that is running.
@@ -108,6 +107,32 @@ struct Write {
     life: usize,
     path: Vec<Step>,
     adjoint: Content,
+}
+
+type OwnedPlace = (u32, Vec<Step>);
+
+/// A call that has not returned yet.
+#[derive(Default)]
+struct OpenCall {
+    /// `None` for the traced call itself.
+    caller: Option<Scope>,
+    operation: (&'static str, u32),
+    /// A traced callee leaves them as they are when it returns.
+    arguments: Vec<Content>,
+    places: Vec<Option<OwnedPlace>>,
+    /// What the callee captures, if it is a closure, and where the caller keeps that.
+    captures: Content,
+    place_of_captures: Option<OwnedPlace>,
+    /// One bit for each argument behind a `&mut`.
+    written: u32,
+    /// One bit for each closure, which may write what it captures.
+    closures: u32,
+    /// From a traced callee.
+    result: Option<Content>,
+    /// What the closure of a method such as `map` has returned so far, by position.
+    mapped: Option<Content>,
+    /// For the traced call, the nodes of each input.
+    inputs: Vec<Content>,
 }
 
 #[derive(Default)]
