@@ -1,6 +1,6 @@
 //! Std's maps, sets and queues, and texts as their keys.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
+use std::collections::*;
 use std::sync::LazyLock;
 
 use crate::numbers;
@@ -235,6 +235,20 @@ fn a_copy_of_the_callers_map_is_not_taken_for_it() {
     assert_eq!(overwrites::grad(&[2.0], [(1, 3)].into()), [7.0]);
 }
 
+#[differentiate(wrt(x))]
+fn by_borrowed_name(x: f64, name: &String, gains: &HashMap<&String, f64>) -> f64 {
+    x * gains[name]
+}
+
+#[test]
+fn a_key_that_does_not_borrow_as_a_str() {
+    let name = "a".to_owned();
+    assert_eq!(
+        by_borrowed_name::grad(3.0, &name, &[(&name, 2.0)].into()),
+        2.0
+    );
+}
+
 #[derive(Clone, Copy, Differentiable)]
 struct Parity(usize);
 
@@ -277,6 +291,25 @@ mod private {
     pub struct Reading {
         pub at: usize,
         pub level: f64,
+    }
+
+    #[derive(Clone, Copy)]
+    pub struct Taps([f64; 40]);
+
+    pub struct Filter(Taps);
+
+    pub const FILTER: Filter = Filter(Taps([2.0; 40]));
+
+    impl Filter {
+        pub fn taps(&self) -> Taps {
+            self.0
+        }
+    }
+
+    impl Taps {
+        pub fn all(&self) -> &[f64] {
+            &self.0
+        }
     }
 
     pub struct Log {
@@ -347,4 +380,15 @@ fn the_bytes_of_a_text() {
     assert_fast!(spelled);
     let gradient = numeric_gradient(|x| spelled(x, "differentiate"), &numbers());
     assert_close(&spelled::grad(&numbers(), "differentiate"), &gradient);
+}
+
+#[differentiate(wrt(x))]
+fn filtered(x: &[f64], filter: &private::Filter) -> f64 {
+    let taps = filter.taps();
+    x.iter().zip(taps.all()).map(|(own, tap)| own * tap).sum()
+}
+
+#[test]
+fn an_accessor_of_a_copy() {
+    assert_eq!(filtered::grad(&[3.0], &private::FILTER), [2.0]);
 }

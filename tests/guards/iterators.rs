@@ -99,6 +99,22 @@ fn a_zip_whose_end_is_in_doubt_is_refused() {
     assert_refused(|| running::grad(&[1.0, 2.0], 1), &expected);
 }
 
+#[test]
+fn a_skip_whose_effects_are_in_doubt_is_refused() {
+    #[differentiate]
+    fn running(x: &[f64]) -> f64 {
+        let mut product = 1.0;
+        let products = x.iter().map(|v| {
+            product *= v;
+            product
+        });
+        let sum: f64 = products.skip(1).take(4).sum();
+        sum + product
+    }
+    assert_eq!(running::grad(&[3.0, 2.0]), [4.0, 6.0]);
+    assert_refused(|| running::grad(&[3.0]), &["#[differentiate]", "`skip`"]);
+}
+
 mod size_hints {
     use differentiate::prelude::*;
 

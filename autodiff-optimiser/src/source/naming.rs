@@ -109,7 +109,7 @@ impl Crate {
     pub fn getter(
         &'static self,
         owner: &'static Entry,
-        (field, is_of_std): (&str, bool),
+        (field, is_of_std, may_copy): (&str, bool, bool),
         viewer: ModuleId,
     ) -> Option<String> {
         let path = self.path_to(owner, viewer)?;
@@ -130,7 +130,7 @@ impl Crate {
             let is_sequence =
                 is_of_std && (output.starts_with("&[") || output.starts_with("&Vec<"));
             let is_number = is_of_std && crate::ir::Scalar::named(output).is_some();
-            body == format!("self.{field}") && (is_number || is_declared(output))
+            body == format!("self.{field}") && (is_number || may_copy && is_declared(output))
                 || body == format!("&self.{field}")
                     && (is_sequence || output.strip_prefix('&').is_some_and(is_declared))
         })

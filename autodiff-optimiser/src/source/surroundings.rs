@@ -36,7 +36,7 @@ impl Surroundings {
             || among(&path[0], "std core")
                 && path
                     .last()
-                    .is_some_and(|last| among(last, "consts ops Ordering"));
+                    .is_some_and(|last| among(last, "consts ops Ordering collections"));
         if !is_known {
             self.foreign
                 .insert(format!("use ::{}::*;", path.join("::")));

@@ -7,7 +7,7 @@ use crate::ir::{Int, IntOp, Ty};
 use crate::known::Fact;
 use crate::lower::context::Lower;
 use crate::lower::model::scope::{Binding, Item, Stage, Stream};
-use crate::lower::model::stream::Run;
+use crate::lower::model::stream::{Pace, Run};
 use crate::lower::model::value::Value;
 use crate::lower::syntax::forms::{bare, is_place};
 use crate::lower::syntax::paths::iterator_function;
@@ -179,6 +179,12 @@ impl Lower<'_> {
                     .direct(stream)?
                     .adapted(name, quote!(), Item::without_runs),
                 ("rev", []) => self.reversed(stream, name)?,
+                ("take", [count]) if self.pace_at(name.span()) != Some(Pace::OneByOne) => self
+                    .thinned(
+                        self.with_items_after_skipped(stream, name.span()),
+                        name,
+                        count,
+                    )?,
                 ("skip" | "take" | "step_by", [count]) => self.thinned(stream, name, count)?,
                 ("scan", [start, closure]) => {
                     let start = self.expr(start)?;

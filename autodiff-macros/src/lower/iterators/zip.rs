@@ -12,11 +12,11 @@ use crate::lower::model::stream::{Length, Pace};
 use crate::lower::syntax::forms::bare;
 
 impl Lower<'_> {
-    /// Tells the `zip` in `chain` how its items are asked for, if the links after it leave no doubt.
+    /// Tells each `zip` and `take` in `chain` how its items are asked for, if the links after it leave no doubt.
     pub fn note_pace(&mut self, chain: &Expr, pace: Pace) {
         match bare(chain) {
             Expr::MethodCall(link) => {
-                if link.method == "zip" {
+                if link.method == "zip" || link.method == "take" {
                     self.marks.paces.push((link.method.span().start(), pace));
                 }
                 if pace == Pace::OneByOne || Fact::Folds.holds_for(&link.method) {
@@ -28,7 +28,24 @@ impl Lower<'_> {
         }
     }
 
+    pub fn pace_at(&self, link: Span) -> Option<Pace> {
+        let mut paces = self.marks.paces.iter().rev();
+        paces.find(|it| it.0 == link.start()).map(|it| it.1)
+    }
+
+    /// For a link that may go by the length of `stream`: if `skip` leaves nothing, std then computes no item at all.
+    pub fn with_items_after_skipped(&self, mut stream: Stream, link: Span) -> Stream {
+        if let Some(Stage::Skip(count)) = stream.stages.first()
+            && self.has_effects(&stream)
+        {
+            let (source, count) = (&stream.source, &count.code);
+            stream.source = quote_spanned!(link=> __rt::longer_than(#source, #count));
+        }
+        stream
+    }
+
     pub fn zip(&mut self, first: Stream, second: Stream, span: Span) -> Result<Stream> {
+        let [first, second] = [first, second].map(|side| self.with_items_after_skipped(side, span));
         let is_pure = |side: &Stream| !side.supply.is_shared && !self.has_effects(side);
         if !is_pure(&first) || first.supply.acts {
             return self.zip_that_shows(first, second, span);
@@ -49,8 +66,7 @@ impl Lower<'_> {
     }
 
     fn zip_that_shows(&mut self, first: Stream, second: Stream, span: Span) -> Result<Stream> {
-        let mut paces = self.marks.paces.iter().rev();
-        let pace = paces.find(|it| it.0 == span.start()).map(|it| it.1);
+        let pace = self.pace_at(span);
         let length = first.supply.length.max(second.supply.length);
         let is_as_written = length == Length::AsSource
             && first.stages.is_empty()

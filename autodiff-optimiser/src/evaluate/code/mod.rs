@@ -3,6 +3,7 @@
 pub mod call;
 pub mod closure;
 pub mod control;
+pub mod derived;
 pub mod expr;
 pub mod method;
 pub mod objects;

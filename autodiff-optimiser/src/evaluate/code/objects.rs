@@ -57,6 +57,7 @@ impl<'a> Evaluator<'a> {
             }
             _ => None,
         })?;
+        self.pending.has_foreign_types = true;
         let count = self.implementors(None).len();
         let variants = (0..count).map(|_| self.types.add(Shape::Unknown)).collect();
         let ty = self.types.add(Shape::Enum(OBJECT.into(), variants));

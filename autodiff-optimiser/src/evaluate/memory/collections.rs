@@ -166,7 +166,7 @@ impl<'a> Evaluator<'a> {
     fn key_argument(&mut self, key: &Value<'a>, ty: TypeId) -> Outcome<Argument> {
         let (key, mut argument) = (self.peeled(key.clone())?, Argument::default());
         match &key {
-            Value::Text(text) if self.types.is_text(self.referent(ty)) => argument.write_text(text),
+            Value::Text(text) if self.types.is_text_key(ty) => argument.write_text(text),
             _ => {
                 let own = self.type_of(&key);
                 self.types.agree(own, self.referent(ty))?;

@@ -196,7 +196,9 @@ impl<'a> Evaluator<'a> {
         let shape = self.types.shape(self.referent(ty));
         let is_of_std = matches!(shape, Shape::Scalar(_) | Shape::Sequence(_));
         let may_list = matches!(shape, Shape::Sequence(_)) && !path.is_differentiated;
-        match self.source.getter(owner, (&field, is_of_std), self.home) {
+        // A sequence in a copy would not outlive its statement.
+        let may_copy = self.types.regions(ty).is_empty();
+        match self.source.getter(owner, (&field, is_of_std, may_copy), self.home) {
             Some(getter) => Step::Private(field, getter),
             None if may_list && let Some(lister) = self.source.lister(owner, &field, self.home) => Step::Listed(lister),
             None => Step::Hidden(self.located(Some(owner.span), &format!(

@@ -3,7 +3,7 @@
 //!
 //! The table outlives a pass. Learning something that the pass has already built on starts another.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::outcome::{Name, Outcome, Stop, decline};
@@ -95,8 +95,8 @@ pub struct Types {
     shared: BTreeSet<TypeId>,
     /// The regions of which this pass has taken itself to know every sequence.
     recycled: BTreeSet<TypeId>,
-    /// The opaque type that `str` and `String` are written as.
-    text: Option<TypeId>,
+    /// The opaque types that `str` and `String` are written as, by those names.
+    texts: BTreeMap<&'static str, TypeId>,
 }
 
 impl Region {
@@ -167,13 +167,22 @@ impl Types {
         self.scalar(Scalar::Int("usize"))
     }
 
-    pub fn text(&mut self) -> TypeId {
-        let text = self.text.unwrap_or_else(|| self.add(Shape::Opaque));
-        *self.text.insert(text)
+    pub fn text(&mut self, name: &'static str) -> TypeId {
+        let known = self.texts.get(name).copied();
+        let text = known.unwrap_or_else(|| self.add(Shape::Opaque));
+        *self.texts.entry(name).or_insert(text)
     }
 
     pub fn is_text(&self, ty: TypeId) -> bool {
-        self.text == Some(self.root(ty))
+        self.texts.values().any(|&own| own == self.root(ty))
+    }
+
+    /// Whether it is `String` or `&str`, and so borrows as a `str`.
+    pub fn is_text_key(&self, ty: TypeId) -> bool {
+        match *self.shape(ty) {
+            Shape::Reference { target, .. } => self.texts.get("str") == Some(&self.root(target)),
+            _ => self.is_text(ty),
+        }
     }
 
     /// The same type of Rust's, for sequences that lie elsewhere.

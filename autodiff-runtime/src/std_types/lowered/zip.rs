@@ -23,6 +23,18 @@ pub fn never_shorter<I: Iterator>(mut items: I) -> impl Iterator<Item = I::Item>
     from_fn(move || items.next().or_else(|| ended_first(location)))
 }
 
+/// The source of a `skip`, where nothing tells whether std computes skipped items that none follows.
+#[inline]
+#[track_caller]
+pub fn longer_than<I: Iterator>(items: I, skipped: usize) -> I {
+    let (least, most) = items.size_hint();
+    assert!(
+        most != Some(least) || least == 0 || least > skipped,
+        "#[differentiate] cannot tell whether the closure runs on the items of a `skip` that leaves none: `collect` them first"
+    );
+    items
+}
+
 #[cold]
 fn ended_first(location: &Location<'_>) -> ! {
     panic!(
