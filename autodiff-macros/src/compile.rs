@@ -3,7 +3,7 @@
 use proc_macro2::TokenStream;
 
 use crate::{analyse, emit, ir::Program, ir::Stmt, lower, mode::Mode, signature::Signature};
-use crate::{own_iterators, own_macros};
+use crate::{coercions, own_iterators, own_macros};
 
 /// A body that can be emitted in any mode.
 pub struct Compiled(Program);
@@ -17,6 +17,8 @@ pub fn compile(signature: &Signature, body: &syn::Block) -> syn::Result<Compiled
 
 fn analysed(signature: &Signature, body: &syn::Block) -> syn::Result<Program> {
     let lowered = |body: &syn::Block| {
+        let coerced = coercions::write_out(signature, body);
+        let body = coerced.as_ref().unwrap_or(body);
         let renamed = own_iterators::rename(signature, body);
         lower::function(signature, renamed.as_ref().unwrap_or(body))
     };

@@ -6,6 +6,7 @@
 
 mod analyse;
 mod checkpoint_marks;
+mod coercions;
 mod compile;
 mod conditional;
 mod derivative;

@@ -47,6 +47,8 @@ pub struct Signature {
     pub receiver: Receiver,
     /// The types with floats that are constants only for want of a derive.
     pub underived: Vec<Type>,
+    /// The positions of the trait objects that are constants to the entry points alone.
+    pub objects: Vec<usize>,
     /// The type parameters that are only looped over, and so may be any sequence or a constant iterator.
     pub only_iterated: Vec<Ident>,
     /// Whether it returns `impl Iterator`. Its siblings compute the items ahead, and `output` is their type.
@@ -62,6 +64,8 @@ pub enum Receiver {
     Found,
     /// The same port, for a body that only lends the shadow on, or for none.
     PassedOn,
+    /// It is the `&mut self` of a trait object, and has an object's shadow.
+    Object,
 }
 
 impl Signature {
@@ -84,7 +88,14 @@ impl Signature {
         options.check_names(&params)?;
         let infers = options.wrt.is_none();
         let only_configures = infers && constants::only_configures(&params, &output, owner);
-        for param in &mut params {
+        let mut objects = Vec::new();
+        for (position, param) in params.iter_mut().enumerate() {
+            if infers && !only_configures && constants::holds_carrying_objects(&param.ty) {
+                if owner.kind != OwnerKind::Module {
+                    continue;
+                }
+                objects.push(position);
+            }
             if !options.differentiates(param)
                 || only_configures
                 || infers && constants::has_constant_type(param, &generics, owner)
@@ -107,6 +118,7 @@ impl Signature {
         let underived = inferred.filter_map(constants::lacking_derive).collect();
         let mut signature = Self {
             underived,
+            objects,
             name: written.ident.clone(),
             params,
             output,
@@ -282,7 +294,11 @@ impl Signature {
     /// Whether its parameters and its result have gradients that a caller could hold.
     pub fn has_entry_points(&self) -> bool {
         let may_lend = |param: &Param| types::optional_borrow(&param.ty).is_some();
-        !self.returns_place() && !self.gives_items && !self.differentiated().any(may_lend)
+        let lends_object = matches!(types::referent(&self.output), Type::TraitObject(_));
+        !self.returns_place()
+            && !self.gives_items
+            && !lends_object
+            && !self.differentiated().any(may_lend)
     }
 
     /// The position of the first parameter that a returned reference can point into.

@@ -25,6 +25,7 @@ pub mod rules;
 
 mod std_types;
 
+#[macro_use]
 mod guards;
 
 mod sweeps;
@@ -37,6 +38,9 @@ pub mod fast;
 
 #[doc(hidden)]
 pub mod sparse;
+
+#[doc(hidden)]
+pub mod objects;
 
 #[deny(missing_docs)]
 pub mod implicit;

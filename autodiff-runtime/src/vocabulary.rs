@@ -18,7 +18,7 @@ pub mod methods {
         WithoutIndex as _, WithoutOperator as _,
     };
     pub use crate::guards::{
-        RouteBorrowed as _, RouteNoObject as _, RouteObject as _, RouteOpaque as _,
+        Reborrow as _, RouteBorrowed as _, RouteNoObject as _, RouteObject as _, RouteOpaque as _,
         RouteReborrowed as _, RouteValue as _,
     };
     pub use crate::protocol::fields::*;

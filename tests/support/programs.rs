@@ -194,6 +194,7 @@ programs! {
     moving_slice: smooth,
     named_like_modules: smooth,
     #[general] objects_in_place: smooth,
+    #[general] objects_with_derivatives: smooth,
     operator_shapes: smooth,
     #[general] optional_borrows: smooth,
     #[general] own_conversions: smooth,

@@ -45,7 +45,8 @@ pub fn expand(
         return function.to_token_stream();
     };
 
-    let opened = nested::open_to_callers(&signature, &function.block);
+    let mut opened = nested::open_to_callers(&signature, &function.block);
+    opened.extend(&signature.objects);
     let outlined = match &outline {
         Outline::Made(own) if opened.is_empty() => {
             let (mut siblings, mut refusals) = (

@@ -7,7 +7,7 @@ use syn::{Error, Generics, Ident, ImplItem, ItemImpl, Path, Visibility, parse_qu
 use super::associated::AssociatedTypes;
 use super::members::{Method, methods, owner};
 use super::sibling::Siblings;
-use super::{Errors, allow_lints, attributes, guards, inherent, names, operators};
+use super::{Errors, allow_lints, attributes, guards, inherent, names, objects, operators};
 use crate::known::StdType;
 use crate::library_path::runtime;
 use crate::mode::Mode;
@@ -175,6 +175,7 @@ fn of_annotated_trait(
     let owner = owner(&block, OwnerKind::TraitImpl);
     let required = guards::annotated_impl_member(&owner);
     let mut members = quote!(#required {});
+    members.extend(objects::members_of_impl(path));
     for Method { item, options } in methods {
         if options.skip {
             members.extend(guards::skipped_member(&item.sig.ident, &item.attrs, &owner));

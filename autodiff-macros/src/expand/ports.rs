@@ -165,6 +165,9 @@ impl Signature {
     pub fn ports(&self, channel: &Channel) -> Vec<TokenStream> {
         let rt = runtime();
         let port = |(position, param): (usize, &crate::signature::Param)| match &param.role {
+            _ if position == 0 && self.receiver == Receiver::Object => {
+                quote!(#rt::Mutable<#rt::Value<#rt::ObjectShadow>>)
+            }
             _ if position == 0 && self.receiver != Receiver::Typed => quote!(#rt::AnyReceiver),
             Role::Closure(closure) => {
                 let env = if channel.is_tangent {

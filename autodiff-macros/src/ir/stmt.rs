@@ -337,6 +337,8 @@ pub enum Route {
     Skipped,
     /// It may be a trait object, whose siblings are another type's.
     Object,
+    /// The same, for a method that takes `&mut self`.
+    ObjectMut,
 }
 
 impl Route {

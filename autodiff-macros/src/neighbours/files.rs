@@ -20,6 +20,8 @@ pub struct Index {
     by_keyword: HashMap<Keyword, Vec<Rc<Declaration>>>,
     /// The names of the functions that it chooses among by pointer.
     pub chosen: OnceCell<HashSet<String>>,
+    /// For each trait that was asked about, whether its objects carry derivatives.
+    pub carriers: RefCell<HashMap<String, bool>>,
 }
 
 impl Index {

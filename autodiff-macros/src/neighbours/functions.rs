@@ -29,6 +29,15 @@ pub fn is_in_impl(name: &Ident) -> bool {
         .any(|it| it.is_in_impl && it.line == line)
 }
 
+/// That of the one annotated free function of this name.
+pub fn free_signature(name: &Ident) -> Option<syn::Signature> {
+    let [only] = &items_named(&name.to_string())[..] else {
+        return None;
+    };
+    let text = (only.is_annotated).then(|| format!("{}}}", only.text))?;
+    syn::parse_str::<syn::ItemFn>(&text).ok().map(|it| it.sig)
+}
+
 /// Whether an annotated function of this name returns a `Result`.
 pub fn is_fallible(name: &Ident) -> bool {
     functions(name)

@@ -5,6 +5,7 @@
 //! [`own_macro`] answers only where Rust's rules leave no doubt, and [`judging_trait`] only from the text of every
 //! impl, with a path by which rustc confirms the receiver.
 
+mod carriers;
 mod files;
 mod functions;
 mod impls;
@@ -18,9 +19,13 @@ mod size_hints;
 mod traits;
 mod types;
 
+pub use carriers::{
+    carries_derivatives, carrying_trait, carrying_trait_of, converts_to_objects,
+    has_carrying_objects, is_carrying_object,
+};
 pub use functions::{
-    changes_receiver, has_function, has_inherent, is_fallible, is_function, is_in_impl,
-    parameter_count, returns_iterator, takes_closures_as_trait,
+    changes_receiver, free_signature, has_function, has_inherent, is_fallible, is_function,
+    is_in_impl, parameter_count, returns_iterator, takes_closures_as_trait,
 };
 pub use impls::{annotated_impls, first_impl_beside, plain_implementors};
 pub use macros::{macro_name, own_macro};
@@ -30,8 +35,8 @@ pub use observers::judging_trait;
 pub use pointers::{Pointee, is_pointed_to, pointees, pointer_parameters};
 pub use size_hints::{callers, reaches_size_hint};
 pub use traits::{
-    has_objects, is_annotated_in_traits, is_for_slices, is_object, is_object_method,
-    is_of_second_order, is_trait_function, plain_trait, trait_method, trait_named,
+    ObjectMethod, has_objects, is_annotated_in_traits, is_for_slices, is_object,
+    is_of_second_order, is_trait_function, object_method, plain_trait, trait_method, trait_named,
 };
 pub use types::{
     has_field, is_field_of_type, is_float_field, is_map_field, is_own, is_renamed, is_symbol,

@@ -52,13 +52,14 @@ impl Declaration {
         self.words.contains(word)
     }
 
-    /// The words and the marks of `text` and `body`.
+    /// The words and the marks of `text`.
+    pub fn head(&self) -> Vec<&str> {
+        pieces(&self.text)
+    }
+
+    /// Those of `text` and `body`.
     pub fn pieces(&self) -> Vec<&str> {
-        [
-            pieces(&self.text),
-            pieces(self.body.get(1..).unwrap_or_default()),
-        ]
-        .concat()
+        [self.head(), pieces(self.body.get(1..).unwrap_or_default())].concat()
     }
 
     /// What a module's attributes give as its `path`.

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use syn::{Ident, ItemTrait, TraitItem, Type};
 
+use super::carriers::carries_derivatives;
 use super::files::{functions, items_named, whole_crate};
 use super::impls::{annotated_impls, impls_of};
 use super::scan::{Declaration, Keyword};
@@ -30,15 +31,21 @@ fn traits_with(method: &Ident) -> Vec<ItemTrait> {
         .collect()
 }
 
+/// Whether every method of this name has this receiver, written without blanks.
+fn all_take(name: &Ident, receiver: &str) -> bool {
+    let start = format!("({receiver}");
+    let takes = |it: &Rc<Declaration>| it.text.replace(char::is_whitespace, "").contains(&start);
+    functions(name).iter().filter(|it| it.is_nested).all(takes)
+}
+
+pub fn takes_mut_self(method: &syn::Signature) -> bool {
+    let kind = method.receiver().map(|it| &it.kind);
+    matches!(kind, Some(syn::ReceiverKind::Reference(_, _, Some(_))))
+}
+
 /// The signature of an annotated trait's method, if every method of this name takes `&self`.
 pub fn trait_method(name: &Ident) -> Option<syn::Signature> {
-    let borrows =
-        |it: &Rc<Declaration>| it.text.replace(char::is_whitespace, "").contains("(&self");
-    if !functions(name)
-        .iter()
-        .filter(|it| it.is_nested)
-        .all(borrows)
-    {
+    if !all_take(name, "&self") {
         return None;
     }
     traits_with(name)
@@ -102,9 +109,24 @@ pub fn is_for_slices(name: &Ident) -> bool {
         && impls_of(&name).iter().any(is_for_slice)
 }
 
-/// Whether a method of this name may be called on an object.
-pub fn is_object_method(name: &Ident) -> bool {
-    matches!(&traits_with(name)[..], [only] if is_object(only)) && trait_method(name).is_some()
+/// What a method that may be called on an object does with it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum ObjectMethod {
+    ReadsConstant,
+    Reads,
+    Writes,
+}
+
+pub fn object_method(name: &Ident) -> Option<ObjectMethod> {
+    let traits = traits_with(name);
+    if !traits.iter().any(carries_derivatives) {
+        let is_of_object = matches!(&traits[..], [only] if is_object(only));
+        (is_of_object && all_take(name, "&self")).then_some(ObjectMethod::ReadsConstant)
+    } else if all_take(name, "&self") {
+        Some(ObjectMethod::Reads)
+    } else {
+        all_take(name, "&mutself").then_some(ObjectMethod::Writes)
+    }
 }
 
 /// The crate's trait at `path`, if no attribute of it could be `#[differentiate]`.

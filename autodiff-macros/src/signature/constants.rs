@@ -32,6 +32,11 @@ pub fn has_constant_type(param: &Param, generics: &Generics, owner: &Owner) -> b
     }
 }
 
+/// Whether it holds only trait objects, and those may hold a caller's derivatives.
+pub fn holds_carrying_objects(ty: &Type) -> bool {
+    neighbours::is_carrying_object(held(ty))
+}
+
 /// The type in a parameter that has floats and no derive. An entry point has to report that.
 pub fn lacking_derive(param: &Param) -> Option<Type> {
     let ty = held(&param.ty);

@@ -4,6 +4,7 @@ mod assumptions;
 pub mod confirm;
 mod fallback;
 mod inert;
+#[macro_use]
 mod objects;
 pub mod refusal;
 

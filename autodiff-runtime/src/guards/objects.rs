@@ -1,7 +1,7 @@
 //! Sending a method call on a `dyn Trait` to the siblings that its vtable holds.
 
 use super::ToReceiver;
-use crate::protocol::Probe;
+use crate::protocol::{NoGradient, Probe, Tracked, TypeToken};
 use alloc::{boxed::Box, rc::Rc};
 
 /// An object of an annotated trait, or a pointer to one.
@@ -31,6 +31,41 @@ pointers!(&T, &mut T, Box<T>, Rc<T>);
 #[cfg(target_has_atomic = "ptr")]
 pointers!(alloc::sync::Arc<T>);
 
+/// The same, for the methods that take `&mut self`, if the trait's objects carry derivatives.
+pub trait ObjectMut: Object {
+    type Writer<'a>: ?Sized
+    where
+        Self: 'a;
+
+    /// `None` if the implementor has no shadow to write to.
+    fn writer(&mut self) -> Option<&mut Self::Writer<'_>>;
+}
+
+macro_rules! exclusive_pointers {
+    ($($pointer:ty),*) => {$(
+        impl<T: ObjectMut + ?Sized> ObjectMut for $pointer {
+            type Writer<'a> = T::Writer<'a> where Self: 'a;
+
+            #[inline]
+            fn writer(&mut self) -> Option<&mut T::Writer<'_>> {
+                T::writer(self)
+            }
+        }
+    )*};
+}
+
+exclusive_pointers!(&mut T, Box<T>);
+
+/// Borrows a receiver as a method call does, so that a `&mut` need not be in a mutable variable.
+pub trait Reborrow {
+    #[inline]
+    fn __reborrow(&mut self) -> &mut Self {
+        self
+    }
+}
+
+impl<T: ?Sized> Reborrow for T {}
+
 #[cfg(not(target_has_atomic = "ptr"))]
 pub use alloc::rc::Rc as SharedPointer;
 #[cfg(target_has_atomic = "ptr")]
@@ -58,6 +93,7 @@ macro_rules! for_each_kind {
         { type $K = $crate::Single; $($code)* }
         { type $K = $crate::Lanes; $($code)* }
         { type $K = $crate::sparse::Reach; $($code)* }
+        { type $K = $crate::sparse::Bits; $($code)* }
         { type $K = $crate::sparse::Trail; $($code)* }
         { type $K = $crate::sparse::Circuit; $($code)* }
     };
@@ -69,13 +105,42 @@ impl ToObject {
     #[inline]
     #[track_caller]
     pub fn shared<T: Object + ?Sized>(self, receiver: &T) -> &T::Siblings {
-        assert!(
-            !T::IS_HIDDEN,
-            "#[differentiate] cannot follow a call on a trait object if a pointer to it has an impl of the trait too: remove that impl"
-        );
+        refuse_hidden::<T>();
         receiver.siblings()
     }
+
+    #[inline]
+    #[track_caller]
+    pub fn exclusive<T: ObjectMut + ?Sized>(self, receiver: &mut T) -> &mut T::Writer<'_> {
+        refuse_hidden::<T>();
+        receiver.writer().expect(
+            "a differentiated call changes a trait object: its type needs #[derive(Differentiable)], and its impl #[differentiate]",
+        )
+    }
 }
+
+#[inline]
+#[track_caller]
+fn refuse_hidden<T: Object + ?Sized>() {
+    assert!(
+        !T::IS_HIDDEN,
+        "#[differentiate] cannot follow a call on a trait object if a pointer to it has an impl of the trait too: remove that impl"
+    );
+}
+
+/// Any shadow but an object's.
+#[diagnostic::on_unimplemented(
+    message = "#[differentiate] cannot follow a conversion into a trait object: use `Box::new`, `Rc::new` or `Arc::new`"
+)]
+pub trait NoObject {}
+
+#[diagnostic::do_not_recommend]
+impl<S: Tracked> NoObject for S {}
+#[diagnostic::do_not_recommend]
+impl NoObject for NoGradient {}
+
+#[inline]
+pub fn is_no_object(_: TypeToken<impl NoObject>) {}
 
 pub trait RouteObject {
     #[inline]

@@ -1,7 +1,7 @@
 //! What is a constant without a word from the user must refuse a differentiated value.
 use differentiate::prelude::*;
 
-#[differentiate]
+/// It is plain, so its objects are constants.
 trait Payoff {
     fn value(&self, spot: f64) -> f64;
 }
@@ -9,7 +9,7 @@ trait Payoff {
 #[derive(Differentiable)]
 struct Call(f64);
 
-#[differentiate]
+// So is the impl.
 impl Payoff for Call {
     fn value(&self, spot: f64) -> f64 {
         spot - self.0
@@ -19,7 +19,7 @@ impl Payoff for Call {
 #[differentiate]
 fn cast_to_an_object(x: f64) -> f64 {
     let payoff = Box::new(Call(x)) as Box<dyn Payoff>;
-    payoff.value(x)
+    drop(payoff); x
 }
 
 struct Gain {

@@ -163,6 +163,9 @@ impl Emitter<'_> {
                     Route::Object => {
                         quote_spanned!(span=> (&__rt::Probe::of(&#receiver)).route_object().shared(&#receiver))
                     }
+                    Route::ObjectMut => {
+                        quote_spanned!(span=> (&__rt::Probe::of(&#receiver)).route_object().exclusive(#receiver.__reborrow()))
+                    }
                     Route::Exclusive => {
                         quote_spanned!(span=> (&__rt::Probe::of(&#receiver)).route().exclusive(&mut #receiver))
                     }

@@ -6,7 +6,7 @@ use syn::{Type, TypeParamBound};
 
 use super::Entry;
 use super::quantity::Quantity;
-use crate::expand::ports::kinds_of;
+use crate::expand::ports::{kinds_of, single};
 use crate::library_path::runtime;
 use crate::mode::Mode;
 use crate::signature::{ClosureType, Param, Role, Signature, bounds_of, types, value_params};
@@ -49,7 +49,16 @@ impl Entry<'_> {
 
     pub fn lender_list(&self, lender: impl Fn(&Quantity) -> TokenStream) -> Vec<TokenStream> {
         let rt = &self.rt;
-        self.per_parameter(lender, &quote!(#rt::nothing()))
+        let mut lenders = self.per_parameter(lender, &quote!(#rt::nothing()));
+        // The sibling may write derivatives into these.
+        for &position in &self.signature.objects {
+            let param = &self.signature.params[position];
+            if !param.is_differentiated() && types::exclusive_referent(&param.ty).is_some() {
+                let shadow = self.signature.shadow(&param.ty, &single());
+                lenders[position] = quote!(&mut <#shadow as #rt::Shadow>::zero());
+            }
+        }
+        lenders
     }
 
     /// The pattern that binds each quantity's `target` in a pullback.

@@ -207,7 +207,8 @@ impl Entry<'_> {
                 let mut #name = &#copy[..];
             };
         }
-        let view = quote!(::core::convert::identity::<&#ty>(&#name));
+        let stars = borrows.iter().map(|_| quote!(*));
+        let view = quote!(&#(#stars)* #name);
         quote! {
             let ::core::option::Option::Some(mut #copy) = (&&#rt::copy::Original(#view)).copy_for_check() else {
                 return __trial.cannot_copy(#label);

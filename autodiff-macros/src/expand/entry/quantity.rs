@@ -108,9 +108,11 @@ impl<'a> Quantity<'a> {
             return quote!(&#name);
         }
         // `check` also calls the function on copies, which do not live as long as the type says.
+        // And a reference to an object would be coerced to another object.
         let mut lifetimes = self.signature.generics.lifetimes();
-        if self.position == self.signature.params.len()
-            && lifetimes.any(|param| types::mentions(ty, &param.lifetime.ident))
+        if matches!(ty, Type::TraitObject(_))
+            || self.position == self.signature.params.len()
+                && lifetimes.any(|param| types::mentions(ty, &param.lifetime.ident))
         {
             let stars = types::layers(self.ty).map(|_| quote!(*));
             return quote!(&#(#stars)* #name);

@@ -7,7 +7,7 @@ use syn::Ident;
 use super::code::Builder;
 use crate::ir::{Locate, Locator, Plain, Step, Stmt, Ty};
 use crate::lower::model::value::Value;
-use crate::neighbours::has_inherent;
+use crate::neighbours::{converts_to_objects, has_inherent};
 
 /// A token for the type of `receiver`, if the runtime's `sort` finds that its method needs a check.
 fn sorted(receiver: &Value, sort: &str, span: Span) -> TokenStream {
@@ -30,6 +30,16 @@ fn type_check(check: &str, suspect: TokenStream, result: &Value, span: Span) -> 
 impl Builder {
     /// `copy` is what the method or the function `name` has made of `receiver`.
     pub fn confirm_std_copy(&mut self, name: &Ident, receiver: &Value, copy: &Value) {
+        // Any shadow fits an object's, and not only a derived one.
+        if copy.is_active() && (name == "into" || name == "from") && converts_to_objects() {
+            let made = &copy.code;
+            let shadow =
+                quote_spanned!(name.span()=> (&__rt::Probe::of(&#made)).shadow::<__rt::Single>());
+            self.guard(
+                copy,
+                quote_spanned!(name.span()=> __rt::is_no_object(#shadow);),
+            );
+        }
         if !receiver.ty.is_unknown() || !copy.is_active() {
             return;
         }

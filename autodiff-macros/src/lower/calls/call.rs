@@ -18,7 +18,7 @@ use crate::lower::state::marks::Mark;
 use crate::lower::syntax::forms::{bare, variable_name};
 use crate::lower::syntax::paths::{callee_at, is_capitalised, names_function};
 use crate::lower::syntax::refusal::{refuse, refuse_bits};
-use crate::neighbours;
+use crate::neighbours::{self, ObjectMethod};
 use crate::signature::{OwnerKind, Role, types};
 
 /// Whether a call's result is a `&mut`, which its name or its use must tell.
@@ -216,10 +216,11 @@ impl Lower<'_> {
             && !may_change
             && !receiver.writable
             && !receiver.ty.has_exclusive();
-        let route = match route {
-            Route::Direct if neighbours::is_object_method(name) => Route::Object,
-            Route::Direct if is_read_only => Route::ReadOnly,
-            other => other,
+        let route = match (route, neighbours::object_method(name)) {
+            (_, Some(ObjectMethod::Writes)) => Route::ObjectMut,
+            (_, Some(ObjectMethod::Reads)) | (Route::Direct, Some(_)) => Route::Object,
+            (Route::Direct, None) if is_read_only => Route::ReadOnly,
+            (other, _) => other,
         };
         let was_fresh = receiver.fresh;
         let receiver = if may_change && was_fresh {

@@ -10,6 +10,8 @@ use crate::lower::iterators::parallel::{is_rayons, names_rayon};
 use crate::lower::model::value::{Hold, Value};
 use crate::lower::syntax::forms::{bare, is_compound, is_place, mark};
 use crate::lower::syntax::refusal::refuse;
+use crate::neighbours;
+use crate::signature::types;
 
 impl Lower<'_> {
     pub fn expr(&mut self, expr: &Expr) -> Result<Value> {
@@ -176,8 +178,12 @@ impl Lower<'_> {
         };
         let code = &value.code;
         let code = quote_spanned!(cast.as_token.span=> #code as #target);
-        let is_unknown = ty == Ty::Unknown && value.is_active();
-        let kind = if let Type::Reference(_) = **target {
+        let unsizes = types::find(target, neighbours::is_carrying_object).is_some();
+        if unsizes && matches!(ty, Ty::Exclusive(_)) {
+            return Ok(value.seen_as(quote!((#code)), ty));
+        }
+        let is_unknown = ty == Ty::Unknown && value.is_active() && !unsizes;
+        let kind = if unsizes || matches!(**target, Type::Reference(_)) {
             FlowKind::Copy
         } else {
             FlowKind::Convert

@@ -13,7 +13,7 @@ impl Lower<'_> {
         let may_be_object = |expr: &Expr| {
             matches!(
                 bare(expr),
-                Expr::Call(_) | Expr::Reference(_) | Expr::Struct(_)
+                Expr::Call(_) | Expr::Cast(_) | Expr::Reference(_) | Expr::Struct(_)
             )
         };
         let has_objects = match bare(expr) {
@@ -32,6 +32,7 @@ impl Lower<'_> {
                     && names.any(|it| neighbours::type_named(&it.ident).is_some())
             }
             Expr::Reference(borrow) => borrow.mutability.is_none() && self.is_fixed(&borrow.expr),
+            Expr::Cast(cast) if neighbours::has_carrying_objects() => self.is_fixed(&cast.expr),
             Expr::Array(array) => array.elems.iter().all(|it| self.is_fixed(it)),
             Expr::Struct(literal) => {
                 literal.rest.is_none() && literal.fields.iter().all(|it| self.is_fixed(&it.expr))

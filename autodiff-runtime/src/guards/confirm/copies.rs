@@ -120,7 +120,10 @@ impls! {
     Clones: [T: ?Sized, R: Clone] Suspect<T> => R;
 }
 #[cfg(target_has_atomic = "ptr")]
-impls!(Converts: [T] Suspect<T> => Arc<T>, [T] Suspect<Box<T>> => Arc<T>;);
+impls!(Converts: [T] Suspect<T> => Arc<T>, [T] Suspect<Box<T>> => Arc<T>, [T] Suspect<T> => Arc<Suspect<T>>;);
+
+// With one impl for a pointer, rustc would infer its target, and so pass over a user's `From` for a trait object.
+impls!(Converts: [T] Suspect<T> => Box<Suspect<T>>, [T] Suspect<T> => Rc<Suspect<T>>;);
 
 /// One of std's, perhaps behind pointers.
 pub trait Sequence {

@@ -3,8 +3,8 @@
 use super::argument::{refuse_if, refused};
 use super::unchecked::Lender;
 use crate::protocol::{
-    Call, Lend, NoGradient, Pair, Port, PortFor, PortList, Seq, Shadow, Storage, Sweep, Tracked,
-    TypeToken, Value,
+    Call, Lend, NoGradient, ObjectShadow, Pair, Port, PortFor, PortList, Seq, Shadow, Storage,
+    Sweep, Tracked, TypeToken, Value,
 };
 use alloc::boxed::Box;
 use core::any::Any;
@@ -157,6 +157,10 @@ pub struct OwnShadow<'a, S: Shadow> {
 impl<'a, S: Shadow> OwnShadow<'a, S> {
     #[inline]
     pub fn new(_: TypeToken<S>, lent: &'a mut dyn AnyShadow) -> Self {
+        let lent: &mut dyn AnyShadow = match (lent as &dyn Any).is::<ObjectShadow>() {
+            true => ObjectShadow::concrete::<S>((*lent).exactly().unwrap_or_else(|| refused())),
+            false => lent,
+        };
         let mut spare = (*lent).exactly::<S>().is_none().then(S::zero);
         if let Some(spare) = &mut spare {
             refuse_if(!lent.exchange_with_seq(spare) && lent.holds_numbers());

@@ -6,8 +6,8 @@
 
 use super::argument::{refuse_if, refused};
 use crate::protocol::{
-    ConstantArgument, Lend, Mutable, OwnedTarget, PlainArgument, Port, Shadow, Slice, Storage,
-    Value,
+    ConstantArgument, Lend, Mutable, ObjectShadow, OwnedTarget, PlainArgument, Port, Shadow, Slice,
+    Storage, Value, take,
 };
 use core::any::Any;
 use core::mem;
@@ -19,6 +19,13 @@ fn carry<A: Shadow, B: Shadow>(mut from: A) -> Option<B> {
     if let Some(same) = (&mut from as &mut dyn Any).downcast_mut::<B>() {
         mem::swap(same, &mut to);
         return Some(to);
+    }
+    if let Some(object) = (&mut to as &mut dyn Any).downcast_mut::<ObjectShadow>() {
+        *object = ObjectShadow::holding(from);
+        return Some(to);
+    }
+    if let Some(object) = (&mut from as &mut dyn Any).downcast_mut::<ObjectShadow>() {
+        return Some(take(object).into_concrete());
     }
     (A::INERT || from.swap_with_seq(&mut to) || to.swap_with_seq(&mut from)).then_some(to)
 }

@@ -9,6 +9,7 @@ mod keyed;
 mod lens;
 mod lent;
 mod locate;
+mod object;
 mod project;
 mod seq;
 mod storage;
@@ -23,6 +24,7 @@ pub use keyed::{Keyed, Slot};
 pub use lens::{Lens, lens_of};
 pub use lent::{AsLent, Lends, LendsPart, LendsWhole, Whole};
 pub use locate::{Locate, Position, Span, Unlocated, locate, span_of};
+pub use object::ObjectShadow;
 pub use view::{
     NoView, ProbeNoReference, ProbeReference, TwinWithoutView, VecView, View, through,
     unless_rivalled,
