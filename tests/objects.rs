@@ -185,7 +185,8 @@ mod constants {
 
     #[differentiate(wrt(spot))]
     fn both(spot: f64, power: f64) -> f64 {
-        relative(&Power(power), spot) + relative(&Power(1.0), spot)
+        let linear = power - 1.0;
+        relative(&Power(power), spot) + relative(&Power(linear), spot)
     }
 
     #[test]

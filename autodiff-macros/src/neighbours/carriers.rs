@@ -174,6 +174,7 @@ impl<'a> Uses<'a> {
         }
 
         let body = &pieces[it.head().len()..];
+        add_constant_variables(body, &mut constants);
         (0..body.len()).any(|at| match body[at] {
             "self" => is_of_source && body.get(at + 1) != Some(&"."),
             word if is_source(&word) || word == "Self" && is_of_source => {
@@ -228,6 +229,29 @@ fn may_vary(rest: &[&str], constants: &[String]) -> bool {
         Some(&"(" | &"{") => {}
         next => return is_function || next != Some(&";") && next != Some(&">"),
     }
+    names_variable(rest, constants)
+}
+
+/// Adds the immutable variables that are made of `constants` alone.
+fn add_constant_variables(body: &[&str], constants: &mut Vec<String>) {
+    let bindings = Vec::from_iter(body.split(|it| *it == "let").skip(1));
+    for binding in &bindings {
+        if let [name, "=" | ":", rest @ ..] = binding
+            && let Some(end) = rest.iter().position(|it| *it == ";")
+            && rest[..end].iter().all(|it| !["{", "["].contains(it))
+            && (bindings.iter())
+                .filter(|it| it.iter().take(2).any(|own| own == name))
+                .count()
+                == 1
+            && !names_variable(&[&["("], &rest[..end]].concat(), constants)
+        {
+            constants.push((*name).to_owned());
+        }
+    }
+}
+
+/// Whether the brackets that `rest` starts with have a variable that is not among the `constants`.
+fn names_variable(rest: &[&str], constants: &[String]) -> bool {
     let mut depth = 0;
     for (at, &piece) in rest.iter().enumerate() {
         match piece {
