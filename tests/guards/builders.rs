@@ -81,7 +81,42 @@ fn stretched(beam: &mut Beam, by: f64) -> f64 {
         .moment(by)
 }
 
+struct Plan {
+    steps: i32,
+    is_odd: bool,
+}
+
+#[differentiate(second_order)]
+impl Plan {
+    fn with_steps(&mut self, steps: i32) -> &mut Self {
+        self.steps = steps;
+        self
+    }
+    fn made_odd(&mut self) -> &mut Self {
+        self.is_odd = true;
+        self
+    }
+    fn run(&self, v: f64) -> f64 {
+        v.powi(self.steps + i32::from(self.is_odd))
+    }
+}
+
+#[differentiate(second_order, wrt(v))]
+fn planned(plan: &mut Plan, beam: &mut Beam, v: f64) -> f64 {
+    plan.with_steps(2).made_odd().run(v) * beam.with_supports(2).moment(v)
+}
+
 right! {
+    of_constants: |x| {
+        let mut plan = Plan { steps: 1, is_odd: false };
+        let mut beam = USUAL;
+        plan.with_steps(3).run(x[0]) * planned(&mut plan, &mut beam, x[1])
+    }
+    in_a_loop_and_a_closure: |x| {
+        let mut beams = vec![USUAL; 2];
+        let total: f64 = x.iter().enumerate().map(|(i, v)| beams[i % 2].with_supports(i + 1).with_length(*v).moment(*v)).sum();
+        total * beams.iter_mut().map(|beam| beam.with_supports(2).moment(x[0])).sum::<f64>()
+    }
     from_a_constant: |x| { USUAL.with_supports(4).moment(x[0]) * USUAL.with_length(x[1]).with_supports(2).moment(x[2]) }
     from_a_part_of_a_constant: |x| {
         PAIR.0.with_supports(4).moment(x[0]) * PAIR.1[0].with_length(x[1]).moment(x[2]) * Beam::LIGHT.with_length(x[3]).moment(1.0)

@@ -13,6 +13,13 @@ macro_rules! settle {
     };
 }
 
+#[cfg(test)]
+macro_rules! check {
+    ($test:expr) => {
+        assert!($test)
+    };
+}
+
 const GAIN: f64 = 3.0;
 
 fn offset() -> f64 {
@@ -20,6 +27,16 @@ fn offset() -> f64 {
 }
 
 right! {
+    it_calls_a_closure_that_is_written_out: |x| {
+        let weights = vec![2.0, 3.0];
+        let weigh = |v: f64| weights[1] * v;
+        let mut total = weigh(x[0]);
+        for (i, v) in x.iter().enumerate() {
+            check!(weigh(1.0) > i as f64 - 9.0);
+            total *= v;
+        }
+        total
+    }
     it_changes_moves_and_sets_its_variables: |x| {
         let (mut total, list, gain) = (1.0, vec![1.0, 2.0], x[0]);
         let late: f64;

@@ -26,7 +26,7 @@ impl Lower<'_> {
         if StdMacro::of_std(&name).is_some() {
             return None;
         }
-        let (span, text) = (expr.span(), call.mac.tokens.to_string());
+        let (span, text) = (expr.span(), format!("{} {copied}", call.mac.tokens));
         let is_given = |name: &Ident| {
             let mut words = text.split(|it: char| !it.is_alphanumeric() && it != '_');
             words.any(|word| syn::ext::IdentExt::unraw(name) == word)
