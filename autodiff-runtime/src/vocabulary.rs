@@ -35,6 +35,7 @@ pub mod methods {
     pub use crate::std_types::methods::maps::{
         ArrayMap as _, IteratorMap as _, MappedMap as _, OptionMap as _, ResultMap as _,
     };
+    pub use crate::std_types::{IsDoubleReference as _, IsSingleReference as _};
 
     #[cfg(feature = "num-complex")]
     pub use crate::integrations::complex::siblings::*;

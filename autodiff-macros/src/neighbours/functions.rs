@@ -6,7 +6,7 @@ use syn::Ident;
 
 use super::files::{functions, items_named, module_of, own_file, whole_crate};
 use super::modules::own_module;
-use super::scan::{Declaration, Keyword};
+use super::scan::{Declaration, Keyword, pieces};
 use crate::known::Fact;
 use crate::second_names::SecondName;
 
@@ -125,4 +125,22 @@ pub fn takes_closures_as_trait(name: &Ident) -> bool {
             && bounds.any(|it| is_for_closures(&it))
     };
     !found.is_empty() && found.iter().all(takes_one)
+}
+
+/// Whether each function of this name is a plain, inherent method that takes `&self` and gives a `usize` or a `bool`.
+/// Other crates may have the name too, so it must be marked `skip`, unless it `is_on_self`.
+pub fn only_counts(name: &Ident, is_on_self: bool) -> bool {
+    let counts = |it: &Rc<Declaration>| {
+        let pieces = pieces(&it.text);
+        !it.is_annotated
+            && (is_on_self || it.mentions("skip"))
+            && it
+                .block
+                .as_ref()
+                .is_some_and(|block| !block.mentions("for"))
+            && pieces.windows(3).any(|it| it == ["(", "&", "self"])
+            && matches!(pieces[..], [.., ">", "usize" | "bool", "{"])
+    };
+    let found = functions(name);
+    !found.is_empty() && found.iter().all(counts)
 }

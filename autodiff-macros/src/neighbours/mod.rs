@@ -25,7 +25,7 @@ pub use carriers::{
 };
 pub use functions::{
     changes_receiver, free_signature, has_function, has_inherent, is_fallible, is_function,
-    is_in_impl, parameter_count, returns_iterator, takes_closures_as_trait,
+    is_in_impl, only_counts, parameter_count, returns_iterator, takes_closures_as_trait,
 };
 pub use impls::{annotated_impls, first_impl_beside, plain_implementors};
 pub use macros::{macro_name, own_macro};

@@ -37,6 +37,10 @@ impl Builder {
     /// `value` in a variable, valid however long it is kept and whatever is written meanwhile.
     pub fn keep(&mut self, value: Value) -> Value {
         let value = self.with_own_fields(value);
+        if has_opaque_constant(&value) {
+            let kept = self.evaluate(value.code.clone(), value.ty.clone());
+            return self.with_copied_fields(kept, &value);
+        }
         if !can_alias(&value) {
             return self.copy(value);
         }
@@ -51,6 +55,47 @@ impl Builder {
             fields: None,
             ..value
         }
+    }
+
+    /// `kept`, which has just been initialised from `tuple`, with a shadow for each field that had one.
+    pub fn with_copied_fields(&mut self, kept: Value, tuple: &Value) -> Value {
+        let shadow = self.copy_fields(&Value {
+            code: kept.code.clone(),
+            ..tuple.clone()
+        });
+        Value {
+            shadow,
+            fresh: false,
+            ..kept
+        }
+    }
+
+    fn copy_fields(&mut self, value: &Value) -> Shadow {
+        let mut shadow = Shadow::None;
+        if let (Shadow::Parts(_), Ty::Tuple(fields)) = (&value.shadow, &value.ty) {
+            for position in 0..fields.len() {
+                shadow.insert(
+                    &[Step::position(position)],
+                    self.copy_fields(&field_of(value, position)),
+                );
+            }
+        } else if value.is_active() {
+            let part = self.temporary("part", value.ty.clone(), value.span());
+            self.stmts.push(Stmt::Declare(
+                part,
+                Some(ShadowType::OfValue(value.code.clone())),
+            ));
+            let checked = value.writable && value.ty.has_unknown();
+            self.flow_into(
+                part.into(),
+                &value.shadow,
+                FlowKind::Copy,
+                checked,
+                value.span(),
+            );
+            shadow = Shadow::At(part.into());
+        }
+        shadow
     }
 
     /// A tuple that holds a `&mut` shares its fields' shadows, so the other fields need copies to share.
@@ -228,6 +273,28 @@ impl Builder {
         };
         self.copy(if is_active { value } else { value.constant() })
     }
+}
+
+/// Whether it is a tuple with a constant of unknown type. A shadow of the whole might not exist,
+/// and would keep plain methods from being called on that field.
+pub fn has_opaque_constant(value: &Value) -> bool {
+    let (Shadow::Parts(_), Ty::Tuple(fields)) = (&value.shadow, &value.ty) else {
+        return false;
+    };
+    let is_or_has_one = |position| {
+        let field = field_of(value, position);
+        !field.is_active() && field.ty.is_unknown() || has_opaque_constant(&field)
+    };
+    !value.ty.has_exclusive() && (0..fields.len()).any(is_or_has_one)
+}
+
+fn field_of(tuple: &Value, position: usize) -> Value {
+    let (code, index) = (&tuple.code, syn::Index::from(position));
+    tuple.clone().part(
+        Step::position(position),
+        quote!(#code.#index),
+        tuple.ty.field(position),
+    )
 }
 
 pub fn is_shared_borrow(expr: &Expr) -> bool {

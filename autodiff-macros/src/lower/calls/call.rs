@@ -201,6 +201,9 @@ impl Lower<'_> {
         if let Some(value) = self.library_method(call, &receiver, expected)? {
             return Ok(value);
         }
+        if let Some(count) = self.plain_count(call, &receiver) {
+            return Ok(count);
+        }
         if let Some(method) = self.judging_method(&receiver, name) {
             let args = self.operands(args)?;
             let (args, code) = (args.iter().map(|it| &it.code), &receiver.code);
@@ -273,6 +276,27 @@ impl Lower<'_> {
             self.ir.confirm_clone(&original, &value, name.span());
         }
         Ok(value)
+    }
+
+    /// The result of a plain method that only looks at its receiver, and gives no float. rustc confirms both.
+    fn plain_count(&mut self, call: &ExprMethodCall, receiver: &Value) -> Option<Value> {
+        let (name, code) = (&call.method, &receiver.code);
+        let is_on_self = variable_name(&call.receiver).is_some_and(|it| it == "self");
+        let is_of_std = Fact::OnlyReads.holds_for(name) || Fact::Mutates.holds_for(name);
+        let is_constant = |arg: &Expr| !self.scope.is_active(arg) && !self.scope.may_write(arg);
+        if !receiver.is_active()
+            || !receiver.ty.is_unknown()
+            || is_of_std && !is_on_self
+            || !call.args.iter().all(is_constant)
+            || !neighbours::only_counts(name, is_on_self)
+        {
+            return None;
+        }
+        let (span, turbofish) = (name.span(), &call.turbofish);
+        let args = Vec::from_iter(call.args.iter().map(|arg| self.plain(arg).code));
+        let count = quote_spanned!(span=> __rt::discrete(#code.#name #turbofish(#(#args),*)));
+        let count = watching(&[quote_spanned!(span=> &#code)], count, span);
+        Some(self.ir.evaluate(count, Ty::Unknown))
     }
 
     /// `<dyn Trait>::name`, if the receiver is a constant `&mut dyn Trait` that only compares the arguments.

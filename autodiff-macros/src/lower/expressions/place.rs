@@ -6,6 +6,7 @@ use syn::{Expr, RangeLimits, Result, UnOp, spanned::Spanned};
 
 use crate::ir::{Int, Locate, Locator, Place, Step, Stmt, Ty};
 use crate::lower::context::Lower;
+use crate::lower::library::maps::as_query;
 use crate::lower::model::scope::Binding;
 use crate::lower::model::value::{Goal, Hold, Value};
 use crate::lower::state::marks::Mark;
@@ -37,7 +38,7 @@ impl Lower<'_> {
         match bare(expr) {
             Expr::Path(_) => self.path(expr),
             _ if purpose == Purpose::Use
-                && let Some(constant) = self.skipped_float(expr) =>
+                && let Some(constant) = self.skipped_constant(expr) =>
             {
                 Ok(constant)
             }
@@ -217,7 +218,10 @@ impl Lower<'_> {
         let locator = self.ir.temporary("at", Ty::Unknown, span);
         let by = Locator::Index {
             base: container.clone(),
-            index: index.clone(),
+            index: match !is_shape && self.is_map(&expr.expr) {
+                true => as_query(&index),
+                false => index.clone(),
+            },
             span,
         };
         self.ir.stmts.push(Stmt::Locate(Locate { locator, by }));

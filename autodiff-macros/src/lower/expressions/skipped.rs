@@ -5,7 +5,7 @@ use syn::{Data, Expr, Field, Type};
 
 use crate::ir::Ty;
 use crate::lower::context::Lower;
-use crate::lower::model::value::Value;
+use crate::lower::model::value::{Goal, Value};
 use crate::lower::state::marks::Mark;
 use crate::lower::syntax::forms::bare;
 use crate::neighbours;
@@ -51,15 +51,19 @@ impl Lower<'_> {
             }
     }
 
-    /// Such a field of a parameter without a shadow, if it is a float.
-    pub fn skipped_float(&mut self, expr: &Expr) -> Option<Value> {
+    /// Such a field of a parameter without a shadow, if it is a float, or a sequence of structs that is only read.
+    pub fn skipped_constant(&mut self, expr: &Expr) -> Option<Value> {
         let Expr::Field(access) = bare(expr) else {
             return None;
         };
         let variable = self.scope.variable_of(&access.base);
         let whole = variable.filter(|it| it.value.is_active())?.value.clone();
         let field = self.declared_field(expr).filter(is_left_out)?;
-        let (syn::Member::Named(name), Ty::Float(_)) = (&access.member, self.ty(&field.ty)) else {
+        let is_only_read = matches!(whole.ty, Ty::Shared(_)) && self.goal == Goal::Derivative;
+        let ty = self.ty(&field.ty);
+        let is_constant = matches!(ty, Ty::Float(_))
+            || is_only_read && ty.is_sequence() && ty.element() == Ty::Unknown;
+        let (syn::Member::Named(name), true) = (&access.member, is_constant) else {
             return None;
         };
         let span = name.span();

@@ -21,6 +21,11 @@ fn value_type(map: &Value) -> Ty {
     }
 }
 
+/// What finds the entry of `key`, and leaves the lifetime of the map's keys as it is.
+pub fn as_query(key: &TokenStream) -> TokenStream {
+    quote_spanned!(key.span()=> (&__rt::Probe::of(&#key)).as_query(#key))
+}
+
 /// What `entry` is called on, and its key.
 fn entry_of(expr: &Expr) -> Option<(&Expr, &Expr)> {
     match bare(expr) {
@@ -33,7 +38,7 @@ fn entry_of(expr: &Expr) -> Option<(&Expr, &Expr)> {
 
 impl Lower<'_> {
     /// The shadow of anything else has no slots, so a wrong answer fails to compile.
-    fn is_map(&self, expr: &Expr) -> bool {
+    pub fn is_map(&self, expr: &Expr) -> bool {
         match bare(expr) {
             Expr::Reference(borrow) => self.is_map(&borrow.expr),
             Expr::Field(syn::ExprField {
@@ -166,7 +171,7 @@ impl Lower<'_> {
         let (name, span) = (&call.method, call.method.span());
         let (map, key) = self.map_and_query(call)?;
         let key = self.ir.keep(key.expect("it takes a key"));
-        let (code, query) = (&map.code, &key.code);
+        let (code, query) = (&map.code, as_query(&key.code));
         let stored = quote_spanned!(span=> #code.get_key_value(#query).map(|__entry| __entry.0));
         let at = self.entry_at(&map, quote_spanned!(span=> __rt::Slot::of(#stored)));
         let code = match method {

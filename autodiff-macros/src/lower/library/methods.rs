@@ -84,6 +84,7 @@ impl Lower<'_> {
                     .map(Some);
             }
             ("extend", 1) => return self.extend(call, receiver).map(Some),
+            ("as_chunks", 0) => return self.as_chunks(call, receiver).map(Some),
             _ => {}
         }
         let receivers: &[Receiver] = match ty {
@@ -212,6 +213,23 @@ impl Lower<'_> {
             this.template(code, [("v", list.into()), ("item", item.into())]).map(drop)
         })?;
         Ok(Value::unit())
+    }
+
+    /// The arrays get copies of their floats' derivatives, and the rest shares its own.
+    fn as_chunks(&mut self, call: &ExprMethodCall, receiver: &Value) -> Result<Value> {
+        let (span, turbofish) = (call.method.span(), &call.turbofish);
+        let (name, list) = (&call.method, self.ir.whole(receiver.clone()));
+        let code = quote_spanned! {span=>
+            let both = __plain!(v.#name #turbofish());
+            let mut chunks = __plain!(__rt::chunks_of(&v[..], both));
+            for i in 0..__plain!(chunks.len()) {
+                let n: usize = __plain!(chunks[i].len());
+                __flow!(chunks[i], v[i * n..i * n + n]);
+            }
+            let (start, end): (usize, usize) = (__plain!(v.len() - both.1.len()), __plain!(v.len()));
+            (chunks, __view!(both.1, &v[start..end]))
+        };
+        self.template(code, [("v", list.into())])
     }
 
     /// `clone`, `into` and their like.

@@ -147,7 +147,7 @@ impl Lower<'_> {
         let (place, value) = self.compound_sides(target, &binary.right, expected)?;
         let place = match value.is_active() {
             true => place,
-            false => self.skipped_float(target).unwrap_or(place),
+            false => self.skipped_constant(target).unwrap_or(place),
         };
         let (left, right) = (&place.code, &value.code);
         let Some(name) =

@@ -7,6 +7,7 @@ use syn::{Ident, Pat, PatIdent, Result, Type};
 
 use super::pattern::Matched;
 use crate::ir::{Int, Plain, Stmt, Ty, VarId};
+use crate::lower::builder::copies::has_opaque_constant;
 use crate::lower::context::Lower;
 use crate::lower::model::scope::{Binding, Site, Variable};
 use crate::lower::model::value::{Shadow, Value, can_alias};
@@ -217,6 +218,8 @@ impl Lower<'_> {
                     origin,
                     ..own
                 }
+            } else if !is_mutable && has_opaque_constant(&part) {
+                self.ir.with_copied_fields(own, &part)
             } else {
                 if own.is_active() {
                     self.ir.give_shadow(var, &part);

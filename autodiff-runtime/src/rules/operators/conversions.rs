@@ -2,8 +2,8 @@
 
 use crate::protocol::op::{self, operator_siblings};
 use crate::protocol::{
-    Call, Differentiable, Dual, Inert, Lend, LentShadow, Making, NoGradient, Pullback, Shadow,
-    ShadowOf, Single, Sweep, Value, convert, port, unchecked,
+    Call, Differentiable, Dual, Inert, Lend, LentShadow, Making, Maybe, NoGradient, Pullback,
+    Shadow, ShadowOf, Single, Sweep, Value, convert, port, unchecked,
 };
 use alloc::{boxed::Box, collections::VecDeque, vec::Vec};
 
@@ -61,6 +61,29 @@ conversions! {
     [T: Differentiable,] Vec<T>: VecDeque<T> => Vec<T>, as [T];
     [T: Differentiable,] VecDeque<T>: Vec<T> => VecDeque<T>, as [T];
     [T: Differentiable,] Box<[T]>: Vec<T> => Box<[T]>, as [T];
+}
+
+/// The sweep of `Some`.
+pub struct Wrapped;
+
+impl<S: Shadow> Sweep<Maybe<S>, Ports<S>> for Wrapped {
+    #[inline]
+    fn sweep(&self, seed: Maybe<S>, (source, _): (&mut S, &mut NoGradient), _: Call<'_>) {
+        source.accumulate(seed.into_payload());
+    }
+}
+
+operator_siblings! {
+    impl[T: Differentiable,] Option<T>: (T, Making<op::From, Option<T>>) -> Option<T>, |value, _, tangents|
+    reverse(Value<ShadowOf<T, Single>>, Value<NoGradient>) -> Maybe<ShadowOf<T, Single>>, Wrapped {
+        (Some(value), Pullback::from_sweep((port(&()), port(&())), Wrapped))
+    }
+    forward(Value<ShadowOf<T, K>>, Value<NoGradient>) -> Maybe<ShadowOf<T, K>> {
+        (Some(value), Maybe::new(tangent(tangents.0)))
+    }
+    second(Value<ShadowOf<T, Dual>>, Value<NoGradient>) -> Maybe<ShadowOf<T, Dual>>, Wrapped {
+        (Some(value), Maybe::new(tangent(tangents.0)), Pullback::from_sweep((port(&()), port(&())), Wrapped))
+    }
 }
 
 /// A bound on a type parameter names one holder, which for these has to be the float too.

@@ -172,3 +172,18 @@ pub fn last_item<I: Iterator>(mut items: I) -> Option<I::Item> {
     let latest = items.nth(items.size_hint().0.saturating_sub(1))?;
     items.last().or(Some(latest))
 }
+
+/// The arrays that `as_chunks` has made of `items`.
+#[inline]
+#[track_caller]
+pub fn chunks_of<'a, T, const N: usize>(
+    items: &[T],
+    (chunks, rest): (&'a [[T; N]], &[T]),
+) -> &'a [[T; N]] {
+    let (own, own_rest) = items.as_chunks::<N>();
+    assert!(
+        core::ptr::eq(own, chunks) && core::ptr::eq(own_rest, rest),
+        "#[differentiate] takes this `as_chunks` for that of a slice, and it is another: rename it"
+    );
+    chunks
+}

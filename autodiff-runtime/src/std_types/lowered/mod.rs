@@ -3,8 +3,9 @@
 mod ahead;
 mod builders;
 mod fallible;
+mod keys;
 mod numbers;
 mod order;
 mod zip;
 
-pub use {ahead::*, builders::*, fallible::*, numbers::*, order::*, zip::*};
+pub use {ahead::*, builders::*, fallible::*, keys::*, numbers::*, order::*, zip::*};
