@@ -1,5 +1,7 @@
 //! Each method of a chain acts on what the one before it returned.
 
+#![allow(const_item_mutation, reason = "a chain may start from a `const`")]
+
 use differentiate::prelude::*;
 
 #[derive(Clone, Copy, Differentiable)]
@@ -123,7 +125,7 @@ right! {
     }
     through_a_wrapper: |x| {
         let mut guarded = Guarded(USUAL);
-        guarded.with_supports(4).moment(x[0] * x[1])
+        guarded.with_supports(4).moment(x[0] * x[1]) * guarded.moment(2.0)
     }
     through_a_box: |x| {
         let mut boxed = Box::new(USUAL);
