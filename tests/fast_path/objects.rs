@@ -181,3 +181,78 @@ fn a_recursive_value_of_a_known_depth() {
     assert_close(&ladder::grad(&x), &numeric_gradient(ladder, &x));
     crate::support::assert_no_bug(ladder::FAST_PATH);
 }
+
+#[differentiate]
+trait Stage {
+    fn filter(&mut self, signal: f64) -> f64;
+    fn energy(&self) -> f64;
+}
+
+#[derive(Differentiable)]
+struct Smoother {
+    rate: f64,
+    level: f64,
+}
+
+#[derive(Differentiable)]
+struct Gains(Vec<f64>);
+
+#[differentiate]
+impl Stage for Smoother {
+    fn filter(&mut self, signal: f64) -> f64 {
+        self.level += self.rate * (signal - self.level);
+        self.level
+    }
+
+    fn energy(&self) -> f64 {
+        self.level * self.level
+    }
+}
+
+#[differentiate]
+impl Stage for Gains {
+    fn filter(&mut self, signal: f64) -> f64 {
+        self.0.swap(0, 2);
+        self.0[0] * signal
+    }
+
+    fn energy(&self) -> f64 {
+        self.0[0].sin()
+    }
+}
+
+#[differentiate]
+fn driven(stage: &mut dyn Stage, x: &[f64]) -> f64 {
+    let mut total = 0.0;
+    for &signal in x {
+        total += stage.filter(signal).powi(2);
+    }
+    total
+}
+
+#[differentiate]
+fn chained(x: &[f64]) -> f64 {
+    let mut first = Smoother {
+        rate: x[0],
+        level: x[1],
+    };
+    let mut total = driven(&mut first, x) * first.level;
+    let mut stages: Vec<Box<dyn Stage>> = vec![Box::new(first), Box::new(Gains(x[2..5].to_vec()))];
+    stages.push(Box::new(Smoother {
+        rate: x[5],
+        level: 0.0,
+    }));
+    for &own in x {
+        let mut signal = own;
+        for stage in &mut stages {
+            signal = stage.filter(signal);
+        }
+        total += signal;
+    }
+    total + stages.iter().map(|own| own.energy()).sum::<f64>()
+}
+
+#[test]
+fn objects_that_hold_floats_and_change() {
+    judge!(chained, numbers());
+}
