@@ -44,6 +44,8 @@ pub struct Signature {
     pub bounds: Vec<implied::Bound>,
     /// The traits of those that the body applies to differentiated values. `None` stands for all.
     pub applied: Option<Vec<String>>,
+    /// The associated types that the body's callees need shadows of, each with whether it must be `'static`.
+    pub associated: Vec<(Type, bool)>,
     pub receiver: Receiver,
     /// The types with floats that are constants only for want of a derive.
     pub underived: Vec<Type>,
@@ -71,6 +73,8 @@ pub enum Receiver {
 impl Signature {
     pub fn new(written: &syn::Signature, options: &Options, owner: &Owner) -> syn::Result<Self> {
         validate(written, owner)?;
+        let mut written = written.clone();
+        generics::show_hidden_lifetimes(&mut written, &owner.generics);
         let mut generics = written.generics.clone();
         let mut params: Vec<Param> = written.inputs.iter().enumerate().map(Param::new).collect();
         let mut output = match &written.output {
@@ -133,6 +137,7 @@ impl Signature {
             uncertain: Vec::new(),
             bounds,
             applied: None,
+            associated: Vec::new(),
             receiver: if takes_any_receiver {
                 Receiver::Found
             } else {
@@ -278,6 +283,17 @@ impl Signature {
     /// What the type parameter `name` yields, if it is bounded as an iterator.
     pub fn item_of(&self, name: &Ident) -> Option<&Type> {
         generics::iterator_item([&self.owner.generics, &self.generics], name)
+    }
+
+    /// Whether `param` is a `&mut` to an iterator of differentiated items, which its caller goes on with.
+    pub fn is_drawn_from(&self, param: &Param) -> bool {
+        let name = types::exclusive_referent(&param.ty).and_then(types::ident);
+        let is_iterator = |name: &Ident| {
+            bounds_of(&self.generics, name)
+                .any(|it| generics::trait_named(it, &["Iterator"]).is_some())
+                && self.item_of(name).is_some_and(|it| !types::is_discrete(it))
+        };
+        param.is_differentiated() && name.is_some_and(is_iterator)
     }
 
     /// Whether `ty` is written as `f32`, `f64` or a float type parameter.

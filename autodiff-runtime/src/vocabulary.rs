@@ -32,6 +32,7 @@ pub mod methods {
         CopySiblings as _, DequeSiblings as _, FillSiblings as _, OptionSiblings as _,
         RepeatSiblings as _, SliceSiblings as _, VecSiblings as _,
     };
+    pub use crate::std_types::methods::draws::{DrawSiblings as _, Draws as _};
     pub use crate::std_types::methods::maps::{
         ArrayMap as _, IteratorMap as _, MappedMap as _, OptionMap as _, ResultMap as _,
     };

@@ -151,3 +151,27 @@ mod size_hints {
         crate::assert_refused(|| per_word::grad(1.0), &["size_hint"]);
     }
 }
+
+#[test]
+fn a_lent_iterator_is_not_advanced_without_its_shadow() {
+    #[differentiate]
+    fn draw(items: &mut impl Iterator<Item = f64>) -> f64 {
+        items.next().unwrap()
+    }
+
+    #[differentiate]
+    fn first_two(items: impl IntoIterator<Item = f64>) -> f64 {
+        items.into_iter().take(2).product()
+    }
+
+    #[differentiate]
+    fn in_turns(x: &[f64]) -> f64 {
+        let mut items = x.iter().copied();
+        first_two(&mut items) * draw(&mut items)
+    }
+
+    assert_refused(
+        || in_turns::grad(&[1.0, 2.0, 3.0]),
+        &["an iterator that is lent"],
+    );
+}

@@ -32,6 +32,8 @@ pub const ROWS: &[Row] = rows! {
     filter_map: [Adapter], Item(f) => quote_spanned!(span=> let Some(next) = f(item) else { continue }; next);
     map_while: [Adapter, Ends], Item(f) => quote_spanned!(span=> let Some(next) = f(item) else { break }; next);
     inspect: [SharedAdapter], Item(f) => quote_spanned!(span=> f(&item); item);
+    // `zip`, with a closure for the `next` of its second side.
+    __zip_with: [], Item(f) => quote_spanned!(span=> let Some(other) = f() else { break }; (item, other));
 
     fold: [Consumer], Items(a, f) =>
         quote_spanned!(span=> let mut folded = a; for __passed in items { folded = f(folded, __passed); } folded);

@@ -6,7 +6,7 @@ use quote::quote_spanned;
 use super::row::{Argument, Call, Row, rows};
 
 pub const ROWS: &[Row] = rows! {
-    |Call { name, span, first }|
+    |Call { name, span, first, .. }|
     as_mut: [GivesOptional];
     is_some | is_none: [Harmless, Observes];
     as_deref: [Harmless, Copies, GivesOptional];

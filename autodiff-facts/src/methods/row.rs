@@ -41,6 +41,7 @@ pub struct Call<'a> {
     pub name: &'a Ident,
     pub span: Span,
     pub first: Argument,
+    pub turbofish: TokenStream,
 }
 
 /// How an argument is written.
@@ -52,9 +53,14 @@ pub enum Argument {
 }
 
 impl Template {
-    pub fn write(&self, name: &Ident, first: Argument) -> TokenStream {
+    pub fn write(&self, name: &Ident, first: Argument, turbofish: TokenStream) -> TokenStream {
         let span = name.span();
-        (self.code)(Call { name, span, first })
+        (self.code)(Call {
+            name,
+            span,
+            first,
+            turbofish,
+        })
     }
 
     pub fn is_closure(operand: &str) -> bool {

@@ -1,12 +1,12 @@
 //! The methods of slices, arrays, `Vec` and `VecDeque`.
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote_spanned;
 
 use super::row::{Argument, Call, Row, rows};
 
 pub const ROWS: &[Row] = rows! {
-    |Call { name, span, first }|
+    |Call { name, span, first, turbofish }|
     contains | starts_with | ends_with: [Predicate];
     len: [Length, Harmless, GivesCount];
     is_empty: [Length, Harmless];
@@ -49,6 +49,10 @@ pub const ROWS: &[Row] = rows! {
         with_last(span, quote_spanned!(span=> if __plain!(v.is_empty()) { None } else { Some((&v[last], &v[..last])) }));
     split_last_mut: [], Sequence() =>
         with_last(span, quote_spanned!(span=> __view!(v.#name(), Some((&mut v[last], &mut v[..last])))));
+    first_chunk | last_chunk | split_first_chunk | split_last_chunk: [OnlyReads, GivesOptional], Sequence() =>
+        chunk(name, turbofish, quote_spanned!(span=> &));
+    first_chunk_mut | last_chunk_mut | split_first_chunk_mut | split_last_chunk_mut: [GivesOptional], Sequence() =>
+        chunk(name, turbofish, quote_spanned!(span=> &mut));
     split_at: [OnlyReads, Harmless], Sequence(a) =>
         quote_spanned!(span=> let i = a; __view!(v.#name(i), (&v[..i], &v[i..])));
     split_at_mut: [], Sequence(a) =>
@@ -128,6 +132,36 @@ pub const ROWS: &[Row] = rows! {
 
 fn with_last(span: Span, code: TokenStream) -> TokenStream {
     quote_spanned!(span=> let last = __plain!(v.len().saturating_sub(1)); #code)
+}
+
+/// An array at one end of `v`, and the rest if the method splits. Only its type tells the array's length.
+fn chunk(name: &Ident, turbofish: TokenStream, borrow: TokenStream) -> TokenStream {
+    let (span, text) = (name.span(), name.to_string());
+    let (front, back) = (
+        quote_spanned!(span=> #borrow v[..cut]),
+        quote_spanned!(span=> #borrow v[cut..n]),
+    );
+    let (pattern, cut, shape) = match text.trim_end_matches("_mut") {
+        "first_chunk" => (
+            quote_spanned!(span=> it),
+            quote_spanned!(span=> it.len()),
+            front,
+        ),
+        "last_chunk" => (
+            quote_spanned!(span=> it),
+            quote_spanned!(span=> n - it.len()),
+            back,
+        ),
+        _ => (
+            quote_spanned!(span=> (it, _)),
+            quote_spanned!(span=> it.len()),
+            quote_spanned!(span=> (#front, #back)),
+        ),
+    };
+    quote_spanned!(span=> let n: usize = __plain!(v.len());
+        let found = __plain!(v.#name #turbofish());
+        let cut: usize = __plain!(match &found { Some(#pattern) => #cut, None => 0 });
+        __view!(found, Some(#shape)))
 }
 
 /// Puts `v` in the given order: a `Vec` of old positions, which may leave some out.

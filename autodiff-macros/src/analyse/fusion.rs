@@ -82,12 +82,13 @@ impl Fusion {
             .copied()
             .filter(is_outer)
             .map(|var| Some((var, harmless(var, repeat, function, vars, &locals)?)));
-        let inputs = read
+        let inputs: Vec<_> = read
             .difference(&written)
             .copied()
             .filter(is_outer)
             .collect();
-        vars[total].ty.is_float().then_some(Fusion {
+        let can_be_summed = inputs.iter().all(|&var| !vars[var].is_passed_on);
+        (vars[total].ty.is_float() && can_be_summed).then_some(Fusion {
             total,
             inputs,
             scratch: scratch.collect::<Option<_>>()?,

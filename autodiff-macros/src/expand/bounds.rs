@@ -95,6 +95,13 @@ pub fn for_shadows(signature: &Signature, kinds: &[TokenStream]) -> Vec<WherePre
             predicates.push(parse_quote!(#own: #rt::Flow<#lent> + #rt::Flow<#own>));
         }
     }
+    if signature.owner.kind != OwnerKind::TraitImpl {
+        predicates.extend(for_associated_types(signature));
+    }
+    for param in (signature.params.iter()).filter(|it| signature.is_drawn_from(it)) {
+        let items = types::referent(&param.ty);
+        predicates.push(parse_quote!(#items: #rt::Draws));
+    }
     for operator in operators(signature) {
         predicates.extend(
             kinds
@@ -103,6 +110,13 @@ pub fn for_shadows(signature: &Signature, kinds: &[TokenStream]) -> Vec<WherePre
         );
     }
     predicates
+}
+
+pub fn for_associated_types(signature: &Signature) -> impl Iterator<Item = WherePredicate> {
+    signature.associated.iter().map(|(ty, needs_static)| {
+        let (rt, lifetime) = (runtime(), needs_static.then(|| quote!(+ 'static)));
+        parse_quote!(#ty: #rt::Differentiable #lifetime)
+    })
 }
 
 /// The bound on a trait's generated members that keeps it dyn-compatible.
@@ -133,7 +147,7 @@ fn differentiable_part(
 
 /// The type parameters and associated types that need shadows and are no floats, each with whether
 /// its shadow can be named only if it is `'static`.
-fn generic_carriers(signature: &Signature) -> Vec<(Type, bool)> {
+pub fn generic_carriers(signature: &Signature) -> Vec<(Type, bool)> {
     let mut params: Vec<Ident> = match signature.owner.kind {
         // The impl of a trait may not ask for more than the trait does.
         OwnerKind::TraitImpl => signature

@@ -26,7 +26,6 @@ const UNSUPPORTED_TRAITS: &[&str] = &[
     "Display",
     "Drop",
     "Extend",
-    "FromIterator",
     "FromStr",
     "Into",
     "IntoIterator",
@@ -199,6 +198,8 @@ fn of_annotated_trait(
                     .map(|mode| siblings.stand_in(mode))
                     .collect(),
             });
+            let associated = super::bounds::for_associated_types(&siblings.signature);
+            (block.generics.make_where_clause().predicates).extend(associated);
         }
     }
     block.items.push(ImplItem::Verbatim(members));

@@ -30,7 +30,7 @@ const ARITHMETIC: &[&str] = &[
 ];
 
 /// These make a `Self` of one operand.
-const MAKERS: &[&str] = &["From", "Sum", "Product"];
+const MAKERS: &[&str] = &["From", "FromIterator", "Sum", "Product"];
 
 /// What goes beside `block`, if the trait `name` is an operator.
 pub fn expand(
@@ -46,7 +46,7 @@ pub fn expand(
     }
     // The siblings would belong to that type, which the orphan rule forbids.
     let is_foreign = !matches!(Ty::of(&block.self_ty, &[]), Ty::Unknown);
-    if is_foreign && (name == "Sum" || name == "Product") {
+    if is_foreign && name != "From" && MAKERS.iter().any(|it| name == it) {
         let message = format!(
             "#[differentiate] follows an impl of `{name}` only for a type of this crate: use `map` or `fold` in its place"
         );
@@ -158,7 +158,7 @@ impl<'a> Operator<'a> {
 
     fn implement(&self, marker: &Ident, mode: Mode) -> TokenStream {
         let (rt, mut signature) = (runtime(), self.siblings.signature.clone());
-        // `sum` is given its items in a `Vec`.
+        // `sum` and `from_iter` are given their items in a `Vec`.
         if let Some(item) =
             types::ident(&signature.params[0].ty).and_then(|it| signature.item_of(it))
         {

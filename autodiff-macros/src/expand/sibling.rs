@@ -91,6 +91,9 @@ impl Siblings {
             &mut self.signature,
             compiled.as_ref().map(|it| it.program()),
         );
+        if let Some(compiled) = &compiled {
+            demands::note_associated_types(&mut self.signature, compiled.program());
+        }
         self.signature.erase |= compiled.is_none();
         // The fast code would not ask whether a caller reads the error.
         let reports_floats = |it: &compile::Compiled| it.program().function.reports_floats;

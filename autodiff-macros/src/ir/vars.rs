@@ -47,6 +47,8 @@ pub struct Var {
     pub is_stand_in: bool,
     /// Whether its shadow is zero unless the one parameter that it is lent to writes it.
     pub is_blank: bool,
+    /// Whether only a callee knows the type of its shadow, so that no second one can be made.
+    pub is_passed_on: bool,
 }
 
 /// The part that a variable plays in following a `&mut` that may be pointed elsewhere.
@@ -86,6 +88,7 @@ impl Vars {
             is_refilled: false,
             is_stand_in: false,
             is_blank: false,
+            is_passed_on: false,
         });
         self.newest()
     }

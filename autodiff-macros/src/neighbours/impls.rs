@@ -36,6 +36,38 @@ pub fn annotated_impls(of: &str) -> Vec<String> {
     annotated.map(|(_, block)| name(&block.self_ty)).collect()
 }
 
+/// Whether `expr` is a literal or a call that gives a type with an impl of `Iterator`.
+pub fn makes_own_iterator(expr: &syn::Expr) -> bool {
+    let (path, name) = match expr {
+        syn::Expr::Struct(literal) => (Some(&literal.path), None),
+        syn::Expr::MethodCall(call) => (None, Some(&call.method)),
+        syn::Expr::Call(call) if let syn::Expr::Path(function) = &*call.func => {
+            let path = &function.path;
+            (Some(path), path.segments.last().map(|last| &last.ident))
+        }
+        _ => return false,
+    };
+    let is_made = |own: &Ident| {
+        let is_named = path.is_some_and(|path| path.segments.iter().any(|it| it.ident == *own));
+        let own = own.to_string();
+        let is_member = |it: &Declaration| it.block.as_ref().is_some_and(|it| it.mentions(&own));
+        let gives_it = |it: &Rc<Declaration>| {
+            let output = it.text.rsplit_once("->").map_or("", |it| it.1.trim_start());
+            let word = (output.split(|it: char| !it.is_alphanumeric() && it != '_')).next();
+            word == Some(&own) || word == Some("Self") && is_member(it)
+        };
+        let mut found = name.map_or(Vec::new(), functions);
+        found.retain(|it| !is_named || is_member(it));
+        if found.is_empty() {
+            is_named
+        } else {
+            found.iter().all(gives_it)
+        }
+    };
+    let mut blocks = impls_of("Iterator").into_iter();
+    blocks.any(|(_, it)| types::last_segment(&it.self_ty).is_some_and(|it| is_made(&it.ident)))
+}
+
 /// The types beside a trait that have a plain impl of it, and whose only `method` is the trait's.
 pub fn plain_implementors(of: &Ident, method: &Ident) -> Vec<Ident> {
     let name = of.to_string();

@@ -1,4 +1,4 @@
-//! The inherent methods that are called under a [second name](crate::second_names).
+//! The crate's methods: how they take their arguments, and those that are called under a [second name](crate::second_names).
 
 use std::rc::Rc;
 
@@ -25,6 +25,25 @@ fn owner_with(method: &Rc<Declaration>, second: SecondName) -> Option<Ident> {
         ReturnType::Default => false,
     };
     (has_it && !gives_another && block.trait_.is_none()).then(|| owner.ident.clone())
+}
+
+/// Whether each method of this name takes `self` by value, and `arity` arguments.
+pub fn takes_receiver(name: &Ident, arity: usize) -> bool {
+    let takes_it = |it: &Rc<Declaration>| {
+        let head = it.text.trim_end_matches(['{', ';']);
+        syn::parse_str::<ImplItemFn>(&format!("{head}{{}}")).is_ok_and(|method| {
+            let kind = method.sig.receiver().map(|receiver| &receiver.kind);
+            matches!(kind, Some(syn::ReceiverKind::Value)) && method.sig.inputs.len() == arity + 1
+        })
+    };
+    let mut found = functions(name);
+    found.retain(|it| it.mentions("self"));
+    !found.is_empty() && found.iter().all(takes_it)
+}
+
+/// Whether a function of this name may take a `&mut` to an iterator.
+pub fn takes_exclusive_iterator(name: &Ident) -> bool {
+    (functions(name).iter()).any(|it| it.mentions("Iterator") && it.mentions("mut"))
 }
 
 /// Whether each method of this name changes its receiver, and returns it.

@@ -27,18 +27,20 @@ pub use functions::{
     changes_receiver, free_signature, has_function, has_inherent, is_fallible, is_function,
     is_in_impl, only_counts, parameter_count, returns_iterator, takes_closures_as_trait,
 };
-pub use impls::{annotated_impls, first_impl_beside, plain_implementors};
+pub use impls::{annotated_impls, first_impl_beside, makes_own_iterator, plain_implementors};
 pub use macros::{macro_name, own_macro};
-pub use methods::{has_own_iterators, is_builder, iterator_owners};
+pub use methods::{
+    has_own_iterators, is_builder, iterator_owners, takes_exclusive_iterator, takes_receiver,
+};
 pub use modules::BesideModule;
 pub use observers::judging_trait;
 pub use pointers::{Pointee, is_pointed_to, pointees, pointer_parameters};
-pub use size_hints::{callers, reaches_size_hint};
+pub use size_hints::{callers, may_reach, reaches_size_hint};
 pub use traits::{
     ObjectMethod, has_objects, is_annotated_in_traits, is_for_slices, is_object,
     is_of_second_order, is_trait_function, object_method, plain_trait, trait_method, trait_named,
 };
 pub use types::{
     has_field, is_field_of_type, is_float_field, is_map_field, is_own, is_renamed, is_symbol,
-    may_be_own_error, type_named, underived,
+    lifetime_count, may_be_own_error, starts_near, type_named, underived,
 };

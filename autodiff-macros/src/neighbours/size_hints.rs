@@ -1,4 +1,4 @@
-//! The annotated functions that would notice if an iterator's items were computed ahead.
+//! What annotated functions may call, and which would notice if an iterator's items were computed ahead.
 
 use std::collections::HashSet;
 
@@ -17,13 +17,29 @@ pub fn reaches_size_hint(names: impl IntoIterator<Item = String>) -> bool {
     {
         return false;
     }
-    let (mut pending, mut seen) = (Vec::from_iter(names), HashSet::new());
+    reaches(names, is_annotated, reads_size_hint)
+}
+
+/// Whether one of these names is `target`, or that of a function which may come to call it.
+pub fn may_reach(names: Vec<String>, target: &Ident) -> bool {
+    let target = target.to_string();
+    let is_followed = |it: &Declaration| it.is_annotated || it.is_nested && !it.is_in_impl;
+    reaches(names, is_followed, |it| it.name == target)
+}
+
+fn reaches(
+    names: impl IntoIterator<Item = String>,
+    is_followed: impl Fn(&Declaration) -> bool,
+    is_sought: impl Fn(&Declaration) -> bool,
+) -> bool {
+    let (all, mut pending, mut seen) = (whole_crate(), Vec::from_iter(names), HashSet::new());
     while let Some(name) = pending.pop() {
         if !seen.insert(name.clone()) {
             continue;
         }
-        for function in all.named(&name).filter(|it| is_annotated(it)) {
-            if reads_size_hint(function) {
+        let found = all.named(&name);
+        for function in found.filter(|it| it.keyword == Keyword::Fn && is_followed(it)) {
+            if is_sought(function) {
                 return true;
             }
             pending.extend(function.pieces().into_iter().map(String::from));

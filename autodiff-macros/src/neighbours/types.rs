@@ -47,6 +47,46 @@ pub fn underived(name: &Ident) -> Option<syn::DeriveInput> {
     type_named(name)
 }
 
+/// Whether the first word of the path seems to name something of the crate's.
+pub fn starts_near(path: &syn::Path) -> bool {
+    let first = path.segments[0].ident.to_string();
+    path.leading_colon.is_none()
+        && (["crate", "self", "super", "Self"].contains(&&*first)
+            || !items_named(&first).is_empty())
+}
+
+/// How many lifetimes the crate's struct, enum or alias at `path` takes. Zero if in doubt.
+pub fn lifetime_count(path: &syn::Path) -> usize {
+    let Some(name) = path.segments.last().map(|last| last.ident.to_string()) else {
+        return 0;
+    };
+    let [only] = &items_named(&name)[..] else {
+        return 0;
+    };
+    if !only.text.contains('\'') || !starts_near(path) {
+        return 0;
+    }
+    let (file, all, is_bare) = (own_file(), whole_crate(), path.segments.len() == 1);
+    let imports = |it: &Rc<Declaration>| it.mentions(&name);
+    let may_import = |it: &Rc<Declaration>| {
+        let is_near = ["crate", "self", "super"].contains(&&*it.root)
+            || all.named(&it.root).any(|it| it.keyword == Keyword::Mod);
+        is_near && (imports(it) || it.mentions("*"))
+    };
+    let is_meant = if file.named(&name).any(|it| !it.is_in_impl) {
+        let is_alone = all.named(&name).filter(|it| !it.is_in_impl).count() == 1;
+        is_alone || is_bare && !file.all(Keyword::Use).any(imports)
+    } else {
+        !is_bare || file.all(Keyword::Use).any(may_import)
+    };
+    let generics = match only.keyword {
+        _ if !is_meant => None,
+        Keyword::Other => (syn::parse_str::<syn::ItemType>(&only.text).ok()).map(|it| it.generics),
+        _ => (syn::parse_str::<syn::DeriveInput>(&only.text).ok()).map(|it| it.generics),
+    };
+    generics.map_or(0, |it| it.lifetimes().count())
+}
+
 /// Whether any struct or enum may have a field of this name.
 pub fn has_field(name: &str) -> bool {
     let all = whole_crate();

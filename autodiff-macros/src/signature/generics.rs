@@ -3,6 +3,7 @@
 use std::mem;
 
 use autodiff_source::visit::{self, Visit};
+use autodiff_source::visit_mut::{self, VisitMut};
 use proc_macro2::Span;
 use quote::{ToTokens, format_ident};
 use syn::punctuated::Punctuated;
@@ -20,6 +21,50 @@ type Bounds = Punctuated<TypeParamBound, Token![+]>;
 /// Traits that only `f32` and `f64` implement in practice.
 const FLOAT_TRAITS: &[&str] = &["Float", "FloatCore", "Real", "RealField", "NdFloat"];
 const CLOSURE_TRAITS: &[&str] = &["Fn", "FnMut", "FnOnce"];
+
+/// Writes `Reader<'_>` for a `Reader` of the crate's that borrows. `outer` are the generics of the block.
+pub fn show_hidden_lifetimes(signature: &mut syn::Signature, outer: &Generics) {
+    struct Show(Vec<Ident>);
+    impl VisitMut for Show {
+        fn visit_type_mut(&mut self, ty: &mut Type) {
+            visit_mut::visit_type_mut(self, ty);
+            let Type::Path(syn::TypePath {
+                qself: None, path, ..
+            }) = ty
+            else {
+                return;
+            };
+            if self.0.contains(&path.segments[0].ident) {
+                return;
+            }
+            let count = crate::neighbours::lifetime_count(path);
+            let Some(last) = path.segments.last_mut().filter(|_| count > 0) else {
+                return;
+            };
+            let given = match &last.arguments {
+                PathArguments::AngleBracketed(angled) => Vec::from_iter(&angled.args),
+                _ => Vec::new(),
+            };
+            if !matches!(given.first(), Some(GenericArgument::Lifetime(_))) {
+                let elided = vec![Lifetime::new("'_", last.ident.span()); count];
+                last.arguments =
+                    PathArguments::AngleBracketed(parse_quote!(<#(#elided,)* #(#given),*>));
+            }
+        }
+    }
+    let mut params = [outer, &signature.generics].map(value_params).concat();
+    params.push(Ident::new("Self", Span::call_site()));
+    let mut show = Show(params);
+    show.visit_generics_mut(&mut signature.generics);
+    for input in &mut signature.inputs {
+        if let syn::FnArg::Typed(typed) = input {
+            show.visit_type_mut(&mut typed.ty);
+        }
+    }
+    if let ReturnType::Type(_, output) = &mut signature.output {
+        show.visit_type_mut(output);
+    }
+}
 
 /// Turns `impl Trait`, `&dyn Fn(..)` and `fn(..)` parameters into named type parameters.
 pub fn name_anonymous_types(params: &mut [Param], generics: &mut Generics) {
@@ -292,7 +337,7 @@ pub fn closure_bound(bound: &TypeParamBound) -> Option<&TraitBound> {
     trait_named(bound, CLOSURE_TRAITS)
 }
 
-fn trait_named<'a>(bound: &'a TypeParamBound, names: &[&str]) -> Option<&'a TraitBound> {
+pub fn trait_named<'a>(bound: &'a TypeParamBound, names: &[&str]) -> Option<&'a TraitBound> {
     let TypeParamBound::Trait(bound) = bound else {
         return None;
     };

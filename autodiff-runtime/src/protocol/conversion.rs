@@ -1,4 +1,4 @@
-//! `From`, `Sum` and `Product` are operators whose right operand names the result. Their siblings are that type's.
+//! `From`, `FromIterator`, `Sum` and `Product` are operators whose right operand names the result. Their siblings are that type's.
 
 use crate::protocol::op::RightOperand;
 use core::marker::PhantomData;

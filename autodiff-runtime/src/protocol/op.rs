@@ -19,6 +19,7 @@ pub enum MulAssign {}
 pub enum DivAssign {}
 pub enum RemAssign {}
 pub enum From {}
+pub enum FromIterator {}
 pub enum Sum {}
 pub enum Product {}
 

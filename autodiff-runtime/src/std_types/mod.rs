@@ -9,6 +9,7 @@ mod scalars;
 mod sequences;
 
 pub use lowered::*;
+pub use methods::draws::{Drawn, Draws};
 pub use methods::each::context;
 #[cfg(feature = "ndarray")]
 pub(crate) use scalars::without_gradient;

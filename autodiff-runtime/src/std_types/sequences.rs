@@ -1,6 +1,6 @@
 //! Slices, arrays, growable sequences and their plainest iterators.
 
-use super::{Ahead, refuse_shared_floats};
+use super::{Ahead, Drawn, refuse_shared_floats};
 use crate::protocol::{Differentiable, Kind, Leaves, Real, Segment, Seq, Visitor};
 use alloc::boxed::Box;
 use alloc::collections::VecDeque;
@@ -111,6 +111,11 @@ sequence!(
     |items| items.as_slice().iter(),
     |gradient, scale| items.as_mut_slice().add_scaled(gradient, scale)
 );
+sequence!(
+    Drawn<T>,
+    |items| items.0.as_slice().iter(),
+    |gradient, scale| items.0.add_scaled(gradient, scale)
+);
 sequence!(slice::Iter<'_, T>, |items| items.clone(), |_, _| {
     refuse_shared_floats(items)
 });
@@ -157,6 +162,15 @@ macro_rules! contiguous_leaves {
     )*};
 }
 contiguous_leaves!([] Vec<T>, [] vec::IntoIter<T>, [] Ahead<T>, [const N: usize] [T; N]);
+
+impl<T: Leaves> Leaves for Drawn<T> {
+    fn visit_leaves(&self, visitor: &mut impl Visitor) {
+        self.0.visit_leaves(visitor);
+    }
+    fn visit_leaves_mut(&mut self, visitor: &mut impl Visitor) {
+        self.0.visit_leaves_mut(visitor);
+    }
+}
 
 impl<T: Leaves> Leaves for [T] {
     #[inline]

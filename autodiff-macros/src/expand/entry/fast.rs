@@ -195,7 +195,12 @@ impl Fast<'_> {
     fn request(&self) -> TokenStream {
         let Self { entry, number, .. } = self;
         let (rt, signature, last) = (&entry.rt, entry.signature, entry.result.position);
-        let generics = bounds::differentiable(signature, &[]);
+        // The fast code has no shadows, and an instance could not name those types.
+        let without_associated = Signature {
+            associated: Vec::new(),
+            ..signature.clone()
+        };
+        let generics = bounds::differentiable(&without_associated, &[]);
         let where_clause = &generics.where_clause;
         let input = |(position, param): (usize, &Param)| {
             let (name, ty) = (local("input", position), &param.ty);

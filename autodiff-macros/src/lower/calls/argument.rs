@@ -82,7 +82,7 @@ impl Lower<'_> {
                 callables.push((position + offset, expr, None, Some(pointer)));
                 continue;
             }
-            let value = self.with_value_used(true, |this| this.expr(expr))?;
+            let value = self.with_value_used(true, |this| this.drawn_argument(expr))?;
             let value = self.before(value, &exprs[position + 1..]);
             let value = match &value.ty {
                 Ty::Optional(held) if matches!(**held, Ty::Exclusive(_)) => Value {

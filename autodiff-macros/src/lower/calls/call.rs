@@ -11,7 +11,7 @@ use crate::lower::builder::names::callee_words;
 use crate::lower::checks::unseen_writes::watching;
 use crate::lower::context::{Context, Lower};
 
-use crate::lower::model::scope::Binding;
+use crate::lower::model::scope::{Binding, initial_value};
 use crate::lower::model::value::{Goal, Shadow, Value};
 use crate::lower::state::findings::Finding;
 use crate::lower::state::marks::Mark;
@@ -24,6 +24,12 @@ use crate::signature::{OwnerKind, Role, types};
 /// Whether a call's result is a `&mut`, which its name or its use must tell.
 fn returns_borrow(name: &syn::Ident, expected: &Ty) -> bool {
     name.to_string().ends_with("_mut") || matches!(expected, Ty::Exclusive(_))
+}
+
+/// Whether it seems to call a function of another crate's, whose result has that crate's methods.
+fn is_foreign_call(expr: &Expr) -> bool {
+    matches!(bare(expr), Expr::Call(call) if matches!(&*call.func, Expr::Path(function)
+        if function.path.segments.len() > 1 && !neighbours::starts_near(&function.path)))
 }
 
 /// The `f` of `x.map(f)` as `|item| f(item)`, which also suits functions without siblings of their own.
@@ -337,8 +343,11 @@ impl Lower<'_> {
             return Route::Direct;
         }
         let is_field = matches!(bare(expr), Expr::Field(_));
-        let consumes = call.method.to_string().starts_with("into");
         let may_read_array = crate::foreign::only_reads(&call.method.to_string());
+        let is_from_afar =
+            || !is_field && initial_value(self.body, &variable.site).is_some_and(is_foreign_call);
+        let consumes = call.method.to_string().starts_with("into")
+            || neighbours::takes_receiver(&call.method, call.args.len()) && !is_from_afar();
         match variable.value.ty {
             Ty::Shared(_) => Route::Shared,
             _ if may_read_array && self.is_skipped(expr) => Route::Skipped,

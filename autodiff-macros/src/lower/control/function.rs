@@ -8,7 +8,7 @@ use crate::lower::context::Lower;
 use crate::lower::model::scope::{Binding, Variable};
 use crate::lower::model::value::{Shadow, Value};
 use crate::lower::state::marks::Mark;
-use crate::signature::Role;
+use crate::signature::{Receiver, Role};
 
 impl Lower<'_> {
     pub fn function(&mut self, body: &syn::Block) -> Result<Function> {
@@ -68,6 +68,11 @@ impl Lower<'_> {
             let var = self.ir.vars.add(param.name.clone(), ty.clone());
             self.ir.vars[var].label =
                 matches!(&param.pat, Pat::Ident(_)).then(|| param.name.clone());
+            self.ir.vars[var].is_passed_on =
+                params.is_empty() && self.signature.receiver == Receiver::PassedOn;
+            if self.signature.is_drawn_from(param) {
+                self.marks[Mark::Drawn].push(var);
+            }
             let is_optional = crate::signature::types::optional_borrow(&param.ty).is_some();
             let written = matches!(ty, Ty::Exclusive(_)) || is_optional;
             let is_slice = crate::signature::types::fixed_slice(&param.ty).is_some();

@@ -49,6 +49,7 @@ impl Lower<'_> {
             || expr.span(),
             |this| match bare(expr) {
                 Expr::Range(range) => this.range_stream(range),
+                _ if let Some(name) = this.drawn_variable(expr) => this.drawn_stream(name),
                 _ if this.scope.is_active(expr)
                     && let Some(stream) = this.map_stream(expr)? =>
                 {
@@ -163,10 +164,7 @@ impl Lower<'_> {
                 }),
                 ("enumerate", []) => stream.staged(Stage::Enumerate),
                 ("flatten", []) => stream.staged(Stage::Flatten),
-                ("zip", [other]) => {
-                    let other = self.stream(other)?;
-                    self.zip(stream, other, name.span())?
-                }
+                ("zip", [other]) => self.zip(stream, other, name.span())?,
                 ("chain", [other]) => {
                     let (first, second) = (self.direct(stream)?, self.stream(other)?);
                     let second = self.direct(second)?;
@@ -314,6 +312,9 @@ impl Lower<'_> {
     }
 
     pub fn bind_stream_value(&mut self, binder: &PatIdent, mut stream: Stream) -> Result<()> {
+        if binder.mutability.is_some() && super::drawn::is_lent(&binder.ident, self.body) {
+            return self.bind_drawn(binder, stream);
+        }
         if binder.mutability.is_some() {
             stream = self.direct(stream)?;
             stream = Stream {

@@ -28,13 +28,21 @@ impl Lower<'_> {
         if crate::neighbours::returns_iterator(&call.method) {
             return Ok(None);
         }
+        let is_drawn = self.drawn_variable(&call.receiver).is_some();
+        match &*name {
+            "next" if is_drawn => return self.draw(call).map(Some),
+            "len" | "size_hint" | "peek" | "next_back" | "draw_item" if is_drawn => {
+                return Ok(None);
+            }
+            _ => {}
+        }
         if self.is_stream(&whole) {
             return self.iterator_value(&whole).map(Some);
         }
         if !self.follows_iterator(call) {
             return Ok(None);
         }
-        if Fact::ObservesItems.holds_for(&name) && self.scope.only_observes(&whole) {
+        if Fact::ObservesItems.holds_for(&name) && !is_drawn && self.scope.only_observes(&whole) {
             return Ok(Some(self.observed(&whole)));
         }
         let may_fail = matches!(expected, Ty::Optional(_))
@@ -44,7 +52,7 @@ impl Lower<'_> {
         } else if Fact::Folds.holds_for(&name) && !may_fail {
             self.note_pace(&call.receiver, Pace::Folded);
         }
-        let resumes = Fact::Resumes.holds_for(&name) && is_place(&call.receiver);
+        let resumes = Fact::Resumes.holds_for(&name) && is_place(&call.receiver) && !is_drawn;
         let stream = if resumes || name.starts_with("next") {
             self.held_stream(&call.receiver)?
         } else {
@@ -52,7 +60,9 @@ impl Lower<'_> {
         };
         let stream = self.before_arguments(stream, &call.args);
         let value = match name.as_str() {
-            "sum" | "product" if let Some(total) = self.own_total(&stream, call, expected)? => {
+            "sum" | "product" | "collect"
+                if let Some(total) = self.own_total(&stream, call, expected)? =>
+            {
                 total
             }
             "sum" | "product" => self.total(&stream, call, expected)?,
@@ -99,7 +109,7 @@ impl Lower<'_> {
                     ));
                 }
                 self.template(
-                    template.write(&call.method, WrittenArgument::Other),
+                    template.write(&call.method, WrittenArgument::Other, quote!()),
                     operands,
                 )?
             }

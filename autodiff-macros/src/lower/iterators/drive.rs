@@ -239,7 +239,7 @@ impl<'a> Lower<'a> {
 /// What an adapter does with `item`, given its closure `f`.
 fn adapter(name: &syn::Ident) -> TokenStream {
     match Template::find(&name.to_string(), 1, &[Receiver::Item]) {
-        Some(template) => template.write(name, WrittenArgument::Other),
+        Some(template) => template.write(name, WrittenArgument::Other, quote::quote!()),
         None => quote_spanned!(name.span()=> f(item)),
     }
 }

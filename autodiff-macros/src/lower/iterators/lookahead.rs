@@ -195,6 +195,13 @@ impl Lower<'_> {
         };
         match bare(chain) {
             Expr::Range(range) => endless(range.end.is_none()),
+            _ if self.drawn_variable(chain).is_some() => Supply {
+                is_shared: true,
+                is_uncounted: true,
+                is_drawn: true,
+                length: Length::Unknown,
+                ..Supply::default()
+            },
             Expr::Reference(borrow) if self.is_stream(chain) => shared(self.supply(&borrow.expr)),
             Expr::Call(call) => match iterator_function(call) {
                 Some(function) if function.name == "zip" => self

@@ -3,6 +3,7 @@
 pub mod chain;
 pub mod collect;
 pub mod consumer;
+pub mod drawn;
 pub mod drive;
 pub mod item;
 pub mod lookahead;

@@ -5,7 +5,7 @@ use syn::{Expr, ExprMethodCall};
 use crate::ir::Ty;
 use crate::known::{Fact, MapMethod};
 use crate::lower::context::Lower;
-use crate::lower::model::scope::Binding;
+use crate::lower::model::scope::{Binding, initial_value};
 use crate::lower::syntax::forms::bare;
 use crate::lower::syntax::paths::{iterator_function, name_of};
 use crate::neighbours;
@@ -46,6 +46,7 @@ impl Lower<'_> {
             Expr::Reference(borrow) => borrow.mutability.is_some() && self.is_stream(&borrow.expr),
             other => {
                 matches!(self.scope.binding_of(other), Some(Binding::Stream(_)))
+                    || self.drawn_variable(other).is_some()
                     || matches!(self.infer(other).peeled(), Ty::Iterator(_))
             }
         }
@@ -73,9 +74,25 @@ impl Lower<'_> {
         }
     }
 
+    /// Whether `expr` is a constant of a type that the crate implements `Iterator` for.
+    fn is_own_constant_iterator(&self, expr: &Expr) -> bool {
+        let made = match self.scope.variable_of(expr) {
+            Some(variable) => initial_value(self.body, &variable.site),
+            None => Some(expr),
+        };
+        made.is_some_and(|made| neighbours::makes_own_iterator(bare(made)))
+            && !self.scope.is_active(expr)
+    }
+
     pub fn follows_iterator(&self, call: &ExprMethodCall) -> bool {
         let (name, receiver) = (call.method.to_string(), bare(&call.receiver));
         if name == "collect" || self.is_stream(receiver) {
+            return true;
+        }
+        if Fact::Consumer.holds_for(&name)
+            && !neighbours::has_function(&call.method)
+            && self.is_own_constant_iterator(receiver)
+        {
             return true;
         }
         let Expr::MethodCall(inner) = receiver else {

@@ -102,7 +102,6 @@ impl Lower<'_> {
             ("zip", [first, second]) => {
                 let first = self.stream(first)?;
                 let first = self.before_arguments(first, [*second]);
-                let second = self.stream(second)?;
                 return self.zip(first, second, span);
             }
             ("once", [item]) => quote_spanned!(span=> [#item].into_iter()),

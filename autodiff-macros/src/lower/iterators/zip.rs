@@ -44,8 +44,23 @@ impl Lower<'_> {
         stream
     }
 
-    pub fn zip(&mut self, first: Stream, second: Stream, span: Span) -> Result<Stream> {
-        let [first, second] = [first, second].map(|side| self.with_items_after_skipped(side, span));
+    pub fn zip(&mut self, first: Stream, second: &Expr, span: Span) -> Result<Stream> {
+        let drawn = self.drawn_variable(second);
+        let may_show = first.supply.is_shared || first.supply.acts || self.has_effects(&first);
+        if (first.supply.is_drawn || drawn.is_some() && may_show)
+            && self.pace_at(span) != Some(Pace::OneByOne)
+        {
+            let message = "#[differentiate] cannot tell how far this `zip` advances its first side: \
+                use a `for` loop";
+            return Err(syn::Error::new(span, message));
+        }
+        let first = self.with_items_after_skipped(first, span);
+        if let Some(name) = drawn {
+            let next = self.callable(&syn::parse_quote_spanned!(span=> || #name.next()))?;
+            return Ok(first.staged(Stage::Adapter(syn::Ident::new("__zip_with", span), next)));
+        }
+        let second = self.stream(second)?;
+        let second = self.with_items_after_skipped(second, span);
         let is_pure = |side: &Stream| !side.supply.is_shared && !self.has_effects(side);
         if !is_pure(&first) || first.supply.acts {
             return self.zip_that_shows(first, second, span);

@@ -1,4 +1,4 @@
-//! Calls that may reach an annotated impl of `From`, `Sum`, `Product` or `AsRef`.
+//! Calls that may reach an annotated impl of `From`, `FromIterator`, `Sum`, `Product` or `AsRef`.
 
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
@@ -141,7 +141,7 @@ impl Lower<'_> {
         )
     }
 
-    /// `sum` or `product`, if the result may be of a type parameter, or of a type with an annotated impl of that.
+    /// `sum`, `product` or `collect`, if the result may be of a type parameter, or of a type with an annotated impl of that.
     pub fn own_total(
         &mut self,
         items: &Stream,
@@ -149,7 +149,11 @@ impl Lower<'_> {
         expected: &Ty,
     ) -> Result<Option<Value>> {
         let (name, span, turbofish) = (&call.method, call.method.span(), &call.turbofish);
-        let operator = if name == "sum" { "Sum" } else { "Product" };
+        let (operator, taker) = match &*name.to_string() {
+            "sum" => ("Sum", "sum"),
+            "product" => ("Product", "product"),
+            _ => ("FromIterator", "from_iter"),
+        };
         let is_own = match (
             given_type(call).and_then(types::last_segment),
             annotated_impls(operator),
@@ -176,12 +180,12 @@ impl Lower<'_> {
             _ => None,
         });
         match obstacle {
-            // The usual sum takes only numbers.
+            // The usual sum takes only numbers, and the usual `collect` only std's sequences.
             Some(_) if given_type(call).is_none() => return Ok(None),
             Some(obstacle) => return Err(cannot_collect(items, obstacle)),
             None => {}
         }
-        let items = &self.with_exact_length(items.clone(), vec![name.to_string()])?;
+        let items = &self.with_exact_length(items.clone(), vec![taker.to_owned()])?;
         let all = self.collect(items)?;
         let code = &all.code;
         let all = self.ir.derived(

@@ -161,7 +161,12 @@ impl Lower<'_> {
             }
             _ => WrittenArgument::Other,
         };
-        let result = self.template(template.write(name, first), operands)?;
+        let code = template.write(
+            name,
+            first,
+            quote::ToTokens::to_token_stream(&call.turbofish),
+        );
+        let result = self.template(code, operands)?;
         if let Some(test) = error_test {
             self.confirm_made_error(call, &result, &test);
         }

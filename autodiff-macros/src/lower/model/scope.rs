@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use autodiff_source::visit::{self, Visit};
 use proc_macro2::{LineColumn, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::ext::IdentExt;
@@ -116,6 +117,26 @@ impl Site {
     pub fn of(name: &Ident) -> Site {
         Site(name.to_string(), name.span().start())
     }
+}
+
+/// What the `let` at `site` gives its variable.
+pub fn initial_value<'a>(body: &'a syn::Block, site: &Site) -> Option<&'a Expr> {
+    struct Find<'a, 's>(&'s Site, Option<&'a Expr>);
+    impl<'a> Visit<'a> for Find<'a, '_> {
+        fn visit_local(&mut self, local: &'a syn::Local) {
+            let pattern = match &local.pat {
+                syn::Pat::Type(typed) => &*typed.pat,
+                other => other,
+            };
+            if matches!(pattern, syn::Pat::Ident(binder) if Site::of(&binder.ident) == *self.0) {
+                self.1 = local.init.as_ref().map(|init| &*init.expr);
+            }
+            visit::visit_local(self, local);
+        }
+    }
+    let mut find = Find(site, None);
+    find.visit_block(body);
+    find.1
 }
 
 impl Scope {

@@ -22,6 +22,8 @@ pub struct Supply {
     pub length: Length,
     /// Whether an adapter keeps `size_hint` from being exact.
     pub is_uncounted: bool,
+    /// Whether it draws from an iterator that is lent, of which std may know more than shows.
+    pub is_drawn: bool,
 }
 
 /// What std knows of the number of items, which decides how its `zip` ends.
@@ -54,6 +56,7 @@ impl Supply {
             acts: self.acts || other.acts,
             length: self.length.max(other.length),
             is_uncounted: self.is_uncounted || other.is_uncounted,
+            is_drawn: self.is_drawn || other.is_drawn,
         }
     }
 }

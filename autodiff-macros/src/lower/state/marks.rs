@@ -21,6 +21,8 @@ pub enum Mark {
     MayBeGuard,
     /// It will be given a differentiated value, but none has come near it yet.
     Untouched,
+    /// It is an iterator that other functions advance too.
+    Drawn,
     /// A named shared reference points into it.
     Viewed,
 }

@@ -4,13 +4,21 @@ use std::collections::BTreeSet;
 
 use autodiff_facts::methods::{self, Receiver};
 
-/// They depend on a `Vec`'s capacity or on std's own algorithm, give a `&mut` in an `Option`, or are ndarray's.
-const GENERAL_ONLY: [&str; 5] = [
+/// They depend on a `Vec`'s capacity or on std's own algorithm, give a `&mut` or an array in an `Option`, or are ndarray's.
+const GENERAL_ONLY: [&str; 13] = [
     "as_deref_mut",
     "as_mut",
     "as_slice_mut",
     "capacity",
+    "first_chunk",
+    "first_chunk_mut",
+    "last_chunk",
+    "last_chunk_mut",
     "select_nth_unstable_by",
+    "split_first_chunk",
+    "split_first_chunk_mut",
+    "split_last_chunk",
+    "split_last_chunk_mut",
 ];
 
 /// The general path has these only for constants.

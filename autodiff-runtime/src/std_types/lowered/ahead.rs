@@ -32,6 +32,13 @@ impl<T> Ahead<T> {
     }
 }
 
+impl<T> From<Vec<T>> for Ahead<T> {
+    #[inline]
+    fn from(items: Vec<T>) -> Self {
+        Self::new(items, false)
+    }
+}
+
 impl<T> Iterator for Ahead<T> {
     type Item = T;
 
