@@ -392,3 +392,29 @@ fn filtered(x: &[f64], filter: &private::Filter) -> f64 {
 fn an_accessor_of_a_copy() {
     assert_eq!(filtered::grad(&[3.0], &private::FILTER), [2.0]);
 }
+
+#[derive(Differentiable)]
+struct Cumulative(Vec<f64>);
+
+#[differentiate]
+impl FromIterator<f64> for Cumulative {
+    fn from_iter<I: IntoIterator<Item = f64>>(items: I) -> Self {
+        let (mut sums, mut sum) = (Vec::new(), 0.0);
+        for item in items {
+            sum += item;
+            sums.push(sum);
+        }
+        Cumulative(sums)
+    }
+}
+
+#[differentiate]
+fn accumulated(x: &[f64]) -> f64 {
+    let sums: Cumulative = x.iter().map(|own| own * own).collect();
+    sums.0.iter().map(|own| own.ln()).sum()
+}
+
+#[test]
+fn a_collection_of_the_crates() {
+    judge!(accumulated, numbers());
+}

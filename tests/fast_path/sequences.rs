@@ -207,3 +207,34 @@ fn a_general_caller_gets_the_tangents_of_what_was_written() {
     assert_same(&out, &want);
     assert_fast!(forces);
 }
+
+#[differentiate]
+fn at_both_ends(x: &[f64]) -> f64 {
+    let (&[a, b], rest) = x.split_first_chunk::<2>().unwrap();
+    let (middle, last) = rest.split_last_chunk::<20>().unwrap();
+    let absent = middle.first_chunk::<16>().map_or(1.5, |all| all[0]);
+    let weighted: f64 = middle.iter().zip(last).map(|(p, q)| p * q * a).sum();
+    weighted * b * absent + x.last_chunk::<3>().unwrap()[1].sin()
+}
+
+#[test]
+fn chunks_at_the_ends() {
+    judge!(at_both_ends, numbers());
+}
+
+static GROUPS: [usize; 8] = [1, 1, 4, 7, 7, 7, 2, 1];
+
+#[differentiate]
+fn by_group(x: &[f64]) -> f64 {
+    let mut state = x[..3].to_vec();
+    for group in GROUPS.chunk_by(|a, b| a == b) {
+        let joined = [&state[1..], &[x[group[0]]], &x[..group.len()]].concat();
+        state = joined.iter().map(|own| own.sin() * joined[0]).collect();
+    }
+    state.iter().sum()
+}
+
+#[test]
+fn runs_and_a_list_of_parts() {
+    judge!(by_group, numbers());
+}

@@ -4,26 +4,23 @@ use std::collections::BTreeSet;
 
 use autodiff_facts::methods::{self, Receiver};
 
-/// They depend on a `Vec`'s capacity or on std's own algorithm, give a `&mut` or an array in an `Option`, or are ndarray's.
-const GENERAL_ONLY: [&str; 13] = [
+/// They depend on a `Vec`'s capacity or on std's own algorithm, give a `&mut` in an `Option`, or are ndarray's.
+const GENERAL_ONLY: [&str; 9] = [
     "as_deref_mut",
     "as_mut",
     "as_slice_mut",
     "capacity",
-    "first_chunk",
     "first_chunk_mut",
-    "last_chunk",
     "last_chunk_mut",
     "select_nth_unstable_by",
-    "split_first_chunk",
     "split_first_chunk_mut",
-    "split_last_chunk",
     "split_last_chunk_mut",
 ];
 
 /// The general path has these only for constants.
-const FAST_ONLY: [&str; 5] = [
+const FAST_ONLY: [&str; 6] = [
     "binary_search",
+    "chunk_by",
     "get_or_insert_with",
     "is_none_or",
     "next_if",
@@ -34,7 +31,12 @@ const FAST_ONLY: [&str; 5] = [
 fn in_library() -> impl Iterator<Item = (&'static str, &'static str)> {
     let lines = include_str!("library.rs.in").lines();
     lines
-        .filter_map(|line| line.strip_prefix("fn ")?.split('(').next()?.split_once('_'))
+        .filter_map(|line| {
+            line.strip_prefix("fn ")?
+                .split(['(', '<'])
+                .next()?
+                .split_once('_')
+        })
         .filter(|(_, name)| !name.starts_with('_') && !name.starts_with("par_") && *name != "items")
 }
 

@@ -34,6 +34,11 @@ fn is_slice(expr: &Expr) -> bool {
 impl<'a> Evaluator<'a> {
     pub fn method_call(&mut self, call: &'a syn::ExprMethodCall) -> Outcome<Value<'a>> {
         let name = call.method.to_string();
+        if let (Expr::Array(parts), "concat", true) =
+            (&*call.receiver, &*name, call.turbofish.is_none())
+        {
+            return self.concatenated(parts);
+        }
         let is_exclusive = name.ends_with("_mut")
             || self
                 .library_function(&format!("sequence_{name}"))
@@ -142,9 +147,13 @@ impl<'a> Evaluator<'a> {
             self.check_receiver(&receiver, &borrows, &name, &args)?;
         }
         let result = match self.lessons.collected_into.get(&self.site) {
-            Some(owner) => {
-                let (name, items) = (format!("{owner}___collected"), self.take(&receiver)?);
-                self.library_call(&name, vec![items])?
+            Some(owner) => self.collected(owner.clone(), &receiver)?,
+            None if name.contains("_chunk")
+                && let Some(given) = &call.turbofish
+                && let Some(method) = self.std_method(&self.owner_of(ty), &name) =>
+            {
+                let given = self.generic_arguments(given.args.iter())?;
+                return self.call_method(&method, receiver, &given, args);
             }
             None if among(&name, "sum product") && self.is_in_users_code() => {
                 self.total(receiver, &name)?
@@ -177,6 +186,19 @@ impl<'a> Evaluator<'a> {
             }
             Some(_) => Err(decline(&format!("it gives `{name}` generic arguments"))),
         }
+    }
+
+    /// `[a, &[b]].concat()`. In one array, the parts would have to share a region.
+    fn concatenated(&mut self, parts: &'a syn::ExprArray) -> Outcome<Value<'a>> {
+        let parts = self.exprs(&parts.elems)?;
+        let mut all = self.library_call("Vec_fn_new", Vec::new())?;
+        for (position, part) in parts.into_iter().enumerate() {
+            all = self.at_site(position, |this| {
+                this.library_call("__appended", vec![all, part])
+            })?;
+        }
+        self.check_receiver(&Place::Value(all.clone()), &[], "concat", &[])?;
+        Ok(all)
     }
 
     /// The method of one of the crate's impls, unless std has one.

@@ -8,7 +8,7 @@ use crate::among;
 use crate::evaluate::model::signature::Passing;
 use crate::evaluate::model::types::{Shape, TypeId};
 use crate::evaluate::model::value::{Callee, Function, Place, Value};
-use crate::evaluate::{Evaluator, Outcome, Stop, decline};
+use crate::evaluate::{Evaluator, Name, Outcome, Stop, decline};
 
 impl<'a> Evaluator<'a> {
     /// `From::from`, of a value that is no number.
@@ -37,6 +37,17 @@ impl<'a> Evaluator<'a> {
             Shape::Unknown => self.default_of(to),
             _ => self.converted(value, to),
         }
+    }
+
+    /// `collect`, into the type of this name.
+    pub fn collected(&mut self, owner: Name, items: &Place<'a>) -> Outcome<Value<'a>> {
+        let items = vec![self.take(items)?];
+        if !owner.contains("::") {
+            return self.library_call(&format!("{owner}___collected"), items);
+        }
+        let ty = self.types.add(Shape::Record(owner, Vec::new()));
+        let function = self.method_of_std_trait("FromIterator", "from_iter", &[ty])?;
+        self.inline(&function, &[], items)
     }
 
     /// `sum` or `product`. Its items tell whose impl that is.

@@ -26,13 +26,15 @@ pub struct Guess<'a> {
 }
 
 impl<'a> Evaluator<'a> {
-    /// Starts another pass if what a `collect` made is written as an `Option`, a `Result` or another collection.
+    /// Starts another pass if what a `collect` made is written as an `Option`, a `Result`, another collection or a type of the crate's.
     pub fn revise_collect(&mut self, made: TypeId, written: TypeId) -> Outcome<()> {
         let is_it = |own: &&Guess| {
             own.makers == "FromIterator" && self.types.root(own.ty) == self.types.root(made)
         };
         if let Shape::Enum(name, _) | Shape::Record(name, _) = self.types.shape(written)
-            && (among(name, "Option Result") || Collection::named(name).is_some())
+            && (among(name, "Option Result")
+                || Collection::named(name).is_some()
+                || self.own_type(written).is_some() && !self.has_instances(name))
             && let Some(guess) = self.pending.guesses.iter().rfind(is_it)
             && self
                 .lessons
