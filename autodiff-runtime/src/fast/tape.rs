@@ -4,6 +4,8 @@ use crate::memory::{Buffer, rarely};
 use core::mem::{forget, replace, take};
 
 const USUAL_BLOCK: usize = 1 << 18;
+/// Up to this many bytes, records do move. A loop that empties its tape in each turn then finds room in the next.
+const MOVED: usize = 1 << 15;
 
 pub struct Tape<T> {
     latest: Buffer<T>,
@@ -77,10 +79,12 @@ impl<T: Copy> Tape<T> {
     }
 
     fn with_room(mut self, count: usize) -> Self {
-        let (usual, mut block) = (
-            (4 * self.latest.len()).min(USUAL_BLOCK / size_of::<T>()),
-            Buffer::new(),
-        );
+        let held = self.latest.len();
+        if self.earlier.is_empty() && held.saturating_add(count) <= MOVED / size_of::<T>() {
+            self.latest.reserve(count.max(3 * held));
+            return self;
+        }
+        let (usual, mut block) = ((4 * held).min(USUAL_BLOCK / size_of::<T>()), Buffer::new());
         // What is left at the end of a block is wasted, unless the block holds many such runs.
         block.reserve(
             usual.max(
@@ -120,5 +124,20 @@ impl<T: Copy> Tape<T> {
             .rev()
             .for_each(|block| self.latest.extend_from_slice(block));
         self
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Tape;
+
+    #[test]
+    fn records_come_back_whether_they_moved_or_not() {
+        let mut tape = Tape::default();
+        for count in [3, 100, 100_000, 7] {
+            (0..count).for_each(|record| tape.push(record));
+            assert_eq!(tape.earlier.is_empty(), count <= 100);
+            assert!((0..count).rev().all(|record: u32| tape.pop() == record));
+        }
     }
 }
