@@ -1,7 +1,7 @@
 //! The blocks that a thread keeps for its next call.
 
-use super::ALIGN;
-use alloc::alloc::{Layout, dealloc};
+use super::{ALIGN, blocks};
+use core::alloc::Layout;
 use core::cell::Cell;
 use core::ptr::NonNull;
 
@@ -43,10 +43,7 @@ impl Lists {
             {
                 // SAFETY: this is the layout that the block was allocated with.
                 unsafe {
-                    dealloc(
-                        block.as_ptr(),
-                        Layout::from_size_align_unchecked(1 << class, ALIGN),
-                    )
+                    blocks::give_back(block, Layout::from_size_align_unchecked(1 << class, ALIGN))
                 }
             }
         }

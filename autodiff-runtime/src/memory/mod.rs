@@ -3,6 +3,7 @@
 #![allow(unsafe_code)]
 
 mod accessor;
+mod blocks;
 mod buffer;
 #[cfg(feature = "std")]
 mod free_lists;

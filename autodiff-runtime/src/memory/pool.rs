@@ -1,9 +1,9 @@
 //! An allocator that keeps freed blocks for the thread's next call, which then touches no fresh pages.
 
-use super::ALIGN;
 #[cfg(feature = "std")]
 use super::free_lists;
-use alloc::alloc::{Layout, alloc, dealloc, handle_alloc_error};
+use super::{ALIGN, blocks};
+use core::alloc::Layout;
 use core::ptr::NonNull;
 
 const MIN_SIZE: usize = 64;
@@ -23,10 +23,7 @@ pub(super) fn allocate(request: Layout) -> NonNull<u8> {
         return block;
     }
     // SAFETY: the size of a block is never zero.
-    let block =
-        NonNull::new(unsafe { alloc(layout) }).unwrap_or_else(|| handle_alloc_error(layout));
-    super::pages::prefer_huge_pages(block.as_ptr(), layout.size());
-    block
+    unsafe { blocks::obtain(layout) }
 }
 
 /// # Safety
@@ -40,7 +37,7 @@ pub(super) unsafe fn release(block: NonNull<u8>, request: Layout) {
         return;
     }
     // SAFETY: as above.
-    unsafe { dealloc(block.as_ptr(), layout) }
+    unsafe { blocks::give_back(block, layout) }
 }
 
 /// Gives back to the system the blocks that this thread keeps, at most 256 MiB.
