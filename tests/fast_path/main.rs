@@ -57,6 +57,7 @@ mod objects;
 mod one_pass;
 mod places;
 mod recursion;
+mod rows;
 mod rules;
 mod segments;
 mod sequences;

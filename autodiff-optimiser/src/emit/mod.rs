@@ -209,6 +209,7 @@ impl Emitter<'_> {
             .iter()
             .map(|stmt| self.statement(stmt) + "\n")
             .collect();
+        self.merge_totals(block, &mut lines);
         for (position, stmt) in block.iter().enumerate() {
             if let Stmt::Loop(repeat) = stmt
                 && let Some(Stmt::Push(tape, _)) = repeat.body.last()

@@ -1,7 +1,9 @@
 //! The code of operations.
 
+use std::collections::BTreeMap;
+
 use super::{Emitter, name};
-use crate::ir::{Expense, Expr, Form, Op, Rule, Scalar, Type, Var};
+use crate::ir::{Expense, Expr, Form, Op, Rule, Scalar, Stmt, Type, Var, walk};
 
 /// An array with one element for each lane.
 pub fn each_lane(lanes: usize, element: impl Fn(usize) -> String) -> String {
@@ -19,6 +21,14 @@ fn partial(rule: Rule, position: usize, args: &[String]) -> String {
         Form::Ratio => format!("{row}.{}.{}", position / 2, position % 2),
         Form::Reciprocal => format!("{row}.{position}.0"),
     }
+}
+
+fn uses(var: Var, block: &[Stmt]) -> usize {
+    let mut uses = 0;
+    walk(block, &mut |stmt| {
+        uses += usize::from(stmt.operands().contains(&var))
+    });
+    uses
 }
 
 impl Emitter<'_> {
@@ -69,6 +79,35 @@ impl Emitter<'_> {
                 _,
             ) => format!("__f::slope_of_{name}(__isa, {})", self.var(args[0])),
             _ => each_lane(ty.lanes, |lane| self.in_lane(ty.scalar, op, args, lane)),
+        }
+    }
+
+    /// A product that is only summed over its lanes needs one check for the zero rule, and not one for each.
+    pub(super) fn merge_totals(&self, block: &[Stmt], lines: &mut [String]) {
+        let mut chains = BTreeMap::new();
+        for (position, stmt) in block.iter().enumerate() {
+            match stmt {
+                Stmt::Let(var, expr) if expr.op == Op::Chain => {
+                    _ = chains.insert(*var, (position, &expr.args))
+                }
+                Stmt::Let(
+                    var,
+                    Expr {
+                        op: Op::Total,
+                        args,
+                    },
+                ) if let Some(&(chain, factors)) = chains.get(&args[0])
+                    && uses(args[0], block) == 1 =>
+                {
+                    lines[chain].clear();
+                    lines[position] = format!(
+                        "let {} = __f::total_of_chain(__isa, {});\n",
+                        self.var(*var),
+                        self.list(factors)
+                    );
+                }
+                _ => {}
+            }
         }
     }
 

@@ -49,6 +49,12 @@ impl Emitter<'_> {
         self.place(memory, rows, 0, Missing::Impossible)
     }
 
+    /// The slice that one lane's element lies in, or an empty one.
+    pub(super) fn row(&self, memory: Memory, rows: &[Var], lane: usize) -> String {
+        let sequence = self.place(memory, rows, lane, Missing::Reads("&[][..]"));
+        format!("'missing: {{ &{sequence}[..] }}")
+    }
+
     fn may_be_missing(&self, slot: &Slot) -> bool {
         slot.lenient
             || self.tables[slot.memory]

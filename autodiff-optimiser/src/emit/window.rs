@@ -2,8 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use super::operation::each_lane;
 use super::{Emitter, name};
-use crate::ir::{Definitions, Linear, Loop, Memory, Slot, Stmt, Type, Var, defined_in, walk};
+use crate::ir::{
+    Definitions, Linear, Loop, Memory, Op, Slot, Stmt, Type, Var, defined_in, walk, written_in,
+};
 
 /// A slice with one item for each iteration of the loop being written.
 pub struct Window {
@@ -72,7 +75,57 @@ impl Emitter<'_> {
                 });
             }
         }
+        for (slot, ty, starts) in self.gathers(repeat) {
+            let (window, rows) = (
+                format!("__window{}", prepared.windows.len()),
+                &slot.indices[..slot.indices.len() - 1],
+            );
+            let sequences = each_lane(ty.lanes, |lane| self.row(slot.memory, rows, lane));
+            code += &format!("let {window} = __f::Rows::new({sequences}, {starts});\n");
+            prepared.windows.push(Window {
+                slot,
+                ty,
+                item: format!("{window}.column(__isa, {counter})"),
+                is_cell: false,
+            });
+        }
         (prepared, code)
+    }
+
+    /// The reads in which each lane steps through a row of its own, and the code for where those begin.
+    fn gathers(&self, repeat: &Loop) -> Vec<(Slot, Type, String)> {
+        let (definitions, inner) = (Definitions::of(&repeat.body), defined_in(&repeat.body));
+        let written = written_in(&repeat.body);
+        let is_fixed = |var: &Var| !inner.contains(var) && *var != repeat.counter;
+        let is_wide = |var: &Var| self.tables[*var].ty.is_wide();
+        let arguments = |var, op| Some(&definitions.get(var).filter(|own| own.op == op)?.args[..]);
+        let gather = |stmt: &Stmt| {
+            let (slot, ty) = (stmt.slot()?, self.tables[*stmt.defines().first()?].ty);
+            let (info, (&last, rows)) = (&self.tables[slot.memory], slot.indices.split_last()?);
+            // What tells the lanes apart, and what they have in common.
+            let (own, common) = match arguments(last, Op::Add) {
+                _ if !is_wide(&last) => (None, last),
+                Some(&[own, common] | &[common, own]) if is_fixed(&own) => {
+                    (Some(own), arguments(common, Op::Splat)?[0])
+                }
+                _ => return None,
+            };
+            let mut start = Linear::of(common, self.tables, &definitions);
+            let qualifies = start.terms.remove(&repeat.counter) == Some(1)
+                && slot.indices.iter().any(is_wide)
+                && rows.iter().chain(start.terms.keys()).all(is_fixed)
+                && info.is_contiguous()
+                && info.ty.is_float()
+                && !info.ty.is_wide()
+                && !written.contains(&slot.memory);
+            let start = self.linear(&start);
+            let in_lane = |lane| match own {
+                Some(own) => format!("{start}.wrapping_add({})", self.lane(own, lane)),
+                None => start.clone(),
+            };
+            qualifies.then(|| (slot, ty, each_lane(ty.lanes, in_lane)))
+        };
+        repeat.body.iter().filter_map(gather).collect()
     }
 
     /// The memory whose every use in the loop advances by its own width, and where each use begins.

@@ -41,6 +41,7 @@ impl Builder<'_> {
             (Op::Negate | Op::Not, &[only], _) if let Some(twice) = self.operand_of(op, only) => {
                 Some(twice)
             }
+            (Op::Total, &[lanes], _) if ty.is_float() => self.folded_total(lanes),
             (Op::First, &[only], _) => self.operand_of(&Op::Splat, only),
             (Op::Select, &[condition, chosen, otherwise], _) => {
                 self.folded_choice(condition, chosen, otherwise)
@@ -67,6 +68,21 @@ impl Builder<'_> {
             .get(var)
             .filter(|expr| expr.op == *op)
             .map(|expr| expr.args[0])
+    }
+
+    /// What is done alike to every lane is done once, to their sum.
+    fn folded_total(&mut self, lanes: Var) -> Option<Var> {
+        let Expr { op, args } = self.definitions.get(lanes)?.clone();
+        let (term, factor) = match (&op, &args[..]) {
+            (Op::Add, &[left, right]) if left == right => (left, None),
+            // Not the user's own products: those of an infinity may be NaN in one lane alone.
+            (Op::Chain, &[left, right]) => [(left, right), (right, left)]
+                .into_iter()
+                .find_map(|(term, same)| Some((term, Some(self.operand_of(&Op::Splat, same)?))))?,
+            _ => return None,
+        };
+        let total = self.apply(Op::Total, &[term]);
+        Some(self.apply(op, &[total, factor.unwrap_or(total)]))
     }
 
     fn difference(&self, left: Var, right: Var) -> Linear {

@@ -238,3 +238,32 @@ fn threads_may_add_to_a_sum_and_not_set_an_element() {
     assert!(!verdict("set sum <- 1:f64"));
     assert!(!verdict("set row i <- 1:f64"));
 }
+
+#[test]
+fn a_factor_of_all_lanes_leaves_their_sum_unless_it_is_the_users() {
+    assert_becomes(
+        |program| clean(program, Branches::Keep),
+        "x: f64 input #0[]
+        lanes: f64x4 = Read x 0
+        factor: f64 = Read x 4
+        same: f64x4 = Splat factor
+        chained: f64x4 = Chain same lanes
+        twice: f64x4 = Add chained chained
+        product: f64x4 = Multiply same lanes
+        a: f64 = Total twice
+        b: f64 = Total product
+        both: f64 = Add a b
+        result both",
+        "m0: f64 input #0[]
+        v0: f64x4 = Read m0 0
+        v1: f64 = Read m0 4
+        v2: f64x4 = Splat v1
+        v3: f64x4 = Multiply v2 v0
+        v4: f64 = Total v0
+        v5: f64 = Chain v4 v1
+        v6: f64 = Add v5 v5
+        v7: f64 = Total v3
+        v8: f64 = Add v6 v7
+        result v8",
+    );
+}

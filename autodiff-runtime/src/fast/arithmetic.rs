@@ -116,6 +116,17 @@ pub fn total<F: Real, const N: usize>(isa: Isa, mut lanes: [F; N]) -> F {
     lanes[0]
 }
 
+/// The [`total`] of a [`chain`]. Where the zero rule matters, the total without it is NaN.
+#[inline(always)]
+pub fn total_of_chain<F: Real, const N: usize>(isa: Isa, a: [F; N], b: [F; N]) -> F {
+    let sum = total(isa, multiply(isa, a, b));
+    if sum.is_nan() {
+        core::hint::cold_path();
+        return total(isa, chain(isa, a, b));
+    }
+    sum
+}
+
 #[inline(always)]
 pub fn any<const N: usize>(_: Isa, mask: [bool; N]) -> bool {
     mask.iter().fold(false, |any, &lane| any | lane)
