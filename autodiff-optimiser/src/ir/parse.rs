@@ -89,6 +89,9 @@ fn parse_op(word: &str) -> Op {
         Equal,
         Select,
         Cast,
+        Chain,
+        Splat,
+        Total,
     ];
     match word.trim_end_matches(')').split_once('(') {
         Some(("Rule", "div")) => Op::Rule(self::Rule::DIVISION),
