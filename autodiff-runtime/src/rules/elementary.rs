@@ -130,8 +130,14 @@ impl Math {
     pub fn exp<F: Real>(self, x: F) -> F {
         let (k, p) = self.exp_parts(limited(x, by_width(150.0, 1000.0)));
         // Two factors, so that the result overflows and underflows where it should.
-        let half = self.nearest_integer(k, 0.5);
-        (F::one() + p) * power_of_two(half) * power_of_two(k - half)
+        let exponents = k + (rounder::<F>() + by_width(254.0, 2046.0));
+        let first = with_bits(exponents, |both| both >> 1 << 23, |both| both >> 1 << 52);
+        let second = with_bits(
+            exponents,
+            |both| (both - (both >> 1)) << 23,
+            |both| (both - (both >> 1)) << 52,
+        );
+        self.mul_add(p, first, first) * second
     }
 
     #[inline(always)]
