@@ -38,6 +38,7 @@ mod order;
 mod references;
 mod temporaries;
 mod text;
+mod tuples;
 mod unseen;
 mod variants;
 

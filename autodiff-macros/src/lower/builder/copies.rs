@@ -216,6 +216,22 @@ impl Builder {
         self.scratch(copy)
     }
 
+    /// `value` moved to a temporary, so that a `ref mut` does not reach what it was read from.
+    pub fn moved(&mut self, value: Value) -> Value {
+        if value.ty.has_exclusive() {
+            return self.with_own_fields(value);
+        }
+        let copy = self.copy(value);
+        match copy.var {
+            // A shadow would keep plain methods from being called on it.
+            Some(var) if !copy.is_active() && copy.ty.has_unknown() => {
+                self.vars[var].mutable = true;
+                self.variable_value(var, false)
+            }
+            _ => self.scratch(copy),
+        }
+    }
+
     /// A tuple that holds a `&mut` is never copied, so it copies its other fields as it is made.
     pub fn tuple(&mut self, fields: Vec<Value>) -> Value {
         if !fields.iter().any(|field| field.ty.has_exclusive()) {
@@ -234,12 +250,7 @@ impl Builder {
     /// The shadow of a value that holds a `&mut`, in which constant floats have one too, since they may be written.
     pub fn with_writable_parts(&mut self, value: &Value) -> Shadow {
         if !value.ty.has_exclusive() && !value.is_active() && value.ty.has_floats() {
-            let part = self.temporary("part", value.ty.clone(), value.span());
-            self.stmts.push(Stmt::Declare(
-                part,
-                Some(ShadowType::OfValue(value.code.clone())),
-            ));
-            return Shadow::At(part.into());
+            return self.zero_part(value);
         }
         let Some(fields) = value.fields.as_ref().filter(|_| value.ty.has_exclusive()) else {
             return value.shadow.clone();
@@ -253,6 +264,32 @@ impl Builder {
             shadow.insert(&[step], self.with_writable_parts(field));
         }
         shadow
+    }
+
+    /// Gives a shadow to each constant field of a `tuple` that was chosen beside a `&mut`.
+    /// Only the joined value shows the type of a field such as `None`.
+    pub fn complete_choices(&mut self, tuple: &Value, path: &[Step], choices: &mut [Shadow]) {
+        let Ty::Tuple(fields) = &tuple.ty else { return };
+        for position in 0..fields.len() {
+            let field = field_of(tuple, position);
+            let path = [path, &[Step::position(position)]].concat();
+            if field.ty.has_exclusive() || field.ty.is_inert() {
+                self.complete_choices(&field, &path, choices);
+                continue;
+            }
+            for choice in &mut *choices {
+                if let Shadow::None = path.iter().fold(choice.clone(), Shadow::then) {
+                    choice.insert(&path, self.zero_part(&field));
+                }
+            }
+        }
+    }
+
+    fn zero_part(&mut self, value: &Value) -> Shadow {
+        let part = self.temporary("part", value.ty.clone(), value.span());
+        let ty = ShadowType::OfValue(value.code.clone());
+        self.stmts.push(Stmt::Declare(part, Some(ty)));
+        Shadow::At(part.into())
     }
 
     /// A variable that a loop builds up. It has a shadow from the start.

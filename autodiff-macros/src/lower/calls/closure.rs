@@ -107,10 +107,10 @@ impl Lower<'_> {
                 let names: Vec<_> = (0..args.len())
                     .map(|position| format_ident!("__argument{position}", span = span))
                     .collect();
-                names
-                    .iter()
-                    .zip(args)
-                    .for_each(|(name, arg)| this.scope.bind(name, Binding::Operand(arg.into())));
+                for (name, arg) in names.iter().zip(args) {
+                    let arg = this.ir.with_own_fields(arg);
+                    this.scope.bind(name, Binding::Operand(arg.into()));
+                }
                 let path = &closure.expr;
                 return this.expecting(&parse_quote_spanned!(span=> #path(#(#names),*)), expected);
             };

@@ -9,7 +9,7 @@ use crate::lower::context::Lower;
 use crate::lower::model::value::Value;
 use crate::lower::state::joins::JoinId;
 use crate::lower::statements::pattern::Matched;
-use crate::lower::syntax::forms::{is_place, let_chain};
+use crate::lower::syntax::forms::{bare, is_place, let_chain};
 use crate::lower::syntax::paths::is_constant;
 use crate::lower::syntax::patterns;
 use crate::lower::syntax::refusal::refuse;
@@ -25,7 +25,12 @@ impl Lower<'_> {
     ) -> Value {
         let patterns: Vec<&Pat> = patterns.into_iter().collect();
         if patterns.iter().copied().any(patterns::borrows_mutably) {
-            value = self.ir.own_temporary(written, value);
+            // A macro may stand for a place.
+            value = if is_place(written) || matches!(bare(written), Expr::Macro(_)) {
+                self.ir.own_temporary(written, value)
+            } else {
+                self.ir.moved(value)
+            };
             self.ir.confirm_element(&value);
         }
         let has_slice = patterns.into_iter().any(patterns::is_slice);

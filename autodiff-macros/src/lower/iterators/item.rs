@@ -75,6 +75,7 @@ impl Lower<'_> {
         let block = self.nested(|this| {
             let value;
             (pattern, value) = this.unpack(item, None)?;
+            let value = this.ir.with_own_fields(value);
             Ok(this.joins.yield_to(&mut this.ir, join, wrap(value)))
         })?;
         Ok(Arm {

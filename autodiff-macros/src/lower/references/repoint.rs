@@ -45,10 +45,13 @@ fn at(shadow: &Shadow, path: &[Step]) -> Shadow {
     path.iter().fold(shadow.clone(), Shadow::then)
 }
 
-/// Whether it is a choice among places, or, if it `may_nest`, among such choices too.
-fn chooses_places(shadow: &Shadow, may_nest: bool) -> bool {
-    let is_place =
-        |choice| matches!(choice, &Shadow::At(_)) || may_nest && chooses_places(choice, true);
+/// Whether it is a choice among places, or, if it `has_stand_in`, among constants and such choices too.
+fn chooses_places(shadow: &Shadow, has_stand_in: bool) -> bool {
+    let is_place = |choice: &Shadow| match choice {
+        Shadow::At(_) => true,
+        Shadow::None => has_stand_in,
+        _ => has_stand_in && chooses_places(choice, true),
+    };
     matches!(shadow, Shadow::Choice(_, choices) if choices.iter().all(is_place))
 }
 

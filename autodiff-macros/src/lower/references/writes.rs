@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use quote::{quote, quote_spanned};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::{Error, Expr, Pat};
 
 use crate::lower::context::Lower;
@@ -77,8 +77,9 @@ impl Lower<'_> {
 
     /// A constant that can have no shadow is refused if it is chosen.
     pub fn will_write_through(&mut self, target: &Shadow) {
-        if let (true, Shadow::Choice(which, _)) =
-            (self.joins.vary_choices(target, &mut self.findings), target)
+        let is_partial = self.joins.vary_choices(target, &mut self.findings);
+        if let Shadow::Choice(which, _) = target
+            && (is_partial || has_constant_arm(target))
         {
             let (span, is_constant) = (self.ir.name(*which).span(), self.chose_constant(target));
             self.ir
@@ -88,15 +89,21 @@ impl Lower<'_> {
 
     fn chose_constant(&self, shadow: &Shadow) -> proc_macro2::TokenStream {
         let Shadow::Choice(which, choices) = shadow else {
-            return quote!(false);
+            return matches!(shadow, Shadow::None).into_token_stream();
         };
         let which = self.ir.name(*which);
         let numbered = (1usize..).zip(choices);
-        let nested = numbered.filter(|(_, choice)| matches!(choice, Shadow::Choice(..)));
+        let nested =
+            numbered.filter(|(_, choice)| matches!(choice, Shadow::Choice(..) | Shadow::None));
         let nested = nested.map(|(number, choice)| {
             let inner = self.chose_constant(choice);
             quote!(#which == #number && (#inner))
         });
         quote!(#which == 0 #(|| #nested)*)
     }
+}
+
+fn has_constant_arm(shadow: &Shadow) -> bool {
+    let is_constant = |arm| matches!(arm, &Shadow::None) || has_constant_arm(arm);
+    matches!(shadow, Shadow::Choice(_, arms) if arms.iter().any(is_constant))
 }

@@ -40,7 +40,7 @@ pub struct Join {
     /// A `&mut` cannot be copied, so the join remembers which of these it was.
     choices: Vec<Shadow>,
     selector: VarId,
-    /// Whether it is also given a value that may be a `&mut` to a constant.
+    /// Whether it is also given a value that may be, or hold, a `&mut` to a constant.
     is_partial: bool,
     /// Declared before the construct, to carry indices out of it.
     carriers: Vec<VarId>,
@@ -119,6 +119,7 @@ impl Joins {
             || matches!(&value.ty, Ty::Optional(held) if matches!(**held, Ty::Shared(_)));
         if value.ty.has_exclusive() {
             value.shadow = ir.with_writable_parts(&value);
+            self[join].is_partial |= borrows_constant(&value.ty, &value.shadow);
         }
         if value.ty.has_exclusive() || self.goal == Goal::Place && is_reference {
             self.yield_choice(ir, join, value.shadow);
@@ -249,11 +250,15 @@ impl Joins {
         if self[join].is_partial && self.goal != Goal::Place {
             self.partial_choices.push((selector, Vec::new()));
         }
+        let joined = ir.variable_value(var, false);
+        if self.goal != Goal::Place {
+            ir.complete_choices(&joined, &[], &mut choices);
+        }
         choices.extend(is_active.then_some(Shadow::At(var.into())));
         Value {
             shadow: Shadow::Choice(selector, choices),
             hold: Hold::Volatile,
-            ..ir.variable_value(var, false)
+            ..joined
         }
     }
 
@@ -299,6 +304,16 @@ impl Joins {
             findings.vary_all(self.partial_choices[position].1.clone());
         }
         !positions.is_empty()
+    }
+}
+
+/// Whether a `&mut` in a value of this type has no shadow.
+fn borrows_constant(ty: &Ty, shadow: &Shadow) -> bool {
+    let inside = |ty, step| borrows_constant(ty, &shadow.clone().then(&step));
+    match ty {
+        Ty::Tuple(fields) => (0..fields.len()).any(|i| inside(&fields[i], Step::position(i))),
+        Ty::Optional(held) => inside(held, Step::PAYLOAD),
+        _ => ty.has_exclusive() && !ty.is_inert() && matches!(shadow, Shadow::None),
     }
 }
 

@@ -14,9 +14,10 @@ use crate::lower::model::value::{Shadow, Value, can_alias};
 use crate::lower::state::findings::Finding;
 use crate::lower::state::joins::TargetKind;
 use crate::lower::state::marks::Mark;
+use crate::lower::syntax::patterns;
 
 impl Lower<'_> {
-    /// `let pattern = value;`
+    /// `let pattern = value;`, where the value is moved or copied, as an argument is.
     pub fn bind_let(
         &mut self,
         pattern: &Pat,
@@ -28,11 +29,7 @@ impl Lower<'_> {
         } else {
             value
         };
-        let (pattern, annotation) = match pattern {
-            Pat::Type(typed) => (&*typed.pat, Some(&*typed.ty)),
-            other => (other, None),
-        };
-        if let (Pat::Tuple(tuple), Some(fields), None) = (pattern, &value.fields, annotation)
+        if let (Pat::Tuple(tuple), Some(fields)) = (pattern, &value.fields)
             && tuple.elems.len() == fields.len()
             && !tuple.elems.iter().any(|part| matches!(part, Pat::Rest(_)))
         {
@@ -42,7 +39,24 @@ impl Lower<'_> {
                 .zip(fields.clone())
                 .try_for_each(|(part, field)| self.bind_let(part, field, lenders.clone()));
         }
-        let value = self.ir.with_own_fields(value);
+        let value = match patterns::borrows_mutably(pattern) {
+            true => self.ir.moved(value),
+            false => self.ir.with_own_fields(value),
+        };
+        self.bind_in_place(pattern, value, lenders)
+    }
+
+    /// `let pattern = place;`, where a `ref mut` borrows from the place itself.
+    pub fn bind_in_place(
+        &mut self,
+        pattern: &Pat,
+        value: Value,
+        lenders: Vec<Rc<Variable>>,
+    ) -> Result<()> {
+        let (pattern, annotation) = match pattern {
+            Pat::Type(typed) => (&*typed.pat, Some(&*typed.ty)),
+            other => (other, None),
+        };
         let written = annotation.map_or(Ty::Unknown, |ty| self.ty(ty));
         if let Pat::Ident(
             binder @ PatIdent {

@@ -94,7 +94,11 @@ impl Lower<'_> {
             self.ir.vars[var].annotation = Some((*typed.ty).clone());
         }
         let value = self.scrutinee(&init.expr, value, [&local.pat]);
-        self.bind_let(&local.pat, value, lenders)?;
+        if patterns::borrows_mutably(&local.pat) && value.fields.is_none() {
+            self.bind_in_place(&local.pat, value, lenders)?;
+        } else {
+            self.bind_let(&local.pat, value, lenders)?;
+        }
         self.note_plain_closure(plain_pattern, &init.expr);
         if let (Pat::Ident(binder), Expr::Reference(borrow)) = (&local.pat, bare(&init.expr))
             && matches!(bare(&borrow.expr), Expr::Field(field) if variable_name(&field.base).is_some())
