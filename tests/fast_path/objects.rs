@@ -185,7 +185,7 @@ fn a_recursive_value_of_a_known_depth() {
 #[differentiate]
 trait Stage {
     fn filter(&mut self, signal: f64) -> f64;
-    fn energy(&self) -> f64;
+    fn charge_held(&self) -> f64;
 }
 
 #[derive(Differentiable)]
@@ -204,7 +204,7 @@ impl Stage for Smoother {
         self.level
     }
 
-    fn energy(&self) -> f64 {
+    fn charge_held(&self) -> f64 {
         self.level * self.level
     }
 }
@@ -216,7 +216,7 @@ impl Stage for Gains {
         self.0[0] * signal
     }
 
-    fn energy(&self) -> f64 {
+    fn charge_held(&self) -> f64 {
         self.0[0].sin()
     }
 }
@@ -249,7 +249,7 @@ fn chained(x: &[f64]) -> f64 {
         }
         total += signal;
     }
-    total + stages.iter().map(|own| own.energy()).sum::<f64>()
+    total + stages.iter().map(|own| own.charge_held()).sum::<f64>()
 }
 
 #[test]

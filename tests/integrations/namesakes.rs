@@ -239,7 +239,7 @@ programs! {
         let (twice, none) = (squares.repeat(2), squares.repeat(0));
         let tail = squares.get(1..).unwrap();
         let beyond = squares.get(2..=3).map_or(1.0, |part| part[0]);
-        let head = squares.get(..2).unwrap()[1] * squares.get(0).unwrap();
+        let head = squares.get(..2).unwrap()[1] * squares.get(1).unwrap();
         twice[0] * twice[3] * twice[5] + tail[0] * tail[1] * beyond + head + none.len() as f64
     }
 

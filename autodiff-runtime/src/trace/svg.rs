@@ -53,7 +53,7 @@ impl Trace {
     }
 }
 
-fn write(picture: &Picture) -> String {
+pub(super) fn write(picture: &Picture) -> String {
     let mut graph = VisualGraph::new(Orientation::LeftToRight);
     // Its check for cycles follows every path, which can take minutes. Edges only lead to later cards.
     graph.dag.set_validate(false);
