@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::ir::{Memory, MemoryKind, Program, Stmt, Var, walk};
+use super::ir::{Memory, MemoryKind, Program, Scalar, Stmt, Tables, Var, walk};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Node {
@@ -41,6 +41,16 @@ impl Nodes {
             sources.map(Node::Memory).collect(),
             flows.iter().copied(),
         ))
+    }
+
+    /// Whether a derivative has both widths. One that is taken with a seed of one may then leave the narrower's range.
+    pub fn has_both_widths(&self, tables: &Tables) -> bool {
+        let has = |width| {
+            (0..tables.vars.len())
+                .map(Var)
+                .any(|var| self.var(var) && tables[var].ty.scalar == Scalar::Float(width))
+        };
+        has("f32") && has("f64")
     }
 
     pub fn var(&self, var: Var) -> bool {

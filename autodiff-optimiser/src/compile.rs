@@ -19,7 +19,7 @@ pub struct Compiled {
     /// One for each function that is wanted.
     pub bodies: Vec<Body>,
     pub assumptions: Assumptions,
-    /// Without any, the siblings are as fast by themselves.
+    /// Whether the siblings should use it. Without loops they are as fast by themselves.
     pub has_loops: bool,
 }
 
@@ -91,6 +91,11 @@ pub fn compile(job: &Job, budget: &mut Budget) -> Result<Compiled, String> {
         return Err("the items of its parallel sum change an array from outside it".to_owned());
     }
 
+    let has_both_widths = Nodes::active(&program).has_both_widths(&program.tables);
+    if has_both_widths && program.body.iter().any(has_parallel_loop) {
+        return Err("its parallel sum has derivatives in both `f32` and `f64`".to_owned());
+    }
+
     let (weighted, function) = split(program, job.differentiated.len());
     let [wide, narrow] = [true, false].map(|has_lanes| Stages {
         function: &function,
@@ -112,8 +117,13 @@ pub fn compile(job: &Job, budget: &mut Budget) -> Result<Compiled, String> {
     Ok(Compiled {
         bodies: job.wanted.iter().map(body).collect::<Result<_, String>>()?,
         assumptions,
-        has_loops: work::has_loops(&function),
+        has_loops: work::has_loops(&function) && !has_both_widths,
     })
+}
+
+fn has_parallel_loop(stmt: &Stmt) -> bool {
+    matches!(stmt, Stmt::Loop(own) if own.is_parallel)
+        || stmt.blocks().into_iter().flatten().any(has_parallel_loop)
 }
 
 fn check_privacy(program: &Program) -> Result<(), String> {

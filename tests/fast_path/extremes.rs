@@ -195,3 +195,59 @@ fn an_angle_of_zero_is_a_kink() {
     assert_gradient!(tilt([0.0, 1.0]), [0.0, 1.0]);
     assert_fast!(tilt);
 }
+
+#[differentiate(wrt(logits))]
+fn summed_wider(logits: &[f32], chosen: &[usize]) -> f64 {
+    let mut sum = 0.0_f64;
+    for &at in chosen {
+        sum += f64::from(logits[at]).exp();
+    }
+    sum.ln()
+}
+
+#[differentiate]
+fn multiplied_wider(weights: &[f32]) -> f64 {
+    let mut product = 1.0_f64;
+    for a in weights {
+        for b in weights {
+            product *= f64::from(a * b);
+        }
+    }
+    product
+}
+
+#[differentiate]
+fn logarithm_of_that(weights: &[f32]) -> f64 {
+    multiplied_wider(weights).ln() + std::hint::black_box(0.0)
+}
+
+#[differentiate(wrt(means))]
+fn mixture_of_singles(means: &[f32], point: f64) -> f64 {
+    let mut sum = 0.0_f64;
+    for pair in means.chunks_exact(2) {
+        let mut squares = 0.0_f64;
+        for &mean in pair {
+            squares += (point - f64::from(mean)).powi(2);
+        }
+        sum += (-0.5 * squares).exp();
+    }
+    sum.ln()
+}
+
+#[test]
+fn a_sum_beyond_the_range_of_its_inputs() {
+    let is_near = |got: f32, want: f32| (got / want - 1.0).abs() < 1e-4;
+    for logit in [90.0, 148.0, -148.0] {
+        let gradient = summed_wider::grad(&[logit; 37], &Vec::from_iter(0..37));
+        assert!(is_near(gradient[0], 1.0 / 37.0));
+    }
+    assert!(is_near(
+        logarithm_of_that::grad(&[0.95; 37])[0],
+        74.0 / 0.95
+    ));
+    let far = std::panic::catch_unwind(|| mixture_of_singles::grad(&[0.0; 74], 10.5)[0]);
+    assert_eq!(
+        far.ok().map(|own| is_near(own, 10.5 / 37.0)),
+        cfg!(not(debug_assertions)).then_some(true)
+    );
+}

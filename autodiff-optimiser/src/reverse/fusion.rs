@@ -49,7 +49,11 @@ impl Reverse<'_> {
         let of = |stmt: &Stmt| match stmt {
             Stmt::Loop(repeat) => BTreeSet::from_iter(
                 self.only_sum(repeat)
-                    .filter(|_| repeat.is_parallel || self.is_worth_fusing(repeat))
+                    .filter(|_| {
+                        repeat.is_parallel
+                            || self.is_worth_fusing(repeat)
+                                && !self.active.has_both_widths(self.tables)
+                    })
                     .map(|_| repeat.counter),
             ),
             other => other

@@ -22,7 +22,7 @@ pub struct Relay<'a>(&'a mut dyn AnyVisitor);
 
 pub fn relay_to(visitor: &mut impl Visitor) -> Relay<'_> {
     assert!(
-        !visitor.sees_saved_state(),
+        visitor.accepts_bare_parameters(),
         "a parameter file cannot hold a trait object: save the values of the types behind it"
     );
     Relay(visitor)

@@ -138,6 +138,13 @@ pub trait Visitor: Sized {
         false
     }
 
+    /// Whether a part that cannot show what it saves, as a trait object cannot, may show only its parameters.
+    #[doc(hidden)]
+    #[inline]
+    fn accepts_bare_parameters(&self) -> bool {
+        !self.sees_saved_state()
+    }
+
     /// Whether to enter values that have no gradient.
     #[inline]
     fn sees_saved_state(&self) -> bool {

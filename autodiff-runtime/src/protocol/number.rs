@@ -244,7 +244,7 @@ macro_rules! number_shadows {
     )*};
 }
 number_shadows! {
-    F: Single, scaled by |by| F::real_from_f64(by.value);
-    Pair<F>: Dual, scaled by |by| Pair::from_fn(|i| F::real_from_f64(by.lane(i)));
-    Bundle<F>: Lanes, scaled by |by| F::real_from_f64(by.value);
+    F: Single, scaled by |by| F::real_factor(by.value);
+    Pair<F>: Dual, scaled by |by| Pair::from_fn(|i| F::real_factor(by.lane(i)));
+    Bundle<F>: Lanes, scaled by |by| F::real_factor(by.value);
 }

@@ -198,7 +198,7 @@ impl<F: Real, K: Kind> Shadow for TensorShadow<F, K> {
 
     fn scale(&mut self, by: Pair<f64>) {
         let scaled = |lane: &mut Lane<F>, by: f64| {
-            let by = F::real_from_f64(by);
+            let by = F::real_factor(by);
             let scaled = |tensor: &mut _| zip::apply("*", [tensor], |[value]| chain(value, by));
             lane.get().map(scaled).map_or(Lane::Zero, Lane::Dense)
         };

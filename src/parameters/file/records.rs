@@ -103,7 +103,12 @@ pub fn check_names(records: &[Record]) -> Result<(), String> {
 
 /// Those that an optimiser trains.
 pub fn of_parameters(value: &(impl Leaves + ?Sized)) -> Vec<Record> {
-    let mut records = Lister::after(value, None).records;
+    let mut lister = Lister {
+        wants_only_parameters: true,
+        ..Lister::default()
+    };
+    value.visit_leaves(&mut lister);
+    let mut records = lister.records;
     records.retain(|record| record.role == Role::Parameter);
     records
 }
@@ -111,6 +116,7 @@ pub fn of_parameters(value: &(impl Leaves + ?Sized)) -> Vec<Record> {
 #[derive(Default)]
 struct Lister<'a> {
     is_in_file: Option<IsInFile<'a>>,
+    wants_only_parameters: bool,
     path: Vec<Segment>,
     /// The length of the path to the innermost buffer that the walk is in.
     buffer_depth: Option<usize>,
@@ -205,6 +211,10 @@ impl Visitor for Lister<'_> {
 
     fn names_as_in_files(&self) -> bool {
         true
+    }
+
+    fn accepts_bare_parameters(&self) -> bool {
+        self.wants_only_parameters
     }
 
     fn sees_saved_state(&self) -> bool {
