@@ -27,13 +27,18 @@ fn owner_with(method: &Rc<Declaration>, second: SecondName) -> Option<Ident> {
     (has_it && !gives_another && block.trait_.is_none()).then(|| owner.ident.clone())
 }
 
+fn signature_of(function: &Declaration) -> Option<syn::Signature> {
+    let head = function.text.trim_end_matches(['{', ';']);
+    let parsed = syn::parse_str::<ImplItemFn>(&format!("{head}{{}}"));
+    parsed.ok().map(|own| own.sig)
+}
+
 /// Whether each method of this name takes `self` by value, and `arity` arguments.
 pub fn takes_receiver(name: &Ident, arity: usize) -> bool {
     let takes_it = |it: &Rc<Declaration>| {
-        let head = it.text.trim_end_matches(['{', ';']);
-        syn::parse_str::<ImplItemFn>(&format!("{head}{{}}")).is_ok_and(|method| {
-            let kind = method.sig.receiver().map(|receiver| &receiver.kind);
-            matches!(kind, Some(syn::ReceiverKind::Value)) && method.sig.inputs.len() == arity + 1
+        signature_of(it).is_some_and(|own| {
+            let kind = own.receiver().map(|receiver| &receiver.kind);
+            matches!(kind, Some(syn::ReceiverKind::Value)) && own.inputs.len() == arity + 1
         })
     };
     let mut found = functions(name);
@@ -43,7 +48,12 @@ pub fn takes_receiver(name: &Ident, arity: usize) -> bool {
 
 /// Whether a function of this name may take a `&mut` to an iterator.
 pub fn takes_exclusive_iterator(name: &Ident) -> bool {
-    (functions(name).iter()).any(|it| it.mentions("Iterator") && it.mentions("mut"))
+    let is_exclusive = |input: &syn::FnArg| matches!(input, syn::FnArg::Typed(typed) if matches!(&*typed.ty, syn::Type::Reference(to) if to.mutability.is_some()));
+    let takes_one = |it: &Rc<Declaration>| {
+        it.mentions("Iterator")
+            && signature_of(it).is_some_and(|own| own.inputs.iter().any(is_exclusive))
+    };
+    functions(name).iter().any(takes_one)
 }
 
 /// Whether each method of this name changes its receiver, and returns it.
