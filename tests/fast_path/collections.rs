@@ -217,9 +217,11 @@ fn maps_inside_a_sequence() {
 }
 
 #[differentiate(wrt(x))]
-fn ignores_them(x: &[f64], study: &Study) -> f64 {
-    let copy = study.clone();
-    x[..copy.samples.len()].iter().map(|own| own * own).sum()
+fn ignores_them(x: &[f64], studies: Vec<Study>) -> f64 {
+    x[..studies[0].samples.len()]
+        .iter()
+        .map(|own| own * own)
+        .sum()
 }
 
 #[differentiate(wrt(x))]
@@ -231,7 +233,7 @@ fn overwrites(x: &[f64], mut weights: HashMap<usize, usize>) -> f64 {
 #[test]
 fn a_copy_of_the_callers_map_is_not_taken_for_it() {
     assert_fast!(ignores_them);
-    assert_eq!(ignores_them::grad(&[2.0; 21], &study()), [4.0; 21]);
+    assert_eq!(ignores_them::grad(&[2.0; 21], vec![study()]), [4.0; 21]);
     assert_eq!(overwrites::grad(&[2.0], [(1, 3)].into()), [7.0]);
 }
 

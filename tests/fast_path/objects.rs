@@ -129,7 +129,7 @@ fn mixed(x: &[f64]) -> f64 {
     let mut total = summed(x, &Square) * summed(x, &Wave::Sine(1.5));
     for (k, &spot) in x.iter().enumerate() {
         let payoff: Box<dyn Payoff> = chosen(k % 3 == 0);
-        total += payoff.pays(spot) + summed(&x[..2], payoff.as_ref()) * summed(&x[k..], &*payoff);
+        total += payoff.pays(spot) + summed(&x[..2], &*payoff) * summed(&x[k..], &*payoff);
     }
     total
 }
