@@ -92,7 +92,11 @@ pub fn compile(job: &Job, budget: &mut Budget) -> Result<Compiled, String> {
     }
 
     let has_both_widths = Nodes::active(&program).has_both_widths(&program.tables);
-    if has_both_widths && program.body.iter().any(has_parallel_loop) {
+    let mut is_parallel = false;
+    walk(&program.body, &mut |stmt| {
+        is_parallel |= matches!(stmt, Stmt::Loop(own) if own.is_parallel)
+    });
+    if has_both_widths && is_parallel {
         return Err("its parallel sum has derivatives in both `f32` and `f64`".to_owned());
     }
 
@@ -119,11 +123,6 @@ pub fn compile(job: &Job, budget: &mut Budget) -> Result<Compiled, String> {
         assumptions,
         has_loops: work::has_loops(&function) && !has_both_widths,
     })
-}
-
-fn has_parallel_loop(stmt: &Stmt) -> bool {
-    matches!(stmt, Stmt::Loop(own) if own.is_parallel)
-        || stmt.blocks().into_iter().flatten().any(has_parallel_loop)
 }
 
 fn check_privacy(program: &Program) -> Result<(), String> {

@@ -70,7 +70,7 @@ fn erasure(name: &Ident) -> TokenStream {
     );
     quote! {
         #[cfg(not(debug_assertions))] #[doc(hidden)] #[allow(non_snake_case, dead_code)]
-        fn #method(&self) -> #rt::fast::Erased<'_> { #rt::fast::Erased::new(self) }
+        fn #method(&self) -> #rt::fast::AnyRef<'_> { #rt::fast::AnyRef::new(self) }
     }
 }
 

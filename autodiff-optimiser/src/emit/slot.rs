@@ -11,8 +11,9 @@ impl Emitter<'_> {
         let info = &self.tables[memory];
         let path = info.path()?;
         let listing = path.outer_listing().filter(|&own| own < path.steps.len());
-        let fields = path.steps.iter().take_while(|own| own.is_field()).count();
-        let (outer, rest) = path.steps.split_at(listing.unwrap_or(fields));
+        let (outer, rest) = path
+            .steps
+            .split_at(listing.unwrap_or(path.leading_fields()));
         let mut way = Way::new(&info.kind, Vec::new(), Missing::Impossible);
         let mut place = way.follow(root(path, &info.kind), outer);
         if listing.is_some() {

@@ -149,9 +149,13 @@ impl Path {
         })
     }
 
+    pub fn leading_fields(&self) -> usize {
+        self.steps.iter().take_while(|own| own.is_field()).count()
+    }
+
     /// How many steps lead to a listing that is made once for the call. Any other finds each item anew.
     pub fn outer_listing(&self) -> Option<usize> {
-        let fields = self.steps.iter().take_while(|own| own.is_field()).count();
+        let fields = self.leading_fields();
         matches!(self.steps.get(fields)?, Step::Listed(_)).then_some(fields + 1)
     }
 

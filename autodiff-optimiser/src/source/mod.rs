@@ -174,3 +174,6 @@ pub fn names_of(path: &syn::Path) -> Vec<String> {
     let root = path.leading_colon.map(|_| String::new());
     root.into_iter().chain(names).collect()
 }
+
+/// Those of `std::collections` that the library defines.
+pub const COLLECTIONS: [&str; 5] = ["VecDeque", "HashMap", "BTreeMap", "HashSet", "BTreeSet"];

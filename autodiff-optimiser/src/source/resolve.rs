@@ -397,7 +397,7 @@ fn is_known_in(module: &[String], name: &str) -> bool {
             among(name.trim_end_matches("Assign"), "Add Sub Mul Div Rem")
                 || among(name, "Neg Not Index IndexMut Range")
         }
-        ["std", "collections"] => among(name, "VecDeque HashMap BTreeMap HashSet BTreeSet"),
+        ["std", "collections"] => super::COLLECTIONS.contains(&name),
         ["std" | "core", "cmp", "Ordering"] => among(name, "Less Equal Greater"),
         [root] | [root, "prelude"] if *root == BUILD.library => {
             among(name, "relu sigmoid softplus detach Differentiable")

@@ -15,7 +15,7 @@ mod tape;
 mod threads;
 
 pub use crate::memory::Buffer;
-pub use crate::memory::{Erased, is_type, retyped, viewed};
+pub use crate::memory::{AnyRef, is_type, retyped, viewed};
 pub use crate::protocol::Gradient;
 pub use alloc::collections;
 pub use arithmetic::*;

@@ -28,7 +28,7 @@ pub use kept::Kept;
 pub(crate) use pages::vec_with_room;
 pub use pool::release_memory;
 pub(crate) use pooled::Pooled;
-pub use retype::{Erased, is_type, retyped, viewed};
+pub use retype::{AnyRef, is_type, retyped, viewed};
 pub(crate) use run::{Abreast, as_runs, run, run_mut};
 
 /// Runs what is rarely needed, out of line. On x86-64 it borrows the one calling convention that

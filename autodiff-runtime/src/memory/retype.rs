@@ -26,16 +26,16 @@ pub fn viewed<A, B>(value: &B) -> Option<&A> {
 }
 
 /// A reference that remembers the type of its target, for a trait object to hand out.
-pub struct Erased<'a> {
+pub struct AnyRef<'a> {
     target: *const (),
     ty: TypeId,
     borrow: PhantomData<&'a ()>,
 }
 
-impl<'a> Erased<'a> {
+impl<'a> AnyRef<'a> {
     #[inline(always)]
     pub fn new<T: ?Sized>(target: &'a T) -> Self {
-        Erased {
+        AnyRef {
             target: core::ptr::from_ref(target).cast(),
             ty: typeid::of::<T>(),
             borrow: PhantomData,

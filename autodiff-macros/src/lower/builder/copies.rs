@@ -80,20 +80,16 @@ impl Builder {
                 );
             }
         } else if value.is_active() {
-            let part = self.temporary("part", value.ty.clone(), value.span());
-            self.stmts.push(Stmt::Declare(
-                part,
-                Some(ShadowType::OfValue(value.code.clone())),
-            ));
+            let part = self.zero_part(value);
             let checked = value.writable && value.ty.has_unknown();
             self.flow_into(
-                part.into(),
+                part.clone(),
                 &value.shadow,
                 FlowKind::Copy,
                 checked,
                 value.span(),
             );
-            shadow = Shadow::At(part.into());
+            shadow = Shadow::At(part);
         }
         shadow
     }
@@ -250,7 +246,7 @@ impl Builder {
     /// The shadow of a value that holds a `&mut`, in which constant floats have one too, since they may be written.
     pub fn with_writable_parts(&mut self, value: &Value) -> Shadow {
         if !value.ty.has_exclusive() && !value.is_active() && value.ty.has_floats() {
-            return self.zero_part(value);
+            return Shadow::At(self.zero_part(value));
         }
         let Some(fields) = value.fields.as_ref().filter(|_| value.ty.has_exclusive()) else {
             return value.shadow.clone();
@@ -279,17 +275,17 @@ impl Builder {
             }
             for choice in &mut *choices {
                 if let Shadow::None = path.iter().fold(choice.clone(), Shadow::then) {
-                    choice.insert(&path, self.zero_part(&field));
+                    choice.insert(&path, Shadow::At(self.zero_part(&field)));
                 }
             }
         }
     }
 
-    fn zero_part(&mut self, value: &Value) -> Shadow {
+    fn zero_part(&mut self, value: &Value) -> Place {
         let part = self.temporary("part", value.ty.clone(), value.span());
         let ty = ShadowType::OfValue(value.code.clone());
         self.stmts.push(Stmt::Declare(part, Some(ty)));
-        Shadow::At(part.into())
+        part.into()
     }
 
     /// A variable that a loop builds up. It has a shadow from the start.

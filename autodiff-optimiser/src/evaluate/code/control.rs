@@ -267,7 +267,7 @@ impl<'a> Evaluator<'a> {
         let mut needs_whole = false;
         ir::walk(&self.stmts[start..], &mut |stmt| {
             let path = stmt.reads().and_then(|memory| self.tables[memory].path());
-            let first = path.and_then(|own| own.steps.iter().find(|step| !step.is_field()));
+            let first = path.and_then(|own| own.steps.get(own.leading_fields()));
             needs_whole |= first.is_some_and(|own| *own != ir::Step::Index);
         });
         match needs_whole && self.pending.has_foreign_types {

@@ -4,18 +4,18 @@
 use syn::{TypeParamBound, TypeTraitObject};
 
 use crate::among;
+use crate::evaluate::model::signature::is_annotated;
 use crate::evaluate::model::types::{Shape, TypeId};
-use crate::evaluate::model::value::{Function, OBJECT, Place, TUPLE, Value};
+use crate::evaluate::model::value::{Function, OBJECT, Place, Value};
 use crate::evaluate::names::resolve::Origin;
 use crate::evaluate::names::rivals::contested;
 use crate::evaluate::names::traits::{Access, OF_PRELUDE};
 use crate::evaluate::{Evaluator, Outcome, decline};
 use crate::ir::{Op, Path, Step, Var};
-use crate::source::{Base, Definition, Entry, Kind, Namespace, has_attribute};
+use crate::source::{Base, Definition, Entry, Kind, Namespace};
 
-fn is_annotated(entry: &Entry) -> bool {
-    let has = |word| has_attribute(&entry.attributes, "differentiate", word);
-    entry.kind == Kind::Trait && has("") && !has("skip")
+fn is_annotated_trait(entry: &Entry) -> bool {
+    entry.kind == Kind::Trait && is_annotated(&entry.attributes, &[])
 }
 
 impl<'a> Evaluator<'a> {
@@ -25,7 +25,7 @@ impl<'a> Evaluator<'a> {
         for block in self.source.impls() {
             if let (Some(of_trait), Base::Own(key), 0) =
                 (block.own_trait(), &block.base, block.borrows)
-                && is_annotated(of_trait)
+                && is_annotated_trait(of_trait)
                 && only.is_none_or(|only| only == of_trait)
                 && self.source.exists(block.entry.module, self.home)
                 && !self.has_instances(key)
@@ -53,7 +53,7 @@ impl<'a> Evaluator<'a> {
                     && let (Origin::Own(Definition::Item(entry)), _) =
                         self.resolve(&bound.path, Namespace::Types) =>
             {
-                is_annotated(entry).then_some(entry)
+                is_annotated_trait(entry).then_some(entry)
             }
             _ => None,
         })?;
@@ -145,7 +145,7 @@ impl<'a> Evaluator<'a> {
             let Some(Value::Record(_, payload)) = &answer[1] else {
                 continue;
             };
-            let payload = Value::Record(TUPLE.into(), vec![self.peeled(payload[0].clone())?]);
+            let payload = Value::tuple(vec![self.peeled(payload[0].clone())?]);
             let (one, number) = (self.index(1), self.index(position));
             let is_it = self.compare(Op::Equal, found, one)?;
             tag = self.select(is_it, number, tag)?;

@@ -1,12 +1,16 @@
 //! The collections of std that the library defines.
 
+use crate::source::COLLECTIONS;
+
 #[derive(Clone, Copy)]
 pub struct Collection(&'static str);
 
 impl Collection {
     pub fn named(name: &str) -> Option<Collection> {
-        let all = ["VecDeque", "HashMap", "BTreeMap", "HashSet", "BTreeSet"];
-        all.into_iter().find(|&own| own == name).map(Collection)
+        COLLECTIONS
+            .into_iter()
+            .find(|&own| own == name)
+            .map(Collection)
     }
 
     /// The prefix of its methods in the library.

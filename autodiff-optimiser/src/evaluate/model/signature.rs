@@ -87,7 +87,7 @@ impl<'a> Function<'a> {
     }
 }
 
-fn is_annotated(own: &[syn::Attribute], outer: &[syn::Attribute]) -> bool {
+pub fn is_annotated(own: &[syn::Attribute], outer: &[syn::Attribute]) -> bool {
     let has = |word| {
         has_attribute(own, "differentiate", word) || has_attribute(outer, "differentiate", word)
     };

@@ -140,10 +140,9 @@ impl Survey {
                 Target::OfStd
             }
             Some(name) if self.types.contains(name) && !self.aliases.contains(name) => {
-                match among(
-                    name,
-                    "Vec Option Result Range Ordering VecDeque HashMap BTreeMap HashSet BTreeSet",
-                ) {
+                match among(name, "Vec Option Result Range Ordering")
+                    || super::COLLECTIONS.contains(&name)
+                {
                     true => Target::OwnOrOfStd,
                     false => Target::Own,
                 }
