@@ -10,6 +10,7 @@ mod shadow;
 
 use proc_macro2::TokenStream;
 use quote::quote;
+use syn::ext::IdentExt;
 
 use crate::expand::{Errors, allow_lints};
 use crate::library_path::runtime;
@@ -36,6 +37,7 @@ pub fn differentiable(item: TokenStream) -> TokenStream {
             shadow::define(&model),
             gradient::define(&model),
             implement(&model),
+            variant_names(&model),
         ]
         .into_iter()
         .collect()
@@ -132,6 +134,26 @@ fn implement(model: &Model) -> TokenStream {
         #[automatically_derived]
         #[diagnostic::do_not_recommend]
         impl #generics #rt::Inert<#rt::refusal::Innermost> for #name #arguments #where_clause {}
+    }
+}
+
+fn variant_names(model: &Model) -> TokenStream {
+    if model.as_struct().is_some() {
+        return TokenStream::new();
+    }
+    let (rt, name) = (runtime(), &model.name);
+    let (generics, arguments, where_clause) = model.written_generics.split_for_impl();
+    let arms = model.arms(|variant| {
+        let own = &variant.name;
+        let text = own.as_ref().map(|it| it.unraw().to_string());
+        quote!(Self::#own { .. } => #text,)
+    });
+    quote! {
+        #[automatically_derived]
+        impl #generics #rt::Variants for #name #arguments #where_clause {
+            #[inline]
+            fn variant_name(&self) -> &'static str { match self { #arms } }
+        }
     }
 }
 

@@ -175,3 +175,77 @@ fn a_lent_iterator_is_not_advanced_without_its_shadow() {
         &["an iterator that is lent"],
     );
 }
+
+#[test]
+fn a_loop_does_not_advance_a_borrowed_iterator_without_its_shadow() {
+    #[differentiate]
+    fn items(x: &[f64]) -> std::vec::IntoIter<f64> {
+        Vec::from(x).into_iter()
+    }
+
+    #[differentiate]
+    fn in_two_parts(x: &[f64]) -> f64 {
+        let mut items = items(x);
+        let mut total: f64 = (&mut items).take(2).sum();
+        for item in items {
+            total *= item;
+        }
+        total
+    }
+
+    #[differentiate]
+    fn after_header(items: &mut impl Iterator<Item = f64>) -> f64 {
+        let header = &mut *items;
+        for _ in header {}
+        items.next().unwrap_or(0.0)
+    }
+
+    #[differentiate]
+    fn under_a_second_name(x: &[f64]) -> f64 {
+        after_header(&mut x.iter().copied())
+    }
+
+    let (x, expected) = ([1.0, 2.0, 3.0], ["an iterator that is lent"]);
+    assert_refused(|| in_two_parts::grad(&x), &expected);
+    assert_refused(|| in_two_parts::jvp(&x, &x), &expected);
+    assert_refused(|| under_a_second_name::grad(&x), &expected);
+}
+
+#[test]
+fn a_loop_runs_no_plain_code_that_changes_its_source() {
+    #[derive(Differentiable)]
+    struct Growth(f64);
+
+    impl Iterator for Growth {
+        type Item = ();
+
+        fn next(&mut self) -> Option<()> {
+            self.0 *= 2.0;
+            Some(())
+        }
+    }
+
+    impl Growth {
+        fn iter_mut(&mut self) -> impl Iterator<Item = ()> {
+            self.take(3)
+        }
+    }
+
+    #[differentiate]
+    fn by_next(x: f64) -> f64 {
+        let mut growth = Growth(x);
+        for _ in (&mut growth).take(3) {}
+        growth.0
+    }
+
+    #[differentiate]
+    fn by_iter_mut(x: f64) -> f64 {
+        let mut growth = Growth(x);
+        for _ in growth.iter_mut() {}
+        growth.0
+    }
+
+    let expected = ["what plain code changes"];
+    assert_refused(|| by_next::grad(1.0), &expected);
+    assert_refused(|| by_iter_mut::jvp(1.0, 1.0), &expected);
+}

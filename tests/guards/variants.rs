@@ -48,3 +48,85 @@ right! {
         match checked { Ok(v) => v, Err(code) => code * x[1] * x[2] }
     }
 }
+
+#[derive(Clone, Copy, Differentiable)]
+enum Shape {
+    Circle(f64),
+    Square(f64),
+    Rod { size: f64 },
+    Disc { size: f64 },
+}
+
+#[derive(Differentiable)]
+struct Scene {
+    shape: Shape,
+    weights: Vec<f64>,
+}
+
+mod under_their_own_names {
+    use super::Scene;
+    use super::Shape::*;
+    use differentiate::prelude::*;
+
+    right! {
+        wherever_a_pattern_has_them: |x| {
+            let shapes = [Circle(x[0]), Square(x[1]), Rod { size: x[2] }, Disc { size: x[3] }];
+            let mut total = 1.0;
+            for (i, shape) in shapes.iter().enumerate() {
+                total += match (i, Some(shape)) {
+                    (0, Some(&Circle(r))) => r * r,
+                    (.., Some(Square(size) | Rod { size })) => size * total,
+                    _ => total.sin(),
+                };
+            }
+            let [.., Disc { size }] = shapes else { return 0.0 };
+            total * size
+        }
+        beside_parts_that_are_lent_or_moved: |x| {
+            let mut scene = Scene { shape: Circle(x[0]), weights: x.to_vec() };
+            let weights = &mut scene.weights;
+            if let Scene { shape: Circle(r), .. } = scene {
+                weights[1] *= r;
+            }
+            let pair = (scene.weights, Square(x[2]));
+            let moved = pair.0;
+            match (moved, Some(pair.1)) { (w, Some(Square(side))) => w[1] * side, _ => 0.0 }
+        }
+    }
+}
+
+mod renamed_out_of_sight {
+    use super::{Scene, Shape};
+    use crate::assert_refused;
+    use differentiate::prelude::*;
+
+    macro_rules! import {
+        ($($old:ident $new:ident),*) => { $(use Shape::$old as $new;)* };
+    }
+    import!(Circle Square, Rod Disc);
+
+    macro_rules! refused {
+        ($($name:ident: |$x:ident| $body:block)*) => {$(
+            #[test]
+            fn $name() {
+                #[differentiate]
+                fn f($x: f64) -> f64 $body
+
+                let expected = ["cannot follow the variant", "write its own name"];
+                assert_refused(|| f::grad(3.0), &expected);
+                assert_refused(|| f::jvp(3.0, 1.0), &expected);
+            }
+        )*};
+    }
+
+    refused! {
+        in_a_pattern: |x| { match Shape::Circle(x) { Square(r) => r, _ => 0.0 } }
+        deep_in_a_pattern: |x| {
+            let scenes = [Some(Scene { shape: Shape::Rod { size: x }, weights: vec![x] })];
+            let [Some(Scene { shape: Disc { size }, .. })] = &scenes else { return 0.0 };
+            *size
+        }
+        as_a_constructor: |x| { match Square(x) { Shape::Circle(r) => r, _ => 0.0 } }
+        as_a_literal: |x| { match (Disc { size: x }) { Shape::Rod { size } => size, _ => 0.0 } }
+    }
+}

@@ -98,9 +98,14 @@ fn known_call(expr: &Expr) -> Option<(String, Vec<&Expr>)> {
 fn is_guard(stmt: &Stmt) -> bool {
     match stmt {
         Stmt::Expr(Expr::If(choice), _) if choice.else_branch.is_none() => {
-            choice.then_branch.stmts.is_empty() && matches!(*choice.cond, Expr::Let(_))
-                || choice.cond.to_token_stream().to_string() == "false"
+            choice.cond.to_token_stream().to_string() == "false"
+                || matches!(*choice.cond, Expr::Let(_))
+                    && choice.then_branch.stmts.iter().all(is_guard)
         }
+        Stmt::Expr(Expr::MethodCall(call), Some(_)) => {
+            call.method == "confirm_source" || call.method == "confirm_variant"
+        }
+        Stmt::Item(syn::Item::Const(item)) => item.ident == "_",
         Stmt::Expr(Expr::Match(choice), _) => {
             matches!(&choice.arms[..], [only] if only.pat.to_token_stream().to_string() == "__clones")
         }
@@ -163,7 +168,9 @@ impl VisitMut for Tidy {
                 Some(only.clone())
             }
             (_, Some((name, args))) => match (name.as_str(), &args[..]) {
-                ("discrete" | "identity", [only]) | ("number", [_, only]) => Some((*only).clone()),
+                ("discrete" | "identity", [only])
+                | ("number", [_, only])
+                | ("inspected", [only, _]) => Some((*only).clone()),
                 ("neg", [only]) => Some(parse_quote!(-(#only))),
                 ("back" | "pull", [Expr::Reference(pullback), rest @ ..]) => {
                     Some(method(&pullback.expr, &name, rest))

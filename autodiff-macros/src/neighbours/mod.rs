@@ -41,6 +41,6 @@ pub use traits::{
     is_of_second_order, is_trait_function, object_method, plain_trait, trait_method, trait_named,
 };
 pub use types::{
-    has_field, is_field_of_type, is_float_field, is_map_field, is_own, is_renamed, is_symbol,
-    lifetime_count, may_be_own_error, starts_near, type_named, underived,
+    has_field, is_field_of_type, is_float_field, is_map_field, is_own, is_renamed, is_struct,
+    is_symbol, is_variant, lifetime_count, may_be_own_error, starts_near, type_named, underived,
 };

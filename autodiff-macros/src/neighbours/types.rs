@@ -199,6 +199,27 @@ pub fn is_own(path: &syn::Path, segment: usize, others: &[&str]) -> bool {
         && !scope.all(Keyword::Use).any(may_import)
 }
 
+/// Whether an enum of the crate's has a variant of this name.
+pub fn is_variant(name: &Ident) -> bool {
+    let text = name.to_string();
+    let has_it = |it: &Rc<Declaration>| match syn::parse_str::<syn::ItemEnum>(&it.text) {
+        Ok(item) => item.variants.iter().any(|it| it.ident == *name),
+        Err(_) => true,
+    };
+    let all = whole_crate();
+    (all.all(Keyword::Enum).filter(|it| it.mentions(&text))).any(has_it)
+}
+
+/// Whether the name seems to mean one of the crate's structs here, and no variant.
+pub fn is_struct(name: &Ident) -> bool {
+    let text = name.to_string();
+    let found = items_named(&text);
+    !found.is_empty()
+        && found.iter().all(|it| it.keyword == Keyword::Struct)
+        && !is_imported_from_afar(&text)
+        && !is_variant(name)
+}
+
 /// Whether an import may give this name to a variant that is declared under another.
 pub fn is_renamed(name: &Ident) -> bool {
     let (name, all) = (name.to_string(), whole_crate());

@@ -49,6 +49,21 @@ impl<S: Shadow> Shadow for Lazy<S> {
     }
 }
 
+/// A derived enum, or a reference to one.
+pub trait Variants {
+    fn variant_name(&self) -> &'static str;
+}
+
+macro_rules! references {
+    ($($reference:ty),*) => {$(
+        impl<T: Variants + ?Sized> Variants for $reference {
+            #[inline]
+            fn variant_name(&self) -> &'static str { T::variant_name(self) }
+        }
+    )*};
+}
+references!(&T, &mut T);
+
 /// `zero_gradient` for a gradient, which is its own gradient type.
 pub fn zeroed<G: Clone + Leaves>(gradient: &G) -> G {
     let mut zero = gradient.clone();

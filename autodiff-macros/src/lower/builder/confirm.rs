@@ -81,6 +81,20 @@ impl Builder {
         is_behind_unknown_index(receiver).then(|| self.evaluate(element, Ty::Discrete).code)
     }
 
+    /// A loop is about to run over `source`. If that `is_borrowed`, a method will take it as `&mut self`.
+    pub fn confirm_source(&mut self, source: &Value, is_borrowed: bool) {
+        let (span, code) = (source.span(), &source.code);
+        let stars = vec![quote_spanned!(span=> *); source.ty.references()];
+        let lent = match &source.ty {
+            ty if !source.is_active() || ty.is_sequence() => return,
+            Ty::Exclusive(_) => quote_spanned!(span=> (&mut #(#stars)* #code)),
+            Ty::Unknown if is_borrowed => quote_spanned!(span=> #code.__reborrow()),
+            Ty::Unknown if source.var.is_some() && !source.fresh => code.clone(),
+            _ => return,
+        };
+        self.emit_plain(quote_spanned!(span=> (&&__rt::Probe::of(&#lent)).confirm_source();));
+    }
+
     /// A compile error if a trait of the user's gives a `Vec` or an array a method that wins over the slice's.
     pub fn check_no_namesake(&mut self, receiver: &Value, name: &Ident) {
         if receiver.is_active() && Fact::HasDecoy.holds_for(name) {

@@ -4,3 +4,4 @@ pub mod assumptions;
 mod declarations;
 pub mod text;
 pub mod unseen_writes;
+pub mod variants;

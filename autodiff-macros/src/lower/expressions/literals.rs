@@ -4,6 +4,7 @@ use quote::quote_spanned;
 use syn::{Expr, Result, spanned::Spanned};
 
 use crate::ir::{FlowKind, Int, Place, ShadowType, Step, Stmt, Ty};
+use crate::lower::checks::variants::confirmed;
 use crate::lower::context::Lower;
 use crate::lower::model::value::{Shadow, Value};
 use crate::lower::syntax::patterns;
@@ -84,6 +85,7 @@ impl Lower<'_> {
         );
         let rest = base.iter().map(|base| &base.code);
         let code = quote_spanned!(literal.span()=> #path { #(#members: #codes,)* #(..#rest)* });
+        let code = confirmed(path, code, &values);
         let paths = literal
             .fields
             .iter()
@@ -114,6 +116,9 @@ impl Lower<'_> {
         let codes = values.iter().map(|value| &value.code);
         let code = quote_spanned!(call.span()=> #path(#(#codes),*));
         if let ([held], true) = (&values[..], patterns::holds_payload(path)) {
+            if held.is_active() {
+                self.confirm_payload(path);
+            }
             return Ok(Value {
                 fields: held.ty.has_exclusive().then(|| vec![held.clone()]),
                 ..Value::holding(code, held.clone())
@@ -127,7 +132,7 @@ impl Lower<'_> {
             )
         };
         let parts: Vec<_> = values.iter().enumerate().map(at).collect();
-        let built = self.ir.record(code, &parts);
+        let built = self.ir.record(confirmed(path, code, &values), &parts);
         // A function with a capital letter is no pattern, so it cannot pass for a constructor.
         let name = &built.code;
         self.ir

@@ -14,6 +14,7 @@ use crate::lower::syntax::refusal::refuse;
 impl Lower<'_> {
     pub fn stream_over(&mut self, value: Value) -> Stream {
         let span = value.span();
+        self.ir.confirm_source(&value, false);
         let is_borrowed_iterator =
             matches!(&value.ty, Ty::Exclusive(inner) if matches!(**inner, Ty::Iterator(_)));
         let value = if value.is_active() && !is_borrowed_iterator {
@@ -136,6 +137,7 @@ impl Lower<'_> {
                 return self.stream(receiver);
             }
             let value = self.expr(receiver)?;
+            self.ir.confirm_source(&value, false);
             let value = self.ir.keep_for_loop(value);
             self.ir.check_no_namesake(&value, name);
             self.confirm_cloning_with_iterator(&value, span);
@@ -153,6 +155,9 @@ impl Lower<'_> {
         } else {
             self.ir.whole(place)
         };
+        if exclusive {
+            self.ir.confirm_source(&place, true);
+        }
         let args: Vec<&Expr> = call.args.iter().collect();
         self.check_not_repointed(&place, &args);
         let place = self.before_replacing(place, &args);

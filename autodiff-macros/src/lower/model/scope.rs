@@ -21,7 +21,7 @@ use crate::lower::syntax::uses::Uses;
 #[derive(Clone, Default)]
 pub struct Scope {
     innermost: Option<Rc<Entry>>,
-    /// Code by which rustc confirms each choice among namesakes from different macros.
+    /// Code by which rustc confirms what a name means, such as one of namesakes from different macros.
     confirmations: Rc<RefCell<BTreeMap<String, TokenStream>>>,
 }
 
@@ -197,9 +197,12 @@ impl Scope {
             .chain([&name])
             .map(|it| it.span())
             .collect();
-        self.confirmations
-            .borrow_mut()
-            .insert(format!("{name}{spans:?}"), code);
+        self.confirm_once(format!("{name}{spans:?}"), code);
+    }
+
+    /// Adds an item to the body, in place of any other that confirms the `same`.
+    pub fn confirm_once(&self, same: String, item: TokenStream) {
+        self.confirmations.borrow_mut().insert(same, item);
     }
 
     pub fn confirmations(&self) -> TokenStream {

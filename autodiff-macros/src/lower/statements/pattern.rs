@@ -6,10 +6,13 @@ use syn::punctuated::Punctuated;
 use syn::{Ident, Pat, PatIdent, Result, spanned::Spanned};
 
 use crate::ir::{Int, Step, Ty, VarId};
+use crate::lower::checks::variants::confirm_matched;
 use crate::lower::context::Lower;
 use crate::lower::model::value::{Hold, Shadow, Value};
 use crate::lower::syntax::paths::{is_capitalised, is_constant};
-use crate::lower::syntax::patterns::{binders, holds_payload, variant_step};
+use crate::lower::syntax::patterns::{
+    binders, holds_payload, may_be_imported_variant, variant_step,
+};
 use crate::lower::syntax::refusal::refuse;
 use crate::neighbours::may_be_own_error;
 
@@ -39,8 +42,13 @@ impl Lower<'_> {
             lower: self,
             matched: &mut matched,
             is_refutable,
+            doubtful: Vec::new(),
         };
         walk.pattern(&mut pattern, value.clone(), None)?;
+        if let doubtful @ [_, ..] = &walk.doubtful[..] {
+            let checks = confirm_matched(&pattern, &syn::parse2(value.code.clone())?, doubtful);
+            self.ir.emit_plain(checks);
+        }
         Ok(Matched {
             code: pattern.into_token_stream(),
             ..matched
@@ -52,6 +60,8 @@ struct Walk<'w, 'a> {
     lower: &'w mut Lower<'a>,
     matched: &'w mut Matched,
     is_refutable: bool,
+    /// The paths that lead to a differentiated name, and may be another variant's than they say.
+    doubtful: Vec<String>,
 }
 
 /// Rust's default binding mode: `Some(exclusive)` once a pattern has looked through a reference.
@@ -144,15 +154,19 @@ impl Walk<'_, '_> {
     fn compound(&mut self, pattern: &mut Pat, value: Value, borrow: Borrow) -> Result<()> {
         let part =
             |value: &Value, step: Step, ty: Ty| value.clone().part(step, value.code.clone(), ty);
+        let is_followed = value.is_active() && !binders(pattern).is_empty();
         match pattern {
             Pat::TupleStruct(held) if holds_payload(&held.path) => {
+                if is_followed {
+                    self.lower.confirm_payload(&held.path);
+                }
                 let payload = part(&value, Step::PAYLOAD, value.ty.element());
                 held.elems
                     .iter_mut()
                     .try_for_each(|inner| self.pattern(inner, payload.clone(), borrow))
             }
             Pat::TupleStruct(error) if error.path.is_ident("Err") && !may_be_own_error() => {
-                if value.is_active() && error.elems.iter().any(|it| !binders(it).is_empty()) {
+                if is_followed {
                     let path = &error.path;
                     self.lower.ir.emit_plain(quote_spanned!(path.span()=> if false { __rt::confirm::is_stds_error(#path); }));
                 }
@@ -163,12 +177,12 @@ impl Walk<'_, '_> {
                     .try_for_each(|inner| self.pattern(inner, constant.clone(), borrow))
             }
             Pat::TupleStruct(variant) => {
-                let inside = inside_variant(&value, &variant.path)?;
+                let inside = self.inside_variant(&value, &variant.path, is_followed)?;
                 self.positions(&mut variant.elems, &inside, borrow)
             }
             Pat::Tuple(tuple) => self.positions(&mut tuple.elems, &value, borrow),
             Pat::Struct(record) => {
-                let inside = inside_variant(&value, &record.path)?;
+                let inside = self.inside_variant(&value, &record.path, is_followed)?;
                 record.fields.iter_mut().try_for_each(|field| {
                     field.colon_token.get_or_insert_default();
                     self.pattern(
@@ -285,20 +299,30 @@ impl Walk<'_, '_> {
         }
         Ok(())
     }
-}
 
-fn inside_variant(value: &Value, path: &syn::Path) -> Result<Value> {
-    let step = variant_step(path);
-    let is_error = matches!(&step, Step::Variant(name) if name == "Err");
-    // What is kept apart is the payload of a `Some` or an `Ok`, and rustc never sees this step into it.
-    if matches!(value.shadow, Shadow::Parts(_)) && !is_error {
-        return Err(refuse(
-            path,
-            "through this pattern",
-            "write it as `Some(..)` or `Ok(..)`",
-        ));
+    fn inside_variant(
+        &mut self,
+        value: &Value,
+        path: &syn::Path,
+        is_followed: bool,
+    ) -> Result<Value> {
+        let step = variant_step(path);
+        let is_error = matches!(&step, Step::Variant(name) if name == "Err");
+        // What is kept apart is the payload of a `Some` or an `Ok`, and rustc never sees this step into it.
+        if matches!(value.shadow, Shadow::Parts(_)) && !is_error {
+            return Err(refuse(
+                path,
+                "through this pattern",
+                "write it as `Some(..)` or `Ok(..)`",
+            ));
+        }
+        // A pattern that cannot fail has no other variant to be taken for.
+        let is_kept_whole = !matches!(value.shadow, Shadow::Parts(_));
+        if is_followed && is_kept_whole && self.is_refutable && may_be_imported_variant(path) {
+            self.doubtful.push(path.to_token_stream().to_string());
+        }
+        Ok(value.clone().part(step, value.code.clone(), Ty::Unknown))
     }
-    Ok(value.clone().part(step, value.code.clone(), Ty::Unknown))
 }
 
 /// Steps through the references around a value that a pattern takes apart.

@@ -53,6 +53,19 @@ fn is_renamed(path: &syn::Path) -> bool {
     names.next().is_some_and(neighbours::is_renamed) && !names.next().is_some_and(is_capitalised)
 }
 
+/// Whether `path` is taken for a struct. Its [`variant_step`] has rustc confirm that.
+pub fn names_struct(path: &syn::Path) -> bool {
+    let is_own = |name| path.segments.len() == 1 && neighbours::is_struct(name);
+    path.is_ident("Self") || path.segments.last().is_some_and(|it| is_own(&it.ident))
+}
+
+/// Whether `path` may lead to a variant through an import, and not through its enum.
+pub fn may_be_imported_variant(path: &syn::Path) -> bool {
+    let owner = path.segments.iter().rev().nth(1).map(|it| &it.ident);
+    !names_struct(path)
+        && !owner.is_some_and(|it| it == "Self" || neighbours::type_named(it).is_some())
+}
+
 pub fn variant_step(path: &syn::Path) -> Step {
     match path.segments.last() {
         // A struct's shadow answers to any name, and an enum's only to those of its variants.
@@ -60,6 +73,7 @@ pub fn variant_step(path: &syn::Path) -> Step {
             "{}_is_renamed_so_write_the_variants_own_name",
             last.ident
         )),
+        Some(last) if names_struct(path) => Step::variant(&format_ident!("struct_{}", last.ident)),
         Some(last) => Step::variant(&last.ident),
         None => Step::Variant(String::new()),
     }

@@ -13,7 +13,7 @@ pub fn may_report(has_no_floats: bool, is_read: bool) {
 }
 
 /// What a pattern takes out of an `Err` is a constant, so a variant of the user's must not have that name.
-pub fn is_stds_error(_: fn(()) -> Result<(), ()>) {}
+pub fn is_stds_error(_: fn(u8) -> Result<(), u8>) {}
 
 /// Whether it is an error that could hold a float. Text has a guard of its own.
 #[inline]

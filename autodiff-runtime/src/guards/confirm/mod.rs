@@ -9,10 +9,12 @@ mod errors;
 mod lengths;
 mod macros;
 mod positions;
+mod sources;
 mod targets;
 mod text;
 mod tolerant;
 mod unwritten;
+mod variants;
 mod wrapper;
 
 pub use crate::protocol::{Element, same_element};
@@ -35,6 +37,7 @@ pub use targets::{MayChange, has_shadow, is_key, may_change, unchanged};
 pub use text::{may_hold_floats, not_a_float, not_floats, note_text, parsed};
 pub use tolerant::{Loss, NotPlain, Tolerant, lost_derivative, note_loss};
 pub use unwritten::Unwritten;
+pub use variants::{OK, inspected};
 
 /// The traits that choose, by method resolution, whether there is anything to check.
 pub mod methods {
@@ -48,10 +51,12 @@ pub mod methods {
     pub use super::positions::{
         AreOverloaded as _, ArePrimitive as _, IsInteger as _, IsNoInteger as _,
     };
+    pub use super::sources::{IsLentIterator as _, IsOtherSource as _, IsOwnSource as _};
     pub use super::targets::{HasNoTarget as _, HasTarget as _, IsMap as _};
     pub use super::text::{
         CountsFloats as _, CountsNoFloats as _, GivesFloats as _, GivesNoFloats as _,
         GivesOther as _,
     };
+    pub use super::variants::{IsEnum as _, IsNoEnum as _};
     pub use crate::protocol::{HasNoPointee as _, HasPointee as _};
 }
