@@ -63,6 +63,7 @@ mod segments;
 mod sequences;
 mod signatures;
 mod std_traits;
+mod temporaries;
 mod variants;
 mod whole_crate;
 

@@ -90,6 +90,18 @@ impl Definitions {
         self.0.get(&var)
     }
 
+    /// Whether `var` is `bound`, or the least of that and others.
+    pub fn is_at_most(&self, var: Var, bound: Var) -> bool {
+        let is_least =
+            |expr: &&Expr| matches!(&expr.op, super::Op::Method(name) if &**name == "min");
+        let mut operands = self
+            .get(var)
+            .filter(is_least)
+            .into_iter()
+            .flat_map(|least| &least.args);
+        var == bound || operands.any(|&operand| self.is_at_most(operand, bound))
+    }
+
     /// The statements that compute `var` from the variables that are `given`. Their reads are lenient.
     pub fn slice(&self, var: Var, given: &dyn Fn(Var) -> bool) -> Option<Block> {
         let (mut pending, mut needed) = (vec![var], BTreeSet::new());

@@ -179,7 +179,9 @@ impl Builder<'_> {
             self.frames
                 .iter()
                 .flat_map(|frame| &frame.repeat)
-                .any(|repeat| (repeat.counter, repeat.count) == (counter, count))
+                .any(|repeat| {
+                    repeat.counter == counter && self.definitions.is_at_most(repeat.count, count)
+                })
         };
         let truth = match (op, args, wholes) {
             (Op::Not | Op::Any, _, &[Some(truth)]) => (truth == 1) == (*op == Op::Any),

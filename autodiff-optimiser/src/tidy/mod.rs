@@ -11,6 +11,7 @@ mod prune;
 mod routines;
 mod scratch;
 mod simplify;
+mod temporaries;
 #[cfg(test)]
 mod tests;
 mod threads;
@@ -27,10 +28,11 @@ pub fn normalise(program: &mut Program) {
     // A sum under a branch is recognised only while the branch is still there.
     clean(program, Branches::Keep);
     clean(program, Branches::Flatten);
-    // Each round opens up one more level of a nest.
-    for _ in 0..6 {
+    // Each round opens up one more level of a nest, or shortens a chain of temporaries.
+    for _ in 0..8 {
         if !program.run("constants", constants::replace_cells)
             && !program.run("loops", loops::free_variables)
+            && !program.run("temporaries", temporaries::substitute)
         {
             break;
         }

@@ -1,30 +1,44 @@
 //! Finds the buffers that are allocated before a loop, but that each iteration fills before it reads
 //! them. Declared anew in the loop, they no longer tie its iterations together.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::ir::{
-    Block, Definitions, Expr, Loop, Memory, Op, Program, Stmt, Tables, Var, WriteKind, declared_in,
-    defined_in, walk, written_in,
+    Block, Definitions, Linear, Loop, Memory, Op, Program, Stmt, Tables, Var, WriteKind,
+    declared_in, defined_in, walk, written_in,
 };
 
 pub fn privatise(program: &mut Program) {
-    let definitions = Definitions::of(&program.body);
-    in_block(
-        &mut program.tables,
-        &mut program.body,
-        &definitions,
-        &|_| true,
-    );
+    let mut known = Known {
+        definitions: Definitions::of(&program.body),
+        lengths: BTreeMap::new(),
+    };
+    walk(&program.body, &mut |stmt| {
+        if let Stmt::Grow(array, length) = stmt {
+            known.lengths.entry(*array).or_default().push(*length);
+        }
+    });
+    in_block(&mut program.tables, &mut program.body, &known, &|_| true);
+}
+
+struct Known {
+    definitions: Definitions,
+    /// Those that each array grows to.
+    lengths: BTreeMap<Memory, Vec<Var>>,
+}
+
+impl Known {
+    /// By how much each length of `array` exceeds `count`, where that is a constant.
+    fn margins(&self, array: Memory, count: Var, tables: &Tables) -> Vec<Option<i64>> {
+        let of = |var| Linear::of(var, tables, &self.definitions);
+        let lengths = self.lengths.get(&array).into_iter().flatten();
+        let margins = lengths.map(|&length| of(length).plus(&of(count), -1));
+        Vec::from_iter(margins.map(|margin| margin.terms.is_empty().then_some(margin.constant)))
+    }
 }
 
 /// `dies` tells the arrays whose contents nothing after `block` reads.
-fn in_block(
-    tables: &mut Tables,
-    block: &mut Block,
-    definitions: &Definitions,
-    dies: &dyn Fn(Memory) -> bool,
-) {
+fn in_block(tables: &mut Tables, block: &mut Block, known: &Known, dies: &dyn Fn(Memory) -> bool) {
     for position in (0..block.len()).rev() {
         let (earlier, later) = block.split_at_mut(position + 1);
         let dies_here = |array| dies(array) && !later.iter().any(|stmt| stmt.touches(array));
@@ -32,7 +46,7 @@ fn in_block(
             earlier[position]
                 .blocks_mut()
                 .into_iter()
-                .for_each(|inner| in_block(tables, inner, definitions, &dies_here));
+                .for_each(|inner| in_block(tables, inner, known, &dies_here));
             continue;
         };
         let (inner, own, mut checks) = (
@@ -49,21 +63,48 @@ fn in_block(
             if tables[array].is_array()
                 && !grown.contains(&array)
                 && dies_here(array)
-                && let Some(count) = fill_count(array, &repeat.body, definitions)
+                && let Some(count) = fill_count(array, &repeat.body, &known.definitions)
                     .filter(|count| !inner.contains(count) && *count != repeat.counter)
+                && let margins = known.margins(array, count, tables)
+                // What is never filled may be a boundary that the turns read.
+                && margins.iter().flatten().all(|&margin| margin <= 0)
             {
                 let length = tables.apply(&mut checks, Op::Length(array), &[]);
                 let is_filled = tables.apply(&mut checks, Op::LessOrEqual, &[length, count]);
-                checks.push(Stmt::Require(is_filled));
+                match margins.contains(&None) {
+                    true => require_filled(tables, &mut repeat.body, array, count, is_filled),
+                    false => checks.push(Stmt::Require(is_filled)),
+                }
                 repeat
                     .body
                     .splice(..0, [Stmt::Declare(array), Stmt::Grow(array, length)]);
             }
         }
-        in_block(tables, &mut repeat.body, definitions, &|array| {
+        in_block(tables, &mut repeat.body, known, &|array| {
             own.contains(&array)
         });
         block.splice(position..position, checks);
+    }
+}
+
+/// A buffer may be longer than its `count`, so long as the rest is not read.
+fn require_filled(
+    tables: &mut Tables,
+    block: &mut Block,
+    array: Memory,
+    count: Var,
+    is_whole: Var,
+) {
+    for mut stmt in std::mem::take(block) {
+        for inner in stmt.blocks_mut() {
+            require_filled(tables, inner, array, count, is_whole);
+        }
+        if let Some(slot) = stmt.slot().filter(|_| stmt.reads() == Some(array)) {
+            let is_within = tables.apply(block, Op::Less, &[slot.indices[0], count]);
+            let either = tables.apply(block, Op::Or, &[is_whole, is_within]);
+            block.push(Stmt::Require(either));
+        }
+        block.push(stmt);
     }
 }
 
@@ -90,13 +131,11 @@ fn fill_count(array: Memory, block: &Block, definitions: &Definitions) -> Option
 fn fills(array: Memory, fill: &Loop, definitions: &Definitions) -> bool {
     let first = fill.body.iter().find(|stmt| stmt.touches(array));
     let sets = matches!(first, Some(Stmt::Write(slot, _, WriteKind::Set)) if slot.indices == [fill.counter]);
-    let is_within = |count: Var| {
-        count == fill.counter
-            || matches!(definitions.get(count), Some(Expr { op: Op::Method(name), args }) if &**name == "min" && args.contains(&fill.counter))
-    };
     let (mut reached, mut stays) = (vec![fill.counter], true);
     walk(&fill.body, &mut |stmt| match stmt {
-        Stmt::Loop(inner) if is_within(inner.count) => reached.push(inner.counter),
+        Stmt::Loop(inner) if definitions.is_at_most(inner.count, fill.counter) => {
+            reached.push(inner.counter)
+        }
         _ if stmt.reads().or(stmt.writes()) == Some(array) => {
             stays &= stmt
                 .slot()

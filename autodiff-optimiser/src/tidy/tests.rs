@@ -227,6 +227,57 @@ fn a_buffer_that_also_grows_stays_shared() {
     assert_becomes(scratch::privatise, &growing, &parse(&growing).to_string());
 }
 
+const SQUARES: &str = "x: f64 array
+    squares: f64 array
+    sum: f64 cell
+    declare sum
+    grow squares 9
+    loop i 9 {
+        a: f64 = Read x i
+        b: f64 = Multiply a a
+        set squares i <- b
+    }
+    loop j 9 {
+        c: f64 = Read squares j
+        add sum <- c
+    }
+    d: f64 = Read sum
+    result d";
+
+#[test]
+fn an_element_that_is_read_once_is_computed_there() {
+    assert_becomes(
+        |program| {
+            clean(program, Branches::Keep);
+            temporaries::substitute(program);
+            clean(program, Branches::Keep);
+        },
+        SQUARES,
+        "m0: f64 cell
+        m1: f64 array
+        declare m0
+        loop v0 9 {
+            v1: f64 = Read m1 v0
+            v2: f64 = Multiply v1 v1
+            add m0 <- v2
+        }
+        v3: f64 = Read m0
+        result v3",
+    );
+}
+
+#[test]
+fn an_array_stays_if_it_is_read_again_or_its_source_changes() {
+    let goes = |addition| {
+        let mut program = parse(&SQUARES.replace("add sum", &format!("{addition} add sum")));
+        clean(&mut program, Branches::Keep);
+        temporaries::substitute(&mut program)
+    };
+    assert!(goes(""));
+    assert!(!goes("e: f64 = Read squares 0\n add sum <- e\n"));
+    assert!(!goes("set x j <- c\n"));
+}
+
 #[test]
 fn threads_may_add_to_a_sum_and_not_set_an_element() {
     let verdict = |write| {
