@@ -41,6 +41,8 @@ pub fn body(program: &Program, has_loops: bool) -> String {
         records: &records,
         has_zero_rule: has_loops || program.products == Products::Careful,
         segmented: &segments::find(program),
+        keeps_records: true,
+        is_backward: false,
         prepared: Prepared::default(),
     };
     let code: String = memories
@@ -117,6 +119,10 @@ struct Emitter<'t> {
     /// Without loops, the general path costs so little more that every NaN can be left to it.
     has_zero_rule: bool,
     segmented: &'t [Segmented<'t>],
+    /// If not, `__unrecorded` counts their bytes.
+    keeps_records: bool,
+    /// Whether it may fuse a product with a sum. The function's own must round as they do in plain code.
+    is_backward: bool,
     prepared: Prepared,
 }
 
@@ -213,6 +219,7 @@ impl Emitter<'_> {
         for (position, stmt) in block.iter().enumerate() {
             if let Stmt::Loop(repeat) = stmt
                 && let Some(Stmt::Push(tape, _)) = repeat.body.last()
+                && self.keeps_records
                 && repeat.is_innermost()
                 && repeat.stop.is_none()
             {
@@ -268,6 +275,11 @@ impl Emitter<'_> {
             Stmt::Pop(tape, vars) if let Some(record) = self.prepared.records.get(tape) => {
                 format!("let ({}) = {record};", self.list(vars))
             }
+            Stmt::Push(_, vars) if !self.keeps_records => {
+                let bytes = vars.iter().map(|&var| self.tables[var].ty.bytes());
+                let bytes: usize = bytes.sum();
+                format!("__unrecorded = __unrecorded.wrapping_add({bytes});")
+            }
             Stmt::Push(tape, vars) => format!("{}.push(({}));", name(*tape), self.record(vars)),
             Stmt::Pop(tape, vars) => format!("let ({}) = {}.pop();", self.list(vars), name(*tape)),
             Stmt::Labelled(..) | Stmt::Leave(_) | Stmt::Routine(_) | Stmt::Recur { .. } => {
@@ -288,15 +300,22 @@ impl Emitter<'_> {
             return self.iterations(repeat, "");
         }
         let (prepared, before) = self.prepare(repeat);
-        let (inside, count) = (Emitter { prepared, ..*self }, self.var(repeat.count));
+        let inside = Emitter {
+            prepared,
+            is_backward: repeat.reversed,
+            ..*self
+        };
+        let count = self.var(repeat.count);
         let turns = match repeat.body.split_last() {
-            Some((Stmt::Push(tape, record), rest)) if !repeat.reversed => format!(
-                "{}.record({count}, #[inline(always)] |{}: usize| {{\n{}__f::Some(({})) }})?;",
-                name(*tape),
-                self.var(repeat.counter),
-                inside.block(rest),
-                self.record(record)
-            ),
+            Some((Stmt::Push(tape, record), rest)) if self.keeps_records && !repeat.reversed => {
+                format!(
+                    "{}.record({count}, #[inline(always)] |{}: usize| {{\n{}__f::Some(({})) }})?;",
+                    name(*tape),
+                    self.var(repeat.counter),
+                    inside.block(rest),
+                    self.record(record)
+                )
+            }
             _ => inside.iterations(repeat, ""),
         };
         format!("if {count} > 0 {{\n{before}{turns} }}")
@@ -304,6 +323,15 @@ impl Emitter<'_> {
 
     /// Each turn begins with `opening`.
     fn iterations(&self, repeat: &Loop, opening: &str) -> String {
+        let start = match repeat.reversed {
+            true => self.var(repeat.count),
+            false => "0usize".to_owned(),
+        };
+        let turns = self.remaining_turns(repeat, opening);
+        format!("let mut {} = {start}; {turns}", self.var(repeat.counter))
+    }
+
+    fn remaining_turns(&self, repeat: &Loop, opening: &str) -> String {
         let (counter, count, body) = (
             self.var(repeat.counter),
             self.var(repeat.count),
@@ -314,11 +342,9 @@ impl Emitter<'_> {
             .map(|stop| format!("if {} {{ break; }}", name(stop)))
             .unwrap_or_default();
         if repeat.reversed {
-            format!("let mut {counter} = {count}; while {counter} > 0 {{ {counter} -= 1;\n{body}}}")
+            format!("while {counter} > 0 {{ {counter} -= 1;\n{body}}}")
         } else {
-            format!(
-                "let mut {counter} = 0usize; while {counter} < {count} {{\n{body}{stop} {counter} += 1; }}"
-            )
+            format!("while {counter} < {count} {{\n{body}{stop} {counter} += 1; }}")
         }
     }
 }

@@ -82,13 +82,16 @@ impl Emitter<'_> {
         }
     }
 
-    /// A product that is only summed over its lanes needs one check for the zero rule, and not one for each.
+    /// A product that is only summed over its lanes fuses with that sum, and needs one check for the zero rule.
     pub(super) fn merge_totals(&self, block: &[Stmt], lines: &mut [String]) {
-        let mut chains = BTreeMap::new();
+        let mut products = BTreeMap::new();
+        let fuses = |var: &Var, expr: &Expr| {
+            self.is_backward && expr.op == Op::Multiply && self.tables[*var].ty.is_float()
+        };
         for (position, stmt) in block.iter().enumerate() {
             match stmt {
-                Stmt::Let(var, expr) if expr.op == Op::Chain => {
-                    _ = chains.insert(*var, (position, &expr.args))
+                Stmt::Let(var, expr) if expr.op == Op::Chain || fuses(var, expr) => {
+                    _ = products.insert(*var, (position, expr))
                 }
                 Stmt::Let(
                     var,
@@ -96,14 +99,19 @@ impl Emitter<'_> {
                         op: Op::Total,
                         args,
                     },
-                ) if let Some(&(chain, factors)) = chains.get(&args[0])
+                ) if let Some(&(line, product)) = products.get(&args[0])
                     && uses(args[0], block) == 1 =>
                 {
-                    lines[chain].clear();
+                    lines[line].clear();
                     lines[position] = format!(
-                        "let {} = __f::total_of_chain(__isa, {});\n",
+                        "let {} = __f::{}(__isa, {});\n",
                         self.var(*var),
-                        self.list(factors)
+                        if product.op == Op::Chain {
+                            "total_of_chain"
+                        } else {
+                            "dot"
+                        },
+                        self.list(&product.args)
                     );
                 }
                 _ => {}

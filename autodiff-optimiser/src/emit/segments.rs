@@ -1,7 +1,7 @@
 //! Checkpoints that need no annotation. A loop whose tape outgrows the cache keeps only a copy of its
 //! state for each *segment* of its turns, and the backward sweep runs the segment again to fill the tape.
 //!
-//! The first segment and the last keep their records, so a short run does nothing twice.
+//! The turns before the first segment keep their records, so a short run does nothing twice.
 
 use std::collections::BTreeSet;
 
@@ -99,7 +99,7 @@ impl<'p> Segmented<'p> {
     }
 
     pub fn declaration(&self) -> String {
-        format!("let mut {} = __f::Segments::default();\n", self.name())
+        format!("let mut {} = __f::Buffer::new();\n", self.name())
     }
 }
 
@@ -172,16 +172,24 @@ impl Emitter<'_> {
         let count = self.var(count);
         let mut arrays = loops.state.clone();
         arrays.retain(|&memory| self.tables[memory].is_array());
+        let state = each(&arrays, |array| format!(" + __f::bytes(&{array})"));
         let opening = format!(
-            "if {segments}.is_full(0{}, 0{}, {counter}, {count}) {{ {segments}.begin({counter}, ({}), (({}), ({}{}))); }}\n",
-            each(&loops.tapes, |tape| format!(" + {tape}.bytes()")),
-            each(&arrays, |array| format!(" + __f::bytes(&{array})")),
-            each(&loops.tapes, |tape| format!("{tape}.take(),")),
+            "if __f::fills_segment(__unrecorded, 0{state}) {{ __unrecorded = 0; {segments}.push(({counter}, ({}), ({}{}))); }}\n",
             each(&loops.state, |memory| format!("__f::copy(&{memory}),")),
             each(&loops.local_cells, |cell| cell + ","),
             self.list(&loops.local_vars),
         );
-        self.iterations(loops.forward, &opening)
+        let unrecorded = Emitter {
+            keeps_records: false,
+            prepared: Default::default(),
+            ..*self
+        };
+        let rest = format!(
+            "if __f::needs_segments(0{}, 0{state}, {counter}, {count}) {{ let mut __unrecorded = usize::MAX; {} break; }}\n",
+            each(&loops.tapes, |tape| format!(" + {tape}.bytes()")),
+            unrecorded.remaining_turns(loops.forward, &opening),
+        );
+        self.iterations(loops.forward, &rest)
     }
 
     pub(super) fn segments_backward(&self, loops: &Segmented) -> String {
@@ -190,7 +198,7 @@ impl Emitter<'_> {
         } = loops;
         let mut again = forward.body.clone();
         remove_checks(&mut again);
-        let [tapes, state] = [&loops.tapes, &loops.state].map(|all| each(all, |own| own + ","));
+        let state = each(&loops.state, |own| own + ",");
         let (cells, vars) = (
             each(&loops.local_cells, |cell| format!("mut {cell},")),
             self.list(&loops.local_vars),
@@ -199,14 +207,10 @@ impl Emitter<'_> {
             [forward.counter, backward.counter, backward.count].map(|var| self.var(var));
         format!(
             "let mut {counter} = {count}; while {counter} > 0 {{
-                let (__start, __records) = {}.pop();
-                match __records {{
-                    __f::Records::AtHand => {{}}
-                    __f::Records::Aside(__tapes) => ({tapes}) = __tapes,
-                    __f::Records::Dropped((__state, ({cells}{vars}))) => {{
-                        ({state}) = __state;
-                        let mut {turn} = __start; while {turn} < {counter} {{\n{} {turn} += 1; }}
-                    }}
+                let mut __start = 0;
+                if let __f::Some((mut {turn}, __state, ({cells}{vars}))) = {}.pop() {{
+                    (__start, ({state})) = ({turn}, __state);
+                    while {turn} < {counter} {{\n{} {turn} += 1; }}
                 }}
                 while {counter} > __start {{ {counter} -= 1;\n{}}}
             }}",

@@ -116,10 +116,34 @@ pub fn total<F: Real, const N: usize>(isa: Isa, mut lanes: [F; N]) -> F {
     lanes[0]
 }
 
+/// The [`total`] of a product, up to rounding.
+#[inline(always)]
+pub fn dot<F: Real, const N: usize>(isa: Isa, a: [F; N], b: [F; N]) -> F {
+    let sums = match (a.as_chunks::<4>().0, b.as_chunks::<4>().0, size_of::<F>()) {
+        (&[a0, a1], &[b0, b1], 8) => fused(isa, a1, b1, multiply(isa, a0, b0)),
+        (&[a0, a1, a2, a3], &[b0, b1, b2, b3], 8) => {
+            let half = fused(isa, a1, b1, multiply(isa, a0, b0));
+            fused(isa, a3, b3, fused(isa, a2, b2, half))
+        }
+        _ => return total(isa, multiply(isa, a, b)),
+    };
+    total(isa, sums)
+}
+
+#[inline(always)]
+fn fused<F: Real>(isa: Isa, a: [F; 4], b: [F; 4], c: [F; 4]) -> [F; 4] {
+    [
+        isa.math.mul_add(a[0], b[0], c[0]),
+        isa.math.mul_add(a[1], b[1], c[1]),
+        isa.math.mul_add(a[2], b[2], c[2]),
+        isa.math.mul_add(a[3], b[3], c[3]),
+    ]
+}
+
 /// The [`total`] of a [`chain`]. Where the zero rule matters, the total without it is NaN.
 #[inline(always)]
 pub fn total_of_chain<F: Real, const N: usize>(isa: Isa, a: [F; N], b: [F; N]) -> F {
-    let sum = total(isa, multiply(isa, a, b));
+    let sum = dot(isa, a, b);
     if sum.is_nan() {
         core::hint::cold_path();
         return total(isa, chain(isa, a, b));

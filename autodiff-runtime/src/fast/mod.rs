@@ -28,7 +28,7 @@ pub use floats::Floats;
 pub use matrices::*;
 pub use retry::{Earlier, is_spoilt};
 pub use rows::Rows;
-pub use segments::{Records, Segments, bytes, copy};
+pub use segments::{bytes, copy, fills_segment, needs_segments};
 pub use storage::*;
 pub use tape::Tape;
 #[cfg(feature = "rayon")]

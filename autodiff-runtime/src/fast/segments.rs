@@ -1,4 +1,4 @@
-//! What a long loop keeps in place of its tapes: its state at the start of each run of turns.
+//! When a long loop keeps its state at the start of each run of turns, in place of their records.
 
 use crate::memory::Buffer;
 
@@ -12,63 +12,23 @@ const LONG_TURN: usize = 4 << 10;
 const SEGMENT: usize = 1 << 18;
 /// They are at least this many times the size of the state, or copying that would cost too much.
 const STATES: usize = 8;
+/// With fewer, a segment's tapes are not so much nearer the processor as to pay for running it again.
+const FEWEST_SEGMENTS: usize = 16;
 
-pub struct Segments<Tapes, State> {
-    first: Option<Tapes>,
-    /// With the turn at which each begins.
-    later: Buffer<(usize, State)>,
-    is_unwinding: bool,
+/// Whether the rest of a loop should run in segments. Takes the sizes in bytes, after `turns` of at least `count`.
+#[inline(always)]
+pub fn needs_segments(tapes: usize, state: usize, turns: usize, count: usize) -> bool {
+    let gains_the_cache = || {
+        let worth_it = WHOLE.max(FEWEST_SEGMENTS.saturating_mul(STATES * state));
+        tapes > LONG_TURN.saturating_mul(turns)
+            && tapes.saturating_mul(count) > worth_it.saturating_mul(turns)
+    };
+    fills_segment(tapes, state) && (tapes > POOLED || gains_the_cache())
 }
 
-/// Where a segment's records are.
-pub enum Records<Tapes, State> {
-    AtHand,
-    Aside(Tapes),
-    /// Its turns have to run again, from this state.
-    Dropped(State),
-}
-
-impl<Tapes, State> Default for Segments<Tapes, State> {
-    #[inline(always)]
-    fn default() -> Self {
-        Self {
-            first: None,
-            later: Buffer::new(),
-            is_unwinding: false,
-        }
-    }
-}
-
-impl<Tapes, State> Segments<Tapes, State> {
-    /// Takes the sizes in bytes, after `turns` of at least `count`.
-    #[inline(always)]
-    pub fn is_full(&self, tapes: usize, state: usize, turns: usize, count: usize) -> bool {
-        let segment = SEGMENT.max(STATES * state);
-        let gains_the_cache = || {
-            segment <= WHOLE
-                && tapes > LONG_TURN.saturating_mul(turns)
-                && tapes.saturating_mul(count) > WHOLE.saturating_mul(turns)
-        };
-        tapes > segment && (!self.later.is_empty() || tapes > POOLED || gains_the_cache())
-    }
-
-    /// `tapes` are those of the segment that ends before `turn`.
-    #[cold]
-    pub fn begin(&mut self, turn: usize, tapes: Tapes, state: State) {
-        self.first.get_or_insert(tapes);
-        self.later.push((turn, state));
-    }
-
-    /// The last segment that is left: its first turn, and its records.
-    #[inline]
-    pub fn pop(&mut self) -> (usize, Records<Tapes, State>) {
-        let is_dropped = core::mem::replace(&mut self.is_unwinding, true);
-        match self.later.pop() {
-            Some((turn, state)) if is_dropped => (turn, Records::Dropped(state)),
-            Some((turn, _)) => (turn, Records::AtHand),
-            None => (0, self.first.take().map_or(Records::AtHand, Records::Aside)),
-        }
-    }
+#[inline(always)]
+pub fn fills_segment(records: usize, state: usize) -> bool {
+    records > SEGMENT.max(STATES * state)
 }
 
 #[inline(always)]
@@ -86,10 +46,9 @@ pub fn copy<T: Clone>(memory: &T) -> T {
 mod tests {
     use super::*;
 
-    /// The bytes on the tapes when the first segment ends.
+    /// The bytes on the tapes when the first segment begins.
     fn first_segment(turn: usize, state: usize, count: usize) -> Option<usize> {
-        let segments = Segments::<(), ()>::default();
-        let is_full = |&turns: &usize| segments.is_full(turns * turn, state, turns, count);
+        let is_full = |&turns: &usize| needs_segments(turns * turn, state, turns, count);
         (0..count).find(is_full).map(|turns| turns * turn)
     }
 
@@ -97,7 +56,7 @@ mod tests {
     fn turns_run_again_only_to_gain_the_cache_or_to_stay_in_the_pool() {
         assert_eq!(first_segment(1 << 13, 1 << 13, 1000), None);
         assert!(first_segment(1 << 13, 1 << 13, 10_000).unwrap() < 2 * SEGMENT);
-        // Short turns, then a state whose segments would not fit the cache.
+        // Short turns, then a state that makes for few segments.
         for (turn, state) in [(1 << 10, 1 << 10), (1 << 22, 1 << 22)] {
             let count = POOLED / turn;
             assert_eq!(first_segment(turn, state, count), None);

@@ -68,11 +68,6 @@ impl<T: Copy> Tape<T> {
     }
 
     #[inline(always)]
-    pub fn take(&mut self) -> Self {
-        take(self)
-    }
-
-    #[inline(always)]
     fn replace_rarely(&mut self, change: impl FnOnce(Self) -> Self) {
         let old = take(self);
         forget(replace(self, rarely(move || change(old))));

@@ -22,6 +22,20 @@ const INVERSE_FACTORIALS: [f64; 18] = {
     inverses
 };
 
+/// Chebyshev's fit of `(exp(r) - 1 - r) / r²` up to `±ln(2) / 2`. It leaves `exp(r) - 1` a relative error of 4e-17.
+const EXP_TAIL: [f64; 10] = [
+    0.500_000_000_000_000_1,
+    0.166_666_666_666_666_69,
+    0.041_666_666_666_624_13,
+    0.008_333_333_333_330_062,
+    0.001_388_888_891_721_371_7,
+    0.000_198_412_698_630_536_18,
+    2.480_152_129_595_437_6e-5,
+    2.755_726_845_999_706_4e-6,
+    2.762_008_844_540_974_6e-7,
+    2.510_038_549_551_032e-8,
+];
+
 #[inline(always)]
 fn is_single<F>() -> bool {
     size_of::<F>() == 4
@@ -88,7 +102,7 @@ impl Math {
     pub const UNFUSED: Math = Math { is_fused: false };
 
     #[inline(always)]
-    fn mul_add<F: Real>(self, a: F, b: F, c: F) -> F {
+    pub fn mul_add<F: Real>(self, a: F, b: F, c: F) -> F {
         if self.is_fused {
             a.mul_add(b, c)
         } else {
@@ -120,9 +134,15 @@ impl Math {
     fn exp_parts<F: Real>(self, x: F) -> (F, F) {
         let (k, (high, low)) = (self.nearest_integer(x, LOG2_E), ln_2::<F>());
         let r = self.mul_add(k, -low, self.mul_add(k, -high, x));
-        let tail = self.polynomial(r, if is_single::<F>() { 6 } else { 12 }, |n| {
-            INVERSE_FACTORIALS[n + 2]
-        });
+        let tail = if is_single::<F>() {
+            self.polynomial(r, 6, |n| INVERSE_FACTORIALS[n + 2])
+        } else {
+            // Estrin's scheme: a loop of exponentials waits for their latency.
+            let (square, fourth) = (r * r, (r * r) * (r * r));
+            let two = |n: usize| self.mul_add(constant(EXP_TAIL[n + 1]), r, constant(EXP_TAIL[n]));
+            let four = |n: usize| self.mul_add(two(n + 2), square, two(n));
+            self.mul_add(self.mul_add(two(8), fourth, four(4)), fourth, four(0))
+        };
         (k, self.mul_add(r * r, tail, r))
     }
 
