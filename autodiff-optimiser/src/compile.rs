@@ -209,6 +209,7 @@ impl Stages<'_> {
                 Some(weighted) => self.widen(weighted),
                 None => self.widened().clone(),
             };
+            program.products = reverse::products_for(self.weighted.unwrap_or(self.function));
             program.run("reverse", reverse::add_backward_sweep);
             tidy::clean(&mut program, Branches::Keep);
             program.run("scatter", |program| {

@@ -31,6 +31,7 @@ pub fn choices(repeat: &Loop, tables: &Tables, reach: Reach) -> Vec<usize> {
         // A group that is only looked at costs little more than its branch.
         let skimmed = variance().and_then(|own| independence::extremum(repeat, &own, tables));
         return match reach {
+            Reach::Outermost if skimmed.is_some() => vec![4 * lanes],
             _ if skimmed.is_some() => vec![2 * lanes],
             Reach::Outermost if waits_for_a_polynomial(repeat) => vec![2 * lanes, lanes],
             // It may well be short.

@@ -19,7 +19,6 @@ pub use scatter::merge_scatters;
 
 pub fn add_backward_sweep(program: &mut Program) {
     let active = Nodes::active(program);
-    program.products = products_for(program);
     let partials = partials::insert(
         &mut program.tables,
         &mut program.body,
@@ -51,12 +50,13 @@ pub fn add_backward_sweep(program: &mut Program) {
 
 /// Looking through the gradient costs less than the zero rule if loops are nested, or if the part that
 /// is written has a fixed length. Otherwise the function may touch far fewer numbers than the gradient has.
-fn products_for(program: &Program) -> Products {
+///
+/// It is asked before `lanes`, whose loops over the members of a group add no work.
+pub fn products_for(program: &Program) -> Products {
     let (mut has_loops, mut has_nested_loops, mut open) = (false, false, BTreeSet::new());
     walk(&program.body, &mut |stmt| match stmt {
         Stmt::Loop(repeat) => {
             has_loops = true;
-            // One over the lanes of a group adds no work.
             let is_long = |inner: &Loop| {
                 program
                     .tables

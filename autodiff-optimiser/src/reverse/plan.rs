@@ -302,7 +302,9 @@ impl<'b> Planner<'b, '_> {
                 || if is_free(var) {
                     recipes[var].operations <= limit
                 } else {
-                    saved_instead <= tables[*var].ty.bytes()
+                    // Unless another has to be computed again beside it.
+                    let bytes = tables[*var].ty.bytes();
+                    saved_instead < bytes || saved_instead == bytes && missing.len() == 1
                 };
             if pays && last < self.lasts_until(position, expr) {
                 expr.args.iter().for_each(|&arg| {

@@ -33,8 +33,8 @@ macro_rules! instruction_sets {
 
 #[cfg(all(feature = "std", target_arch = "x86_64"))]
 instruction_sets! {
-    Avx2: ["avx2" "fma"]
-    Avx512: ["avx512f" "avx512vl" "avx512dq" "avx2" "fma"]
+    Avx2: ["avx2" "fma" "bmi1" "bmi2" "lzcnt" "popcnt"]
+    Avx512: ["avx512f" "avx512vl" "avx512dq" "avx2" "fma" "bmi1" "bmi2" "lzcnt" "popcnt"]
 }
 
 /// Runs `body` with AVX2 and FMA, where the processor has them.
