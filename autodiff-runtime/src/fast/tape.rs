@@ -3,6 +3,8 @@
 use crate::memory::{Buffer, rarely};
 use core::mem::{forget, replace, take};
 
+/// A short call would otherwise spend much of its time on growing its tapes.
+const FIRST_BLOCK: usize = 1 << 11;
 const USUAL_BLOCK: usize = 1 << 18;
 /// Up to this many bytes, records do move. A loop that empties its tape in each turn then finds room in the next.
 const MOVED: usize = 1 << 15;
@@ -76,7 +78,8 @@ impl<T: Copy> Tape<T> {
     fn with_room(mut self, count: usize) -> Self {
         let held = self.latest.len();
         if self.earlier.is_empty() && held.saturating_add(count) <= MOVED / size_of::<T>() {
-            self.latest.reserve(count.max(3 * held));
+            self.latest
+                .reserve(count.max(3 * held).max(FIRST_BLOCK / size_of::<T>()));
             return self;
         }
         let (usual, mut block) = ((4 * held).min(USUAL_BLOCK / size_of::<T>()), Buffer::new());
