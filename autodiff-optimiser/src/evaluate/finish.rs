@@ -40,6 +40,7 @@ impl Evaluator<'_> {
         self.check_whole()
             .map_err(|reason| self.located(None, reason))?;
         self.confirm_defaults()?;
+        self.rule_out_dropped_coercions()?;
         self.check_one_sided_calls()?;
         let homes = self.homes();
         let body = self.settled_body(&homes);

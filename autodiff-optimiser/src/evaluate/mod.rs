@@ -114,8 +114,14 @@ struct Pending<'a> {
     /// What the variants that a value is not would hold, since this was last cleared.
     absent_payloads: Vec<TypeId>,
     guesses: Vec<inference::dropped::Guess<'a>>,
-    /// The user's names and literals that were evaluated.
+    /// The user's names and literals that any call has evaluated.
     seen: BTreeSet<*const syn::Expr>,
+    /// Of the values that rustc gives one type with others which were not evaluated, such as a skipped arm's.
+    unjoined_types: Vec<TypeId>,
+    /// The first type of each closure's arguments, by position, and then of its result.
+    closure_types: HashMap<(model::captures::ClosureId, usize), TypeId>,
+    /// The crate's types that were reached through a reference, by their keys.
+    borrowed_types: BTreeSet<Name>,
     /// The integers whose methods std has only for the signed types, or only for the others.
     one_sided_calls: Vec<builtins::primitive::OneSidedCall>,
     /// Rust knows the type of a number that has a method called, or is a type parameter's. So must this.

@@ -563,3 +563,88 @@ mod clone_of_a_reference {
 
     judge_at!(&[1.5, 2.5, 4.0]);
 }
+
+mod second_impl_of_from_iterator {
+    use differentiate::prelude::*;
+    struct Total(f64);
+    impl FromIterator<f64> for Total {
+        fn from_iter<I: IntoIterator<Item = f64>>(items: I) -> Self {
+            Total(items.into_iter().count() as f64)
+        }
+    }
+    const _: () = {
+        impl FromIterator<usize> for Total {
+            fn from_iter<I: IntoIterator<Item = usize>>(items: I) -> Self {
+                Total(items.into_iter().sum::<usize>() as f64)
+            }
+        }
+    };
+    fn total(n: usize) -> f64 {
+        let total: Total = (0..n).collect();
+        total.0
+    }
+    #[differentiate]
+    pub fn f(x: &[f64]) -> f64 {
+        x[0] * total(x.len())
+    }
+
+    judge_at!(&[0.7, 1.3, 2.1, 0.4]);
+}
+
+mod own_conversion_to_a_map {
+    use differentiate::prelude::*;
+    use std::collections::BTreeMap;
+    struct Table;
+    impl IntoIterator for Table {
+        type Item = (usize, f64);
+        type IntoIter = std::vec::IntoIter<(usize, f64)>;
+        fn into_iter(self) -> Self::IntoIter {
+            vec![(0usize, 1.0f64)].into_iter()
+        }
+    }
+    impl From<Table> for BTreeMap<usize, f64> {
+        fn from(_: Table) -> Self {
+            BTreeMap::from([(0, 5.0)])
+        }
+    }
+    fn first() -> f64 {
+        BTreeMap::from(Table)[&0]
+    }
+    #[differentiate]
+    pub fn f(x: &[f64]) -> f64 {
+        x[0] * first()
+    }
+
+    judge_at!(&[0.7, 1.3, 2.1, 0.4]);
+}
+
+mod own_clone_of_a_boxed_object {
+    use differentiate::prelude::*;
+    #[differentiate]
+    trait Shape {
+        fn area(&self) -> f64;
+    }
+    #[derive(Clone, Differentiable)]
+    struct Square(f64);
+    #[differentiate]
+    impl Shape for Square {
+        fn area(&self) -> f64 {
+            self.0 * self.0
+        }
+    }
+    impl Clone for Box<dyn Shape> {
+        fn clone(&self) -> Self {
+            Box::new(Square(1.0))
+        }
+    }
+    fn copied(n: usize) -> f64 {
+        let all: Vec<Box<dyn Shape>> = vec![Box::new(Square(n as f64))];
+        all.clone()[0].area()
+    }
+    #[differentiate]
+    pub fn f(x: &[f64]) -> f64 {
+        x[0] * copied(x.len())
+    }
+
+    judge_at!(&[0.7, 1.3, 2.1, 0.4]);
+}

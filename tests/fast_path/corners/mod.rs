@@ -32,6 +32,7 @@ macro_rules! judge_at {
 }
 
 mod closures;
+mod coercions;
 mod copies;
 mod inferred;
 mod instances;
@@ -46,3 +47,4 @@ mod rules;
 mod storage;
 #[cfg(feature = "rayon")]
 mod threads;
+mod unjoined;

@@ -53,7 +53,7 @@ impl<'a> Evaluator<'a> {
         &mut self,
         closure: &'a ExprClosure,
         scope: Scope<'a>,
-        args: Vec<Value<'a>>,
+        mut args: Vec<Value<'a>>,
     ) -> Outcome<Value<'a>> {
         let own = scope.closures_up_to(None).next();
         self.captures.running.extend(own);
@@ -66,12 +66,16 @@ impl<'a> Evaluator<'a> {
             closure
                 .inputs
                 .iter()
-                .zip(args)
+                .zip(args.iter().cloned())
                 .try_for_each(|(input, arg)| this.bind(input, Place::Value(arg)))?;
             let result = this.expr(&closure.body)?;
             this.returned(result, &closure.output)
         });
         self.captures.running.pop();
+        if let Some(own) = own {
+            args.extend(result.as_ref().ok().cloned());
+            self.join_calls(own, &args);
+        }
         result
     }
 

@@ -103,11 +103,12 @@ impl<'a> Evaluator<'a> {
         otherwise: Arm<'_, 'a>,
     ) -> Outcome<Value<'a>> {
         if let Some(truth) = self.tables.whole(condition) {
-            return if truth == 1 {
+            let value = if truth == 1 {
                 then(self)
             } else {
                 otherwise(self)
             };
+            return Ok(self.unjoined(value?));
         }
         let outer = std::mem::replace(&mut self.mode.is_conditional, true);
         let arms = (
@@ -152,11 +153,11 @@ impl<'a> Evaluator<'a> {
         };
         let outer = self.scope.clone();
         self.in_scope(outer.clone(), |this| {
-            let mut is_match = this.test(&arm.pat, scrutinee.clone())?;
-            if later.is_empty() {
-                is_match = this.truth(true);
-            }
+            let is_match = this.test(&arm.pat, scrutinee.clone())?;
             this.at_site(later.len(), |this| {
+                if later.is_empty() {
+                    return this.expr(&arm.body);
+                }
                 this.branch(is_match, &mut |this| this.expr(&arm.body), &mut |this| {
                     this.in_scope(outer.clone(), |this| this.matching(scrutinee, later))
                 })

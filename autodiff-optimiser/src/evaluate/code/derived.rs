@@ -46,6 +46,7 @@ impl<'a> Evaluator<'a> {
 
     /// `Default::default()`
     pub fn default_of(&mut self, ty: TypeId) -> Outcome<Value<'a>> {
+        self.rule_out_coerced_type(ty)?;
         match self.types.shape(ty).clone() {
             Shape::Unknown => {
                 self.pending.awaited.push(ty);
@@ -139,6 +140,8 @@ impl<'a> Evaluator<'a> {
 
     pub fn type_derives(&self, ty: TypeId, name: &str) -> bool {
         match self.types.shape(ty) {
+            // The crate may have written this for the box.
+            _ if self.is_object(ty) && self.may_implement(ty, name) => false,
             Shape::Record(owner, parts) | Shape::Enum(owner, parts) => {
                 self.declares_derive(owner, name)
                     && !self.may_write_comparison(ty, name)

@@ -75,7 +75,9 @@ impl<'a> Evaluator<'a> {
                 label: Some(label),
                 block,
                 ..
-            }) => self.labelled(&label.name, block),
+            }) => self
+                .labelled(&label.name, block)
+                .map(|value| self.unjoined(value)),
             Expr::Block(block) => self.block(&block.block),
             Expr::Break(syn::ExprBreak {
                 label: Some(label),
@@ -87,7 +89,7 @@ impl<'a> Evaluator<'a> {
             Expr::Closure(closure) => self.closure(closure),
             Expr::If(choice) => self.choice(choice),
             Expr::Lit(literal) => {
-                self.pending.seen.insert(expr);
+                self.note_seen(expr);
                 self.written_literal(&literal.lit)
             }
             Expr::Match(choice) => self
@@ -119,7 +121,7 @@ impl<'a> Evaluator<'a> {
     fn projected(&mut self, expr: &'a Expr, is_exclusive: bool) -> Outcome<Place<'a>> {
         match expr {
             Expr::Path(path) => {
-                self.pending.seen.insert(expr);
+                self.note_seen(expr);
                 self.at_site(std::ptr::from_ref(path), |this| this.named_place(path))
             }
             Expr::Field(field) => {
@@ -392,7 +394,7 @@ impl<'a> Evaluator<'a> {
                 if let Expr::Call(call) = base
                     && self.is_default(call) =>
             {
-                self.pending.seen.insert(&*call.func);
+                self.note_seen(&call.func);
                 self.declared_type(entry, &[])
                     .and_then(|ty| self.default_of(ty))
             }

@@ -62,6 +62,9 @@ impl<'a> Evaluator<'a> {
             return self.object_call(target, call);
         }
         let own = self.own_method(ty, &name, &borrows)?;
+        if !borrows.is_empty() || !is_temporary && matches!(*call.receiver, Expr::Unary(_)) {
+            self.rule_out_object(call, ty, own.as_ref())?;
+        }
         let passing = match &own {
             Some(method) if method.member.is_some_and(|member| member.block.borrows > 0) => {
                 Some(Passing::Shared)

@@ -185,6 +185,31 @@ impl<'a> Evaluator<'a> {
         self.dispatch(&object, 0, &name, &args)
     }
 
+    /// Rust may have turned a reference to `ty` into one to an object, at a type that the evaluator dropped.
+    /// A trait's method then comes before the one that was `found`, even if the trait is not in scope.
+    pub fn rule_out_object(
+        &self,
+        call: &syn::ExprMethodCall,
+        ty: TypeId,
+        found: Option<&Function>,
+    ) -> Outcome<()> {
+        let is_self = matches!(&*call.receiver, syn::Expr::Path(own) if own.path.is_ident("self"));
+        if is_self || !self.is_in_users_code() {
+            return Ok(());
+        }
+        let (name, of_found) = (
+            call.method.to_string(),
+            found.and_then(|own| own.member?.block.own_trait()),
+        );
+        let members = self.source.members(&name, |base| self.may_be(ty, base));
+        let mut traits = members.iter().filter_map(|own| own.block.own_trait());
+        match traits.any(|own| Some(own) != of_found && self.source.survey.may_be_object(&own.name))
+        {
+            true => Err(contested(&name)),
+            false => Ok(()),
+        }
+    }
+
     /// Tries the variants from `first` on.
     fn dispatch(
         &mut self,

@@ -33,6 +33,7 @@ impl<'a> Evaluator<'a> {
     /// `Into::into`, whose use tells its type.
     pub fn converted_for_its_use(&mut self, value: Value<'a>) -> Outcome<Value<'a>> {
         let to = self.type_at_site("conversion");
+        self.rule_out_coerced_type(to)?;
         match self.types.shape(to) {
             Shape::Unknown => self.default_of(to),
             _ => self.converted(value, to),

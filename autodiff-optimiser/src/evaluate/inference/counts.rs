@@ -17,7 +17,7 @@ impl<'a> Evaluator<'a> {
                 self.written_count(inner)
             }
             Expr::Path(named) if let Some(own) = self.const_parameter(&named.path) => {
-                self.pending.seen.insert(count);
+                self.note_seen(count);
                 Ok(own)
             }
             _ => {

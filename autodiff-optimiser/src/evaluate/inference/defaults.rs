@@ -41,7 +41,33 @@ impl Visit<'_> for Unseen<'_> {
     }
 }
 
+impl Context<'_> {
+    /// By this call of it.
+    pub fn is_all_seen(&self) -> bool {
+        self.is_all_among(&self.seen.borrow())
+    }
+
+    pub fn is_all_among(&self, seen: &BTreeSet<*const Expr>) -> bool {
+        let mut unseen = Unseen {
+            seen,
+            is_found: false,
+        };
+        match self.code {
+            Code::Body(block) => unseen.visit_block(block),
+            Code::Value(expr) => unseen.visit_expr(expr),
+        }
+        !unseen.is_found
+    }
+}
+
 impl Evaluator<'_> {
+    pub fn note_seen(&mut self, expr: &Expr) {
+        if let Some(context) = &self.scope.context {
+            context.seen.borrow_mut().insert(expr);
+            self.pending.seen.insert(expr);
+        }
+    }
+
     /// Gives a number that is still open the type that Rust then would.
     pub fn settle_by_default(&mut self, ty: TypeId) {
         let scalar = match self.types.shape(ty) {
@@ -144,15 +170,17 @@ impl Evaluator<'_> {
     /// The open types that rustc may have settled. It gives a literal one type, however often that is evaluated.
     fn doubtful_types(&self, open: &BTreeSet<TypeId>) -> BTreeSet<TypeId> {
         let (mut is_all_seen, in_doubt) = (BTreeMap::new(), self.classes_in_doubt());
+        let unjoined = self.all_unjoined();
         let mut is_doubtful =
             |literal: &UntypedLiteral| match (self.types.shape(literal.ty), &literal.context) {
                 (Shape::Scalar(own), _) => !DEFAULTS.contains(&own.name()),
                 (Shape::Number(class), _) if in_doubt.contains(class) => true,
+                _ if unjoined.contains(&self.types.root(literal.ty)) => true,
                 (_, Some(context)) if !open.is_empty() => {
                     context.hides_types.get()
                         || !*is_all_seen
                             .entry(Rc::as_ptr(context).addr())
-                            .or_insert_with(|| self.has_seen(context.code))
+                            .or_insert_with(|| context.is_all_seen())
                 }
                 _ => true,
             };
@@ -179,17 +207,5 @@ impl Evaluator<'_> {
                 return types;
             }
         }
-    }
-
-    pub fn has_seen(&self, code: Code) -> bool {
-        let mut unseen = Unseen {
-            seen: &self.pending.seen,
-            is_found: false,
-        };
-        match code {
-            Code::Body(block) => unseen.visit_block(block),
-            Code::Value(expr) => unseen.visit_expr(expr),
-        }
-        !unseen.is_found
     }
 }

@@ -8,9 +8,10 @@ use quote::ToTokens;
 
 use super::defaults::DEFAULTS;
 use crate::among;
+use crate::evaluate::model::captures::ClosureId;
 use crate::evaluate::model::collection::Collection;
 use crate::evaluate::model::types::{Class, Shape, TypeId};
-use crate::evaluate::model::value::Context;
+use crate::evaluate::model::value::{Context, Value};
 use crate::evaluate::{Evaluator, Outcome, Site, Stop};
 use crate::ir::Scalar;
 use crate::source::{Base, Impl, words};
@@ -107,9 +108,34 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// With all their parts.
-    fn all_dropped(&self) -> impl Iterator<Item = TypeId> {
-        let mut pending = self.pending.dropped_types.clone();
+    /// For a value that shares its type with one that was not evaluated.
+    pub fn unjoined(&mut self, value: Value<'a>) -> Value<'a> {
+        let ty = self.type_of(&value);
+        self.pending.unjoined_types.push(ty);
+        value
+    }
+
+    /// A closure has the same types in every call. `values` are the arguments and the result of one.
+    pub fn join_calls(&mut self, closure: ClosureId, values: &[Value<'a>]) {
+        for (position, value) in values.iter().enumerate() {
+            let (own, firsts) = (self.type_of(value), &mut self.pending.closure_types);
+            let first = *firsts.entry((closure, position)).or_insert(own);
+            self.types
+                .join_numbers(first, own, &mut self.pending.unjoined_types);
+        }
+    }
+
+    pub fn all_unjoined(&self) -> BTreeSet<TypeId> {
+        let all = self.with_parts(&self.pending.unjoined_types);
+        all.map(|ty| self.types.root(ty)).collect()
+    }
+
+    pub fn all_dropped(&self) -> impl Iterator<Item = TypeId> {
+        self.with_parts(&self.pending.dropped_types)
+    }
+
+    fn with_parts(&self, types: &[TypeId]) -> impl Iterator<Item = TypeId> {
+        let mut pending = types.to_vec();
         std::iter::from_fn(move || {
             let ty = pending.pop()?;
             match self.types.shape(ty) {
@@ -162,6 +188,8 @@ impl<'a> Evaluator<'a> {
         });
         let is_declared =
             |&ty: &TypeId| matches!(self.types.shape(ty), Shape::Sequence(own) if own.is_declared);
+        let unjoined = self.all_unjoined();
+        let is_unjoined = |&ty: &TypeId| unjoined.contains(&self.types.root(ty));
         let is_sure = |guess: &&Guess| {
             let makers = Vec::from_iter(
                 guess
@@ -179,7 +207,7 @@ impl<'a> Evaluator<'a> {
                 && guess
                     .context
                     .as_ref()
-                    .is_some_and(|own| self.has_seen(own.code));
+                    .is_some_and(|own| own.is_all_among(&self.pending.seen));
             let parts = match self.types.shape(guess.ty) {
                 Shape::Number(_) | Shape::Scalar(_) => return makers.is_empty() || is_seen,
                 Shape::Record(name, _) if Collection::named(name).is_some() => return true,
@@ -188,7 +216,9 @@ impl<'a> Evaluator<'a> {
             };
             // A type of the crate's was found as the only one that such items make.
             let has_no_bounds = self.own_type(guess.ty).is_some()
-                || (guess.context.as_ref()).is_some_and(|own| !own.hides_types.get());
+                || (guess.context.as_ref())
+                    .is_some_and(|own| !own.hides_types.get() && own.is_all_seen())
+                    && !parts.iter().any(is_unjoined);
             parts.iter().all(is_declared) || is_seen && has_no_bounds && !drops_collection
         };
         match self.pending.guesses.iter().find(|own| !is_sure(own)) {

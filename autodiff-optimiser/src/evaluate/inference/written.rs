@@ -131,6 +131,7 @@ impl<'a> Evaluator<'a> {
                 self.pending.has_function_pointer |= matches!(other, Type::FnPtr(_));
                 // A closure may be behind it, whose parameters it types.
                 self.note_number_types(other);
+                self.note_references_in(other)?;
                 Shape::Opaque
             }
         };

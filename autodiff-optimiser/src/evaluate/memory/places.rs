@@ -54,11 +54,13 @@ impl<'a> Evaluator<'a> {
         {
             return Ok(None);
         }
-        Ok(match self.read(place)? {
-            Value::Shared(target) => Some(Place::Value(*target)),
-            Value::Exclusive(target) => Some(*target),
-            _ => None,
-        })
+        let target = match self.read(place)? {
+            Value::Shared(target) => Place::Value(*target),
+            Value::Exclusive(target) => *target,
+            _ => return Ok(None),
+        };
+        self.note_borrowed(&target);
+        Ok(Some(target))
     }
 
     /// Behind every reference.

@@ -137,6 +137,7 @@ impl<'a> Evaluator<'a> {
             is_generic: false,
             implemented: None,
             hides_types: false.into(),
+            seen: Default::default(),
         }));
         self.in_scope(scope, |this| {
             let written = this.written_type(ty)?;

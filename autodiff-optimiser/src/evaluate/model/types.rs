@@ -95,6 +95,8 @@ pub struct Types {
     shared: BTreeSet<TypeId>,
     /// The regions of which this pass has taken itself to know every sequence.
     recycled: BTreeSet<TypeId>,
+    /// The types of values that were unknown until a reference to one met another reference.
+    learnt_behind_reference: BTreeSet<TypeId>,
     /// The opaque types that `str` and `String` are written as, by those names.
     texts: BTreeMap<&'static str, TypeId>,
 }
@@ -212,6 +214,14 @@ impl Types {
             ty = next;
         }
         ty
+    }
+
+    pub fn was_learnt_behind_reference(&self, ty: TypeId) -> bool {
+        let next = |own: &TypeId| match self.shapes[own.0] {
+            Shape::Same(next) => Some(next),
+            _ => None,
+        };
+        std::iter::successors(Some(ty), next).any(|own| self.learnt_behind_reference.contains(&own))
     }
 
     pub fn shape(&self, ty: TypeId) -> &Shape {
@@ -368,6 +378,28 @@ impl Types {
         self.relate(a, b, false)
     }
 
+    /// For two values of one type of Rust's, which may be kept in different ways. `unlike` gets the parts that differ.
+    pub fn join_numbers(&mut self, a: TypeId, b: TypeId, unlike: &mut Vec<TypeId>) {
+        match (self.shape(a).clone(), self.shape(b).clone()) {
+            _ if self.root(a) == self.root(b) => {}
+            (Shape::Reference { target, .. }, _) => self.join_numbers(target, b, unlike),
+            (_, Shape::Reference { target, .. }) => self.join_numbers(a, target, unlike),
+            (Shape::Sequence(one), Shape::Sequence(other)) => {
+                self.join_numbers(one.element, other.element, unlike)
+            }
+            (Shape::Record(one, own), Shape::Record(other, others))
+            | (Shape::Enum(one, own), Shape::Enum(other, others))
+                if one == other =>
+            {
+                for (a, b) in own.into_iter().zip(others) {
+                    self.join_numbers(a, b, unlike);
+                }
+            }
+            (Shape::Number(_) | Shape::Scalar(_), _) if self.unify(a, b).is_ok() => {}
+            _ => unlike.extend([a, b]),
+        }
+    }
+
     fn relate(&mut self, a: TypeId, b: TypeId, merges: bool) -> Outcome<()> {
         let (a, b) = (self.root(a), self.root(b));
         match (self.shapes[a.0].clone(), self.shapes[b.0].clone()) {
@@ -413,6 +445,12 @@ impl Types {
                     is_exclusive: other,
                 },
             ) if is_exclusive == other || !merges => {
+                for (own, other) in [(a, b), (b, a)].into_iter().take(1 + usize::from(merges)) {
+                    let is_unknown = |ty| matches!(self.shape(ty), Shape::Unknown);
+                    if is_unknown(own) && !is_unknown(other) {
+                        self.learnt_behind_reference.insert(self.root(own));
+                    }
+                }
                 // Slices meet whatever the lengths of their arrays.
                 let is_open = |ty| matches!(self.shape(ty), Shape::Sequence(own) if own.length == Length::Open);
                 let are_sequences = [a, b]

@@ -2,7 +2,8 @@
 //!
 //! A closure is a value that holds a scope, and a scope holds values.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use syn::{Item, ItemEnum, ItemStruct};
@@ -213,6 +214,8 @@ pub struct Context<'a> {
     pub implemented: Option<&'static Entry>,
     /// Whether a bound, which the evaluator does not apply, may give a literal its type.
     pub hides_types: Cell<bool>,
+    /// The names and literals that this evaluation of it has reached.
+    pub seen: RefCell<BTreeSet<*const syn::Expr>>,
 }
 
 #[derive(Clone, Copy)]

@@ -113,6 +113,7 @@ impl<'a> Evaluator<'a> {
             is_generic,
             implemented: function.member.and_then(|member| member.block.own_trait()),
             hides_types: Cell::new(hides_types),
+            seen: Default::default(),
         }))
     }
 

@@ -49,11 +49,12 @@ impl<'a> Evaluator<'a> {
         let [(block, bases)] = &found[..] else {
             return Err(missing());
         };
-        // No other impl can overlap one that surely fits.
-        let surely_fits = operands
-            .iter()
-            .zip(bases)
-            .all(|(&ty, base)| self.surely_is(self.referent(ty), base));
+        // No other impl can overlap one that surely fits. The type of the items is not known here.
+        let surely_fits = name != "FromIterator"
+            && operands
+                .iter()
+                .zip(bases)
+                .all(|(&ty, base)| self.surely_is(self.referent(ty), base));
         let mut owners = operands
             .iter()
             .map(|&ty| self.own_type(self.referent(ty)).map(|own| &*own.name));

@@ -275,6 +275,7 @@ impl<'a> Evaluator<'a> {
                     is_generic: true,
                     implemented: None,
                     hides_types: true.into(),
+                    seen: Default::default(),
                 }));
                 (&own.ty, value)
             }

@@ -29,6 +29,10 @@ pub struct Survey {
     pub has_unlisted_macros: bool,
     /// Whether a macro may write a `use`.
     pub has_generated_imports: bool,
+    /// The names that follow a `dyn`, and once the survey is whole, their supertraits. `$` if a macro supplies one.
+    objects: HashSet<String>,
+    /// The words in the heading of each trait, from its name on.
+    trait_headings: Vec<Vec<String>>,
     /// The items of the traits of each name.
     pub traits: HashMap<String, Vec<String>>,
     /// Those that are no item of a module that was read.
@@ -105,6 +109,14 @@ impl Survey {
 
     pub fn has_type(&self, name: &str) -> bool {
         self.types.contains(name) || self.aliases.contains(name)
+    }
+
+    /// Whether a trait object may have the methods of this trait.
+    pub fn may_be_object(&self, trait_name: &str) -> bool {
+        let is_renamed = |own: &String| self.aliases.contains(own) && self.macros.contains(own);
+        self.objects.contains(trait_name)
+            || self.objects.contains("$") && self.arguments.contains(trait_name)
+            || self.objects.iter().any(is_renamed)
     }
 
     pub fn may_have_rule(&self, function: &str) -> bool {

@@ -39,6 +39,11 @@ impl Survey {
             let own = self.postponed.remove(at);
             self.add(own.definition, &own.folders);
         }
+        while let Some(at) =
+            (self.trait_headings.iter()).position(|own| self.may_be_object(&own[0]))
+        {
+            self.objects.extend(self.trait_headings.swap_remove(at));
+        }
     }
 
     pub fn add(&mut self, entry: &Entry, folders: &Folders) {
@@ -98,6 +103,15 @@ impl Survey {
     fn name(&mut self, item: &[TokenTree], before: &[&str], name: String, level: Level) {
         if !self.mentioned.contains(&name) {
             self.mentioned.insert(name.clone());
+        }
+        let mut in_type = before.iter().rev().take_while(|own| !among(own, ", = >"));
+        if in_type.any(|own| *own == "dyn") {
+            let is_given = before.last() == Some(&"$");
+            self.objects.insert(if is_given {
+                "$".to_owned()
+            } else {
+                name.clone()
+            });
         }
         let set = match before {
             _ if level == Level::Members => return,
@@ -250,7 +264,9 @@ impl Survey {
             _ if !is_body || heading.contains(&"fn") => {
                 self.tokens(group.stream(), folders, Level::Code)
             }
-            _ if let Some([name, ..]) = after("trait") => {
+            _ if let Some(words @ [name, ..]) = after("trait") => {
+                let words = words.iter().map(|&own| own.to_owned());
+                self.trait_headings.push(words.collect());
                 self.unread_traits.push((*name).to_owned());
                 let methods = self.traits.entry((*name).to_owned()).or_default();
                 methods.extend(members_in(group.stream()));
