@@ -318,6 +318,27 @@ impl Nests<'_> {
         self.scope.arrays.push(name);
     }
 
+    /// A cheap temporary that one loop reads. What it came from may change before or during that.
+    fn temporary(&mut self) {
+        let name = self.fresh("w");
+        let items = self.with_counter(|this, k| {
+            let (left, right) = (this.operand(), this.operand());
+            format!("(0..n).map(|{k}| {left} * {right} + {})", this.number())
+        });
+        self.line(format!("let {name}: Vec<f64> = {items}.collect();"));
+        if self.random.percent(30) {
+            self.statement();
+        }
+        let reader = self.with_counter(|this, k| {
+            let term = format!("({name}[{}] * {}).sin()", this.index(), this.operand());
+            match this.own_array().filter(|_| this.random.percent(50)) {
+                Some(array) => format!("for {k} in 0..n {{ {array}[{k}] = {term}; }}"),
+                None => format!("for {k} in 0..n {{ total += {term}; }}"),
+            }
+        });
+        self.line(reader);
+    }
+
     fn assign(&mut self, place: &str) {
         let (operator, value) = (self.random.pick(&["=", "=", "+=", "-="]), self.value());
         self.line(if operator == "=" {
@@ -365,6 +386,7 @@ impl Nests<'_> {
             }
             (12 | 13, .., Some(scalar)) => self.assign(&scalar),
             (14, ..) => self.scalar(),
+            (15 | 16, ..) if can_nest => self.temporary(),
             (0..=18, Some(array), ..) => {
                 let place = format!("{array}[{}]", self.index());
                 self.assign(&place);
