@@ -1,6 +1,7 @@
 //! The shapes of loop that get lanes, and their look-alikes that must not.
 
 use crate::numbers;
+use crate::support::{assert_close, numeric_jvp, uneven};
 use differentiate::prelude::*;
 
 #[differentiate]
@@ -163,4 +164,26 @@ fn until_settled(x: &[f64]) -> f64 {
 #[test]
 fn a_long_loop_that_stops_early() {
     judge!(until_settled, [0.4, 1.3]);
+}
+
+/// The tangent of each exponential is summed over the lanes, and also goes on the tape.
+#[differentiate(second_order)]
+fn sums_over_paths(x: &[f64]) -> f64 {
+    let mut sums = vec![0.0; x.len() / 6];
+    for drift in x {
+        let mut level = 0.0;
+        for step in 0..sums.len() {
+            level = 0.5 * level + drift * x[step];
+            sums[step] += level.exp();
+        }
+    }
+    sums.iter().map(|sum| sum.ln()).sum()
+}
+
+#[test]
+fn a_product_that_is_both_summed_and_recorded() {
+    let (x, v) = (numbers(), uneven(37));
+    judge!(sums_over_paths, x);
+    let want = numeric_jvp(|x| sums_over_paths::grad(x), &x, &v);
+    assert_close(&sums_over_paths::hvp(&x, &v), &want);
 }

@@ -211,6 +211,11 @@ impl Emitter<'_> {
     }
 
     fn block(&self, block: &[Stmt]) -> String {
+        self.lines(block).concat()
+    }
+
+    /// One for each statement. What a line computes may depend on the others' needs.
+    fn lines(&self, block: &[Stmt]) -> Vec<String> {
         let mut lines: Vec<String> = block
             .iter()
             .map(|stmt| self.statement(stmt) + "\n")
@@ -239,7 +244,7 @@ impl Emitter<'_> {
                 );
             }
         }
-        lines.concat()
+        lines
     }
 
     fn statement(&self, stmt: &Stmt) -> String {
@@ -312,7 +317,7 @@ impl Emitter<'_> {
                     "{}.record({count}, #[inline(always)] |{}: usize| {{\n{}__f::Some(({})) }})?;",
                     name(*tape),
                     self.var(repeat.counter),
-                    inside.block(rest),
+                    inside.lines(&repeat.body)[..rest.len()].concat(),
                     self.record(record)
                 )
             }
