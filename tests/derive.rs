@@ -181,3 +181,33 @@ fn a_buffer_is_a_constant_and_no_parameter() {
         (2.0, 2.0, 2.0)
     );
 }
+
+#[test]
+fn a_plain_iter_mut_that_only_lends_a_field_may_be_looped_over() {
+    #[derive(Differentiable)]
+    struct Picks {
+        gain: f64,
+        positions: Vec<usize>,
+    }
+
+    impl Picks {
+        fn iter_mut(&mut self) -> std::slice::IterMut<'_, usize> {
+            self.positions.iter_mut()
+        }
+    }
+
+    #[differentiate]
+    fn picked(x: &[f64]) -> f64 {
+        let mut picks = Picks {
+            gain: x[0],
+            positions: vec![1, 2],
+        };
+        let mut total = 0.0;
+        for position in picks.iter_mut() {
+            total += x[*position];
+        }
+        picks.gain * total
+    }
+
+    assert_eq!(picked::grad(&[2.0, 3.0, 4.0]), [7.0, 2.0, 2.0]);
+}

@@ -249,3 +249,15 @@ fn a_loop_runs_no_plain_code_that_changes_its_source() {
     assert_refused(|| by_next::grad(1.0), &expected);
     assert_refused(|| by_iter_mut::jvp(1.0, 1.0), &expected);
 }
+
+#[differentiate(second_order)]
+fn owned_items(x: &[f64]) -> std::vec::IntoIter<f64> {
+    Vec::from(x).into_iter()
+}
+
+right! {
+    a_borrowed_iterator_that_has_no_other_use: |x| {
+        let mut items = owned_items(x);
+        (&mut items).take(2).sum::<f64>().powi(2)
+    }
+}

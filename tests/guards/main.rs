@@ -23,6 +23,7 @@ macro_rules! right {
     )*};
 }
 
+mod aliases;
 mod borrows;
 mod builders;
 mod callables;

@@ -82,6 +82,15 @@ mod under_their_own_names {
             let [.., Disc { size }] = shapes else { return 0.0 };
             total * size
         }
+        in_a_tuple_of_borrows: |x| {
+            let (mut one, mut other) = (Circle(x[0]), Square(x[1]));
+            if let (Circle(r), Square(side)) = (&mut one, &mut other) {
+                *r *= *side;
+            }
+            let scene = Scene { shape: one, weights: x.to_vec() };
+            let moved = scene.weights;
+            if let super::Scene { shape: Circle(r), .. } = scene { r * moved[2] } else { 0.0 }
+        }
         beside_parts_that_are_lent_or_moved: |x| {
             let mut scene = Scene { shape: Circle(x[0]), weights: x.to_vec() };
             let weights = &mut scene.weights;

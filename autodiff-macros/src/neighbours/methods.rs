@@ -5,7 +5,7 @@ use std::rc::Rc;
 use syn::{Ident, ImplItemFn, ItemImpl, ReturnType};
 
 use super::files::{functions, whole_crate};
-use super::scan::{Declaration, Keyword};
+use super::scan::{Declaration, Keyword, pieces};
 use crate::known::Fact;
 use crate::second_names::SecondName;
 use crate::signature::types;
@@ -54,6 +54,61 @@ pub fn takes_exclusive_iterator(name: &Ident) -> bool {
             && signature_of(it).is_some_and(|own| own.inputs.iter().any(is_exclusive))
     };
     functions(name).iter().any(takes_one)
+}
+
+/// Whether each function of this name takes a shared reference or a number at `position`.
+pub fn only_reads_argument(name: &Ident, position: usize) -> bool {
+    let reads = |input: &syn::FnArg| match input {
+        syn::FnArg::Receiver(own) => matches!(own.kind, syn::ReceiverKind::Reference(_, _, None)),
+        syn::FnArg::Typed(typed) => {
+            matches!(&*typed.ty, syn::Type::Reference(to) if to.mutability.is_none())
+                || types::is_named(&typed.ty, &["f32", "f64"])
+                || types::is_discrete(&typed.ty)
+        }
+    };
+    let found = functions(name);
+    let mut signatures = found.iter().map(|it| signature_of(it));
+    !found.is_empty()
+        && signatures.all(|own| own.is_some_and(|own| own.inputs.get(position).is_some_and(reads)))
+}
+
+/// Whether a function of this name takes a `&mut` at `position`.
+pub fn takes_exclusive(name: &Ident, position: usize) -> bool {
+    let is_exclusive = |input: &syn::FnArg| match input {
+        syn::FnArg::Receiver(own) => {
+            matches!(own.kind, syn::ReceiverKind::Reference(_, _, Some(_)))
+        }
+        syn::FnArg::Typed(typed) => types::exclusive_referent(&typed.ty).is_some(),
+    };
+    let mut signatures = functions(name)
+        .into_iter()
+        .filter_map(|it| signature_of(&it));
+    signatures.any(|own| own.inputs.get(position).is_some_and(is_exclusive))
+}
+
+/// Whether each `iter_mut` and its like is one chain of std's over fields, and so changes nothing itself.
+pub fn only_lend_items() -> bool {
+    let is_adapter =
+        |word: &str| Fact::Adapter.holds_for(word) || Fact::SharedAdapter.holds_for(word);
+    let only_lends = |body: &[&str]| {
+        (1..body.len()).all(|at| match (&body[..at], body[at]) {
+            (_, "=" | ";" | "!") | ([.., "(", "&"], "mut") => false,
+            ([.., ")", ".", word], "(") if is_adapter(word) => true,
+            ([.., ".", word], "(") => Fact::Source.holds_for(word) || *word == "values_mut",
+            ([.., "Box", ":", ":", "new"] | [.., "once"], "(") => true,
+            ([.., word], "(" | "{") => !word.starts_with(char::is_alphabetic),
+            _ => true,
+        }) && body
+            .iter()
+            .any(|word| Fact::Source.holds_for(word) || *word == "values_mut")
+    };
+    let takes_exclusive = |it: &&Rc<Declaration>| {
+        Fact::Source.holds_for(&it.name)
+            && it.name != "drain"
+            && (it.mentions("mut") || it.block.iter().any(|block| block.mentions("mut")))
+    };
+    let all = whole_crate();
+    (all.all(Keyword::Fn).filter(takes_exclusive)).all(|it| only_lends(&pieces(&it.body)))
 }
 
 /// Whether each method of this name changes its receiver, and returns it.

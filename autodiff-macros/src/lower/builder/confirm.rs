@@ -92,7 +92,11 @@ impl Builder {
             Ty::Unknown if source.var.is_some() && !source.fresh => code.clone(),
             _ => return,
         };
-        self.emit_plain(quote_spanned!(span=> (&&__rt::Probe::of(&#lent)).confirm_source();));
+        let read = match crate::neighbours::only_lend_items() {
+            true => quote_spanned!(span=> ::core::module_path!()),
+            false => quote_spanned!(span=> ""),
+        };
+        self.emit_plain(quote_spanned!(span=> (&&&__rt::Probe::of(&#lent)).confirm_source(#read);));
     }
 
     /// A compile error if a trait of the user's gives a `Vec` or an array a method that wins over the slice's.

@@ -11,7 +11,20 @@ use crate::lower::syntax::forms::{bare, is_place};
 
 impl Builder {
     /// Evaluates `value` now, into a temporary with its own copy of the derivative.
+    /// A `&mut` still has that of its target.
     pub fn copy(&mut self, value: Value) -> Value {
+        if !value.is_active() || !matches!(value.ty, Ty::Exclusive(_)) {
+            return self.with_own_shadow(value);
+        }
+        let copy = self.evaluate(value.code, value.ty);
+        Value {
+            shadow: value.shadow,
+            fresh: false,
+            ..copy
+        }
+    }
+
+    fn with_own_shadow(&mut self, value: Value) -> Value {
         let copy = self.evaluate(value.code.clone(), value.ty.clone());
         match copy.var {
             Some(var) if value.is_active() => {
@@ -157,6 +170,9 @@ impl Builder {
             return temporary;
         };
         self.vars[var].mutable = true;
+        if temporary.is_active() && matches!(temporary.ty, Ty::Exclusive(_)) {
+            return temporary;
+        }
         if !temporary.is_active() && !temporary.ty.is_inert() && !temporary.ty.has_exclusive() {
             self.give_shadow(var, &temporary);
         }

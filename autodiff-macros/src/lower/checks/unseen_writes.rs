@@ -11,8 +11,8 @@ use crate::lower::context::Lower;
 use crate::lower::model::scope::Binding;
 use crate::lower::model::value::Value;
 use crate::lower::syntax::forms::{bare, variable_name};
-use crate::lower::syntax::macros;
 use crate::lower::syntax::uses::Uses;
+use crate::lower::syntax::{aliases, macros};
 
 impl Lower<'_> {
     /// Makes it a compile error for `code` to change a differentiated variable, which a macro or a
@@ -27,7 +27,13 @@ impl Lower<'_> {
         };
         Visit::visit_expr(&mut watched, expr);
         let mut borrows = watched.borrows;
-        let handed = uses.handed.iter().filter_map(variable_name);
+        let written = aliases::written_through(expr);
+        let aliased = written
+            .iter()
+            .filter(|it| it.is_renamed && !it.is_part)
+            .map(|it| &it.name);
+        let handed = (uses.handed.iter().filter_map(variable_name))
+            .chain(aliased.filter(|name| uses.names.contains(name)));
         let values = handed.filter_map(|name| self.scope.get(name)?.value());
         borrows.extend(values.filter_map(|value| self.hidden_borrow(value)));
         watching(&borrows, code, expr.span())

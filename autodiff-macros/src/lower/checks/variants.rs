@@ -42,6 +42,9 @@ pub fn confirmed(path: &Path, built: TokenStream, fields: &[Value]) -> TokenStre
 /// They borrow no more of `matched` than they must, since the rest may be moved or lent.
 pub fn confirm_matched(pattern: &Pat, matched: &Expr, doubtful: &[String]) -> TokenStream {
     let inside = |pattern: &Pat, matched: &Expr| confirm_matched(pattern, matched, doubtful);
+    if let Expr::Reference(borrow) = bare(matched) {
+        return inside(pattern, &borrow.expr);
+    }
     let (path, parts): (_, Vec<&Pat>) = match pattern {
         Pat::Paren(syn::PatParen { pat, .. })
         | Pat::Reference(syn::PatReference { pat, .. })
@@ -93,7 +96,6 @@ fn is_rest(part: &Pat) -> bool {
 fn part_of(matched: &Expr, pattern: &Pat, parts: &[&Pat], position: usize) -> Option<Expr> {
     let is_after_rest = parts[..position].iter().copied().any(is_rest);
     let member = match (bare(matched), pattern) {
-        (Expr::Reference(borrow), _) => return part_of(&borrow.expr, pattern, parts, position),
         // A tuple or a `Some` that has not been built yet would use up what it holds.
         (
             Expr::Tuple(syn::ExprTuple { elems, .. })

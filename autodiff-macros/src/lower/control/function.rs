@@ -8,6 +8,7 @@ use crate::lower::context::Lower;
 use crate::lower::model::scope::{Binding, Variable};
 use crate::lower::model::value::{Shadow, Value};
 use crate::lower::state::marks::Mark;
+use crate::lower::syntax::refusal::refuse;
 use crate::signature::{Receiver, Role};
 
 impl Lower<'_> {
@@ -20,6 +21,10 @@ impl Lower<'_> {
                 Some((syn::Stmt::Expr(items, None), before)) if this.signature.gives_items => {
                     this.statements(before, &Ty::UNIT)
                         .map(|last| this.ir.discard(&last))?;
+                    if this.supply(items).writes_items {
+                        let place = "out of an iterator that writes through its items";
+                        return Err(refuse(items, place, "return them in a `Vec`"));
+                    }
                     this.iterator_value(items)
                 }
                 _ => this.statements(&stmts, &this.ty(output)),

@@ -178,10 +178,10 @@ impl Lower<'_> {
         };
         let code = &value.code;
         let code = quote_spanned!(cast.as_token.span=> #code as #target);
-        let unsizes = types::find(target, neighbours::is_carrying_object).is_some();
-        if unsizes && matches!(ty, Ty::Exclusive(_)) {
+        if ty.has_exclusive() {
             return Ok(value.seen_as(quote!((#code)), ty));
         }
+        let unsizes = types::find(target, neighbours::is_carrying_object).is_some();
         let is_unknown = ty == Ty::Unknown && value.is_active() && !unsizes;
         let kind = if unsizes || matches!(**target, Type::Reference(_)) {
             FlowKind::Copy

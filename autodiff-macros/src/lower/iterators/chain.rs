@@ -10,9 +10,8 @@ use crate::lower::model::scope::{Binding, Item, Stage, Stream};
 use crate::lower::model::stream::{Pace, Run};
 use crate::lower::model::value::Value;
 use crate::lower::syntax::forms::{bare, is_place};
-use crate::lower::syntax::paths::iterator_function;
+use crate::lower::syntax::paths::{iterator_function, name_of};
 use crate::lower::syntax::refusal::refuse;
-use crate::words::identifiers;
 
 /// The result of a call that the source of a chain borrows.
 fn temporary_owner(chain: &mut Expr) -> Option<&mut Expr> {
@@ -38,6 +37,14 @@ fn unrepeatable(adapter: &syn::Ident) -> syn::Error {
         "through this adapter, after a closure that may change a variable",
         "`collect` the items first",
     )
+}
+
+/// From the back, std runs the closures of the items that some adapters drop.
+pub fn check_reversible(stream: &Stream, method: &syn::Ident) -> Result<()> {
+    match stream.supply.drops_effects {
+        true => Err(unrepeatable(method)),
+        false => Ok(()),
+    }
 }
 
 impl Lower<'_> {
@@ -73,12 +80,20 @@ impl Lower<'_> {
                 }
                 other => {
                     let value = this.with_owner_kept(other)?;
-                    Ok(this.stream_over(value))
+                    Ok(match this.is_last_loan(other) {
+                        true => this.stream_unconfirmed(value),
+                        false => this.stream_over(value),
+                    })
                 }
             },
         )?;
+        let mut supply = self.supply(expr);
+        supply.drops_effects |= stream.supply.drops_effects
+            || name_of(expr).is_some_and(|name| Fact::DropsFromBack.holds_for(name))
+                && matches!(bare(expr), Expr::MethodCall(_) | Expr::Call(_))
+                && (supply.writes_items || self.has_effects(&stream));
         Ok(Stream {
-            supply: self.supply(expr),
+            supply,
             written: expr.span(),
             ..stream
         })
@@ -118,7 +133,7 @@ impl Lower<'_> {
     }
 
     fn method_stream(&mut self, call: &ExprMethodCall) -> Result<Stream> {
-        let (name, text) = (&call.method, call.method.to_string());
+        let text = call.method.to_string();
         if Fact::Source.holds_for(&text) {
             return self.source_stream(call);
         }
@@ -126,6 +141,14 @@ impl Lower<'_> {
             return self.held_stream(&call.receiver);
         }
         let stream = self.stream(&call.receiver)?;
+        let drops_effects = stream.supply.drops_effects;
+        let mut adapted = self.adapter_stream(stream, call)?;
+        adapted.supply.drops_effects |= drops_effects;
+        Ok(adapted)
+    }
+
+    fn adapter_stream(&mut self, stream: Stream, call: &ExprMethodCall) -> Result<Stream> {
+        let (name, text) = (&call.method, call.method.to_string());
         let stream = self.before_arguments(stream, &call.args);
         let is_direct = stream.stages.is_empty();
         Ok(
@@ -171,7 +194,10 @@ impl Lower<'_> {
                     let (a, b) = (first.source, second.source);
                     let item =
                         Item::Either(Box::new(first.item), Box::new(second.item)).without_runs();
-                    Stream::new(quote!(__rt::either(#a, #b)), item, first.span)
+                    Stream {
+                        supply: second.supply,
+                        ..Stream::new(quote!(__rt::either(#a, #b)), item, first.span)
+                    }
                 }
                 ("cycle", []) => self
                     .direct(stream)?
@@ -199,12 +225,8 @@ impl Lower<'_> {
     }
 
     fn reversed(&mut self, stream: Stream, name: &syn::Ident) -> Result<Stream> {
+        check_reversible(&stream, name)?;
         let stream = self.direct(stream)?;
-        // From the back, these run the closures of the items that they drop.
-        let drops_items = |word: &syn::Ident| Fact::DropsFromBack.holds_for(word);
-        if self.has_effects(&stream) && identifiers(stream.source.clone()).iter().any(drops_items) {
-            return Err(unrepeatable(name));
-        }
         let source = self.ir.evaluate(stream.source, Ty::Unknown).code;
         let count = self.ir.evaluate(
             quote!(::core::iter::Iterator::size_hint(&#source).0),

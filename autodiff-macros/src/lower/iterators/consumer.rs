@@ -59,6 +59,9 @@ impl Lower<'_> {
             self.stream(&call.receiver)?
         };
         let stream = self.before_arguments(stream, &call.args);
+        if name == "next_back" {
+            super::chain::check_reversible(&stream, &call.method)?;
+        }
         let value = match name.as_str() {
             "sum" | "product" | "collect"
                 if let Some(total) = self.own_total(&stream, call, expected)? =>

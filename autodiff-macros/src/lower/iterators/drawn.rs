@@ -4,17 +4,18 @@
 //! item is drawn by a call that takes it off both.
 
 use autodiff_source::visit::{self, Visit};
-use quote::quote_spanned;
+use quote::{ToTokens, quote_spanned};
 use syn::{Expr, ExprMethodCall, Ident, PatIdent, Result, UnOp, parse_quote_spanned};
 
 use crate::ir::{FlowKind, Ty};
 use crate::lower::context::Lower;
-use crate::lower::model::scope::Stream;
+use crate::lower::model::scope::{Stream, initial_value};
 use crate::lower::model::value::Value;
 use crate::lower::state::marks::Mark;
 use crate::lower::syntax::forms::{bare, variable_name};
 use crate::lower::syntax::paths::name_of;
 use crate::neighbours;
+use crate::words::identifiers;
 
 /// What `&mut items`, `&mut *items` or `items.by_ref()` borrows.
 fn lender(expr: &Expr) -> Option<&Expr> {
@@ -48,7 +49,40 @@ pub fn is_lent(name: &Ident, body: &syn::Block) -> bool {
     find.1
 }
 
+/// Whether `body` names `name` outside all that may run twice.
+fn is_named_outside_loops(name: &Ident, body: &syn::Block) -> bool {
+    struct Find<'a>(&'a Ident, bool);
+    impl Visit<'_> for Find<'_> {
+        fn visit_expr(&mut self, expr: &Expr) {
+            match expr {
+                Expr::ForLoop(repeat) => self.visit_expr(&repeat.expr),
+                Expr::Loop(_) | Expr::While(_) | Expr::Closure(_) => {}
+                _ if variable_name(expr) == Some(self.0) => self.1 = true,
+                _ => visit::visit_expr(self, expr),
+            }
+        }
+    }
+    let mut find = Find(name, false);
+    find.visit_block(body);
+    find.1
+}
+
 impl Lower<'_> {
+    /// Whether `expr` borrows a local variable that has no other use, and so nothing can tell how far it advances.
+    pub fn is_last_loan(&self, expr: &Expr) -> bool {
+        let Some(name) = lender(expr).and_then(variable_name) else {
+            return false;
+        };
+        let words = || identifiers(self.body.to_token_stream());
+        self.scope.variable(name).is_some_and(|variable| {
+            variable.value.ty == Ty::Unknown
+                && !variable.is_borrow()
+                && initial_value(self.body, &variable.site).is_some()
+                && words().iter().filter(|it| *it == name).count() == 2
+                && is_named_outside_loops(name, self.body)
+        })
+    }
+
     /// The name of such an iterator, if `expr` is one or borrows one.
     pub fn drawn_variable<'e>(&self, expr: &'e Expr) -> Option<&'e Ident> {
         let name = variable_name(lender(expr).unwrap_or(expr))?;

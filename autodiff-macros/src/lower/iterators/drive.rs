@@ -223,6 +223,8 @@ impl<'a> Lower<'a> {
             let value = self.apply(closure, vec![item], &Ty::Unknown)?;
             return Ok(self.stream_over(value));
         };
+        self.captures
+            .note_call(closure, &mut self.ir, &mut self.findings);
         self.in_scope(closure.scope.clone(), |this| {
             this.bind_let(&literal.inputs[0], item, Vec::new())?;
             if let syn::Expr::Block(body) = &*literal.body

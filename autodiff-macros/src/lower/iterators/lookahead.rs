@@ -11,6 +11,7 @@ use crate::lower::context::Lower;
 use crate::lower::model::scope::{Binding, Closure, Item, Stage, Stream};
 use crate::lower::model::stream::{Length, Supply};
 use crate::lower::model::value::Value;
+use crate::lower::syntax::aliases::writes_parameters;
 use crate::lower::syntax::cells::CellUses;
 use crate::lower::syntax::forms::bare;
 use crate::lower::syntax::paths::{iterator_function, name_of};
@@ -32,7 +33,9 @@ impl Lower<'_> {
     pub fn collect_ahead(&mut self, stream: &Stream) -> Result<Value> {
         match self.obstacle_to_collecting(stream) {
             Some(obstacle) => Err(cannot_collect(stream, obstacle)),
-            None if stream.may_resume() => self.collect_to_first_none(stream),
+            None if stream.may_resume() || stream.supply.writes_items => {
+                self.collect_watched(stream)
+            }
             None => self.collect(stream),
         }
     }
@@ -91,21 +94,33 @@ impl Lower<'_> {
         }
     }
 
-    /// Only run time tells whether a closure ended the items, and whether any more are asked for.
-    fn collect_to_first_none(&mut self, stream: &Stream) -> Result<Value> {
+    /// Only run time tells whether a closure ended the items, and how many are asked for.
+    fn collect_watched(&mut self, stream: &Stream) -> Result<Value> {
         let is_cut_short = self.ir.accumulator(quote!(false), Ty::Discrete).code;
         let set = |truth| Stage::Set(is_cut_short.clone(), truth);
-        let watched = |stage: &Stage| match stage.may_pause() {
-            true => vec![set(true), stage.clone(), set(false)],
-            false => vec![stage.clone()],
-        };
-        let stages = stream.stages.iter().flat_map(watched).collect();
+        let mut stages = Vec::new();
+        // Whether a stage has run since the last item came out.
+        let has_run_on = (stream.supply.writes_items && !stream.stages.is_empty())
+            .then(|| self.ir.accumulator(quote!(false), Ty::Discrete).code);
+        for stage in &stream.stages {
+            stages.extend(has_run_on.clone().map(|flag| Stage::Set(flag, true)));
+            match stage.may_pause() {
+                true => stages.extend([set(true), stage.clone(), set(false)]),
+                false => stages.push(stage.clone()),
+            }
+        }
+        stages.extend(has_run_on.clone().map(|flag| Stage::Set(flag, false)));
         let items = self.collect(&Stream {
             stages,
             ..stream.clone()
         })?;
         let (code, ty) = (&items.code, Ty::Iterator(Box::new(items.ty.element())));
         let code = quote_spanned!(stream.written=> __rt::confirm::Ahead::new(#code, #is_cut_short));
+        let has_run_on = has_run_on.map_or(quote!(__rt::None), |flag| quote!(__rt::Some(#flag)));
+        let code = match stream.supply.writes_items {
+            true => quote_spanned!(stream.written=> #code.to_be_finished(#has_run_on)),
+            false => code,
+        };
         Ok(self.ir.derived(code, ty, items, FlowKind::Move))
     }
 
@@ -181,7 +196,37 @@ impl Lower<'_> {
             supply.is_uncounted |= supply.length == Length::Unknown
                 || name_of(chain).is_some_and(|name| name == "flat_map" || name == "flatten");
         }
+        match bare(chain) {
+            Expr::MethodCall(link) if self.may_be_stream(chain) => {
+                let name = link.method.to_string();
+                if name.ends_with("_mut") || Fact::Source.holds_for(&name) && name != "into_iter" {
+                    supply.lends = name.ends_with("_mut");
+                } else if supply.lends && name != "zip" && name != "chain" {
+                    supply.writes_items |= self.writes_item(link);
+                }
+            }
+            Expr::Reference(borrow) if !self.is_stream(chain) => {
+                supply.lends = borrow.mutability.is_some()
+            }
+            other => {
+                let is_named_so = name_of(other).is_some_and(|it| it.to_string().ends_with("_mut"));
+                supply.lends |=
+                    is_named_so || !self.is_stream(other) && self.infer(other).has_exclusive();
+            }
+        }
         supply
+    }
+
+    /// Whether the function of an adapter may write through a `&mut` in its item.
+    fn writes_item(&self, link: &syn::ExprMethodCall) -> bool {
+        let Some(function) = link.args.last().filter(|it| self.is_callable(it)) else {
+            return false;
+        };
+        let function = match self.scope.binding_of(function) {
+            Some(Binding::Closure(closure)) => &closure.expr,
+            _ => function,
+        };
+        writes_parameters(function, link.args.len() - 1)
     }
 
     fn supply_of_parts(&self, chain: &Expr) -> Supply {

@@ -13,8 +13,13 @@ use crate::lower::syntax::refusal::refuse;
 
 impl Lower<'_> {
     pub fn stream_over(&mut self, value: Value) -> Stream {
-        let span = value.span();
         self.ir.confirm_source(&value, false);
+        self.stream_unconfirmed(value)
+    }
+
+    /// For a source whose shadow may be left behind.
+    pub fn stream_unconfirmed(&mut self, value: Value) -> Stream {
+        let span = value.span();
         let is_borrowed_iterator =
             matches!(&value.ty, Ty::Exclusive(inner) if matches!(**inner, Ty::Iterator(_)));
         let value = if value.is_active() && !is_borrowed_iterator {

@@ -36,7 +36,7 @@ impl Lower<'_> {
     /// For a link that may go by the length of `stream`: if `skip` leaves nothing, std then computes no item at all.
     pub fn with_items_after_skipped(&self, mut stream: Stream, link: Span) -> Stream {
         if let Some(Stage::Skip(count)) = stream.stages.first()
-            && self.has_effects(&stream)
+            && (self.has_effects(&stream) || stream.supply.writes_items)
         {
             let (source, count) = (&stream.source, &count.code);
             stream.source = quote_spanned!(link=> __rt::longer_than(#source, #count));

@@ -186,7 +186,7 @@ impl Lower<'_> {
             None => {}
         }
         let items = &self.with_exact_length(items.clone(), vec![taker.to_owned()])?;
-        let all = self.collect(items)?;
+        let all = self.collect_ahead(items)?;
         let code = &all.code;
         let all = self.ir.derived(
             quote_spanned!(span=> #code.into_iter()),

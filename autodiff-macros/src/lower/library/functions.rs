@@ -104,6 +104,19 @@ impl Lower<'_> {
                 let value = self.ir.whole(value);
                 let original = value.clone();
                 let code = value.code.clone();
+                // The result may hold the `&mut`. Only one that is handed straight back can be followed.
+                if value.ty.has_exclusive() && name != "drop" && name != "clone" && owner != "Vec" {
+                    let ty = match owner_type {
+                        Some(_) => Ty::Unknown,
+                        None => value.ty.clone(),
+                    };
+                    let value = Value {
+                        writable: true,
+                        ..value
+                    };
+                    let call = quote_spanned!(span=> #path(#code));
+                    return Ok(Some(self.ir.copy(value.seen_as(call, ty))));
+                }
                 let source = if name == "drop" {
                     value.constant()
                 } else {

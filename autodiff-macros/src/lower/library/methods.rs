@@ -9,6 +9,7 @@ use crate::known::{Fact, Receiver, Template, WrittenArgument};
 use crate::lower::context::Lower;
 use crate::lower::model::scope::Binding;
 use crate::lower::model::value::Value;
+use crate::lower::syntax::aliases::{answer_if_empty, writes_parameters};
 use crate::lower::syntax::forms::bare;
 use crate::lower::syntax::paths::is_capitalised;
 
@@ -27,6 +28,15 @@ impl Lower<'_> {
             call.args.len(),
         );
         let (ty, code) = (receiver.ty.peeled(), &receiver.code);
+        if let Some(answer) = answer_if_empty(call)
+            && matches!(ty, Ty::Optional(held) if held.has_exclusive())
+            && writes_parameters(&call.args[0], 0)
+        {
+            let test = self.callable(&call.args[0])?;
+            let code = quote_spanned!(span=> let is_so: bool = v.map_or(#answer, f); is_so);
+            let operands = [("v", receiver.clone().into()), ("f", test.into())];
+            return self.template(code, operands).map(Some);
+        }
         let mut relowered = call.clone();
         *relowered.receiver = Expr::Verbatim(code.clone());
         let relowered = Expr::MethodCall(relowered);

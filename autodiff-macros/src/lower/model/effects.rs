@@ -9,8 +9,8 @@ use super::value::Value;
 use crate::ir::Ty;
 use crate::known::StdMacro;
 use crate::lower::syntax::forms::{root, variable_name};
-use crate::lower::syntax::macros;
 use crate::lower::syntax::uses::Uses;
+use crate::lower::syntax::{aliases, macros};
 
 impl Scope {
     pub fn resolve(&self, names: &[Ident]) -> Vec<Binding> {
@@ -80,6 +80,22 @@ impl Scope {
                 .iter()
                 .filter_map(|name| self.get(name))
                 .any(acts)
+            || self.may_write_through_alias(expr, &uses)
+    }
+
+    fn may_write_through_alias(&self, expr: &Expr, uses: &Uses) -> bool {
+        let holds_borrow = |name: &Ident, is_part: bool| {
+            let value = self.get(name).and_then(Binding::value);
+            value.is_some_and(|value| match &value.ty {
+                Ty::Shared(_) => false,
+                ty if is_part => ty.peeled().has_exclusive(),
+                ty => ty.has_exclusive(),
+            })
+        };
+        uses.names.iter().any(|name| holds_borrow(name, false))
+            && aliases::written_through(expr)
+                .iter()
+                .any(|it| uses.names.contains(&it.name) && holds_borrow(&it.name, it.is_part))
     }
 
     /// Whether `expr` only looks at differentiated values, so that it can run as it stands.

@@ -24,6 +24,12 @@ pub struct Supply {
     pub is_uncounted: bool,
     /// Whether it draws from an iterator that is lent, of which std may know more than shows.
     pub is_drawn: bool,
+    /// Whether its items may hold a `&mut`.
+    pub lends: bool,
+    /// Whether a closure may write through one.
+    pub writes_items: bool,
+    /// Whether std, from the back, would run a closure with effects for items that it drops.
+    pub drops_effects: bool,
 }
 
 /// What std knows of the number of items, which decides how its `zip` ends.
@@ -57,6 +63,9 @@ impl Supply {
             length: self.length.max(other.length),
             is_uncounted: self.is_uncounted || other.is_uncounted,
             is_drawn: self.is_drawn || other.is_drawn,
+            lends: self.lends || other.lends,
+            writes_items: self.writes_items || other.writes_items,
+            drops_effects: self.drops_effects || other.drops_effects,
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Questions that syntax answers alone, whatever is in scope.
 
+pub mod aliases;
 pub mod cells;
 pub mod errors;
 pub mod forms;

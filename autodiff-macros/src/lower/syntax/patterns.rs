@@ -55,7 +55,8 @@ fn is_renamed(path: &syn::Path) -> bool {
 
 /// Whether `path` is taken for a struct. Its [`variant_step`] has rustc confirm that.
 pub fn names_struct(path: &syn::Path) -> bool {
-    let is_own = |name| path.segments.len() == 1 && neighbours::is_struct(name);
+    let is_near = || path.segments.len() == 1 || neighbours::starts_near(path);
+    let is_own = |name| neighbours::is_struct(name) && is_near();
     path.is_ident("Self") || path.segments.last().is_some_and(|it| is_own(&it.ident))
 }
 

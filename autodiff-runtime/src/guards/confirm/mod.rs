@@ -51,7 +51,9 @@ pub mod methods {
     pub use super::positions::{
         AreOverloaded as _, ArePrimitive as _, IsInteger as _, IsNoInteger as _,
     };
-    pub use super::sources::{IsLentIterator as _, IsOtherSource as _, IsOwnSource as _};
+    pub use super::sources::{
+        IsLentIterator as _, IsOtherSource as _, IsOwnIterator as _, IsOwnSource as _,
+    };
     pub use super::targets::{HasNoTarget as _, HasTarget as _, IsMap as _};
     pub use super::text::{
         CountsFloats as _, CountsNoFloats as _, GivesFloats as _, GivesNoFloats as _,
