@@ -102,6 +102,12 @@ impl Assumptions {
             .insert(format!("{{ use __f::prelude::*; {name}!({arguments}); }}"));
     }
 
+    /// A `#[macro_use] extern crate` may bring another.
+    pub fn derive_is_of_std(&mut self, name: &str) {
+        let code = format!("{{ use ::core::prelude::v1::*; use {name} as _; }}");
+        self.checks.insert(Venue::BARE.check(&code));
+    }
+
     pub fn pattern_binds(&mut self, venue: &Venue, name: &str) {
         self.checks
             .insert(venue.check(&format!("let {name} = ();")));

@@ -177,3 +177,29 @@ fn buffers_are_constants() {
     );
     assert_fast!(spread);
 }
+
+#[derive(Differentiable)]
+struct Pair<T> {
+    left: T,
+    right: T,
+}
+
+#[differentiate]
+fn paired(pair: &Pair<Vec<f64>>) -> f64 {
+    pair.left
+        .iter()
+        .zip(&pair.right)
+        .map(|(a, b)| a * b * b)
+        .sum()
+}
+
+#[test]
+fn two_sequences_of_one_type_parameter() {
+    assert_fast!(paired);
+    let gradient = paired::grad(&Pair {
+        left: vec![1.0, 2.0],
+        right: vec![3.0, 4.0],
+    });
+    assert_close(&gradient.left, &[9.0, 16.0]);
+    assert_close(&gradient.right, &[6.0, 16.0]);
+}

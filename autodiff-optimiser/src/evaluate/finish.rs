@@ -41,6 +41,7 @@ impl Evaluator<'_> {
             .map_err(|reason| self.located(None, reason))?;
         self.confirm_defaults()?;
         self.rule_out_dropped_coercions()?;
+        self.rule_out_doubled_references()?;
         self.check_one_sided_calls()?;
         let homes = self.homes();
         let body = self.settled_body(&homes);
@@ -128,6 +129,9 @@ impl Evaluator<'_> {
                 .split(' ')
                 .filter(|name| !self.source.survey.macros.contains(*name));
             of_std.for_each(|name| self.assumptions.macro_is_of_std(name));
+            for name in self.pending.derives.get_mut().iter() {
+                self.assumptions.derive_is_of_std(name);
+            }
         }
     }
 

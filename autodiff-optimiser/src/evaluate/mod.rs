@@ -13,6 +13,7 @@ mod model;
 mod names;
 mod obstacles;
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
@@ -109,13 +110,19 @@ struct Pending<'a> {
     has_foreign_types: bool,
     borrowed_number_calls: Vec<names::rivals::BorrowedNumberCall>,
     untyped_literals: Vec<inference::defaults::UntypedLiteral<'a>>,
-    /// Written types that no value has kept, such as that of a `None`. They may have a say in a literal's.
+    /// Written types that no value has kept, such as that of a `None`. A reference may have been coerced to one.
     dropped_types: Vec<TypeId>,
     /// What the variants that a value is not would hold, since this was last cleared.
     absent_payloads: Vec<TypeId>,
     guesses: Vec<inference::dropped::Guess<'a>>,
     /// The user's names and literals that any call has evaluated.
     seen: BTreeSet<*const syn::Expr>,
+    /// Of the values that were handed to code whose signature is not applied.
+    escaped_types: Vec<TypeId>,
+    /// Whether one of two references was taken off something that a copy would not share.
+    strips_a_reference: bool,
+    /// The derives that were taken for std's.
+    derives: RefCell<BTreeSet<String>>,
     /// Of the values that rustc gives one type with others which were not evaluated, such as a skipped arm's.
     unjoined_types: Vec<TypeId>,
     /// The first type of each closure's arguments, by position, and then of its result.
@@ -126,7 +133,7 @@ struct Pending<'a> {
     one_sided_calls: Vec<builtins::primitive::OneSidedCall>,
     /// Rust knows the type of a number that has a method called, or is a type parameter's. So must this.
     must_be_settled: Vec<(TypeId, model::types::Class)>,
-    /// The types of the numbers that the user computes with, and so may overflow.
+    /// The types of the numbers that the user computes with, and so may overflow or round.
     widths_that_matter: Vec<TypeId>,
     /// Whether some branch prints, and so is left to the general path.
     prints: bool,
@@ -145,6 +152,8 @@ struct Mode {
     quiet_below: usize,
     /// The `map`s whose closures are running, since that was set.
     maps: Vec<Site>,
+    /// The call that is evaluated next, if its items go nowhere but into a closure.
+    consumed: Option<*const syn::ExprMethodCall>,
 }
 
 struct Evaluator<'a> {

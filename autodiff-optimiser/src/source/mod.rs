@@ -26,7 +26,7 @@ use std::path::{Path, PathBuf};
 use proc_macro2::{Span, TokenStream, TokenTree};
 use syn::Ident;
 
-pub use attributes::has_attribute;
+pub use attributes::{derives_by_std_name, has_attribute};
 pub use autodiff_source::BUILD;
 pub use entry::{Entry, Kind};
 pub use impls::{Base, Impl, Member, MemberItem};

@@ -34,6 +34,8 @@ macro_rules! judge_at {
 mod closures;
 mod coercions;
 mod copies;
+mod doubled;
+mod escapes;
 mod inferred;
 mod instances;
 mod integers;

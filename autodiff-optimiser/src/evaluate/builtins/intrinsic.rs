@@ -133,6 +133,7 @@ impl<'a> Evaluator<'a> {
                 )))
             }
             ("clone", [Value::Shared(value)]) if self.derives(value, "Clone") => {
+                self.note_stripped(&Place::Value((**value).clone()));
                 self.clone_value((**value).clone(), false)
             }
             ("default_like", [model]) => {

@@ -104,6 +104,13 @@ impl<'a> Evaluator<'a> {
         {
             return self.literal(ty, Literal::Whole(folded));
         }
+        let open_floats = (args.iter().map(|arg| self.var_types[arg.0])).filter(|&own| {
+            matches!(
+                self.types.shape(own),
+                Shape::Number(Class::Float | Class::Any)
+            )
+        });
+        self.pending.widths_that_matter.extend(open_floats);
         let var = self.var(ty);
         let is_foldable =
             |arg: &Var| self.tables[*arg].literal.is_some() || self.foldable.contains(arg);

@@ -3,6 +3,7 @@
 use quote::ToTokens;
 use syn::{Expr, FnArg, Pat, ReceiverKind, ReturnType};
 
+use crate::evaluate::inference::escapes::desugared_name;
 use crate::evaluate::model::types::{Layout, TypeId};
 use crate::evaluate::model::value::{Binding, Callee, Function, Place, Value};
 use crate::evaluate::names::path::unknown;
@@ -28,26 +29,39 @@ impl<'a> Evaluator<'a> {
         {
             return self.intrinsic("print", Vec::new());
         }
-        let (function, args) = (self.expr(&call.func)?, self.exprs(&call.args)?);
-        match &function {
-            Value::Function(callee)
-                if let (
-                    Callee::Conversion {
-                        from: None,
-                        is_optional,
-                        ..
-                    },
-                    [Value::Scalar(number)],
-                ) = (&**callee, &args[..])
-                    && words(call.args.to_token_stream()).is_empty()
-                    && (*is_optional || matches!(call.args[0], Expr::Lit(_))) =>
-            {
-                // Only literals make it, and either nothing else has a say in their type or it does not matter.
-                self.settle_by_default(self.var_types[number.0]);
-                self.apply(&function, args)
-            }
-            _ => self.apply(&function, args),
+        let function = self.expr(&call.func)?;
+        let desugared = desugared_name(call);
+        if desugared.as_deref() == Some("__for") {
+            self.expect_consumed(&call.args[0]);
         }
+        let args = self.exprs(&call.args)?;
+        if let Value::Function(callee) = &function
+            && let (
+                Callee::Conversion {
+                    from: None,
+                    is_optional,
+                    ..
+                },
+                [Value::Scalar(number)],
+            ) = (&**callee, &args[..])
+            && words(call.args.to_token_stream()).is_empty()
+            && (*is_optional || matches!(call.args[0], Expr::Lit(_)))
+        {
+            // Only literals make it, and either nothing else has a say in their type or it does not matter.
+            self.settle_by_default(self.var_types[number.0]);
+        }
+        match desugared {
+            _ if !self.is_in_users_code() => {}
+            Some(name) => self.note_desugared(&name, &args),
+            None if self.may_hide_types(&function) => {
+                args.iter().for_each(|arg| self.note_escape(arg));
+                return self
+                    .apply(&function, args)
+                    .inspect(|result| self.note_escape(result));
+            }
+            None => {}
+        }
+        self.apply(&function, args)
     }
 
     /// Gives a function the generic arguments in the path that names it. Any other value stays.
@@ -242,7 +256,9 @@ impl<'a> Evaluator<'a> {
         self.calls.push(function.clone());
         let result = self.in_scope(scope, |this| {
             if let Some(member) = function.member {
-                this.remember_counts(&this.impl_block(member.block)?.generics)?;
+                let generics = &this.impl_block(member.block)?.generics;
+                this.remember_counts(generics)?;
+                this.note_types_in_generics(generics)?;
             }
             this.bind_generics(&signature.generics, given);
             this.remember_counts(&signature.generics)?;

@@ -69,7 +69,11 @@ impl<'a> Evaluator<'a> {
                 .zip(args.iter().cloned())
                 .try_for_each(|(input, arg)| this.bind(input, Place::Value(arg)))?;
             let result = this.expr(&closure.body)?;
-            this.returned(result, &closure.output)
+            let result = this.returned(result, &closure.output)?;
+            if this.is_in_users_code() {
+                this.note_escape(&result);
+            }
+            Ok(result)
         });
         self.captures.running.pop();
         if let Some(own) = own {

@@ -103,6 +103,7 @@ impl<'a> Evaluator<'a> {
         otherwise: Arm<'_, 'a>,
     ) -> Outcome<Value<'a>> {
         if let Some(truth) = self.tables.whole(condition) {
+            self.note_arm(truth == 1);
             let value = if truth == 1 {
                 then(self)
             } else {
@@ -110,6 +111,8 @@ impl<'a> Evaluator<'a> {
             };
             return Ok(self.unjoined(value?));
         }
+        self.note_arm(true);
+        self.note_arm(false);
         let outer = std::mem::replace(&mut self.mode.is_conditional, true);
         let arms = (
             self.attempt(|this| this.nested(then))?,

@@ -7,7 +7,7 @@ use crate::evaluate::model::types::{Length, Region, Shape, TypeId};
 use crate::evaluate::model::value::{Callee, Function, Value};
 use crate::evaluate::names::traits::Access;
 use crate::evaluate::{Evaluator, Outcome, decline};
-use crate::source::{Definition, Impl, Namespace, has_attribute};
+use crate::source::{Definition, Impl, ModuleId, Namespace, derives_by_std_name, has_attribute};
 
 impl<'a> Evaluator<'a> {
     pub fn refuse_destructor(&mut self, key: &crate::evaluate::Name) -> Outcome<()> {
@@ -84,7 +84,9 @@ impl<'a> Evaluator<'a> {
                 self.call(&Callee::Variant(entry, item, position), Vec::new())
             }
             Shape::Sequence(region) if !region.has_arrays => {
-                self.listed(Vec::new(), Length::Dynamic)
+                let empty = self.listed(Vec::new(), Length::Dynamic)?;
+                let (own, wanted) = (self.type_of(&empty), self.types.with_new_regions(ty));
+                self.types.agree(own, wanted).map(|()| empty)
             }
             Shape::Sequence(Region {
                 element,
@@ -115,7 +117,11 @@ impl<'a> Evaluator<'a> {
         self.source.by_key(owner).is_none_or(|entry| {
             let imported = self.source.in_module(entry.module, name, Namespace::Types);
             let is_of_std = |own: &Definition| matches!(own, Definition::Foreign(path) if among(&path[0], "std core"));
-            has_attribute(&entry.attributes, "derive", name) && imported.is_ok_and(|own| own.iter().all(is_of_std))
+            let is_derived = derives_by_std_name(&entry.attributes, name) && imported.is_ok_and(|own| own.iter().all(is_of_std));
+            if is_derived && entry.module != ModuleId::LIBRARY {
+                self.pending.derives.borrow_mut().insert(name.to_owned());
+            }
+            is_derived
         })
     }
 

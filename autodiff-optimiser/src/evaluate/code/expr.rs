@@ -50,7 +50,11 @@ impl<'a> Evaluator<'a> {
             self.at = span_of(expr).or(outer);
         }
         let value = self.at_site(std::ptr::from_ref(expr), |this| {
-            this.deeper(|this| this.value(expr))
+            let value = this.deeper(|this| this.value(expr));
+            if let Err(Stop::Diverged) = value {
+                this.note_unfinished(expr);
+            }
+            value
         })?;
         self.at = outer;
         Ok(value)
@@ -167,7 +171,10 @@ impl<'a> Evaluator<'a> {
                 let (written, pointer) = (pointer, self.projected(pointer, is_exclusive)?);
                 self.rule_out_coercion(written, &pointer, false)?;
                 match self.dereference(&pointer)? {
-                    Some(target) => Ok(target),
+                    Some(target) => {
+                        self.note_stripped(&target);
+                        Ok(target)
+                    }
                     None if let ty = self.type_of_place(&pointer)
                         && self.is_object(ty) =>
                     {
@@ -364,6 +371,7 @@ impl<'a> Evaluator<'a> {
         } else {
             self.array_at_site(count)?
         };
+        self.note_repeated(&element, count);
         self.build(region, count, &mut |this, _| {
             this.clone_value(element.clone(), false)
         })

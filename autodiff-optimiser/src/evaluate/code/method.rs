@@ -44,6 +44,7 @@ impl<'a> Evaluator<'a> {
                 .library_function(&format!("sequence_{name}"))
                 .is_some_and(|method| method.passing() == Passing::Exclusive);
         let indexings = self.own_indexings;
+        let may_hide_types = self.is_in_users_code() && !self.hides_nothing(call, &name);
         let mut receiver = self.place(&call.receiver, is_exclusive)?;
         let is_temporary = !super::expr::is_place(&call.receiver);
         let mut borrows = self.borrows(&receiver)?;
@@ -62,6 +63,9 @@ impl<'a> Evaluator<'a> {
             return self.object_call(target, call);
         }
         let own = self.own_method(ty, &name, &borrows)?;
+        if may_hide_types || own.is_some() {
+            self.pending.escaped_types.push(ty);
+        }
         if !borrows.is_empty() || !is_temporary && matches!(*call.receiver, Expr::Unary(_)) {
             self.rule_out_object(call, ty, own.as_ref())?;
         }
@@ -123,8 +127,9 @@ impl<'a> Evaluator<'a> {
             }
         }
         if name == "clone" && borrows.len() > 1 && borrows[1] == "&" && self.is_in_users_code() {
-            let reference = self.dereference(&receiver)?;
-            return self.read(&reference.unwrap_or(receiver));
+            let reference = self.dereference(&receiver)?.unwrap_or(receiver);
+            self.note_stripped(&reference);
+            return self.read(&reference);
         }
         if !call.args.is_empty() {
             // An argument may change the variable, but by then it has been read.
@@ -149,6 +154,9 @@ impl<'a> Evaluator<'a> {
         if self.is_in_users_code() {
             self.check_receiver(&receiver, &borrows, &name, &args)?;
         }
+        if may_hide_types {
+            args.iter().for_each(|arg| self.note_escape(arg));
+        }
         let result = match self.lessons.collected_into.get(&self.site) {
             Some(owner) => self.collected(owner.clone(), &receiver)?,
             None if name.contains("_chunk")
@@ -163,6 +171,9 @@ impl<'a> Evaluator<'a> {
             }
             None => self.method(receiver, &name, args)?,
         };
+        if may_hide_types {
+            self.note_escape(&result);
+        }
         let makers = match name.as_str() {
             _ if call.turbofish.is_some() && name != "collect" => "",
             "collect" => "FromIterator",
@@ -194,6 +205,7 @@ impl<'a> Evaluator<'a> {
     /// `[a, &[b]].concat()`. In one array, the parts would have to share a region.
     fn concatenated(&mut self, parts: &'a syn::ExprArray) -> Outcome<Value<'a>> {
         let parts = self.exprs(&parts.elems)?;
+        parts.iter().for_each(|part| self.note_escape(part));
         let mut all = self.library_call("Vec_fn_new", Vec::new())?;
         for (position, part) in parts.into_iter().enumerate() {
             all = self.at_site(position, |this| {

@@ -83,6 +83,7 @@ impl<'a> Evaluator<'a> {
                     self.written_type(&typed.ty)?,
                 );
                 self.types.agree(own, written)?;
+                self.pending.escaped_types.push(own);
                 self.bind_uninitialised(&typed.pat)
             }
             Pat::Tuple(tuple) => tuple
@@ -126,6 +127,7 @@ impl<'a> Evaluator<'a> {
                 let target = this
                     .dereference(&place)?
                     .ok_or_else(|| decline("it has a `&` pattern that is not known here"))?;
+                this.note_stripped(&target);
                 this.pattern(&reference.pat, target, Passing::Value)
             }
             Pat::Or(choices) => {

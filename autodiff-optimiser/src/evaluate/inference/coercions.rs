@@ -1,33 +1,36 @@
 //! Rust coerces a reference wherever it knows the type that is wanted, also where the evaluator has dropped that.
 
-use autodiff_source::visit::{self, Visit};
-
 use crate::evaluate::model::types::{Shape, TypeId};
 use crate::evaluate::model::value::{Chosen, Place, Value};
 use crate::evaluate::{Evaluator, Outcome, decline};
 
-/// The outermost references in a type.
-struct References<'a>(Vec<&'a syn::Type>);
-
-impl<'a> Visit<'a> for References<'a> {
-    fn visit_type(&mut self, ty: &'a syn::Type) {
-        match ty {
-            syn::Type::Reference(_) => self.0.push(ty),
-            _ => visit::visit_type(self, ty),
+impl<'a> Evaluator<'a> {
+    /// For what `*`, a `&` pattern or `clone` has given. If that is still a reference, Rust may have had one fewer, and made a copy.
+    pub fn note_stripped(&mut self, target: &Place<'a>) {
+        if let Place::Value(inner @ (Value::Shared(_) | Value::Exclusive(_))) = target {
+            let ty = self.type_of(inner);
+            self.pending.strips_a_reference |=
+                matches!(inner, Value::Exclusive(_)) || !self.types.regions(ty).is_empty();
         }
     }
-}
 
-impl<'a> Evaluator<'a> {
-    /// For a type that is not looked into, such as `dyn Fn(&[f64])`.
-    pub fn note_references_in(&mut self, ty: &'a syn::Type) -> Outcome<()> {
-        let mut references = References(Vec::new());
-        references.visit_type(ty);
-        for reference in references.0 {
-            let written = self.written_type(reference)?;
-            self.pending.dropped_types.push(written);
+    /// Rust coerces a `&&T` to a `&T` at any signature.
+    pub fn rule_out_doubled_references(&self) -> Result<(), String> {
+        let is_doubled = |&ty: &TypeId| match *self.types.shape(ty) {
+            Shape::Reference { target, .. } => {
+                matches!(self.types.shape(target), Shape::Reference { .. })
+            }
+            _ => false,
+        };
+        let mut handed_over = self
+            .pending
+            .escaped_types
+            .iter()
+            .chain(&self.pending.unjoined_types);
+        match self.pending.strips_a_reference && handed_over.any(is_doubled) {
+            true => Err(self.located(None, "it hands over a reference to a reference, which may have been coerced: leave out the `&`")),
+            false => Ok(()),
         }
-        Ok(())
     }
 
     pub fn note_borrowed(&mut self, target: &Place<'a>) {

@@ -1,6 +1,6 @@
 //! The types of the numbers that nothing has settled. Rust makes them `i32` and `f64`, unless code that
-//! the evaluator never saw says otherwise. So where that matters, it must have seen all the code around
-//! them, or else rustc is asked.
+//! the evaluator never saw says otherwise. So where that matters, rustc is asked. If it cannot be, all the
+//! code around them must have been seen, and none of them may have escaped.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
@@ -8,13 +8,14 @@ use std::rc::Rc;
 use autodiff_source::visit::{self, Visit};
 use syn::Expr;
 
+use super::escapes::desugared_name;
 use crate::evaluate::Evaluator;
 use crate::evaluate::model::types::{Class, Shape, TypeId};
 use crate::evaluate::model::value::{Code, Context};
 use crate::ir::Scalar;
 use crate::source::{Entry, Kind, entry_of, replay};
 
-pub const DEFAULTS: [&str; 2] = ["i32", "f64"];
+const DEFAULTS: [&str; 2] = ["i32", "f64"];
 const UNTYPED: &str = "the type of a number is not known here: write it out";
 
 /// One evaluation of a literal without a suffix.
@@ -58,6 +59,11 @@ impl Context<'_> {
         }
         !unseen.is_found
     }
+
+    fn took_all_arms(&self) -> bool {
+        let arms = self.arms.borrow();
+        arms.iter().all(|&(site, arm)| arms.contains(&(site, !arm)))
+    }
 }
 
 impl Evaluator<'_> {
@@ -65,6 +71,22 @@ impl Evaluator<'_> {
         if let Some(context) = &self.scope.context {
             context.seen.borrow_mut().insert(expr);
             self.pending.seen.insert(expr);
+        }
+    }
+
+    /// Of the branch at this site.
+    pub fn note_arm(&self, arm: bool) {
+        if let Some(context) = &self.scope.context {
+            context.arms.borrow_mut().insert((self.site, arm));
+        }
+    }
+
+    /// An expression that is sure to panic, such as the `unwrap` of a `None`, has a type all the same.
+    pub fn note_unfinished(&self, expr: &Expr) {
+        match expr {
+            Expr::Block(_) | Expr::If(_) | Expr::Match(_) | Expr::Break(_) => {}
+            Expr::Call(call) if desugared_name(call).is_some() => {}
+            _ => self.note_arm(false),
         }
     }
 
@@ -112,18 +134,15 @@ impl Evaluator<'_> {
         {
             return Err(untyped(ty));
         }
-        let integers = self
-            .pending
-            .widths_that_matter
-            .iter()
-            .filter(|&&ty| is(ty, Class::Integer));
-        let floats = first_literals.keys().filter(|&&ty| is(ty, Class::Float));
-        let open: BTreeSet<_> = integers
-            .chain(floats)
-            .map(|&ty| self.types.root(ty))
-            .collect();
-
-        let (doubtful, mut of_entry) = (self.doubtful_types(&open), BTreeMap::new());
+        let is_open = |&ty: &TypeId| {
+            is(ty, Class::Integer) || is(ty, Class::Float) && first_literals.contains_key(&ty)
+        };
+        let computed = self.pending.widths_that_matter.iter();
+        let open = BTreeSet::from_iter(computed.map(|&ty| self.types.root(ty)).filter(is_open));
+        if open.is_empty() {
+            return Ok(());
+        }
+        let (doubtful, mut of_entry) = (self.doubtful_types(), BTreeMap::new());
         for &ty in &open {
             let first = first_literals.get(&ty).ok_or_else(|| untyped(ty))?;
             let entry = entry_of(&first.tag).ok_or_else(|| untyped(ty))?;
@@ -168,20 +187,17 @@ impl Evaluator<'_> {
     }
 
     /// The open types that rustc may have settled. It gives a literal one type, however often that is evaluated.
-    fn doubtful_types(&self, open: &BTreeSet<TypeId>) -> BTreeSet<TypeId> {
-        let (mut is_all_seen, in_doubt) = (BTreeMap::new(), self.classes_in_doubt());
-        let unjoined = self.all_unjoined();
+    fn doubtful_types(&self) -> BTreeSet<TypeId> {
+        let (mut is_all_seen, mut in_doubt) = (BTreeMap::new(), self.all_unjoined());
+        let escaped = self.with_parts(&self.pending.escaped_types);
+        in_doubt.extend(escaped.map(|ty| self.types.root(ty)));
         let mut is_doubtful =
             |literal: &UntypedLiteral| match (self.types.shape(literal.ty), &literal.context) {
                 (Shape::Scalar(own), _) => !DEFAULTS.contains(&own.name()),
-                (Shape::Number(class), _) if in_doubt.contains(class) => true,
-                _ if unjoined.contains(&self.types.root(literal.ty)) => true,
-                (_, Some(context)) if !open.is_empty() => {
-                    context.hides_types.get()
-                        || !*is_all_seen
-                            .entry(Rc::as_ptr(context).addr())
-                            .or_insert_with(|| context.is_all_seen())
-                }
+                _ if in_doubt.contains(&self.types.root(literal.ty)) => true,
+                (_, Some(context)) => !*is_all_seen
+                    .entry(Rc::as_ptr(context).addr())
+                    .or_insert_with(|| context.is_all_seen() && context.took_all_arms()),
                 _ => true,
             };
         let literals = &self.pending.untyped_literals;

@@ -4,17 +4,13 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use quote::ToTokens;
-
-use super::defaults::DEFAULTS;
 use crate::among;
 use crate::evaluate::model::captures::ClosureId;
 use crate::evaluate::model::collection::Collection;
-use crate::evaluate::model::types::{Class, Shape, TypeId};
+use crate::evaluate::model::types::{Shape, TypeId};
 use crate::evaluate::model::value::{Context, Value};
 use crate::evaluate::{Evaluator, Outcome, Site, Stop};
-use crate::ir::Scalar;
-use crate::source::{Base, Impl, words};
+use crate::source::{Base, Impl};
 
 /// The result of `collect`, `sum`, `into` or their kin, which the evaluator takes for `Vec`s or a number.
 pub struct Guess<'a> {
@@ -50,7 +46,7 @@ impl<'a> Evaluator<'a> {
 
     /// For an expression that was just evaluated, and whose type is written right beside it.
     pub fn confirm_number(&mut self, expr: &syn::Expr, ty: &'a syn::Type) -> Outcome<()> {
-        let site = self.at_site(std::ptr::from_ref(expr), |this| this.site);
+        let site = self.site_of_value(expr);
         if self
             .pending
             .guesses
@@ -63,6 +59,18 @@ impl<'a> Evaluator<'a> {
             }
         }
         Ok(())
+    }
+
+    /// That of a block's last expression.
+    fn site_of_value(&mut self, expr: &syn::Expr) -> Site {
+        self.at_site(std::ptr::from_ref(expr), |this| match expr {
+            syn::Expr::Block(own)
+                if let Some(syn::Stmt::Expr(last, None)) = own.block.stmts.last() =>
+            {
+                this.site_of_value(last)
+            }
+            _ => this.site,
+        })
     }
 
     /// What a `Some` or an `Ok` of this type holds. Any other type stays.
@@ -95,19 +103,6 @@ impl<'a> Evaluator<'a> {
         Ok(())
     }
 
-    /// For a type that is not looked into. Any name in it may lead to a number.
-    pub fn note_number_types(&mut self, ty: &syn::Type) {
-        for word in words(ty.to_token_stream()) {
-            let named = match self.source.survey.has_type(&word) {
-                true => vec![Scalar::Float("f32"), Scalar::Int("u8")],
-                false => Vec::from_iter(Scalar::named(&word)),
-            };
-            self.pending
-                .dropped_types
-                .extend(named.into_iter().map(|own| self.types.scalar(own)));
-        }
-    }
-
     /// For a value that shares its type with one that was not evaluated.
     pub fn unjoined(&mut self, value: Value<'a>) -> Value<'a> {
         let ty = self.type_of(&value);
@@ -134,7 +129,7 @@ impl<'a> Evaluator<'a> {
         self.with_parts(&self.pending.dropped_types)
     }
 
-    fn with_parts(&self, types: &[TypeId]) -> impl Iterator<Item = TypeId> {
+    pub fn with_parts(&self, types: &[TypeId]) -> impl Iterator<Item = TypeId> {
         let mut pending = types.to_vec();
         std::iter::from_fn(move || {
             let ty = pending.pop()?;
@@ -146,17 +141,6 @@ impl<'a> Evaluator<'a> {
             }
             Some(ty)
         })
-    }
-
-    /// The classes of the literals to which a dropped type may have given another type than their default.
-    pub fn classes_in_doubt(&self) -> Vec<Class> {
-        let class = |ty| match self.types.shape(ty) {
-            Shape::Scalar(own) if DEFAULTS.contains(&own.name()) => None,
-            Shape::Scalar(Scalar::Int(_)) => Some(Class::Integer),
-            Shape::Scalar(Scalar::Float(_)) => Some(Class::Float),
-            _ => None,
-        };
-        self.all_dropped().filter_map(class).collect()
     }
 
     /// Whether the crate may implement this trait of std to make a type of its own from numbers.
@@ -177,19 +161,24 @@ impl<'a> Evaluator<'a> {
         blocks.any(takes_numbers) || self.source.survey.may_have_impl_of(name)
     }
 
-    /// Another type would have been noticed, unless only skipped code or a dropped type says so.
-    pub fn confirm_guesses(&self) -> Result<(), String> {
-        let own_dropped =
-            BTreeSet::from_iter(self.all_dropped().filter(|&ty| self.own_type(ty).is_some()));
-        let drops_collection = self.all_dropped().any(|ty| match self.types.shape(ty) {
-            Shape::Opaque => self.pending.has_foreign_types,
-            Shape::Record(name, _) => Collection::named(name).is_some(),
+    /// Whether what was collected into this sequence would also fill an `Option`, a `Result` or a `String`.
+    fn has_other_collector(&self, ty: TypeId) -> bool {
+        let Shape::Sequence(region) = self.types.shape(ty) else {
+            return false;
+        };
+        match self.types.shape(self.referent(region.element)) {
+            Shape::Enum(name, _) => among(name, "Option Result"),
+            Shape::Opaque => self.types.has_string(),
             _ => false,
-        });
+        }
+    }
+
+    /// rustc can have inferred another type only if skipped code mentions it, or the evaluator has met it.
+    pub fn confirm_guesses(&self) -> Result<(), String> {
+        let named = std::cell::LazyCell::new(|| self.types.all_named());
         let is_declared =
             |&ty: &TypeId| matches!(self.types.shape(ty), Shape::Sequence(own) if own.is_declared);
-        let unjoined = self.all_unjoined();
-        let is_unjoined = |&ty: &TypeId| unjoined.contains(&self.types.root(ty));
+        let is_collection = |&ty: &TypeId| matches!(self.types.shape(ty), Shape::Record(name, _) if Collection::named(name).is_some());
         let is_sure = |guess: &&Guess| {
             let makers = Vec::from_iter(
                 guess
@@ -198,28 +187,32 @@ impl<'a> Evaluator<'a> {
                     .filter(|name| self.may_make_own_type(name)),
             );
             let is_made = |&ty: &TypeId| {
-                self.own_type(ty) != self.own_type(guess.ty)
+                self.own_type(ty).is_some()
                     && makers
                         .iter()
                         .any(|&name| name == "Into" || self.may_implement(ty, name))
             };
-            let is_seen = !own_dropped.iter().any(is_made)
-                && guess
-                    .context
-                    .as_ref()
-                    .is_some_and(|own| own.is_all_among(&self.pending.seen));
+            let Some(context) = &guess.context else {
+                return false;
+            };
+            let makes_no_own_type =
+                || context.is_all_among(&self.pending.seen) && !named.iter().any(is_made);
             let parts = match self.types.shape(guess.ty) {
-                Shape::Number(_) | Shape::Scalar(_) => return makers.is_empty() || is_seen,
-                Shape::Record(name, _) if Collection::named(name).is_some() => return true,
+                Shape::Number(_) | Shape::Scalar(_) => {
+                    return makers.is_empty() || makes_no_own_type();
+                }
+                // It was written, or found as the only type that such items make.
+                _ if is_collection(&guess.ty) || self.own_type(guess.ty).is_some() => return true,
                 Shape::Record(_, parts) => parts.clone(),
                 _ => vec![guess.ty],
             };
-            // A type of the crate's was found as the only one that such items make.
-            let has_no_bounds = self.own_type(guess.ty).is_some()
-                || (guess.context.as_ref())
-                    .is_some_and(|own| !own.hides_types.get() && own.is_all_seen())
-                    && !parts.iter().any(is_unjoined);
-            parts.iter().all(is_declared) || is_seen && has_no_bounds && !drops_collection
+            let may_be_another = || {
+                context.hides_types.get()
+                    || self.pending.has_foreign_types
+                    || named.iter().any(is_collection)
+                    || parts.iter().any(|&own| self.has_other_collector(own))
+            };
+            parts.iter().all(is_declared) || makes_no_own_type() && !may_be_another()
         };
         match self.pending.guesses.iter().find(|own| !is_sure(own)) {
             Some(own) => Err(self.located(

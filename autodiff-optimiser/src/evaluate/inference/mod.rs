@@ -4,4 +4,5 @@ mod coercions;
 mod counts;
 pub mod defaults;
 pub mod dropped;
+pub mod escapes;
 pub mod written;

@@ -50,6 +50,9 @@ impl<'a> Evaluator<'a> {
         self.pending
             .dropped_types
             .append(&mut self.pending.absent_payloads);
+        if self.is_in_users_code() {
+            self.pending.escaped_types.push(own);
+        }
         self.revise_collect(own, written)?;
         // Of all references, only these say that no array was coerced to a slice.
         if matches!(ty, Type::Reference(to) if matches!(*to.elem, Type::Array(_))) {
@@ -130,8 +133,7 @@ impl<'a> Evaluator<'a> {
             other => {
                 self.pending.has_function_pointer |= matches!(other, Type::FnPtr(_));
                 // A closure may be behind it, whose parameters it types.
-                self.note_number_types(other);
-                self.note_references_in(other)?;
+                self.note_types_inside(other)?;
                 Shape::Opaque
             }
         };
@@ -398,13 +400,14 @@ impl<'a> Evaluator<'a> {
     pub fn checked_fields(
         &mut self,
         owner: &'static Entry,
-        generics: &Generics,
+        generics: &'a Generics,
         fields: &'a Fields,
         values: Vec<Value<'a>>,
     ) -> Outcome<Vec<Value<'a>>> {
         self.refuse_destructor(&owner.key())?;
         self.note_bounds(owner.module, generics);
         self.in_declaration(owner, generics, &[], |this| {
+            this.note_types_in_generics(generics)?;
             fields
                 .iter()
                 .zip(values)

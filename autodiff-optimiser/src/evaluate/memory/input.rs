@@ -20,6 +20,8 @@ impl<'a> Evaluator<'a> {
         is_differentiated: bool,
     ) -> Outcome<Value<'a>> {
         let (own, written) = (self.type_at_site("input"), self.written_type(ty)?);
+        // Two fields of type `T` lie in two places.
+        let written = self.types.with_new_regions(written);
         self.types.agree(own, written)?;
         let is_parameter = root.is_ok();
         let value = self.read_input(

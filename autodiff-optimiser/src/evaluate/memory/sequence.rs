@@ -96,6 +96,9 @@ impl<'a> Evaluator<'a> {
         length: Var,
         element: &mut dyn FnMut(&mut Self, Var) -> Outcome<Value<'a>>,
     ) -> Outcome<Value<'a>> {
+        if self.tables.whole(length) == Some(0) {
+            self.pending.escaped_types.push(region);
+        }
         if let Layout::Registers(count) = self.types.layout(region) {
             if self.tables.whole(length) != Some(count as u64) && !self.pending.has_open_length {
                 return Err(decline("the length of an array is not known here"));
@@ -121,6 +124,9 @@ impl<'a> Evaluator<'a> {
 
     pub fn listed(&mut self, elements: Vec<Value<'a>>, length: Length) -> Outcome<Value<'a>> {
         let region = self.region_at_site(length);
+        if elements.is_empty() {
+            self.pending.escaped_types.push(region);
+        }
         elements
             .iter()
             .try_for_each(|element| self.store_in(self.types.region(region).element, element))?;
@@ -344,7 +350,10 @@ impl<'a> Evaluator<'a> {
         };
         let (
             &Region {
-                has_arrays, count, ..
+                has_arrays,
+                count,
+                is_declared,
+                ..
             },
             original,
         ) = (self.types.region(region), Place::Value(value));
@@ -353,6 +362,7 @@ impl<'a> Evaluator<'a> {
             let copy = this.region_at_site(fixed);
             this.types.learn(copy, |copy| {
                 copy.has_arrays |= has_arrays;
+                copy.is_declared |= is_declared;
                 if fixed == Length::Dynamic && !copy.is_merged {
                     copy.count = count;
                 }

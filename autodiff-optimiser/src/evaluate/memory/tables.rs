@@ -138,6 +138,7 @@ impl<'a> Evaluator<'a> {
             implemented: None,
             hides_types: false.into(),
             seen: Default::default(),
+            arms: Default::default(),
         }));
         self.in_scope(scope, |this| {
             let written = this.written_type(ty)?;

@@ -175,6 +175,20 @@ impl Types {
         *self.texts.entry(name).or_insert(text)
     }
 
+    pub fn has_string(&self) -> bool {
+        self.texts.contains_key("String")
+    }
+
+    /// One type for each struct or enum that any pass has met, in a value or in writing.
+    pub fn all_named(&self) -> Vec<TypeId> {
+        let named = |(at, shape): (usize, &Shape)| match shape {
+            Shape::Record(name, _) | Shape::Enum(name, _) => Some((name.clone(), TypeId(at))),
+            _ => None,
+        };
+        let all = BTreeMap::from_iter(self.shapes.iter().enumerate().filter_map(named));
+        all.into_values().collect()
+    }
+
     pub fn is_text(&self, ty: TypeId) -> bool {
         self.texts.values().any(|&own| own == self.root(ty))
     }
@@ -191,6 +205,7 @@ impl Types {
     pub fn with_new_regions(&mut self, ty: TypeId) -> TypeId {
         let mut shape = self.shape(ty).clone();
         match &mut shape {
+            _ if self.regions(ty).is_empty() => return ty,
             Shape::Record(_, parts) | Shape::Enum(_, parts) => {
                 parts
                     .iter_mut()
@@ -201,6 +216,7 @@ impl Types {
                 *region = Region {
                     count: region.count,
                     has_arrays: region.has_arrays,
+                    is_declared: region.is_declared,
                     ..Region::new(self.with_new_regions(region.element), region.length)
                 }
             }

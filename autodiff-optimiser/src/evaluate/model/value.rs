@@ -212,10 +212,12 @@ pub struct Context<'a> {
     pub is_generic: bool,
     /// The trait that the enclosing impl is of.
     pub implemented: Option<&'static Entry>,
-    /// Whether a bound, which the evaluator does not apply, may give a literal its type.
+    /// Whether a bound, which the evaluator does not apply, may tell the type of a `collect`.
     pub hides_types: Cell<bool>,
     /// The names and literals that this evaluation of it has reached.
     pub seen: RefCell<BTreeSet<*const syn::Expr>>,
+    /// The arms that it has reached. Unlike `seen`, this tells the calls of a closure apart.
+    pub arms: RefCell<BTreeSet<(super::outcome::Site, bool)>>,
 }
 
 #[derive(Clone, Copy)]

@@ -11,7 +11,6 @@ use syn::{Item, TraitItem};
 use crate::among;
 use crate::evaluate::model::value::{Code, Context, Function};
 use crate::evaluate::{Evaluator, Outcome, decline};
-use crate::ir::Scalar;
 use crate::source::{BUILD, Definition, Entry, MemberItem, ModuleId, Namespace, names_of, words};
 
 /// On numbers and sequences, the methods of these traits of std and `num_traits` are the types' own.
@@ -30,6 +29,16 @@ impl<'a> Visit<'a> for Bounds<'a> {
     }
 }
 
+impl<'a> Bounds<'a> {
+    fn mentioned(self) -> Mentioned<'a> {
+        let mut mentioned = Mentioned::default();
+        self.0
+            .into_iter()
+            .for_each(|path| mentioned.visit_path(path));
+        mentioned
+    }
+}
+
 /// The outermost types that bounds mention.
 #[derive(Default)]
 struct Mentioned<'a>(Vec<&'a syn::Type>);
@@ -43,12 +52,25 @@ impl<'a> Visit<'a> for Mentioned<'a> {
 impl<'a> Evaluator<'a> {
     /// The evaluator applies no bound, so it drops the types in them.
     pub fn note_types_in_bounds(&mut self, signature: &'a syn::Signature) -> Outcome<()> {
-        let (mut bounds, mut mentioned) = (Bounds::default(), Mentioned::default());
+        let mut bounds = Bounds::default();
         bounds.visit_signature(signature);
-        bounds
-            .0
-            .into_iter()
-            .for_each(|path| mentioned.visit_path(path));
+        self.note_dropped(bounds.mentioned())
+    }
+
+    pub fn note_types_in_generics(&mut self, generics: &'a syn::Generics) -> Outcome<()> {
+        let mut bounds = Bounds::default();
+        bounds.visit_generics(generics);
+        self.note_dropped(bounds.mentioned())
+    }
+
+    /// For a type that is not looked into, such as `dyn Fn(&[f64])`.
+    pub fn note_types_inside(&mut self, ty: &'a syn::Type) -> Outcome<()> {
+        let mut mentioned = Mentioned::default();
+        visit::visit_type(&mut mentioned, ty);
+        self.note_dropped(mentioned)
+    }
+
+    fn note_dropped(&mut self, mentioned: Mentioned<'a>) -> Outcome<()> {
         for ty in mentioned.0 {
             let ty = self.written_type(ty)?;
             self.pending.dropped_types.push(ty);
@@ -87,9 +109,7 @@ impl<'a> Evaluator<'a> {
         let is_generic = !pending.is_empty()
             || !traits.is_empty()
             || generics.any(|own| own.type_params().next().is_some());
-        let mut hides_types = false;
         while let Some((module, path)) = pending.pop() {
-            hides_types |= self.may_name_a_number(path);
             if let Some(own) = self
                 .bound(module, path)?
                 .filter(|own| !traits.contains(own))
@@ -99,7 +119,7 @@ impl<'a> Evaluator<'a> {
             }
         }
         // A trait with one impl tells rustc the type.
-        hides_types |= !traits.is_empty();
+        let hides_types = !traits.is_empty();
         if let Some(caller) = self.scope.context.as_ref().filter(|_| hides_types) {
             caller.hides_types.set(true);
         }
@@ -114,15 +134,15 @@ impl<'a> Evaluator<'a> {
             implemented: function.member.and_then(|member| member.block.own_trait()),
             hides_types: Cell::new(hides_types),
             seen: Default::default(),
+            arms: Default::default(),
         }))
     }
 
-    /// For a type that is being built, whose bounds may give a literal its type.
+    /// For a type that is being built, whose bounds may tell rustc a type.
     pub fn note_bounds(&self, module: ModuleId, generics: &'a syn::Generics) {
         let mut bounds = Bounds::default();
         bounds.visit_generics(generics);
-        let may_tell =
-            |path| self.may_name_a_number(path) || !matches!(self.bound(module, path), Ok(None));
+        let may_tell = |path| !matches!(self.bound(module, path), Ok(None));
         if let Some(context) = &self.scope.context
             && bounds.0.into_iter().any(may_tell)
         {
@@ -175,15 +195,6 @@ impl<'a> Evaluator<'a> {
                 names.join("::")
             ))),
         }
-    }
-
-    /// Whether a trait's arguments may mention a number whose type no literal has by default.
-    fn may_name_a_number(&self, path: &syn::Path) -> bool {
-        let is_other = |word: &String| {
-            Scalar::named(word).is_some() && !among(word, "i32 f64 bool")
-                || self.source.survey.aliases.contains(word)
-        };
-        words(path.to_token_stream()).iter().any(is_other)
     }
 
     /// The crate's traits through which the current code may see a value.

@@ -276,6 +276,7 @@ impl<'a> Evaluator<'a> {
                     implemented: None,
                     hides_types: true.into(),
                     seen: Default::default(),
+                    arms: Default::default(),
                 }));
                 (&own.ty, value)
             }
