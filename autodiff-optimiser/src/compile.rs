@@ -13,7 +13,7 @@ use crate::instance::{self, Instance};
 use crate::ir::{Products, Program, Step, Stmt, walk};
 use crate::job::{Derivative, Job, Wanted};
 use crate::tidy::{self, Branches};
-use crate::{emit, evaluate, lanes, reverse, source, tangent, work};
+use crate::{emit, evaluate, lanes, net, reverse, source, tangent, work};
 
 pub struct Compiled {
     /// One for each function that is wanted.
@@ -84,7 +84,7 @@ pub fn trial(
 pub fn compile(job: &Job, budget: &mut Budget) -> Result<Compiled, String> {
     let (mut program, assumptions) = evaluated(job)?;
     program.run("evaluate", |_| ());
-    tidy::normalise(&mut program);
+    let in_order = tidy::normalise(&mut program);
     budget::admit(&program)?;
     check_privacy(&program)?;
     if !tidy::threads_share_only_sums(&program) {
@@ -110,6 +110,9 @@ pub fn compile(job: &Job, budget: &mut Budget) -> Result<Compiled, String> {
         gradient: OnceCell::new(),
     });
     let body = |wanted: &Wanted| {
+        if wanted.derivative == Derivative::Check {
+            return Ok(check(job, &in_order, &function));
+        }
         let mut program = wide.derivative(wanted);
         // Lanes are most of the cost of a build, and not all of the gain.
         if budget::admit(&program).is_err() {
@@ -123,6 +126,19 @@ pub fn compile(job: &Job, budget: &mut Budget) -> Result<Compiled, String> {
         assumptions,
         has_loops: work::has_loops(&function) && !has_both_widths,
     })
+}
+
+fn check(job: &Job, in_order: &Program, normalised: &Program) -> Body {
+    let last = job.differentiated.len();
+    let code = if job.nest.is_some() {
+        net::NONE.to_owned()
+    } else if check_privacy(in_order).is_ok() {
+        net::body(split(in_order.clone(), last).1, last)
+    } else {
+        net::body(normalised.clone(), last)
+    };
+    let dispatcher = None;
+    Body { code, dispatcher }
 }
 
 fn check_privacy(program: &Program) -> Result<(), String> {
@@ -181,6 +197,7 @@ impl Stages<'_> {
                 pushed_forward(program, wanted)
             }
             Derivative::Columns => pushed_forward(quick(self.function), wanted),
+            Derivative::Check => unreachable!("it starts from no stage"),
             Derivative::Work => {
                 let mut program = self.function.clone();
                 program.run("work", |program| work::count_instead(program, self.last));

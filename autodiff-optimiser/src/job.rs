@@ -40,4 +40,6 @@ pub enum Derivative {
     Columns,
     /// None, but a lower bound on the function's work.
     Work,
+    /// None, but whether the function's result is the plain one.
+    Check,
 }

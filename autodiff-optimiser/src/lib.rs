@@ -21,6 +21,7 @@ mod compiler {
     pub mod ir;
     pub mod job;
     pub mod lanes;
+    pub mod net;
     pub mod outline;
     pub mod request;
     pub mod reverse;

@@ -73,7 +73,7 @@ impl Request {
                 .zip(&self.headers)
                 .zip(compiled.bodies)
             {
-                if cfg!(feature = "inspect") {
+                if cfg!(feature = "inspect") && header.ident != "__fast_check" {
                     answer.listing += &emit::listing(
                         &instance::qualified(instance, &header.ident.to_string()),
                         &body.code,
@@ -148,6 +148,7 @@ fn wanted(header: &Signature) -> Wanted {
             "__fast_tangent" => Derivative::Tangent,
             "__fast_columns" => Derivative::Columns,
             "__fast_work" => Derivative::Work,
+            "__fast_check" => Derivative::Check,
             _ => Derivative::Gradient,
         },
         parameters: header.inputs.iter().filter_map(name).collect(),

@@ -167,3 +167,22 @@ fn a_result_whose_array_is_behind_an_alias() {
     let jacobian = swapped::jacobian([1.0, 1.0]);
     assert_eq!(jacobian.as_slice(), [0.0, 1.0, 2.0, 0.0]);
 }
+
+#[differentiate]
+fn checked_first(x: &[f64]) -> f64 {
+    x.iter().map(|x| x.sin()).sum()
+}
+
+#[cfg(not(debug_assertions))]
+#[test]
+fn the_fast_code_waits_until_it_has_given_the_plain_result() {
+    let x = &[0.3, 0.4][..];
+    let against = |plain: f64| {
+        // An optimiser with debug assertions has the check panic.
+        std::panic::catch_unwind(|| checked_first::__fast_check(&x, &|| Some(plain)))
+            .unwrap_or(None)
+    };
+    assert_eq!(against(checked_first(x) + 1e-6), None);
+    assert_eq!(against(checked_first(x)), Some(()));
+    assert_eq!(against(0.0), Some(()));
+}

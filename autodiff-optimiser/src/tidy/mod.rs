@@ -21,12 +21,14 @@ pub use outputs::without_copies;
 pub use simplify::{Branches, simplify};
 pub use threads::threads_share_only_sums;
 
-/// Brings a freshly evaluated program into the form that the later stages look for.
-pub fn normalise(program: &mut Program) {
+/// Brings a freshly evaluated program into the form that the later stages look for. Returns it as
+/// it was before any sum could change its order.
+pub fn normalise(program: &mut Program) -> Program {
     program.run("jumps", jumps::remove);
     program.run("routines", routines::remove);
     // A sum under a branch is recognised only while the branch is still there.
     clean(program, Branches::Keep);
+    let in_order = program.clone();
     clean(program, Branches::Flatten);
     // Each round opens up one more level of a nest, or shortens a chain of temporaries.
     for _ in 0..8 {
@@ -40,6 +42,7 @@ pub fn normalise(program: &mut Program) {
     }
     program.run("scratch", scratch::privatise);
     clean(program, Branches::Flatten);
+    in_order
 }
 
 pub fn clean(program: &mut Program, branches: Branches) {

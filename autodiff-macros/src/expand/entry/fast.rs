@@ -285,11 +285,40 @@ impl Fast<'_> {
         }
         let float = quote!(::core::primitive::f64);
         headers.push(header("__fast_work", quote!(#input: &#float), float));
+        let whole = &signature.output;
+        let plain = quote!(__plain: &dyn ::core::ops::Fn() -> ::core::option::Option<#whole>);
+        headers.push(header("__fast_check", plain, quote!(())));
 
         let differentiated = signature.params.iter().map(Param::is_differentiated);
         let (written, body) = (&self.function.sig, &self.function.block);
         let library = crate::library_path::library();
-        quote!(#library::__fast_path! { #rt [#(#differentiated)*] #written #body #(#headers)* })
+        let agrees = self.agrees_function(&generics, &inputs);
+        quote!(#library::__fast_path! { #rt [#(#differentiated)*] #written #body #(#headers)* } #agrees)
+    }
+
+    /// Hands the plain function to the optimiser's check of itself.
+    fn agrees_function(&self, generics: &syn::Generics, inputs: &TokenStream) -> TokenStream {
+        let (rt, signature) = (&self.entry.rt, self.entry.signature);
+        let (name, where_clause, all) = (
+            &signature.name,
+            &generics.where_clause,
+            value_params(generics),
+        );
+        let written = all.iter().filter(|own| !own.to_string().starts_with("__"));
+        let names = Vec::from_iter((0..signature.params.len()).map(|at| local("input", at)));
+        quote! {
+            #[inline(always)]
+            fn __fast_agrees #generics(#inputs) -> ::core::primitive::bool #where_clause {
+                use #rt::fast::{CanBeCopied as _, CannotBeCopied as _};
+                let __plain = || #rt::Some(#name::<#(#written),*>(#((&#rt::Probe::of(#names)).__copied(#names)?),*));
+                ::core::option::Option::is_some(&Self::__fast_check::<#(#all),*>(#(#names,)* &__plain))
+            }
+        }
+    }
+
+    /// The condition on which the fast code may run on the arguments.
+    fn agrees(&self) -> TokenStream {
+        self.call("__fast_agrees", quote!())
     }
 
     /// Calls a fast function on the arguments, and then `rest`.

@@ -39,8 +39,9 @@ impl Fast<'_> {
     /// Returns `result` if `attempt` gives some `__outcome`.
     fn or_go_on(&self, attempt: TokenStream, result: TokenStream) -> TokenStream {
         let (outputs, write_back) = (self.declare("output"), self.write_back());
+        let agrees = self.agrees();
         quote! {
-            if Self::FAST_PATH.is_ok() {
+            if Self::FAST_PATH.is_ok() && #agrees {
                 #outputs
                 if let ::core::option::Option::Some(__outcome) = #attempt { #write_back return #result; }
             }
@@ -183,8 +184,10 @@ impl Fast<'_> {
         let pattern = nested_pairs(&self.entry.quantities, |quantity| quantity.local("buffer"));
         let (buffers, lent) = (self.pass(quote!(), "buffer"), self.lend("output"));
         let call = self.call("__fast_columns", quote!(#buffers __columns, #lent));
-        self.has_jacobian()
-            .then(|| quote!(|#pattern, __columns| { #restore #outputs #call }))
+        let agrees = self.agrees();
+        self.has_jacobian().then(
+            || quote!(|#pattern, __columns| { #restore #outputs #agrees.then_some(())?; #call }),
+        )
     }
 
     /// `float` is the type of the entries.

@@ -73,10 +73,11 @@ impl Fast<'_> {
             let (shadow, view) = (quantity.shadow_type(&single()), quantity.view());
             quote!(__size.add::<#shadow>(#view);)
         });
+        let agrees = self.agrees();
         let is_derivative = kind.map(|kind| quote!(&& <#kind as #rt::Kind>::IS_DERIVATIVE));
         quote! {
             if const { Self::__HAS_LOOPS && Self::FAST_PATH.is_ok() #is_derivative } {
-                if __call.may_be_fast() && #rt::fast::repays(|__enough| #work, |__size| { #sizes }) {
+                if __call.may_be_fast() && #rt::fast::repays(|__enough| #work, |__size| { #sizes }) && #agrees {
                     #rt::fast::attempt(|| { #attempt })
                 } else {
                     ::core::option::Option::None
