@@ -7,30 +7,6 @@
     reason = "the odd ways of writing are what is tested"
 )]
 
-/// With `fast:`, the fast path must also take the program.
-macro_rules! judge_at {
-    (fast: $x:expr) => {
-        judge_at!($x);
-
-        #[test]
-        fn is_fast() {
-            judge!(f, *$x);
-        }
-    };
-    ($x:expr) => {
-        #[test]
-        fn agrees() {
-            use crate::support::{assert_close, assert_same, numeric_gradient};
-
-            crate::support::assert_no_bug(f::FAST_PATH);
-            let (value, gradient) = f::value_and_grad($x);
-            assert_same(&[value, f::vjp($x).0], &[f($x); 2]);
-            assert_close(&gradient, &numeric_gradient(f, $x));
-            assert_close(&f::vjp($x).1(1.0), &gradient);
-        }
-    };
-}
-
 mod closures;
 mod coercions;
 mod copies;
