@@ -29,6 +29,7 @@ impl Gain {
     }
 
     fn only_looks(&mut self) -> bool {
+        assert!(!matches!(self, Gain::One(gain) if gain.is_nan()));
         match self {
             Gain::One(gain) => is_positive(gain),
             Gain::Many(gains) => gains.iter().all(is_positive),
@@ -59,7 +60,31 @@ fn total(items: impl Iterator<Item = f64>) -> f64 {
     items.sum()
 }
 
+#[differentiate(second_order)]
+fn applied(gain: &mut Gain, mut f: impl FnMut(&mut Gain) -> f64) -> f64 {
+    f(gain)
+}
+
 right! {
+    out_of_a_tuple: |x| {
+        let mut a = x[0];
+        let p = &mut a;
+        let is_small: bool = { let pair = (p, 1); doubled(pair.0) < 99.0 };
+        if is_small { a * x[1] } else { 0.0 }
+    }
+    but_one_that_is_only_read_goes_to_plain_code: |x| {
+        let (mut v, mut kept, mut gain) = (x.to_vec(), x.to_vec(), Gain::One(x[0]));
+        let all = &mut v[..];
+        kept.retain(|_| match all { [first, ..] => is_positive(first) || first.is_finite(), _ => false });
+        let has_first = v.first_mut().is_some_and(|p| is_positive(p) || p.is_finite());
+        let factor = applied(&mut gain, |it| if matches!(it, Gain::One(g) if g.is_finite()) { x[1] } else { x[2] });
+        if has_first { factor * kept[3] * gain.lead() } else { 0.0 }
+    }
+    in_an_assertion_whose_message_is_not_needed: |x| {
+        let mut a = x[0];
+        assert!(doubled(&mut a) < 99.0, "{a} is above {}", x[99]);
+        a * x[1]
+    }
     in_a_method_that_gives_no_float: |x| {
         let (mut one, mut many) = (Gain::One(x[0]), Gain::Many(x.to_vec()));
         one.damp();

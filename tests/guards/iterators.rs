@@ -261,3 +261,60 @@ right! {
         (&mut items).take(2).sum::<f64>().powi(2)
     }
 }
+
+#[derive(Differentiable)]
+struct Weights(Vec<f64>);
+
+impl Weights {
+    fn iter_mut(&mut self) -> std::slice::IterMut<'_, f64> {
+        let Self(weights) = self;
+        weights.iter_mut()
+    }
+}
+
+impl<'a> IntoIterator for &'a mut Weights {
+    type Item = &'a mut f64;
+    type IntoIter = std::slice::IterMut<'a, f64>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter_mut()
+    }
+}
+
+right! {
+    a_plain_iterator_that_only_lends_floats: |x| {
+        let mut weights = Weights(x.to_vec());
+        let count = weights.iter_mut().rev().filter(|w| w.is_finite()).count();
+        for w in &mut weights {
+            if w.is_nan() { return weights.0[0]; }
+        }
+        weights.0[count - 1] * x[0]
+    }
+}
+
+#[test]
+fn a_chain_of_stds_adapters_may_change_its_source_too() {
+    #[derive(Differentiable)]
+    struct Decay(Vec<f64>);
+
+    fn halve(value: &mut f64) {
+        *value *= 0.5;
+    }
+
+    impl Decay {
+        fn iter_mut(&mut self) -> impl Iterator<Item = ()> {
+            self.0.iter_mut().map(halve)
+        }
+    }
+
+    #[differentiate]
+    fn decayed(x: f64) -> f64 {
+        let mut decay = Decay(vec![x]);
+        for _ in decay.iter_mut() {}
+        decay.0[0]
+    }
+
+    let expected = ["what plain code changes"];
+    assert_refused(|| decayed::grad(1.0), &expected);
+    assert_refused(|| decayed::jvp(1.0, 1.0), &expected);
+}

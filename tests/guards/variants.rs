@@ -65,10 +65,35 @@ struct Scene {
 
 mod under_their_own_names {
     use super::Scene;
+    use super::Scene as View;
     use super::Shape::*;
     use differentiate::prelude::*;
 
+    type Stage = Scene;
+
+    #[derive(Differentiable)]
+    struct Lamp {
+        power: Option<f64>,
+        colour: Vec<f64>,
+    }
+
+    macro_rules! import {
+        ($name:ident) => {
+            use Lamp as $name;
+        };
+    }
+    import!(Light);
+
     right! {
+        in_a_partly_moved_struct_under_another_name: |x| {
+            let scene = Scene { shape: Circle(x[0]), weights: x.to_vec() };
+            let lamp = Lamp { power: Some(x[1]), colour: x.to_vec() };
+            let (weights, colour) = (scene.weights, lamp.colour);
+            let Stage { shape: Circle(r), .. } = scene else { return 0.0 };
+            let View { shape: Circle(again), .. } = scene else { return 0.0 };
+            let Light { power: Some(power), .. } = lamp else { return 0.0 };
+            r * again * power * weights[2] * colour[3]
+        }
         wherever_a_pattern_has_them: |x| {
             let shapes = [Circle(x[0]), Square(x[1]), Rod { size: x[2] }, Disc { size: x[3] }];
             let mut total = 1.0;

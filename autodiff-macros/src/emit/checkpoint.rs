@@ -3,13 +3,14 @@
 
 use std::collections::BTreeSet;
 
-use proc_macro2::{Group, Span, TokenStream, TokenTree};
+use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::Ident;
 
 use super::{Emitter, Side, Within};
 use crate::analyse::Slot;
 use crate::ir::{Branch, Checkpoint, Stmt, Ty, VarId};
+use crate::words::without_self;
 
 /// A variable or a tangent from outside the checkpoint.
 struct Input {
@@ -167,25 +168,4 @@ impl Emitter<'_> {
             .map(fingerprint);
         quote!([#(#fingerprints),*])
     }
-}
-
-/// `self` cannot be declared again, so its copy goes by another name.
-fn without_self(code: TokenStream) -> TokenStream {
-    let tokens: Vec<TokenTree> = code.into_iter().collect();
-    let is_word = |at: usize, word: &str| matches!(tokens.get(at), Some(TokenTree::Ident(found)) if found == word);
-    let rename = |(at, token): (usize, &TokenTree)| match token {
-        TokenTree::Ident(_)
-            if is_word(at, "self")
-                && !matches!(tokens.get(at + 1), Some(TokenTree::Punct(mark)) if mark.as_char() == ':') =>
-        {
-            Ident::new("__self", Span::call_site().located_at(token.span())).into()
-        }
-        TokenTree::Group(group) => {
-            let mut renamed = Group::new(group.delimiter(), without_self(group.stream()));
-            renamed.set_span(group.span());
-            renamed.into()
-        }
-        other => other.clone(),
-    };
-    tokens.iter().enumerate().map(rename).collect()
 }

@@ -102,12 +102,10 @@ fn is_guard(stmt: &Stmt) -> bool {
                 || matches!(*choice.cond, Expr::Let(_))
                     && choice.then_branch.stmts.iter().all(is_guard)
         }
-        Stmt::Expr(Expr::MethodCall(call), Some(_)) => {
-            call.method == "confirm_source" || call.method == "confirm_variant"
-        }
+        Stmt::Expr(Expr::MethodCall(call), Some(_)) => call.method == "confirm_variant",
         Stmt::Item(syn::Item::Const(item)) => item.ident == "_",
         Stmt::Expr(Expr::Match(choice), _) => {
-            matches!(&choice.arms[..], [only] if only.pat.to_token_stream().to_string() == "__clones")
+            matches!(&choice.arms[..], [only] if matches!(&*only.pat.to_token_stream().to_string(), "__clones" | "__source" | "__enum"))
         }
         Stmt::Expr(Expr::Block(block), _) => {
             matches!(block.block.stmts[..], [Stmt::Item(syn::Item::Use(_))])
@@ -160,6 +158,14 @@ impl VisitMut for Tidy {
         // The printer puts back the parentheses that are needed.
         let plainer = match (&*expr, known_call(expr)) {
             (Expr::Paren(inner), _) => Some((*inner.expr).clone()),
+            (Expr::If(choice), _)
+                if choice.cond.to_token_stream().to_string() == "false"
+                    && let Some((_, otherwise)) = &choice.else_branch
+                    && let Expr::Block(block) = &**otherwise
+                    && let [Stmt::Expr(only, None)] = &block.block.stmts[..] =>
+            {
+                Some(only.clone())
+            }
             (Expr::Block(block), _)
                 if let [first, Stmt::Expr(only, None)] = &block.block.stmts[..]
                     && is_guard(first)

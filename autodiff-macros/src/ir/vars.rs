@@ -49,6 +49,8 @@ pub struct Var {
     pub is_blank: bool,
     /// Whether only a callee knows the type of its shadow, so that no second one can be made.
     pub is_passed_on: bool,
+    /// Whether it is a closure's parameter, which only rustc knows not to be a `&mut`.
+    pub is_untyped_parameter: bool,
 }
 
 /// The part that a variable plays in following a `&mut` that may be pointed elsewhere.
@@ -89,6 +91,7 @@ impl Vars {
             is_stand_in: false,
             is_blank: false,
             is_passed_on: false,
+            is_untyped_parameter: false,
         });
         self.newest()
     }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use syn::{Ident, ImplItemFn, ItemImpl, ReturnType};
 
 use super::files::{functions, whole_crate};
-use super::scan::{Declaration, Keyword, pieces};
+use super::scan::{Declaration, Keyword};
 use crate::known::Fact;
 use crate::second_names::SecondName;
 use crate::signature::types;
@@ -84,31 +84,6 @@ pub fn takes_exclusive(name: &Ident, position: usize) -> bool {
         .into_iter()
         .filter_map(|it| signature_of(&it));
     signatures.any(|own| own.inputs.get(position).is_some_and(is_exclusive))
-}
-
-/// Whether each `iter_mut` and its like is one chain of std's over fields, and so changes nothing itself.
-pub fn only_lend_items() -> bool {
-    let is_adapter =
-        |word: &str| Fact::Adapter.holds_for(word) || Fact::SharedAdapter.holds_for(word);
-    let only_lends = |body: &[&str]| {
-        (1..body.len()).all(|at| match (&body[..at], body[at]) {
-            (_, "=" | ";" | "!") | ([.., "(", "&"], "mut") => false,
-            ([.., ")", ".", word], "(") if is_adapter(word) => true,
-            ([.., ".", word], "(") => Fact::Source.holds_for(word) || *word == "values_mut",
-            ([.., "Box", ":", ":", "new"] | [.., "once"], "(") => true,
-            ([.., word], "(" | "{") => !word.starts_with(char::is_alphabetic),
-            _ => true,
-        }) && body
-            .iter()
-            .any(|word| Fact::Source.holds_for(word) || *word == "values_mut")
-    };
-    let takes_exclusive = |it: &&Rc<Declaration>| {
-        Fact::Source.holds_for(&it.name)
-            && it.name != "drain"
-            && (it.mentions("mut") || it.block.iter().any(|block| block.mentions("mut")))
-    };
-    let all = whole_crate();
-    (all.all(Keyword::Fn).filter(takes_exclusive)).all(|it| only_lends(&pieces(&it.body)))
 }
 
 /// Whether each method of this name changes its receiver, and returns it.

@@ -1,10 +1,9 @@
 //! What the crate's files seem to declare.
 //!
 //! This reads text and resolves no names, so an answer is only a hint. It may choose between ways
-//! of expanding only where a wrong choice fails to compile, or panics. There are these exceptions:
+//! of expanding only where a wrong choice fails to compile, or panics. There are two exceptions:
 //! [`own_macro`] answers only where Rust's rules leave no doubt, and [`judging_trait`] only from the text of every
-//! impl, with a path by which rustc confirms the receiver. [`only_reads_argument`] and [`only_lend_items`] answer
-//! only from the text of every function of a name, and the second only for the crate's own types.
+//! impl, with a path by which rustc confirms the receiver.
 
 mod carriers;
 mod files;
@@ -31,8 +30,8 @@ pub use functions::{
 pub use impls::{annotated_impls, first_impl_beside, makes_own_iterator, plain_implementors};
 pub use macros::{macro_name, own_macro};
 pub use methods::{
-    has_own_iterators, is_builder, iterator_owners, only_lend_items, only_reads_argument,
-    takes_exclusive, takes_exclusive_iterator, takes_receiver,
+    has_own_iterators, is_builder, iterator_owners, only_reads_argument, takes_exclusive,
+    takes_exclusive_iterator, takes_receiver,
 };
 pub use modules::BesideModule;
 pub use observers::judging_trait;

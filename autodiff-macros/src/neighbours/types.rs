@@ -214,10 +214,14 @@ pub fn is_variant(name: &Ident) -> bool {
 pub fn is_struct(name: &Ident) -> bool {
     let text = name.to_string();
     let found = items_named(&text);
-    !found.is_empty()
-        && found.iter().all(|it| it.keyword == Keyword::Struct)
-        && !is_imported_from_afar(&text)
-        && !is_variant(name)
+    // An alias that has fields is a struct's.
+    let is_one = |it: &Rc<Declaration>| {
+        it.keyword == Keyword::Struct || it.keyword == Keyword::Other && it.mentions("type")
+    };
+    let renames = |it: &Rc<Declaration>| it.pieces().windows(2).any(|it| it == ["as", &text]);
+    let is_declared =
+        !found.is_empty() && found.iter().all(is_one) && !is_imported_from_afar(&text);
+    (is_declared || whole_crate().all(Keyword::Use).any(renames)) && !is_variant(name)
 }
 
 /// Whether an import may give this name to a variant that is declared under another.

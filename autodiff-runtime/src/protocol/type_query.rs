@@ -12,6 +12,12 @@ impl<T: ?Sized> Probe<T> {
     pub fn of(_: &T) -> Self {
         Self(PhantomData)
     }
+
+    /// For a type that is inferred.
+    #[inline]
+    pub fn inferred() -> Self {
+        Self(PhantomData)
+    }
 }
 
 pub trait ProbeShadow<T: Differentiable + ?Sized> {

@@ -81,8 +81,9 @@ impl Builder {
         is_behind_unknown_index(receiver).then(|| self.evaluate(element, Ty::Discrete).code)
     }
 
-    /// A loop is about to run over `source`. If that `is_borrowed`, a method will take it as `&mut self`.
-    pub fn confirm_source(&mut self, source: &Value, is_borrowed: bool) {
+    /// A loop is about to run over `source`, or over the result of its `method` call.
+    /// If it `is_borrowed`, that method takes it as `&mut self`.
+    pub fn confirm_source(&mut self, source: &Value, method: TokenStream, is_borrowed: bool) {
         let (span, code) = (source.span(), &source.code);
         let stars = vec![quote_spanned!(span=> *); source.ty.references()];
         let lent = match &source.ty {
@@ -92,11 +93,11 @@ impl Builder {
             Ty::Unknown if source.var.is_some() && !source.fresh => code.clone(),
             _ => return,
         };
-        let read = match crate::neighbours::only_lend_items() {
-            true => quote_spanned!(span=> ::core::module_path!()),
-            false => quote_spanned!(span=> ""),
-        };
-        self.emit_plain(quote_spanned!(span=> (&&&__rt::Probe::of(&#lent)).confirm_source(#read);));
+        let rehearsal =
+            quote_spanned!(span=> |mut __copy| __rt::confirm::comes_to_an_end(__copy #method));
+        self.emit_plain(quote_spanned! {span=>
+            match &#lent { __source => (&&&__rt::Probe::of(__source)).confirm_source(__source, #rehearsal) }
+        });
     }
 
     /// A compile error if a trait of the user's gives a `Vec` or an array a method that wins over the slice's.

@@ -42,9 +42,21 @@ impl Builder {
         self.stmts
             .push(Stmt::Declare(var, Some(ShadowType::OfValue(quote!(#name)))));
         let kind = value.flow_kind();
-        // A copy of unknown type may be a `&mut`, and writes through it would go unseen.
-        let checked = value.writable && value.ty.has_unknown() || value.ty.has_exclusive();
+        let checked = self.may_hold_borrow(value);
         self.flow_into(var.into(), &value.shadow, kind, checked, name.span());
+    }
+
+    /// Writes through a copy of such a value would go unseen, so rustc must check the copy even if nothing needs it.
+    pub fn may_hold_borrow(&self, value: &Value) -> bool {
+        let is_named = value.var.is_some() || matches!(value.shadow, Shadow::Parts(_));
+        value.ty.has_exclusive()
+            || value.ty.has_unknown()
+                && (value.writable || is_named && self.is_in_untyped_parameter(value))
+    }
+
+    pub fn is_in_untyped_parameter(&self, value: &Value) -> bool {
+        let is_inside = |place: &&Place| self.vars[place.root].is_untyped_parameter;
+        value.shadow.places().iter().any(is_inside)
     }
 
     /// `value` in a variable, valid however long it is kept and whatever is written meanwhile.
@@ -208,7 +220,11 @@ impl Builder {
         code: proc_macro2::TokenStream,
         fields: &[(Vec<Step>, Value)],
     ) -> Value {
-        let built = self.copy(Value::aggregate(code, Ty::Unknown, fields));
+        let lends = |(_, field): &(_, Value)| field.is_active() && field.ty.has_exclusive();
+        let built = self.copy(Value {
+            writable: fields.iter().any(lends),
+            ..Value::aggregate(code, Ty::Unknown, fields)
+        });
         if let Some(var) = built.var {
             let references = fields
                 .iter()

@@ -10,6 +10,7 @@ use crate::lower::context::Lower;
 use crate::lower::model::scope::{Binding, Closure, Site, Variable};
 use crate::lower::model::value::Value;
 use crate::lower::state::findings::Finding;
+use crate::lower::syntax::aliases::Hints;
 use crate::lower::syntax::forms::{bare, variable_name};
 use crate::lower::syntax::refusal::refuse;
 
@@ -57,7 +58,7 @@ impl Lower<'_> {
                 literal.capture = None;
                 let scope = self.take_float_fields(&mut closure.expr)?;
                 closure.scope = self.in_scope(scope, |this| this.move_captures(&closure.expr))?;
-                closure.has_state = self.changes_captures(&closure);
+                closure.has_state = self.changes_captures(&closure, Hints::Ignored);
             }
             Expr::Closure(_) => return self.borrowing_closure(closure),
             Expr::Path(_) => {}

@@ -9,7 +9,6 @@ use crate::ir::{FlowKind, Function, Param, Place, ShadowType, Step, Stmt, Ty, Va
 use crate::lower::context::Lower;
 use crate::lower::model::scope::{Binding, Closure, Scope, Variable};
 use crate::lower::model::value::{Hold, Shadow, Value, value_type};
-use crate::lower::state::marks::Mark;
 use crate::lower::syntax::forms::root;
 use crate::lower::syntax::refusal::refuse;
 use crate::lower::syntax::uses::Uses;
@@ -146,6 +145,8 @@ impl Lower<'_> {
                 annotation.as_ref().map_or(Ty::Unknown, |ty| self.ty(ty)),
                 input.span(),
             );
+            self.ir.vars[var].is_untyped_parameter =
+                self.ir.vars[var].ty == Ty::Unknown && !self.context.is_parallel;
             self.ir.vars[var].annotation = annotation;
             // One that is written through is a `&mut`, whatever its annotation leaves unsaid.
             let uses = Uses::of(&literal.body);
@@ -181,9 +182,6 @@ impl Lower<'_> {
                     false,
                 ),
                 _ => self.bind_let(input, value, Vec::new())?,
-            }
-            if self.ir.vars[var].ty == Ty::Unknown && !self.context.is_parallel {
-                self.marks[Mark::UntypedParameter].push(var);
             }
         }
         let output = if let ReturnType::Type(_, ty) = &literal.output {

@@ -2,8 +2,8 @@
 
 use autodiff_source::visit::{self, Visit};
 use proc_macro2::{Span, TokenStream};
-use quote::quote_spanned;
-use syn::{Expr, Ident, spanned::Spanned};
+use quote::{quote, quote_spanned};
+use syn::{Expr, ExprMethodCall, Ident, spanned::Spanned};
 
 use crate::ir::Ty;
 use crate::known::Fact;
@@ -13,11 +13,34 @@ use crate::lower::model::value::Value;
 use crate::lower::syntax::forms::{bare, variable_name};
 use crate::lower::syntax::uses::Uses;
 use crate::lower::syntax::{aliases, macros};
+use crate::words::without_self;
+
+/// What code must leave as it is.
+#[derive(Default)]
+struct Unwritten {
+    /// These are held while it runs.
+    borrows: Vec<TokenStream>,
+    /// The variables whose `&mut`s it may pass on, and so could not be held.
+    lenders: Vec<Value>,
+}
 
 impl Lower<'_> {
     /// Makes it a compile error for `code` to change a differentiated variable, which a macro or a
     /// method of unknown type could do without showing it.
-    pub fn guard_against_writes(&self, expr: &Expr, code: TokenStream) -> TokenStream {
+    pub fn guard_against_writes(&mut self, expr: &Expr, code: TokenStream) -> TokenStream {
+        let mut unwritten = Unwritten::default();
+        self.note_unwritten(expr, &mut unwritten);
+        unwritten.by(code, expr.span())
+    }
+
+    /// The same, for the closures that `expr` names.
+    pub fn guard_closures_against_writes(&mut self, expr: &Expr, code: TokenStream) -> TokenStream {
+        let mut unwritten = Unwritten::default();
+        self.note_unwritten_by_closures(&Uses::of(expr), &mut unwritten);
+        unwritten.by(code, expr.span())
+    }
+
+    fn note_unwritten(&mut self, expr: &Expr, unwritten: &mut Unwritten) {
         let uses = Uses::of(expr);
         let mut watched = Watched {
             lower: self,
@@ -26,17 +49,44 @@ impl Lower<'_> {
             inside_macro: false,
         };
         Visit::visit_expr(&mut watched, expr);
-        let mut borrows = watched.borrows;
-        let written = aliases::written_through(expr);
-        let aliased = written
-            .iter()
-            .filter(|it| it.is_renamed && !it.is_part)
-            .map(|it| &it.name);
-        let handed = (uses.handed.iter().filter_map(variable_name))
-            .chain(aliased.filter(|name| uses.names.contains(name)));
-        let values = handed.filter_map(|name| self.scope.get(name)?.value());
-        borrows.extend(values.filter_map(|value| self.hidden_borrow(value)));
-        watching(&borrows, code, expr.span())
+        unwritten.borrows.extend(watched.borrows);
+        let passed = aliases::passed_on(expr);
+        for name in &uses.names {
+            let Some(value) = self.scope.get(name).and_then(Binding::value) else {
+                continue;
+            };
+            // A borrow gives the clearer error.
+            let is_handed = (uses.handed.iter()).any(|it| variable_name(it) == Some(name));
+            if is_handed && let Some(borrow) = self.hidden_borrow(value) {
+                unwritten.borrows.push(borrow);
+                continue;
+            }
+            let holds_borrow = value.ty.references() == 0 && value.ty.has_exclusive();
+            if value.is_active()
+                && value.var.is_some()
+                && (holds_borrow || self.may_be_exclusive(value) && passed.contains(name))
+                && !unwritten.lenders.iter().any(|it| it.var == value.var)
+            {
+                unwritten.lenders.push(value.clone());
+            }
+        }
+        self.note_unwritten_by_closures(&uses, unwritten);
+    }
+
+    fn note_unwritten_by_closures(&mut self, uses: &Uses, unwritten: &mut Unwritten) {
+        for binding in self.scope.resolve(&uses.names) {
+            if let Binding::Closure(closure) = binding {
+                self.in_scope(closure.scope.clone(), |this| {
+                    this.note_unwritten(&closure.expr, unwritten)
+                });
+            }
+        }
+    }
+
+    fn may_be_exclusive(&self, value: &Value) -> bool {
+        value.var.is_some()
+            && (matches!(value.ty, Ty::Exclusive(_))
+                || value.ty == Ty::Unknown && self.ir.is_in_untyped_parameter(value))
     }
 
     /// Whether it names a closure's parameter or a part of one, and so may be a `&mut` that no text shows.
@@ -44,13 +94,66 @@ impl Lower<'_> {
         value.ty == Ty::Unknown
             && value.var.is_some()
             && !value.writable
-            && self.is_in_untyped_parameter(value)
+            && self.ir.is_in_untyped_parameter(value)
     }
 
     pub fn hidden_borrow(&self, value: &Value) -> Option<TokenStream> {
         self.may_be_hidden_borrow(value)
             .then(|| if_exclusive(&value.code, None))
     }
+}
+
+impl Unwritten {
+    /// `code`, beside a copy that never runs and has shared references in place of the lenders' `&mut`s.
+    fn by(self, code: TokenStream, span: Span) -> TokenStream {
+        if self.lenders.is_empty() {
+            return watching(&self.borrows, code, span);
+        }
+        let stand_ins = self.lenders.iter().map(|Value { code, ty, .. }| {
+            // In code that cannot be reached, nothing is borrowed to learn the type.
+            let shared = read_only(quote!(__rt::confirm::like(__rt::Probe::of(&#code))), ty);
+            let name = without_self(code.clone());
+            quote!(let #name = if true { __rt::never() } else { loop {}; #shared };)
+        });
+        let copy = match self.lenders.iter().any(|it| it.code.to_string() == "self") {
+            true => without_self(code.clone()),
+            false => code.clone(),
+        };
+        let both = quote_spanned!(span=> (if false { #(#stand_ins)* #copy } else { #code }));
+        watching(&self.borrows, both, span)
+    }
+}
+
+/// `value`, with a shared reference for each `&mut` in it that leads to floats.
+fn read_only(value: TokenStream, ty: &Ty) -> TokenStream {
+    match ty {
+        Ty::Exclusive(_) if ty.has_floats() => quote!(&*#value),
+        Ty::Exclusive(_) | Ty::Unknown => {
+            quote!(match #value { __whole => (&&__rt::Probe::of(&__whole)).read_only(__whole) })
+        }
+        Ty::Optional(held) if held.has_exclusive() => {
+            let held = read_only(quote!(__whole), held);
+            quote!(#value.map(|__whole| #held))
+        }
+        Ty::Tuple(fields) if ty.has_exclusive() => {
+            let positions = (0..).map(syn::Index::from);
+            let fields = (positions.zip(fields)).map(|(at, ty)| read_only(quote!(__whole.#at), ty));
+            quote!(match #value { __whole => (#(#fields,)*) })
+        }
+        _ => value,
+    }
+}
+
+/// Whether only its name, such as `is_done`, says that it reads. A trait may give it to a type of std.
+pub fn may_hide_a_write(call: &ExprMethodCall) -> bool {
+    let name = &call.method;
+    Fact::Predicate.holds_for(name)
+        && !Fact::SurelyReads.holds_for(name)
+        && !Fact::Consumer.holds_for(name)
+        && aliases::answer_if_empty(call).is_none()
+        && !["is_some", "is_none", "is_ok", "is_err"]
+            .iter()
+            .any(|it| name == it)
 }
 
 /// Borrows `name`, or its `field`, if it is a `&mut` that leads to floats. Anything else stays free to move.
@@ -107,10 +210,19 @@ impl<'a> Visit<'a> for Watched<'_> {
         if self.inside_macro && self.watch(expr) {
             return;
         }
+        // A pattern borrows mutably from a `&mut`, even to read. That is left to the check of lenders.
+        if let Expr::Match(choice) = expr
+            && let Some(value) =
+                (self.lower.scope.binding_of(&choice.expr)).and_then(Binding::value)
+            && self.lower.may_be_exclusive(value)
+        {
+            return choice.arms.iter().for_each(|arm| self.visit_arm(arm));
+        }
         // Even a slice or a number is borrowed mutably by a method that asks for it.
         if let Expr::MethodCall(call) = expr
             && (self.lower.infer(&call.receiver).is_unknown()
-                || !Fact::OnlyReads.holds_for(&call.method))
+                || !Fact::OnlyReads.holds_for(&call.method)
+                || may_hide_a_write(call))
         {
             let mut receiver = bare(&call.receiver);
             while let Expr::Index(index) = receiver {

@@ -64,7 +64,15 @@ pub fn confirm_matched(pattern: &Pat, matched: &Expr, doubtful: &[String]) -> To
     let mut checks = TokenStream::new();
     if let Some(path) = path.filter(|it| doubtful.contains(&it.to_token_stream().to_string())) {
         let check = confirm_name(path, matched);
-        checks.extend(quote!(if let #path { .. } = &#matched { #check }));
+        // For a struct the borrow cannot be reached, so parts of it may be moved.
+        checks.extend(quote! {
+            match if true { __rt::Probe::inferred() } else { loop {}; __rt::Probe::of(&#matched) } {
+                __enum => if (&__enum).is_enum() {
+                    (&__enum).only_for_enums();
+                    if let #path { .. } = &#matched { #check }
+                }
+            }
+        });
     }
     for (position, part) in parts.iter().enumerate() {
         if let Some(place) = part_of(matched, pattern, &parts, position) {

@@ -162,7 +162,8 @@ impl Lower<'_> {
                     "move the test into the arm",
                 ));
             }
-            let code = this.guard_against_writes(guard, this.verbatim(guard).code);
+            let code = this.verbatim(guard).code;
+            let code = this.guard_against_writes(guard, code);
             Ok(quote!(if #code))
         })
     }

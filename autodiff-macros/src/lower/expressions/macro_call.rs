@@ -41,17 +41,27 @@ impl Lower<'_> {
             )),
             _ => {
                 self.note_formatting(expr);
-                for argument in arguments
-                    .iter_mut()
-                    .filter(|argument| !matches!(argument, Expr::Lit(_)))
-                {
-                    *argument = Expr::Verbatim(self.discard_derivative(argument)?.code);
+                let (eager, mut has_lazy) = (macros::always_evaluated(call), false);
+                for (position, argument) in arguments.iter_mut().enumerate() {
+                    if matches!(argument, Expr::Lit(_)) {
+                        continue;
+                    }
+                    if position >= eager && self.scope.can_be_copied(argument) {
+                        has_lazy = true;
+                    } else {
+                        *argument = Expr::Verbatim(self.discard_derivative(argument)?.code);
+                    }
                 }
                 let call = Macro {
                     tokens: macros::with_arguments(call, arguments),
                     ..call.clone()
                 };
-                Ok(self.plain(&parse_quote_spanned!(call.span()=> #call)))
+                let call = parse_quote_spanned!(call.span()=> #call);
+                Ok(if has_lazy {
+                    self.observed(&call)
+                } else {
+                    self.plain(&call)
+                })
             }
         }
     }

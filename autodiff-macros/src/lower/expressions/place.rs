@@ -256,14 +256,9 @@ impl Lower<'_> {
 
     /// A copy out of a closure's untyped parameter is taken at once, since another name may write that.
     pub fn as_copied(&self, mut value: Value) -> Value {
-        if self.is_in_untyped_parameter(&value) {
+        if self.ir.is_in_untyped_parameter(&value) {
             value.hold = Hold::Volatile;
         }
         value
-    }
-
-    pub fn is_in_untyped_parameter(&self, value: &Value) -> bool {
-        let is_inside = |place: &&Place| self.marks.has(Mark::UntypedParameter, place.root);
-        value.shadow.places().iter().any(is_inside)
     }
 }

@@ -41,6 +41,13 @@ impl Lower<'_> {
         self.run_copied(expr, Copied { code, ..copied })
     }
 
+    /// Like `plain`, for a template's code. That may write its operands, but its closures only look.
+    pub fn with_observing_closures(&mut self, expr: &Expr) -> Value {
+        let copied = self.verbatim(expr);
+        let code = self.guard_closures_against_writes(expr, copied.code);
+        self.run_copied(expr, Copied { code, ..copied })
+    }
+
     fn run_copied(&mut self, expr: &Expr, Copied { code, exits }: Copied) -> Value {
         let ty = self.infer(expr);
         if is_literal(expr) || variable_name(expr).is_some() {

@@ -11,7 +11,7 @@ use crate::lower::context::Lower;
 use crate::lower::model::scope::{Binding, Closure, Item, Stage, Stream};
 use crate::lower::model::stream::{Length, Supply};
 use crate::lower::model::value::Value;
-use crate::lower::syntax::aliases::writes_parameters;
+use crate::lower::syntax::aliases::{Hints, writes_parameters};
 use crate::lower::syntax::cells::CellUses;
 use crate::lower::syntax::forms::bare;
 use crate::lower::syntax::paths::{iterator_function, name_of};
@@ -157,7 +157,9 @@ impl Lower<'_> {
 
     pub fn has_effects(&self, stream: &Stream) -> bool {
         let acts = |stage: &Stage| match stage {
-            Stage::Adapter(_, closure) | Stage::Scan(_, closure) => self.changes_captures(closure),
+            Stage::Adapter(_, closure) | Stage::Scan(_, closure) => {
+                self.changes_captures(closure, Hints::Ignored)
+            }
             Stage::Zip(other) | Stage::Pull(other) => self.has_effects(other),
             _ => false,
         };
@@ -167,7 +169,7 @@ impl Lower<'_> {
     fn item_has_effects(&self, item: &Item) -> bool {
         match item {
             Item::Mapped(inner, closure) => {
-                self.changes_captures(closure) || self.item_has_effects(inner)
+                self.changes_captures(closure, Hints::Ignored) || self.item_has_effects(inner)
             }
             Item::Copied(inner, _) => self.item_has_effects(inner),
             Item::Pair(first, second) | Item::Either(first, second) => {
@@ -177,11 +179,13 @@ impl Lower<'_> {
         }
     }
 
-    pub fn changes_captures(&self, closure: &Closure) -> bool {
-        closure.scope.may_write_if(&closure.expr, &|parameter| {
-            parameter.ty.has_exclusive()
-                || parameter.var.is_some_and(|var| self.ir.vars[var].mutable)
-        })
+    pub fn changes_captures(&self, closure: &Closure, hints: Hints) -> bool {
+        closure
+            .scope
+            .may_write_if(&closure.expr, hints, &|parameter| {
+                parameter.ty.has_exclusive()
+                    || parameter.var.is_some_and(|var| self.ir.vars[var].mutable)
+            })
     }
 
     pub fn supply(&self, chain: &Expr) -> Supply {
@@ -226,7 +230,7 @@ impl Lower<'_> {
             Some(Binding::Closure(closure)) => &closure.expr,
             _ => function,
         };
-        writes_parameters(function, link.args.len() - 1)
+        writes_parameters(function, link.args.len() - 1, Hints::Ignored)
     }
 
     fn supply_of_parts(&self, chain: &Expr) -> Supply {

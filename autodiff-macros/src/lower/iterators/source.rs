@@ -13,7 +13,7 @@ use crate::lower::syntax::refusal::refuse;
 
 impl Lower<'_> {
     pub fn stream_over(&mut self, value: Value) -> Stream {
-        self.ir.confirm_source(&value, false);
+        self.ir.confirm_source(&value, quote!(), false);
         self.stream_unconfirmed(value)
     }
 
@@ -142,7 +142,8 @@ impl Lower<'_> {
                 return self.stream(receiver);
             }
             let value = self.expr(receiver)?;
-            self.ir.confirm_source(&value, false);
+            self.ir
+                .confirm_source(&value, quote_spanned!(span=> .#name()), false);
             let value = self.ir.keep_for_loop(value);
             self.ir.check_no_namesake(&value, name);
             self.confirm_cloning_with_iterator(&value, span);
@@ -160,9 +161,6 @@ impl Lower<'_> {
         } else {
             self.ir.whole(place)
         };
-        if exclusive {
-            self.ir.confirm_source(&place, true);
-        }
         let args: Vec<&Expr> = call.args.iter().collect();
         self.check_not_repointed(&place, &args);
         let place = self.before_replacing(place, &args);
@@ -180,6 +178,10 @@ impl Lower<'_> {
             self.ir.copy(borrowed)
         };
         let Some(size) = call.args.first() else {
+            if exclusive {
+                self.ir
+                    .confirm_source(&place, quote_spanned!(span=> .#name()), true);
+            }
             let item = if place.ty.is_sequence() || exclusive {
                 element.borrowed(exclusive)
             } else {
@@ -199,6 +201,10 @@ impl Lower<'_> {
             len: (text == "windows" || text.contains("exact")).then(|| size.clone()),
         };
         let size = size.code(&self.ir.vars, span);
+        if exclusive {
+            self.ir
+                .confirm_source(&place, quote_spanned!(span=> .#name(#size)), true);
+        }
         // The windows of an `ndarray` are not yet an iterator.
         let source =
             quote_spanned!(span=> ::core::iter::IntoIterator::into_iter(#code.#name(#size)));

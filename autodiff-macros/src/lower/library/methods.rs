@@ -6,10 +6,11 @@ use syn::{Expr, ExprMethodCall, Ident, Result, spanned::Spanned};
 
 use crate::ir::{FlowKind, Step, Ty};
 use crate::known::{Fact, Receiver, Template, WrittenArgument};
+use crate::lower::checks::unseen_writes::may_hide_a_write;
 use crate::lower::context::Lower;
 use crate::lower::model::scope::Binding;
 use crate::lower::model::value::Value;
-use crate::lower::syntax::aliases::{answer_if_empty, writes_parameters};
+use crate::lower::syntax::aliases::{Hints, answer_if_empty, writes_parameters};
 use crate::lower::syntax::forms::bare;
 use crate::lower::syntax::paths::is_capitalised;
 
@@ -30,23 +31,17 @@ impl Lower<'_> {
         let (ty, code) = (receiver.ty.peeled(), &receiver.code);
         if let Some(answer) = answer_if_empty(call)
             && matches!(ty, Ty::Optional(held) if held.has_exclusive())
-            && writes_parameters(&call.args[0], 0)
+            && writes_parameters(&call.args[0], 0, Hints::Taken)
         {
             let test = self.callable(&call.args[0])?;
             let code = quote_spanned!(span=> let is_so: bool = v.map_or(#answer, f); is_so);
             let operands = [("v", receiver.clone().into()), ("f", test.into())];
             return self.template(code, operands).map(Some);
         }
-        let mut relowered = call.clone();
-        *relowered.receiver = Expr::Verbatim(code.clone());
-        let relowered = Expr::MethodCall(relowered);
         if Fact::Observes.holds_for(&text)
             || !ty.is_unknown() && self.infer(&Expr::MethodCall(call.clone())).is_inert()
         {
-            return Ok(self
-                .scope
-                .only_observes(&relowered)
-                .then(|| self.observed(&relowered)));
+            return Ok(self.observing_method(call, receiver));
         }
         if ty.is_unknown() && self.may_be_own(call, expected) {
             return Ok(None);
@@ -107,6 +102,28 @@ impl Lower<'_> {
         Template::find(&text, arity, receivers)
             .map(|template| self.templated_method(call, receiver, template))
             .transpose()
+    }
+
+    /// Runs a method that gives no float as it stands, unless it may write.
+    fn observing_method(&mut self, call: &ExprMethodCall, receiver: &Value) -> Option<Value> {
+        let (mut relowered, mut scope) = (call.clone(), self.scope.clone());
+        let lends = receiver.ty.has_exclusive() && answer_if_empty(call).is_some();
+        *relowered.receiver = if lends || receiver.writable && may_hide_a_write(call) {
+            // The guards go by names.
+            let name = Ident::new("__receiver", call.method.span());
+            let named = match lends {
+                true => self.ir.keep(receiver.clone()),
+                false => receiver.clone(),
+            };
+            scope.bind(&name, named.into());
+            syn::parse_quote!(#name)
+        } else {
+            Expr::Verbatim(receiver.code.clone())
+        };
+        let relowered = Expr::MethodCall(relowered);
+        self.in_scope(scope, |this| {
+            (this.scope.only_observes(&relowered)).then(|| this.observed(&relowered))
+        })
     }
 
     fn templated_method(

@@ -11,6 +11,7 @@ use crate::lower::context::Lower;
 use crate::lower::expressions::place::Purpose;
 use crate::lower::model::scope::{Binding, Closure, Scope};
 use crate::lower::model::value::{Shadow, Value};
+use crate::lower::syntax::aliases::Hints;
 use crate::lower::syntax::forms::{root, variable_name};
 use crate::lower::syntax::macros;
 use crate::lower::syntax::refusal::refuse;
@@ -51,10 +52,10 @@ impl Lower<'_> {
         match (intrinsic, &macros::arguments(call).unwrap_or_default()[..]) {
             (Intrinsic::Plain, [code]) => self
                 .check_closures_only_look(code)
-                .map(|()| self.plain(code)),
+                .map(|()| self.with_observing_closures(code)),
             (Intrinsic::View, [code, shape]) => {
                 self.check_closures_only_look(code)?;
-                let (shape, value) = (self.shape(shape)?, self.plain(code));
+                let (shape, value) = (self.shape(shape)?, self.with_observing_closures(code));
                 if let Some(var) = value.var {
                     self.ir.vars[var].ty = shape.ty.clone();
                 }
@@ -154,7 +155,7 @@ impl Lower<'_> {
                     .is_some_and(|value| value.writable && !value.ty.is_inert())
             };
             if let Binding::Closure(closure) = binding
-                && self.changes_captures(&closure)
+                && self.changes_captures(&closure, Hints::Taken)
                 && closure.captures().iter().any(holds_floats)
             {
                 let way_out = "make the change in a `for` loop of its own";

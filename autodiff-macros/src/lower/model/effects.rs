@@ -8,9 +8,10 @@ use super::scope::{Binding, Scope, Variable};
 use super::value::Value;
 use crate::ir::Ty;
 use crate::known::StdMacro;
+use crate::lower::syntax::aliases::{self, Hints};
 use crate::lower::syntax::forms::{root, variable_name};
+use crate::lower::syntax::macros;
 use crate::lower::syntax::uses::Uses;
-use crate::lower::syntax::{aliases, macros};
 
 impl Scope {
     pub fn resolve(&self, names: &[Ident]) -> Vec<Binding> {
@@ -51,11 +52,16 @@ impl Scope {
 
     /// Whether `expr` may change a variable.
     pub fn may_write(&self, expr: &Expr) -> bool {
-        self.may_write_if(expr, &|_| true)
+        self.may_write_if(expr, Hints::Ignored, &|_| true)
     }
 
     /// `is_acting` says which closure parameters count.
-    pub fn may_write_if(&self, expr: &Expr, is_acting: &dyn Fn(&Value) -> bool) -> bool {
+    pub fn may_write_if(
+        &self,
+        expr: &Expr,
+        hints: Hints,
+        is_acting: &dyn Fn(&Value) -> bool,
+    ) -> bool {
         let uses = Uses::of(expr);
         let value = |name: &Ident| self.get(name).and_then(Binding::value);
         let is_handed_mutably = |place: &Expr| {
@@ -69,7 +75,9 @@ impl Scope {
                     .is_some_and(|value| value.writable)
         };
         let acts = |binding: &Binding| match binding {
-            Binding::Closure(closure) => closure.scope.may_write_if(&closure.expr, is_acting),
+            Binding::Closure(closure) => {
+                closure.scope.may_write_if(&closure.expr, hints, is_acting)
+            }
             Binding::ClosureParameter(parameter, _) => is_acting(parameter),
             other => matches!(other, Binding::Stream(_) | Binding::Macro(_)),
         };
@@ -80,10 +88,10 @@ impl Scope {
                 .iter()
                 .filter_map(|name| self.get(name))
                 .any(acts)
-            || self.may_write_through_alias(expr, &uses)
+            || self.may_write_through_alias(expr, &uses, hints)
     }
 
-    fn may_write_through_alias(&self, expr: &Expr, uses: &Uses) -> bool {
+    fn may_write_through_alias(&self, expr: &Expr, uses: &Uses, hints: Hints) -> bool {
         let holds_borrow = |name: &Ident, is_part: bool| {
             let value = self.get(name).and_then(Binding::value);
             value.is_some_and(|value| match &value.ty {
@@ -93,18 +101,20 @@ impl Scope {
             })
         };
         uses.names.iter().any(|name| holds_borrow(name, false))
-            && aliases::written_through(expr)
+            && aliases::written_through(expr, hints)
                 .iter()
                 .any(|it| uses.names.contains(&it.name) && holds_borrow(&it.name, it.is_part))
     }
 
     /// Whether `expr` only looks at differentiated values, so that it can run as it stands.
     pub fn only_observes(&self, expr: &Expr) -> bool {
+        self.can_be_copied(expr) && !self.may_write_if(expr, Hints::Taken, &|_| true)
+    }
+
+    /// Whether `expr` could run as it stands, if it wrote nothing.
+    pub fn can_be_copied(&self, expr: &Expr) -> bool {
         let uses = Uses::of(expr);
-        !uses.smuggles
-            && !uses.jumps_with_value
-            && !self.calls_untyped_closure(&uses)
-            && !self.may_write(expr)
+        !uses.smuggles && !uses.jumps_with_value && !self.calls_untyped_closure(&uses)
     }
 
     /// Like `lenders`, with every `&mut` that `expr` mentions.

@@ -127,13 +127,8 @@ impl Joins {
         }
         value = ir.whole(value);
         let kind = value.flow_kind();
-        ir.flow_into(
-            var.into(),
-            &value.shadow,
-            kind,
-            value.writable && value.ty.has_unknown(),
-            value.span(),
-        );
+        let checked = ir.may_hold_borrow(&value);
+        ir.flow_into(var.into(), &value.shadow, kind, checked, value.span());
         self[join].is_active = true;
         value.code
     }

@@ -12,8 +12,6 @@ use crate::lower::model::stream::Pace;
 #[derive(Clone, Copy)]
 pub enum Mark {
     Parameter,
-    /// A parameter of a closure, which only rustc knows not to be a `&mut`.
-    UntypedParameter,
     CallResult,
     /// It holds a closure which is copied as it stands.
     PlainClosure,

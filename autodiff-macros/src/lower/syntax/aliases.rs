@@ -15,25 +15,37 @@ pub struct Origin {
     pub name: Ident,
     /// Whether only a part of it was taken, which is a copy unless that is itself a `&mut`.
     pub is_part: bool,
-    /// Whether it came by way of another name.
-    pub is_renamed: bool,
+    /// Whether it lies in a tuple, an array or a struct, so that a part of the value may be all of it.
+    is_wrapped: bool,
+}
+
+/// Whether a call is taken to only read an argument, if the crate's functions of that name do.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Hints {
+    #[default]
+    Ignored,
+    /// Only for code that goes through `guard_against_writes`.
+    Taken,
 }
 
 /// The variables whose `&mut`s, if they have any, `expr` may write through. Namesakes count as one.
-pub fn written_through(expr: &Expr) -> Vec<Origin> {
-    let mut aliases = Aliases::default();
+pub fn written_through(expr: &Expr, hints: Hints) -> Vec<Origin> {
+    let mut aliases = Aliases {
+        hints,
+        ..Aliases::default()
+    };
     aliases.visit_expr(expr);
     aliases.written
 }
 
 /// Whether `function` may write through a `&mut` in one of its parameters, from `first` on.
-pub fn writes_parameters(function: &Expr, first: usize) -> bool {
+pub fn writes_parameters(function: &Expr, first: usize, hints: Hints) -> bool {
     let Expr::Closure(literal) = bare(function) else {
         return true;
     };
     let inputs = literal.inputs.iter().skip(first);
     let names = Vec::from_iter(inputs.flat_map(patterns::binders).map(|it| &it.ident));
-    let written = written_through(&literal.body);
+    let written = written_through(&literal.body, hints);
     written.iter().any(|it| names.contains(&&it.name))
 }
 
@@ -46,10 +58,56 @@ pub fn answer_if_empty(call: &ExprMethodCall) -> Option<bool> {
     }
 }
 
+/// The names that `expr` uses whole, other than as a receiver or an operand. A `&mut` among them may go anywhere.
+pub fn passed_on(expr: &Expr) -> Vec<Ident> {
+    struct Find(Vec<Ident>);
+    impl Find {
+        fn look_at(&mut self, expr: &Expr) {
+            if variable_name(expr).is_none() {
+                self.visit_expr(expr);
+            }
+        }
+    }
+    impl Visit<'_> for Find {
+        fn visit_expr(&mut self, expr: &Expr) {
+            match bare(expr) {
+                _ if let Some(name) = variable_name(expr) => self.0.push(name.clone()),
+                Expr::Field(syn::ExprField { base: seen, .. })
+                | Expr::Unary(syn::ExprUnary { expr: seen, .. })
+                | Expr::Reference(syn::ExprReference { expr: seen, .. }) => self.look_at(seen),
+                Expr::Index(syn::ExprIndex {
+                    expr: left,
+                    index: right,
+                    ..
+                })
+                | Expr::Binary(syn::ExprBinary { left, right, .. }) => {
+                    self.look_at(left);
+                    self.look_at(right);
+                }
+                Expr::MethodCall(call) => {
+                    self.look_at(&call.receiver);
+                    call.args.iter().for_each(|arg| self.visit_expr(arg));
+                }
+                other => visit::visit_expr(self, other),
+            }
+        }
+
+        fn visit_macro(&mut self, call: &syn::Macro) {
+            for argument in macros::arguments(call).unwrap_or_default() {
+                self.look_at(&argument);
+            }
+        }
+    }
+    let mut find = Find(Vec::new());
+    find.visit_expr(expr);
+    find.0
+}
+
 #[derive(Default)]
 struct Aliases {
     declared: Vec<(Ident, Vec<Origin>)>,
     written: Vec<Origin>,
+    hints: Hints,
 }
 
 impl Aliases {
@@ -63,7 +121,7 @@ impl Aliases {
                 let mut origins = vec![Origin {
                     name: name.clone(),
                     is_part: false,
-                    is_renamed: false,
+                    is_wrapped: false,
                 }];
                 let namesakes = self.declared.iter().filter(|it| it.0 == *name);
                 for origin in namesakes.flat_map(|it| &it.1) {
@@ -73,12 +131,16 @@ impl Aliases {
             }
             _ if let Some(whole) = whole_of(value) => {
                 let mut origins = self.origins(whole);
-                origins.iter_mut().for_each(|it| it.is_part = true);
+                origins
+                    .iter_mut()
+                    .for_each(|it| it.is_part |= !it.is_wrapped);
                 origins
             }
             Expr::Tuple(syn::ExprTuple { elems, .. })
-            | Expr::Array(syn::ExprArray { elems, .. }) => self.origins_of_all(elems),
-            Expr::Struct(literal) => self.origins_of_all(literal.fields.iter().map(|it| &it.expr)),
+            | Expr::Array(syn::ExprArray { elems, .. }) => wrapped(self.origins_of_all(elems)),
+            Expr::Struct(literal) => {
+                wrapped(self.origins_of_all(literal.fields.iter().map(|it| &it.expr)))
+            }
             Expr::Cast(syn::ExprCast { expr, .. }) | Expr::Try(syn::ExprTry { expr, .. }) => {
                 self.origins(expr)
             }
@@ -126,7 +188,7 @@ impl Aliases {
     fn hand<'e>(&mut self, call: &Expr, first: usize, args: impl IntoIterator<Item = &'e Expr>) {
         for (position, arg) in (first..).zip(args) {
             let origins = self.origins(arg);
-            if !origins.is_empty() && may_write(call, position) {
+            if !origins.is_empty() && may_write(call, position, self.hints) {
                 self.written.extend(origins);
             }
         }
@@ -136,14 +198,18 @@ impl Aliases {
         if patterns::borrows_mutably(pattern) {
             self.write_in(value);
         }
-        let mut origins = self.origins(value);
-        origins.iter_mut().for_each(|it| it.is_renamed = true);
+        let origins = self.origins(value);
         for binder in patterns::binders(pattern) {
             if !origins.is_empty() {
                 self.declared.push((binder.ident.clone(), origins.clone()));
             }
         }
     }
+}
+
+fn wrapped(mut origins: Vec<Origin>) -> Vec<Origin> {
+    origins.iter_mut().for_each(|it| it.is_wrapped = true);
+    origins
 }
 
 fn whole_of(part: &Expr) -> Option<&Expr> {
@@ -156,12 +222,14 @@ fn whole_of(part: &Expr) -> Option<&Expr> {
 }
 
 /// Whether `call` may write through what it is given at `position`.
-fn may_write(call: &Expr, position: usize) -> bool {
+fn may_write(call: &Expr, position: usize, hints: Hints) -> bool {
     let Some(name) = name_of(call) else {
         return true;
     };
     if !matches!(call, Expr::MethodCall(_)) || !Fact::OnlyReads.holds_for(name) {
-        Fact::Mutates.holds_for(name) || !neighbours::only_reads_argument(name, position)
+        hints == Hints::Ignored
+            || Fact::Mutates.holds_for(name)
+            || !neighbours::only_reads_argument(name, position)
     } else if position > 0 || Fact::Predicate.holds_for(name) {
         neighbours::takes_exclusive(name, position)
     } else {
@@ -207,12 +275,13 @@ impl<'a> Visit<'a> for Aliases {
             }
             Expr::Call(call) => self.hand(expr, 0, &call.args),
             Expr::MethodCall(call) if answer_if_empty(call).is_some() => {
-                let held = writes_parameters(&call.args[0], 0).then_some(&*call.receiver);
+                let held =
+                    writes_parameters(&call.args[0], 0, self.hints).then_some(&*call.receiver);
                 self.written.extend(self.origins_of_all(held));
             }
             Expr::MethodCall(call) => {
                 self.hand(expr, 1, &call.args);
-                if may_write(expr, 0) {
+                if may_write(expr, 0, self.hints) {
                     self.write_in(&call.receiver);
                 }
             }

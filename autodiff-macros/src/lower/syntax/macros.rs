@@ -45,6 +45,17 @@ pub fn arguments(call: &Macro) -> Option<Vec<Expr>> {
     }
 }
 
+/// How many of its arguments it is sure to evaluate. The rest make a message that may not be needed.
+pub fn always_evaluated(call: &Macro) -> usize {
+    let name = call.path.segments.last().map(|it| it.ident.to_string());
+    match name.as_deref() {
+        Some("assert") => 1,
+        Some("assert_eq" | "assert_ne") => 2,
+        Some(log) if StdMacro::of_std(log).is_none() => 0,
+        _ => usize::MAX,
+    }
+}
+
 /// Its arguments, and the variables that its format string names.
 pub fn operands(call: &Macro) -> Vec<Expr> {
     let mut operands = arguments(call).unwrap_or_default();

@@ -29,3 +29,30 @@ macro_rules! lenders {
 lenders!([](&&mut P,), [T](&&mut T, &P));
 
 impl<T> LendsNothing for Probe<T> {}
+
+/// The probe of a `&mut` that code may only read through.
+pub trait BecomesShared<'a, P: ?Sized> {
+    fn read_only(&self, borrow: &'a mut P) -> &'a P {
+        borrow
+    }
+}
+
+/// The probe of a `&mut` without floats.
+pub trait StaysExclusive<T> {
+    fn read_only(&self, borrow: T) -> T {
+        borrow
+    }
+}
+
+pub trait IsNoBorrow<T> {
+    fn read_only(&self, value: T) -> T {
+        value
+    }
+}
+
+impl<'a, P: Differentiable<Shadow<Single>: InertShadow> + ?Sized> StaysExclusive<&'a mut P>
+    for &Probe<&'a mut P>
+{
+}
+impl<'a, P: Differentiable + ?Sized> BecomesShared<'a, P> for &&Probe<&'a mut P> {}
+impl<T> IsNoBorrow<T> for Probe<T> {}

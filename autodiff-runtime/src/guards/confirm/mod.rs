@@ -33,6 +33,7 @@ pub use macros::{
     like,
 };
 pub use positions::Order;
+pub use sources::comes_to_an_end;
 pub use targets::{MayChange, has_shadow, is_key, may_change, unchanged};
 pub use text::{may_hold_floats, not_a_float, not_floats, note_text, parsed};
 pub use tolerant::{Loss, NotPlain, Tolerant, lost_derivative, note_loss};
@@ -41,7 +42,10 @@ pub use variants::{OK, inspected};
 
 /// The traits that choose, by method resolution, whether there is anything to check.
 pub mod methods {
-    pub use super::borrows::{LendsFloats as _, LendsNoFloats as _, LendsNothing as _};
+    pub use super::borrows::{
+        BecomesShared as _, IsNoBorrow as _, LendsFloats as _, LendsNoFloats as _,
+        LendsNothing as _, StaysExclusive as _,
+    };
     pub use super::callees::Twin as _;
     pub use super::clones::{Cloned as _, ClonedSlice as _, Copied as _, NotCloned as _};
     pub use super::copies::{

@@ -4,6 +4,14 @@ use crate::protocol::{Probe, Variants};
 
 pub trait IsEnum<T: Variants + ?Sized> {
     #[inline]
+    fn is_enum(&self) -> bool {
+        true
+    }
+
+    #[inline]
+    fn only_for_enums(&self) {}
+
+    #[inline]
     #[track_caller]
     fn confirm_variant(&self, value: &T, written: &str) {
         let own = value.variant_name();
@@ -15,6 +23,15 @@ pub trait IsEnum<T: Variants + ?Sized> {
 }
 
 pub trait IsNoEnum {
+    #[inline]
+    fn is_enum(&self) -> bool {
+        false
+    }
+
+    fn only_for_enums(&self) -> ! {
+        unreachable!("only called after `is_enum`")
+    }
+
     #[inline]
     fn confirm_variant<T: ?Sized>(&self, _: &T, _: &str) {}
 }
