@@ -131,9 +131,9 @@ fn data_that_plain_code_has_made() {
 #[cfg(not(debug_assertions))]
 #[test]
 fn each_has_a_nest() {
-    assert_eq!(__nest_of_looked_up::FAST_PATH, Ok(()));
-    assert_eq!(__nest_of_logged::FAST_PATH, Ok(()));
-    assert_eq!(__nest_of_with_noise::FAST_PATH, Ok(()));
+    assert_eq!(__looked_up_nest::FAST_PATH, Ok(()));
+    assert_eq!(__logged_nest::FAST_PATH, Ok(()));
+    assert_eq!(__with_noise_nest::FAST_PATH, Ok(()));
 }
 
 #[differentiate(wrt(x))]
@@ -336,4 +336,60 @@ fn consumes(x: &[f64]) -> f64 {
 #[test]
 fn a_method_that_consumes_its_receiver_drops_it_there() {
     assert_close(&consumes::grad(&[1.0; 37]), &[200.0; 37]);
+}
+
+struct Counter(f64);
+
+impl Clone for Counter {
+    fn clone(&self) -> Self {
+        Counter(0.0)
+    }
+}
+
+#[differentiate]
+fn counts_on(x: &[f64]) -> f64 {
+    let mut counter: Counter = Counter(settings()["gain"]);
+    let mut total = 0.0;
+    for _ in 0..100 {
+        counter.0 *= 1.0;
+        for own in x {
+            total += counter.0 * own;
+        }
+    }
+    total
+}
+
+#[test]
+fn a_variable_comes_in_without_the_users_clone() {
+    assert_close(&counts_on::grad(&[1.0; 37]), &[150.0; 37]);
+}
+
+#[differentiate]
+fn declared_together(x: &[f64]) -> f64 {
+    let gain = settings()["gain"];
+    let (mut total, n) = (0.0, 100_000);
+    for _ in 0..100 {
+        for own in x {
+            total += (n * n) as f64 * 1e-10 * own;
+        }
+    }
+    let _: u64 = n;
+    total * gain
+}
+
+#[test]
+fn a_later_statement_types_what_is_declared_with_the_result() {
+    assert_close(&declared_together::grad(&[1.0; 37]), &[150.0; 37]);
+}
+
+#[differentiate]
+fn ends_in_mut(x: &[f64]) -> f64 {
+    let gain: f64 = settings()["gain"];
+    x.iter().map(|own| gain * own).sum()
+}
+
+#[test]
+fn a_nest_is_no_accessor() {
+    assert_fast!(ends_in_mut);
+    assert_close(&ends_in_mut::grad(&[1.0; 37]), &[1.5; 37]);
 }

@@ -60,7 +60,8 @@ impl OutlineRequest {
         };
         let body = Body::of(&function, &self.differentiated)?;
         let nest = plan::find(&body)?;
-        let name = format_ident!("__nest_of_{}", function.sig.ident);
+        // A name that ended in `_mut` would be taken for an accessor's.
+        let name = format_ident!("__{}_nest", function.sig.ident);
         let (block, outcome) = (
             self.block(&body, &nest, &name),
             self.outcome(&body, &nest, &name, &obstacles),

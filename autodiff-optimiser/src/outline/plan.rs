@@ -191,18 +191,19 @@ impl<'b> Nest<'b> {
             return false;
         };
         let statement = &body.statements[at];
-        let declared = body
+        let mut declared = body
             .variables
             .iter()
             .filter(|own| own.statement == Some(at));
-        let is_mentioned = |users: Range<usize>| {
-            let users = body.statements[users].iter();
-            let mut names = users.flat_map(|own| &own.facts.mentions);
-            names.any(|name| declared.clone().any(|own| own.name == *name))
+        let is_mentioned = |own: &Variable, users: Range<usize>| {
+            let mut users = body.statements[users].iter();
+            users.any(|user| user.facts.mentions.contains(&own.name))
         };
-        let is_result = self.result.is_some_and(|own| std::ptr::eq(own, variable));
-        let is_shared = is_mentioned(at + 1..self.run.start)
-            || !is_result && is_mentioned(self.run.end..body.statements.len());
+        let is_result = |own: &Variable| self.result.is_some_and(|it| std::ptr::eq(it, own));
+        let is_shared = declared.any(|own| {
+            is_mentioned(own, at + 1..self.run.start)
+                || !is_result(own) && is_mentioned(own, self.run.end..body.statements.len())
+        });
         let may_differ = statement.facts.has_open_type && variable.ty.is_none()
             || words(statement.code.to_token_stream()).contains(&"mut".to_owned());
         let has_value = matches!(statement.code, Stmt::Local(own) if own.init.is_some());
@@ -332,7 +333,11 @@ impl<'b> Nest<'b> {
                     match (input.way, variable.is_mutable) {
                         (Way::Copied, _) => format!("let {name} = {parameter};"),
                         (_, false) => format!("let {name} = *{parameter};"),
-                        (_, true) => format!("let mut {name} = {parameter}.clone();"),
+                        (_, true) if input.ty.starts_with('&') => {
+                            format!("let mut {name} = {parameter}.clone();")
+                        }
+                        // This declines a `Clone` of the user's, which the function never calls.
+                        (_, true) => format!("let mut {name} = __clone({parameter});"),
                     }
                 }
                 _ if is_at_the_run => String::new(),
