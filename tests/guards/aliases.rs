@@ -173,3 +173,34 @@ fn items_that_nobody_takes_are_not_written_unseen() {
     assert_refused(|| first_only::jvp(&x, &x), &expected);
     assert_refused(|| before_the_rest_is_left_out::grad(&x), &expected);
 }
+
+trait Stopping {
+    fn is_converged(&mut self, step: f64) -> bool;
+}
+
+impl Stopping for usize {
+    fn is_converged(&mut self, step: f64) -> bool {
+        *self += 1;
+        step.abs() < 1e-14
+    }
+}
+
+#[differentiate(wrt(square))]
+fn root(square: f64, rule: &mut dyn Stopping) -> f64 {
+    let mut x = 1.0;
+    loop {
+        let step = (x * x - square) / (2.0 * x);
+        x -= step;
+        if rule.is_converged(step) {
+            return x;
+        }
+    }
+}
+
+#[test]
+fn a_constant_that_is_asked_may_count_its_calls() {
+    let (mut plain, mut differentiated) = (0, 0);
+    root(4.0, &mut plain);
+    crate::support::assert_same(&[root::grad(4.0, &mut differentiated)], &[0.25]);
+    assert_eq!(differentiated, plain);
+}

@@ -100,9 +100,15 @@ impl Scope {
                 ty => ty.has_exclusive(),
             })
         };
+        // A constant such as a stopping rule may look at differentiated values, and count its calls.
+        let only_looks = |origin: &&aliases::Origin| {
+            let value = self.get(&origin.name).and_then(Binding::value);
+            hints == Hints::Taken && origin.is_asked && value.is_some_and(|it| !it.is_active())
+        };
         uses.names.iter().any(|name| holds_borrow(name, false))
             && aliases::written_through(expr, hints)
                 .iter()
+                .filter(|it| !only_looks(it))
                 .any(|it| uses.names.contains(&it.name) && holds_borrow(&it.name, it.is_part))
     }
 

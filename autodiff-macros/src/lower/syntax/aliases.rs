@@ -17,6 +17,8 @@ pub struct Origin {
     pub is_part: bool,
     /// Whether it lies in a tuple, an array or a struct, so that a part of the value may be all of it.
     is_wrapped: bool,
+    /// Whether it is only the receiver of a test, such as `is_converged`.
+    pub is_asked: bool,
 }
 
 /// Whether a call is taken to only read an argument, if the crate's functions of that name do.
@@ -122,6 +124,7 @@ impl Aliases {
                     name: name.clone(),
                     is_part: false,
                     is_wrapped: false,
+                    is_asked: false,
                 }];
                 let namesakes = self.declared.iter().filter(|it| it.0 == *name);
                 for origin in namesakes.flat_map(|it| &it.1) {
@@ -282,7 +285,12 @@ impl<'a> Visit<'a> for Aliases {
             Expr::MethodCall(call) => {
                 self.hand(expr, 1, &call.args);
                 if may_write(expr, 0, self.hints) {
+                    let (known, is_asked) =
+                        (self.written.len(), Fact::Predicate.holds_for(&call.method));
                     self.write_in(&call.receiver);
+                    self.written[known..]
+                        .iter_mut()
+                        .for_each(|it| it.is_asked = is_asked);
                 }
             }
             _ => {}
