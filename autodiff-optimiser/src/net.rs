@@ -6,6 +6,8 @@ use crate::ir::{Program, Stmt, walk};
 /// For a function that has no plain counterpart.
 pub const NONE: &str = "__f::Some(())";
 
+/// Without `__plain`, it only tells whether they have agreed before.
+///
 /// `function` still has its operations in their order. `last` is the position of its result.
 pub fn body(mut function: Program, last: usize) -> String {
     let (mut has_loops, mut is_parallel) = (false, false);
@@ -33,14 +35,14 @@ pub fn body(mut function: Program, last: usize) -> String {
     };
     format!(
         "static __NET: __f::Net = __f::Net::new();
-        __NET.confirm(move || {{
-            let mut __floats = __f::Buffer::<{float}>::new();
-            let {output} = &mut __floats;
-            let __number = (|| {{ {} }})()?;
-            let __agree = __plain().is_none_or(|__result| __f::agree({fast}, {plain}));
-            {verdict}
-            __f::Some(__agree)
-        }})",
+        let __f::Some(__plain) = __plain else {{ return __NET.holds() }};
+        let mut __floats = __f::Buffer::<{float}>::new();
+        let {output} = &mut __floats;
+        let __number = (|| {{ {} }})()?;
+        let __result = __plain();
+        let __agree = __f::agree({fast}, {plain});
+        {verdict}
+        __NET.note(__agree)",
         emit::body(&function, has_loops),
     )
 }

@@ -179,10 +179,11 @@ fn the_fast_code_waits_until_it_has_given_the_plain_result() {
     let x = &[0.3, 0.4][..];
     let against = |plain: f64| {
         // An optimiser with debug assertions has the check panic.
-        std::panic::catch_unwind(|| checked_first::__fast_check(&x, &|| Some(plain)))
+        std::panic::catch_unwind(|| checked_first::__fast_check(&x, Some(&|| plain)))
             .unwrap_or(None)
     };
     assert_eq!(against(checked_first(x) + 1e-6), None);
-    assert_eq!(against(checked_first(x)), Some(()));
-    assert_eq!(against(0.0), Some(()));
+    assert_eq!(checked_first::__fast_check(&x, None), None);
+    checked_first::grad(x);
+    assert_eq!(checked_first::__fast_check(&x, None), Some(()));
 }

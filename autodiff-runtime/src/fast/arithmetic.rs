@@ -132,12 +132,11 @@ pub fn dot<F: Real, const N: usize>(isa: Isa, a: [F; N], b: [F; N]) -> F {
 
 #[inline(always)]
 fn fused<F: Real>(isa: Isa, a: [F; 4], b: [F; 4], c: [F; 4]) -> [F; 4] {
-    [
-        isa.math.mul_add(a[0], b[0], c[0]),
-        isa.math.mul_add(a[1], b[1], c[1]),
-        isa.math.mul_add(a[2], b[2], c[2]),
-        isa.math.mul_add(a[3], b[3], c[3]),
-    ]
+    #[cfg(all(feature = "std", target_arch = "x86_64"))]
+    if size_of::<F>() == 8 {
+        return isa.avx.fused(a, b, c);
+    }
+    add(isa, multiply(isa, a, b), c)
 }
 
 /// The [`total`] of a [`chain`]. Where the zero rule matters, the total without it is NaN.

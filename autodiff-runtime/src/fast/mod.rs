@@ -27,7 +27,7 @@ pub use dispatch::{Isa, dispatch, dispatch_narrow};
 pub use eager::*;
 pub use floats::Floats;
 pub use matrices::*;
-pub use net::{CanBeCopied, CannotBeCopied, Net, agree};
+pub use net::{CanBeCopied, CannotBeCopied, Net, agree, on_first_call};
 pub use retry::{Earlier, is_spoilt};
 pub use rows::Rows;
 pub use segments::{bytes, copy, fills_segment, needs_segments};

@@ -12,14 +12,21 @@ impl Net {
         Self(AtomicBool::new(false))
     }
 
-    /// Until `compare` has found them to agree, each call is left to the general path.
     #[inline(always)]
-    pub fn confirm(&self, compare: impl FnOnce() -> Option<bool>) -> Option<()> {
-        if self.0.load(Relaxed) {
-            return Some(());
-        }
-        crate::memory::rarely(move || compare()?.then(|| self.0.store(true, Relaxed)))
+    pub fn holds(&self) -> Option<()> {
+        self.0.load(Relaxed).then_some(())
     }
+
+    #[inline]
+    pub fn note(&self, agree: bool) -> Option<()> {
+        agree.then(|| self.0.store(true, Relaxed))
+    }
+}
+
+/// `compare` should own copies of the arguments. If their addresses escaped, no call could keep them in registers.
+#[inline(always)]
+pub fn on_first_call(compare: impl FnOnce() -> Option<()>) -> bool {
+    crate::memory::rarely(compare).is_some()
 }
 
 /// Both did the same operations in the same order, but the compiler may have folded some more exactly.
@@ -53,15 +60,6 @@ impl<T> CannotBeCopied<T> for &Probe<T> {}
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn it_compares_until_they_agree() {
-        let net = Net::new();
-        assert_eq!(net.confirm(|| None), None);
-        assert_eq!(net.confirm(|| Some(false)), None);
-        assert_eq!(net.confirm(|| Some(true)), Some(()));
-        assert_eq!(net.confirm(|| unreachable!()), Some(()));
-    }
 
     #[test]
     fn only_rounding_may_differ() {

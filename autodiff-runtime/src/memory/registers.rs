@@ -3,7 +3,7 @@
 use core::any::TypeId;
 use core::arch::x86_64::*;
 
-/// Proof that the processor has AVX.
+/// Proof that the processor has AVX and FMA.
 #[derive(Clone, Copy)]
 pub(crate) struct Avx(());
 
@@ -24,7 +24,8 @@ pub(crate) enum Arithmetic {
 impl Avx {
     #[inline(always)]
     pub(crate) fn detect() -> Option<Avx> {
-        std::arch::is_x86_feature_detected!("avx").then_some(Avx(()))
+        use std::arch::is_x86_feature_detected as has;
+        (has!("avx") && has!("fma")).then_some(Avx(()))
     }
 
     /// The sum of four lanes.
@@ -36,6 +37,20 @@ impl Avx {
             let pair = _mm_add_pd(_mm256_castpd256_pd128(all), _mm256_extractf128_pd::<1>(all));
             _mm_cvtsd_f64(_mm_add_pd(pair, _mm_unpackhi_pd(pair, pair)))
         }
+    }
+
+    /// `a * b + c`, rounded once.
+    #[inline(always)]
+    pub(crate) fn fused<F: Copy + 'static>(self, a: [F; 4], b: [F; 4], mut c: [F; 4]) -> [F; 4] {
+        assert!(TypeId::of::<F>() == TypeId::of::<f64>());
+        // SAFETY: each array is one register of `f64`, and `self` proves AVX and FMA.
+        unsafe {
+            let load = _mm256_loadu_pd;
+            let (a, b) = (load(a.as_ptr().cast()), load(b.as_ptr().cast()));
+            let sums = _mm256_fmadd_pd(a, b, load(c.as_ptr().cast()));
+            _mm256_storeu_pd(c.as_mut_ptr().cast(), sums);
+        }
+        c
     }
 
     /// Whether the lanes fill one, two or four registers.

@@ -102,7 +102,7 @@ impl Math {
     pub const UNFUSED: Math = Math { is_fused: false };
 
     #[inline(always)]
-    pub fn mul_add<F: Real>(self, a: F, b: F, c: F) -> F {
+    fn mul_add<F: Real>(self, a: F, b: F, c: F) -> F {
         if self.is_fused {
             a.mul_add(b, c)
         } else {

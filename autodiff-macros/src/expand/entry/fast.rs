@@ -286,7 +286,7 @@ impl Fast<'_> {
         let float = quote!(::core::primitive::f64);
         headers.push(header("__fast_work", quote!(#input: &#float), float));
         let whole = &signature.output;
-        let plain = quote!(__plain: &dyn ::core::ops::Fn() -> ::core::option::Option<#whole>);
+        let plain = quote!(__plain: ::core::option::Option<&dyn ::core::ops::Fn() -> #whole>);
         headers.push(header("__fast_check", plain, quote!(())));
 
         let differentiated = signature.params.iter().map(Param::is_differentiated);
@@ -310,8 +310,14 @@ impl Fast<'_> {
             #[inline(always)]
             fn __fast_agrees #generics(#inputs) -> ::core::primitive::bool #where_clause {
                 use #rt::fast::{CanBeCopied as _, CannotBeCopied as _};
-                let __plain = || #rt::Some(#name::<#(#written),*>(#((&#rt::Probe::of(#names)).__copied(#names)?),*));
-                ::core::option::Option::is_some(&Self::__fast_check::<#(#all),*>(#(#names,)* &__plain))
+                if Self::__fast_check::<#(#all),*>(#(#names,)* #rt::None).is_some() {
+                    return true;
+                }
+                #(let #rt::Some(#names) = (&#rt::Probe::of(#names)).__copied(#names) else { return true };)*
+                #rt::fast::on_first_call(move || {
+                    let __plain = || #name::<#(#written),*>(#((&#rt::Probe::of(&#names)).__copied(&#names).unwrap()),*);
+                    Self::__fast_check::<#(#all),*>(#(&#names,)* #rt::Some(&__plain))
+                })
             }
         }
     }
