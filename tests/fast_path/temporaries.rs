@@ -1,4 +1,5 @@
 //! Arrays that live from one loop to the next, or for one turn.
+#![allow(clippy::needless_range_loop, reason = "the indices are what is tested")]
 
 use crate::numbers;
 use crate::support::{assert_close, numeric_gradient};
