@@ -10,7 +10,7 @@ use crate::activity::Nodes;
 use crate::assumptions::Assumptions;
 use crate::budget::{self, Budget, Effort};
 use crate::instance::{self, Instance};
-use crate::ir::{Products, Program, Step, Stmt, walk};
+use crate::ir::{Products, Program, Step, any_loop, walk};
 use crate::job::{Derivative, Job, Wanted};
 use crate::tidy::{self, Branches};
 use crate::{emit, evaluate, lanes, net, reverse, source, tangent, work};
@@ -92,11 +92,7 @@ pub fn compile(job: &Job, budget: &mut Budget) -> Result<Compiled, String> {
     }
 
     let has_both_widths = Nodes::active(&program).has_both_widths(&program.tables);
-    let mut is_parallel = false;
-    walk(&program.body, &mut |stmt| {
-        is_parallel |= matches!(stmt, Stmt::Loop(own) if own.is_parallel)
-    });
-    if has_both_widths && is_parallel {
+    if has_both_widths && any_loop(&program.body, |own| own.is_parallel) {
         return Err("its parallel sum has derivatives in both `f32` and `f64`".to_owned());
     }
 
@@ -285,10 +281,7 @@ fn delivering(mut program: Program, wanted: &Wanted) -> Program {
 
 fn finish(program: Program, wanted: &Wanted) -> Body {
     program.assert_valid("the last pass");
-    let mut has_loops = false;
-    walk(&program.body, &mut |stmt| {
-        has_loops |= matches!(stmt, Stmt::Loop(_))
-    });
+    let has_loops = any_loop(&program.body, |_| true);
     let is_dispatched = match wanted.derivative {
         Derivative::Columns => true,
         Derivative::Work => false,

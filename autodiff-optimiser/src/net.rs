@@ -1,7 +1,7 @@
 //! The code that compares the optimiser's reading of a function with the plain function, on a first call.
 
 use crate::emit;
-use crate::ir::{Program, Stmt, walk};
+use crate::ir::{Program, any_loop};
 
 /// For a function that has no plain counterpart.
 pub const NONE: &str = "__f::Some(())";
@@ -10,12 +10,7 @@ pub const NONE: &str = "__f::Some(())";
 ///
 /// `function` still has its operations in their order. `last` is the position of its result.
 pub fn body(mut function: Program, last: usize) -> String {
-    let (mut has_loops, mut is_parallel) = (false, false);
-    walk(&function.body, &mut |stmt| {
-        if let Stmt::Loop(repeat) = stmt {
-            (has_loops, is_parallel) = (true, is_parallel || repeat.is_parallel);
-        }
-    });
+    let is_parallel = any_loop(&function.body, |own| own.is_parallel);
     // Threads add in any order, and the plain function would change what it is lent.
     if is_parallel || function.outputs.iter().any(|own| own.position != last) {
         return NONE.to_owned();
@@ -43,6 +38,6 @@ pub fn body(mut function: Program, last: usize) -> String {
         let __agree = __f::agree({fast}, {plain});
         {verdict}
         __NET.note(__agree)",
-        emit::body(&function, has_loops),
+        emit::body(&function, any_loop(&function.body, |_| true)),
     )
 }

@@ -20,7 +20,9 @@ pub use indices::{Linear, Slope};
 pub use memory::{Memory, MemoryInfo, MemoryKind, Path, Piece, Slot, Step};
 pub use op::{Expr, Literal, Op};
 pub use rule::{Expense, Form, Reads, Rule};
-pub use walk::{Definitions, changes, declared_in, defined_in, reach, walk, written_in};
+pub use walk::{
+    Definitions, any_loop, changes, declared_in, defined_in, growths, reach, walk, written_in,
+};
 
 #[derive(Clone, Default)]
 pub struct Program {
@@ -158,11 +160,7 @@ impl Loop {
     }
 
     pub fn is_innermost(&self) -> bool {
-        let mut has_loop = false;
-        walk(&self.body, &mut |stmt| {
-            has_loop |= matches!(stmt, Stmt::Loop(_))
-        });
-        !has_loop
+        !any_loop(&self.body, |_| true)
     }
 }
 

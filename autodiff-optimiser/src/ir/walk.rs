@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Block, Expr, Memory, Slot, Stmt, Var};
+use super::{Block, Expr, Loop, Memory, Slot, Stmt, Var};
 
 /// Visits every statement, outer before inner.
 pub fn walk<'a>(block: &'a [Stmt], visit: &mut dyn FnMut(&'a Stmt)) {
@@ -40,6 +40,26 @@ pub fn reach(program: &super::Program, parameter: usize) -> Option<u64> {
             .map(|(reach, index)| reach.max(index.saturating_add(1)));
     });
     reach
+}
+
+/// Whether `block` has such a loop, at any depth.
+pub fn any_loop(block: &[Stmt], is_such: impl Fn(&Loop) -> bool) -> bool {
+    let mut found = false;
+    walk(block, &mut |stmt| {
+        found |= matches!(stmt, Stmt::Loop(repeat) if is_such(repeat))
+    });
+    found
+}
+
+/// The lengths that each array grows to, one for each statement.
+pub fn growths(block: &[Stmt]) -> BTreeMap<Memory, Vec<Var>> {
+    let mut lengths: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    walk(block, &mut |stmt| {
+        if let Stmt::Grow(array, length) = stmt {
+            lengths.entry(*array).or_default().push(*length);
+        }
+    });
+    lengths
 }
 
 pub fn defined_in(block: &[Stmt]) -> BTreeSet<Var> {
@@ -226,7 +246,7 @@ impl Stmt {
             | Stmt::Write(Slot { memory, .. }, ..)
             | Stmt::Declare(memory)
             | Stmt::Grow(memory, _)
-            | Stmt::Loop(super::Loop {
+            | Stmt::Loop(Loop {
                 stop: Some(memory), ..
             }) => *memory = to(*memory),
             _ => {}

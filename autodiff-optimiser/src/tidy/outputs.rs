@@ -2,7 +2,7 @@
 //!
 //! A backward sweep may undo writes to that array, so this is only for a program that gets none.
 
-use crate::ir::{Memory, Output, Program, Stmt, Type, Var, WriteKind, walk};
+use crate::ir::{Memory, Output, Program, Stmt, Type, Var, WriteKind, growths};
 
 pub fn without_copies(program: &mut Program) {
     for at in 0..program.outputs.len() {
@@ -44,9 +44,6 @@ fn length(program: &Program, array: Memory) -> Option<Var> {
         Stmt::Grow(own, length) if *own == array => Some(*length),
         _ => None,
     };
-    let mut growths = 0;
-    walk(&program.body, &mut |stmt| {
-        growths += usize::from(grown(stmt).is_some())
-    });
-    program.body.iter().find_map(grown).filter(|_| growths == 1)
+    let is_only = |_: &Var| growths(&program.body)[&array].len() == 1;
+    program.body.iter().find_map(grown).filter(is_only)
 }

@@ -1,23 +1,18 @@
 //! Finds the buffers that are allocated before a loop, but that each iteration fills before it reads
 //! them. Declared anew in the loop, they no longer tie its iterations together.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use crate::ir::{
     Block, Definitions, Linear, Loop, Memory, Op, Program, Stmt, Tables, Var, WriteKind,
-    declared_in, defined_in, walk, written_in,
+    declared_in, defined_in, growths, walk, written_in,
 };
 
 pub fn privatise(program: &mut Program) {
-    let mut known = Known {
+    let known = Known {
         definitions: Definitions::of(&program.body),
-        lengths: BTreeMap::new(),
+        lengths: growths(&program.body),
     };
-    walk(&program.body, &mut |stmt| {
-        if let Stmt::Grow(array, length) = stmt {
-            known.lengths.entry(*array).or_default().push(*length);
-        }
-    });
     in_block(&mut program.tables, &mut program.body, &known, &|_| true);
 }
 
@@ -55,13 +50,10 @@ fn in_block(tables: &mut Tables, block: &mut Block, known: &Known, dies: &dyn Fn
             Vec::new(),
         );
         // What a turn appends lies beyond what the next one fills.
-        let mut grown = BTreeSet::new();
-        walk(&repeat.body, &mut |stmt| {
-            grown.extend(stmt.writes().filter(|_| matches!(stmt, Stmt::Grow(..))))
-        });
+        let grown = growths(&repeat.body);
         for array in &written_in(&repeat.body) - &own {
             if tables[array].is_array()
-                && !grown.contains(&array)
+                && !grown.contains_key(&array)
                 && dies_here(array)
                 && let Some(count) = fill_count(array, &repeat.body, &known.definitions)
                     .filter(|count| !inner.contains(count) && *count != repeat.counter)

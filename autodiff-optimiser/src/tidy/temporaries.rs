@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::ir::{
     Block, Definitions, Expense, Expr, Loop, Memory, Op, Output, Program, Slope, Stmt, Tables, Var,
-    WriteKind, defined_in, walk,
+    WriteKind, defined_in, growths, walk, written_in,
 };
 
 /// A longer recipe may gain more from lanes of its own, which its reader may not have.
@@ -13,24 +13,24 @@ const MAX_FLOAT_OPERATIONS: usize = 8;
 
 /// Returns whether anything changed.
 pub fn substitute(program: &mut Program) -> bool {
-    let mut uses: BTreeMap<Memory, Uses> = BTreeMap::new();
-    walk(&program.body, &mut |stmt| match stmt {
-        Stmt::Grow(array, length) => _ = uses.entry(*array).or_default().lengths.insert(*length),
-        _ if let Some(memory) = stmt.reads() => uses.entry(memory).or_default().reads += 1,
-        _ => {}
+    let mut reads: BTreeMap<Memory, usize> = BTreeMap::new();
+    walk(&program.body, &mut |stmt| {
+        if let Some(memory) = stmt.reads() {
+            *reads.entry(memory).or_default() += 1;
+        }
     });
+    let mut lengths = growths(&program.body);
     for memory in program.outputs.iter().flat_map(Output::memories) {
-        uses.remove(&memory);
+        lengths.remove(&memory);
     }
     let mut found = BTreeMap::new();
-    find(&mut program.tables, &program.body, &uses, &mut found);
+    find(&mut program.tables, &program.body, &lengths, &mut found);
 
     let (mut recipes, mut gone, mut moved) = (BTreeMap::new(), BTreeSet::new(), BTreeSet::new());
     for (array, own) in found {
         let sources = BTreeSet::from_iter(own.values().flatten().filter_map(Stmt::reads));
         // A chain loses one link in each round.
-        if own.len() == uses[&array].reads && !moved.contains(&array) && sources.is_disjoint(&gone)
-        {
+        if own.len() == reads[&array] && !moved.contains(&array) && sources.is_disjoint(&gone) {
             gone.insert(array);
             moved.extend(sources);
             recipes.extend(own);
@@ -40,34 +40,27 @@ pub fn substitute(program: &mut Program) -> bool {
     !gone.is_empty()
 }
 
-#[derive(Default)]
-struct Uses {
-    reads: usize,
-    /// Those that it grows to.
-    lengths: BTreeSet<Var>,
-}
-
 /// For the variable of each read, the statements that can stand for it.
 type Recipes = BTreeMap<Var, Block>;
 
 fn find(
     tables: &mut Tables,
     block: &[Stmt],
-    uses: &BTreeMap<Memory, Uses>,
+    lengths: &BTreeMap<Memory, Vec<Var>>,
     found: &mut BTreeMap<Memory, Recipes>,
 ) {
     for (position, stmt) in block.iter().enumerate() {
         if let Some(fill) = Fill::of(stmt, tables)
-            && uses
+            && lengths
                 .get(&fill.array)
-                .is_some_and(|own| own.lengths.iter().eq([&fill.repeat.count]))
+                .is_some_and(|own| own.iter().all(|&length| length == fill.repeat.count))
             && let Some((read, index)) = fill.first_read(&block[position + 1..], tables)
         {
             let recipes = found.entry(fill.array).or_default();
             recipes.insert(read, fill.recipe(read, index, tables));
         }
         for inner in stmt.blocks() {
-            find(tables, inner, uses, found);
+            find(tables, inner, lengths, found);
         }
     }
 }
@@ -107,11 +100,9 @@ impl<'p> Fill<'p> {
     fn first_read(&self, later: &[Stmt], tables: &Tables) -> Option<(Var, Var)> {
         let position = later.iter().position(|stmt| stmt.touches(self.array))?;
         let reader = plain_loop(&later[position])?;
+        let written = written_in(&later[..=position]);
         let used = self.repeat.body.iter().filter_map(Stmt::reads);
-        let (used, mut is_changed) = (BTreeSet::from_iter(used.chain([self.array])), false);
-        walk(&later[..=position], &mut |stmt| {
-            is_changed |= stmt.writes().is_some_and(|memory| used.contains(&memory))
-        });
+        let is_changed = used.chain([self.array]).any(|own| written.contains(&own));
         let is_read = |stmt: &&Stmt| stmt.reads() == Some(self.array);
         let read = reader.body.iter().find(is_read).filter(|_| !is_changed)?;
         let index = read.slot().filter(|slot| !slot.lenient)?.indices[0];
